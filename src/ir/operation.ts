@@ -1,0 +1,442 @@
+/**
+ * Operations hold regions, regions hold blocks, and blocks hold operations, as in MLIR.
+ *
+ * An op has the operands, attributes and regions of MLIR's generic form, with two differences: properties and
+ * attributes share one map, and the values passed to a successor belong to that `Successor`, not to the operands.
+ * Every value knows its uses, so operands change only through the methods here.
+ */
+import { type Attribute, type AttributeOf, textOf } from "./attributes.js";
+import { definitionOf, type OpDefinition, type Trait } from "./definition.js";
+import { required } from "./diagnostics.js";
+import type { Location } from "./location.js";
+import type { Type } from "./types.js";
+
+let lastId = 0;
+
+/** One slot that holds a value: an operand, or a value passed to a successor. */
+export class Use {
+  constructor(
+    readonly op: Operation,
+    private readonly slots: Value[],
+    readonly index: number,
+  ) {
+    this.value.uses.add(this);
+  }
+
+  get value(): Value {
+    return this.slots[this.index];
+  }
+
+  set(value: Value): void {
+    this.value.uses.delete(this);
+    this.slots[this.index] = value;
+    value.uses.add(this);
+  }
+}
+
+class UseList {
+  values: Value[] = [];
+  uses: Use[] = [];
+
+  assign(op: Operation, values: readonly Value[]): void {
+    for (const use of this.uses) use.value.uses.delete(use);
+    this.values = [...values];
+    this.uses = this.values.map((_, index) => new Use(op, this.values, index));
+  }
+}
+
+export class Value {
+  /** Unique in the process, and larger for later values. Never print it. */
+  readonly id = ++lastId;
+  readonly uses = new Set<Use>();
+  /** What the source called it, without the `%`. Printers make names unique. */
+  name: string | undefined;
+
+  constructor(
+    public type: Type,
+    readonly owner: Operation | Block,
+    public index: number,
+  ) {}
+
+  /** The op that gives this result; undefined for a block argument. */
+  get op(): Operation | undefined {
+    return this.owner instanceof Operation ? this.owner : undefined;
+  }
+
+  get block(): Block {
+    return this.owner instanceof Operation ? this.owner.block : this.owner;
+  }
+
+  get isUsed(): boolean {
+    return this.uses.size > 0;
+  }
+
+  users(): Operation[] {
+    return [...new Set(Array.from(this.uses, (use) => use.op))];
+  }
+
+  replaceUses(replacement: Value, where?: (use: Use) => boolean): void {
+    for (const use of [...this.uses]) {
+      if (!where || where(use)) use.set(replacement);
+    }
+  }
+}
+
+/** An edge from a terminator to a block, with the values of the block's arguments. */
+export class Successor {
+  private readonly passed = new UseList();
+
+  constructor(
+    readonly op: Operation,
+    private target: Block,
+    args: readonly Value[],
+  ) {
+    this.redirect(target, args);
+  }
+
+  get block(): Block {
+    return this.target;
+  }
+
+  get args(): readonly Value[] {
+    return this.passed.values;
+  }
+
+  get uses(): readonly Use[] {
+    return this.passed.uses;
+  }
+
+  setArgs(args: readonly Value[]): void {
+    this.passed.assign(this.op, args);
+  }
+
+  redirect(block: Block, args: readonly Value[] = this.args): void {
+    this.target.incoming.delete(this);
+    this.target = block;
+    block.incoming.add(this);
+    this.setArgs(args);
+  }
+
+  drop(): void {
+    this.target.incoming.delete(this);
+    this.setArgs([]);
+  }
+}
+
+export interface Jump {
+  readonly block: Block;
+  readonly args?: readonly Value[];
+}
+
+export interface OpState {
+  readonly operands?: readonly Value[];
+  readonly resultTypes?: readonly Type[];
+  /** Undefined entries are left out. */
+  readonly attributes?: Readonly<Record<string, Attribute | undefined>> | Map<string, Attribute>;
+  readonly regions?: readonly Region[];
+  readonly successors?: readonly Jump[];
+}
+
+export class Operation {
+  /** Unique in the process. Never print it. */
+  readonly id = ++lastId;
+  /** The id of the op, as it was read, from which this one was copied or derived. */
+  origin = this.id;
+  readonly definition: OpDefinition | undefined;
+  readonly results: Value[];
+  readonly attributes = new Map<string, Attribute>();
+  readonly regions: Region[] = [];
+  readonly successors: Successor[];
+  /** The `<{...}>` of an op that has no definition. */
+  properties: Attribute | undefined;
+  parent: Block | undefined;
+  previous: Operation | undefined;
+  next: Operation | undefined;
+  /** Position in the block, valid while the block says so. */
+  order = 0;
+  private readonly inputs = new UseList();
+
+  constructor(
+    readonly name: string,
+    public location: Location,
+    { operands = [], resultTypes = [], attributes = {}, regions = [], successors = [] }: OpState = {},
+  ) {
+    this.definition = definitionOf(name);
+    this.inputs.assign(this, operands);
+    this.results = resultTypes.map((type, index) => new Value(type, this, index));
+    this.successors = successors.map(({ block, args = [] }) => new Successor(this, block, args));
+    for (const [key, value] of attributes instanceof Map ? attributes : Object.entries(attributes)) {
+      if (value) this.attributes.set(key, value);
+    }
+    for (const region of regions) this.addRegion(region);
+  }
+
+  get operands(): readonly Value[] {
+    return this.inputs.values;
+  }
+
+  /** The operands, then the values passed to successors. */
+  get uses(): readonly Use[] {
+    if (this.successors.length === 0) return this.inputs.uses;
+    return [...this.inputs.uses, ...this.successors.flatMap((successor) => successor.uses)];
+  }
+
+  get result(): Value {
+    return this.results[0];
+  }
+
+  get block(): Block {
+    return required(this.parent, "block around an op");
+  }
+
+  get parentOp(): Operation | undefined {
+    return this.parent?.parent?.parent;
+  }
+
+  /** The entry block of the first region. */
+  get body(): Block {
+    return this.regions[0].entry;
+  }
+
+  has(trait: Trait): boolean {
+    return this.definition?.traits?.includes(trait) ?? false;
+  }
+
+  /** The attribute, if it is present and of that kind. */
+  attribute<Kind extends Attribute["kind"]>(name: string, kind: Kind): AttributeOf<Kind> | undefined {
+    const attribute = this.attributes.get(name);
+    return attribute?.kind === kind ? (attribute as AttributeOf<Kind>) : undefined;
+  }
+
+  integer(name: string): number | undefined {
+    const attribute = this.attribute(name, "integer");
+    return attribute && Number(attribute.value);
+  }
+
+  integers(name: string): bigint[] {
+    return this.attribute(name, "denseArray")?.elements.map((element) => BigInt(element.value)) ?? [];
+  }
+
+  text(name: string): string | undefined {
+    const attribute = this.attribute(name, "string");
+    return attribute && textOf(attribute);
+  }
+
+  cases(name: string): readonly string[] {
+    return this.attribute(name, "enum")?.cases ?? [];
+  }
+
+  /** The operands, split by `operandSegmentSizes`. */
+  segments(): Value[][] {
+    const rest = [...this.operands];
+    return this.integers("operandSegmentSizes").map((size) => rest.splice(0, Number(size)));
+  }
+
+  setOperand(index: number, value: Value): void {
+    this.inputs.uses[index].set(value);
+  }
+
+  setOperands(values: readonly Value[]): void {
+    this.inputs.assign(this, values);
+  }
+
+  addResult(type: Type): Value {
+    const result = new Value(type, this, this.results.length);
+    this.results.push(result);
+    return result;
+  }
+
+  removeResult(index: number): void {
+    removeValue(this.results, index);
+  }
+
+  addRegion(region = new Region()): Region {
+    region.parent = this;
+    this.regions.push(region);
+    return region;
+  }
+
+  /** Whether `other` is this op or lies in one of its regions. */
+  contains(other: Operation | undefined): boolean {
+    let op = other;
+    while (op && op !== this) op = op.parentOp;
+    return op === this;
+  }
+
+  /** Whether the value comes into being inside one of this op's regions. */
+  defines(value: Value): boolean {
+    return this.contains(value.block.parentOp);
+  }
+
+  /** Both ops must be in one block. */
+  isBefore(other: Operation): boolean {
+    this.block.number();
+    return this.order < other.order;
+  }
+
+  moveBefore(other: Operation): void {
+    other.block.insert(this, other);
+  }
+
+  moveAfter(other: Operation): void {
+    if (other.next !== this) other.block.insert(this, other.next);
+  }
+
+  /** Gives the uses of each result to its replacement, and erases the op. */
+  replaceWith(values: readonly Value[]): void {
+    this.results.forEach((result, index) => {
+      values[index].name ??= result.name;
+      result.replaceUses(values[index]);
+    });
+    this.erase();
+  }
+
+  /** Takes the op out of its block and lets go of every value and block that it, or an op within it, uses. */
+  erase(): void {
+    this.parent?.remove(this);
+    for (const op of [this, ...this.nested()]) {
+      op.setOperands([]);
+      for (const successor of op.successors) successor.drop();
+    }
+  }
+
+  /** Whether the op, or one around it, has been erased. */
+  get isErased(): boolean {
+    let op: Operation = this;
+    while (op.parentOp) op = op.parentOp;
+    return op.name !== "builtin.module";
+  }
+
+  /** Every op in the regions, in the order of the text. It is a copy, so the IR may change during a walk. */
+  nested(into: Operation[] = []): Operation[] {
+    for (const region of this.regions) {
+      for (const block of region.blocks) {
+        for (let op = block.first; op; op = op.next) {
+          into.push(op);
+          op.nested(into);
+        }
+      }
+    }
+    return into;
+  }
+}
+
+function removeValue(values: Value[], index: number): void {
+  values.splice(index, 1);
+  values.forEach((value, position) => {
+    value.index = position;
+  });
+}
+
+export class Block {
+  readonly id = ++lastId;
+  readonly args: Value[] = [];
+  readonly incoming = new Set<Successor>();
+  /** The label in the source. */
+  name: string | undefined;
+  parent: Region | undefined;
+  first: Operation | undefined;
+  last: Operation | undefined;
+  private numbered = false;
+
+  constructor(argumentTypes: readonly Type[] = []) {
+    for (const type of argumentTypes) this.addArgument(type);
+  }
+
+  get parentOp(): Operation | undefined {
+    return this.parent?.parent;
+  }
+
+  get terminator(): Operation {
+    return required(this.last, "terminator");
+  }
+
+  /** A copy, so the block may change during a walk. */
+  ops(): Operation[] {
+    const ops: Operation[] = [];
+    for (let op = this.first; op; op = op.next) ops.push(op);
+    return ops;
+  }
+
+  successors(): Block[] {
+    return this.last?.successors.map((successor) => successor.block) ?? [];
+  }
+
+  /** One entry for each incoming edge. */
+  predecessors(): Block[] {
+    return Array.from(this.incoming, (edge) => edge.op.block);
+  }
+
+  addArgument(type: Type): Value {
+    const argument = new Value(type, this, this.args.length);
+    this.args.push(argument);
+    return argument;
+  }
+
+  removeArgument(index: number): void {
+    removeValue(this.args, index);
+  }
+
+  /** Puts `op` in front of `before`, or at the end, taking it from where it was. */
+  insert(op: Operation, before?: Operation): void {
+    op.parent?.remove(op);
+    op.parent = this;
+    op.next = before;
+    op.previous = before ? before.previous : this.last;
+    if (op.previous) op.previous.next = op;
+    else this.first = op;
+    if (before) before.previous = op;
+    else this.last = op;
+    this.numbered = false;
+  }
+
+  remove(op: Operation): void {
+    if (op.previous) op.previous.next = op.next;
+    else this.first = op.next;
+    if (op.next) op.next.previous = op.previous;
+    else this.last = op.previous;
+    op.parent = op.previous = op.next = undefined;
+  }
+
+  /** Brings `order` of each op up to date. */
+  number(): void {
+    if (this.numbered) return;
+    let order = 0;
+    for (let op = this.first; op; op = op.next) op.order = order++;
+    this.numbered = true;
+  }
+}
+
+export class Region {
+  blocks: Block[] = [];
+  parent: Operation | undefined;
+
+  constructor(blocks: readonly Block[] = []) {
+    for (const block of blocks) this.append(block);
+  }
+
+  get entry(): Block {
+    return this.blocks[0];
+  }
+
+  /** The block must not be listed by another region any longer. */
+  append(block = new Block()): Block {
+    block.parent = this;
+    this.blocks.push(block);
+    return block;
+  }
+
+  setBlocks(blocks: readonly Block[]): void {
+    this.blocks = [];
+    for (const block of blocks) this.append(block);
+  }
+
+  /** Erases the blocks and their ops. */
+  eraseBlocks(doomed: ReadonlySet<Block>): void {
+    for (const block of doomed) {
+      for (const op of block.ops()) op.erase();
+      block.parent = undefined;
+    }
+    this.blocks = this.blocks.filter((block) => !doomed.has(block));
+  }
+}

@@ -1,0 +1,52 @@
+/** What an op's custom MLIR syntax may ask of the reader and the printer. */
+import type { Attribute } from "./attributes.js";
+import type { Location } from "./location.js";
+import type { Block, Operation, OpState, Region, Value } from "./operation.js";
+import type { Type } from "./types.js";
+
+/** `%name`, before its type is known. */
+export interface ValueName {
+  readonly name: string;
+  readonly location: Location;
+}
+
+export interface OpParser {
+  /** Of the next token. */
+  readonly location: Location;
+  /** `token` is punctuation or a bare word. */
+  at(token: string): boolean;
+  accept(token: string): boolean;
+  expect(token: string): void;
+  atValue(): boolean;
+  keyword(): string;
+  integer(): bigint;
+  symbol(): string;
+  valueName(): ValueName;
+  resolve(name: ValueName, type: Type): Value;
+  type(): Type;
+  attribute(): Attribute;
+  /** An optional `{name = value, ...}`. */
+  attributeDictionary(): Record<string, Attribute>;
+  /** Items separated by commas, between the two brackets. */
+  list<T>(open: string, close: string, item: () => T): T[];
+  successor(): Block;
+  region(entryArguments?: readonly { name: ValueName; type: Type }[]): Region;
+}
+
+export interface OpPrinter {
+  value(value: Value): string;
+  type(type: Type): string;
+  attribute(attribute: Attribute): string;
+  symbol(name: string): string;
+  block(block: Block): string;
+  /** ` {name = value, ...}` with its leading space, or nothing. */
+  attributeDictionary(op: Operation, elided?: readonly string[]): string;
+  region(region: Region, options?: { entryArguments?: boolean; terminator?: boolean }): string;
+}
+
+export interface OpSyntax {
+  /** Reads what follows the op's name. */
+  parse(parser: OpParser): OpState;
+  /** What follows the op's name, with its leading space. */
+  print(op: Operation, printer: OpPrinter): string;
+}
