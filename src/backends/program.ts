@@ -1,0 +1,44 @@
+/** What the three backends have in common. */
+import type { Scalar } from "../ir/definition.js";
+import { DiagnosticError } from "../ir/diagnostics.js";
+import type { Operation } from "../ir/operation.js";
+import type { Type } from "../ir/types.js";
+
+export type BackendName = "interp" | "wasm" | "native";
+
+/**
+ * A contiguous row-major array, for a memref or pointer parameter. Arrays with the same `buffer` overlap, and the
+ * buffer holds the changes when a call returns.
+ */
+export interface ArrayValue {
+  readonly buffer: ArrayBuffer;
+  readonly byteOffset: number;
+  readonly element: Type;
+  readonly shape: readonly number[];
+}
+
+/** An argument or a result. A vector is the list of its lanes. */
+export type HostValue = Scalar | readonly Scalar[] | ArrayValue;
+
+/** A fault of the running program: a trap, an access out of bounds, undefined behavior. */
+export class Trap extends DiagnosticError {
+  override readonly name = "Trap";
+}
+
+export interface RunOptions {
+  /** Takes what the program prints, as it prints it. */
+  readonly write?: (text: string) => void;
+}
+
+/** Calls one function on fixed arguments `repeats` times, from inside the compiled code, and gives nanoseconds. */
+export type Timer = (repeats: number) => number;
+
+export interface Program {
+  /** Arguments and results follow the signature that the function had when it was read. Throws `Trap`. */
+  call(name: string, args: readonly HostValue[]): HostValue[];
+  /** The arrays are copied once, and do not change. */
+  timer(name: string, args: readonly HostValue[]): Timer;
+  dispose(): void;
+}
+
+export type Backend = (module: Operation, options?: RunOptions) => Promise<Program>;

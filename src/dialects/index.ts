@@ -1,0 +1,4 @@
+/** Importing this file defines every op. */
+import "./structural/index.js";
+import "./arithmetic/index.js";
+import "./llvm/index.js";

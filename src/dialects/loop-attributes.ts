@@ -1,0 +1,88 @@
+/**
+ * What a loop carries. A structured loop has these attributes itself; a loop in a CFG has them on the terminator of
+ * each latch. A pass that rebuilds a loop moves them with `copyLoopAttributes`.
+ */
+import { type Hint, integerAttr, integersAttr, stringAttr } from "../ir/attributes.js";
+import type { Operation } from "../ir/operation.js";
+
+const HINTS = "loop_annotation";
+const SOURCE_LOOP = "lanebook.loop";
+const VERSION = "lanebook.version";
+const PARALLEL_GROUPS = "lanebook.parallel_groups";
+const ACCESS_GROUPS = "lanebook.groups";
+
+/** On a loop: it honours ivdep scopes, and its float reductions may be reordered. */
+export const SIMD = "lanebook.simd";
+/** An ivdep scope as the user spells it, until `resolve-scopes` turns it into access groups. */
+export const IVDEP = "lanebook.ivdep";
+
+export const loopAttributeNames = [HINTS, SOURCE_LOOP, VERSION, PARALLEL_GROUPS, SIMD, IVDEP];
+
+export function copyLoopAttributes(from: Operation, to: Operation): void {
+  for (const name of loopAttributeNames) {
+    const attribute = from.attributes.get(name);
+    if (attribute) to.attributes.set(name, attribute);
+  }
+}
+
+export function loopHints(loop: Operation): readonly Hint[] {
+  return loop.attribute(HINTS, "loopAnnotation")?.hints ?? [];
+}
+
+export function findHint(loop: Operation, name: string): Hint | undefined {
+  return loopHints(loop).find((hint) => hint.name === name);
+}
+
+export function setLoopHints(loop: Operation, hints: readonly Hint[]): void {
+  if (hints.length > 0) loop.attributes.set(HINTS, { kind: "loopAnnotation", hints });
+  else loop.attributes.delete(HINTS);
+}
+
+/** The number of the source loop that this loop is, or was made from. A loop that a lowering made up has none. */
+export function sourceLoopId(loop: Operation): number | undefined {
+  return loop.integer(SOURCE_LOOP);
+}
+
+export function setSourceLoopId(loop: Operation, id: number): void {
+  loop.attributes.set(SOURCE_LOOP, integerAttr(id));
+}
+
+/** `fallback` runs when a runtime check fails; `epilogue` is a narrower vector loop in front of the remainder. */
+export type LoopVersion = "vector" | "epilogue" | "remainder" | "fallback";
+
+export function loopVersion(loop: Operation): LoopVersion | undefined {
+  return loop.text(VERSION) as LoopVersion | undefined;
+}
+
+export function setLoopVersion(loop: Operation, version: LoopVersion): void {
+  loop.attributes.set(VERSION, stringAttr(version));
+}
+
+function setGroups(op: Operation, name: string, groups: readonly number[]): void {
+  if (groups.length > 0) op.attributes.set(name, integersAttr([...new Set(groups)]));
+  else op.attributes.delete(name);
+}
+
+/** The access groups that the loop lists, as in `llvm.loop.parallel_accesses`. */
+export function parallelGroups(loop: Operation): number[] {
+  return loop.integers(PARALLEL_GROUPS).map(Number);
+}
+
+export function setParallelGroups(loop: Operation, groups: readonly number[]): void {
+  setGroups(loop, PARALLEL_GROUPS, groups);
+}
+
+/** The groups of a load, store or call, as in `!llvm.access.group`. */
+export function accessGroups(access: Operation): number[] {
+  return access.integers(ACCESS_GROUPS).map(Number);
+}
+
+export function setAccessGroups(access: Operation, groups: readonly number[]): void {
+  setGroups(access, ACCESS_GROUPS, groups);
+}
+
+/** Whether the loop's promise of no carried dependence covers this access. */
+export function isScoped(access: Operation, loop: Operation): boolean {
+  const listed = parallelGroups(loop);
+  return accessGroups(access).some((group) => listed.includes(group));
+}

@@ -1,0 +1,40 @@
+import type { Operation } from "../ir/operation.js";
+import { definedFunctions } from "../ir/symbols.js";
+import type { Target } from "../targets/target.js";
+import type { Remarks } from "./remarks.js";
+
+export interface PassOptions {
+  readonly target: Target;
+  /** Force a width and an interleave count past the cost model, never past legality. Width 1 keeps loops scalar. */
+  readonly vf?: number;
+  readonly uf?: number;
+  /** `overlap` uses only LLVM's range-overlap test. */
+  readonly aliasChecks?: "difference" | "overlap";
+  /** Keep the module after each pass, and each plan after each of its transforms. */
+  readonly snapshots?: boolean;
+  readonly verifyEach?: boolean;
+}
+
+export interface PassContext {
+  readonly options: PassOptions;
+  readonly remarks: Remarks;
+}
+
+/** A pass takes valid IR and leaves valid IR. Timing, verification and snapshots are the driver's job. */
+export interface Pass {
+  readonly name: string;
+  /** One sentence, for help texts. */
+  readonly doc: string;
+  run(module: Operation, context: PassContext): void;
+}
+
+export function defineModulePass(name: string, doc: string, run: Pass["run"]): Pass {
+  return { name, doc, run };
+}
+
+/** A pass that treats each function with a body alone. */
+export function definePass(name: string, doc: string, run: (fn: Operation, context: PassContext) => void): Pass {
+  return defineModulePass(name, doc, (module, context) => {
+    for (const fn of definedFunctions(module)) run(fn, context);
+  });
+}

@@ -1,0 +1,117 @@
+/**
+ * A VPlan: a hierarchical CFG whose blocks hold recipes, each of which says how one operation is done for all lanes.
+ * Our plans and LLVM's dumps share this model. Only ours know types and source ops, and only ours can be lowered.
+ */
+import type { Operation, Value } from "../ir/operation.js";
+import type { Type } from "../ir/types.js";
+
+export class PlanValue {
+  /** Absent for a live-in. */
+  recipe: Recipe | undefined;
+
+  constructor(
+    /** As printed: `ir<%x>` or `ir<4>` comes from the input, `vp<%3>` was made by the plan. */
+    public name: string,
+    /** Of one lane. */
+    public type?: Type,
+    /** The value of the input that it stands for. */
+    readonly source?: Value,
+  ) {}
+
+  get isConstant(): boolean {
+    return !this.recipe && /^ir<[^%@]/.test(this.name);
+  }
+}
+
+export interface RecipeParts {
+  /** LLVM's keyword: `WIDEN`, `CLONE`, `REPLICATE`, `EMIT`, `WIDEN-REDUCTION-PHI`, `SCALAR-STEPS`, `BLEND`. */
+  readonly kind: string;
+  /** LLVM's opcode, where the kind has one: `fadd`, `load`, `icmp`, `broadcast`, `branch-on-count`. */
+  readonly opcode?: string;
+  /** In LLVM's printed order. A header phi has its start value first, and its back edge value second. */
+  readonly operands?: readonly PlanValue[];
+  readonly results?: readonly PlanValue[];
+  /** The lanes that take part. It is not among the operands. */
+  readonly mask?: PlanValue;
+  /** The words between the opcode and the operands: `nsw`, `slt`, `reverse`. */
+  readonly flags?: readonly string[];
+  readonly source?: Operation;
+  /** The line as it stood in a dump. */
+  readonly text?: string;
+}
+
+export class Recipe {
+  kind: string;
+  opcode: string;
+  operands: PlanValue[];
+  readonly results: readonly PlanValue[];
+  mask: PlanValue | undefined;
+  flags: readonly string[];
+  readonly source: Operation | undefined;
+  readonly text: string | undefined;
+  /** Per vector iteration, once the plan has been costed. */
+  cost: number | undefined;
+
+  constructor({ kind, opcode = "", operands = [], results = [], mask, flags = [], source, text }: RecipeParts) {
+    this.kind = kind;
+    this.opcode = opcode;
+    this.operands = [...operands];
+    this.results = results;
+    this.mask = mask;
+    this.flags = flags;
+    this.source = source;
+    this.text = text;
+    for (const result of results) result.recipe = this;
+  }
+
+  get result(): PlanValue {
+    return this.results[0];
+  }
+
+  /** The operands and the mask. */
+  get inputs(): readonly PlanValue[] {
+    return this.mask ? [...this.operands, this.mask] : this.operands;
+  }
+}
+
+export class PlanBlock {
+  recipes: Recipe[] = [];
+  successors: PlanNode[] = [];
+
+  constructor(readonly name: string) {}
+}
+
+/** A `loop` region repeats; a `replicate` region runs once for each lane. Its first node is its entry. */
+export class PlanRegion {
+  nodes: PlanNode[] = [];
+  successors: PlanNode[] = [];
+
+  constructor(
+    readonly name: string,
+    readonly kind: "loop" | "replicate",
+  ) {}
+}
+
+export type PlanNode = PlanBlock | PlanRegion;
+
+export class Plan {
+  /** In printed order, which is an order of execution. */
+  nodes: PlanNode[] = [];
+  /** The live-ins that the plan names, with what they are: `VF * UF`, `vector-trip-count`. */
+  readonly namedLiveIns = new Map<PlanValue, string>();
+
+  /** `title` is what LLVM prints between the quotes: `Initial VPlan for VF={4},UF>=1`. */
+  constructor(public title: string) {}
+
+  blocks(): PlanBlock[] {
+    return blocksOf(this.nodes);
+  }
+
+  recipes(): Recipe[] {
+    return this.blocks().flatMap((block) => block.recipes);
+  }
+}
+
+export function blocksOf(nodes: readonly PlanNode[]): PlanBlock[] {
+  return nodes.flatMap((node) => (node instanceof PlanBlock ? [node] : blocksOf(node.nodes)));
+}

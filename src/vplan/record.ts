@@ -1,0 +1,21 @@
+import type { Plan } from "./plan.js";
+
+/** One width and interleave count that the cost model weighed. */
+export interface Candidate {
+  readonly vf: number;
+  readonly uf: number;
+  /** Estimated cycles for each iteration of the scalar loop. */
+  readonly cost: number;
+  /** With a cost on each recipe. */
+  readonly plan: Plan;
+}
+
+/** How a loop's plan came about. */
+export interface PlanRecord {
+  /** The plan that was lowered, or the best one when the scalar loop was cheaper. */
+  readonly plan: Plan;
+  readonly scalarCost: number;
+  readonly candidates: readonly Candidate[];
+  /** That plan after each transform, when snapshots were asked for. */
+  readonly steps: readonly { readonly transform: string; readonly plan: Plan }[];
+}
