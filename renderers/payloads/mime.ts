@@ -1,0 +1,10 @@
+/** Every output is one payload in four forms: versioned JSON, HTML, SVG where it is a picture, and text. */
+
+export type MimeBundle = Record<string, unknown>;
+
+export type PayloadKind = "graph" | "listing" | "loops" | "table";
+
+/** The version is part of the type, and of the payload. A change that old readers cannot take needs a new one. */
+export function mimeType(kind: PayloadKind): string {
+  return `application/vnd.lanebook.${kind}.v1+json`;
+}

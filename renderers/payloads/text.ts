@@ -1,0 +1,64 @@
+/** Payloads that are mostly text. A saved notebook is untrusted, so each type is a schema. */
+import { z } from "zod";
+
+export const position = z.object({ source: z.string(), line: z.int(), column: z.int() });
+
+/** Highlighted text: `%ir`. */
+export const listingPayload = z.object({
+  version: z.literal(1),
+  title: z.string(),
+  language: z.enum(["mlir", "llvm", "c", "wat", "asm", "vplan"]),
+  text: z.string(),
+});
+
+/** Rows of results: `%run`, `%bench`, `%help`. Numbers stay numbers, so a table can be exported and compared. */
+export const tablePayload = z.object({
+  version: z.literal(1),
+  title: z.string(),
+  columns: z.array(z.string()),
+  rows: z.array(z.array(z.union([z.string(), z.number()]))),
+  notes: z.array(z.string()),
+});
+
+const access = z.object({ text: z.string(), at: position });
+
+const loopVerdict = z.object({
+  function: z.string(),
+  at: position,
+  vectorized: z.boolean(),
+  /** The verdict in one line. */
+  summary: z.string(),
+  /** The source lines that the positions below point into. */
+  excerpt: z.array(z.object({ line: z.int(), text: z.string() })),
+  notes: z.array(z.string()),
+  blockers: z.array(
+    z.object({
+      code: z.string(),
+      message: z.string(),
+      at: position,
+      other: position.optional(),
+      remedy: z.string().optional(),
+    }),
+  ),
+  pairs: z.array(
+    z.object({
+      first: access,
+      second: access,
+      status: z.enum(["safe", "promised", "checked", "blocking"]),
+      distance: z.number().optional(),
+      reason: z.string(),
+    }),
+  ),
+});
+
+/** Verdicts: under a cell that defines functions, `%why` and `%deps`. */
+export const loopsPayload = z.object({
+  version: z.literal(1),
+  view: z.enum(["verdicts", "why", "deps"]),
+  loops: z.array(loopVerdict),
+});
+
+export type Position = z.infer<typeof position>;
+export type ListingPayload = z.infer<typeof listingPayload>;
+export type TablePayload = z.infer<typeof tablePayload>;
+export type LoopsPayload = z.infer<typeof loopsPayload>;
