@@ -1,3 +1,4 @@
 import type { Pass } from "../pass.js";
+import { identifyLoops } from "./identify-loops.js";
 
-export const structurePasses: readonly Pass[] = [];
+export const structurePasses: readonly Pass[] = [identifyLoops];

@@ -1,0 +1,54 @@
+/** Gives every loop of the input its id and its verdict, in the order of the text, before any pass moves or copies it. */
+import { type CfgLoop, findCfgLoops } from "../../analysis/cfg-loops.js";
+import type { Location } from "../../ir/location.js";
+import type { Block, Operation, Region } from "../../ir/operation.js";
+import { symbolName } from "../../ir/symbols.js";
+import { definePass } from "../pass.js";
+import { splitEdge } from "./cfg-edits.js";
+
+type Register = (carriers: readonly Operation[], location: Location) => void;
+
+/** The start of the header, or a latch on an earlier line: clang places the back edge of a `while` at the keyword. */
+function locationOf({ header, latches }: CfgLoop): Location {
+  const start = header.ops().find((op) => op.location.line > 0 && !op.has("constant")) ?? header.terminator;
+  const isEarlier = ({ source, line }: Location): boolean =>
+    line > 0 &&
+    (start.location.line === 0 || (source.name === start.location.source.name && line <= start.location.line));
+  const backEdges = latches.map((latch) => latch.terminator);
+  return (
+    backEdges.find((op) => op.attributes.has("loop_annotation") && isEarlier(op.location))?.location ?? start.location
+  );
+}
+
+/** A terminator has room for one loop. Where it closes two, the outer one gets a latch of its own. */
+function carriersOf(loop: CfgLoop, innermost: ReadonlyMap<Block, CfgLoop>): Operation[] {
+  const carriers = loop.backEdges.map((edge) => {
+    const closesAnother = edge.op.successors.some(({ block }) => {
+      const other = innermost.get(block);
+      return other && other.depth > loop.depth && other.entries.includes(block) && other.blocks.has(edge.op.block);
+    });
+    return closesAnother ? splitEdge(edge).terminator : edge.op;
+  });
+  return [...new Set(carriers)];
+}
+
+function identifyIn(region: Region, register: Register): void {
+  const { loops, loopOf } = findCfgLoops(region);
+  const byHeader = new Map(loops.map((loop) => [loop.header, loop]));
+  for (const block of [...region.blocks]) {
+    const loop = byHeader.get(block);
+    if (loop) register(carriersOf(loop, loopOf), locationOf(loop));
+    for (const op of block.ops()) {
+      if (op.has("loop")) register([op], op.location);
+      for (const inner of op.regions) identifyIn(inner, register);
+    }
+  }
+}
+
+export const identifyLoops = definePass(
+  "identify-loops",
+  "Numbers the loops of the input, so that each gets one verdict.",
+  (fn, { remarks }) => {
+    identifyIn(fn.regions[0], (carriers, location) => remarks.registerLoop(carriers, symbolName(fn), location));
+  },
+);
