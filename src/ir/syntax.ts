@@ -1,4 +1,5 @@
 /** What an op's custom MLIR syntax may ask of the reader and the printer. */
+import type { AffineMap } from "./affine.js";
 import type { Attribute } from "./attributes.js";
 import type { Location } from "./location.js";
 import type { Block, Operation, OpState, Region, Value } from "./operation.js";
@@ -18,22 +19,35 @@ export interface OpParser {
   accept(token: string): boolean;
   expect(token: string): void;
   atValue(): boolean;
+  atString(): boolean;
+  atSymbol(): boolean;
   keyword(): string;
+  /** The bytes of a string literal, one character each. */
+  string(): string;
   integer(): bigint;
   symbol(): string;
   valueName(): ValueName;
   resolve(name: ValueName, type: Type): Value;
   type(): Type;
-  attribute(): Attribute;
+  /** `a`, `(a, b)` or `()`: what follows an arrow. */
+  resultTypes(): Type[];
+  /** With `type`, a literal has that type and no `: type` after it. */
+  attribute(type?: Type): Attribute;
+  /** Expressions such as `%i + symbol(%n)` between the brackets: the map, and its dimension then symbol operands. */
+  affineMapOfValues(open: string, close: string): { map: AffineMap; operands: ValueName[] };
   /** An optional `{name = value, ...}`. */
   attributeDictionary(): Record<string, Attribute>;
   /** Items separated by commas, between the two brackets. */
   list<T>(open: string, close: string, item: () => T): T[];
   successor(): Block;
+  /** Skips an optional `loc(...)`. */
+  skipLocation(): void;
   region(entryArguments?: readonly { name: ValueName; type: Type }[]): Region;
 }
 
 export interface OpPrinter {
+  /** A line break and the indentation of the op. */
+  readonly newline: string;
   value(value: Value): string;
   type(type: Type): string;
   attribute(attribute: Attribute): string;

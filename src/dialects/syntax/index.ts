@@ -1,0 +1,32 @@
+/** One declaration gives an op both its custom syntax and its verifier. */
+import type { OpDefinition } from "../../ir/definition.js";
+import type { Operation } from "../../ir/operation.js";
+import { formatSyntax, type Piece } from "./format.js";
+import { type Groups, Signature, type SignatureSpec } from "./signature.js";
+
+export * from "./attribute-rules.js";
+export type { Draft, Piece } from "./format.js";
+export * from "./lists.js";
+export { counted, expectTypes, type Groups, SEGMENT_SIZES, sameTypes, typesOf } from "./signature.js";
+export * from "./spell.js";
+export * from "./type-rules.js";
+
+export interface Declaration extends SignatureSpec {
+  /** See `format.ts`. Without it, the op has only the generic syntax. */
+  readonly format?: string;
+  readonly custom?: Readonly<Record<string, Piece>>;
+  /** Further checks, which run once the op is known to fit its signature. */
+  verify?(op: Operation, groups: Groups): void;
+}
+
+export function declare(declaration: Declaration): Pick<OpDefinition, "syntax" | "verify"> {
+  const { format, custom = {}, verify } = declaration;
+  const signature = new Signature(declaration);
+  return {
+    syntax: format === undefined ? undefined : formatSyntax(format, signature, custom),
+    verify(op) {
+      const groups = signature.verify(op);
+      verify?.(op, groups);
+    },
+  };
+}
