@@ -1,1 +1,6 @@
-export {};
+import "./alias-tags.js";
+import "./symbol-ops.js";
+import "./memory-ops.js";
+import "./value-ops.js";
+import "./kept.js";
+import "./structured-gep.js";

@@ -1,0 +1,126 @@
+/**
+ * What the metadata on two accesses proves. Each tag is complete in itself, so ops may move between modules.
+ *
+ * A type tag is the path from the base type to the root: a `[struct, offset]` pair for each enclosing struct, then
+ * the names of the access type and its ancestors. A scope is the string `domain/scope`. A scope that is declared
+ * within a cycle holds only between one run of its declaration and the next, and ends in `/local`.
+ */
+import { type Attribute, stringAttr, textOf } from "../../ir/attributes.js";
+import { defineOp } from "../../ir/definition.js";
+import type { Operation } from "../../ir/operation.js";
+import { enclosingFunction } from "../../ir/symbols.js";
+import { checkCounts, checkedAttribute } from "./checks.js";
+import { stringsAttr, stringsOf } from "./functions.js";
+
+export const TYPE_TAG = "lanebook.tbaa";
+export const ALIAS_SCOPES = "lanebook.alias_scopes";
+export const NOALIAS_SCOPES = "lanebook.noalias_scopes";
+export const SCOPE_DECLARATION = "lanebook.scope_declaration";
+export const LOCAL_SCOPE = "/local";
+
+defineOp(SCOPE_DECLARATION, {
+  doc: "Starts a new instance of an alias scope. Without it, a local scope proves nothing, so it may be dropped.",
+  effects: () => [],
+  verify(op) {
+    checkCounts(op, 0, 0);
+    checkedAttribute(op, "scope", "string");
+  },
+});
+
+export interface TypeStep {
+  readonly name: string;
+  /** Of the access within this type. */
+  readonly offset: number;
+  readonly isStruct: boolean;
+}
+
+function typeStep(entry: Attribute): TypeStep[] {
+  if (entry.kind === "string") return [{ name: textOf(entry), offset: 0, isStruct: false }];
+  const [name, offset] = entry.kind === "array" ? entry.elements : [];
+  if (name?.kind !== "string" || offset?.kind !== "integer") return [];
+  return [{ name: textOf(name), offset: Number(offset.value), isStruct: true }];
+}
+
+export function typePath(access: Operation): TypeStep[] {
+  return access.attribute(TYPE_TAG, "array")?.elements.flatMap(typeStep) ?? [];
+}
+
+/** Whether `inner` may access a part of what `outer` accesses; undefined when its base type is not on the path. */
+function reaches(outer: readonly TypeStep[], [base]: readonly TypeStep[]): boolean | undefined {
+  const step = outer.find(({ name }) => name === base.name);
+  return step && (step.offset === base.offset || !step.isStruct);
+}
+
+function typesAreApart(a: readonly TypeStep[], b: readonly TypeStep[]): boolean {
+  if (a.length === 0 || a.at(-1)?.name !== b.at(-1)?.name) return false;
+  const accessedAs = (path: readonly TypeStep[]): string | undefined => path.find((step) => !step.isStruct)?.name;
+  const isAncestor = (upper: readonly TypeStep[], lower: readonly TypeStep[]): boolean =>
+    accessedAs(upper) !== accessedAs(lower) && lower.some(({ name }) => name === accessedAs(upper));
+  // A `char` field may be accessed as part of a wider one only if the base types say so too.
+  if ((isAncestor(a, b) && !a[0].isStruct) || (isAncestor(b, a) && !b[0].isStruct)) return false;
+  return !reaches(a, b) && !reaches(b, a);
+}
+
+const domainOf = (scope: string): string => scope.slice(0, scope.indexOf("/"));
+
+/** Whether, in some domain, every scope of `access` is one that `other` excludes. */
+function isExcluded(access: Operation, other: Operation, holds: (scope: string) => boolean): boolean {
+  const scopes = stringsOf(access, ALIAS_SCOPES);
+  const excluded = stringsOf(other, NOALIAS_SCOPES);
+  return scopes.some((first) => {
+    const inDomain = scopes.filter((scope) => domainOf(scope) === domainOf(first));
+    return inDomain.every((scope) => excluded.includes(scope)) && inDomain.every(holds);
+  });
+}
+
+function tagsAreApart(a: Operation, b: Operation, holds: (scope: string) => boolean): boolean {
+  return typesAreApart(typePath(a), typePath(b)) || isExcluded(a, b, holds) || isExcluded(b, a, holds);
+}
+
+export function isLocalScope(scope: string): boolean {
+  return scope.endsWith(LOCAL_SCOPE);
+}
+
+/** The declaration of each scope that has just one. Unrolling leaves several, which no longer tell instances apart. */
+export function soleDeclarations(fn: Operation): Map<string, Operation | undefined> {
+  const declarations = new Map<string, Operation | undefined>();
+  for (const op of fn.nested()) {
+    const scope = op.name === SCOPE_DECLARATION ? op.text("scope") : undefined;
+    if (scope !== undefined) declarations.set(scope, declarations.has(scope) ? undefined : op);
+  }
+  return declarations;
+}
+
+/** Whether the accesses are apart at any two times in one call of their function. */
+export function tagsProveNoAlias(a: Operation, b: Operation): boolean {
+  return tagsAreApart(a, b, (scope) => !isLocalScope(scope));
+}
+
+/** Whether the accesses are apart in any two iterations of one run of `loop`. */
+export function tagsProveNoAliasAcrossIterations(a: Operation, b: Operation, loop: Operation): boolean {
+  return tagsAreApart(a, b, (scope) => {
+    if (!isLocalScope(scope)) return true;
+    const fn = enclosingFunction(loop);
+    const declaration = fn && soleDeclarations(fn).get(scope);
+    return declaration?.block === loop.block && declaration.isBefore(loop);
+  });
+}
+
+/** For an access that stands for `from`, perhaps for several of its iterations. Access groups are not tags. */
+export function copyAccessTags(from: Operation, to: Operation): void {
+  const type = from.attributes.get(TYPE_TAG);
+  if (type) to.attributes.set(TYPE_TAG, type);
+  for (const name of [ALIAS_SCOPES, NOALIAS_SCOPES]) {
+    const scopes = stringsOf(from, name);
+    const localDomains = scopes.filter(isLocalScope).map(domainOf);
+    const lasting = scopes.filter((scope) => !localDomains.includes(domainOf(scope)));
+    if (lasting.length > 0) to.attributes.set(name, stringsAttr(lasting));
+  }
+}
+
+/** Scopes hold within one call of their function, so each op that is inlined must lose them. */
+export function dropScopeTags(op: Operation): void {
+  op.attributes.delete(ALIAS_SCOPES);
+  op.attributes.delete(NOALIAS_SCOPES);
+  if (op.name === SCOPE_DECLARATION) op.attributes.set("scope", stringAttr("inlined/"));
+}

@@ -1,0 +1,131 @@
+/** Functions, calls and globals. */
+import type { Attribute } from "../../ir/attributes.js";
+import { defineOp } from "../../ir/definition.js";
+import type { Operation } from "../../ir/operation.js";
+import { calleeName, enclosingModule, hasBody, symbolTable } from "../../ir/symbols.js";
+import { i8, type Type } from "../../ir/types.js";
+import { memberCount, memberType } from "./aggregates.js";
+import { check, checkCounts, checkedAttribute, sameTypes } from "./checks.js";
+import { callEffects } from "./functions.js";
+
+const symbolsByModule = new WeakMap<Operation, Map<string, Operation>>();
+
+/** The table is rebuilt only when it has gone stale, so verifying every call of a module stays linear. */
+function findSymbol(user: Operation, name: string): Operation | undefined {
+  const module = enclosingModule(user);
+  const known = symbolsByModule.get(module)?.get(name);
+  if (known?.parentOp === module && known.text("sym_name") === name) return known;
+  const table = symbolTable(module);
+  symbolsByModule.set(module, table);
+  return table.get(name);
+}
+
+const typesOf = (values: readonly { type: Type }[]): Type[] => values.map((value) => value.type);
+
+defineOp("llvm.func", {
+  doc: "A function with LLVM's types and linkage. Without a body, it is a declaration.",
+  traits: ["function", "isolated"],
+  verify(op) {
+    checkCounts(op, 0, 0);
+    checkedAttribute(op, "sym_name", "string");
+    const { type } = checkedAttribute(op, "function_type", "type");
+    check(op, type.kind === "llvmFunction", "requires a type of the form !llvm.func<...>");
+    check(op, op.regions.length === 1, "requires one region");
+    check(op, !hasBody(op) || sameTypes(typesOf(op.body.args), type.inputs), "has arguments unlike its signature");
+  },
+});
+
+defineOp("llvm.return", {
+  doc: "Leaves the function, or gives a global its value.",
+  traits: ["terminator", "pure"],
+  verify(op) {
+    check(op, op.operands.length <= 1 && op.results.length === 0, "takes at most one operand and gives no result");
+    const type = op.parentOp?.attribute("function_type", "type")?.type;
+    if (type?.kind !== "llvmFunction" && type?.kind !== "function") return;
+    check(op, sameTypes(typesOf(op.operands), type.results), "does not return the function's result type");
+  },
+});
+
+defineOp("llvm.unreachable", {
+  doc: "Undefined behavior when it is reached.",
+  traits: ["terminator"],
+  verify: (op) => checkCounts(op, 0, 0),
+});
+
+defineOp("llvm.call", {
+  doc: "Calls the function `callee`, or else the one that the first operand points to.",
+  effects: callEffects,
+  verify(op) {
+    check(op, op.results.length <= 1, "gives at most one result");
+    const name = calleeName(op);
+    if (name === undefined) {
+      check(op, op.operands[0]?.type.kind === "pointer", "needs a callee, or a pointer as its first operand");
+      return;
+    }
+    const type = findSymbol(op, name)?.attribute("function_type", "type")?.type;
+    check(op, type?.kind === "llvmFunction", `calls @${name}, which is no llvm.func of this module`);
+    const fixed = type.variadic ? op.operands.slice(0, type.inputs.length) : op.operands;
+    check(op, sameTypes(typesOf(fixed), type.inputs), `passes arguments that @${name} does not take`);
+    check(op, sameTypes(typesOf(op.results), type.results), `expects a result that @${name} does not give`);
+  },
+});
+
+function scalarCount(type: Type): number {
+  return type.kind === "array" || type.kind === "vector" ? memberCount(type) * scalarCount(type.element) : 1;
+}
+
+function fits(constant: Attribute, type: Type): boolean {
+  switch (constant.kind) {
+    case "string":
+      return type.kind === "array" && type.element === i8 && type.count === constant.bytes.length;
+    case "dense":
+      return memberType(type, 0) !== undefined && [1, scalarCount(type)].includes(constant.elements.length);
+    case "array":
+      return (
+        constant.elements.length === memberCount(type) &&
+        constant.elements.every((member, position) => fits(member, memberType(type, position) ?? type))
+      );
+    case "integer":
+    case "float":
+      return constant.kind === type.kind;
+    default:
+      return true;
+  }
+}
+
+defineOp("llvm.mlir.global", {
+  doc: "A global variable. Its initializer is the attribute `value`, or what its region returns.",
+  traits: ["isolated"],
+  verify(op) {
+    checkCounts(op, 0, 0);
+    checkedAttribute(op, "sym_name", "string");
+    const { type } = checkedAttribute(op, "global_type", "type");
+    check(op, op.regions.length === 1, "requires one region");
+    const value = op.attributes.get("value");
+    check(op, !value || fits(value, type), "has an initializer that does not fit its type");
+    if (!hasBody(op)) return;
+    check(op, sameTypes(typesOf(op.body.terminator.operands), [type]), "must return a value of its type");
+  },
+});
+
+defineOp("llvm.mlir.alias", {
+  doc: "Another name for the address that its region returns.",
+  traits: ["isolated"],
+  verify(op) {
+    checkedAttribute(op, "sym_name", "string");
+    checkedAttribute(op, "alias_type", "type");
+    check(op, op.regions.length === 1 && hasBody(op), "requires a region with a body");
+    check(op, op.body.terminator.operands[0]?.type.kind === "pointer", "must return a pointer");
+  },
+});
+
+defineOp("llvm.mlir.addressof", {
+  doc: "The address of a global or a function.",
+  traits: ["speculatable", "pure"],
+  verify(op) {
+    checkCounts(op, 0, 1);
+    const { name } = checkedAttribute(op, "global_name", "symbol");
+    check(op, op.result.type.kind === "pointer", "must give a pointer");
+    check(op, findSymbol(op, name) !== undefined, `names @${name}, which this module does not define`);
+  },
+});

@@ -1,0 +1,123 @@
+/** Constants, casts, aggregates, and the intrinsics that only mark a place in the program. */
+import { defineOp, type Trait } from "../../ir/definition.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { i1, isInteger, laneCount, laneType, type Type, withLaneType } from "../../ir/types.js";
+import { integerPredicates } from "../accessors.js";
+import { typeAtPath } from "./aggregates.js";
+import { check, checkCounts, checkedAttribute, haveSameShape, isPointerLike } from "./checks.js";
+
+const harmless: readonly Trait[] = ["speculatable", "pure"];
+
+const fillers = { zero: "A value with all bits zero.", undef: "An arbitrary value.", poison: "Poison." };
+for (const [name, doc] of Object.entries(fillers)) {
+  defineOp(`llvm.mlir.${name}`, { doc, traits: harmless, verify: (op) => checkCounts(op, 0, 1) });
+}
+
+function defineCast(name: string, doc: string, allows: (from: Type, to: Type) => boolean): void {
+  defineOp(`llvm.${name}`, {
+    doc,
+    traits: name === "bitcast" ? harmless : [...harmless, "lanewise"],
+    verify(op) {
+      checkCounts(op, 1, 1);
+      check(op, allows(op.operands[0].type, op.result.type), "cannot cast between these types");
+    },
+    fold: (op) => (op.operands[0].type === op.result.type ? op.operands : undefined),
+  });
+}
+
+const isIntegerLike = (type: Type): boolean => isInteger(laneType(type));
+
+function numberBits(type: Type): number {
+  const lane = laneType(type);
+  return lane.kind === "integer" || lane.kind === "float" ? lane.width * laneCount(type) : Number.NaN;
+}
+
+export function canBitcast(from: Type, to: Type): boolean {
+  if (isPointerLike(from)) return laneType(from) === laneType(to) && laneCount(from) === laneCount(to);
+  return numberBits(from) === numberBits(to);
+}
+
+defineCast(
+  "ptrtoint",
+  "The address of a pointer, as an integer.",
+  (from, to) => isPointerLike(from) && isIntegerLike(to) && haveSameShape(from, to),
+);
+defineCast(
+  "inttoptr",
+  "The pointer with this address.",
+  (from, to) => isIntegerLike(from) && isPointerLike(to) && haveSameShape(from, to),
+);
+defineCast(
+  "addrspacecast",
+  "The same place, as a pointer of another address space.",
+  (from, to) => isPointerLike(from) && isPointerLike(to) && haveSameShape(from, to),
+);
+defineCast("bitcast", "The same bits, as a value of another type.", canBitcast);
+
+defineOp("llvm.icmp", {
+  doc: "Compares pointers.",
+  traits: [...harmless, "lanewise"],
+  verify(op) {
+    checkCounts(op, 2, 1);
+    const [{ type }, other] = op.operands;
+    const { value } = checkedAttribute(op, "predicate", "integer");
+    check(op, Number(value) in integerPredicates, "has an unknown predicate");
+    check(op, type === other.type && (isPointerLike(type) || isIntegerLike(type)), "compares pointers of one type");
+    check(op, op.result.type === withLaneType(type, i1), "must give one i1 for each lane");
+  },
+});
+
+function verifyMember(op: Operation, member: Value): void {
+  checkedAttribute(op, "position", "denseArray");
+  const type = typeAtPath(op.operands[0].type, op.integers("position"));
+  check(op, type !== undefined && op.integers("position").length > 0, "has a position outside its aggregate");
+  check(op, type === member.type, "has a member of another type at that position");
+}
+
+/** Looks past the insertions that built the aggregate. */
+function insertedMember(extract: Operation): Value[] | undefined {
+  const wanted = extract.integers("position");
+  for (let op = extract.operands[0].op; op?.name === "llvm.insertvalue"; op = op.operands[0].op) {
+    const position = op.integers("position");
+    const overlaps = position.every((step, depth) => depth >= wanted.length || step === wanted[depth]);
+    if (overlaps) return position.length === wanted.length ? [op.operands[1]] : undefined;
+    // Only unreachable code can feed an insertion with its own result.
+    if (op.operands[0].id >= op.result.id) return undefined;
+  }
+  return undefined;
+}
+
+defineOp("llvm.extractvalue", {
+  doc: "One member of a struct or an array.",
+  traits: harmless,
+  fold: insertedMember,
+  verify(op) {
+    checkCounts(op, 1, 1);
+    verifyMember(op, op.result);
+  },
+});
+
+defineOp("llvm.insertvalue", {
+  doc: "A struct or an array with one member replaced.",
+  traits: harmless,
+  verify(op) {
+    checkCounts(op, 2, 1);
+    verifyMember(op, op.operands[1]);
+    check(op, op.result.type === op.operands[0].type, "must give the type of its aggregate");
+  },
+});
+
+defineOp("llvm.intr.trap", {
+  doc: "Stops the program.",
+  effects: () => [{ kind: "other" }],
+  verify: (op) => checkCounts(op, 0, 0),
+});
+
+defineOp("llvm.intr.assume", {
+  doc: "Undefined behavior when its operand is false. It may be dropped, but not run where the input did not run it.",
+  effects: () => [],
+  verify(op) {
+    checkCounts(op, 1, 0);
+    check(op, op.operands[0].type === i1, "needs an i1");
+  },
+});
