@@ -1,0 +1,58 @@
+/** Values that a counted loop advances by the same amount in every iteration, and how often it runs. */
+import { constantInteger, forParts, gepParts, hasOverflowFlag } from "../dialects/accessors.js";
+import type { Operation, Value } from "../ir/operation.js";
+import { isInteger, laneWidth } from "../ir/types.js";
+
+/** A carried value whose next value is itself, put through `updates` with loop-invariant operands. */
+export interface Induction {
+  readonly argument: Value;
+  readonly init: Value;
+  /** Each an add, a subtract or a `getelementptr`, in order of execution. */
+  readonly updates: readonly Operation[];
+  readonly noSignedWrap: boolean;
+  readonly noUnsignedWrap: boolean;
+}
+
+const MAX_UPDATES = 16;
+
+/** The operand through which the induction runs, if all the others are invariant. */
+function advancedOperand(op: Operation, loop: Operation): Value | undefined {
+  const varying = op.operands.filter((operand) => loop.defines(operand));
+  if (varying.length !== 1) return undefined;
+  if (op.name === "arith.addi") return varying[0];
+  const isSubtraction = op.name === "arith.subi";
+  const isAddress = op.name === "llvm.getelementptr" && gepParts(op).base.type.kind === "pointer";
+  return (isSubtraction || isAddress) && varying[0] === op.operands[0] ? varying[0] : undefined;
+}
+
+/** `argument` is a carried argument of the body of an `scf.for`. */
+export function inductionOf(loop: Operation, argument: Value): Induction | undefined {
+  if (!isInteger(argument.type) && argument.type.kind !== "pointer") return undefined;
+  const { inits, yields } = forParts(loop);
+  const updates: Operation[] = [];
+  let value: Value | undefined = yields[argument.index - 1];
+  while (value !== argument) {
+    if (!value?.op || value.op.parent !== loop.body || updates.length === MAX_UPDATES) return undefined;
+    updates.unshift(value.op);
+    value = advancedOperand(value.op, loop);
+  }
+  return {
+    argument,
+    init: inits[argument.index - 1],
+    updates,
+    noSignedWrap: updates.every((op) => hasOverflowFlag(op, "nsw")),
+    noUnsignedWrap: updates.every((op) => hasOverflowFlag(op, "nuw")),
+  };
+}
+
+/** The number of iterations of an `scf.for` whose bounds and step are constants. */
+export function constantTripCount(loop: Operation): bigint | undefined {
+  const { lower, upper, step, isUnsigned } = forParts(loop);
+  const read = (value: Value): bigint | undefined => {
+    const constant = constantInteger(value);
+    return constant !== undefined && isUnsigned ? BigInt.asUintN(laneWidth(value.type), constant) : constant;
+  };
+  const [from, to, by] = [lower, upper, step].map(read);
+  if (from === undefined || to === undefined || by === undefined || by <= 0n) return undefined;
+  return to > from ? (to - from + by - 1n) / by : 0n;
+}

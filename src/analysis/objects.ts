@@ -1,0 +1,146 @@
+/** Which object a pointer or memref points into, and when two objects are known to differ. */
+import { forParts } from "../dialects/accessors.js";
+import type { Operation, Value } from "../ir/operation.js";
+import { argumentAttribute, calleeName } from "../ir/symbols.js";
+
+/** Ops whose result points into the same object as their first operand. */
+const DERIVING_OPS = new Set([
+  "llvm.getelementptr",
+  "lanebook.structured_gep",
+  "llvm.addrspacecast",
+  "llvm.bitcast",
+  "memref.cast",
+  "memref.subview",
+  "memref.view",
+  "memref.reinterpret_cast",
+  "memref.collapse_shape",
+  "memref.expand_shape",
+  "memref.transpose",
+  "memref.assume_alignment",
+]);
+const ALLOCATING_OPS = new Set(["llvm.alloca", "memref.alloca", "memref.alloc"]);
+const ALLOCATORS = new Set(["malloc", "calloc", "aligned_alloc"]);
+const MAX_VISITED = 64;
+
+/** Looks through address arithmetic and views, but not through a choice between pointers. */
+export function underlyingObject(pointer: Value): Value {
+  let value = pointer;
+  for (let steps = 0; steps < MAX_VISITED && value.op && DERIVING_OPS.has(value.op.name); steps++) {
+    value = value.op.operands[0];
+  }
+  return value;
+}
+
+/** The pointers of which `value` is one, if it is a select, a result of `scf.if` or carried by `scf.for`. */
+function choicesOf(value: Value): readonly Value[] | undefined {
+  const owner = value.op ?? value.block.parentOp;
+  if (owner?.name === "arith.select") return owner.operands.slice(1);
+  if (value.op?.name === "scf.if")
+    return value.op.regions.map((region) => region.entry.terminator.operands[value.index]);
+  if (owner?.name !== "scf.for") return undefined;
+  const { inits, yields } = forParts(owner);
+  const position = value.op ? value.index : value.index - 1;
+  return [inits[position], yields[position]];
+}
+
+/** Every object that the pointer may point into. */
+export function underlyingObjects(pointer: Value): Value[] {
+  const objects: Value[] = [];
+  const visited = new Set([underlyingObject(pointer)]);
+  for (const value of visited) {
+    const choices = visited.size < MAX_VISITED ? choicesOf(value) : undefined;
+    if (!choices) objects.push(value);
+    for (const choice of choices ?? []) visited.add(underlyingObject(choice));
+  }
+  return objects;
+}
+
+/** The function of which the value is a parameter. */
+export function parameterOwner(value: Value): Operation | undefined {
+  const owner = value.op ? undefined : value.block.parentOp;
+  return owner?.has("function") && owner.body === value.block ? owner : undefined;
+}
+
+export function globalName(value: Value): string | undefined {
+  if (value.op?.name === "llvm.mlir.addressof") return value.op.attribute("global_name", "symbol")?.name;
+  return value.op?.name === "memref.get_global" ? value.op.attribute("name", "symbol")?.name : undefined;
+}
+
+function isAllocation({ op }: Value): boolean {
+  return op !== undefined && (ALLOCATING_OPS.has(op.name) || ALLOCATORS.has(calleeName(op) ?? ""));
+}
+
+/** An object that nothing outside the function can reach, unless the function lets its address out. */
+export function isLocalObject(object: Value): boolean {
+  const fn = parameterOwner(object);
+  return fn ? argumentAttribute(fn, object.index, "llvm.noalias") !== undefined : isAllocation(object);
+}
+
+/** By op name, the operands that are only accessed or compared. */
+const HARMLESS_OPERANDS: Record<string, readonly number[] | undefined> = {
+  "llvm.load": [0],
+  "llvm.store": [1],
+  "llvm.icmp": [0, 1],
+  "llvm.intr.memcpy": [0, 1],
+  "llvm.intr.memmove": [0, 1],
+  "llvm.intr.memset": [0],
+  "llvm.intr.lifetime.start": [0],
+  "llvm.intr.lifetime.end": [0],
+  "llvm.intr.masked.load": [0],
+  "llvm.intr.masked.store": [1],
+  "memref.load": [0],
+  "memref.store": [1],
+  "memref.dim": [0],
+  "affine.load": [0],
+  "affine.store": [1],
+};
+
+/** Whether the address may reach memory, a call, or any value that `underlyingObject` does not trace back. */
+export function escapes(object: Value): boolean {
+  const derived = new Set([object]);
+  for (const value of derived) {
+    for (const { op, index } of value.uses) {
+      if (DERIVING_OPS.has(op.name) && index === 0) derived.add(op.result);
+      else if (!HARMLESS_OPERANDS[op.name]?.includes(index)) return true;
+    }
+    if (derived.size > MAX_VISITED) return true;
+  }
+  return false;
+}
+
+/** An alias is a second name for some other global. */
+function namesOwnStorage(global: Value): boolean {
+  let module = global.block.parentOp;
+  while (module && module.name !== "builtin.module") module = module.parentOp;
+  for (let op = module?.body.first; op; op = op.next) {
+    if (op.text("sym_name") === globalName(global)) return op.name.endsWith(".global");
+  }
+  return false;
+}
+
+const ownStorage = new WeakMap<Value, boolean>();
+
+function isGlobalVariable(object: Value): boolean {
+  if (globalName(object) === undefined) return false;
+  const known = ownStorage.get(object) ?? namesOwnStorage(object);
+  ownStorage.set(object, known);
+  return known;
+}
+
+export function isSameObject(a: Value, b: Value): boolean {
+  return a === b || (globalName(a) !== undefined && globalName(a) === globalName(b));
+}
+
+function cannotBe(local: Value, other: Value): boolean {
+  if (!isLocalObject(local)) return false;
+  const hasOwnOrigin = isLocalObject(other) || parameterOwner(other) !== undefined || globalName(other) !== undefined;
+  return hasOwnOrigin || !escapes(local);
+}
+
+/** Whether the two pointers can never reach the same object. */
+export function areDistinctObjects(first: Value, second: Value): boolean {
+  const differ = (a: Value, b: Value): boolean =>
+    !isSameObject(a, b) && (cannotBe(a, b) || cannotBe(b, a) || (isGlobalVariable(a) && isGlobalVariable(b)));
+  const others = underlyingObjects(second);
+  return underlyingObjects(first).every((a) => others.every((b) => differ(a, b)));
+}

@@ -1,0 +1,289 @@
+/**
+ * Writes integers and addresses as polynomials, as seen from one loop.
+ *
+ * The counters of that loop and of the loops within it are atoms, and so is any value that cannot be taken apart.
+ * A polynomial equals its value modulo the value's width. To widen one, it must be exact: that needs `nsw` or `nuw`
+ * on the way, or else an assumption that a runtime check has to confirm.
+ */
+import { constantInteger, forParts, gepParts, hasOverflowFlag } from "../dialects/accessors.js";
+import type { Operation, Value } from "../ir/operation.js";
+import { isInteger, laneWidth, type Type } from "../ir/types.js";
+import { type DataLayout, dataLayoutOf } from "../targets/data-layout.js";
+import { type Induction, inductionOf } from "./inductions.js";
+import { type Atom, type Extension, Polynomial } from "./polynomial.js";
+
+/** In every iteration, `value` fits in `bits` bits. It is linear in the loop's counter. */
+export interface NoWrap {
+  readonly value: Polynomial;
+  readonly bits: number;
+  readonly extension: Extension;
+}
+
+export interface Evolution {
+  readonly value: Polynomial;
+  readonly assumptions: readonly NoWrap[];
+}
+
+/** `value` is the offset from `base` in bytes. */
+export interface Address extends Evolution {
+  readonly base: Value;
+}
+
+/** `modular` asks only for the value's own bits. */
+type Reading = Extension | "modular";
+
+const MAX_DEPTH = 32;
+const MAX_ATOMS = 48;
+
+const plain = (value: Polynomial): Evolution => ({ value, assumptions: [] });
+
+function combine(a: Evolution, b: Evolution, operator: "plus" | "minus" | "times"): Evolution {
+  return { value: a.value[operator](b.value), assumptions: [...new Set([...a.assumptions, ...b.assumptions])] };
+}
+
+const BINARY_OPERATORS: Record<string, "plus" | "minus" | "times" | undefined> = {
+  "arith.addi": "plus",
+  "arith.subi": "minus",
+  "arith.muli": "times",
+};
+
+function cannotWrap(op: Operation, reading: Reading): boolean {
+  return reading === "modular" || hasOverflowFlag(op, reading === "signed" ? "nsw" : "nuw");
+}
+
+export class ScalarEvolution {
+  private readonly known = new Map<string, Evolution>();
+  private depth = 0;
+  private knownLayout: DataLayout | undefined;
+
+  /** Without a loop, nothing has a counter and nothing is assumed. */
+  constructor(readonly loop?: Operation) {}
+
+  /** Whether no iteration of the loop, or of a loop within it, changes the polynomial. */
+  isInvariant(polynomial: Polynomial): boolean {
+    return polynomial.atoms.every((atom) => atom.kind === "value" && !this.loop?.defines(atom.value));
+  }
+
+  /** The integer, read as signed or unsigned, modulo 2 ** 64. */
+  extended(value: Value, extension: Extension): Evolution {
+    return this.read(value, laneWidth(value.type) >= 64 ? "modular" : extension);
+  }
+
+  /** The integer, modulo its own width. */
+  modular(value: Value): Evolution {
+    return this.read(value, "modular");
+  }
+
+  address(pointer: Value): Address {
+    let offset = plain(Polynomial.of(0));
+    let base = pointer;
+    for (let steps = 0; steps < MAX_DEPTH; steps++) {
+      const step = this.addressStep(base);
+      if (!step) break;
+      offset = combine(offset, step, "plus");
+      base = step.base;
+    }
+    return { base, value: offset.value.wrapped(this.indexBits(pointer)), assumptions: offset.assumptions };
+  }
+
+  /** What one iteration adds to the induction; for a pointer, in bytes. */
+  stepOf({ argument, updates }: Induction, reading: Reading = "modular"): Evolution | undefined {
+    let step = plain(Polynomial.of(0));
+    let current = argument;
+    for (const op of updates) {
+      const other = op.operands[0] === current ? op.operands[1] : op.operands[0];
+      const amount = op.name === "llvm.getelementptr" ? this.gepOffset(op) : this.read(other, reading);
+      if (!amount) return undefined;
+      step = combine(step, amount, op.name === "arith.subi" ? "minus" : "plus");
+      current = op.result;
+    }
+    return step;
+  }
+
+  /** The number of iterations of a loop with step 1, provided that it runs at all. */
+  tripCount(loop: Operation): Polynomial | undefined {
+    const { lower, upper, step, isUnsigned } = forParts(loop);
+    if (constantInteger(step) !== 1n) return undefined;
+    const extension = isUnsigned ? "unsigned" : "signed";
+    const count = combine(this.extended(upper, extension), this.extended(lower, extension), "minus");
+    return count.assumptions.length === 0 ? count.value : undefined;
+  }
+
+  private layout(near: Value): DataLayout {
+    this.knownLayout ??= dataLayoutOf(near.op ?? near.block.terminator);
+    return this.knownLayout;
+  }
+
+  private indexBits(pointer: Value): number {
+    return pointer.type.kind === "pointer" ? this.layout(pointer).indexBits(pointer.type.addressSpace) : 64;
+  }
+
+  /** The loop with a counter whose body has this argument. */
+  private countedLoopOf(argument: Value): Operation | undefined {
+    const owner = argument.op ? undefined : argument.block.parentOp;
+    return owner?.name === "scf.for" && this.loop?.contains(owner) ? owner : undefined;
+  }
+
+  private addressStep(pointer: Value): Address | undefined {
+    if (pointer.type.kind !== "pointer") return undefined;
+    if (pointer.op?.name === "llvm.getelementptr") {
+      const offset = this.gepOffset(pointer.op);
+      return offset && { ...offset, base: pointer.op.operands[0] };
+    }
+    const loop = this.countedLoopOf(pointer);
+    const induction = loop && inductionOf(loop, pointer);
+    const step = induction && this.stepOf(induction);
+    return (
+      step && { ...combine(step, plain(Polynomial.atom({ kind: "counter", loop })), "times"), base: induction.init }
+    );
+  }
+
+  private gepOffset(gep: Operation): Evolution | undefined {
+    const { element, indices } = gepParts(gep);
+    const layout = this.layout(gep.result);
+    if (!layout.isSized(element)) return undefined;
+    let offset = plain(Polynomial.of(0));
+    let type: Type = element;
+    for (const [position, index] of indices.entries()) {
+      if (position > 0 && type.kind === "struct" && typeof index === "number") {
+        offset = combine(offset, plain(Polynomial.of(layout.fieldOffset(type, index))), "plus");
+        type = type.fields[index];
+        continue;
+      }
+      if (position > 0) {
+        if (type.kind !== "array" && type.kind !== "vector") return undefined;
+        type = type.element;
+      }
+      const count = typeof index === "number" ? plain(Polynomial.of(index)) : this.gepIndex(index, gep.result);
+      offset = combine(offset, combine(count, plain(Polynomial.of(layout.sizeOf(type))), "times"), "plus");
+    }
+    return offset;
+  }
+
+  private gepIndex(index: Value, pointer: Value): Evolution {
+    return this.read(index, laneWidth(index.type) >= this.indexBits(pointer) ? "modular" : "signed");
+  }
+
+  private read(value: Value, reading: Reading): Evolution {
+    const key = `${reading}${value.id}`;
+    const known = this.known.get(key);
+    if (known) return known;
+
+    this.depth++;
+    const found =
+      this.depth > MAX_DEPTH ? undefined : (this.takeApart(value, reading) ?? this.assumeFits(value, reading));
+    this.depth--;
+    const atom: Atom = { kind: "value", value, extension: reading === "unsigned" ? "unsigned" : "signed" };
+    const evolution = found && found.value.atoms.length <= MAX_ATOMS ? found : plain(Polynomial.atom(atom));
+    this.known.set(key, evolution);
+    return evolution;
+  }
+
+  private assumeFits(value: Value, reading: Reading): Evolution | undefined {
+    return reading === "modular" ? undefined : this.lowBits(value, laneWidth(value.type), reading);
+  }
+
+  /** The low bits of a value that moves linearly with the loop, on the assumption that they do not wrap. */
+  private lowBits(value: Value, bits: number, extension: Extension): Evolution | undefined {
+    if (!this.loop?.defines(value) || bits > 32) return undefined;
+    const modular = this.modular(value);
+    const counter: Atom = { kind: "counter", loop: this.loop };
+    const wrapped = modular.value.wrapped(bits);
+    const [start, step] = [wrapped.given(counter, 0n), wrapped.slope(counter)];
+    if (!step || !this.isInvariant(start) || !this.isInvariant(step)) return undefined;
+
+    const isNegativeConstant = extension === "unsigned" && (start.constant ?? 0n) < 0n;
+    const exact = isNegativeConstant ? wrapped.plus(Polynomial.of(1n << BigInt(bits))) : wrapped;
+    return { value: exact, assumptions: [...modular.assumptions, { value: exact, bits, extension }] };
+  }
+
+  private takeApart(value: Value, reading: Reading): Evolution | undefined {
+    if (!isInteger(value.type)) return undefined;
+    const constant = constantInteger(value);
+    if (constant !== undefined) {
+      return plain(Polynomial.of(reading === "unsigned" ? BigInt.asUintN(value.type.width, constant) : constant));
+    }
+    return value.op ? this.takeApartOp(value.op, reading) : this.takeApartArgument(value, reading);
+  }
+
+  private takeApartArgument(argument: Value, reading: Reading): Evolution | undefined {
+    const loop = this.countedLoopOf(argument);
+    if (!loop) return undefined;
+    const advance = (start: Evolution, step: Evolution): Evolution =>
+      combine(start, combine(step, plain(Polynomial.atom({ kind: "counter", loop })), "times"), "plus");
+
+    const { inductionVariable, lower, step, isUnsigned } = forParts(loop);
+    if (argument === inductionVariable) {
+      const own = isUnsigned ? "unsigned" : "signed";
+      const staysPositive = !isUnsigned && (constantInteger(lower) ?? -1n) >= 0n;
+      if (reading !== "modular" && reading !== own && !staysPositive) return undefined;
+      const bounds = laneWidth(argument.type) >= 64 ? "modular" : own;
+      return advance(this.read(lower, bounds), this.read(step, bounds));
+    }
+
+    const induction = inductionOf(loop, argument);
+    if (!induction) return undefined;
+    const isExact = { modular: true, signed: induction.noSignedWrap, unsigned: induction.noUnsignedWrap }[reading];
+    const amount = isExact ? this.stepOf(induction, reading) : undefined;
+    return amount && advance(this.read(induction.init, reading), amount);
+  }
+
+  private takeApartOp(op: Operation, reading: Reading): Evolution | undefined {
+    const [lhs, rhs] = op.operands;
+    const binary = (operator: "plus" | "minus" | "times"): Evolution =>
+      combine(this.read(lhs, reading), this.read(rhs, reading), operator);
+    const operator = BINARY_OPERATORS[op.name];
+    if (operator) return cannotWrap(op, reading) ? binary(operator) : undefined;
+
+    const width = laneWidth(op.result.type);
+    const amount = rhs && constantInteger(rhs);
+    switch (op.name) {
+      case "arith.shli":
+        if (amount === undefined || amount < 0n || amount >= width || !cannotWrap(op, reading)) return undefined;
+        return combine(this.read(lhs, reading), plain(Polynomial.of(1n << amount)), "times");
+      case "arith.ori":
+        return op.attributes.has("lanebook.disjoint") || this.fitsInLowZeros(lhs, amount) ? binary("plus") : undefined;
+      case "arith.xori":
+        if (amount !== -1n || reading === "unsigned") return undefined;
+        return combine(plain(Polynomial.of(-1)), this.read(lhs, reading), "minus");
+      case "arith.andi": {
+        const isLowMask = amount !== undefined && amount >= 255n && (amount & (amount + 1n)) === 0n;
+        return isLowMask ? this.lowBits(lhs, amount.toString(2).length, "unsigned") : undefined;
+      }
+      case "arith.shrsi": {
+        const undoesShift =
+          amount !== undefined && lhs.op?.name === "arith.shli" && constantInteger(lhs.op.operands[1]) === amount;
+        if (!undoesShift || !lhs.op || amount <= 0n || amount >= width || reading === "unsigned") return undefined;
+        return this.lowBits(lhs.op.operands[0], width - Number(amount), "signed");
+      }
+      case "arith.trunci":
+        return cannotWrap(op, reading) ? this.read(lhs, laneWidth(lhs.type) >= 64 ? "modular" : reading) : undefined;
+      case "arith.extsi":
+      case "arith.index_cast":
+        return this.resized(op, "signed", reading);
+      case "arith.extui":
+      case "arith.index_castui":
+        return op.attributes.has("lanebook.nneg")
+          ? this.extended(lhs, "signed")
+          : this.resized(op, "unsigned", reading);
+      default:
+        return undefined;
+    }
+  }
+
+  private resized(cast: Operation, extension: Extension, reading: Reading): Evolution | undefined {
+    const [operand] = cast.operands;
+    if (laneWidth(operand.type) >= laneWidth(cast.result.type)) {
+      return reading === "modular" ? this.modular(operand) : undefined;
+    }
+    return extension === "signed" && reading === "unsigned" ? undefined : this.extended(operand, extension);
+  }
+
+  /** Whether `value | constant` is a sum, because the value is a multiple of a larger power of two. */
+  private fitsInLowZeros(value: Value, constant: bigint | undefined): boolean {
+    if (constant === undefined || constant < 0n) return false;
+    const multiple = 1n << BigInt(constant.toString(2).length);
+    const { value: polynomial, assumptions } = this.modular(value);
+    return assumptions.length === 0 && polynomial.terms.every((term) => term.coefficient % multiple === 0n);
+  }
+}
