@@ -1,5 +1,5 @@
 import { loopPasses } from "./loops/index.js";
-import { loweringPasses } from "./lower/index.js";
+import { backendPasses, loweringPasses } from "./lower/index.js";
 import type { Pass } from "./pass.js";
 import { cleanupPasses } from "./scalar/index.js";
 import { structurePasses } from "./structure/index.js";
@@ -11,3 +11,9 @@ export const defaultPipeline: readonly Pass[] = [
   ...loopPasses,
   ...cleanupPasses,
 ];
+
+export const allPasses: readonly Pass[] = [...new Set([...defaultPipeline, ...backendPasses])];
+
+export function findPass(name: string): Pass | undefined {
+  return allPasses.find((pass) => pass.name === name);
+}

@@ -2,12 +2,16 @@
  * A VPlan: a hierarchical CFG whose blocks hold recipes, each of which says how one operation is done for all lanes.
  * Our plans and LLVM's dumps share this model. Only ours know types and source ops, and only ours can be lowered.
  */
+import type { Polynomial } from "../analysis/polynomial.js";
+import type { Scalar } from "../ir/definition.js";
 import type { Operation, Value } from "../ir/operation.js";
 import type { Type } from "../ir/types.js";
 
 export class PlanValue {
   /** Absent for a live-in. */
   recipe: Recipe | undefined;
+  /** The number that a live-in of our own plans is known to be. */
+  constant: Scalar | undefined;
 
   constructor(
     /** As printed: `ir<%x>` or `ir<4>` comes from the input, `vp<%3>` was made by the plan. */
@@ -21,6 +25,18 @@ export class PlanValue {
   get isConstant(): boolean {
     return !this.recipe && /^ir<[^%@]/.test(this.name);
   }
+}
+
+/** What some recipes need beyond their operands, to be costed and lowered. */
+export interface RecipeDetail {
+  /** `EXPAND SCEV`: an integer, or with a base, an address. */
+  readonly expansion?: { readonly base?: Value; readonly value: Polynomial };
+  /** A `getelementptr` of the plan's own: the type that it steps over. */
+  readonly element?: Type;
+  /** `INTERLEAVE-GROUP`: elements per iteration, and the place of each member among them. */
+  readonly group?: { readonly factor: number; readonly positions: readonly number[] };
+  /** A memory recipe: the accesses that it stands for. */
+  readonly accesses?: readonly Operation[];
 }
 
 export interface RecipeParts {
@@ -38,6 +54,7 @@ export interface RecipeParts {
   readonly source?: Operation;
   /** The line as it stood in a dump. */
   readonly text?: string;
+  readonly detail?: RecipeDetail;
 }
 
 export class Recipe {
@@ -49,10 +66,21 @@ export class Recipe {
   flags: readonly string[];
   readonly source: Operation | undefined;
   readonly text: string | undefined;
+  readonly detail: RecipeDetail;
   /** Per vector iteration, once the plan has been costed. */
   cost: number | undefined;
 
-  constructor({ kind, opcode = "", operands = [], results = [], mask, flags = [], source, text }: RecipeParts) {
+  constructor({
+    kind,
+    opcode = "",
+    operands = [],
+    results = [],
+    mask,
+    flags = [],
+    source,
+    text,
+    detail = {},
+  }: RecipeParts) {
     this.kind = kind;
     this.opcode = opcode;
     this.operands = [...operands];
@@ -61,11 +89,23 @@ export class Recipe {
     this.flags = flags;
     this.source = source;
     this.text = text;
+    this.detail = detail;
     for (const result of results) result.recipe = this;
   }
 
   get result(): PlanValue {
     return this.results[0];
+  }
+
+  has(flag: string): boolean {
+    return this.flags.includes(flag);
+  }
+
+  /** Gives each operand, and the mask, to `replace`, with its position among the `inputs`. */
+  mapInputs(replace: (input: PlanValue, position: number) => PlanValue): void {
+    const inputs = this.inputs.map(replace);
+    this.mask &&= inputs.pop();
+    this.operands = inputs;
   }
 
   /** The operands and the mask. */
