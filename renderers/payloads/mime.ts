@@ -2,9 +2,13 @@
 
 export type MimeBundle = Record<string, unknown>;
 
-export type PayloadKind = "graph" | "listing" | "loops" | "table";
+export const payloadKinds = ["listing", "table", "loops", "bench", "sweep", "lanes"] as const;
+
+export type PayloadKind = (typeof payloadKinds)[number];
 
 /** The version is part of the type, and of the payload. A change that old readers cannot take needs a new one. */
 export function mimeType(kind: PayloadKind): string {
   return `application/vnd.lanebook.${kind}.v1+json`;
 }
+
+export const mimeTypes = payloadKinds.map(mimeType);

@@ -1,17 +1,19 @@
 /** Payloads that are mostly text. A saved notebook is untrusted, so each type is a schema. */
-import { z } from "zod";
+import * as z from "zod";
 
 export const position = z.object({ source: z.string(), line: z.int(), column: z.int() });
+
+export const language = z.enum(["mlir", "llvm", "c", "wat", "asm", "vplan", "text"]);
 
 /** Highlighted text: `%ir`. */
 export const listingPayload = z.object({
   version: z.literal(1),
   title: z.string(),
-  language: z.enum(["mlir", "llvm", "c", "wat", "asm", "vplan"]),
+  language,
   text: z.string(),
 });
 
-/** Rows of results: `%run`, `%bench`, `%help`. Numbers stay numbers, so a table can be exported and compared. */
+/** Rows of results: `%run`, `%help`. Numbers stay numbers, so a table can be exported and compared. */
 export const tablePayload = z.object({
   version: z.literal(1),
   title: z.string(),
@@ -29,7 +31,8 @@ const loopVerdict = z.object({
   /** The verdict in one line. */
   summary: z.string(),
   /** The source lines that the positions below point into. */
-  excerpt: z.array(z.object({ line: z.int(), text: z.string() })),
+  excerpt: z.array(z.object({ source: z.string(), line: z.int(), text: z.string() })),
+  language,
   notes: z.array(z.string()),
   blockers: z.array(
     z.object({
@@ -58,6 +61,8 @@ export const loopsPayload = z.object({
   loops: z.array(loopVerdict),
 });
 
+export type Language = z.infer<typeof language>;
+export type LoopReport = z.infer<typeof loopVerdict>;
 export type Position = z.infer<typeof position>;
 export type ListingPayload = z.infer<typeof listingPayload>;
 export type TablePayload = z.infer<typeof tablePayload>;

@@ -1,0 +1,1 @@
+export { benchView, lanesView, listingView, loopsView, sweepView, tableView } from "./tables.js";

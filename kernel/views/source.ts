@@ -1,0 +1,22 @@
+/** The lines of the user's text that an output points at. A payload carries them, so it needs no kernel. */
+import type { Language, Position } from "../../renderers/payloads/text.js";
+import type { Location, Source } from "../../src/ir/location.js";
+
+const MOST_COLUMNS = 240;
+const splitSources = new WeakMap<Source, string[]>();
+
+export function positionOf({ source, line, column }: Location): Position {
+  return { source: source.name, line, column };
+}
+
+/** A tab becomes one space, so columns keep their meaning. */
+export function lineOf(source: Source, line: number): string | undefined {
+  const lines = splitSources.get(source) ?? source.text.split(/\r?\n/);
+  splitSources.set(source, lines);
+  return source.text === "" ? undefined : lines[line - 1]?.slice(0, MOST_COLUMNS).replaceAll("\t", " ").trimEnd();
+}
+
+/** Enough for highlighting, where MLIR and LLVM IR are one. */
+export function languageOf({ text }: Source): Language {
+  return /^\s*(?:%[\w.":]+ = |define |func\.func )/m.test(text) ? "mlir" : "c";
+}

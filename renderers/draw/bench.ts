@@ -1,0 +1,61 @@
+/** Times as bars with their quartiles, over a table of the same numbers. */
+import { max, scaleLinear } from "d3";
+import { formatNumber, formatTime } from "../format.js";
+import { textWidth, widest } from "../metrics.js";
+import type { BenchPayload } from "../payloads/measurements.js";
+import { type Canvas, createSvg, type Html, type Svg, shape } from "./canvas.js";
+import { drawTimings, speedupText, type TimingTable, timingCells, timingColumns } from "./timings.js";
+
+const BAR_LENGTH = 340;
+const BAR_STEP = 22;
+const GROUP_GAP = 8;
+
+export function benchTable({ title, rows, timings, elements, bytes, notes }: BenchPayload): TimingTable {
+  return {
+    title,
+    columns: ["backend", "variant", ...timingColumns, "GB/s", "loops"],
+    rows: rows.map(({ backend, variant, verdict }, index) => [
+      backend,
+      variant,
+      ...timingCells(timings[index], elements),
+      bytes > 0 ? formatNumber(bytes / timings[index].median) : "",
+      verdict,
+    ]),
+    notes,
+  };
+}
+
+function drawBars({ title, timings, ...payload }: BenchPayload, canvas: Canvas): Svg {
+  const rows = payload.rows.map((row, index) => ({ ...row, ...timings[index] }));
+  const { color } = canvas;
+  const backends = [...new Set(rows.map((row) => row.backend))];
+  const captions = rows.map((row) => `${formatTime(row.median)}  ${speedupText(row.ratio?.value)}`.trim());
+  const left = widest(backends) + widest(rows.map((row) => row.variant)) + 30;
+  const height = rows.length * BAR_STEP + backends.length * GROUP_GAP;
+  const svg = createSvg(canvas, title, left + BAR_LENGTH + widest(captions) + textWidth("  "), height);
+  const slowest = max(rows, (row) => Math.max(row.q3, row.median)) ?? 1;
+  const x = scaleLinear([0, slowest], [left, left + BAR_LENGTH]).clamp(true);
+  let y = GROUP_GAP / 2;
+  for (const backend of backends) {
+    const group = rows.filter((row) => row.backend === backend);
+    const fastest = group.reduce((best, row) => (row.median < best.median ? row : best));
+    shape(svg, "text", { x: 4, y: y + 15, "font-weight": "bold" }).text(backend);
+    for (const row of group) {
+      const isBest = row === fastest;
+      shape(svg, "text", { x: left - 8, y: y + 15, "text-anchor": "end" }).text(row.variant);
+      const bar = { x: left, y: y + 3, width: Math.max(1, x(row.median) - left), height: 16, rx: 2 };
+      shape(svg, "rect", { ...bar, fill: color(isBest ? "blue" : "border") });
+      const [low, high] = [x(row.q1), x(row.q3)].map(Math.round);
+      shape(svg, "path", { d: `M${low},${y + 7}v8m0,-4H${high}m0,-4v8`, stroke: color("ink"), fill: "none" });
+      const caption = { x: Math.max(high, x(row.median)) + 8, y: y + 15, "xml:space": "preserve" };
+      shape(svg, "text", { ...caption, "font-weight": isBest ? "bold" : undefined }).text(captions[rows.indexOf(row)]);
+      y += BAR_STEP;
+    }
+    y += GROUP_GAP;
+  }
+  return svg;
+}
+
+export function drawBench(payload: BenchPayload, canvas: Canvas): Html {
+  return drawTimings(drawBars(payload, canvas), benchTable(payload), payload.record, canvas);
+}

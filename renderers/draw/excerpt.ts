@@ -1,0 +1,123 @@
+/** Source lines with numbered marks. A mark with two ends is an arc: in the margin, or under one line. */
+import { SMALL_FONT_SIZE, shorten, textWidth, widest } from "../metrics.js";
+import type { LoopReport, Position } from "../payloads/text.js";
+import type { Role } from "../theme.js";
+import { addCode, type Canvas, createSvg, type Group, type Svg, shape } from "./canvas.js";
+
+export interface Mark {
+  readonly number: number;
+  readonly from: Position;
+  readonly to?: Position;
+  readonly color: Role;
+  readonly dashes?: string;
+}
+
+interface Line {
+  readonly source: string;
+  readonly line: number;
+  readonly text: string;
+  /** The marks that have no end on another line. */
+  readonly local: Mark[];
+  y: number;
+}
+
+const LINE_HEIGHT = 21;
+const LANE_WIDTH = 19;
+const UNDER_ARC_HEIGHT = 18;
+const BADGE_RADIUS = 8;
+const MOST_COLUMNS = 120;
+
+function drawBadge(group: Group, mark: Mark, x: number, y: number, { color }: Canvas): void {
+  shape(group, "circle", { cx: x, cy: y, r: BADGE_RADIUS, fill: color(mark.color) });
+  const font = { "font-size": SMALL_FONT_SIZE, "font-weight": "bold", "text-anchor": "middle" };
+  shape(group, "text", { x, y: y + 3.5, fill: color("paper"), ...font }).text(mark.number);
+}
+
+function drawArc(group: Group, mark: Mark, path: string, head: string, { color }: Canvas): void {
+  const stroke = { stroke: color(mark.color), "stroke-width": 1.6, "stroke-dasharray": mark.dashes };
+  shape(group, "path", { d: path, fill: "none", ...stroke });
+  shape(group, "path", { d: head, fill: color(mark.color) });
+}
+
+function isUnderArc({ from, to }: Mark): boolean {
+  return to !== undefined && to.column !== from.column;
+}
+
+/** Sets each line's baseline, and returns the height of all. */
+function stack(lines: readonly Line[]): number {
+  let y = 2;
+  lines.forEach((line, index) => {
+    const previous = lines[index - 1];
+    const followsGap = previous && (previous.source !== line.source || previous.line + 1 !== line.line);
+    line.y = y + LINE_HEIGHT - 5 + (followsGap ? 8 : 0);
+    y = line.y + 5 + line.local.filter(isUnderArc).length * UNDER_ARC_HEIGHT;
+  });
+  return y + 6;
+}
+
+export function drawExcerpt({ excerpt, language, summary }: LoopReport, marks: readonly Mark[], canvas: Canvas): Svg {
+  const indent = excerpt.reduce((least, { text }) => Math.min(least, text.search(/\S|$/) || (text ? 0 : least)), 200);
+  const lines: Line[] = excerpt.map((line) => ({
+    ...line,
+    text: shorten(line.text.slice(indent), MOST_COLUMNS),
+    local: [],
+    y: 0,
+  }));
+  const lineAt = (at: Position) => lines.find(({ source, line }) => source === at.source && line === at.line);
+  const spanning: { mark: Mark; from: Line; to: Line }[] = [];
+  for (const mark of marks) {
+    const [from, to] = [lineAt(mark.from), mark.to && lineAt(mark.to)];
+    if (from && to && from !== to) spanning.push({ mark, from, to });
+    else from?.local.push(to ? mark : { ...mark, to: undefined });
+  }
+  const height = stack(lines);
+  spanning.sort((a, b) => Math.abs(a.from.y - a.to.y) - Math.abs(b.from.y - b.to.y));
+
+  const margin = spanning.length * LANE_WIDTH + 14;
+  const left = margin + widest(lines.map(({ line }) => String(line))) + 18;
+  const badgeX = (line: Line, index: number) => left + textWidth(line.text) + 18 + index * LANE_WIDTH;
+  const width = lines.reduce((most, line) => Math.max(most, badgeX(line, line.local.length)), left);
+  const svg = createSvg(canvas, summary, width, height);
+  const columnX = (line: Line, at: Position) =>
+    left + textWidth(line.text.slice(0, Math.max(0, at.column - 1 - indent))) + 4;
+  const markGroup = (mark: Mark) => shape(svg, "g", { "data-item": mark.number });
+
+  shape(svg, "rect", { x: margin, width: width - margin, height, rx: 4, fill: canvas.color("panel") });
+  for (const line of lines) {
+    const number = { x: left - 12, y: line.y, "text-anchor": "end", fill: canvas.color("muted") };
+    shape(svg, "text", number).text(line.line);
+    addCode(shape(svg, "text", { x: left, y: line.y, "data-row": "" }), line.text, language, canvas);
+    line.local
+      .filter((mark) => !isUnderArc(mark))
+      .forEach((mark, index) => {
+        const group = markGroup(mark);
+        shape(group, "path", {
+          d: `M${columnX(line, mark.from)},${line.y + 2}l4,5h-8z`,
+          fill: canvas.color(mark.color),
+        });
+        drawBadge(group, mark, badgeX(line, index), line.y - 4, canvas);
+      });
+    line.local.filter(isUnderArc).forEach((mark, index) => {
+      const [start, end] = [columnX(line, mark.from), columnX(line, mark.to ?? mark.from)];
+      const [top, bottom] = [line.y + 4, line.y + 15 + index * UNDER_ARC_HEIGHT];
+      const bend = Math.sign(end - start) * 4;
+      const path = `M${start},${top}V${bottom - 4}q0,4 ${bend},4H${end - bend}q${bend},0 ${bend},-4V${top + 4}`;
+      const group = markGroup(mark);
+      drawArc(group, mark, path, `M${end},${top - 1}l4,7h-8z`, canvas);
+      drawBadge(group, mark, (start + end) / 2, bottom, canvas);
+    });
+  }
+  const arcs = spanning.map(({ mark, from, to }, lane) => {
+    const [x, start, end] = [margin - 14 - lane * LANE_WIDTH, from.y - 2, to.y - 6];
+    const bend = Math.sign(end - start) * 7;
+    const path = `M${margin},${start}H${x + 7}q-7,0 -7,${bend}V${end - bend}q0,${bend} 7,${bend}H${margin - 4}`;
+    return { mark, x, y: (start + end) / 2, path, head: `M${margin + 2},${end}l-7,4v-8z` };
+  });
+  // Outer arcs go first, so that none runs over the badge of an inner one.
+  for (const { mark, x, y, path, head } of arcs.reverse()) {
+    const group = markGroup(mark);
+    drawArc(group, mark, path, head, canvas);
+    drawBadge(group, mark, x, y, canvas);
+  }
+  return svg;
+}

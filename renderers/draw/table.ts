@@ -1,0 +1,61 @@
+import { MONO_FONT } from "../metrics.js";
+import type { TablePayload } from "../payloads/text.js";
+import { add, addNotes, type Canvas, createPanel, type Html } from "./canvas.js";
+
+type Cell = string | number;
+
+const MOST_UNBROKEN = 32;
+
+export interface Table {
+  /** Cells are added with `addCell`. */
+  addRow(): Html;
+  addCell(row: Html, style?: string): Html;
+}
+
+/** Whether every cell of the column is a number, with or without a unit. */
+export function isNumeric(rows: readonly (readonly Cell[])[], column: number): boolean {
+  return rows.every((row) => /^(?:-?\d[\d.,e+-]*(?: ?[%×x]| [nµm]?s)?)?$/.test(String(row[column] ?? "")));
+}
+
+export function createTable(
+  parent: Html,
+  columns: readonly string[],
+  { color }: Canvas,
+  alignment: (column: number) => string = () => "left",
+): Table {
+  const table = add(add(parent, "div", "overflow-x:auto"), "table", "border-collapse:collapse;margin:0;font-size:12px");
+  const cell = (rule: "border" | "panel", align: string) =>
+    `padding:3px 10px;vertical-align:top;text-align:${align};border-bottom:1px solid ${color(rule)}`;
+  const rowStyle = `background-color:${color("paper")};color:${color("ink")}`;
+  const header = add(add(table, "thead"), "tr", rowStyle);
+  columns.forEach((name, column) => {
+    add(header, "th", `${cell("border", alignment(column))};color:${color("muted")}`).text(name);
+  });
+  const body = add(table, "tbody");
+  return {
+    addRow: () => add(body, "tr", rowStyle).attr("data-row", ""),
+    addCell: (row, style = "") => {
+      const column = row.node()?.childNodes.length ?? 0;
+      return add(row, "td", `${cell("panel", alignment(column))};${style}`);
+    },
+  };
+}
+
+export function addTable(parent: Html, columns: readonly string[], rows: readonly Cell[][], canvas: Canvas): void {
+  const numeric = columns.map((_, column) => isNumeric(rows, column));
+  const table = createTable(parent, columns, canvas, (column) => (numeric[column] ? "right" : "left"));
+  for (const cells of rows) {
+    const row = table.addRow();
+    for (const text of cells.map(String)) {
+      const wrapping = text.length > MOST_UNBROKEN ? "pre-wrap" : "pre";
+      table.addCell(row, `font-family:${MONO_FONT};white-space:${wrapping}`).text(text);
+    }
+  }
+}
+
+export function drawTable({ title, columns, rows, notes }: TablePayload, canvas: Canvas): Html {
+  const panel = createPanel(canvas, title);
+  if (rows.length > 0) addTable(panel, columns, rows, canvas);
+  addNotes(panel, notes, canvas);
+  return panel;
+}

@@ -1,0 +1,20 @@
+/** Numbers and counts as every form of an output spells them. */
+
+export function formatNumber(value: number): string {
+  return Number.isInteger(value) || Math.abs(value) >= 1000 ? value.toFixed(0) : String(Number(value.toPrecision(3)));
+}
+
+const TIME_UNITS = [
+  [1e9, "s"],
+  [1e6, "ms"],
+  [1e3, "µs"],
+] as const;
+
+export function formatTime(nanoseconds: number): string {
+  const [scale, unit] = TIME_UNITS.find(([least]) => nanoseconds >= least) ?? [1, "ns"];
+  return `${formatNumber(nanoseconds / scale)} ${unit}`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,45 @@
+/** The style sheet of live views. Every selector is under `.lb-view`, since it shares the page with other outputs. */
+import { MONO_FONT, SANS_FONT } from "../metrics.js";
+import { colorVariables } from "../theme.js";
+
+const STYLE_ID = "lb-view-styles";
+
+const rules = `
+.lb-view { ${colorVariables()} color: var(--lb-ink); font: 13px/1.45 ${SANS_FONT}; outline: none; min-width: 0; }
+[data-jp-theme-light="true"] .lb-view { color-scheme: light; }
+[data-jp-theme-light="false"] .lb-view { color-scheme: dark; }
+.lb-view:focus-visible { outline: 2px solid var(--lb-blue); outline-offset: 2px; border-radius: 6px; }
+.lb-view svg { display: block; }
+
+.lb-view .lb-toolbar { display: flex; flex-wrap: wrap; align-items: center; gap: 4px; }
+.lb-view .lb-corner { float: right; margin: 0 0 4px 12px; }
+.lb-view .lb-corner + div .lb-title { line-height: 24px; }
+.lb-view button, .lb-view input, .lb-view select {
+  box-sizing: border-box; height: 24px; min-width: 26px; margin: 0; padding: 0 8px; font: 12px ${SANS_FONT};
+  color: var(--lb-ink); background: var(--lb-card); border: 1px solid var(--lb-border); border-radius: 5px;
+}
+.lb-view input { width: 110px; }
+.lb-view button { cursor: pointer; white-space: nowrap; }
+.lb-view button:hover { border-color: var(--lb-blue); }
+.lb-view button:disabled { opacity: 0.4; cursor: default; }
+.lb-view button[aria-pressed="true"] { background: var(--lb-blueTint); border-color: var(--lb-blue); font-weight: 600; }
+.lb-view .lb-count { color: var(--lb-muted); font-size: 11px; }
+
+.lb-view .lb-code { clear: both; max-height: 560px; border-radius: 6px; font-family: ${MONO_FONT}; }
+.lb-view [data-value] { cursor: pointer; }
+.lb-view .lb-lit { text-decoration: underline; background: var(--lb-mark); border-radius: 2px; }
+.lb-view .lb-lit[data-defines] { font-weight: bold; outline: 1px solid var(--lb-ink); }
+.lb-view svg .lb-lit { fill: var(--lb-ink); stroke: var(--lb-mark); stroke-width: 7px; stroke-linejoin: round; paint-order: stroke; }
+.lb-view .lb-match:not(g), .lb-view tr.lb-match td { background: var(--lb-purpleTint); }
+.lb-view .lb-match.lb-current:not(g), .lb-view text.lb-match { outline: 1px solid var(--lb-purple); }
+.lb-view div.lb-chosen, .lb-view tr.lb-chosen td { background: var(--lb-panel); }
+.lb-view svg:has(.lb-chosen) [data-item]:not(.lb-chosen) { opacity: 0.2; }
+`;
+
+export function addStyles(document: Document): void {
+  if (document.getElementById(STYLE_ID)) return;
+  const style = document.createElement("style");
+  style.id = STYLE_ID;
+  style.textContent = rules;
+  document.head.append(style);
+}

@@ -1,0 +1,37 @@
+/** Text is sized by counting characters, so the kernel can lay out what a browser will draw. */
+
+export const MONO_FONT = "ui-monospace, Menlo, 'DejaVu Sans Mono', Consolas, monospace";
+export const SANS_FONT = "system-ui, 'Segoe UI', 'DejaVu Sans', sans-serif";
+export const FONT_SIZE = 12;
+export const SMALL_FONT_SIZE = 10;
+export const ROW_HEIGHT = 17;
+
+/** The widest advance among the fonts above, in ems. */
+const ADVANCE = 0.603;
+const DOUBLE_WIDTH = /[\u1100-\u115f\u2e80-\ud7a3\uf900-\ufaff\uff00-\uff60]/g;
+
+export function textWidth(text: string, size = FONT_SIZE): number {
+  const cells = text.length + (text.match(DOUBLE_WIDTH)?.length ?? 0);
+  return Math.ceil(cells * ADVANCE * size);
+}
+
+export function widest(texts: readonly string[], size = FONT_SIZE): number {
+  return texts.reduce((most, text) => Math.max(most, textWidth(text, size)), 0);
+}
+
+export function shorten(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
+}
+
+/** Breaks at spaces. Later lines are indented, and whatever needs more than `mostLines` is cut. */
+export function wrap(text: string, columns: number, mostLines = 4): string[] {
+  const lines: string[] = [];
+  let rest = text;
+  while (rest.length > columns && lines.length < mostLines - 1) {
+    const space = rest.lastIndexOf(" ", columns);
+    const end = space > columns / 4 ? space : columns;
+    lines.push(rest.slice(0, end));
+    rest = `    ${rest.slice(end).trimStart()}`;
+  }
+  return [...lines, shorten(rest, columns)];
+}

@@ -1,0 +1,43 @@
+/** The browser's way in: the explorer, the JupyterLab extension and reports all draw outputs with `renderPayload`. */
+import { select } from "d3";
+import type * as z from "zod";
+import { drawBench } from "./draw/bench.js";
+import type { Html } from "./draw/canvas.js";
+import { drawLanes } from "./draw/lanes.js";
+import { drawListing } from "./draw/listing.js";
+import { drawLoops } from "./draw/loops.js";
+import { drawSweep } from "./draw/sweep.js";
+import { drawTable } from "./draw/table.js";
+import { mountPanel } from "./interact/panel.js";
+import { addStyles } from "./interact/styles.js";
+import { benchPayload, lanesPayload, sweepPayload } from "./payloads/measurements.js";
+import { mimeType, type PayloadKind, payloadKinds } from "./payloads/mime.js";
+import { listingPayload, loopsPayload, tablePayload } from "./payloads/text.js";
+
+type Mount = (data: unknown, host: HTMLElement) => boolean;
+
+function validated<Payload>(schema: z.ZodType<Payload>, mount: (payload: Payload, root: Html) => void): Mount {
+  return (data, host) => {
+    const parsed = schema.safeParse(data, { jitless: true });
+    if (!parsed.success) return false;
+    addStyles(host.ownerDocument);
+    host.replaceChildren();
+    mount(parsed.data, select<HTMLElement, unknown>(host).append<HTMLElement>("div").attr("class", "lb-view"));
+    return true;
+  };
+}
+
+const mounts: Record<PayloadKind, Mount> = {
+  listing: validated(listingPayload, mountPanel(drawListing)),
+  table: validated(tablePayload, mountPanel(drawTable)),
+  loops: validated(loopsPayload, mountPanel(drawLoops)),
+  bench: validated(benchPayload, mountPanel(drawBench)),
+  sweep: validated(sweepPayload, mountPanel(drawSweep)),
+  lanes: validated(lanesPayload, mountPanel(drawLanes)),
+};
+
+/** Draws into `host`. For a foreign type or an invalid payload it returns false and leaves `host` as it was. */
+export function renderPayload(type: string, data: unknown, host: HTMLElement): boolean {
+  const kind = payloadKinds.find((candidate) => mimeType(candidate) === type);
+  return kind !== undefined && mounts[kind](data, host);
+}
