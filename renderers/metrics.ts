@@ -23,15 +23,18 @@ export function shorten(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most - 1)}…` : text;
 }
 
-/** Breaks at spaces. Later lines are indented, and whatever needs more than `mostLines` is cut. */
+/** Where a line may break, from best to worst. */
+const BREAKS = ["], ", ", ", " "];
+
+/** Later lines are indented, and whatever needs more than `mostLines` is cut. */
 export function wrap(text: string, columns: number, mostLines = 4): string[] {
   const lines: string[] = [];
   let rest = text;
   while (rest.length > columns && lines.length < mostLines - 1) {
-    const space = rest.lastIndexOf(" ", columns);
-    const end = space > columns / 4 ? space : columns;
+    const ends = BREAKS.map((mark) => rest.lastIndexOf(mark, columns + 1 - mark.length) + mark.length - 1);
+    const end = ends.find((at) => at > columns / 3) ?? columns;
     lines.push(rest.slice(0, end));
-    rest = `    ${rest.slice(end).trimStart()}`;
+    rest = `  ${rest.slice(end).trimStart()}`;
   }
   return [...lines, shorten(rest, columns)];
 }

@@ -8,8 +8,10 @@ import { drawListing } from "./draw/listing.js";
 import { drawLoops } from "./draw/loops.js";
 import { drawSweep } from "./draw/sweep.js";
 import { drawTable } from "./draw/table.js";
+import { mountGraph } from "./interact/graph-view.js";
 import { mountPanel } from "./interact/panel.js";
 import { addStyles } from "./interact/styles.js";
+import { graphPayload } from "./payloads/graph.js";
 import { benchPayload, lanesPayload, sweepPayload } from "./payloads/measurements.js";
 import { mimeType, type PayloadKind, payloadKinds } from "./payloads/mime.js";
 import { listingPayload, loopsPayload, tablePayload } from "./payloads/text.js";
@@ -28,6 +30,7 @@ function validated<Payload>(schema: z.ZodType<Payload>, mount: (payload: Payload
 }
 
 const mounts: Record<PayloadKind, Mount> = {
+  graph: validated(graphPayload, mountGraph),
   listing: validated(listingPayload, mountPanel(drawListing)),
   table: validated(tablePayload, mountPanel(drawTable)),
   loops: validated(loopsPayload, mountPanel(drawLoops)),

@@ -29,7 +29,9 @@ function drawBars({ title, timings, ...payload }: BenchPayload, canvas: Canvas):
   const rows = payload.rows.map((row, index) => ({ ...row, ...timings[index] }));
   const { color } = canvas;
   const backends = [...new Set(rows.map((row) => row.backend))];
-  const captions = rows.map((row) => `${formatTime(row.median)}  ${speedupText(row.ratio?.value)}`.trim());
+  const captions = rows.map((row) =>
+    [formatTime(row.median), speedupText(row.ratio?.value)].filter(Boolean).join(" · "),
+  );
   const left = widest(backends) + widest(rows.map((row) => row.variant)) + 30;
   const height = rows.length * BAR_STEP + backends.length * GROUP_GAP;
   const svg = createSvg(canvas, title, left + BAR_LENGTH + widest(captions) + textWidth("  "), height);
@@ -47,7 +49,7 @@ function drawBars({ title, timings, ...payload }: BenchPayload, canvas: Canvas):
       shape(svg, "rect", { ...bar, fill: color(isBest ? "blue" : "border") });
       const [low, high] = [x(row.q1), x(row.q3)].map(Math.round);
       shape(svg, "path", { d: `M${low},${y + 7}v8m0,-4H${high}m0,-4v8`, stroke: color("ink"), fill: "none" });
-      const caption = { x: Math.max(high, x(row.median)) + 8, y: y + 15, "xml:space": "preserve" };
+      const caption = { x: Math.max(high, x(row.median)) + 8, y: y + 15 };
       shape(svg, "text", { ...caption, "font-weight": isBest ? "bold" : undefined }).text(captions[rows.indexOf(row)]);
       y += BAR_STEP;
     }

@@ -77,7 +77,7 @@ export function createSvg(canvas: Canvas, title: string, width: number, height: 
 export function addCode<E extends Element>(parent: Drawn<E>, line: string, language: Language, canvas: Canvas): void {
   const element = parent.node() as E;
   const inSvg = element.namespaceURI === SVG_NAMESPACE;
-  if (inSvg) parent.attr("xml:space", "preserve");
+  if (inSvg && /^ | {2}/.test(line)) parent.attr("xml:space", "preserve").attr("style", "white-space:pre");
   let end = 0;
   for (const { kind, text } of tokenize(line, language)) {
     end += text.length;

@@ -42,7 +42,7 @@ const ir: Rules = [
 
 const vplan: Rules = [
   ["number", /ir<(?![%@])(?:[^<>]|<[^<>]*>)*>/y],
-  ["value", /(?:ir|vp)<[%@](?:"[^"]*"|[^<>]*)>/y],
+  ["value", /(?:ir|vp)<[%@](?:"[^"]*"|[^<>]*)>(?:\.\d+)?/y],
   ["symbol", /ir-bb<[^<>]*>|^\s*[\w.]+:$/y],
   ["string", /'[^']*'/y],
   ["keyword", /(?:[A-Z]{2,}(?:-[A-Z]+)*|VPlan|Live-in|Successor\(s\)|No successors)(?!\w)/y],

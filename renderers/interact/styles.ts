@@ -34,6 +34,26 @@ const rules = `
 .lb-view .lb-match.lb-current:not(g), .lb-view text.lb-match { outline: 1px solid var(--lb-purple); }
 .lb-view div.lb-chosen, .lb-view tr.lb-chosen td { background: var(--lb-panel); }
 .lb-view svg:has(.lb-chosen) [data-item]:not(.lb-chosen) { opacity: 0.2; }
+
+.lb-view.lb-framed { border: 1px solid var(--lb-border); border-radius: 8px; background: var(--lb-paper); overflow: hidden; }
+.lb-view .lb-bar { padding: 5px 8px; background: var(--lb-panel); border-bottom: 1px solid var(--lb-border); }
+.lb-view .lb-bar .lb-title { flex: 1 1 120px; font-weight: 600; overflow-wrap: anywhere; }
+.lb-view select { max-width: 300px; padding: 0 4px; }
+.lb-view .lb-viewport { overflow: hidden; resize: vertical; min-height: 80px; cursor: grab; user-select: none; }
+.lb-view .lb-viewport > svg { width: 100%; height: 100%; touch-action: pan-y; }
+.lb-view:fullscreen { display: flex; flex-direction: column; }
+.lb-view:fullscreen .lb-viewport { flex: 1; height: 0 !important; }
+.lb-view .lb-legend { display: flex; flex-wrap: wrap; padding: 2px 8px; border-top: 1px solid var(--lb-border); }
+.lb-view .lb-status {
+  padding: 3px 8px; font: 11px/18px ${MONO_FONT}; color: var(--lb-muted); background: var(--lb-panel);
+  border-top: 1px solid var(--lb-border); white-space: pre-wrap; overflow-wrap: anywhere; min-height: 18px;
+}
+.lb-view .lb-status mark { color: var(--lb-ink); background: var(--lb-mark); }
+.lb-view [data-fold] { cursor: pointer; }
+.lb-view g.lb-match > .lb-frame { stroke: var(--lb-purple); stroke-width: 3px; stroke-dasharray: 2 2; }
+.lb-view .lb-selected > .lb-frame { stroke: var(--lb-ink) !important; stroke-width: 2.5px; }
+.lb-view .lb-related > path:first-child { stroke-width: 3px; }
+.lb-view .lb-focused [data-edge]:not(.lb-related) { opacity: 0.3; }
 `;
 
 export function addStyles(document: Document): void {

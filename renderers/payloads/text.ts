@@ -1,7 +1,10 @@
 /** Payloads that are mostly text. A saved notebook is untrusted, so each type is a schema. */
 import * as z from "zod";
 
-export const position = z.object({ source: z.string(), line: z.int(), column: z.int() });
+const position = z.object({ source: z.string(), line: z.int(), column: z.int() });
+
+/** Lines of the user's text, each with the name of its file or cell. */
+export const sourceLines = z.array(z.object({ source: z.string(), line: z.int(), text: z.string() }));
 
 export const language = z.enum(["mlir", "llvm", "c", "wat", "asm", "vplan", "text"]);
 
@@ -31,7 +34,7 @@ const loopVerdict = z.object({
   /** The verdict in one line. */
   summary: z.string(),
   /** The source lines that the positions below point into. */
-  excerpt: z.array(z.object({ source: z.string(), line: z.int(), text: z.string() })),
+  excerpt: sourceLines,
   language,
   notes: z.array(z.string()),
   blockers: z.array(
@@ -61,6 +64,7 @@ export const loopsPayload = z.object({
   loops: z.array(loopVerdict),
 });
 
+export type SourceLine = z.infer<typeof sourceLines>[number];
 export type Language = z.infer<typeof language>;
 export type LoopReport = z.infer<typeof loopVerdict>;
 export type Position = z.infer<typeof position>;

@@ -1,0 +1,74 @@
+/** Turns graphs into an output. Each view only says what its nodes and edges are. */
+import { createPanel } from "../../renderers/draw/canvas.js";
+import { drawGraphFile } from "../../renderers/graph/draw.js";
+import { fold, foldedAtFirst } from "../../renderers/graph/fold.js";
+import { wrap } from "../../renderers/metrics.js";
+import type { GraphPayload, GraphRow } from "../../renderers/payloads/graph.js";
+import type { MimeBundle } from "../../renderers/payloads/mime.js";
+import { checkLimit } from "../../src/ir/limits.js";
+import { type Location, unknownLocation } from "../../src/ir/location.js";
+import { bundle, staticCanvas } from "./bundle.js";
+import type { Graph } from "./layout/graph.js";
+import { layout } from "./layout/index.js";
+import type { SourceLines } from "./source.js";
+
+export interface Frame extends Omit<GraphPayload["frames"][number], "layout"> {
+  readonly graph: Graph;
+}
+
+export interface GraphContent extends Pick<GraphPayload, "view" | "title" | "language" | "llvmRule"> {
+  readonly frames: readonly Frame[];
+  readonly selected?: number;
+  readonly sources?: SourceLines;
+  /** What a refusal points at. */
+  readonly location?: Location;
+  /** The plain form, where a list of the nodes and edges will not do. */
+  readonly text?: string;
+}
+
+/** One line of code as rows of at most `columns` characters. The first has the note and the facts. */
+export function wrappedRows(row: GraphRow, columns: number, mostRows?: number): GraphRow[] {
+  const [first, ...rest] = wrap(row.text, columns, mostRows);
+  return [{ ...row, text: first }, ...rest.map((text) => ({ text, source: row.source }))];
+}
+
+function graphText({ nodes, edges }: Graph): string[] {
+  const exits = nodes.map((): string[] => []);
+  for (const { from, to, kind, label } of edges) {
+    const details = [kind === "back" && "back edge", kind === "dead" && "never taken", label?.replaceAll("\n", ", ")];
+    const detail = details.filter(Boolean).join(", ");
+    exits[from].push(`-> ${nodes[to].title}${detail && ` (${detail})`}`);
+  }
+  const indents: string[] = [];
+  const noted = (text: string, note?: string) => (note ? `${text}  [${note}]` : text);
+  return nodes.flatMap(({ title, note, parent, rows = [] }, index) => {
+    indents.push(parent === undefined ? "" : `${indents[parent]}  `);
+    const body = [...rows.map((row) => noted(row.text, row.note)), ...exits[index]].map((line) => `  ${line}`);
+    return [noted(title, note), ...body].map((line) => indents[index] + line);
+  });
+}
+
+export async function graphView(content: GraphContent): Promise<MimeBundle> {
+  const { view, title, language, llvmRule, selected = 0, sources, location = unknownLocation } = content;
+  const frames: GraphPayload["frames"] = [];
+  for (const { graph, ...frame } of content.frames) {
+    checkLimit("graphSize", graph.nodes.length, location);
+    frames.push({ ...frame, layout: await layout(graph) });
+  }
+  const payload: GraphPayload = {
+    version: 1,
+    view,
+    title,
+    language,
+    frames,
+    selected,
+    llvmRule,
+    sources: sources?.lines ?? [],
+  };
+  const shown = frames[selected].layout;
+  const picture = drawGraphFile(payload, selected, fold(shown, foldedAtFirst(shown)), staticCanvas, llvmRule ?? false);
+  const panel = createPanel(staticCanvas);
+  panel.append(() => picture.node());
+  const text = content.text ?? [title, ...content.frames.flatMap(({ graph }) => graphText(graph))].join("\n");
+  return bundle("graph", payload, panel, text);
+}

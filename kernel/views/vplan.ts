@@ -1,0 +1,230 @@
+/** A plan as a picture: the def-use graph of its recipes, inside their blocks and regions. */
+import { formatNumber } from "../../renderers/format.js";
+import { shorten } from "../../renderers/metrics.js";
+import type { GraphRow } from "../../renderers/payloads/graph.js";
+import type { MimeBundle } from "../../renderers/payloads/mime.js";
+import { fail, required } from "../../src/ir/diagnostics.js";
+import type { LoopVerdict } from "../../src/passes/remarks.js";
+import type { BroadcastRule } from "../../src/vplan/lane-rules.js";
+import { type Plan, PlanBlock, type PlanNode, type PlanValue, type Recipe } from "../../src/vplan/plan.js";
+import { printPlan, printRecipe } from "../../src/vplan/print.js";
+import { analyzeUniformity, type Uniformity } from "../../src/vplan/uniformity.js";
+import { graphView, wrappedRows } from "./graph.js";
+import { Graph, type Node } from "./layout/graph.js";
+import { SourceLines } from "./source.js";
+
+export interface PlanFrame {
+  readonly title: string;
+  readonly plan: Plan;
+  readonly group?: string;
+  readonly note?: string;
+  /** The plan one transform earlier. Recipes that it lacks are marked as new. */
+  readonly previous?: Plan;
+}
+
+const RECIPE_COLUMNS = 36;
+const WRAPPED_COLUMNS = 56;
+const PER_LANE_KINDS = new Set(["REPLICATE", "BRANCH-ON-MASK", "PHI-PREDICATED-INSTRUCTION"]);
+
+/** Transforms renumber the plan's own values, so those numbers do not make a recipe new. */
+function signature(recipe: Recipe): string {
+  return printRecipe(recipe).replace(/vp<%\d+>/g, "vp");
+}
+
+/** Without the kind, which is the title. A long recipe has its operands on a line of their own. */
+function recipeLines(recipe: Recipe): string[] {
+  const text = printRecipe(recipe)
+    .replace(`${recipe.kind} `, "")
+    .replace(/^EMIT |, !dbg .*/g, "");
+  const operands = text.search(/(?<=[\w=]) (?:\[ )?(?:ir|vp)</);
+  if (text.includes("\n") || text.length <= RECIPE_COLUMNS || operands < 0) return text.split("\n");
+  return [text.slice(0, operands), ` ${text.slice(operands)}`];
+}
+
+function isMask(recipe: Recipe, position: number): boolean {
+  const { kind, operands } = recipe;
+  if (kind === "BLEND") return position > 0 && (operands.length - position) % 2 === 1;
+  return kind === "BRANCH-ON-MASK" || position === operands.length;
+}
+
+class PlanDrawing {
+  readonly graph = new Graph();
+  private readonly places = new Map<PlanNode | Recipe, number>();
+  private readonly analyses: readonly Uniformity[];
+  private readonly known: ReadonlySet<string> | undefined;
+
+  constructor(
+    { plan, previous }: PlanFrame,
+    private readonly sources: SourceLines,
+  ) {
+    this.analyses = [analyzeUniformity(plan), analyzeUniformity(plan, { broadcastRule: "llvm" })];
+    this.known = previous && new Set(previous.recipes().map(signature));
+    this.addLiveIns(plan);
+    this.addNodes(plan.nodes);
+    for (const recipe of plan.recipes()) this.addOperands(recipe);
+  }
+
+  private facts(value: PlanValue): string[] {
+    const spelled = this.analyses.map((analysis) => {
+      const { isSingleScalar, onlyFirstLaneUsed, onlyScalarValuesUsed } = analysis.of(value);
+      return (isSingleScalar ? "S" : "") + (onlyFirstLaneUsed ? "F" : "") + (onlyScalarValuesUsed ? "U" : "");
+    });
+    return [...new Set(spelled)];
+  }
+
+  /** Live-ins have no edges, which would cross the whole picture. Selecting one lights its uses. */
+  private addLiveIns(plan: Plan): void {
+    const values = new Set([...plan.namedLiveIns.keys(), ...plan.recipes().flatMap((recipe) => recipe.inputs)]);
+    const rows = [...values]
+      .filter((value) => !value.recipe && (!value.isConstant || plan.namedLiveIns.has(value)))
+      .map((value): GraphRow => {
+        const meaning = plan.namedLiveIns.get(value);
+        const text = shorten(meaning ? `${value.name} = ${meaning}` : value.name, WRAPPED_COLUMNS);
+        return { text, facts: this.facts(value), source: this.sources.add(value.source?.op?.location) };
+      });
+    if (rows.length > 0) this.graph.add({ kind: "live-ins", title: "live-ins", rows });
+  }
+
+  private addNodes(nodes: readonly PlanNode[], parent?: number): void {
+    for (const node of nodes) {
+      const title = shorten(node.name, WRAPPED_COLUMNS);
+      if (node instanceof PlanBlock) this.addBlock(node, { kind: "plan-block", title, parent });
+      else {
+        const kind = node.kind === "loop" ? "loop" : "replicate-region";
+        const note = node.kind === "loop" ? undefined : "for each lane";
+        this.places.set(
+          node,
+          this.graph.add({ kind, title, note, parent, rows: node.nodes.length > 0 ? undefined : [] }),
+        );
+        this.addNodes(node.nodes, this.places.get(node));
+      }
+    }
+    for (const node of nodes) {
+      node.successors.forEach((successor, position) => {
+        const [from, to] = [this.placeOf(node), this.placeOf(successor)];
+        const label = node.successors.length === 2 ? String(position === 0) : undefined;
+        this.graph.edges.push({ kind: to > from ? "successor" : "back", from, to, label });
+      });
+    }
+  }
+
+  private placeOf(part: PlanNode | Recipe): number {
+    return required(this.places.get(part), "place of a block or recipe");
+  }
+
+  /** Instructions that the plan only wraps are one node, since no edge runs between them. */
+  private addBlock(block: PlanBlock, node: Node): void {
+    const wrapped = block.recipes.filter((recipe) => recipe.kind === "IR");
+    const rows = wrapped.flatMap((recipe) =>
+      wrappedRows({ text: printRecipe(recipe).replace(/^IR /, "") }, WRAPPED_COLUMNS),
+    );
+    const isLeaf = wrapped.length === block.recipes.length;
+    const place = this.graph.add(isLeaf ? { ...node, kind: rows.length > 0 ? "wrapped" : "block", rows } : node);
+    this.places.set(block, place);
+    let wrappedPlace = isLeaf ? place : undefined;
+    for (const recipe of block.recipes) {
+      if (recipe.kind === "IR") {
+        wrappedPlace ??= this.graph.add({ kind: "wrapped", title: "IR", rows, parent: place });
+        this.places.set(recipe, wrappedPlace);
+      } else this.places.set(recipe, this.graph.add({ ...this.recipeNode(recipe), parent: place }));
+    }
+  }
+
+  private recipeKind({ kind, opcode, results }: Recipe): string {
+    if (PER_LANE_KINDS.has(kind)) return "per-lane";
+    if (opcode === "phi" || /(?:-PHI|-INDUCTION)$/.test(kind)) return "phi";
+    if (/^(?:WIDEN|BLEND|INTERLEAVE|.*REDUCE|EXPRESSION)/.test(kind)) return "wide";
+    if (results.length === 0) return opcode === "store" && kind === "EMIT" ? "wide" : "scalar";
+    const { isSingleScalar, onlyFirstLaneUsed } = this.analyses[0].of(results[0]);
+    if (isSingleScalar || onlyFirstLaneUsed) return "scalar";
+    return kind === "SCALAR-STEPS" ? "per-lane" : "wide";
+  }
+
+  private recipeNode(recipe: Recipe): Node {
+    const { kind, results, cost } = recipe;
+    const source = this.sources.add(recipe.source?.location);
+    const lines = recipeLines(recipe);
+    const rows = lines.flatMap((text) => {
+      const member =
+        results.length > 1 ? results.find(({ name }) => text.trimStart().startsWith(`${name} =`)) : undefined;
+      return wrappedRows(
+        { text, source, facts: member && this.facts(member) },
+        member ? WRAPPED_COLUMNS : RECIPE_COLUMNS,
+        6,
+      );
+    });
+    const notes = [this.known?.has(signature(recipe)) === false && "new", cost && `cost ${formatNumber(cost)}`];
+    const note = notes.filter(Boolean).join(", ") || undefined;
+    const facts = results.length === 1 ? this.facts(recipe.result) : undefined;
+    return { kind: this.recipeKind(recipe), title: kind, rows, note, facts };
+  }
+
+  private addOperands(recipe: Recipe): void {
+    const to = this.placeOf(recipe);
+    const drawn = new Set<PlanValue>();
+    recipe.inputs.forEach((input, position) => {
+      const from = input.recipe && this.places.get(input.recipe);
+      if (from === undefined || drawn.has(input)) return;
+      drawn.add(input);
+      const kind = from >= to ? "carried" : isMask(recipe, position) ? "mask" : "operand";
+      this.graph.edges.push({ kind, from, to, value: input.name });
+    });
+  }
+}
+
+export function vplanView(
+  title: string,
+  planFrames: readonly PlanFrame[],
+  { selected = 0, broadcastRule }: { selected?: number; broadcastRule?: BroadcastRule } = {},
+): Promise<MimeBundle> {
+  const sources = new SourceLines();
+  const frames = planFrames.map((frame) => {
+    return { title: frame.title, group: frame.group, note: frame.note, graph: new PlanDrawing(frame, sources).graph };
+  });
+  const llvmRule = broadcastRule === "llvm" || undefined;
+  const text = printPlan(planFrames[selected].plan);
+  return graphView({ view: "vplan", title, language: "vplan", frames, selected, sources, llvmRule, text });
+}
+
+/** A loop's plan after each transform that changed it, then at each width that was weighed. */
+export function planRecordView(
+  verdict: LoopVerdict,
+  { after, broadcastRule }: { after?: string; broadcastRule?: BroadcastRule } = {},
+): Promise<MimeBundle> {
+  const { plan, steps, candidates, scalarCost } = required(verdict.plan, "plan of a loop");
+  if (after !== undefined && !steps.some(({ transform }) => transform === after)) {
+    const names = [...new Set(steps.map(({ transform }) => transform))].join(", ");
+    fail(verdict.location, `this plan has no transform '${after}'; its transforms are ${names}`);
+  }
+  const texts = steps.map((step) => printPlan(step.plan));
+  const transforms = steps.flatMap(({ transform, plan: current }, index): PlanFrame[] => {
+    const isUnchanged = texts[index] === texts[index - 1];
+    if (isUnchanged && transform !== after) return [];
+    const note = isUnchanged ? "This transform changed nothing." : undefined;
+    return [
+      { title: `after ${transform}`, group: "Transforms", plan: current, previous: steps[index - 1]?.plan, note },
+    ];
+  });
+  const against = (cost: number) =>
+    `${formatNumber(cost)} cycles for each element, against ${formatNumber(scalarCost)} for the scalar loop`;
+  const isChosen = ({ vf, uf }: { vf: number; uf: number }) =>
+    verdict.vectorized && vf === verdict.vf && uf === verdict.uf;
+  const widths = candidates.map(
+    (candidate): PlanFrame => ({
+      title: `VF ${candidate.vf} × UF ${candidate.uf}, cost ${formatNumber(candidate.cost)}${isChosen(candidate) ? ", chosen" : ""}`,
+      group: "Widths",
+      plan: candidate.plan,
+      note: against(candidate.cost),
+    }),
+  );
+  const chosen = candidates.find(isChosen);
+  const outcome = verdict.vectorized ? `final plan, VF ${verdict.vf} × UF ${verdict.uf}` : "best plan, not used";
+  const frames = [
+    ...transforms,
+    { title: outcome, group: "Result", plan, note: chosen && against(chosen.cost) },
+    ...widths,
+  ];
+  const selected =
+    after === undefined ? transforms.length : frames.findLastIndex(({ title }) => title === `after ${after}`);
+  return vplanView(`@${verdict.function}, line ${verdict.location.line}`, frames, { selected, broadcastRule });
+}

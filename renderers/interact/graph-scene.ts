@@ -1,0 +1,190 @@
+/** The state of a live graph (its frame, folds and selection) and the drawing that follows from it. */
+import { add, createSvg, type Group, type Html, shape } from "../draw/canvas.js";
+import { counted } from "../format.js";
+import { drawPicture } from "../graph/draw.js";
+import { fold, foldedAtFirst, type Picture, type ShownEdge, type ShownNode, standIns } from "../graph/fold.js";
+import { LEGEND_HEIGHT, legendEntries } from "../graph/legend.js";
+import { drawRows, type GraphCanvas } from "../graph/nodes.js";
+import type { GraphLayout, GraphNode, GraphPayload, Point } from "../payloads/graph.js";
+import { elementOf, lightValues, liveCanvas, setClass, withData } from "./controls.js";
+import { addStatus, showStatus } from "./status.js";
+import { Viewport } from "./viewport.js";
+
+/** A larger picture gets its text as it comes into view, and none while this many nodes are in view. */
+const MOST_FILLED_AT_ONCE = 300;
+const HINT = "Drag to pan, Ctrl+wheel to zoom, arrow keys to move. Click a value to follow it.";
+
+function overlap([x1, y1, width1, height1]: GraphNode["box"], [x2, y2, width2, height2]: GraphNode["box"]): boolean {
+  return x1 < x2 + width2 && x2 < x1 + width1 && y1 < y2 + height2 && y2 < y1 + height1;
+}
+
+/** Arrows from each node's immediate dominator. They bow to the left, clear of the edges of the CFG. */
+function dominatorEdges(layout: GraphLayout, { nodes }: Picture, shown: readonly number[]): ShownEdge[] {
+  const boxes = new Map(nodes.map((node) => [node.index, node.box]));
+  return layout.nodes.flatMap(({ dominator }, index) => {
+    const [from, to] = [shown[dominator ?? index], shown[index]];
+    const [start, end] = [boxes.get(from), boxes.get(to)];
+    if (from === to || !start || !end) return [];
+    const bow = 24 + Math.min(60, Math.abs(end[1] - start[1]) / 6);
+    const corner: Point = [Math.min(start[0], end[0]) - bow, (start[1] + end[1]) / 2 + 11];
+    const points: Point[] = [[start[0], start[1] + 15], corner, [end[0], end[1] + 7]];
+    return [{ index: layout.edges.length + index, kind: "dominator", from, to, points }];
+  });
+}
+
+export class GraphScene {
+  readonly viewport: Viewport;
+  frame: number;
+  folded: Set<number>;
+  llvmRule: boolean;
+  showsDominators = false;
+  picture: Picture = { width: 1, height: 1, nodes: [], edges: [] };
+  selection: { node?: number; value?: string; source?: number } = {};
+  /** Nodes that hold what is searched for. */
+  matches: readonly number[] = [];
+  private unfilled = new Map<ShownNode, Group>();
+  private readonly legend: Html;
+  private readonly status: Html;
+
+  constructor(
+    readonly payload: GraphPayload,
+    private readonly root: Html,
+  ) {
+    this.frame = payload.selected;
+    this.folded = foldedAtFirst(this.layout);
+    this.llvmRule = payload.llvmRule ?? false;
+    this.viewport = new Viewport(root, payload.title, this.canvas, () => this.fillVisible());
+    this.legend = add(root, "div").attr("class", "lb-legend");
+    this.status = addStatus(root);
+  }
+
+  get layout(): GraphLayout {
+    return this.payload.frames[this.frame].layout;
+  }
+
+  private get canvas(): GraphCanvas {
+    return { ...liveCanvas(this.root), language: this.payload.language, llvmRule: this.llvmRule };
+  }
+
+  shownNode(index: number | undefined): ShownNode | undefined {
+    return this.picture.nodes.find((node) => node.index === index);
+  }
+
+  draw(): void {
+    const { layout, canvas, viewport } = this;
+    const picture = fold(layout, this.folded);
+    const dominators = this.showsDominators ? dominatorEdges(layout, picture, standIns(layout, this.folded)) : [];
+    this.picture = { ...picture, edges: [...picture.edges, ...dominators] };
+    const focus = this.payload.view === "vplan" ? picture.nodes.find(({ kind }) => kind === "loop") : undefined;
+    viewport.setPicture(picture, (focus ?? picture.nodes[0])?.box);
+    viewport.content.selectChildren().remove();
+    this.unfilled = drawPicture(viewport.content, this.picture, canvas);
+    this.fillVisible();
+    this.light();
+
+    const entries = legendEntries(this.picture, canvas);
+    this.legend
+      .style("display", entries.length > 0 ? "" : "none")
+      .selectChildren()
+      .remove();
+    for (const entry of entries) {
+      const svg = createSvg(canvas, entry.text, entry.width, LEGEND_HEIGHT);
+      entry.draw(shape(svg, "g"));
+      this.legend.append(() => svg.node());
+    }
+  }
+
+  private fillVisible(): void {
+    if (this.unfilled.size === 0) return;
+    const visible = this.viewport.visibleBox();
+    const isSmall = this.picture.nodes.length <= MOST_FILLED_AT_ONCE;
+    const due = [...this.unfilled].filter(([node]) => isSmall || overlap(node.box, visible));
+    if (due.length === 0 || due.length > MOST_FILLED_AT_ONCE) return;
+    const { canvas } = this;
+    for (const [node, group] of due) {
+      drawRows(group, node, canvas);
+      this.unfilled.delete(node);
+    }
+    lightValues(elementOf(this.root), [this.selection.value]);
+  }
+
+  select(selection: GraphScene["selection"]): void {
+    this.selection = selection;
+    this.light();
+  }
+
+  light(): void {
+    const view = elementOf(this.root);
+    const { node, value } = this.selection;
+    const groupsOf = (indices: readonly (number | undefined)[]) =>
+      ["node", "cluster"].flatMap((name) => withData(view, name, indices.map(String)));
+    const shown = standIns(this.layout, this.folded);
+    setClass(view, "lb-selected", groupsOf([node]));
+    setClass(view, "lb-match", groupsOf(this.matches.map((index) => shown[index])));
+
+    const dominated = new Set<number | undefined>();
+    for (let at = node; at !== undefined && !dominated.has(at); at = this.layout.nodes[at].dominator) dominated.add(at);
+    const related = this.picture.edges.filter((edge) => {
+      if (value) return edge.value === value;
+      return edge.kind === "dominator" ? dominated.has(edge.to) : edge.from === node || edge.to === node;
+    });
+    setClass(
+      view,
+      "lb-related",
+      withData(
+        view,
+        "edge",
+        related.map((edge) => String(edge.index)),
+      ),
+    );
+    this.viewport.content.classed("lb-focused", related.length > 0);
+    this.describe(lightValues(view, [value]));
+  }
+
+  private describe(spans: readonly Element[]): void {
+    const { node, value, source } = this.selection;
+    const { sources, frames } = this.payload;
+    if (value) {
+      const definition = spans.find((span) => span.hasAttribute("data-defines"));
+      const defined = definition?.closest("[data-source]")?.getAttribute("data-source");
+      const uses = spans.length - (definition ? 1 : 0);
+      const counts = this.unfilled.size === 0 && this.folded.size === 0 ? `: ${counted(uses, "use")}` : "";
+      showStatus(this.status, value + counts, sources[Number(defined ?? source)]);
+    } else if (node !== undefined) {
+      const { title, rows } = this.layout.nodes[node];
+      showStatus(this.status, title, sources[source ?? rows?.find((row) => row.source !== undefined)?.source ?? -1]);
+    } else showStatus(this.status, frames[this.frame].note ?? HINT);
+  }
+
+  /** The cluster stays where it is on screen. */
+  toggleFold(index: number): void {
+    const before = this.shownNode(index);
+    if (!before || before.rows) return;
+    if (!this.folded.delete(index)) this.folded.add(index);
+    this.selection = { ...this.selection, node: index };
+    this.draw();
+    const [x, y] = this.shownNode(index)?.box ?? before.box;
+    this.viewport.panBy(before.box[0] - x, before.box[1] - y);
+  }
+
+  /** Unfolds what hides the node, selects it and brings it into view. */
+  goTo(index: number): void {
+    const foldedBefore = this.folded.size;
+    const { nodes } = this.layout;
+    for (let at = nodes[index].parent; at !== undefined; at = nodes[at].parent) this.folded.delete(at);
+    if (this.folded.size !== foldedBefore) this.draw();
+    this.select({ node: index });
+    const box = this.shownNode(index)?.box;
+    if (box) this.viewport.reveal(box);
+  }
+
+  /** A selected value stays selected. */
+  showFrame(frame: number): void {
+    this.frame = frame;
+    this.folded = foldedAtFirst(this.layout);
+    this.selection = { value: this.selection.value };
+    this.matches = [];
+    this.draw();
+    this.viewport.keepOrHome();
+  }
+}
