@@ -1,0 +1,132 @@
+/** The state of a running program, and the one door through which it reaches memory. */
+import { type Diagnostic, note } from "../../ir/diagnostics.js";
+import type { Location } from "../../ir/location.js";
+import type { Block, Operation } from "../../ir/operation.js";
+import { type DataLayout, dataLayoutOf } from "../../targets/data-layout.js";
+import { type RunOptions, Trap } from "../program.js";
+import { byteWriter } from "../runtime/printing.js";
+import type { Codec } from "./codecs.js";
+import { type Allocation, Memory, type Place } from "./memory.js";
+import { checkPromises, type PromiseMonitor } from "./promises.js";
+import type { Pointer, RuntimeValue, Values } from "./values.js";
+
+/** A loop that is running, or a call that has not returned. */
+export interface Activation {
+  /** The call or the loop. For a loop in a CFG, the terminator of a latch. */
+  readonly op: Operation;
+  readonly location: Location;
+  /** Counts from 0. A call has none. */
+  iteration?: number;
+  /** The values of the induction variables, where the loop has any. */
+  inductions?: Values;
+  readonly monitor?: PromiseMonitor;
+}
+
+export interface InterpreterOptions extends RunOptions {
+  /** A call from outside that would run more ops than this ends in an `OutOfSteps`. */
+  readonly maxSteps?: number;
+  /** Makes `undef` and fresh LLVM memory poison, not zero, which shows where a result depends on them. */
+  readonly undefIsPoison?: boolean;
+  /** Called each time a block starts. */
+  readonly onBlock?: (block: Block) => void;
+  /** Called after each op but a terminator. `stack` has the outermost entry first, and changes later. */
+  readonly onResult?: (op: Operation, results: Values, stack: readonly Readonly<Activation>[]) => void;
+  /** Called for each value that is stored. */
+  readonly onStore?: (place: Place, codec: Codec) => void;
+  /** What a mutable global holds at the start, in place of its initializer. */
+  readonly globalContents?: (global: Operation) => ArrayBuffer | undefined;
+}
+
+export class OutOfSteps extends Trap {}
+
+const MAX_STACK_NOTES = 12;
+
+function describeActivation({ op, location, iteration, inductions = [] }: Activation): Diagnostic {
+  if (iteration === undefined) return note(location, "called from here");
+  const values = inductions.map((value, position) => {
+    const { name } = op.body.args[position];
+    return `${name ? `%${name}` : "induction variable"} = ${String(value)}`;
+  });
+  return note(location, `in iteration ${iteration} of this loop${values.length > 0 ? ` (${values.join(", ")})` : ""}`);
+}
+
+export class Machine {
+  readonly memory = new Memory();
+  readonly layout: DataLayout;
+  readonly print: (bytes: string) => void;
+  /** The values of the running function, by slot. */
+  frame: RuntimeValue[] = [];
+  /** A fault leaves it as it was, for the report. */
+  readonly stack: Activation[] = [];
+  readonly stackSlots: Allocation[] = [];
+  /** How many loops on the stack have a monitor. */
+  monitored = 0;
+  stepsLeft = Infinity;
+
+  constructor(
+    readonly module: Operation,
+    readonly options: InterpreterOptions,
+  ) {
+    this.layout = dataLayoutOf(module);
+    this.print = byteWriter(options);
+  }
+
+  /** Before each call from outside. Globals and the heap stay as they are. */
+  reset(): void {
+    this.stack.length = 0;
+    this.monitored = 0;
+    this.stepsLeft = this.options.maxSteps ?? Infinity;
+    this.releaseStackSlots(0);
+  }
+
+  enter(activation: Activation): Activation {
+    this.stack.push(activation);
+    if (activation.monitor) this.monitored++;
+    return activation;
+  }
+
+  leave(): void {
+    if (this.stack.pop()?.monitor) this.monitored--;
+  }
+
+  allocateStackSlot(op: Operation, size: number, alignment?: number): Allocation {
+    const allocation = this.memory.allocate(size, "stack", op, alignment);
+    this.stackSlots.push(allocation);
+    return allocation;
+  }
+
+  releaseStackSlots(keep: number): void {
+    for (const allocation of this.stackSlots.splice(keep)) this.memory.release(allocation);
+  }
+
+  /** For memory that LLVM leaves undefined. */
+  uninitialized(allocation: Allocation): Allocation {
+    if (this.options.undefIsPoison) allocation.setPoison(0, allocation.size, true);
+    return allocation;
+  }
+
+  access(op: Operation, pointer: Pointer, size: number, writes: boolean, skip = 0): Place {
+    const place = this.memory.locate(pointer, size, writes, skip);
+    if (this.monitored > 0) checkPromises(this.stack, op, place, size, writes);
+    return place;
+  }
+
+  load(op: Operation, codec: Codec, pointer: Pointer, skip = 0): RuntimeValue {
+    const { allocation, offset } = this.access(op, pointer, codec.size, false, skip);
+    return codec.read(allocation, offset);
+  }
+
+  store(op: Operation, codec: Codec, value: RuntimeValue, pointer: Pointer, skip = 0): void {
+    const place = this.access(op, pointer, codec.size, true, skip);
+    codec.write(place.allocation, place.offset, value);
+    this.options.onStore?.(place, codec);
+  }
+
+  /** The fault, then `notes`, then each loop and call around it from the inside out. */
+  report(op: Operation, problem: string, notes: readonly Diagnostic[] = []): Diagnostic[] {
+    const iteration = this.stack.findLast((activation) => activation.iteration !== undefined)?.iteration;
+    const message = `'${op.name}'${iteration === undefined ? "" : ` in iteration ${iteration}`}: ${problem}`;
+    const around = this.stack.slice(-MAX_STACK_NOTES).reverse().map(describeActivation);
+    return [{ severity: "error", message, location: op.location }, ...notes, ...around];
+  }
+}

@@ -1,0 +1,120 @@
+/**
+ * Finds broken ivdep promises: two accesses that are both scoped for a loop touch the same byte in different
+ * iterations of it, and one of them writes. A call passes its scope on to the accesses of its callee.
+ */
+import { IVDEP, isScoped, parallelGroups, SIMD } from "../../dialects/loop-attributes.js";
+import { UndefinedBehavior } from "../../ir/definition.js";
+import { type Diagnostic, note } from "../../ir/diagnostics.js";
+import type { Operation } from "../../ir/operation.js";
+import type { Activation } from "./machine.js";
+import type { Place } from "./memory.js";
+
+interface Touch {
+  readonly op: Operation;
+  readonly iteration: number;
+  readonly writes: boolean;
+}
+
+/** The first read and the first write of each byte are enough: any other iteration conflicts with those. */
+interface Page {
+  readonly reads: (Touch | undefined)[];
+  readonly writes: (Touch | undefined)[];
+}
+
+const PAGE_SIZE = 64;
+
+const verb = ({ writes }: Touch): string => (writes ? "writes" : "reads");
+
+export class BrokenPromise extends UndefinedBehavior {
+  readonly notes: readonly Diagnostic[];
+
+  constructor(loop: Activation, earlier: Touch, later: Touch) {
+    const conflict = `iteration ${later.iteration} ${verb(later)} memory that iteration ${earlier.iteration} ${verb(earlier)}`;
+    super(`broken ivdep promise: ${conflict}`);
+    this.notes = [
+      note(earlier.op.location, `this '${earlier.op.name}' ${verb(earlier)} it in iteration ${earlier.iteration}`),
+      note(loop.location, "this loop promises to carry no dependence between the two"),
+    ];
+  }
+}
+
+export class PromiseMonitor {
+  /** How many `lanebook.ivdep.begin` markers are open. */
+  openMarkers = 0;
+  private readonly pages = new Map<number, Page>();
+
+  /** Gives the earlier access that this one conflicts with, if there is one. */
+  record(touch: Touch, address: number, size: number): Touch | undefined {
+    for (let byte = address; byte < address + size; byte++) {
+      const { reads, writes } = this.pageOf(byte);
+      const at = byte % PAGE_SIZE;
+      const [read, write] = [reads[at], writes[at]];
+      if (write && write.iteration !== touch.iteration) return write;
+      if (read && touch.writes && read.iteration !== touch.iteration) return read;
+      (touch.writes ? writes : reads)[at] ??= touch;
+    }
+    return undefined;
+  }
+
+  private pageOf(address: number): Page {
+    const number = Math.floor(address / PAGE_SIZE);
+    let page = this.pages.get(number);
+    if (!page) {
+      page = { reads: Array(PAGE_SIZE), writes: Array(PAGE_SIZE) };
+      this.pages.set(number, page);
+    }
+    return page;
+  }
+}
+
+export function makesPromise(loop: Operation): boolean {
+  return loop.attributes.has(SIMD) || loop.attributes.has(IVDEP) || parallelGroups(loop).length > 0;
+}
+
+const variables = new WeakMap<Operation, boolean>();
+
+/** A stack slot that is only loaded and stored. Unoptimized clang tags the loop's own counter, which is one. */
+function isVariable(slot: Operation | undefined): boolean {
+  if (slot?.name !== "llvm.alloca") return false;
+  const isPlainUse = ({ op, index }: { op: Operation; index: number }): boolean =>
+    op.name === "llvm.load" || (op.name === "llvm.store" && index === 1) || op.name.startsWith("llvm.intr.lifetime");
+  if (!variables.has(slot)) variables.set(slot, [...slot.result.uses].every(isPlainUse));
+  return variables.get(slot) === true;
+}
+
+/** Whether the op, or a region around it within `loop`, is marked as a scope. */
+function isMarked(op: Operation, loop: Operation): boolean {
+  for (let at: Operation | undefined = op; at && at !== loop && !at.has("isolated"); at = at.parentOp) {
+    if (at.attributes.has(IVDEP) && !at.has("loop") && at.successors.length === 0) return true;
+    if (at.parent?.parent === loop.parent?.parent && loop.successors.length > 0) break;
+  }
+  return false;
+}
+
+/** A scope as the user spells it belongs to the innermost loop around it that makes a promise. */
+export function checkPromises(
+  stack: readonly Activation[],
+  op: Operation,
+  { allocation, offset }: Place,
+  size: number,
+  writes: boolean,
+): void {
+  if (isVariable(allocation.source)) return;
+  const sites = [op];
+  let innerLoop: Operation | undefined;
+  for (const activation of stack.toReversed()) {
+    const { op: loop, iteration, monitor } = activation;
+    if (iteration === undefined) sites.push(loop);
+    if (iteration === undefined || !monitor) continue;
+    const isInScope =
+      monitor.openMarkers > 0 ||
+      loop.attributes.has(IVDEP) ||
+      sites.some((site) => isScoped(site, loop)) ||
+      (innerLoop ? isMarked(innerLoop, loop) : sites.some((site) => isMarked(site, loop)));
+    innerLoop = loop;
+    if (!isInScope) continue;
+    const touch = { op, iteration, writes };
+    const earlier = monitor.record(touch, allocation.base + offset, size);
+    if (earlier) throw new BrokenPromise(activation, earlier, touch);
+  }
+}

@@ -1,0 +1,120 @@
+/** Functions and globals. Each is compiled or laid out when the program first needs it. */
+import { byValueType } from "../../dialects/llvm/functions.js";
+import { globalImage } from "../../dialects/llvm/globals.js";
+import { POISON } from "../../ir/definition.js";
+import { required } from "../../ir/diagnostics.js";
+import type { Operation } from "../../ir/operation.js";
+import { enclosingModule, hasBody, symbolName, symbolTable } from "../../ir/symbols.js";
+import { laneCount, laneType, type MemRefType, ptr } from "../../ir/types.js";
+import { elementCount } from "../runtime/arrays.js";
+import { codecOf } from "./codecs.js";
+import { compileFunction } from "./compiler.js";
+import { callLibrary } from "./library.js";
+import type { Machine } from "./machine.js";
+import type { Allocation } from "./memory.js";
+import type { Runner, Symbols } from "./scope.js";
+import { Unsupported } from "./unsupported.js";
+import { defined, type MaybePoison, type Pointer, type Values } from "./values.js";
+
+export class SymbolStore implements Symbols {
+  /** The functions whose address was taken, and the globals that were used. */
+  readonly allocations = new Map<Operation, Allocation>();
+  private readonly tables = new Map<Operation, Map<string, Operation>>();
+  private readonly runners = new Map<Operation, Runner>();
+
+  constructor(private readonly machine: Machine) {}
+
+  resolve(name: string, from: Operation): Operation {
+    const module = enclosingModule(from);
+    if (!this.tables.has(module)) this.tables.set(module, symbolTable(module));
+    const symbol = this.tables.get(module)?.get(name);
+    if (!symbol) throw new Unsupported(`a use of @${name}, which is not defined`);
+    return symbol;
+  }
+
+  addressOf(symbol: Operation): Pointer {
+    return (this.allocations.get(symbol) ?? this.layOut(symbol)).start;
+  }
+
+  /** Runs a function that has a body. */
+  run(fn: Operation, args: Values): Values {
+    let runner = this.runners.get(fn);
+    if (!runner) {
+      runner = this.copyingByValue(fn, compileFunction(fn, this.machine, this));
+      this.runners.set(fn, runner);
+    }
+    return runner(args);
+  }
+
+  call(fn: Operation, args: Values, call: Operation): Values {
+    if (!hasBody(fn)) return callLibrary(symbolName(fn), args, call, this.machine);
+    this.machine.enter({ op: call, location: call.location });
+    const results = this.run(fn, args.slice(0, fn.body.args.length));
+    this.machine.leave();
+    return results;
+  }
+
+  private copyingByValue(fn: Operation, runner: Runner): Runner {
+    const { machine } = this;
+    const types = fn.body.args.map((_, position) => byValueType(fn, position));
+    if (types.every((type) => !type)) return runner;
+    return (args) => {
+      const slotsBefore = machine.stackSlots.length;
+      const copies = types.map((type, position) => {
+        if (!type) return args[position];
+        const copy = machine.allocateStackSlot(fn, machine.layout.sizeOf(type));
+        const pointer = defined(args[position] as MaybePoison<Pointer>, "a byval argument");
+        const { allocation, offset } = machine.access(fn, pointer, copy.size, false);
+        copy.copyFrom(allocation, offset, 0, copy.size);
+        return copy.start;
+      });
+      const results = runner(copies);
+      machine.releaseStackSlots(slotsBefore);
+      return results;
+    };
+  }
+
+  private layOut(symbol: Operation): Allocation {
+    const given = this.machine.options.globalContents?.(symbol);
+    if (given) return this.place(symbol, given);
+    if (symbol.has("function")) return this.place(symbol, new ArrayBuffer(0));
+    return symbol.name === "memref.global" ? this.layOutMemRef(symbol) : this.layOutLlvm(symbol);
+  }
+
+  private place(symbol: Operation, buffer: ArrayBuffer): Allocation {
+    const data = symbol.attributes.has("constant") ? "constant" : "global";
+    const storage = symbol.has("function") ? "function" : data;
+    const allocation = this.machine.memory.adopt(buffer, storage, symbol, symbol.integer("alignment"));
+    this.allocations.set(symbol, allocation);
+    return allocation;
+  }
+
+  private layOutLlvm(global: Operation): Allocation {
+    const image = global.name === "llvm.mlir.global" ? globalImage(global) : undefined;
+    if (!image) throw new Unsupported(`a use of @${symbolName(global)}, whose contents are not known`);
+    const allocation = this.place(global, image.bytes.buffer as ArrayBuffer);
+    for (const { offset, symbol, addend } of image.relocations) {
+      const target = this.addressOf(this.resolve(symbol, global)).plus(BigInt(addend));
+      codecOf(ptr, this.machine.layout).write(allocation, offset, target);
+    }
+    return allocation;
+  }
+
+  private layOutMemRef(global: Operation): Allocation {
+    const { layout, memory } = this.machine;
+    const initial = global.attributes.get("initial_value");
+    const { shape, element } = required(global.attribute("type", "type"), "global type").type as MemRefType;
+    const size = elementCount(shape) * layout.sizeOf(element);
+    if ((initial?.kind !== "dense" && initial?.kind !== "unit") || !memory.hasRoomFor(size)) {
+      throw new Unsupported(`a use of @${symbolName(global)}, whose contents are not known or too large`);
+    }
+    const allocation = this.place(global, new ArrayBuffer(size));
+    const codec = codecOf(laneType(element), layout);
+    const stride = layout.sizeOf(codec.type);
+    for (let position = 0; position < elementCount(shape) * laneCount(element); position++) {
+      const value = initial.kind === "dense" ? initial.elements[position % initial.elements.length].value : POISON;
+      codec.write(allocation, position * stride, value);
+    }
+    return allocation;
+  }
+}
