@@ -1,5 +1,90 @@
-import type { Pass } from "../pass.js";
+import { isExternallyVisible } from "../../dialects/llvm/functions.js";
+import { DiagnosticError } from "../../ir/diagnostics.js";
+import type { Operation } from "../../ir/operation.js";
+import { hasBody, symbolTable } from "../../ir/symbols.js";
+import { runPasses } from "../driver.js";
+import type { Pass, PassOptions } from "../pass.js";
+import { expandArith } from "./expand-arith.js";
+import { lowerAffine } from "./lower-affine.js";
+import { lowerIndex } from "./lower-index.js";
+import { lowerIndirectCalls } from "./lower-indirect-calls.js";
+import { lowerParallel } from "./lower-parallel.js";
+import { lowerPrint } from "./lower-print.js";
+import { lowerScf } from "./lower-scf.js";
+import { lowerStructuredGep } from "./lower-structured-gep.js";
+import { lowerMemref } from "./memref/index.js";
+import { isMemrefPrinter } from "./memref/printers.js";
+import { raiseLibm } from "./raise-libm.js";
+import { resolveScopes } from "./resolve-scopes.js";
+import { checkScopes, eraseMarkers } from "./scope-markers.js";
+import { checkCore, dropSymbols, reachableSymbols } from "./support.js";
+import { isCoreVectorOp, lowerVector } from "./vector/index.js";
+import { flatType } from "./vector/lanes.js";
 
-export const loweringPasses: readonly Pass[] = [];
+export { lowerScf };
 
-export const backendPasses: readonly Pass[] = [];
+/** `lower-print` reads shapes and signs, and `lower-memref` leaves vector values, so both go before `lower-vector`. */
+const toCore = [lowerAffine, lowerParallel, lowerPrint, lowerIndirectCalls, lowerMemref, lowerVector, lowerIndex];
+
+export const loweringPasses: readonly Pass[] = [resolveScopes, raiseLibm, ...toCore];
+
+type Destination = "interp" | "wasm" | "native" | "llvm";
+
+const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
+  interp: [],
+  wasm: [lowerStructuredGep, expandArith],
+  native: [lowerStructuredGep, expandArith, lowerScf],
+  llvm: [expandArith, lowerScf],
+};
+
+/** The passes that only `lowerForBackend` runs. */
+export const backendPasses: readonly Pass[] = [lowerStructuredGep, expandArith, lowerScf];
+
+function isInterpretedAsWritten(op: Operation): boolean {
+  const values = [...op.operands, ...op.results];
+  if (op.name === "func.constant" || isMemrefPrinter(op)) return false;
+  if (op.name.startsWith("vector.") && op.name !== "vector.print" && !isCoreVectorOp(op)) return false;
+  return values.every(({ type }) => flatType(type) === type);
+}
+
+export interface BackendOptions extends PassOptions {
+  /** The functions that will be called; whatever they do not need is dropped. By default, the visible ones. */
+  readonly entries?: readonly string[];
+}
+
+/**
+ * Runs whatever lowering the module still needs for a backend, or for printing as LLVM IR. It throws a located error for
+ * what an entry needs and the backend cannot be given. A private function with such a fault is dropped.
+ */
+export function lowerForBackend(module: Operation, backend: Destination, options: BackendOptions): void {
+  const roots = (): Operation[] => {
+    const symbols = symbolTable(module);
+    if (options.entries) return options.entries.flatMap((name) => symbols.get(name) ?? []);
+    return [...symbols.values()].filter((op) => isExternallyVisible(op) && (!op.has("function") || hasBody(op)));
+  };
+  const unneeded = (): Operation[] => {
+    const needed = reachableSymbols(module, roots());
+    return module.body.ops().filter((op) => !needed.has(op));
+  };
+  // An entry that does not exist is for the backend to report, with the names that do.
+  if (options.entries && roots().length === options.entries.length) for (const op of unneeded()) op.erase();
+  if (backend !== "llvm") eraseMarkers(module);
+  if (backend !== "interp" || !module.nested().every(isInterpretedAsWritten)) runPasses(module, toCore, options);
+
+  const check = (symbol: Operation): void => {
+    if (backend !== "llvm") checkScopes(symbol);
+    if (backend !== "interp") checkCore(symbol, backend);
+  };
+  const optional = new Set(unneeded());
+  const faulty = module.body.ops().filter((symbol) => {
+    try {
+      check(symbol);
+      return false;
+    } catch (error) {
+      if (error instanceof DiagnosticError && optional.has(symbol)) return true;
+      throw error;
+    }
+  });
+  dropSymbols(module, faulty);
+  runPasses(module, finishingPasses[backend], options);
+}

@@ -1,0 +1,71 @@
+/**
+ * Turns function values into numbers, and each `func.call_indirect` into a switch over direct calls.
+ *
+ * Only a `func.constant` of this module can make a function value, so the cases are known. Any other number traps.
+ */
+import { CoreBuilder } from "../../dialects/core-builder.js";
+import { integersAttr, symbolAttr } from "../../ir/attributes.js";
+import { required } from "../../ir/diagnostics.js";
+import { Block, type Operation, Region, type Value } from "../../ir/operation.js";
+import { i32, index, type Type } from "../../ir/types.js";
+import { defineModulePass } from "../pass.js";
+import { dropIdentity, retype, unrealizedCast } from "./retype.js";
+import { rewriteOps } from "./rewrite.js";
+import { trap } from "./runtime.js";
+
+const targetOf = (constant: Operation): string => required(constant.attribute("value", "symbol"), "function").name;
+
+function yielding(source: Operation, build: (builder: CoreBuilder) => readonly Value[]): Region {
+  const builder = new CoreBuilder(source, new Block());
+  builder.create("scf.yield", { operands: build(builder) });
+  return new Region([builder.block]);
+}
+
+function dispatch(op: Operation, builder: CoreBuilder, targets: ReadonlyMap<string, Type>): readonly Value[] {
+  const [callee, ...operands] = op.operands;
+  const resultTypes = op.results.map((result) => result.type);
+  const cases = [...targets].flatMap(([name, type], number) => (type === callee.type ? [{ name, number }] : []));
+  const unknown = yielding(op, (inner) => {
+    trap(inner, "call of an unknown function");
+    return resultTypes.map((type) => inner.poison(type));
+  });
+  const calls = cases.map(({ name }) => {
+    const state = { operands, resultTypes, attributes: { callee: symbolAttr(name) } };
+    return yielding(op, (inner) => inner.create("func.call", state).results);
+  });
+  return builder.create("scf.index_switch", {
+    operands: [builder.resize(unrealizedCast(builder, callee, i32), index, "signed")],
+    resultTypes,
+    attributes: { cases: integersAttr(cases.map(({ number }) => number)) },
+    regions: [unknown, ...calls],
+  }).results;
+}
+
+export const lowerIndirectCalls = defineModulePass(
+  "lower-indirect-calls",
+  "Turns function values into numbers, and indirect calls into switches over direct ones.",
+  (module) => {
+    const uses = module.nested().filter((op) => op.name === "func.constant" || op.name === "func.call_indirect");
+    if (uses.length === 0) return;
+    const constants = uses.filter((op) => op.name === "func.constant");
+    const targets = new Map(constants.map((op) => [targetOf(op), op.result.type]));
+    const numbers = new Map([...targets.keys()].map((name, number) => [name, number]));
+    rewriteOps(module, {
+      "func.call_indirect": (op, builder) => dispatch(op, builder, targets),
+    });
+    rewriteOps(module, {
+      "func.constant": (op, builder) =>
+        unrealizedCast(builder, builder.constant(numbers.get(targetOf(op)) ?? 0, i32), op.result.type),
+    });
+
+    const isNumbering = ({ name, operands, results }: Operation): boolean =>
+      name === "builtin.unrealized_conversion_cast" &&
+      [...operands, ...results].every(({ type }) => type === i32 || type.kind === "function");
+    retype(module, {
+      convert: (type) => (type.kind === "function" ? i32 : type),
+      adapts: (op) => op.name === "arith.select" || op.name === "ub.poison" || isNumbering(op),
+      cast: unrealizedCast,
+    });
+    rewriteOps(module, { "builtin.unrealized_conversion_cast": dropIdentity });
+  },
+);

@@ -1,0 +1,182 @@
+/** Where memrefs come from and go: the heap, the stack and globals. */
+import { CoreBuilder } from "../../../dialects/core-builder.js";
+import {
+  type Attribute,
+  boolAttr,
+  denseAttr,
+  integerAttr,
+  type NumberAttr,
+  numberAttr,
+  typeAttr,
+} from "../../../ir/attributes.js";
+import { required } from "../../../ir/diagnostics.js";
+import type { Operation, Value } from "../../../ir/operation.js";
+import { enclosing, enclosingFunction } from "../../../ir/symbols.js";
+import { arrayType, DYNAMIC, isInteger, type MemRefType, ptr, tensorType } from "../../../ir/types.js";
+import { type Extent, ExtentMath } from "../extents.js";
+import { inheritTags } from "../rewrite.js";
+import { addressOf, createGlobal } from "../runtime.js";
+import {
+  advance,
+  baseAddress,
+  type Descriptor,
+  elementAddress,
+  type MemrefRewrite,
+  type MemrefRewrites,
+  type Memrefs,
+} from "./descriptor.js";
+import { contiguousCount, isLowerable, lanesPerElement, layoutOf, storedElement, storedLane } from "./layout.js";
+
+/** What `malloc` gives on every backend. */
+const MALLOC_ALIGNMENT = 8;
+
+export function sizesOf(math: ExtentMath, type: MemRefType, dynamics: readonly Value[]): Extent[] {
+  let taken = 0;
+  return type.shape.map((size) => (size === DYNAMIC ? math.of(dynamics[taken++]) : BigInt(size)));
+}
+
+/** Gives the address of a new buffer of so many elements. */
+type Allocator = (op: Operation, math: ExtentMath, memrefs: Memrefs, count: Extent) => Value;
+
+const onHeap: Allocator = (op, math, memrefs, count) => {
+  const type = op.result.type as MemRefType;
+  const bytes = math.mul(count, memrefs.elementBytes(type));
+  const alignment = BigInt(op.integer("alignment") ?? memrefs.dataLayout.alignmentOf(storedLane(type)));
+  if (alignment <= MALLOC_ALIGNMENT) return memrefs.runtime.call(math.builder, "malloc", [math.value(bytes)], [ptr])[0];
+  const padded = math.add(bytes, alignment - 1n);
+  const rounded = typeof padded === "bigint" ? padded & -alignment : math.apply("arith.andi", padded, -alignment);
+  return memrefs.runtime.call(math.builder, "aligned_alloc", [math.value(alignment), math.value(rounded)], [ptr])[0];
+};
+
+/** Whether the buffer is surely dead when the code that allocates it runs again. */
+function isShortLived(alloca: Operation): boolean {
+  const isScope = (op: Operation): boolean => op.name === "memref.alloca_scope";
+  const scope = enclosing(alloca, (op) => op.has("loop") || isScope(op));
+  if (scope && isScope(scope) && alloca.block === alloca.block.parent?.entry) return true;
+  const isAccess = (user: Operation): boolean => /^(memref|vector)\.(load|store|transfer_\w+)$/.test(user.name);
+  return scope !== undefined && alloca.result.users().every(isAccess);
+}
+
+/** A short-lived buffer of a fixed size goes to the function's start, so that a loop does not fill the stack. */
+const onStack: Allocator = (op, math, _, count) => {
+  const entry = enclosingFunction(op)?.body;
+  const moves = entry && typeof count === "bigint" && isShortLived(op);
+  const place = moves ? new ExtentMath(new CoreBuilder(op, entry, entry.first)) : math;
+  return place.builder.value("llvm.alloca", [place.value(count)], ptr, {
+    elem_type: typeAttr(storedElement(op.result.type as MemRefType)),
+    alignment: op.attributes.get("alignment"),
+  });
+};
+
+function allocation(allocate: Allocator): MemrefRewrite {
+  return (op, math, memrefs) => {
+    const type = op.result.type as MemRefType;
+    const { strides, offset } = required(layoutOf(type), "layout");
+    if (offset === null || strides?.includes(null)) return undefined;
+    const sizes = sizesOf(math, type, op.operands);
+    if (!strides) return [memrefs.contiguous(math, type, allocate(op, math, memrefs, math.product(sizes)), sizes)];
+
+    const known = strides.map((stride) => stride ?? 0n);
+    const lasts = sizes.map((size) => math.apply("arith.maxsi", math.sub(size, 1n), 0n));
+    const base = allocate(op, math, memrefs, math.add(math.dot(lasts, known), offset + 1n));
+    const address = advance(math, base, storedElement(type), offset);
+    return [memrefs.viewAs(type, { address, offset, sizes, strides: known })];
+  };
+}
+
+function moveBytes(math: ExtentMath, source: Operation, to: Value, from: Value, bytes: Extent): void {
+  const state = { operands: [to, from, math.value(bytes)], attributes: { isVolatile: boolAttr(false) } };
+  inheritTags(source, math.builder.create("llvm.intr.memmove", state));
+}
+
+const realloc: MemrefRewrite = (op, math, memrefs) => {
+  const old = memrefs.of(math, op.operands[0]);
+  const sizes = sizesOf(math, op.result.type as MemRefType, op.operands.slice(1));
+  const address = onHeap(op, math, memrefs, sizes[0]);
+  const kept = math.apply("arith.minsi", sizes[0], old.sizes[0]);
+  moveBytes(math, op, address, old.address, math.mul(kept, memrefs.elementBytes(old.type)));
+  memrefs.runtime.call(math.builder, "free", [old.address]);
+  return [memrefs.contiguous(math, op.result.type, address, sizes)];
+};
+
+function isContiguous({ type }: Descriptor): boolean {
+  if (type.kind !== "memref") return false;
+  const strides = layoutOf(type)?.strides;
+  return !strides || contiguousCount(type) !== undefined || (strides.length === 1 && strides[0] === 1n);
+}
+
+const copy: MemrefRewrite = (op, math, memrefs) => {
+  const [from, to] = op.operands.map((memref) => memrefs.of(math, memref));
+  const { sizes } = from.type.kind === "memref" ? from : to;
+  const bytes = memrefs.elementBytes(from.type);
+  if (isContiguous(from) && isContiguous(to)) {
+    moveBytes(math, op, to.address, from.address, math.mul(math.product(sizes), bytes));
+    return [];
+  }
+  const copyFrom = (outer: ExtentMath, subscripts: readonly Value[]): void => {
+    if (subscripts.length < sizes.length) {
+      outer.repeat(sizes[subscripts.length], (inner, counter) => copyFrom(inner, [...subscripts, counter]));
+      return;
+    }
+    const [source, target] = [from, to].map((memref) => elementAddress(outer, memref, subscripts));
+    if (from.type.element.kind === "vector") moveBytes(outer, op, target, source, bytes);
+    else outer.builder.store(outer.builder.load(storedLane(from.type), source), target);
+  };
+  copyFrom(math, []);
+  return [];
+};
+
+/** The transfer is over at once, so there is nothing to wait for. One with a stride has no lowering. */
+const dmaStart: MemrefRewrite = (op, math, memrefs) => {
+  const rest = [...op.operands];
+  const takeAccess = (): Value[] => rest.splice(0, 1 + (rest[0].type as MemRefType).shape.length);
+  const [source, target, [count]] = [takeAccess(), takeAccess(), rest.splice(0, 1), takeAccess()];
+  if (rest.length > 0) return undefined;
+  const [from, to] = [source, target].map(([memref, ...at]) => elementAddress(math, memrefs.of(math, memref), at));
+  moveBytes(math, op, to, from, math.mul(math.of(count), memrefs.elementBytes(source[0].type as MemRefType)));
+  return [];
+};
+
+const getGlobal: MemrefRewrite = (op, math, memrefs) => {
+  const { name } = required(op.attribute("name", "symbol"), "global");
+  if (memrefs.runtime.symbols.get(name)?.name !== "llvm.mlir.global") return undefined;
+  const type = op.result.type as MemRefType;
+  return [memrefs.contiguous(math, type, addressOf(math.builder, name), type.shape.map(BigInt))];
+};
+
+/** A global becomes a flat array. One that is `uninitialized` starts as zeros. */
+export function lowerGlobal(op: Operation, memrefs: Memrefs): void {
+  const { type } = required(op.attribute("type", "type"), "type");
+  const initial = op.attributes.get("initial_value");
+  if (!isLowerable(type) || type.kind !== "memref" || type.layout || initial?.kind === "opaque") return;
+  const lane = storedLane(type);
+  if (lane.kind === "pointer") return;
+  const count = (contiguousCount(type) ?? 0) * lanesPerElement(type);
+  const stored = (number: NumberAttr): NumberAttr =>
+    number.kind === "integer" && isInteger(lane) ? integerAttr(number.value, lane) : number;
+  const elements = initial?.kind === "dense" ? initial.elements.map(stored) : [numberAttr(0, lane)];
+  const value: Attribute | undefined = initial && denseAttr(tensorType([count], lane), elements);
+  const isPrivate = initial !== undefined && op.text("sym_visibility") === "private";
+  const global = createGlobal(CoreBuilder.before(op), isPrivate, {
+    sym_name: op.attributes.get("sym_name"),
+    global_type: typeAttr(arrayType(count, lane)),
+    value,
+    constant: op.attributes.get("constant"),
+    alignment: op.attributes.get("alignment"),
+  });
+  memrefs.runtime.symbols.set(required(op.text("sym_name"), "name"), global);
+  op.erase();
+}
+
+export const bufferRewrites: MemrefRewrites = {
+  "memref.alloc": allocation(onHeap),
+  "memref.alloca": allocation(onStack),
+  "memref.realloc": realloc,
+  "memref.dealloc": (op, math, memrefs) =>
+    memrefs.runtime.call(math.builder, "free", [baseAddress(math, memrefs.of(math, op.operands[0]))]),
+  "memref.get_global": getGlobal,
+  "memref.copy": copy,
+  "memref.dma_start": dmaStart,
+  "memref.dma_wait": () => [],
+  "memref.prefetch": () => [],
+};

@@ -1,0 +1,123 @@
+/**
+ * Gives the values of a module new types, one for one.
+ *
+ * Ops that work on the new types as they did on the old ones change in place. Every other op keeps its types, and
+ * gets casts around it, so the module stays valid whatever it holds.
+ */
+import { CoreBuilder } from "../../dialects/core-builder.js";
+import { type Attribute, denseAttr, integerAttr, typeAttr } from "../../ir/attributes.js";
+import type { Operation, Use, Value } from "../../ir/operation.js";
+import { signatureOf } from "../../ir/symbols.js";
+import { functionType, isInteger, laneType, llvmFunctionType, type Type } from "../../ir/types.js";
+import type { Rewrite } from "./rewrite.js";
+
+export interface Retyping {
+  convert(type: Type): Type;
+  /** Whether an op changes in place. Those that only pass values on always do. */
+  adapts(op: Operation): boolean;
+  /** An operand of such an op that must keep its type all the same. */
+  isPinned?(use: Use): boolean;
+  /** Between an old type and its new one, in either direction. */
+  cast(builder: CoreBuilder, value: Value, type: Type): Value;
+}
+
+/** The ops that pass values on without looking at them. */
+export const forwardingOps: ReadonlySet<string> = new Set([
+  "func.func",
+  "llvm.func",
+  "func.call",
+  "func.return",
+  "func.constant",
+  "func.call_indirect",
+  "cf.br",
+  "cf.cond_br",
+  "cf.switch",
+  "scf.for",
+  "scf.if",
+  "scf.while",
+  "scf.index_switch",
+  "scf.execute_region",
+  "scf.condition",
+  "scf.yield",
+  "memref.alloca_scope",
+  "memref.alloca_scope.return",
+]);
+
+/** These admit no cast in their regions. */
+const closedOps = new Set(["vector.mask", "scf.forall.in_parallel"]);
+
+export function unrealizedCast(builder: CoreBuilder, value: Value, type: Type): Value {
+  return value.type === type ? value : builder.value("builtin.unrealized_conversion_cast", [value], type);
+}
+
+/** Erases a cast whose two sides have come to have one type. */
+export const dropIdentity: Rewrite = ({ operands, results }) =>
+  operands.length === 1 && results.length === 1 && operands[0].type === results[0].type ? operands : undefined;
+
+/** The first change of a signature leaves a record of it, by which the host still passes arguments. */
+export function setSignature(fn: Operation, inputs: readonly Type[], results: readonly Type[]): void {
+  const before = signatureOf(fn);
+  const after =
+    before.kind === "function" ? functionType(inputs, results) : llvmFunctionType(inputs, results, before.variadic);
+  if (after === before) return;
+  if (!fn.attributes.has("lanebook.signature")) fn.attributes.set("lanebook.signature", typeAttr(before));
+  fn.attributes.set("function_type", typeAttr(after));
+}
+
+function retypeConstant(constant: Attribute | undefined, type: Type): Attribute | undefined {
+  const lane = laneType(type);
+  if (constant?.kind === "integer" && isInteger(lane)) return integerAttr(constant.value, lane);
+  if (constant?.kind !== "dense") return undefined;
+  const elements = constant.elements.map((element) =>
+    element.kind === "integer" && isInteger(lane) ? integerAttr(element.value, lane) : element,
+  );
+  return denseAttr(type, elements);
+}
+
+function definedValues(op: Operation): readonly Value[] {
+  if (op.regions.length === 0) return op.results;
+  return [...op.results, ...op.regions.flatMap((region) => region.blocks.flatMap((block) => block.args))];
+}
+
+export function retype(module: Operation, retyping: Retyping): void {
+  const convert = (type: Type): Type => {
+    const converted = retyping.convert(type);
+    if (converted.kind !== "function") return converted;
+    return functionType(converted.inputs.map(convert), converted.results.map(convert));
+  };
+  const oldTypes = new Map<Value, Type>();
+  const adapts = (op: Operation): boolean =>
+    !closedOps.has(op.parentOp?.name ?? "") && (forwardingOps.has(op.name) || retyping.adapts(op));
+  const ops = module.nested().map((op) => ({ op, isAdapted: adapts(op) }));
+
+  for (const { op, isAdapted } of ops) {
+    if (!isAdapted) continue;
+    for (const value of definedValues(op)) {
+      const type = convert(value.type);
+      if (type !== value.type) oldTypes.set(value, value.type);
+      value.type = type;
+    }
+    if (op.has("function")) {
+      const { inputs, results } = signatureOf(op);
+      setSignature(op, inputs.map(convert), results.map(convert));
+    } else if (op.name === "arith.constant" && oldTypes.has(op.result)) {
+      const constant = retypeConstant(op.attributes.get("value"), op.result.type);
+      if (constant) op.attributes.set("value", constant);
+    }
+  }
+
+  for (const { op, isAdapted } of ops) {
+    const provide = (use: Use, type: Type): void => {
+      if (type === use.value.type) return;
+      const anchor = op.parentOp && closedOps.has(op.parentOp.name) ? op.parentOp : op;
+      use.set(retyping.cast(CoreBuilder.before(anchor), use.value, type));
+    };
+    for (const use of op.uses.slice(0, op.operands.length)) {
+      const oldType = oldTypes.get(use.value) ?? use.value.type;
+      provide(use, isAdapted && !retyping.isPinned?.(use) ? convert(oldType) : oldType);
+    }
+    for (const { uses, block } of op.successors) {
+      for (const use of uses) provide(use, block.args[use.index]?.type ?? use.value.type);
+    }
+  }
+}

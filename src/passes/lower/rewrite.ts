@@ -1,0 +1,63 @@
+/** Replaces ops one at a time, by a table from op name to rewrite. */
+import { CoreBuilder } from "../../dialects/core-builder.js";
+import { type Block, type Operation, Region, Value } from "../../ir/operation.js";
+
+/** What stands for the op's results; undefined, with nothing built, leaves the op as it is. */
+export type Replacement = Value | readonly Value[] | undefined;
+
+/** The builder stands in front of the op. */
+export type Rewrite = (op: Operation, builder: CoreBuilder) => Replacement;
+export type Rewrites = Readonly<Record<string, Rewrite | undefined>>;
+
+export function applyRewrite(op: Operation, rewrite: Rewrite): boolean {
+  const replacement = rewrite(op, CoreBuilder.before(op));
+  if (replacement) op.replaceWith(replacement instanceof Value ? [replacement] : replacement);
+  return replacement !== undefined;
+}
+
+/** Outer ops go first. The ops that a rewrite builds are not rewritten again. */
+export function rewriteOps(root: Operation, rewrites: Rewrites): void {
+  for (const op of root.nested()) {
+    const rewrite = rewrites[op.name];
+    if (rewrite && !op.isErased && !isMasked(op)) applyRewrite(op, rewrite);
+  }
+}
+
+/** The region of a `vector.mask` holds one op, so only the rewrite of the mask itself may replace it. */
+export function isMasked(op: Operation): boolean {
+  return op.parentOp?.name === "vector.mask";
+}
+
+/** A new region with the blocks of `region`, which is left empty. */
+export function takeRegion(region: Region): Region {
+  const { blocks } = region;
+  region.setBlocks([]);
+  return new Region(blocks);
+}
+
+/** Moves a block's ops, up to its terminator, to the builder's place, and returns the terminator's operands. */
+export function inlineBlock(builder: CoreBuilder, block: Block, args: readonly Value[] = []): Value[] {
+  block.args.forEach((argument, position) => {
+    args[position].name ??= argument.name;
+    argument.replaceUses(args[position]);
+  });
+  for (const op of block.ops().slice(0, -1)) builder.insert(op);
+  return [...block.terminator.operands];
+}
+
+/** Gives a new load or store the access groups and other `lanebook` attributes of the op that it stands for. */
+export function inheritTags(from: Operation, to: Operation | undefined): void {
+  for (const [name, attribute] of from.attributes) {
+    if (name.startsWith("lanebook.")) to?.attributes.set(name, attribute);
+  }
+}
+
+export function range(count: number): number[] {
+  return Array.from({ length: count }, (_, position) => position);
+}
+
+/** The module and those nested in it. Each has its own symbols. */
+export function modulesIn(module: Operation): Operation[] {
+  const inner = module.body.ops().filter((op) => op.name === "builtin.module");
+  return [module, ...inner.flatMap(modulesIn)];
+}

@@ -1,0 +1,91 @@
+/** Calls of the functions that every backend provides, declared in the module on first use. */
+import { CoreBuilder } from "../../dialects/core-builder.js";
+import { enumAttr, integersAttr, stringAttr, symbolAttr, typeAttr, unitAttr } from "../../ir/attributes.js";
+import { fail, note } from "../../ir/diagnostics.js";
+import { type Operation, type OpState, Region, type Value } from "../../ir/operation.js";
+import { signatureOf, symbolTable } from "../../ir/symbols.js";
+import { arrayType, i8, i32, llvmFunctionType, ptr, type Type } from "../../ir/types.js";
+import { castSignless, signlessType } from "./lower-index.js";
+
+const sameTypes = (declared: readonly Type[], needed: readonly Type[]): boolean =>
+  declared.length === needed.length && declared.every((type, at) => signlessType(type) === needed[at]);
+
+export function addressOf(builder: CoreBuilder, global: string): Value {
+  return builder.value("llvm.mlir.addressof", [], ptr, { global_name: symbolAttr(global) });
+}
+
+/** Stops the program with a message. */
+export function trap(builder: CoreBuilder, message: string): Value[] {
+  return builder.create("llvm.intr.trap", { attributes: { "lanebook.message": stringAttr(message) } }).results;
+}
+
+export function createGlobal(builder: CoreBuilder, isPrivate: boolean, attributes: OpState["attributes"]): Operation {
+  const global = builder.create("llvm.mlir.global", { attributes, regions: [new Region()] });
+  global.attributes.set("linkage", enumAttr("llvm.linkage", [isPrivate ? "private" : "external"]));
+  return global;
+}
+
+export class Runtime {
+  readonly symbols: Map<string, Operation>;
+  private readonly strings = new Map<string, string>();
+
+  constructor(private readonly module: Operation) {
+    this.symbols = symbolTable(module);
+  }
+
+  /** A name that no symbol has. */
+  freshName(stem: string): string {
+    let name = stem;
+    for (let count = this.symbols.size; this.symbols.has(name); count++) name = `${stem}.${count}`;
+    return name;
+  }
+
+  call(builder: CoreBuilder, name: string, args: readonly Value[] = [], results: readonly Type[] = []): Value[] {
+    const inputs = args.map((value) => value.type);
+    const callee = this.symbols.get(name) ?? this.declare(builder, name, inputs, results);
+    const signature = callee.has("function") ? signatureOf(callee) : undefined;
+    if (!signature || !sameTypes(signature.inputs, inputs) || !sameTypes(signature.results, results)) {
+      const message = `this op needs the runtime's @${name}, but the module gives that name another type`;
+      fail(builder.source.location, message, note(callee.location, "it is declared here"));
+    }
+    const operands = args.map((value, at) => castSignless(builder, value, signature.inputs[at]));
+    const isLlvm = callee.name === "llvm.func";
+    const attributes = {
+      callee: symbolAttr(name),
+      operandSegmentSizes: isLlvm ? integersAttr([args.length, 0], i32) : undefined,
+      op_bundle_sizes: isLlvm ? integersAttr([], i32) : undefined,
+    };
+    const state = { operands, resultTypes: signature.results, attributes };
+    return builder.create(isLlvm ? "llvm.call" : "func.call", state).results;
+  }
+
+  /** `bytes` has one character per byte. */
+  printText(builder: CoreBuilder, bytes: string): void {
+    const name = this.strings.get(bytes) ?? this.defineString(builder, bytes);
+    this.call(builder, "printString", [addressOf(builder, name)]);
+  }
+
+  private atEnd({ source }: CoreBuilder): CoreBuilder {
+    return new CoreBuilder(source, this.module.body);
+  }
+
+  private declare(builder: CoreBuilder, name: string, inputs: readonly Type[], results: readonly Type[]): Operation {
+    const attributes = { sym_name: stringAttr(name), function_type: typeAttr(llvmFunctionType(inputs, results)) };
+    const declaration = this.atEnd(builder).create("llvm.func", { attributes, regions: [new Region()] });
+    this.symbols.set(name, declaration);
+    return declaration;
+  }
+
+  private defineString(builder: CoreBuilder, bytes: string): string {
+    const name = this.freshName("text");
+    const global = createGlobal(this.atEnd(builder), true, {
+      sym_name: stringAttr(name),
+      global_type: typeAttr(arrayType(bytes.length + 1, i8)),
+      value: { kind: "string", bytes: `${bytes}\0` },
+      constant: unitAttr,
+    });
+    this.symbols.set(name, global);
+    this.strings.set(bytes, name);
+    return name;
+  }
+}

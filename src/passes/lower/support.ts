@@ -1,0 +1,77 @@
+/** Keeps the part of a module that is needed, and refuses what a backend cannot be given. */
+import { referencedSymbols } from "../../dialects/llvm/constants.js";
+import { instructionName, isKept } from "../../dialects/llvm/kept.js";
+import { spellType } from "../../dialects/syntax/index.js";
+import { fail } from "../../ir/diagnostics.js";
+import type { Operation } from "../../ir/operation.js";
+import { signatureOf, symbolName, symbolTable } from "../../ir/symbols.js";
+import type { Type } from "../../ir/types.js";
+import { coreVectorOps } from "./lower-index.js";
+import { flatType, isFixed } from "./vector/lanes.js";
+
+/** The symbols that `roots` refer to, directly or not, and the roots themselves. */
+export function reachableSymbols(module: Operation, roots: readonly Operation[]): Set<Operation> {
+  const symbols = symbolTable(module);
+  const reached = new Set(roots);
+  for (const op of reached) {
+    for (const name of referencedSymbols(op)) {
+      const target = symbols.get(name);
+      if (target) reached.add(target);
+    }
+  }
+  return reached;
+}
+
+/** Erases symbols, and whatever refers to them. */
+export function dropSymbols(module: Operation, symbols: readonly Operation[]): void {
+  if (symbols.length === 0) return;
+  const users = new Map<string | undefined, Operation[]>();
+  for (const op of module.body.ops()) {
+    for (const name of referencedSymbols(op)) users.set(name, [...(users.get(name) ?? []), op]);
+  }
+  const dropped = new Set(symbols);
+  for (const op of dropped) {
+    for (const user of users.get(op.text("sym_name")) ?? []) dropped.add(user);
+    op.erase();
+  }
+}
+
+function isCoreType(type: Type): boolean {
+  const isHighLevel = ["memref", "unrankedMemref", "function", "complex", "tuple"].includes(type.kind);
+  return !isHighLevel && flatType(type) === type;
+}
+
+const CAST = "builtin.unrealized_conversion_cast";
+
+function isCoreOp({ name, definition }: Operation): boolean {
+  if (name.startsWith("vector.")) return coreVectorOps.has(name);
+  return definition !== undefined && !/^(memref\.|affine\.|tensor\.|index\.|scf\.forall|builtin\.)/.test(name);
+}
+
+/** Why the op cannot be compiled. LLVM's own text can still spell what came from it. */
+function obstacle(op: Operation, isForLlvm: boolean): string | undefined {
+  if (isKept(op)) return isForLlvm ? undefined : "Lanebook cannot compile this instruction";
+  const signature = op.has("function") ? signatureOf(op) : undefined;
+  const types = signature
+    ? [...signature.inputs, ...signature.results]
+    : [...op.results, ...op.operands].map((value) => value.type);
+  const isAllowed = (type: Type): boolean =>
+    isCoreType(type) && (isFixed(type) || (isForLlvm && type.kind === "vector" && type.shape.length === 1));
+  if (!op.definition && !(isForLlvm && op.name.startsWith("llvm."))) return "Lanebook does not know this op";
+  const odd = types.find((type) => !isAllowed(type));
+  if (odd) return `there is no lowering for it on ${spellType(odd)}`;
+  return isCoreOp(op) || !op.definition ? undefined : "there is no lowering for it";
+}
+
+/** Throws at the first op of a function or global that is outside the core. */
+export function checkCore(symbol: Operation, backend: string): void {
+  const faults = [...symbol.nested(), symbol].flatMap((op) => {
+    const why = obstacle(op, backend === "llvm");
+    return why ? [{ op, why }] : [];
+  });
+  // The casts around an op without a lowering are only its symptoms.
+  const fault = faults.find(({ op }) => op.name !== CAST && op.name !== "vector.shape_cast") ?? faults.at(0);
+  if (!fault) return;
+  const within = symbol.has("function") && fault.op !== symbol ? ` in @${symbolName(symbol)}` : "";
+  fail(fault.op.location, `'${instructionName(fault.op)}'${within} cannot be lowered for ${backend}: ${fault.why}`);
+}

@@ -1,0 +1,92 @@
+/** An n-D vector is its lanes in row-major order. These helpers move between the two views. */
+import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import type { Value } from "../../../ir/operation.js";
+import { index, laneCount, type Type, vectorType } from "../../../ir/types.js";
+import type { Extent } from "../extents.js";
+import { range } from "../rewrite.js";
+
+export type Shape = readonly number[];
+
+/** False for scalable vectors and tensors, which have no lowering. */
+export function isFixed(type: Type): boolean {
+  if (type.kind === "vector") return !type.scalable.includes(true);
+  return type.kind !== "tensor" && type.kind !== "unrankedTensor";
+}
+
+export function shapeOf({ type }: Value): Shape {
+  return type.kind === "vector" ? type.shape : [];
+}
+
+export function flatType(type: Type): Type {
+  if (type.kind !== "vector" || type.shape.length === 1 || !isFixed(type)) return type;
+  return vectorType([laneCount(type)], type.element);
+}
+
+export function reshape(builder: CoreBuilder, vector: Value, type: Type): Value {
+  return vector.type === type ? vector : builder.value("vector.shape_cast", [vector], type);
+}
+
+/** A 1-D vector; a scalar becomes one lane. */
+export function flatten(builder: CoreBuilder, value: Value): Value {
+  return value.type.kind === "vector" ? reshape(builder, value, flatType(value.type)) : builder.broadcast(value, 1);
+}
+
+/** Undoes `flatten`. */
+export function unflatten(builder: CoreBuilder, lanes: Value, type: Type): Value {
+  return type.kind === "vector" ? reshape(builder, lanes, type) : builder.extractLane(lanes, 0);
+}
+
+/** Every position in a shape, in row-major order. */
+export function positions(shape: Shape): number[][] {
+  return shape.reduce<number[][]>(
+    (outer, size) => outer.flatMap((prefix) => range(size).map((last) => [...prefix, last])),
+    [[]],
+  );
+}
+
+export function laneNumber(shape: Shape, position: Shape): number {
+  return shape.reduce((lane, size, dim) => lane * size + position[dim], 0);
+}
+
+/** A flat vector of `shape`, each of whose positions takes the lane of `source` that `from` names. */
+export function rearrange(builder: CoreBuilder, source: Value, shape: Shape, from: (at: Shape) => Shape): Value {
+  const sourceShape = shapeOf(source);
+  const lanes = positions(shape).map((at) => laneNumber(sourceShape, from(at)));
+  return pick(builder, flatten(builder, source), lanes);
+}
+
+export function pick(builder: CoreBuilder, vector: Value, lanes: readonly number[]): Value {
+  return builder.shuffle(vector, vector, lanes);
+}
+
+export function slice(builder: CoreBuilder, vector: Value, start: number, count: number): Value {
+  const lanes = range(count).map((lane) => start + lane);
+  return pick(builder, vector, lanes);
+}
+
+/** Picks lanes from `a` followed by `b`. The shorter one is padded, since backends shuffle vectors of one length. */
+export function blend(builder: CoreBuilder, a: Value, b: Value, lanes: readonly number[]): Value {
+  const first = laneCount(a.type);
+  const width = Math.max(first, laneCount(b.type));
+  const pad = (vector: Value): Value => {
+    const padding = range(width).map((lane) => Math.min(lane, laneCount(vector.type) - 1));
+    return pick(builder, vector, padding);
+  };
+  const shifted = lanes.map((lane) => (lane < first ? lane : lane - first + width));
+  return builder.shuffle(pad(a), pad(b), shifted);
+}
+
+export function concatenate(builder: CoreBuilder, parts: readonly Value[]): Value {
+  if (parts.length === 1) return parts[0];
+  const half = Math.ceil(parts.length / 2);
+  const [low, high] = [parts.slice(0, half), parts.slice(half)].map((some) => concatenate(builder, some));
+  return blend(builder, low, high, range(laneCount(low.type) + laneCount(high.type)));
+}
+
+export function lanePosition(builder: CoreBuilder, lane: Extent): number | Value {
+  return typeof lane === "bigint" ? Number(lane) : builder.resize(lane, index, "signed");
+}
+
+export function laneAt(builder: CoreBuilder, vector: Value, lane: Extent): Value {
+  return builder.extractLane(vector, lanePosition(builder, lane));
+}
