@@ -1,4 +1,5 @@
 /** C's `printf` formatting. Text is one character per byte. Floats are rounded from their exact value, as in glibc. */
+import { hasSignBit } from "../../dialects/arithmetic/rounding.js";
 import { floatToBits } from "../../ir/floats.js";
 import { f64 } from "../../ir/types.js";
 
@@ -85,7 +86,7 @@ function signOf(isNegative: boolean, flags: string): string {
 }
 
 function floatField(value: number, { letter, flags, precision }: Conversion): Field {
-  const sign = signOf(value < 0 || Object.is(value, -0), flags);
+  const sign = signOf(hasSignBit(value), flags);
   if (!Number.isFinite(value)) return { prefix: sign, body: Number.isNaN(value) ? "nan" : "inf", padsWithZeros: false };
   const magnitude = Math.abs(value);
   const isAlternate = flags.includes("#");

@@ -11,6 +11,7 @@ import {
   type LlvmFunctionType,
   laneCount,
   type MemRefType,
+  type TensorType,
   type Type,
 } from "../../ir/types.js";
 import type { ArrayValue, HostValue } from "../program.js";
@@ -63,14 +64,14 @@ function rowMajorStrides(shape: readonly number[]): number[] {
   return shape.map((_, dimension) => elementCount(shape.slice(dimension + 1)));
 }
 
-function checkArray(type: MemRefType, array: ArrayValue, reject: Reject): ArrayValue {
+function checkArray(type: MemRefType | TensorType, array: ArrayValue, reject: Reject): ArrayValue {
   const sameShape =
     array.shape.length === type.shape.length &&
     type.shape.every((size, dimension) => size === DYNAMIC || size === array.shape[dimension]);
   if (!sameShape || describeType(array.element) !== describeType(type.element)) {
     reject(`must be an array ${describeArray(type)}`);
   }
-  if (type.layout?.kind !== "strided") return array;
+  if (type.kind === "tensor" || type.layout?.kind !== "strided") return array;
   const strides = rowMajorStrides(array.shape);
   const isContiguous = type.layout.strides.every(
     (stride, dimension) => stride === null || array.shape[dimension] <= 1 || Number(stride) === strides[dimension],
@@ -81,6 +82,7 @@ function checkArray(type: MemRefType, array: ArrayValue, reject: Reject): ArrayV
 function checkArgument(type: Type, value: HostValue, reject: Reject): HostValue {
   switch (type.kind) {
     case "memref":
+    case "tensor":
       if (!isArrayValue(value)) reject(`must be an array ${describeArray(type)}`);
       return checkArray(type, value, reject);
     case "unrankedMemref":

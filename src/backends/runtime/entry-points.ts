@@ -1,0 +1,112 @@
+/**
+ * Gives each function an entry point of one fixed signature, so that the host can call any of them:
+ *
+ *   entry(slots: ptr, repeats: i64) { repeats times: results = function(arguments) }
+ *
+ * Every scalar of the arguments, and after them of the results, lies in its own 8-byte slots.
+ */
+import { CoreBuilder } from "../../dialects/core-builder.js";
+import { type Attribute, integersAttr, stringAttr, symbolAttr, typeAttr, unitAttr } from "../../ir/attributes.js";
+import { cloneOp } from "../../ir/clone.js";
+import { Block, Operation, Region, type Value } from "../../ir/operation.js";
+import { hasBody, signatureOf, symbolName } from "../../ir/symbols.js";
+import { functionType, i32, i64, isInteger, ptr, type Type } from "../../ir/types.js";
+import { hostLayout } from "./arrays.js";
+
+export const SLOT_SIZE = 8;
+
+export interface EntryPoint {
+  readonly name: string;
+  /** The function that it calls. */
+  readonly fn: Operation;
+  /** The type of the scalar that each slot holds, or holds a part of. */
+  readonly slots: readonly Type[];
+  readonly firstResult: number;
+}
+
+export const slotCount = (scalar: Type): number => Math.ceil(hostLayout.storeSizeOf(scalar) / SLOT_SIZE);
+
+export function partsOf(type: Type): readonly Type[] | undefined {
+  if (type.kind === "vector") return Array<Type>(type.shape.reduce((a, b) => a * b, 1)).fill(type.element);
+  if (type.kind === "array") return Array<Type>(type.count).fill(type.element);
+  return type.kind === "struct" ? type.fields : undefined;
+}
+
+function fitsInSlots(type: Type): boolean {
+  if (type.kind === "vector" && (type.shape.length !== 1 || type.scalable[0])) return false;
+  return partsOf(type)?.every(fitsInSlots) ?? (isInteger(type) || type.kind === "float" || type.kind === "pointer");
+}
+
+/** Loads and stores values in one slot after another. */
+class SlotCursor {
+  readonly types: Type[] = [];
+
+  constructor(private readonly base: Value) {}
+
+  load(builder: CoreBuilder, type: Type): Value {
+    const parts = partsOf(type)?.map((part) => this.load(builder, part));
+    if (!parts) return builder.load(type, this.next(builder, type), SLOT_SIZE);
+    if (type.kind === "vector") return builder.fromElements(parts);
+    const insert = (whole: Value, part: Value, at: number): Value =>
+      builder.apply("llvm.insertvalue", [whole, part], { position: integersAttr([at]) });
+    return parts.reduce(insert, builder.value("llvm.mlir.undef", [], type));
+  }
+
+  store(builder: CoreBuilder, value: Value): void {
+    const parts = partsOf(value.type);
+    if (!parts) builder.store(value, this.next(builder, value.type), SLOT_SIZE);
+    parts?.forEach((type, at) => {
+      const isLane = value.type.kind === "vector";
+      const part = isLane
+        ? builder.extractLane(value, at)
+        : builder.value("llvm.extractvalue", [value], type, { position: integersAttr([at]) });
+      this.store(builder, part);
+    });
+  }
+
+  private next(builder: CoreBuilder, scalar: Type): Value {
+    const address = builder.offsetBytes(this.base, SLOT_SIZE * this.types.length);
+    this.types.push(...Array<Type>(slotCount(scalar)).fill(scalar));
+    return address;
+  }
+}
+
+function createCall(builder: CoreBuilder, fn: Operation, operands: readonly Value[]): Operation {
+  const type = signatureOf(fn);
+  const attributes: Record<string, Attribute | undefined> = { callee: symbolAttr(symbolName(fn)), no_inline: unitAttr };
+  if (type.kind === "function") return builder.create("func.call", { operands, resultTypes: type.results, attributes });
+  attributes.operandSegmentSizes = integersAttr([operands.length, 0], i32);
+  attributes.op_bundle_sizes = integersAttr([], i32);
+  attributes.var_callee_type = type.variadic ? typeAttr(type) : undefined;
+  for (const name of ["CConv", "arg_attrs", "res_attrs"]) attributes[name] = fn.attributes.get(name);
+  return builder.create("llvm.call", { operands, resultTypes: type.results, attributes });
+}
+
+function addEntryPoint(module: Operation, fn: Operation, name: string): EntryPoint {
+  const body = new Block([ptr, i64]);
+  const attributes = { sym_name: stringAttr(name), function_type: typeAttr(functionType([ptr, i64], [])) };
+  module.body.insert(new Operation("func.func", fn.location, { attributes, regions: [new Region([body])] }));
+  const [base, repeats] = body.args;
+  const builder = new CoreBuilder(fn, body);
+  const cursor = new SlotCursor(base);
+  const args = signatureOf(fn).inputs.map((type) => cursor.load(builder, type));
+  const firstResult = cursor.types.length;
+  builder.forLoop(builder.constant(0, i64), repeats, builder.constant(1, i64), [], (inner) => {
+    for (const result of createCall(inner, fn, args).results) cursor.store(inner, result);
+    return [];
+  });
+  builder.create("func.return");
+  return { name, fn, slots: cursor.types, firstResult };
+}
+
+/** A copy of the module with the entry points, and those by the name of the function that they call. */
+export function withEntryPoints(source: Operation): { module: Operation; entryPoints: Map<string, EntryPoint> } {
+  const module = cloneOp(source);
+  const entryPoints = new Map<string, EntryPoint>();
+  for (const fn of module.body.ops().filter((op) => op.has("function") && hasBody(op))) {
+    const { inputs, results } = signatureOf(fn);
+    if (![...inputs, ...results].every(fitsInSlots)) continue;
+    entryPoints.set(symbolName(fn), addEntryPoint(module, fn, `lanebook.entry.${entryPoints.size}`));
+  }
+  return { module, entryPoints };
+}

@@ -1,0 +1,26 @@
+/** How compiled code ends early. */
+import type { Operation } from "../../ir/operation.js";
+import { Trap } from "../program.js";
+
+/** `exit(0)`: the call ends well, with no results. */
+export class ProgramExit extends Error {}
+
+export const abortMessage = "the program called abort()";
+
+export function undefinedMessage(name: string): string {
+  return `@${name} has no body, and the runtime does not provide it`;
+}
+
+export function faultAt({ location }: Operation, message: string): Trap {
+  return new Trap([{ severity: "error", message, location }]);
+}
+
+/** The program reached a trap, a failed assertion or an `unreachable`. */
+export function trapAt(op: Operation): Trap {
+  const assertion = op.text("lanebook.message");
+  if (assertion !== undefined) return faultAt(op, `assertion failed: ${assertion}`);
+  return faultAt(
+    op,
+    op.name === "llvm.intr.trap" ? "the program trapped" : "the program reached code marked unreachable",
+  );
+}

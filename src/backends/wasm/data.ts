@@ -1,0 +1,46 @@
+/** The memory that a module starts with: globals, scratch space and the stack. */
+
+/** Nothing lies below this, so that null is no object's address. */
+const FIRST_ADDRESS = 1024;
+export const PAGE_SIZE = 65536;
+
+/** In a WebAssembly text string. */
+export function quote(bytes: Uint8Array): string {
+  const escaped = (byte: string): string => `\\${byte.charCodeAt(0).toString(16).padStart(2, "0")}`;
+  return `"${Buffer.from(bytes)
+    .toString("latin1")
+    .replace(/[^ !#-[\]-~]/g, escaped)}"`;
+}
+
+export class StaticData {
+  end = FIRST_ADDRESS;
+  private readonly segments: { address: number; bytes: Uint8Array }[] = [];
+  private shared = { address: 0, size: 0 };
+
+  /** Zeros. */
+  reserve(size: number, alignment = 16): number {
+    const address = Math.ceil(this.end / alignment) * alignment;
+    this.end = address + Math.max(size, 1);
+    return address;
+  }
+
+  /** The bytes may change until the module is printed. */
+  place(bytes: Uint8Array, alignment = 16): number {
+    const address = this.reserve(bytes.length, alignment);
+    this.segments.push({ address, bytes });
+    return address;
+  }
+
+  /** Space whose contents mean nothing after the op that uses it. */
+  scratch(size: number): number {
+    if (size > this.shared.size) this.shared = { address: this.reserve(size, 64), size };
+    return this.shared.address;
+  }
+
+  print(): string[] {
+    return this.segments.flatMap(({ address, bytes }) => {
+      const used = bytes.findLastIndex((byte) => byte !== 0) + 1;
+      return used === 0 ? [] : [`(data (i32.const ${address}) ${quote(bytes.subarray(0, used))})`];
+    });
+  }
+}

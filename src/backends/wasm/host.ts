@@ -1,0 +1,89 @@
+/** The functions that a running module may import. */
+import type { RunOptions } from "../program.js";
+import { abortMessage, ProgramExit, undefinedMessage } from "../runtime/faults.js";
+import { libm } from "../runtime/libm.js";
+import type { PrintfArguments } from "../runtime/printf.js";
+import { byteWriter, printFunctions } from "../runtime/printing.js";
+import { VARIADIC_SLOT } from "./signatures.js";
+import { HostFault } from "./traps.js";
+
+type Argument = number | bigint;
+type HostFunction = (...args: Argument[]) => Argument | undefined;
+
+function refuse(message: string): never {
+  throw new HostFault(message);
+}
+
+export class Host {
+  memory: WebAssembly.Memory | undefined;
+  private readonly write: (bytes: string) => void;
+
+  constructor(options: RunOptions) {
+    this.write = byteWriter(options);
+  }
+
+  /** `isVariadic` says that the last argument is the address of the rest. */
+  provide(name: string, isVariadic: boolean): HostFunction {
+    const print = printFunctions.get(name);
+    if (!print)
+      return (
+        (libm.get(name) as HostFunction | undefined) ?? this.library(name) ?? (() => refuse(undefinedMessage(name)))
+      );
+    return (...args) => {
+      const bytes = print(this.printfArguments(args, isVariadic ? Number(args.pop()) : undefined));
+      this.write(bytes);
+      return name === "putchar" ? bytes.charCodeAt(0) : bytes.length;
+    };
+  }
+
+  private library(name: string): HostFunction | undefined {
+    const compare: HostFunction = (a, b, size) =>
+      Buffer.compare(this.bytes(a, Number(size)), this.bytes(b, Number(size)));
+    const absolute: HostFunction = (value) => (value < 0 ? -value : value);
+    const functions: Record<string, HostFunction> = {
+      abort: () => refuse(abortMessage),
+      exit: (status) => {
+        throw status === 0 ? new ProgramExit() : new HostFault(`the program called exit(${status})`);
+      },
+      abs: absolute,
+      labs: absolute,
+      llabs: absolute,
+      bcmp: compare,
+      memcmp: compare,
+      strcmp: (a, b) => Buffer.compare(this.string(a), this.string(b)),
+      strlen: (address) => this.string(address).length,
+      fflush: () => 0,
+      rtclock: () => performance.now() / 1000,
+      // MLIR's runner prints this to standard error, so it is no part of the output.
+      printFlops: () => undefined,
+    };
+    return Object.hasOwn(functions, name) ? functions[name] : undefined;
+  }
+
+  private bytes(address: Argument, size?: number): Buffer {
+    const start = Number(address) >>> 0;
+    const buffer = this.memory?.buffer;
+    if (!buffer || start + (size ?? 0) > buffer.byteLength) refuse("memory access out of bounds");
+    return Buffer.from(buffer, start, size);
+  }
+
+  private string(address: Argument, limit = Infinity): Buffer {
+    const bytes = this.bytes(address).subarray(0, limit);
+    const end = bytes.indexOf(0);
+    return end < 0 ? bytes : bytes.subarray(0, end);
+  }
+
+  private printfArguments(direct: Argument[], rest: number | undefined): PrintfArguments {
+    let slots = 0;
+    const slot = (): Buffer =>
+      rest === undefined
+        ? refuse("too few arguments to print")
+        : this.bytes(rest + VARIADIC_SLOT * slots++, VARIADIC_SLOT);
+    const integer = (): bigint => BigInt(direct.shift() ?? slot().readBigInt64LE());
+    return {
+      integer,
+      float: () => Number(direct.shift() ?? slot().readDoubleLE()),
+      string: (limit) => this.string(integer(), limit).toString("latin1"),
+    };
+  }
+}

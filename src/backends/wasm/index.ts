@@ -1,0 +1,68 @@
+/** The WebAssembly SIMD128 backend. It takes a module of core ops in structured control flow, and leaves it as it is. */
+import type { Operation } from "../../ir/operation.js";
+import { signatureOf, symbolTable } from "../../ir/symbols.js";
+import type { Backend } from "../program.js";
+import { withEntryPoints } from "../runtime/entry-points.js";
+import { programOn } from "../runtime/machine.js";
+import { loadAssembler } from "./assembler.js";
+import { Host } from "./host.js";
+import { translateModule } from "./module.js";
+import { isVariadic, wasmSignature } from "./signatures.js";
+import { SUPPORT_PREFIX } from "./support.js";
+import { isWasmFault, locateFault } from "./traps.js";
+
+export function emitWat(module: Operation): string {
+  return translateModule(module).text;
+}
+
+/** It exports `memory` and every public function, and imports from `env` what it calls and does not define. */
+export async function assembleWasm(module: Operation): Promise<Uint8Array<ArrayBuffer>> {
+  const text = emitWat(module);
+  return (await loadAssembler())(text).bytes;
+}
+
+function importsFor(compiled: WebAssembly.Module, module: Operation, host: Host): WebAssembly.Imports {
+  const symbols = symbolTable(module);
+  const functions = WebAssembly.Module.imports(compiled).map(({ name }) => {
+    const declared = symbols.get(name);
+    const type = declared?.has("function") ? signatureOf(declared) : undefined;
+    const provided = host.provide(name, type !== undefined && isVariadic(type));
+    const isWide = type !== undefined && wasmSignature(type)[1][0] === "i64";
+    return [name, isWide ? (...args: (number | bigint)[]) => BigInt(provided(...args) ?? 0) : provided];
+  });
+  return { env: Object.fromEntries(functions) };
+}
+
+export const compileWasm: Backend = async (source, options = {}) => {
+  const { module, entryPoints } = withEntryPoints(source);
+  const wat = translateModule(module, true);
+  const assemble = await loadAssembler();
+  const compiled = new WebAssembly.Module(assemble(wat.text, { padded: true }).bytes);
+  const host = new Host(options);
+  const { exports } = new WebAssembly.Instance(compiled, importsFor(compiled, module, host));
+  const memory = exports.memory as WebAssembly.Memory;
+  host.memory = memory;
+  const run = (name: string, ...args: (number | bigint)[]): number => (exports[name] as CallableFunction)(...args);
+  const stack = exports[`${SUPPORT_PREFIX}stack`] as WebAssembly.Global | undefined;
+  const stackTop = stack?.value;
+
+  return programOn(source, entryPoints, {
+    allocate: (bytes, alignment) => BigInt(run(`${SUPPORT_PREFIX}aligned_alloc`, alignment, bytes) >>> 0),
+    free: (address) => run(`${SUPPORT_PREFIX}free`, Number(address)),
+    view: (address, bytes) => {
+      const isInside = Number(address) + bytes <= memory.buffer.byteLength;
+      return isInside ? new Uint8Array(memory.buffer, Number(address), bytes) : undefined;
+    },
+    enter({ name, fn }, slots, repeats) {
+      if (stack) stack.value = stackTop;
+      try {
+        const start = process.hrtime.bigint();
+        run(name, Number(slots), BigInt(repeats));
+        return Number(process.hrtime.bigint() - start);
+      } catch (error) {
+        throw isWasmFault(error) ? locateFault(error, wat, assemble, fn) : error;
+      }
+    },
+    dispose() {},
+  });
+};

@@ -1,0 +1,144 @@
+/** Arithmetic: on a scalar, on each part of a vector where wasm has the instructions, and otherwise lane by lane. */
+import type { Operation } from "../../ir/operation.js";
+import { i64, laneCount, laneType, type Type } from "../../ir/types.js";
+import { libm } from "../runtime/libm.js";
+import type { Node } from "./code.js";
+import { floatRules, type Rule } from "./float-rules.js";
+import { matchIdiom } from "./idioms.js";
+import { integerRules } from "./integer-rules.js";
+import { withShortcut } from "./lanes.js";
+import { resizeMask } from "./masks.js";
+import type { Handler, Handlers, Translation } from "./translation.js";
+import { Unit } from "./unit.js";
+import { type Held, integerShape, isMask, makeVector, range, scalarType, shapeBits, type Vector } from "./values.js";
+
+export function ruleFor(name: string): Rule | undefined {
+  return integerRules[name] ?? floatRules[name];
+}
+
+const libmNames: Record<string, string | undefined> = { "arith.remf": "fmod", "math.powf": "pow" };
+const libmName = (opName: string): string => libmNames[opName] ?? opName.replace(/^math\./, "");
+
+function callLibm({ code, linker }: Translation, name: string, args: Node[], lane: Type): Node {
+  const type = scalarType(lane);
+  const callee = linker.imported(
+    type === "f32" ? `${name}f` : name,
+    args.map(() => type),
+    [type],
+  );
+  return code.read("call", args, callee, type);
+}
+
+function applyToLane(translation: Translation, op: Operation, lane: number): Node {
+  const { code, linker } = translation;
+  const args = op.operands.map((operand) => translation.lane(operand, lane));
+  const types = op.operands.map((operand) => laneType(operand.type));
+  const direct = ruleFor(op.name)?.(translation.unit(types[0]), args, op);
+  if (direct) return direct;
+  const type = scalarType(types[0]);
+  const wide = (position: number): Node => translation.resize(args[position], types[position], i64, "s");
+  switch (op.name) {
+    case "math.fma":
+      return code.read("call", args, linker.support("fma"), type);
+    case "math.fpowi":
+      return code.read("call", [args[0], wide(1)], linker.support(`powi.${type}`), type);
+    case "math.ipowi":
+      return translation.resize(
+        code.read("call", [wide(0), wide(1)], linker.support("ipowi"), "i64"),
+        i64,
+        types[0],
+        "s",
+      );
+    default:
+      return callLibm(translation, libmName(op.name), args, types[0]);
+  }
+}
+
+/** Masks take the lane width of the first that is not a constant. */
+export function alignMasks({ code }: Translation, masks: readonly Vector[]): Vector[] {
+  const leader = masks.find((mask) => mask.parts[0].constant === undefined) ?? masks[0];
+  return masks.map((mask) => resizeMask(code, mask, shapeBits(leader.shape)));
+}
+
+/** These mean the same for an `i1` and for a lane of all ones or all zeros. */
+const maskOps = /^arith\.(andi|ori|xori|cmpi|m(in|ax)[su]i)$/;
+
+function applyToParts(translation: Translation, op: Operation): Vector | undefined {
+  const rule = ruleFor(op.name);
+  const onMasks = isMask(op.operands[0].type);
+  if (!rule || (onMasks && !maskOps.test(op.name))) return undefined;
+  const held = op.operands.map((operand) => translation.vector(operand));
+  const operands = onMasks ? alignMasks(translation, held) : held;
+  const { shape, lanes } = operands[0];
+  const unit = Unit.vector(translation.code, shape);
+  const parts = operands[0].parts.map((_, part) =>
+    rule(
+      unit,
+      operands.map((operand) => operand.parts[part]),
+      op,
+    ),
+  );
+  if (!parts.every((part) => part !== undefined)) return undefined;
+  const vector = makeVector(isMask(op.result.type) ? integerShape(unit.bits) : shape, lanes, (part) => parts[part]);
+  // The 64-bit indices of a gather are better computed as the scalars that it needs.
+  const isIndexArithmetic = shape === "i64x2" && /^arith\.(addi|subi|muli|shli)$/.test(op.name);
+  return isIndexArithmetic ? withShortcut(vector, operands, (lane) => applyToLane(translation, op, lane)) : vector;
+}
+
+function eachLane(translation: Translation, type: Type, laneAt: (lane: number) => Node): Held {
+  return translation.fromLanes(type, range(laneCount(type)).map(laneAt));
+}
+
+const arithmetic: Handler = (translation, op) => {
+  const { type } = op.result;
+  const whole = matchIdiom(translation, op) ?? (type.kind === "vector" ? applyToParts(translation, op) : undefined);
+  return whole ?? eachLane(translation, type, (lane) => applyToLane(translation, op, lane));
+};
+
+export function arithmeticHandler({ name }: Operation): Handler | undefined {
+  const isCall = name === "math.fpowi" || name === "math.ipowi" || (name.includes(".") && libm.has(libmName(name)));
+  return ruleFor(name) || isCall ? arithmetic : undefined;
+}
+
+function selectWhole(translation: Translation, condition: Node, a: Held, b: Held): Held {
+  if (a.kind === "aggregate" && b.kind === "aggregate") {
+    const members = a.members.map((member, position) =>
+      selectWhole(translation, condition, member, b.members[position]),
+    );
+    return { kind: "aggregate", members };
+  }
+  if (a.kind !== "vector" || b.kind !== "vector") return translation.code.select(condition, a as Node, b as Node);
+  const [first, second] = alignMasks(translation, [a, b]);
+  return makeVector(first.shape, a.lanes, (part) =>
+    translation.code.select(condition, first.parts[part], second.parts[part]),
+  );
+}
+
+const select: Handler = (translation, op) => {
+  const [condition, a, b] = op.operands;
+  if (condition.type.kind !== "vector") {
+    return selectWhole(translation, translation.condition(condition), translation.held(a), translation.held(b));
+  }
+  const held = [condition, a, b].map((value) => translation.vector(value));
+  const [mask, first, second] = isMask(a.type)
+    ? alignMasks(translation, held)
+    : [translation.mask(condition, held[1].shape), held[1], held[2]];
+  const unit = Unit.vector(translation.code, first.shape);
+  const partAt = (part: number): Node => unit.select(mask.parts[part], first.parts[part], second.parts[part]);
+  return matchIdiom(translation, op) ?? makeVector(first.shape, first.lanes, partAt);
+};
+
+const sincos: Handler = (translation, op) => {
+  const [angle] = op.operands;
+  return ["sin", "cos"].map((name) =>
+    eachLane(translation, angle.type, (lane) =>
+      callLibm(translation, name, [translation.lane(angle, lane)], laneType(angle.type)),
+    ),
+  );
+};
+
+export const lanewiseHandlers: Handlers = {
+  "arith.select": select,
+  "math.sincos": sincos,
+  "llvm.freeze": (translation, op) => translation.held(op.operands[0]),
+};

@@ -1,0 +1,125 @@
+/** The names and addresses of what a module's functions use. Whatever is asked for here becomes part of the module. */
+import { globalImage } from "../../dialects/llvm/globals.js";
+import { fail } from "../../ir/diagnostics.js";
+import type { Operation } from "../../ir/operation.js";
+import { hasBody, signatureOf, symbolName, symbolTable } from "../../ir/symbols.js";
+import { type DataLayout, dataLayoutOf } from "../../targets/data-layout.js";
+import type { WasmType } from "./code.js";
+import { StaticData } from "./data.js";
+import { printSignature, wasmSignature } from "./signatures.js";
+import { SUPPORT_PREFIX } from "./support.js";
+import { checkType } from "./values.js";
+
+const STACK_POINTER = `${SUPPORT_PREFIX}stack`;
+const STACK_SIZE = 8 * 2 ** 20;
+
+export interface Import {
+  readonly id: string;
+  readonly name: string;
+  readonly signature: string;
+}
+
+export class Linker {
+  readonly layout: DataLayout;
+  readonly data = new StaticData();
+  /** The functions with a body that the module needs, and their ids. It grows while they are translated. */
+  readonly functions = new Map<Operation, string>();
+  readonly imports = new Map<string, Import>();
+  /** The ids of the functions whose address is taken. An address is a position in this list, counted from 1. */
+  elements: string[] | undefined;
+  stackBottom: number | undefined;
+  private readonly symbols: Map<string, Operation>;
+  private readonly addresses = new Map<string, number>();
+  private readonly relocations: (() => void)[] = [];
+  private readonly ids = new Set<string>();
+
+  constructor(module: Operation) {
+    this.layout = dataLayoutOf(module);
+    this.symbols = symbolTable(module);
+    if (this.layout.isBigEndian) fail(module.location, "the wasm backend cannot compile for a big-endian data layout");
+  }
+
+  functionNamed(name: string, user: Operation): Operation {
+    const fn = this.symbols.get(name);
+    return fn?.has("function") ? fn : fail(user.location, `@${name} is not a function of this module`);
+  }
+
+  idOf(fn: Operation): string {
+    const name = symbolName(fn);
+    if (!hasBody(fn)) {
+      const type = signatureOf(fn);
+      for (const passed of [...type.inputs, ...type.results]) checkType(passed, fn.location);
+      return this.imported(name, ...wasmSignature(type));
+    }
+    const id = this.functions.get(fn) ?? this.newId(name);
+    this.functions.set(fn, id);
+    return id;
+  }
+
+  imported(name: string, parameters: readonly WasmType[], results: readonly WasmType[]): string {
+    const signature = printSignature(parameters, results);
+    const key = `${signature} ${name}`;
+    const entry = this.imports.get(key) ?? { id: this.newId(name), name, signature };
+    this.imports.set(key, entry);
+    return entry.id;
+  }
+
+  /** A function of `support.ts`. */
+  support(name: string): string {
+    if (name === "alloca") this.stackPointer();
+    return SUPPORT_PREFIX + name;
+  }
+
+  stackPointer(): string {
+    this.stackBottom ??= this.data.reserve(STACK_SIZE);
+    return STACK_POINTER;
+  }
+
+  get stackTop(): number {
+    return (this.stackBottom ?? 0) + STACK_SIZE;
+  }
+
+  table(): string {
+    this.elements ??= [];
+    return "$table";
+  }
+
+  addressOf(name: string, user: Operation): number {
+    const address = this.allocate(name, user);
+    for (let relocate = this.relocations.pop(); relocate; relocate = this.relocations.pop()) relocate();
+    return address;
+  }
+
+  private allocate(name: string, user: Operation): number {
+    const known = this.addresses.get(name);
+    if (known !== undefined) return known;
+    const symbol = this.symbols.get(name);
+    const address = symbol?.has("function") ? this.addElement(symbol) : this.placeGlobal(name, symbol, user);
+    this.addresses.set(name, address);
+    return address;
+  }
+
+  private addElement(fn: Operation): number {
+    this.elements ??= [];
+    return this.elements.push(this.idOf(fn));
+  }
+
+  private placeGlobal(name: string, global: Operation | undefined, user: Operation): number {
+    const image = global?.name === "llvm.mlir.global" ? globalImage(global) : undefined;
+    if (!global || !image) return fail(user.location, `the global @${name} is not defined in this module`);
+    for (const { offset, size, symbol, addend } of image.relocations) {
+      this.relocations.push(() => {
+        const address = Uint32Array.of(this.allocate(symbol, global) + addend);
+        image.bytes.set(new Uint8Array(address.buffer, 0, Math.min(size, 4)), offset);
+      });
+    }
+    return this.data.place(image.bytes, Math.max(image.alignment, 16));
+  }
+
+  private newId(name: string): string {
+    const plain = `$${name.replace(/[^\w.]/g, "_")}`;
+    const id = this.ids.has(plain) ? `${plain}#${this.ids.size}` : plain;
+    this.ids.add(id);
+    return id;
+  }
+}

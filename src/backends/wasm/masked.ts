@@ -1,0 +1,125 @@
+/**
+ * Accesses that touch only some lanes. Wasm has none, so they go lane by lane, and without branches, which the data
+ * would make unpredictable: a lane that is off goes to a scratch address instead of its own.
+ */
+import { constantInteger } from "../../dialects/accessors.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { i32, laneCount, laneType, type VectorType } from "../../ir/types.js";
+import type { Node } from "./code.js";
+import { resize } from "./lanes.js";
+import { LANES_PER_WORD, maskWords, testMask } from "./masks.js";
+import { load, type Place, placeOf, store } from "./memory.js";
+import { type Handler, type Handlers, type Translation, unsupported } from "./translation.js";
+import { Unit } from "./unit.js";
+import { integerShape, isMask, lanesPerPart, makeVector, range, shapeBits, shapeOf, type Vector } from "./values.js";
+
+type Addressing = "consecutive" | "scattered" | "packed";
+
+/** Gives the place of each lane in turn. */
+function lanePlaces(
+  translation: Translation,
+  addressing: Addressing,
+  pointer: Value,
+  mask: Value,
+  size: number,
+): (lane: number) => Place {
+  const { code, linker } = translation;
+  const unit = translation.unit(i32);
+  const isAllOn = constantInteger(mask) === -1n;
+  const words = maskWords(code, translation.vector(mask));
+  const scratch = code.integer(linker.data.scratch(size * laneCount(mask.type)));
+  let cursor = translation.lane(pointer, 0);
+  return (lane) => {
+    const position = lane % LANES_PER_WORD;
+    const word = words[Math.floor(lane / LANES_PER_WORD)];
+    const own = addressing === "scattered" ? translation.lane(pointer, lane) : cursor;
+    let isOn = unit.op("and", word, unit.constant(1 << position));
+    if (addressing === "packed") {
+      const places = position - Math.log2(size);
+      isOn = unit.op("and", unit.shift(places < 0 ? "shl" : "shr_u", word, Math.abs(places)), unit.constant(size));
+      cursor = unit.op("add", cursor, isOn);
+    }
+    return {
+      address: isAllOn ? own : code.select(isOn, own, scratch),
+      offset: addressing === "consecutive" ? lane * size : 0,
+    };
+  };
+}
+
+function laneSize(translation: Translation, op: Operation, { type }: Value): number {
+  if (isMask(type)) unsupported(op, "a masked access of i1 lanes");
+  return translation.linker.layout.storeSizeOf(laneType(type));
+}
+
+function loadLanes({ code }: Translation, type: VectorType, placeAt: (lane: number) => Place): Vector {
+  const shape = shapeOf(type);
+  const [bits, count] = [shapeBits(shape), lanesPerPart(shape)];
+  return makeVector(shape, type.shape[0], (part) => {
+    let vector = code.vector(0n);
+    for (const lane of range(Math.min(count, type.shape[0] - part * count))) {
+      const { address, offset } = placeAt(part * count + lane);
+      if (lane === 0 && bits >= 32) vector = code.access(`v128.load${bits}_zero`, [address], offset);
+      else vector = code.access(`v128.load${bits}_lane`, [address, vector], offset, lane);
+    }
+    return vector;
+  });
+}
+
+function maskedLoad(addressing: Addressing): Handler {
+  return (translation, op) => {
+    const { code } = translation;
+    const [pointer, mask, otherwise] = op.operands;
+    const type = op.result.type as VectorType;
+    const size = laneSize(translation, op, op.result);
+    const byLane = (): readonly Node[] => {
+      const { shape, parts } = loadLanes(translation, type, lanePlaces(translation, addressing, pointer, mask, size));
+      if (!otherwise || otherwise.op?.name === "ub.poison" || constantInteger(mask) === -1n) return parts;
+      const [on, kept] = [translation.mask(mask, shape), translation.vector(otherwise)];
+      return parts.map((part, at) => Unit.vector(code, shape).select(on.parts[at], part, kept.parts[at]));
+    };
+    if (addressing === "scattered") {
+      const parts = byLane();
+      return makeVector(shapeOf(type), type.shape[0], (part) => parts[part]);
+    }
+    const result = makeVector(shapeOf(type), type.shape[0], () => code.variable("v128"));
+    code.branch(
+      testMask(code, translation.vector(mask), "all"),
+      () => code.assign(result.parts, (load(translation, placeOf(translation, pointer), type) as Vector).parts),
+      () => code.assign(result.parts, byLane()),
+    );
+    return result;
+  };
+}
+
+function maskedStore(addressing: Addressing): Handler {
+  return (translation, op) => {
+    const { code } = translation;
+    const [value, pointer, mask] = op.operands;
+    const size = laneSize(translation, op, value);
+    const byLane = (): void => {
+      const { parts, lanes } = resize(code, translation.vector(value), 8 * size, "u");
+      const count = lanesPerPart(integerShape(8 * size));
+      const placeAt = lanePlaces(translation, addressing, pointer, mask, size);
+      for (const lane of range(lanes)) {
+        const { address, offset } = placeAt(lane);
+        code.access(`v128.store${8 * size}_lane`, [address, parts[Math.floor(lane / count)]], offset, lane % count);
+      }
+    };
+    const whole = (): void => store(translation, placeOf(translation, pointer), translation.held(value), value.type);
+    const test = (quantifier: "any" | "all"): Node => testMask(code, translation.vector(mask), quantifier);
+    const unlessAllOff = (): void => code.branch(test("any"), byLane);
+    if (constantInteger(mask) === -1n) (addressing === "scattered" ? byLane : whole)();
+    else if (addressing === "scattered") unlessAllOff();
+    else code.branch(test("all"), whole, unlessAllOff);
+    return undefined;
+  };
+}
+
+export const maskedHandlers: Handlers = {
+  "llvm.intr.masked.load": maskedLoad("consecutive"),
+  "llvm.intr.masked.gather": maskedLoad("scattered"),
+  "llvm.intr.masked.expandload": maskedLoad("packed"),
+  "llvm.intr.masked.store": maskedStore("consecutive"),
+  "llvm.intr.masked.scatter": maskedStore("scattered"),
+  "llvm.intr.masked.compressstore": maskedStore("packed"),
+};

@@ -1,0 +1,300 @@
+/** Addresses, loads and stores. Memory follows the module's data layout, so a pointer may take 8 bytes there. */
+import { gepParts } from "../../dialects/accessors.js";
+import { required } from "../../ir/diagnostics.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import {
+  i8,
+  i32,
+  i64,
+  integerType,
+  laneCount,
+  laneType,
+  type Type,
+  type VectorType,
+  vectorType,
+} from "../../ir/types.js";
+import { packMask, unpackMask } from "./casts.js";
+import type { Node } from "./code.js";
+import { resize, splat, withShortcut } from "./lanes.js";
+import { type Handler, type Handlers, type Translation, unsupported } from "./translation.js";
+import { Unit } from "./unit.js";
+import {
+  type Aggregate,
+  type Held,
+  integerShape,
+  isAggregate,
+  isMask,
+  makeVector,
+  membersOf,
+  scalarType,
+  shapeOf,
+  type Vector,
+} from "./values.js";
+
+/** The address is valid even without the offset. */
+export interface Place {
+  readonly address: Node;
+  readonly offset: number;
+}
+
+const after = ({ address, offset }: Place, bytes: number): Place => ({ address, offset: offset + bytes });
+
+/** Covers `bytes` with powers of two of at most `largest`. */
+function pieces(bytes: number, largest: number): { start: number; size: number }[] {
+  const list = [];
+  for (let start = 0, size = largest; start < bytes; start += size) {
+    while (start + size > bytes) size /= 2;
+    list.push({ start, size });
+  }
+  return list;
+}
+
+function loadBytes({ code }: Translation, { address, offset }: Place, bytes: number): Node[] {
+  const parts: Node[] = [];
+  for (const { start, size } of pieces(bytes, 16)) {
+    const part = start >> 4;
+    if (size === 16) parts[part] = code.access("v128.load", [address], offset + start);
+    else if (size >= 4 && !parts[part])
+      parts[part] = code.access(`v128.load${8 * size}_zero`, [address], offset + start);
+    else
+      parts[part] = code.access(
+        `v128.load${8 * size}_lane`,
+        [address, parts[part] ?? code.vector(0n)],
+        offset + start,
+        (start & 15) / size,
+      );
+  }
+  return parts;
+}
+
+function storeBytes({ code }: Translation, { address, offset }: Place, parts: readonly Node[], bytes: number): void {
+  for (const { start, size } of pieces(bytes, 16)) {
+    const args = [address, parts[start >> 4]];
+    if (size === 16) code.access("v128.store", args, offset + start);
+    else code.access(`v128.store${8 * size}_lane`, args, offset + start, (start & 15) / size);
+  }
+}
+
+function loadScalar(translation: Translation, { address, offset }: Place, type: Type): Node {
+  const unit = translation.unit(type);
+  const register = (unit.bits + unit.spareBits) / 8;
+  const loaded = pieces(Math.min(register, translation.linker.layout.storeSizeOf(type)), register).map(
+    ({ start, size }) => {
+      const opcode = `${unit.prefix}.load${size === register ? "" : `${8 * size}_u`}`;
+      return unit.shift("shl", translation.code.access(opcode, [address], offset + start), 8 * start);
+    },
+  );
+  return loaded.reduce((a, b) => unit.op("or", a, b));
+}
+
+function storeScalar(translation: Translation, { address, offset }: Place, node: Node, type: Type): void {
+  const { code, linker } = translation;
+  const stored = type.kind === "pointer" ? integerType(linker.layout.bitsOf(type)) : type;
+  const unit = translation.unit(stored);
+  const widened = stored === type ? node : translation.resize(node, type, stored, "u");
+  const value = unit.bits % 8 === 0 ? widened : unit.unsigned(widened);
+  const register = (unit.bits + unit.spareBits) / 8;
+  if (value.opcode.startsWith(`${scalarType(stored)[0]}${unit.bits}x`) && value.opcode.includes("extract_lane")) {
+    code.access(`v128.store${unit.bits}_lane`, [address, value.args[0]], offset, Number(value.immediate));
+    return;
+  }
+  for (const { start, size } of pieces(linker.layout.storeSizeOf(stored), register)) {
+    const opcode = `${unit.prefix}.store${size === register ? "" : 8 * size}`;
+    code.access(opcode, [address, unit.shift("shr_u", value, 8 * start)], offset + start);
+  }
+}
+
+function memberOffset({ linker: { layout } }: Translation, type: Type, position: number): number {
+  if (type.kind === "struct") return layout.fieldOffset(type, position);
+  return position * layout.sizeOf(membersOf(type)[position]);
+}
+
+const packedBits = (mask: VectorType): VectorType => vectorType([Math.ceil(mask.shape[0] / 8)], i8);
+
+export function load(translation: Translation, place: Place, type: Type): Held {
+  const { code, linker } = translation;
+  if (isAggregate(type)) {
+    const members = membersOf(type).map((member, at) =>
+      load(translation, after(place, memberOffset(translation, type, at)), member),
+    );
+    return { kind: "aggregate", members };
+  }
+  if (type.kind !== "vector") return loadScalar(translation, place, type);
+  if (isMask(type)) return unpackMask(translation, load(translation, place, packedBits(type)), packedBits(type), type);
+  const parts = loadBytes(translation, place, linker.layout.storeSizeOf(type));
+  if (type.element.kind !== "pointer") return makeVector(shapeOf(type), type.shape[0], (part) => parts[part]);
+  return resize(
+    code,
+    makeVector(integerShape(linker.layout.bitsOf(type.element)), type.shape[0], (part) => parts[part]),
+    32,
+    "u",
+  );
+}
+
+export function store(translation: Translation, place: Place, held: Held, type: Type): void {
+  const { code, linker } = translation;
+  if (isAggregate(type)) {
+    membersOf(type).forEach((member, at) => {
+      store(translation, after(place, memberOffset(translation, type, at)), (held as Aggregate).members[at], member);
+    });
+  } else if (type.kind !== "vector") storeScalar(translation, place, held as Node, type);
+  else {
+    const vector = isMask(type)
+      ? (packMask(translation, held as Vector, packedBits(type)) as Vector)
+      : resize(code, held as Vector, linker.layout.bitsOf(type.element), "u");
+    storeBytes(translation, place, vector.parts, linker.layout.storeSizeOf(type));
+  }
+}
+
+/** A `getelementptr` as a number of bytes plus multiples of values. */
+function displacement({ linker: { layout } }: Translation, op: Operation): { bytes: number; terms: [Value, number][] } {
+  const { element, indices } = gepParts(op);
+  if (!layout.isSized(element)) unsupported(op, "an address in a type that has no fixed size");
+  const terms: [Value, number][] = [];
+  let bytes = 0;
+  let type: Type | undefined;
+  for (const index of indices) {
+    if (type?.kind === "struct") {
+      bytes += layout.fieldOffset(type, index as number);
+      type = type.fields[index as number];
+      continue;
+    }
+    type = type && "element" in type ? type.element : element;
+    if (typeof index === "number") bytes = (bytes + Math.imul(index, layout.sizeOf(type))) | 0;
+    else terms.push([index, layout.sizeOf(type)]);
+  }
+  return { bytes, terms };
+}
+
+function addUp(unit: Unit, base: Node, bytes: number, terms: readonly (readonly [Node, number])[]): Node {
+  const scaled = terms.map(([node, size]) =>
+    Number.isInteger(Math.log2(size)) && size < 2 ** 32
+      ? unit.shift("shl", node, Math.log2(size))
+      : unit.op("mul", node, unit.constant(size)),
+  );
+  return [...scaled, ...(bytes === 0 ? [] : [unit.constant(bytes)])].reduce((a, b) => unit.op("add", a, b), base);
+}
+
+const getElementPointer: Handler = (translation, op) => {
+  const { code } = translation;
+  const { bytes, terms } = displacement(translation, op);
+  const [base] = op.operands;
+  const low = (value: Value, lane: number): Node =>
+    translation.resize(translation.lane(value, lane), laneType(value.type), i32, "s");
+  const laneAt = (lane: number): Node =>
+    addUp(
+      translation.unit(i32),
+      low(base, lane),
+      bytes,
+      terms.map(([index, size]) => [low(index, lane), size]),
+    );
+  if (op.result.type.kind !== "vector") return laneAt(0);
+  const lanes = laneCount(op.result.type);
+  const words = (value: Value): Vector => {
+    if (value.type.kind !== "vector") return splat(code, "i32x4", lanes, low(value, 0));
+    return resize(code, translation.vector(value), 32, "s");
+  };
+  const [bases, ...indices] = [base, ...terms.map(([index]) => index)].map(words);
+  const vector = makeVector("i32x4", lanes, (part) =>
+    addUp(
+      Unit.vector(code, "i32x4"),
+      bases.parts[part],
+      bytes,
+      terms.map(([, size], at) => [indices[at].parts[part], size]),
+    ),
+  );
+  const sources = op.operands.filter((operand) => operand.type.kind === "vector");
+  return withShortcut(
+    vector,
+    sources.map((source) => translation.vector(source)),
+    laneAt,
+  );
+};
+
+/** A byte count that does not fit in 32 bits becomes one that fails, not a small one. */
+export function byteCount(translation: Translation, node: Node, type: Type): Node {
+  const low = translation.resize(node, type, i32, "u");
+  if (node.type === "i32" || node.width <= 32) return low;
+  const unit = translation.unit(type);
+  return translation.code.select(unit.compare("ult", node, unit.constant(2 ** 32)), low, translation.code.integer(-1));
+}
+
+export function allocateOnStack(translation: Translation, bytes: Node, alignment: number): Node {
+  const { code, linker } = translation;
+  const address = code.variable("i32");
+  code.effect("call", [bytes, code.integer(Math.max(alignment, 16))], linker.support("alloca"), [address]);
+  return address;
+}
+
+const alloca: Handler = (translation, op) => {
+  const { layout } = translation.linker;
+  const { type } = required(op.attribute("elem_type", "type"), "element type");
+  if (!layout.isSized(type)) unsupported(op, "a stack slot that has no fixed size");
+  const [count] = op.operands;
+  const unit = translation.unit(i64);
+  const bytes = unit.op(
+    "mul",
+    translation.resize(translation.scalar(count), count.type, i64, "u"),
+    unit.constant(layout.sizeOf(type)),
+  );
+  return allocateOnStack(
+    translation,
+    byteCount(translation, bytes, i64),
+    op.integer("alignment") || layout.alignmentOf(type),
+  );
+};
+
+/** `memory.copy` and `memory.fill` are calls into the engine, which cost more than a few vector moves. */
+const LARGEST_INLINE_COPY = 128n;
+
+export function copyMemory(translation: Translation, target: Node, source: Node, bytes: Node): void {
+  if (bytes.constant === undefined || bytes.constant > LARGEST_INLINE_COPY) {
+    translation.code.effect("memory.copy", [target, source, bytes]);
+    return;
+  }
+  const parts = loadBytes(translation, { address: source, offset: 0 }, Number(bytes.constant));
+  storeBytes(translation, { address: target, offset: 0 }, parts, Number(bytes.constant));
+}
+
+export function bulk(name: "copy" | "fill"): Handler {
+  return (translation, op) => {
+    const [target, source, size] = op.operands.map((operand) => translation.scalar(operand));
+    const bytes = byteCount(translation, size, op.operands[2].type);
+    if (name === "copy") copyMemory(translation, target, source, bytes);
+    else if (bytes.constant !== undefined && bytes.constant <= LARGEST_INLINE_COPY) {
+      const count = Number(bytes.constant);
+      storeBytes(
+        translation,
+        { address: target, offset: 0 },
+        splat(translation.code, "i8x16", count, source).parts,
+        count,
+      );
+    } else translation.code.effect("memory.fill", [target, source, bytes]);
+    return target;
+  };
+}
+
+export function placeOf(translation: Translation, pointer: Value): Place {
+  return { address: translation.scalar(pointer), offset: 0 };
+}
+
+const ignore: Handler = () => undefined;
+
+export const memoryHandlers: Handlers = {
+  "llvm.load": (translation, op) => load(translation, placeOf(translation, op.operands[0]), op.result.type),
+  "llvm.store": (translation, { operands: [value, pointer] }) => {
+    store(translation, placeOf(translation, pointer), translation.held(value), value.type);
+    return undefined;
+  },
+  "llvm.getelementptr": getElementPointer,
+  "llvm.alloca": alloca,
+  "llvm.mlir.addressof": ({ code, linker }, op) =>
+    code.integer(linker.addressOf(required(op.attribute("global_name", "symbol"), "symbol").name, op)),
+  "llvm.intr.memcpy": bulk("copy"),
+  "llvm.intr.memmove": bulk("copy"),
+  "llvm.intr.memset": bulk("fill"),
+  "llvm.intr.lifetime.start": ignore,
+  "llvm.intr.lifetime.end": ignore,
+  "llvm.intr.assume": ignore,
+  "lanebook.scope_declaration": ignore,
+};

@@ -1,0 +1,100 @@
+/** The state of translating one function: its code so far, and how each value is held. */
+import { fail, required } from "../../ir/diagnostics.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { i1, type Type } from "../../ir/types.js";
+import { Code, type Node } from "./code.js";
+import { fromLanes, laneOf } from "./lanes.js";
+import type { Linker } from "./linker.js";
+import { maskLane, resizeMask } from "./masks.js";
+import { Unit } from "./unit.js";
+import { checkType, type Held, isMask, type Shape, shapeBits, shapeOf, type Vector } from "./values.js";
+
+/** Translates one op, and gives its results. */
+export type Handler = (translation: Translation, op: Operation) => Held | readonly Held[] | undefined;
+export type Handlers = Record<string, Handler | undefined>;
+
+export class Translation {
+  readonly code = new Code();
+  /** The stack pointer at the entry, in a function that moves it. */
+  stackAtEntry: Node | undefined;
+  private readonly values = new Map<Value, Held>();
+
+  constructor(
+    readonly linker: Linker,
+    private readonly handlerFor: (op: Operation) => Handler | undefined,
+  ) {}
+
+  translate(op: Operation): void {
+    const handler = this.handlerFor(op) ?? unsupported(op);
+    for (const result of op.results) checkType(result.type, op.location);
+    this.code.source = op;
+    const results = handler(this, op);
+    if (results) this.define(op.results, [results].flat());
+  }
+
+  define(values: readonly Value[], held: readonly Held[]): void {
+    values.forEach((value, position) => {
+      this.values.set(value, held[position]);
+    });
+  }
+
+  has(value: Value): boolean {
+    return this.values.has(value);
+  }
+
+  held(value: Value): Held {
+    return required(this.values.get(value), "translated value");
+  }
+
+  scalar(value: Value): Node {
+    return this.held(value) as Node;
+  }
+
+  vector(value: Value): Vector {
+    return this.held(value) as Vector;
+  }
+
+  /** An `i1` that is exactly 0 or 1. */
+  condition(value: Value): Node {
+    return this.unit(i1).unsigned(this.scalar(value));
+  }
+
+  /** A mask whose lanes line up with those of `shape`. */
+  mask(value: Value, shape: Shape): Vector {
+    return resizeMask(this.code, this.vector(value), shapeBits(shape));
+  }
+
+  /** One lane of a vector. A scalar stands for all lanes. */
+  lane(value: Value, lane: number): Node {
+    if (value.type.kind !== "vector") return this.scalar(value);
+    const node = laneOf(this.code, this.vector(value), lane);
+    return isMask(value.type) && node.type === "i64" ? this.code.pure("i32.wrap_i64", [node]) : node;
+  }
+
+  /** A scalar or a vector, from each of its lanes. */
+  fromLanes(type: Type, lanes: readonly Node[]): Held {
+    if (type.kind !== "vector") return lanes[0];
+    const shape = shapeOf(type);
+    return fromLanes(this.code, shape, isMask(type) ? lanes.map((lane) => maskLane(this.code, lane, shape)) : lanes);
+  }
+
+  unit(type: Type): Unit {
+    return Unit.scalar(this.code, type);
+  }
+
+  /** Truncates or extends an integer or a pointer. */
+  resize(node: Node, from: Type, to: Type, sign: "s" | "u"): Node {
+    const [source, target] = [this.unit(from), this.unit(to)];
+    const value = target.bits <= source.bits ? node : sign === "s" ? source.signed(node) : source.unsigned(node);
+    if (source.prefix === target.prefix) return value;
+    if (value.constant !== undefined) {
+      return target.constant(sign === "s" ? BigInt.asIntN(source.bits, value.constant) : value.constant);
+    }
+    if (target.prefix === "i64") return target.op(`extend_i32_${sign}`, value);
+    return value.opcode.startsWith("i64.extend_i32") ? value.args[0] : target.op("wrap_i64", value);
+  }
+}
+
+export function unsupported(op: Operation, what = `'${op.text("opcode") ?? op.name}'`): never {
+  return fail(op.location, `the wasm backend cannot compile ${what}`);
+}

@@ -1,0 +1,51 @@
+/** Finds the op behind a trap, from the code offsets in V8's stack trace. */
+import type { Operation } from "../../ir/operation.js";
+import type { Trap } from "../program.js";
+import { faultAt, trapAt } from "../runtime/faults.js";
+import type { Assembler } from "./assembler.js";
+import type { WatModule } from "./module.js";
+import { TRAP_SITE } from "./print.js";
+
+/** Thrown by a function of the host, through the wasm that called it. */
+export class HostFault extends Error {}
+
+const rewordings: readonly [RegExp, string][] = [
+  [/out of bounds/, "memory access out of bounds"],
+  [/(divide|remainder) by zero/, "division by zero"],
+  [/unrepresentable/, "signed division overflows"],
+  [/signature mismatch|table index/, "call through a pointer that is not to a function of this type"],
+  [/call stack/, "stack overflow"],
+];
+
+/** The assembler's log says where each instruction went. */
+function sitesByOffset({ text, functions }: WatModule, assemble: Assembler): Map<number, Operation> {
+  const sites = new Map<number, Operation>();
+  const [, ...bodies] = assemble(text, { log: true, padded: true }).log.split(/^; function body \d+$/m);
+  functions.forEach((fn, position) => {
+    let next = 0;
+    let prefix: number | undefined;
+    for (const [, hex, comment] of bodies[position].matchAll(/^([\da-f]+):.* ; (.*)$/gm)) {
+      const offset = Number.parseInt(hex, 16);
+      if (TRAP_SITE.test(comment)) sites.set(prefix ?? offset, fn.sites[next++] ?? fn.op);
+      else sites.set(offset, fn.op);
+      prefix = comment === "prefix" ? offset : undefined;
+    }
+  });
+  return sites;
+}
+
+export function isWasmFault(error: unknown): error is Error {
+  const isOverflow = error instanceof RangeError && error.message.includes("call stack");
+  return isOverflow || error instanceof WebAssembly.RuntimeError || error instanceof HostFault;
+}
+
+export function locateFault(error: Error, module: WatModule, assemble: Assembler, entry: Operation): Trap {
+  const sites = sitesByOffset(module, assemble);
+  const frames = Array.from((error.stack ?? "").matchAll(/wasm-function\[\d+\]:0x([\da-f]+)/g), ([, hex]) =>
+    sites.get(Number.parseInt(hex, 16)),
+  );
+  const op = frames.find(Boolean) ?? entry;
+  if (error instanceof HostFault) return faultAt(op, error.message);
+  if (error.message === "unreachable") return frames[0] ? trapAt(op) : faultAt(op, "stack overflow");
+  return faultAt(op, rewordings.find(([pattern]) => pattern.test(error.message))?.[1] ?? error.message);
+}
