@@ -1,12 +1,73 @@
-/** Small changes to a CFG that several passes make. */
+/** Small readings and changes of a CFG that several passes share. */
 import { Builder } from "../../ir/builder.js";
 import { required } from "../../ir/diagnostics.js";
-import type { Block, Successor } from "../../ir/operation.js";
+import { reversePostorder } from "../../ir/dominance.js";
+import type { Block, Operation, Region, Successor } from "../../ir/operation.js";
+
+/** By the name of an op that holds a CFG, the terminator that leaves it. */
+export const returnNames: Record<string, string> = {
+  "func.func": "func.return",
+  "llvm.func": "llvm.return",
+  "scf.execute_region": "scf.yield",
+};
+export const deadEnds = ["llvm.unreachable", "ub.unreachable"];
+const knownTerminators = new Set(["cf.br", "cf.cond_br", "cf.switch", ...Object.values(returnNames), ...deadEnds]);
+
+/** A region with such a terminator, an `invoke` for one, must keep its blocks and edges. */
+export function unknownTerminator(region: Region): Operation | undefined {
+  return region.blocks.map((block) => block.terminator).find((op) => !knownTerminators.has(op.name));
+}
+
+export function regionOf(block: Block): Region {
+  return required(block.parent, "region around a block");
+}
+
+/** Whether the op's region is a CFG of any number of blocks. */
+export function holdsCfg(op: Operation | undefined): boolean {
+  return op !== undefined && op.name in returnNames;
+}
+
+/** The regions of a function that have several blocks. */
+export function cfgRegions(fn: Operation): Region[] {
+  const owners = [fn, ...fn.nested()].filter((op) => op.regions[0]?.blocks.length > 1 && holdsCfg(op));
+  return owners.map((op) => op.regions[0]);
+}
 
 /** Sends the edge through a new block, which only branches on. */
 export function splitEdge(edge: Successor): Block {
-  const middle = required(edge.block.parent, "region around a block").append();
+  const middle = regionOf(edge.block).append();
   new Builder(edge.op, middle).create("cf.br", { successors: [{ block: edge.block, args: edge.args }] });
   edge.redirect(middle, []);
   return middle;
+}
+
+/** Moves the ops of `from`, starting at `first`, to the end of `to`. */
+export function moveOps(from: Block, to: Block, first = from.first): void {
+  for (let op = first; op; ) {
+    const { next } = op;
+    to.insert(op);
+    op = next;
+  }
+}
+
+export function eraseUnreachableBlocks(region: Region): void {
+  const reachable = new Set(reversePostorder(region.entry));
+  const doomed = new Set(region.blocks.filter((block) => !reachable.has(block)));
+  if (doomed.size > 0) region.eraseBlocks(doomed);
+}
+
+/** The cases of a `cf.switch`. Its first successor is the default. */
+export function switchCases(op: Operation): { value: bigint; edge: Successor }[] {
+  const values = op.attribute("case_values", "dense")?.elements ?? [];
+  return op.successors.slice(1).map((edge, index) => ({ value: BigInt((values[index] ?? values[0]).value), edge }));
+}
+
+/** The edge that a `cf.cond_br` or `cf.switch` takes when its operand is `value`. */
+export function edgeTaken(branch: Operation, value: bigint): Successor {
+  if (branch.name === "cf.cond_br") return branch.successors[value === 0n ? 1 : 0];
+  return switchCases(branch).find((option) => option.value === value)?.edge ?? branch.successors[0];
+}
+
+export function sameJump(a: Successor, b: Successor): boolean {
+  return a.block === b.block && a.args.every((value, index) => value === b.args[index]);
 }

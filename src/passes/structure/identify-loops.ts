@@ -27,7 +27,7 @@ function carriersOf(loop: CfgLoop, innermost: ReadonlyMap<Block, CfgLoop>): Oper
       const other = innermost.get(block);
       return other && other.depth > loop.depth && other.entries.includes(block) && other.blocks.has(edge.op.block);
     });
-    return closesAnother ? splitEdge(edge).terminator : edge.op;
+    return closesAnother && edge.op.name.startsWith("cf.") ? splitEdge(edge).terminator : edge.op;
   });
   return [...new Set(carriers)];
 }

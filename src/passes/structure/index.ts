@@ -1,4 +1,26 @@
 import type { Pass } from "../pass.js";
+import { canonicalize } from "../scalar/canonicalize.js";
+import { cse } from "../scalar/cse.js";
+import { licm } from "../scalar/licm.js";
 import { identifyLoops } from "./identify-loops.js";
+import { inline } from "./inline.js";
+import { promoteAllocas } from "./promote-allocas.js";
+import { raiseCfg } from "./raise-cfg.js";
+import { raiseLoops } from "./raise-loops.js";
+import { simplifyCfg } from "./simplify-cfg.js";
 
-export const structurePasses: readonly Pass[] = [identifyLoops];
+export const structurePasses: readonly Pass[] = [
+  identifyLoops,
+  promoteAllocas,
+  inline,
+  simplifyCfg,
+  // Inlining and the removal of dead branches end the escapes of more addresses.
+  promoteAllocas,
+  raiseCfg,
+  // Exit tests must be plain comparisons with bounds from outside before a loop can be counted.
+  canonicalize,
+  cse,
+  canonicalize,
+  licm,
+  raiseLoops,
+];

@@ -1,0 +1,79 @@
+/** Small shapes of scalar code that passes and analyses look for. */
+import { constantInteger, gepParts, type IntegerPredicate } from "../dialects/accessors.js";
+import type { Operation, Value } from "../ir/operation.js";
+import { laneWidth } from "../ir/types.js";
+import type { DataLayout } from "../targets/data-layout.js";
+
+export function definedBy(value: Value, ...names: string[]): Operation | undefined {
+  const { op } = value;
+  return op && names.includes(op.name) ? op : undefined;
+}
+
+export function isPoison(value: Value): boolean {
+  return value.op?.name === "ub.poison";
+}
+
+/** The `x` of `x xor -1`. */
+export function negated(value: Value): Value | undefined {
+  const op = definedBy(value, "arith.xori");
+  return op && constantInteger(op.operands[1]) === -1n ? op.operands[0] : undefined;
+}
+
+type PredicateTable = Record<IntegerPredicate, IntegerPredicate>;
+
+// biome-ignore format: a table
+export const swappedPredicates: PredicateTable = {
+  eq: "eq", ne: "ne", slt: "sgt", sle: "sge", sgt: "slt", sge: "sle", ult: "ugt", ule: "uge", ugt: "ult", uge: "ule",
+};
+
+// biome-ignore format: a table
+export const inversePredicates: PredicateTable = {
+  eq: "ne", ne: "eq", slt: "sge", sle: "sgt", sgt: "sle", sge: "slt", ult: "uge", ule: "ugt", ugt: "ule", uge: "ult",
+};
+
+/** The smallest and the largest integer of a width. */
+export function integerLimits(width: number, isSigned: boolean): [bigint, bigint] {
+  const span = 1n << BigInt(width);
+  return isSigned ? [-span / 2n, span / 2n - 1n] : [0n, span - 1n];
+}
+
+export function isPowerOfTwo(value: bigint): boolean {
+  return value > 0n && (value & (value - 1n)) === 0n;
+}
+
+export const integerCasts = ["arith.extsi", "arith.extui", "arith.trunci", "arith.index_cast", "arith.index_castui"];
+
+interface Resize {
+  readonly source: Value;
+  /** `same` is between `index` and `i64`. */
+  readonly kind: "signed" | "unsigned" | "truncate" | "same";
+}
+
+export function resizeOf(value: Value): Resize | undefined {
+  const op = definedBy(value, ...integerCasts);
+  if (!op || value.type.kind === "memref") return undefined;
+  const [source] = op.operands;
+  const growth = laneWidth(value.type) - laneWidth(source.type);
+  if (growth <= 0) return { source, kind: growth === 0 ? "same" : "truncate" };
+  return { source, kind: op.name.endsWith("ui") ? "unsigned" : "signed" };
+}
+
+/** The bytes that a `getelementptr` with constant indices adds. */
+export function constantOffset(gep: Operation, layout: DataLayout): number | undefined {
+  const { element, indices } = gepParts(gep);
+  if (!layout.isSized(element) || gep.result.type.kind !== "pointer") return undefined;
+  const numbers = indices.map((index) => Number(typeof index === "number" ? index : constantInteger(index)));
+  if (numbers.some(Number.isNaN)) return undefined;
+  let offset = (numbers[0] ?? 0) * layout.sizeOf(element);
+  let type = element;
+  for (const index of numbers.slice(1)) {
+    if (type.kind === "struct") {
+      offset += layout.fieldOffset(type, index);
+      type = type.fields[index];
+    } else if (type.kind === "array" || type.kind === "vector") {
+      type = type.element;
+      offset += index * layout.sizeOf(type);
+    }
+  }
+  return offset;
+}

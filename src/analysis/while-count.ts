@@ -1,0 +1,218 @@
+/**
+ * How often an `scf.while` goes on before a test of its inductions ends it. The count and what it assumes are computed
+ * by new ops in front of the loop; they are dead code if nobody uses them. All counting is in unsigned i64.
+ */
+import { constantOf, type IntegerPredicate, integerPredicate } from "../dialects/accessors.js";
+import { CoreBuilder } from "../dialects/core-builder.js";
+import { findHint } from "../dialects/loop-attributes.js";
+import type { Attribute } from "../ir/attributes.js";
+import { effectsOf } from "../ir/effects.js";
+import type { Operation, Value } from "../ir/operation.js";
+import { i64, laneWidth } from "../ir/types.js";
+import { foldConstants } from "./constant-folding.js";
+import { definedBy, integerLimits, inversePredicates, isPowerOfTwo, swappedPredicates } from "./patterns.js";
+import type { ExitTest, WhileIteration } from "./while-iteration.js";
+import { type Reading, type Recurrence, WhileRecurrences } from "./while-recurrences.js";
+
+/** The loop goes on while `moving predicate limit`. */
+export interface Comparison {
+  readonly predicate: IntegerPredicate;
+  readonly tested: Value;
+  readonly moving: Recurrence;
+  readonly limit: Recurrence;
+}
+
+export interface WhileCount {
+  /** The number of iterations that pass every counted test. One more iteration starts after them. */
+  readonly count: Value;
+  /** An `i1` without which the count means nothing. */
+  readonly assumption: Value | undefined;
+  readonly comparisons: readonly Comparison[];
+  /** The tests that depend on data. */
+  readonly uncounted: readonly ExitTest[];
+}
+
+/** A recurrence that must stay within its type up to the last iteration. */
+interface RangeCheck {
+  readonly recurrence: Recurrence;
+  readonly reading: Reading;
+  readonly rises: boolean;
+}
+
+const absolute = (value: bigint): bigint => (value < 0n ? -value : value);
+
+class Counter {
+  private readonly builder: CoreBuilder;
+  private readonly recurrences: WhileRecurrences;
+  private readonly assumptions: Value[] = [];
+  private readonly rangeChecks: RangeCheck[] = [];
+  /** Whether the only test must fail some day: nothing else can end the loop, so missing the limit means wrapping. */
+  private readonly hasOneWayOut: boolean;
+
+  constructor(private readonly iteration: WhileIteration) {
+    this.builder = CoreBuilder.before(iteration.loop);
+    this.recurrences = new WhileRecurrences(iteration, this.builder);
+    this.hasOneWayOut = iteration.tests.length === 1 && !effectsOf(iteration.loop).some(({ kind }) => kind === "other");
+  }
+
+  run(): WhileCount | undefined {
+    const { builder, iteration } = this;
+    const counts: Value[] = [];
+    const comparisons: Comparison[] = [];
+    const uncounted: ExitTest[] = [];
+    for (const test of iteration.tests) {
+      const comparison = this.comparisonOf(test);
+      const count = comparison && this.countOf(comparison);
+      if (comparison && count) {
+        // A later test may be poison when an earlier one ends the loop at once.
+        counts.push(iteration.tests.length > 1 ? builder.apply("llvm.freeze", [count]) : count);
+        comparisons.push(comparison);
+      } else if (iteration.isInvariant(test.value)) {
+        this.assumptions.push(test.truth ? test.value : builder.not(test.value));
+      } else {
+        uncounted.push(test);
+      }
+    }
+    if (counts.length === 0) return undefined;
+    const count = counts.reduce((a, b) => builder.apply("arith.minui", [a, b]));
+    for (const check of this.rangeChecks) this.assumptions.push(builder.cmpi("ule", count, this.stepsLeft(check)));
+    const frozen = this.assumptions.map((assumption) => builder.apply("llvm.freeze", [assumption]));
+    const assumption = frozen.length > 0 ? frozen.reduce((a, b) => builder.and(a, b)) : undefined;
+    return { count, assumption, comparisons, uncounted };
+  }
+
+  private comparisonOf({ value, truth }: ExitTest): Comparison | undefined {
+    const op = definedBy(value, "arith.cmpi", "llvm.icmp");
+    const [lhs, rhs] = op?.operands.map((operand) => this.recurrences.of(operand)) ?? [];
+    if (!op || !lhs || !rhs || this.recurrences.numberType(lhs.start.type).width > 64) return undefined;
+    const predicate = truth ? integerPredicate(op) : inversePredicates[integerPredicate(op)];
+    if (lhs.step !== 0n) return { predicate, tested: op.operands[0], moving: lhs, limit: rhs };
+    const swapped = { predicate: swappedPredicates[predicate], tested: op.operands[1], moving: rhs, limit: lhs };
+    return rhs.step === 0n ? undefined : swapped;
+  }
+
+  private startOf({ start }: Recurrence): Value {
+    return this.recurrences.asNumber(start, start.type);
+  }
+
+  private widen(value: Value): Value {
+    return this.builder.resize(value, i64, "unsigned");
+  }
+
+  private constant(value: bigint): Value {
+    return this.builder.constant(value, i64);
+  }
+
+  /** The size of a step that goes the given way. A step that is no constant is assumed to. */
+  private strideOf({ start, step }: Recurrence, rises: boolean): Value {
+    if (typeof step === "bigint") return this.constant(absolute(step));
+    const { builder } = this;
+    const frozen = builder.apply("llvm.freeze", [this.recurrences.asNumber(step, start.type)]);
+    const zero = builder.constant(0, frozen.type);
+    const size = rises ? frozen : builder.sub(zero, frozen);
+    this.assumptions.push(builder.cmpi("sgt", size, zero));
+    return builder.apply("arith.maxui", [this.widen(size), this.constant(1n)]);
+  }
+
+  private stepsLeft({ recurrence, reading, rises }: RangeCheck): Value {
+    const { builder } = this;
+    const start = this.startOf(recurrence);
+    const edge = builder.constant(
+      integerLimits(laneWidth(start.type), reading === "signed")[Number(rises)],
+      start.type,
+    );
+    const room = rises ? builder.sub(edge, start) : builder.sub(start, edge);
+    return builder.apply("arith.divui", [this.widen(room), this.strideOf(recurrence, rises)]);
+  }
+
+  private requireInRange(recurrence: Recurrence, reading: Reading, otherwiseRises: boolean): void {
+    const { step } = recurrence;
+    if (step === 0n) return;
+    this.rangeChecks.push({ recurrence, reading, rises: typeof step === "bigint" ? step > 0n : otherwiseRises });
+  }
+
+  /** With such a step, an induction that misses its limit once misses it for ever, which `mustprogress` rules out. */
+  private cannotMiss({ step, extended }: Recurrence): boolean {
+    const cycles = typeof step === "bigint" && isPowerOfTwo(absolute(step)) && extended.length === 0;
+    return cycles && this.hasOneWayOut && findHint(this.iteration.loop, "mustprogress") !== undefined;
+  }
+
+  private countOf(comparison: Comparison): Value | undefined {
+    const { predicate, moving, limit } = comparison;
+    const areConstant = typeof moving.step === "bigint" && typeof limit.step === "bigint";
+    const approach = areConstant ? (moving.step as bigint) - (limit.step as bigint) : undefined;
+    const { width } = this.recurrences.numberType(moving.start.type);
+    if (
+      approach === undefined
+        ? limit.step !== 0n || predicate === "eq"
+        : BigInt.asIntN(width, approach) !== approach || approach === 0n
+    ) {
+      return undefined;
+    }
+    const rises = predicate.length === 2 ? (approach ?? 1n) > 0n : predicate[1] === "l";
+    if (approach !== undefined && approach > 0n !== rises) return undefined;
+
+    for (const { narrow, reading } of [...moving.extended, ...limit.extended])
+      this.requireInRange(narrow, reading, rises);
+    const [from, to] = [moving, limit].map((side) => this.startOf(side));
+    if (predicate === "eq") return this.widen(this.builder.cmpi("eq", from, to));
+    const stride = this.strideOf({ ...moving, step: approach ?? moving.step }, rises);
+    const [low, high] = rises ? [from, to] : [to, from];
+    const isUnit = approach !== undefined && absolute(approach) === 1n;
+    if (predicate === "ne") return this.countToEquality(comparison, this.builder.sub(high, low), stride, isUnit);
+
+    const reading = predicate.startsWith("s") ? "signed" : "unsigned";
+    const isStrict = predicate.endsWith("t");
+    const cannotOvershoot = limit.step === 0n && ((isStrict && isUnit) || this.cannotMiss(moving));
+    for (const side of cannotOvershoot ? [] : [moving, limit]) {
+      if (!side.exact[reading]) this.requireInRange(side, reading, rises);
+    }
+    return this.countUpTo(low, high, { reading, isStrict, stride: isUnit ? undefined : stride });
+  }
+
+  private countToEquality({ moving, limit }: Comparison, gap: Value, stride: Value, isUnit: boolean): Value {
+    const { builder } = this;
+    const distance = this.widen(gap);
+    const cannotWrap =
+      this.hasOneWayOut && moving.extended.length === 0 && (moving.exact.signed || moving.exact.unsigned);
+    if (!isUnit && !(limit.step === 0n && (cannotWrap || this.cannotMiss(moving)))) {
+      this.assumptions.push(builder.cmpi("eq", builder.apply("arith.remui", [distance, stride]), this.constant(0n)));
+    }
+    return builder.apply("arith.divui", [distance, stride]);
+  }
+
+  private countUpTo(low: Value, high: Value, how: { reading: Reading; isStrict: boolean; stride?: Value }): Value {
+    const { builder } = this;
+    const { reading, isStrict, stride } = how;
+    const sign = reading === "signed" ? "s" : "u";
+    if (isStrict && !stride) return this.widen(builder.sub(builder.apply(`arith.max${sign}i`, [high, low]), low));
+    const distance = builder.sub(this.widen(builder.sub(high, low)), this.constant(isStrict ? 1n : 0n));
+    let steps = stride ? builder.apply("arith.divui", [distance, stride]) : distance;
+    // No run lasts long enough to tell 2 ** 64 iterations from one fewer.
+    if (!isStrict && laneWidth(low.type) === 64) steps = builder.apply("arith.minui", [steps, this.constant(-2n)]);
+    const runs = builder.cmpi(`${sign}${isStrict ? "lt" : "le"}`, low, high);
+    return builder.select(runs, builder.add(steps, this.constant(1n)), this.constant(0n));
+  }
+}
+
+/** The truth of `value`, if the ops from `first` up to `end` compute it from constants. */
+function constantTruth(value: Value, first: Operation | undefined, end: Operation): boolean | undefined {
+  const known = new Map<Value, Attribute | undefined>();
+  for (let op = first; op && op !== end; op = op.next) {
+    const operands = op.operands.map((operand) => known.get(operand) ?? constantOf(operand));
+    known.set(op.result, foldConstants(op, operands)?.[0]);
+  }
+  const truth = known.get(value);
+  return truth?.kind === "integer" ? truth.value !== 0n : undefined;
+}
+
+/** Undefined when no test can be counted. */
+export function countIterations(iteration: WhileIteration): WhileCount | undefined {
+  const { loop } = iteration;
+  const { previous } = loop;
+  const counted = new Counter(iteration).run();
+  if (!counted?.assumption) return counted;
+  const holds = constantTruth(counted.assumption, previous ? previous.next : loop.block.first, loop);
+  if (holds === undefined) return counted;
+  return holds ? { ...counted, assumption: undefined } : undefined;
+}

@@ -1,0 +1,66 @@
+/** Addresses, aggregates and the lanes of vectors. */
+
+import { definedBy } from "../../analysis/patterns.js";
+import { constantInteger, constantOf, DYNAMIC_GEP_INDEX, gepParts } from "../../dialects/accessors.js";
+import { denseAttr, integersAttr } from "../../ir/attributes.js";
+import { i32 } from "../../ir/types.js";
+import { CHANGED, type Rule, type RuleTable } from "./rules.js";
+
+/** MLIR keeps a constant index in 29 bits. */
+const INLINE_INDEX_LIMIT = 2n ** 28n;
+const MOST_INSERTIONS_SEARCHED = 32;
+
+const inlineConstantIndices: Rule = (op) => {
+  if (!op.operands.some((operand) => operand.type.kind === "integer" && constantOf(operand))) return undefined;
+  const indices = gepParts(op).indices.map((index) => {
+    const constant = typeof index !== "number" && index.type.kind === "integer" ? constantInteger(index) : undefined;
+    const fits = constant !== undefined && -INLINE_INDEX_LIMIT < constant && constant < INLINE_INDEX_LIMIT;
+    return fits ? Number(constant) : index;
+  });
+  const dynamic = indices.filter((index) => typeof index !== "number");
+  if (dynamic.length === op.operands.length - 1) return undefined;
+  const raw = indices.map((index) => (typeof index === "number" ? index : DYNAMIC_GEP_INDEX));
+  op.attributes.set("rawConstantIndices", integersAttr(raw, i32));
+  op.setOperands([op.operands[0], ...dynamic]);
+  return CHANGED;
+};
+
+const extractInserted: Rule = (op) => {
+  const wanted = op.integers("position");
+  let insertion = definedBy(op.operands[0], "llvm.insertvalue");
+  for (let steps = 0; insertion && steps < MOST_INSERTIONS_SEARCHED; steps++) {
+    const written = insertion.integers("position");
+    const overlaps = written.every((index, depth) => index === (wanted[depth] ?? index));
+    if (overlaps) return written.length === wanted.length ? insertion.operands[1] : undefined;
+    insertion = definedBy(insertion.operands[0], "llvm.insertvalue");
+  }
+  return undefined;
+};
+
+const broadcastConstant: Rule = ({ operands, result: { type } }, builder) => {
+  const constant = constantOf(operands[0]);
+  const isNumber = constant?.kind === "integer" || constant?.kind === "float";
+  return isNumber ? builder.constantFrom(denseAttr(type, [constant]), type) : undefined;
+};
+
+const extractKnownLane: Rule = (op, builder) => {
+  const [vector] = op.operands;
+  const { type } = op.result;
+  const [lane, ...deeper] = op.integers("static_position").map(Number);
+  if (op.operands.length > 1 || deeper.length > 0 || type.kind === "vector") return undefined;
+  const constant = constantOf(vector);
+  if (constant?.kind === "dense") {
+    const element = constant.elements[constant.elements.length === 1 ? 0 : lane];
+    return element && builder.constantFrom(element, type);
+  }
+  const scalar =
+    definedBy(vector, "vector.broadcast")?.operands[0] ?? definedBy(vector, "vector.from_elements")?.operands[lane];
+  return scalar?.type === type ? scalar : undefined;
+};
+
+export const aggregateRules: RuleTable = [
+  [["llvm.getelementptr"], inlineConstantIndices],
+  [["llvm.extractvalue"], extractInserted],
+  [["vector.broadcast"], broadcastConstant],
+  [["vector.extract"], extractKnownLane],
+];

@@ -1,0 +1,152 @@
+/** Identities of integer and float arithmetic. Constants stand on the right by the time these run. */
+
+import { definedBy, integerLimits, isPowerOfTwo } from "../../analysis/patterns.js";
+import {
+  constantInteger,
+  constantLane,
+  hasFastMathFlag,
+  hasOverflowFlag,
+  type OverflowFlag,
+} from "../../dialects/accessors.js";
+import { overflowFlags } from "../../dialects/core-builder.js";
+import { enumAttr } from "../../ir/attributes.js";
+import { roundFloat } from "../../ir/floats.js";
+import { laneWidth } from "../../ir/types.js";
+import type { Rule, RuleTable } from "./rules.js";
+
+type Special = "zero" | "one" | "ones" | "smallest" | "largest";
+
+/** For `x op c`: the constant that gives `x`, the constant that gives itself, and what `x op x` is. */
+// biome-ignore format: a table
+const integerIdentities: Record<string, { neutral?: Special; absorbing?: Special; twice?: "same" | "zero" }> = {
+  "arith.addi": { neutral: "zero" },
+  "arith.subi": { neutral: "zero", twice: "zero" },
+  "arith.muli": { neutral: "one", absorbing: "zero" },
+  "arith.divsi": { neutral: "one" },
+  "arith.divui": { neutral: "one" },
+  "arith.ceildivsi": { neutral: "one" },
+  "arith.ceildivui": { neutral: "one" },
+  "arith.floordivsi": { neutral: "one" },
+  "arith.andi": { neutral: "ones", absorbing: "zero", twice: "same" },
+  "arith.ori": { neutral: "zero", absorbing: "ones", twice: "same" },
+  "arith.xori": { neutral: "zero", twice: "zero" },
+  "arith.shli": { neutral: "zero" },
+  "arith.shrsi": { neutral: "zero" },
+  "arith.shrui": { neutral: "zero" },
+  "arith.minsi": { neutral: "largest", absorbing: "smallest", twice: "same" },
+  "arith.maxsi": { neutral: "smallest", absorbing: "largest", twice: "same" },
+  "arith.minui": { neutral: "ones", absorbing: "zero", twice: "same" },
+  "arith.maxui": { neutral: "zero", absorbing: "ones", twice: "same" },
+};
+
+const integerIdentity: Rule = (op, builder) => {
+  const { neutral, absorbing, twice } = integerIdentities[op.name];
+  const [lhs, rhs] = op.operands;
+  if (lhs === rhs && twice) return twice === "same" ? lhs : builder.constant(0, lhs.type);
+  const constant = constantInteger(rhs);
+  if (constant === undefined) return undefined;
+  const [smallest, largest] = integerLimits(laneWidth(lhs.type), true);
+  const specials = { zero: 0n, one: 1n, ones: -1n, smallest, largest };
+  if (neutral && constant === specials[neutral]) return lhs;
+  return absorbing && constant === specials[absorbing] ? rhs : undefined;
+};
+
+/** `x - c` is `x + -c`, which has no way to say `nuw`. */
+const subtractConstant: Rule = (op, builder) => {
+  const [lhs, rhs] = op.operands;
+  const constant = constantInteger(rhs);
+  if (constant === undefined || hasOverflowFlag(op, "nuw")) return undefined;
+  const staysExact = hasOverflowFlag(op, "nsw") && constant !== integerLimits(laneWidth(lhs.type), true)[0];
+  return builder.apply(
+    "arith.addi",
+    [lhs, builder.constant(-constant, lhs.type)],
+    staysExact ? overflowFlags("nsw") : {},
+  );
+};
+
+const associative: Record<string, (a: bigint, b: bigint) => bigint> = {
+  "arith.addi": (a, b) => a + b,
+  "arith.muli": (a, b) => a * b,
+  "arith.andi": (a, b) => a & b,
+  "arith.ori": (a, b) => a | b,
+  "arith.xori": (a, b) => a ^ b,
+};
+
+/** `(x op a) op b` is `x op (a op b)`. A flag stays if both ops have it and the constants do not wrap. */
+const combineConstants: Rule = (op, builder) => {
+  const inner = definedBy(op.operands[0], op.name);
+  const [a, b] = [inner && constantInteger(inner.operands[1]), constantInteger(op.operands[1])];
+  if (!inner || a === undefined || b === undefined) return undefined;
+  const { type } = op.result;
+  const combine = associative[op.name];
+  const keeps = (flag: OverflowFlag): boolean => {
+    const read = (value: bigint): bigint => (flag === "nsw" ? BigInt.asIntN : BigInt.asUintN)(laneWidth(type), value);
+    const exact = combine(read(a), read(b));
+    return hasOverflowFlag(op, flag) && hasOverflowFlag(inner, flag) && read(exact) === exact;
+  };
+  const flags = (["nsw", "nuw"] as const).filter(keeps);
+  const operands = [inner.operands[0], builder.constant(combine(a, b), type)];
+  return builder.apply(op.name, operands, flags.length > 0 ? overflowFlags(...flags) : {});
+};
+
+/** `(x + y) - y` and `y - (y - x)` are `x`. */
+const cancelInDifference: Rule = ({ operands: [lhs, rhs] }) => {
+  const sum = definedBy(lhs, "arith.addi")?.operands;
+  if (sum?.includes(rhs)) return sum[0] === rhs ? sum[1] : sum[0];
+  const difference = definedBy(rhs, "arith.subi")?.operands;
+  return difference?.[0] === lhs ? difference[1] : undefined;
+};
+
+/** `(x - y) + y` is `x`. */
+const cancelInSum: Rule = ({ operands }) => {
+  const differences = operands.map((operand) => definedBy(operand, "arith.subi")?.operands);
+  return differences.find((difference, side) => difference?.[1] === operands[1 - side])?.[0];
+};
+
+const divideByPowerOfTwo: Rule = (op, builder) => {
+  const [lhs, rhs] = op.operands;
+  const divisor = constantInteger(rhs) ?? 0n;
+  if (!isPowerOfTwo(divisor)) return undefined;
+  if (op.name === "arith.remui") return builder.and(lhs, builder.constant(divisor - 1n, lhs.type));
+  return builder.apply("arith.shrui", [lhs, builder.constant(divisor.toString(2).length - 1, lhs.type)]);
+};
+
+const floatNeutrals: Record<string, number> = { "arith.addf": -0, "arith.subf": 0, "arith.mulf": 1, "arith.divf": 1 };
+
+const floatIdentity: Rule = (op) => {
+  const constant = constantLane(op.operands[1]);
+  if (constant?.kind !== "float" || constant.type.width > 64) return undefined;
+  const neutral = floatNeutrals[op.name];
+  const isNeutral = hasFastMathFlag(op, "nsz") ? constant.value === neutral : Object.is(constant.value, neutral);
+  return isNeutral ? op.operands[0] : undefined;
+};
+
+/** Dividing by a power of two rounds just as multiplying by its reciprocal does. */
+const exactReciprocal: Rule = (op, builder) => {
+  const divisor = constantLane(op.operands[1]);
+  if (divisor?.kind !== "float" || ![32, 64].includes(divisor.type.width)) return undefined;
+  const exponent = Math.round(Math.log2(Math.abs(divisor.value)));
+  if (!(Math.abs(exponent) < 100) || 2 ** exponent !== Math.abs(divisor.value)) return undefined;
+  const reciprocal = builder.constant(roundFloat(1 / divisor.value, divisor.type), op.result.type);
+  return builder.apply("arith.mulf", [op.operands[0], reciprocal], op.attributes);
+};
+
+const splitMultiplyAdd: Rule = (op, builder) => {
+  const [a, b, c] = op.operands;
+  const flags = ["fastmathFlags", "fastmath", "lanebook.fastmath"].flatMap((name) => op.cases(name));
+  const attributes = flags.length > 0 ? { fastmath: enumAttr("arith.fastmath", [...new Set(flags)]) } : {};
+  return builder.apply("arith.addf", [builder.apply("arith.mulf", [a, b], attributes), c], attributes);
+};
+
+export const arithmeticRules: RuleTable = [
+  [Object.keys(integerIdentities), integerIdentity],
+  [["arith.subi"], subtractConstant],
+  [["arith.subi"], cancelInDifference],
+  [["arith.addi"], cancelInSum],
+  [Object.keys(associative), combineConstants],
+  [["arith.divui", "arith.remui"], divideByPowerOfTwo],
+  [Object.keys(floatNeutrals), floatIdentity],
+  [["arith.divf"], exactReciprocal],
+  [["arith.negf"], (op) => definedBy(op.operands[0], "arith.negf")?.operands[0]],
+  [["llvm.intr.fmuladd"], splitMultiplyAdd],
+];

@@ -1,0 +1,138 @@
+/** `scf.if`, `scf.index_switch` and `scf.execute_region`. */
+import { memoryAccess } from "../../analysis/alias.js";
+import { isPoison, negated } from "../../analysis/patterns.js";
+import { constantInteger } from "../../dialects/accessors.js";
+import { isTranscendental } from "../../dialects/arithmetic/floats.js";
+import { IVDEP } from "../../dialects/loop-attributes.js";
+import { sameAttribute } from "../../ir/attributes.js";
+import type { Block, Operation, Value } from "../../ir/operation.js";
+import { laneType } from "../../ir/types.js";
+import { CHANGED, type Rule, type RuleTable } from "./rules.js";
+import { isSpeculatable } from "./safety.js";
+
+const MOST_SPECULATED_OPS = 8;
+const MOST_ADDRESS_DEPTH = 6;
+
+/** Moves the ops of the block in front of `op`, and gives what the block yields. */
+export function hoistBody(block: Block, op: Operation): readonly Value[] {
+  for (const inner of block.ops().slice(0, -1)) inner.moveBefore(op);
+  return [...block.terminator.operands];
+}
+
+const armsOf = (op: Operation): Block[] => op.regions.flatMap((region) => region.blocks);
+
+const constantCondition: Rule = (op) => {
+  const value = constantInteger(op.operands[0]);
+  if (value === undefined) return undefined;
+  const arm = op.name === "scf.if" ? Number(value === 0n) : op.integers("cases").indexOf(value) + 1;
+  const [block] = op.regions[arm].blocks;
+  return block ? hoistBody(block, op) : [];
+};
+
+const inlineRegion: Rule = (op) => {
+  const isKept = op.attributes.has(IVDEP) || op.attributes.has("no_inline");
+  const isStraight = op.regions[0].blocks.length === 1 && op.body.terminator.name === "scf.yield";
+  return isStraight && !isKept ? hoistBody(op.body, op) : undefined;
+};
+
+const positiveCondition: Rule = (op) => {
+  const opposite = negated(op.operands[0]);
+  const otherwise = op.regions[1].blocks[0];
+  if (otherwise && op.results.length === 0 && otherwise.first === otherwise.last) {
+    op.regions[1].eraseBlocks(new Set([otherwise]));
+    return CHANGED;
+  }
+  if (!opposite || !otherwise) return undefined;
+  op.setOperand(0, opposite);
+  op.regions.reverse();
+  return CHANGED;
+};
+
+const isSelectable = ({ type }: Value): boolean =>
+  type.kind !== "tensor" && ["integer", "index", "float", "pointer"].includes(laneType(type).kind);
+
+/** A result that no arm computes needs no branch. The result that is left unused goes with the dead code. */
+const bypassResults: Rule = (op, builder) => {
+  const arms = armsOf(op);
+  let changed = false;
+  for (const result of op.results.filter((value) => value.isUsed)) {
+    const yielded = arms.map((arm) => arm.terminator.operands[result.index]);
+    if (yielded.some((value, arm) => value.block === arms[arm])) continue;
+    const choices = new Set(yielded.filter((value) => !isPoison(value)));
+    if (choices.size > 1 && (op.name !== "scf.if" || !isSelectable(result))) continue;
+    const [only = yielded[0]] = choices;
+    const value = choices.size > 1 ? builder.select(op.operands[0], yielded[0], yielded[1]) : only;
+    if (!value.op?.has("constant")) value.name ??= result.name;
+    result.replaceUses(value);
+    changed = true;
+  }
+  return changed ? CHANGED : undefined;
+};
+
+function isCheap(arm: Block): boolean {
+  let count = 0;
+  for (let op = arm.first; op && op !== arm.last; op = op.next) {
+    if (++count > MOST_SPECULATED_OPS || !isSpeculatable(op) || isTranscendental(op)) return false;
+  }
+  return true;
+}
+
+/** An arm may make poison, but the select that takes its place does not pass on the value it does not choose. */
+const speculateArms: Rule = (op, builder) => {
+  const arms = armsOf(op);
+  if (!arms.every(isCheap) || !op.results.every(isSelectable)) return undefined;
+  const [ifTrue, ifFalse] = arms.map((arm) => hoistBody(arm, op));
+  return op.results.map(({ index }) => builder.select(op.operands[0], ifTrue[index], ifFalse[index]));
+};
+
+/** Whether the two values are computed alike by speculatable ops. Lists those ops of `a` that `branch` holds. */
+function computedAlike(a: Value, b: Value, branch: Operation, ops: Set<Operation>, depth = 0): boolean {
+  if (a === b) return true;
+  if (!a.op || !b.op || a.op.name !== b.op.name || a.type !== b.type || a.index !== b.index) return false;
+  const [first, second] = [a.op, b.op];
+  const isAlike =
+    depth < MOST_ADDRESS_DEPTH &&
+    isSpeculatable(first) &&
+    first.operands.length === second.operands.length &&
+    first.attributes.size === second.attributes.size &&
+    [...first.attributes].every(([name, value]) => sameAttribute(value, second.attributes.get(name))) &&
+    first.operands.every((operand, index) => computedAlike(operand, second.operands[index], branch, ops, depth + 1));
+  if (isAlike && branch.contains(first)) ops.add(first);
+  return isAlike;
+}
+
+/** When both arms end by storing to one address, they yield the value and one store follows. */
+const mergeStores: Rule = (op) => {
+  const arms = armsOf(op);
+  const [first, second] = arms.map((arm) => arm.terminator.previous);
+  if (!first || first.name !== second?.name || !memoryAccess(first)?.writes || !memoryAccess(second)) return undefined;
+  const addressOps = new Set<Operation>();
+  const isSameAddress =
+    first.operands[0].type === second.operands[0].type &&
+    ["map", "alignment"].every((name) => sameAttribute(first.attributes.get(name), second.attributes.get(name))) &&
+    first.operands
+      .slice(1)
+      .every((operand, index) => computedAlike(operand, second.operands[index + 1], op, addressOps));
+  if (!isSameAddress) return undefined;
+
+  for (const addressOp of addressOps) addressOp.moveBefore(op);
+  for (const { terminator } of arms) {
+    terminator.setOperands([...terminator.operands, (terminator.previous as Operation).operands[0]]);
+  }
+  for (const [name, value] of first.attributes) {
+    if (!sameAttribute(value, second.attributes.get(name))) first.attributes.delete(name);
+  }
+  first.setOperand(0, op.addResult(first.operands[0].type));
+  first.moveAfter(op);
+  second.erase();
+  return CHANGED;
+};
+
+export const branchRules: RuleTable = [
+  [["scf.if", "scf.index_switch"], constantCondition],
+  [["scf.execute_region"], inlineRegion],
+  [["scf.if"], speculateArms],
+  [["scf.if"], positiveCondition],
+  [["scf.if"], mergeStores],
+  [["scf.if", "scf.index_switch"], bypassResults],
+];

@@ -1,0 +1,27 @@
+import { poisonFlags } from "../../dialects/accessors.js";
+import type { Attribute } from "../../ir/attributes.js";
+import type { Operation } from "../../ir/operation.js";
+import { structuralKey } from "../../ir/types.js";
+
+/** Attributes that promise something about a result without changing what it is. */
+export const promiseAttributes = new Set([...poisonFlags, "fastmath", "fastmathFlags", "lanebook.fastmath"]);
+
+const keys = new WeakMap<Attribute, string>();
+
+function keyOf(attribute: Attribute): string {
+  if (attribute.kind === "integer") return String(attribute.value);
+  const key = keys.get(attribute) ?? structuralKey(attribute);
+  keys.set(attribute, key);
+  return key;
+}
+
+/** Equal for two pure ops that compute the same, whatever they promise. */
+export function expressionKey(op: Operation): string {
+  const operands = op.operands.map((operand) => operand.id);
+  if (op.has("commutative")) operands.sort((a, b) => a - b);
+  const attributes: string[] = [];
+  for (const [name, attribute] of op.attributes) {
+    if (!promiseAttributes.has(name)) attributes.push(`${name}=${keyOf(attribute)}`);
+  }
+  return `${op.name} ${operands} ${attributes.sort()} ${op.results.map((result) => result.type.key)}`;
+}

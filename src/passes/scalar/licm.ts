@@ -1,0 +1,156 @@
+/**
+ * Moves loop-invariant work in front of its loop. Inner loops go first, so one run lifts an op out of a whole nest.
+ *
+ *   for i { a[i] = x * y + *p }   =>   if (the loop runs) { t = x * y + *p; for i { a[i] = t } }
+ *   for i { *p += a[i] }          =>   if (the loop runs) { *p = for i carrying s = *p { s + a[i] } }
+ *
+ * A speculatable op moves from anywhere. A load or a division moves only if the first iteration is sure to reach it,
+ * so no fault is invented. An address is carried in a register only if every iteration stores to it.
+ */
+import { mayAlias, mayClobber, memoryAccess, mustAlias } from "../../analysis/alias.js";
+import { constantTripCount } from "../../analysis/inductions.js";
+import { definedBy } from "../../analysis/patterns.js";
+import { constantInteger, forParts, integerPredicate } from "../../dialects/accessors.js";
+import { CoreBuilder } from "../../dialects/core-builder.js";
+import { ownEffects } from "../../ir/effects.js";
+import type { Block, Operation, Value } from "../../ir/operation.js";
+import { definePass } from "../pass.js";
+import { isPure, isSpeculatable, mayInterrupt, openRegions } from "./safety.js";
+
+/** Memory is left alone in a loop with more accesses than this, since every pair may be compared. */
+const MOST_ACCESSES = 160;
+
+const hasInvariant = (operands: readonly Value[], loop: Operation): boolean =>
+  operands.every((operand) => !loop.defines(operand));
+
+/** Whether the condition is the test that the loop makes before its first iteration. */
+function isEntryTest(condition: Value, loop: Operation): boolean {
+  const { lower, upper, isUnsigned } = forParts(loop);
+  const test = definedBy(condition, "arith.cmpi");
+  if (!test) return false;
+  const [lhs, rhs] = test.operands;
+  const predicate = integerPredicate(test);
+  if (predicate === (isUnsigned ? "ult" : "slt")) return lhs === lower && rhs === upper;
+  return predicate === (isUnsigned ? "ugt" : "sgt") && lhs === upper && rhs === lower;
+}
+
+function isKnownToRun(loop: Operation): boolean {
+  if (loop.name === "scf.while" || (constantTripCount(loop) ?? 0n) > 0n) return true;
+  const { lower, upper, isUnsigned } = forParts(loop);
+  for (let inner = loop; inner.parentOp; inner = inner.parentOp) {
+    const outer = inner.parentOp;
+    if (outer.name === "scf.if" && outer.body === inner.block && isEntryTest(outer.operands[0], loop)) return true;
+    if (outer.name !== "scf.for" || outer.operands[1] !== upper || forParts(outer).isUnsigned !== isUnsigned) continue;
+    const [ours, theirs] = [lower, outer.operands[0]].map(constantInteger);
+    if (outer.operands[0] === lower || (ours !== undefined && ours >= 0n && ours <= (theirs ?? -1n))) return true;
+  }
+  return false;
+}
+
+/** Puts the loop under its entry test, unless that is known to hold. */
+function ensureRuns(loop: Operation): void {
+  if (isKnownToRun(loop)) return;
+  const { lower, upper, isUnsigned, inits } = forParts(loop);
+  const builder = CoreBuilder.before(loop);
+  const uses = loop.results.flatMap((result) => [...result.uses]);
+  const runs = builder.cmpi(isUnsigned ? "ult" : "slt", lower, upper);
+  const guard = builder.ifThen(
+    runs,
+    (inside) => inside.insert(loop).results,
+    () => inits,
+  );
+  for (const use of uses) use.set(guard.results[use.value.index]);
+}
+
+/** The ops that the first iteration is sure to reach, if there is one. */
+function certainOps(body: Block): Set<Operation> {
+  const ops = body.ops().slice(0, -1);
+  const mayNotFinish = (op: Operation): boolean =>
+    mayInterrupt(op) || [op, ...op.nested()].some(({ name }) => name === "scf.while");
+  const stop = ops.findIndex(mayNotFinish);
+  return new Set(stop < 0 ? ops : ops.slice(0, stop));
+}
+
+const touchesMemory = (op: Operation): boolean => !op.has("terminator") && ownEffects(op).length > 0;
+
+/** The ops of the loop that are not within an inner loop, which has had its turn. */
+function ownOps(op: Operation, into: Operation[] = []): Operation[] {
+  for (const block of openRegions(op).flatMap((region) => (region.blocks.length === 1 ? region.blocks : []))) {
+    for (const inner of block.ops()) {
+      into.push(inner);
+      if (!inner.has("loop")) ownOps(inner, into);
+    }
+  }
+  return into;
+}
+
+function hoistInvariants(loop: Operation, certain: ReadonlySet<Operation>, accesses: readonly Operation[]): void {
+  const readsInvariant = (op: Operation): boolean =>
+    memoryAccess(op)?.writes === false &&
+    accesses.length <= MOST_ACCESSES &&
+    !accesses.some((other) => mayClobber(other, op));
+  for (const op of ownOps(loop)) {
+    if (!hasInvariant(op.operands, loop)) continue;
+    if (!isSpeculatable(op)) {
+      if (!certain.has(op) || !(isPure(op) || readsInvariant(op))) continue;
+      ensureRuns(loop);
+    }
+    op.moveBefore(loop);
+  }
+}
+
+/** The loop's loads and stores of the store's address, if nothing else in the loop may touch it. */
+function soleAccesses(store: Operation, loop: Operation, accesses: readonly Operation[]): Operation[] | undefined {
+  const isPeer = (op: Operation): boolean =>
+    op.parent === loop.body && mustAlias(op, store) && memoryAccess(op)?.type === store.operands[0].type;
+  const peers = accesses.filter(isPeer);
+  const isDisturbed = accesses.some((op) => !peers.includes(op) && mayAlias(op, store));
+  const [first] = peers;
+  return !isDisturbed && first.results.length > 0 && hasInvariant(first.operands, loop) ? peers : undefined;
+}
+
+function carryInRegister(loop: Operation, [load, ...others]: readonly Operation[], store: Operation): void {
+  ensureRuns(loop);
+  let value = loop.body.addArgument(load.result.type);
+  value.name = load.result.name;
+  load.result.replaceUses(value);
+  load.moveBefore(loop);
+  loop.setOperands([...loop.operands, load.result]);
+  for (const op of others) {
+    if (op.results.length > 0) op.result.replaceUses(value);
+    else value = op.operands[0];
+    if (op !== store) op.erase();
+  }
+  const { terminator } = loop.body;
+  terminator.setOperands([...terminator.operands, value]);
+  store.setOperand(0, loop.addResult(value.type));
+  store.moveAfter(loop);
+}
+
+function promoteAddresses(loop: Operation, certain: ReadonlySet<Operation>, accesses: readonly Operation[]): void {
+  for (const store of accesses) {
+    if (store.parent !== loop.body || !certain.has(store)) continue;
+    if (!memoryAccess(store)?.writes || !hasInvariant(store.operands.slice(1), loop)) continue;
+    const peers = soleAccesses(
+      store,
+      loop,
+      accesses.filter((op) => loop.contains(op)),
+    );
+    if (peers) carryInRegister(loop, peers, store);
+  }
+}
+
+function optimizeLoop(loop: Operation): void {
+  const isSequential = loop.name === "scf.for" || loop.name === "scf.while";
+  const certain = isSequential ? certainOps(loop.body) : new Set<Operation>();
+  const accesses = loop.nested().filter(touchesMemory);
+  hoistInvariants(loop, certain, accesses);
+  if (loop.name === "scf.for" && accesses.length <= MOST_ACCESSES) promoteAddresses(loop, certain, accesses);
+}
+
+export function moveInvariantCode(fn: Operation): void {
+  const loops = fn.nested().filter((op) => op.has("loop"));
+  for (const loop of loops.reverse()) optimizeLoop(loop);
+}
+
+export const licm = definePass("licm", "Moves work that does not change out of its loop.", moveInvariantCode);

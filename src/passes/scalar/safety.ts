@@ -1,0 +1,33 @@
+/** When an op may be dropped, moved or looked into. */
+import { constantInteger } from "../../dialects/accessors.js";
+import { effectsOf } from "../../ir/effects.js";
+import type { Operation, Region } from "../../ir/operation.js";
+
+const unsignedDivisions = ["arith.divui", "arith.remui", "arith.ceildivui"];
+const signedDivisions = ["arith.divsi", "arith.remsi", "arith.ceildivsi", "arith.floordivsi"];
+
+/** Whether the op may run where the input did not run it. */
+export function isSpeculatable(op: Operation): boolean {
+  if (op.regions.length > 0 || op.has("terminator")) return false;
+  if (op.has("speculatable") || op.has("constant")) return true;
+  const isSigned = signedDivisions.includes(op.name);
+  if (!isSigned && !unsignedDivisions.includes(op.name)) return false;
+  const divisor = constantInteger(op.operands[1]) ?? 0n;
+  return divisor !== 0n && !(isSigned && divisor === -1n);
+}
+
+/** Whether the op's results depend on its operands alone, and it does nothing else. */
+export function isPure(op: Operation): boolean {
+  return op.regions.length === 0 && op.results.length > 0 && !op.has("terminator") && effectsOf(op).length === 0;
+}
+
+/** Whether the op, or one within it, may print, trap or end the program, so that later ops need not run. */
+export function mayInterrupt(op: Operation): boolean {
+  return effectsOf(op).some((effect) => effect.kind === "other");
+}
+
+/** The regions whose code sees the values around the op and runs as written. */
+export function openRegions(op: Operation): readonly Region[] {
+  const isOpen = op.definition !== undefined && !op.has("isolated") && !op.has("graphRegions");
+  return isOpen ? op.regions : [];
+}

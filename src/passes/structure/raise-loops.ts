@@ -1,0 +1,174 @@
+/**
+ * Rewrites an `scf.while` as an `scf.for` when its number of iterations can be computed beforehand.
+ *
+ *   while (head; test) { body }   =>   for (count) { head; body }; head
+ *   do { body } while (test)      =>   for (count + 1) { body }
+ *
+ * Inductions stay as carried values, and `for i = low to high step s` is used where the source is that simple. When
+ * the count rests on an assumption, a check chooses between the new loop and the original, marked `fallback`.
+ */
+import { type Comparison, countIterations, type WhileCount } from "../../analysis/while-count.js";
+import { cloneAlong, WhileIteration } from "../../analysis/while-iteration.js";
+import { constantInteger } from "../../dialects/accessors.js";
+import { CoreBuilder, overflowFlags } from "../../dialects/core-builder.js";
+import { copyLoopAttributes, loopVersion, setLoopVersion } from "../../dialects/loop-attributes.js";
+import { unitAttr } from "../../ir/attributes.js";
+import { Mapping } from "../../ir/clone.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { i64, isInteger, laneWidth } from "../../ir/types.js";
+import { definePass } from "../pass.js";
+import { removeDeadCode } from "../scalar/dce.js";
+import { isSpeculatable, mayInterrupt } from "../scalar/safety.js";
+
+/** Versioning copies inner loops, which would double the code at each level of a deep nest. */
+const MOST_VERSIONED_NEST_OPS = 300;
+
+interface Bounds {
+  readonly lower: Value;
+  readonly upper: Value;
+  readonly step: Value;
+  readonly isUnsigned: boolean;
+  /** The argument of the `scf.while` that the induction variable stands for. */
+  readonly argument?: Value;
+}
+
+const holdsLoop = (op: Operation): boolean => op.has("loop") || op.nested().some((inner) => inner.has("loop"));
+
+/** `apart` runs the iteration that exits after the loop, and `within` as its last. */
+function placeOfLastIteration(iteration: WhileIteration): "apart" | "within" | undefined {
+  const { before, after, known, tests } = iteration;
+  const ops = before.ops().slice(0, -1);
+  const guards = new Set(ops.filter((op) => op.name === "scf.if" && known.has(op.operands[0])));
+  const opsOnExit = (op: Operation): Operation[] =>
+    guards.has(op) && tests.length === 1
+      ? (op.regions[known.get(op.operands[0]) ? 1 : 0].blocks[0]?.ops() ?? [])
+      : [op];
+  const copiesLoop = ops.flatMap(opsOnExit).some(holdsLoop);
+  if (after.first !== after.last) return copiesLoop ? undefined : "apart";
+  if (guards.size > 0) return copiesLoop ? "within" : "apart";
+  const nextValues = new Set(before.args.map((argument) => iteration.next(argument)));
+  const givesNextValue = iteration.loop.results.some(
+    (result) => result.isUsed && nextValues.has(iteration.resolve(after.args[result.index])),
+  );
+  return ops.every(isSpeculatable) && !givesNextValue ? "apart" : "within";
+}
+
+function sourceBounds(iteration: WhileIteration, comparison: Comparison, builder: CoreBuilder): Bounds | undefined {
+  const { predicate, moving, limit } = comparison;
+  const argument = iteration.resolve(comparison.tested);
+  const { type } = argument;
+  if (argument.owner !== iteration.before || !isInteger(type) || type.width < 8) return undefined;
+  if (typeof moving.step !== "bigint" || limit.step !== 0n || predicate[1] !== "l") return undefined;
+  const isUnsigned = predicate.startsWith("u");
+  const isInclusive = predicate.endsWith("e");
+  const cannotWrap = moving.exact[isUnsigned ? "unsigned" : "signed"] && !mayInterrupt(iteration.loop);
+  if (!cannotWrap && (isInclusive || moving.step !== 1n)) return undefined;
+  const one = builder.constant(1, type);
+  const upper = isInclusive
+    ? builder.apply("arith.addi", [limit.start, one], overflowFlags(isUnsigned ? "nuw" : "nsw"))
+    : limit.start;
+  return { lower: moving.start, upper, step: builder.constant(moving.step, type), isUnsigned, argument };
+}
+
+function boundsFromZero(
+  iteration: WhileIteration,
+  { comparisons }: WhileCount,
+  trips: Value,
+  builder: CoreBuilder,
+): Bounds {
+  const countsFromZero = (argument: Value): boolean => {
+    const increment = iteration.next(argument).op;
+    const addsOne =
+      increment?.name === "arith.addi" &&
+      increment.operands[0] === argument &&
+      constantInteger(increment.operands[1]) === 1n;
+    return addsOne && argument.type === i64 && constantInteger(iteration.loop.operands[argument.index]) === 0n;
+  };
+  const isNarrow = comparisons.some(({ tested: { type } }) => isInteger(type) && laneWidth(type) < 63);
+  const [lower, step] = [0, 1].map((value) => builder.constant(value, i64));
+  return { lower, upper: trips, step, isUnsigned: !isNarrow, argument: iteration.before.args.find(countsFromZero) };
+}
+
+/** `body` copies one iteration and gives the next values of all that is carried. */
+function buildFor(
+  { loop, before }: WhileIteration,
+  { lower, upper, step, isUnsigned, argument }: Bounds,
+  inits: readonly Value[],
+  builder: CoreBuilder,
+  body: (builder: CoreBuilder, mapping: Mapping) => readonly Value[],
+): Operation {
+  const raised = builder.forLoop(lower, upper, step, inits, (inside, [counter, ...carried]) => {
+    const mapping = new Mapping().setAll(before.args, carried);
+    for (const { index, name } of before.args) carried[index].name = name;
+    if (argument) mapping.set(argument, counter);
+    counter.name = argument?.name;
+    return body(inside, mapping);
+  });
+  if (isUnsigned) raised.attributes.set("unsignedCmp", unitAttr);
+  copyLoopAttributes(loop, raised);
+  return raised;
+}
+
+function raiseWithLastApart(iteration: WhileIteration, counted: WhileCount, builder: CoreBuilder): Value[] {
+  const { loop, before, tests } = iteration;
+  const isSimple = tests.length === 1 && !counted.assumption;
+  const bounds =
+    (isSimple ? sourceBounds(iteration, counted.comparisons[0], builder) : undefined) ??
+    boundsFromZero(iteration, counted, counted.count, builder);
+  const raised = buildFor(iteration, bounds, loop.operands, builder, (inside, mapping) =>
+    iteration.cloneContinuing(inside, mapping),
+  );
+  const onExit = new Map(tests.length === 1 ? [[tests[0].value, !tests[0].truth]] : []);
+  return cloneAlong(before, onExit, builder, new Mapping().setAll(before.args, raised.results)).slice(1);
+}
+
+function raiseWithLastWithin(iteration: WhileIteration, counted: WhileCount, builder: CoreBuilder): Value[] {
+  const { loop, before, after } = iteration;
+  // 2 ** 64 trips wrap to none, which only a loop that can end in some other way would live to show.
+  const count = mayInterrupt(loop)
+    ? builder.apply("arith.minui", [counted.count, builder.constant(-2, i64)])
+    : counted.count;
+  const bounds = boundsFromZero(iteration, counted, builder.add(count, builder.constant(1, i64)), builder);
+  const forwarded = before.terminator.operands.slice(1);
+  const carried = after.terminator.operands.map((value) => (value.owner === after ? forwarded[value.index] : value));
+  const inits = [...loop.operands];
+  for (const value of forwarded) {
+    if (carried.includes(value)) continue;
+    carried.push(value);
+    inits.push(builder.poison(value.type));
+  }
+  const raised = buildFor(iteration, bounds, inits, builder, (inside, mapping) => {
+    inside.cloneBody(before, mapping);
+    return mapping.getAll(carried);
+  });
+  return forwarded.map((value) => raised.results[carried.indexOf(value)]);
+}
+
+function raise(loop: Operation): void {
+  const iteration = new WhileIteration(loop);
+  const place = placeOfLastIteration(iteration);
+  const counted = place && countIterations(iteration);
+  if (!counted || counted.uncounted.length > 0) return;
+  const build = (builder: CoreBuilder): Value[] =>
+    (place === "apart" ? raiseWithLastApart : raiseWithLastWithin)(iteration, counted, builder);
+  const builder = CoreBuilder.before(loop);
+  if (!counted.assumption) {
+    loop.replaceWith(build(builder));
+    return;
+  }
+
+  const nested = loop.nested();
+  if (nested.length > MOST_VERSIONED_NEST_OPS && nested.some((op) => op.has("loop"))) return;
+  const versions = builder.ifThen(counted.assumption, build, (otherwise) => {
+    const fallback = otherwise.clone(loop);
+    setLoopVersion(fallback, "fallback");
+    return fallback.results;
+  });
+  loop.replaceWith(versions.results);
+}
+
+export const raiseLoops = definePass("raise-loops", "Rewrites loops with a computable trip count as scf.for.", (fn) => {
+  const loops = fn.nested().filter((op) => op.name === "scf.while" && loopVersion(op) === undefined);
+  for (const loop of loops.reverse()) raise(loop);
+  if (loops.length > 0) removeDeadCode(fn);
+});
