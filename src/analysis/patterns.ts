@@ -1,6 +1,6 @@
 /** Small shapes of scalar code that passes and analyses look for. */
 import { constantInteger, gepParts, type IntegerPredicate } from "../dialects/accessors.js";
-import type { Operation, Value } from "../ir/operation.js";
+import type { Operation, Successor, Value } from "../ir/operation.js";
 import { laneWidth } from "../ir/types.js";
 import type { DataLayout } from "../targets/data-layout.js";
 
@@ -76,4 +76,16 @@ export function constantOffset(gep: Operation, layout: DataLayout): number | und
     }
   }
   return offset;
+}
+
+/** The cases of a `cf.switch`. Its first successor is the default. */
+export function switchCases(op: Operation): { value: bigint; edge: Successor }[] {
+  const values = op.attribute("case_values", "dense")?.elements ?? [];
+  return op.successors.slice(1).map((edge, index) => ({ value: BigInt((values[index] ?? values[0]).value), edge }));
+}
+
+/** The edge that a `cf.cond_br` or `cf.switch` takes when its operand is `value`. */
+export function edgeTaken(branch: Operation, value: bigint): Successor {
+  if (branch.name === "cf.cond_br") return branch.successors[value === 0n ? 1 : 0];
+  return switchCases(branch).find((option) => option.value === value)?.edge ?? branch.successors[0];
 }

@@ -56,18 +56,6 @@ export function eraseUnreachableBlocks(region: Region): void {
   if (doomed.size > 0) region.eraseBlocks(doomed);
 }
 
-/** The cases of a `cf.switch`. Its first successor is the default. */
-export function switchCases(op: Operation): { value: bigint; edge: Successor }[] {
-  const values = op.attribute("case_values", "dense")?.elements ?? [];
-  return op.successors.slice(1).map((edge, index) => ({ value: BigInt((values[index] ?? values[0]).value), edge }));
-}
-
-/** The edge that a `cf.cond_br` or `cf.switch` takes when its operand is `value`. */
-export function edgeTaken(branch: Operation, value: bigint): Successor {
-  if (branch.name === "cf.cond_br") return branch.successors[value === 0n ? 1 : 0];
-  return switchCases(branch).find((option) => option.value === value)?.edge ?? branch.successors[0];
-}
-
 export function sameJump(a: Successor, b: Successor): boolean {
   return a.block === b.block && a.args.every((value, index) => value === b.args[index]);
 }

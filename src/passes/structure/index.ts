@@ -1,7 +1,9 @@
+import { resolveScopes } from "../lower/resolve-scopes.js";
 import type { Pass } from "../pass.js";
 import { canonicalize } from "../scalar/canonicalize.js";
 import { cse } from "../scalar/cse.js";
 import { licm } from "../scalar/licm.js";
+import { intRangeOptimizations, sccp } from "../scalar/propagation.js";
 import { identifyLoops } from "./identify-loops.js";
 import { inline } from "./inline.js";
 import { promoteAllocas } from "./promote-allocas.js";
@@ -13,6 +15,7 @@ export const structurePasses: readonly Pass[] = [
   identifyLoops,
   promoteAllocas,
   inline,
+  resolveScopes,
   simplifyCfg,
   // Inlining and the removal of dead branches end the escapes of more addresses.
   promoteAllocas,
@@ -23,4 +26,6 @@ export const structurePasses: readonly Pass[] = [
   canonicalize,
   licm,
   raiseLoops,
+  sccp,
+  intRangeOptimizations,
 ];

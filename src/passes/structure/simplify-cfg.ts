@@ -4,6 +4,7 @@
  * for each edge that passes a constant. Loop headers are never copied, so loops keep their shape.
  */
 import { findCfgLoops } from "../../analysis/cfg-loops.js";
+import { edgeTaken } from "../../analysis/patterns.js";
 import { constantInteger } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { copyLoopAttributes } from "../../dialects/loop-attributes.js";
@@ -12,15 +13,7 @@ import { reversePostorder } from "../../ir/dominance.js";
 import type { Block, Operation, Region, Successor, Value } from "../../ir/operation.js";
 import { ptr } from "../../ir/types.js";
 import { definePass } from "../pass.js";
-import {
-  cfgRegions,
-  edgeTaken,
-  eraseUnreachableBlocks,
-  moveOps,
-  regionOf,
-  sameJump,
-  unknownTerminator,
-} from "./cfg-edits.js";
+import { cfgRegions, eraseUnreachableBlocks, moveOps, regionOf, sameJump, unknownTerminator } from "./cfg-edits.js";
 import { createSlot, promoteSlots, type Slot } from "./promote-slots.js";
 
 const MOST_ROUNDS = 10;

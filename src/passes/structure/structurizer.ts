@@ -8,13 +8,14 @@
  * Uses of values that end up in a nested region are left for `exportValues` to mend.
  */
 import type { CfgLoop, LoopForest } from "../../analysis/cfg-loops.js";
+import { switchCases } from "../../analysis/patterns.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { integersAttr } from "../../ir/attributes.js";
 import { reversePostorder } from "../../ir/dominance.js";
 import { Block, type Operation, Region, type Successor, type Value } from "../../ir/operation.js";
 import { signatureOf } from "../../ir/symbols.js";
 import { i1, index, laneWidth, type Type } from "../../ir/types.js";
-import { deadEnds, moveOps, returnNames, sameJump, switchCases } from "./cfg-edits.js";
+import { deadEnds, moveOps, returnNames, sameJump } from "./cfg-edits.js";
 
 /** Below this depth, blocks follow one another under their flags and nest no further. */
 const MOST_NESTING = 40;
