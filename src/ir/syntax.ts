@@ -1,5 +1,5 @@
 /** What an op's custom MLIR syntax may ask of the reader and the printer. */
-import type { AffineMap } from "./affine.js";
+import type { AffineExpr, AffineMap } from "./affine.js";
 import type { Attribute } from "./attributes.js";
 import type { Location } from "./location.js";
 import type { Block, Operation, OpState, Region, Value } from "./operation.js";
@@ -10,6 +10,8 @@ export interface ValueName {
   readonly name: string;
   readonly location: Location;
 }
+
+export type AffineInputs = Readonly<Record<"dim" | "symbol", ValueName[]>>;
 
 export interface OpParser {
   /** Of the next token. */
@@ -33,8 +35,10 @@ export interface OpParser {
   resultTypes(): Type[];
   /** With `type`, a literal has that type and no `: type` after it. */
   attribute(type?: Type): Attribute;
-  /** Expressions such as `%i + symbol(%n)` between the brackets: the map, and its dimension then symbol operands. */
-  affineMapOfValues(open: string, close: string): { map: AffineMap; operands: ValueName[] };
+  /** `(i, j) -> (j, i)`, without `affine_map<>` around it. */
+  affineMap(): AffineMap;
+  /** `%i + symbol(%n)`. A value that `inputs` does not list yet is added to it. */
+  affineExpr(inputs: AffineInputs): AffineExpr;
   /** An optional `{name = value, ...}`. */
   attributeDictionary(): Record<string, Attribute>;
   /** Items separated by commas, between the two brackets. */
@@ -63,4 +67,6 @@ export interface OpSyntax {
   parse(parser: OpParser): OpState;
   /** What follows the op's name, with its leading space. */
   print(op: Operation, printer: OpPrinter): string;
+  /** False for an op that would not read back the same, which is then printed in generic syntax. */
+  canSpell?(op: Operation): boolean;
 }

@@ -175,7 +175,7 @@ function compile(format: string, signature: Signature, custom: Readonly<Record<s
     });
   }
 
-  return sequence(place(format.startsWith("(") ? format : ` ${format}`));
+  return sequence(place(/^\{?\(/.test(format) ? format : ` ${format}`));
 }
 
 /** Fills in the types that the text leaves out. One may follow from another, so this repeats until none is new. */

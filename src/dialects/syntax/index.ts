@@ -17,13 +17,15 @@ export interface Declaration extends SignatureSpec {
   readonly custom?: Readonly<Record<string, Piece>>;
   /** Further checks, which run once the op is known to fit its signature. */
   verify?(op: Operation, groups: Groups): void;
+  /** False for an op that the format would not give back as it is. */
+  canSpell?(op: Operation): boolean;
 }
 
 export function declare(declaration: Declaration): Pick<OpDefinition, "syntax" | "verify"> {
-  const { format, custom = {}, verify } = declaration;
+  const { format, custom = {}, verify, canSpell } = declaration;
   const signature = new Signature(declaration);
   return {
-    syntax: format === undefined ? undefined : formatSyntax(format, signature, custom),
+    syntax: format === undefined ? undefined : { ...formatSyntax(format, signature, custom), canSpell },
     verify(op) {
       const groups = signature.verify(op);
       verify?.(op, groups);

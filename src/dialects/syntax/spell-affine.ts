@@ -42,7 +42,7 @@ function spellInputs({ dims, symbols }: AffineMap | IntegerSet): string {
 }
 
 export function spellAffineMap(map: AffineMap): string {
-  return `affine_map<${spellInputs(map)} -> (${map.results.map((expr) => spellAffineExpr(expr)).join(", ")})>`;
+  return `${spellInputs(map)} -> (${map.results.map((expr) => spellAffineExpr(expr)).join(", ")})`;
 }
 
 export function spellIntegerSet(set: IntegerSet): string {

@@ -2,7 +2,7 @@
 import type { Attribute, AttributeOf, DenseAttr, FloatAttr, NumberAttr } from "../../ir/attributes.js";
 import { floatToBits, roundFloat } from "../../ir/floats.js";
 import { DYNAMIC, f64, i1, i64, type StructType, type Type } from "../../ir/types.js";
-import { hintsToAttribute } from "./loop-annotation.js";
+import { spellLoopAnnotation } from "./loop-annotation.js";
 import { spellAffineMap, spellIntegerSet } from "./spell-affine.js";
 
 /** Quotes a string that holds one byte in each character. */
@@ -148,9 +148,9 @@ function spellElement(attribute: Attribute): string {
   return isDefault ? spellNumber(attribute) : spellAttribute(attribute);
 }
 
-export function spellDictionary(entries: Iterable<readonly [string, Attribute]>, spell = spellAttribute): string {
+export function spellDictionary(entries: Iterable<readonly [string, Attribute]>): string {
   const spelled = Array.from(entries, ([name, value]) =>
-    value.kind === "unit" ? spellName(name) : `${spellName(name)} = ${spell(value)}`,
+    value.kind === "unit" ? spellName(name) : `${spellName(name)} = ${spellAttribute(value)}`,
   );
   return `{${spelled.join(", ")}}`;
 }
@@ -186,7 +186,7 @@ export function spellAttribute(attribute: Attribute): string {
       return `array<${spellType(attribute.element)}${elements && `: ${elements}`}>`;
     }
     case "affineMap":
-      return spellAffineMap(attribute.map);
+      return `affine_map<${spellAffineMap(attribute.map)}>`;
     case "integerSet":
       return spellIntegerSet(attribute.set);
     case "strided": {
@@ -196,7 +196,7 @@ export function spellAttribute(attribute: Attribute): string {
     case "enum":
       return spellEnum(attribute);
     case "loopAnnotation":
-      return spellAttribute(hintsToAttribute(attribute.hints));
+      return spellLoopAnnotation(attribute.hints);
     case "opaque":
       return attribute.text;
   }

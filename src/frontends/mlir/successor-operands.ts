@@ -1,0 +1,46 @@
+/** In generic syntax the values for successors are the last operands, and attributes say how many go to each. */
+import { SEGMENT_SIZES } from "../../dialects/syntax/index.js";
+import { type Attribute, integersAttr } from "../../ir/attributes.js";
+import type { Operation } from "../../ir/operation.js";
+import { i32 } from "../../ir/types.js";
+import { opError } from "../../ir/verifier.js";
+
+const CASE_SIZES = "case_operand_segments";
+
+const total = (sizes: readonly number[]): number => sizes.reduce((sum, size) => sum + size, 0);
+const isSwitch = (op: Operation): boolean => op.name.endsWith(".switch");
+
+/** Hands each successor its values. An `llvm.invoke` has a last segment, for operand bundles, after them. */
+export function takeSuccessorOperands(op: Operation): void {
+  const read = (name: string): number[] =>
+    op.attribute(name, "denseArray")?.elements.map(({ value }) => Number(value)) ?? [];
+  const stated = op.attributes.has(SEGMENT_SIZES) ? read(SEGMENT_SIZES) : [0, op.operands.length];
+  const sizes = isSwitch(op) ? [...stated.slice(0, -1), ...read(CASE_SIZES)] : stated;
+  const isValid = sizes.length > op.successors.length && sizes.every((size) => Number.isInteger(size) && size >= 0);
+  if (!isValid || total(sizes) !== op.operands.length) {
+    opError(op, `needs '${SEGMENT_SIZES}' that splits its operands among its successors`);
+  }
+  let end = sizes[0];
+  op.successors.forEach((successor, position) => {
+    const start = end;
+    end += sizes[position + 1];
+    successor.setArgs(op.operands.slice(start, end));
+  });
+  op.setOperands([...op.operands.slice(0, sizes[0]), ...op.operands.slice(end)]);
+  op.attributes.delete(SEGMENT_SIZES);
+  op.attributes.delete(CASE_SIZES);
+}
+
+/** The attributes that the generic form of a defined op needs for its successors. */
+export function successorSegments(op: Operation): [string, Attribute][] {
+  const sizes = op.successors.map(({ args }) => args.length);
+  if (!op.definition || sizes.length === 0 || (sizes.length === 1 && op.operands.length === 0)) return [];
+  const own = op.operands.length;
+  if (!isSwitch(op))
+    return [[SEGMENT_SIZES, integersAttr([own, ...sizes, ...(op.name === "llvm.invoke" ? [0] : [])], i32)]];
+  const cases = sizes.slice(1);
+  return [
+    [SEGMENT_SIZES, integersAttr([own, sizes[0], total(cases)], i32)],
+    [CASE_SIZES, integersAttr(cases, i32)],
+  ];
+}
