@@ -1,0 +1,56 @@
+/** From a module to text, a binary or a running program. All but MLIR text lower the module in place. */
+import type { Backend, BackendName, Program, RunOptions } from "../backends/program.js";
+import { findFunction } from "../backends/runtime/signature.js";
+import { isExternallyVisible } from "../dialects/llvm/functions.js";
+import type { Operation } from "../ir/operation.js";
+import { lowerForBackend } from "../passes/lower/index.js";
+import { type Format, targetOf } from "./choices.js";
+import { passOptions } from "./optimize.js";
+
+const backends: Record<BackendName, () => Promise<Backend>> = {
+  interp: async () => (await import("../backends/interpreter/index.js")).compileInterpreter,
+  wasm: async () => (await import("../backends/wasm/index.js")).compileWasm,
+  native: async () => (await import(String("../backends/native/index.js"))).compileNative,
+};
+
+/** With `entries`, what those functions do not need is dropped. */
+export function lower(module: Operation, backend: BackendName | "llvm", entries?: string[]): Operation {
+  const target = backend === "llvm" ? "native" : targetOf(backend);
+  lowerForBackend(module, backend, { ...passOptions({ target }), entries });
+  return module;
+}
+
+/** Keeps a private function from being inlined away, so that it can be called and shown. */
+export function expose(module: Operation, name: string): void {
+  const fn = findFunction(module, name);
+  if (isExternallyVisible(fn)) return;
+  fn.attributes.delete("sym_visibility");
+  fn.attributes.delete("linkage");
+}
+
+export async function emitText(module: Operation, format: Format): Promise<string> {
+  switch (format) {
+    case "mlir":
+      return (await import("../frontends/mlir/index.js")).printMlir(module);
+    case "llvm":
+      return (await import(String("../frontends/llvm/index.js"))).printLlvm(lower(module, "llvm"));
+    case "wat":
+      return (await import("../backends/wasm/index.js")).emitWat(lower(module, "wasm"));
+    case "asm":
+      return new TextDecoder().decode(await emitBinary(module, "asm"));
+  }
+}
+
+export async function emitBinary(module: Operation, kind: "wasm" | "so" | "o" | "asm"): Promise<Uint8Array> {
+  if (kind === "wasm") return (await import("../backends/wasm/index.js")).assembleWasm(lower(module, "wasm"));
+  return (await import(String("../backends/native/index.js"))).buildNative(lower(module, "native"), kind);
+}
+
+export async function load(
+  module: Operation,
+  backend: BackendName,
+  { entries, ...options }: RunOptions & { entries?: string[] } = {},
+): Promise<Program> {
+  const compile = await backends[backend]();
+  return compile(lower(module, backend, entries), options);
+}

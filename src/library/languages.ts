@@ -1,0 +1,37 @@
+/** The languages that Lanebook reads, and how to tell them apart without a reader. */
+import { extname } from "node:path";
+
+export const languages = ["mlir", "llvm", "c"] as const;
+export type Language = (typeof languages)[number];
+
+/** A VPlan dump can be drawn, but is no program. */
+export const inputKinds = [...languages, "vplan"] as const;
+export type InputKind = (typeof inputKinds)[number];
+
+const byExtension = new Map<string, InputKind>([
+  [".mlir", "mlir"],
+  [".ll", "llvm"],
+  [".c", "c"],
+  [".txt", "vplan"],
+]);
+
+export function kindOfPath(path: string): InputKind | undefined {
+  return byExtension.get(extname(path).toLowerCase());
+}
+
+/** Beginnings of lines that only LLVM IR has. */
+const llvmLine = new RegExp(
+  `^[ \\t]*(?:${[
+    /(?:define|declare)[ \t]/,
+    /target (?:triple|datalayout)|source_filename[ \t]*=|attributes #/,
+    /@(?:"[^"\n]*"|[\w.$-]+)[ \t]*=(?!=)/,
+    /%(?:"[^"\n]*"|[\w.$-]+)[ \t]*=[ \t]*type\b/,
+  ]
+    .map((pattern) => pattern.source)
+    .join("|")})`,
+  "m",
+);
+
+export function detectLanguage(text: string): "mlir" | "llvm" {
+  return llvmLine.test(text) ? "llvm" : "mlir";
+}

@@ -1,0 +1,77 @@
+/** Chooses passes and options, and reports what became of each loop. */
+import "../dialects/index.js";
+import type { Operation } from "../ir/operation.js";
+import { type PipelineResult, runPasses } from "../passes/driver.js";
+import type { Pass, PassOptions } from "../passes/pass.js";
+import { allPasses, defaultPipeline, findPass } from "../passes/pipeline.js";
+import type { HintFate, LoopVerdict } from "../passes/remarks.js";
+import { hostTarget, targets } from "../targets/target.js";
+import { factorFault, OptionError, type Tuning } from "./choices.js";
+
+export interface OptimizeOptions extends Tuning {
+  /** Names of passes, or passes of one's own. `default` stands for the whole default pipeline. */
+  readonly passes?: readonly (string | Pass)[];
+}
+
+/** The verdict on one loop of the source, as `lanebook remarks --json` prints it. */
+export interface LoopReport {
+  readonly function: string;
+  readonly line: number;
+  readonly vectorized: boolean;
+  readonly vf: number;
+  readonly uf: number;
+  /** Alias pairs only. */
+  readonly runtimeChecks: number;
+  readonly reordersFloats: boolean;
+  readonly blockers: readonly { code: string; line: number; message: string; remedy?: string }[];
+  readonly hints: readonly HintFate[];
+}
+
+function passesNamed(name: string): readonly Pass[] {
+  if (name === "default") return defaultPipeline;
+  if (name === "none") return [];
+  const pass = findPass(name);
+  if (pass) return [pass];
+  throw new OptionError(
+    `there is no pass '${name}'; the passes are ${allPasses.map((known) => known.name).join(", ")}`,
+  );
+}
+
+export function resolvePasses(passes: OptimizeOptions["passes"] = ["default"]): Pass[] {
+  return passes.flatMap((pass) => (typeof pass === "string" ? passesNamed(pass) : [pass]));
+}
+
+/** The start of a pipeline, up to and with `NAME`, its `NAME:2`nd run, `none` or `all`. */
+export function passesUpTo(passes: readonly Pass[], last: string): readonly Pass[] {
+  if (last === "all" || last === "none") return last === "all" ? passes : [];
+  const [name, run = "1"] = last.split(":");
+  const ends = passes.flatMap((pass, index) => (pass.name === name ? [index + 1] : []));
+  const end = ends[Number(run) - 1];
+  if (end !== undefined) return passes.slice(0, end);
+  throw new OptionError(
+    `the pipeline has no '${last}'; it runs ${passes.map((pass) => pass.name).join(", ") || "no pass"}`,
+  );
+}
+
+export function passOptions({ target = "wasm", vf, uf, aliasChecks }: Tuning): PassOptions {
+  const fault = factorFault("vf", vf ?? 1) ?? factorFault("uf", uf ?? 1);
+  if (fault) throw new OptionError(fault);
+  if (target !== "native" && !Object.hasOwn(targets, target)) throw new OptionError(`there is no target '${target}'`);
+  return { target: target === "native" ? hostTarget() : targets[target], vf, uf, aliasChecks };
+}
+
+export function optimizeInPlace(module: Operation, options: OptimizeOptions, snapshots = false): PipelineResult {
+  const passes = resolvePasses(options.passes);
+  // A pass from outside is named when it breaks the IR, rather than the next one that trips over it.
+  const verifyEach = passes.some((pass) => !allPasses.includes(pass));
+  return runPasses(module, passes, { ...passOptions(options), snapshots, verifyEach });
+}
+
+export function reportLoop(verdict: LoopVerdict): LoopReport {
+  const { vectorized, vf, uf, runtimeChecks, reordersFloats, hints } = verdict;
+  const blockers = verdict.blockers.map(({ code, location, message, remedy }) => {
+    return { code, line: location.line, message, remedy };
+  });
+  const place = { function: verdict.function, line: verdict.location.line };
+  return { ...place, vectorized, vf, uf, runtimeChecks, reordersFloats, blockers, hints };
+}

@@ -1,0 +1,36 @@
+/** From text to a module. Each reader is loaded when it is first needed. */
+import "../dialects/index.js";
+import type { Diagnostic } from "../ir/diagnostics.js";
+import type { Source } from "../ir/location.js";
+import type { Operation } from "../ir/operation.js";
+import type { Language } from "./languages.js";
+
+export interface Reading {
+  readonly module: Operation;
+  readonly warnings: readonly Diagnostic[];
+}
+
+/**
+ * With `external`, the text may name symbols that it does not declare, and the caller links and verifies the module.
+ * It gives the declaration of such a symbol.
+ */
+export async function read(
+  source: Source,
+  language: Language,
+  external?: (name: string) => Operation | undefined,
+): Promise<Reading> {
+  switch (language) {
+    case "mlir": {
+      const { parseMlir } = await import("../frontends/mlir/index.js");
+      return { module: parseMlir(source), warnings: [] };
+    }
+    case "llvm": {
+      const { parseLlvm } = await import(String("../frontends/llvm/index.js"));
+      return { module: parseLlvm(source, { external }), warnings: [] };
+    }
+    case "c": {
+      const { compileC } = await import(String("../frontends/c/index.js"));
+      return compileC(source);
+    }
+  }
+}
