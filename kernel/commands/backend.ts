@@ -1,0 +1,17 @@
+import { fail } from "../../src/ir/diagnostics.js";
+import { backendNames, DEFAULT_BACKEND } from "../../src/library/choices.js";
+import { listOf, locate } from "../language/cursor.js";
+import { type Invocation, resolveWord } from "./invocation.js";
+
+export default function backend({ operands, workspace }: Invocation): void {
+  if (operands.atEnd) {
+    workspace.print(`${workspace.state.backend ?? `${DEFAULT_BACKEND} (the default)`}\n`);
+    return;
+  }
+  const at = operands.rest;
+  const name = resolveWord(operands.word("a backend"), at, workspace.state);
+  operands.expectEnd();
+  const chosen = backendNames.find((known) => known === name);
+  if (!chosen && name !== "default") fail(locate(at), `the backend is ${listOf([...backendNames, "default"])}`);
+  workspace.state = { ...workspace.state, backend: chosen };
+}

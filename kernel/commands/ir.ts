@@ -1,0 +1,26 @@
+import { checkLimit } from "../../src/ir/limits.js";
+import { type Format, formats, targetOfFormat } from "../../src/library/choices.js";
+import { emitText } from "../../src/library/emit.js";
+import { listingView } from "../views/index.js";
+import type { Invocation, Options } from "./invocation.js";
+import { readOnlySubject, type Subject } from "./subject.js";
+
+/** The code as `--after` and `--as` ask for it. */
+export async function listing(subject: Subject, options: Options): Promise<{ language: Format; text: string }> {
+  const language = options.choice("as", formats) ?? subject.language;
+  const { module } = subject.optimize(options.tuning(targetOfFormat(language)), { after: options.text("after") });
+  return { language, text: await emitText(module, language) };
+}
+
+export function titleAfter(subject: Subject, after: string): string {
+  const stages: Record<string, string | undefined> = { none: "as read", all: "after the pipeline" };
+  return `@${subject.name} ${stages[after] ?? `after ${after}`}`;
+}
+
+export default async function ir(invocation: Invocation): Promise<void> {
+  const { options, workspace } = invocation;
+  const subject = await readOnlySubject(invocation);
+  const { language, text } = await listing(subject, options);
+  checkLimit("outputSize", text.length, workspace.location);
+  workspace.show(listingView({ title: titleAfter(subject, options.text("after") ?? "all"), language, text }));
+}

@@ -1,0 +1,20 @@
+import { fail } from "../../src/ir/diagnostics.js";
+import { readSource } from "../../src/library/files.js";
+import { kindOfPath } from "../../src/library/languages.js";
+import { define } from "../executor/define.js";
+import { locate } from "../language/cursor.js";
+import { type Invocation, resolveWord } from "./invocation.js";
+
+export default async function load({ operands, workspace }: Invocation): Promise<void> {
+  const at = operands.rest;
+  const word = operands.string() ?? operands.match(/.+/sy) ?? operands.fail("expected the path of a file");
+  operands.expectEnd();
+  const path = resolveWord(word, at, workspace.state);
+  const kind =
+    kindOfPath(path) ?? fail(locate(at), "the file's name must end in .mlir, .ll, .c, or .txt for a VPlan dump");
+  const source = await readSource(path).catch((error: NodeJS.ErrnoException) => {
+    if (error.code === undefined) throw error;
+    return fail(locate(at), `cannot read ${path}: ${error.message}`);
+  });
+  await define(source, kind, workspace);
+}

@@ -1,0 +1,105 @@
+/** The function that a command is about, and a call of it. */
+import type { HostValue } from "../../src/backends/program.js";
+import { findFunction } from "../../src/backends/runtime/signature.js";
+import { cloneOp } from "../../src/ir/clone.js";
+import { fail, required } from "../../src/ir/diagnostics.js";
+import type { Operation } from "../../src/ir/operation.js";
+import { expose } from "../../src/library/emit.js";
+import { type OptimizeOptions, optimizeInPlace, passesUpTo, resolvePasses } from "../../src/library/optimize.js";
+import type { PipelineResult } from "../../src/passes/driver.js";
+import { link } from "../executor/link.js";
+import { parseUnit } from "../executor/units.js";
+import { buildArguments, readArguments } from "../language/call.js";
+import { listOf, locate } from "../language/cursor.js";
+import type { Expression } from "../language/expression.js";
+import { Scope } from "../language/scope.js";
+import type { BoundValue } from "../language/values.js";
+import { type Binding, definedSymbols, type Fragment } from "../session/state.js";
+import type { Invocation } from "./invocation.js";
+
+export interface Optimized extends PipelineResult {
+  readonly module: Operation;
+  readonly fn: Operation;
+}
+
+const MOST_NAMES_SHOWN = 12;
+
+export class Subject {
+  constructor(
+    readonly name: string,
+    /** The function as it was read, with all that it needs. */
+    readonly module: Operation,
+    /** The IR that its author would read. */
+    readonly language: "mlir" | "llvm",
+  ) {}
+
+  get fn(): Operation {
+    return findFunction(this.module, this.name);
+  }
+
+  /** Works on a copy. */
+  optimize(options: OptimizeOptions, { after = "all", snapshots = false } = {}): Optimized {
+    const module = cloneOp(this.module);
+    const passes = passesUpTo(resolvePasses(options.passes), after);
+    const result = optimizeInPlace(module, { ...options, passes }, snapshots);
+    return { ...result, module, fn: findFunction(module, this.name) };
+  }
+}
+
+/** Reads `@f`. Where nothing is named, it is the function that was defined last. */
+export async function readSubject({ operands, workspace: { state } }: Invocation): Promise<Subject> {
+  const at = operands.rest;
+  const functions = definedSymbols(state).flatMap(({ name, isFunction }) => (isFunction ? [name] : []));
+  const name = operands.atEnd ? functions.at(-1) : operands.symbol();
+  if (name === undefined || !functions.includes(name)) {
+    const known = functions.slice(-MOST_NAMES_SHOWN).map((known) => `@${known}`);
+    const hint = known.length > 0 ? `there is ${listOf(known)}` : "no function is defined yet";
+    fail(locate(at), name === undefined ? hint : `there is no function @${name}; ${hint}`);
+  }
+  const owner = state.units.find((unit) => unit.symbols.some((symbol) => symbol.name === name));
+  const unit = await parseUnit(required(owner, "unit"), state);
+  const module = await link(state, unit, [required(unit.symbols.get(name), "definition")]);
+  expose(module, name);
+  return new Subject(name, module, unit.language === "mlir" ? "mlir" : "llvm");
+}
+
+/** For a command whose only operand is a function. */
+export async function readOnlySubject(invocation: Invocation): Promise<Subject> {
+  const subject = await readSubject(invocation);
+  invocation.operands.expectEnd();
+  return subject;
+}
+
+export interface Inputs {
+  readonly args: HostValue[];
+  /** It holds the arrays by name, and so sees what a call does to them. */
+  readonly scope: Scope;
+}
+
+export class Call {
+  readonly text: string;
+  private readonly expressions: readonly Expression[];
+  private readonly bindings: readonly Binding[];
+
+  /** Reads the arguments. `at` is where the function was named. */
+  constructor(
+    readonly subject: Subject,
+    readonly at: Fragment,
+    { operands, workspace }: Invocation,
+  ) {
+    this.expressions = readArguments(operands);
+    this.bindings = workspace.state.bindings;
+    this.text = at.text.slice(at.start, operands.rest.start).trim() || `@${subject.name}()`;
+  }
+
+  /** Fresh each time. `overrides` take the place of bindings. */
+  inputs(overrides: readonly (readonly [string, BoundValue])[] = []): Inputs {
+    const scope = new Scope(this.bindings, overrides);
+    return { scope, args: buildArguments(this.subject.fn, this.expressions, scope, this.at) };
+  }
+}
+
+export async function readCall(invocation: Invocation): Promise<Call> {
+  const at = invocation.operands.rest;
+  return new Call(await readSubject(invocation), at, invocation);
+}

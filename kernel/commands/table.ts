@@ -1,0 +1,182 @@
+/**
+ * The commands of a cell. Parsing, `%help`, completion and inspection all read this table.
+ *
+ * The kernel process reads it too, so it must not import a command: only the executor calls `load`.
+ */
+import { aliasCheckKinds, backendNames, formats, targetNames, tuningDocs } from "../../src/library/choices.js";
+import type { Command } from "./invocation.js";
+
+interface OptionEntry {
+  /** What stands for the value in a usage line, or the values that there are. */
+  readonly value: string | readonly string[];
+  readonly doc: string;
+}
+
+export const options = {
+  vf: { value: "N", doc: tuningDocs.vf },
+  uf: { value: "N", doc: tuningDocs.uf },
+  target: { value: targetNames, doc: tuningDocs.target },
+  "alias-checks": { value: aliasCheckKinds, doc: tuningDocs.aliasChecks },
+  backend: { value: backendNames, doc: "where the code runs" },
+  passes: { value: "A,B,C", doc: "the pipeline, for this command alone" },
+  after: { value: "PASS", doc: "stop after this pass (PASS:2 for its second run), after none, or after all" },
+  as: { value: formats, doc: "the language to show" },
+  analysis: { value: "NAME", doc: "show the facts of a dataflow analysis on the graph" },
+  broadcast: { value: ["lanebook", "llvm"], doc: "whose rule decides whether a broadcast is uniform" },
+  over: { value: "NAME=A,B,C", doc: "the binding to vary, and its values" },
+} as const satisfies Record<string, OptionEntry>;
+
+export type OptionName = keyof typeof options;
+
+export interface CommandEntry {
+  readonly name: string;
+  readonly operands: string;
+  readonly summary: string;
+  readonly options: readonly OptionName[];
+  /** More lines for `%help NAME`. */
+  readonly details?: readonly string[];
+  /** What completion offers among the operands. */
+  readonly words?: readonly string[];
+  load(): Promise<{ default: Command }>;
+}
+
+const tuning: readonly OptionName[] = ["vf", "uf", "target", "alias-checks", "backend", "passes"];
+
+export const commands: readonly CommandEntry[] = [
+  {
+    name: "run",
+    operands: "@f(args)",
+    summary: "Calls a function: its results, the arrays it changed, and the iterations of each loop version.",
+    options: tuning,
+    details: ["On interp, bounds, undefined behavior and ivdep promises are checked too."],
+    load: () => import("./run.js"),
+  },
+  {
+    name: "ir",
+    operands: "[@f]",
+    summary: "Shows the code after the pipeline.",
+    options: ["after", "as", ...tuning],
+    load: () => import("./ir.js"),
+  },
+  {
+    name: "passes",
+    operands: "[@f]",
+    summary: "Shows the IR after each pass that changed it, with diffs and times.",
+    options: tuning,
+    load: () => import(String("./passes.js")),
+  },
+  {
+    name: "cfg",
+    operands: "[@f]",
+    summary: "Draws the control-flow graph, as read unless --after is given.",
+    options: ["after", ...tuning],
+    load: () => import(String("./cfg.js")),
+  },
+  {
+    name: "regions",
+    operands: "[@f]",
+    summary: "Draws the regions and the values that flow between them, as read unless --after is given.",
+    options: ["after", "analysis", ...tuning],
+    load: () => import(String("./regions.js")),
+  },
+  {
+    name: "vplan",
+    operands: "[@f]",
+    summary: "Draws the plan of each loop, recipe by recipe.",
+    options: ["after", "broadcast", ...tuning],
+    details: ["Here --after names a transform of the plan.", "Without a function, it draws the latest %%vplan dump."],
+    load: () => import("./vplan.js"),
+  },
+  {
+    name: "why",
+    operands: "[@f]",
+    summary: "Gives each loop's verdict, every blocker on its source line, and the change that would lift it.",
+    options: tuning,
+    load: () => import("./why.js"),
+  },
+  {
+    name: "deps",
+    operands: "[@f]",
+    summary: "Lists each pair of accesses: proved safe, promised, checked at run time, or blocking.",
+    options: tuning,
+    load: () => import("./deps.js"),
+  },
+  {
+    name: "bench",
+    operands: "@f(args)",
+    summary: "Times scalar against vectorized code on each backend, and beside clang when it is installed.",
+    options: tuning,
+    details: ["--backend or %backend keeps it to one backend."],
+    load: () => import("./bench.js"),
+  },
+  {
+    name: "sweep",
+    operands: "@f(args)",
+    summary: "Charts measured speedup against the cost model's, over widths or over a binding.",
+    options: ["over", ...tuning],
+    details: ["%sweep @f(a) --vf 2,4,8 --uf 1,2,4", "%sweep @f(a) --over N=64,4096,1e6"],
+    load: () => import("./sweep.js"),
+  },
+  {
+    name: "expect",
+    operands: "CLAIM",
+    summary: "Fails the cell, and so a report, when the claim is false.",
+    options: ["after", "as", ...tuning],
+    details: [
+      "@f vectorized | not vectorized | blocked by CODE | remark CODE",
+      "@f vf == 4 | uf >= 2 | checks == 1",
+      "@f hint NAME applied | refused | superseded",
+      "@f loop 2 ... | @f line 14 ...: any of the above, about one loop",
+      '@f contains "text" | lacks "text"',
+      "@f(args) == 42 | == 0.5 within 1e-6 | == @g(args) | leaves a[:3] == [1, 2, 3]",
+      "@f(args) vector iterations > 0, and likewise epilogue, remainder, fallback and scalar",
+      "@f(args) speedup >= 2 | speedup over clang >= 1 | speedup over @g(args) >= 1.5",
+      'error "text": the code or command just before fails, with this in its message',
+      "With LANEBOOK_SPEED=report in the environment, a speedup is shown but not enforced.",
+    ],
+    words: [
+      ...["vectorized", "not", "blocked by", "remark", "vf", "uf", "checks", "hint", "loop", "line", "contains"],
+      ...["lacks", "within", "leaves", "iterations", "speedup", "over", "error"],
+    ],
+    load: () => import("./expect.js"),
+  },
+  {
+    name: "pipeline",
+    operands: "[a,b,c | default | none]",
+    summary: "Sets the passes for later cells, or lists them.",
+    options: [],
+    words: ["default", "none"],
+    load: () => import("./pipeline.js"),
+  },
+  {
+    name: "backend",
+    operands: "[NAME]",
+    summary: "Sets where later cells run, and so whose cost model they use.",
+    options: [],
+    words: [...backendNames, "default"],
+    load: () => import("./backend.js"),
+  },
+  {
+    name: "load",
+    operands: "PATH",
+    summary: "Defines what is in a .mlir, .ll or .c file, or draws a .txt VPlan dump.",
+    options: [],
+    load: () => import("./load.js"),
+  },
+  {
+    name: "help",
+    operands: "[NAME]",
+    summary: "Lists the commands, or explains one.",
+    options: [],
+    load: () => import("./help.js"),
+  },
+];
+
+export function findCommand(name: string): CommandEntry | undefined {
+  return commands.find((command) => command.name === name);
+}
+
+export function optionUsage(name: OptionName): string {
+  const { value }: OptionEntry = options[name];
+  return `--${name} ${typeof value === "string" ? value : value.join("|")}`;
+}

@@ -1,0 +1,29 @@
+import type { Source } from "../../src/ir/location.js";
+import { parsePlans } from "../../src/vplan/parse.js";
+import type { Workspace } from "../executor/workspace.js";
+import { loopsView, planRecordView, vplanView } from "../views/index.js";
+import type { Invocation } from "./invocation.js";
+import { readOnlySubject } from "./subject.js";
+
+export async function showPlans(
+  dump: Source,
+  workspace: Workspace,
+  broadcastRule?: "lanebook" | "llvm",
+): Promise<void> {
+  const frames = parsePlans(dump).map((plan) => ({ title: plan.title, plan }));
+  workspace.show(await vplanView(dump.name, frames, { broadcastRule }));
+}
+
+export default async function vplan(invocation: Invocation): Promise<void> {
+  const { operands, options, workspace } = invocation;
+  const broadcastRule = options.choice("broadcast", ["lanebook", "llvm"] as const);
+  if (operands.atEnd && workspace.state.plans) return showPlans(workspace.state.plans, workspace, broadcastRule);
+
+  const subject = await readOnlySubject(invocation);
+  const { remarks } = subject.optimize(options.tuning(), { snapshots: true });
+  const planned = remarks.loops.filter((loop) => loop.plan);
+  for (const loop of planned)
+    workspace.show(await planRecordView(loop, { after: options.text("after"), broadcastRule }));
+  // With no plan to draw, the reasons are the answer.
+  if (planned.length === 0) workspace.show(loopsView("why", remarks.loops, remarks.all));
+}

@@ -1,0 +1,9 @@
+import { loopsView } from "../views/index.js";
+import type { Invocation } from "./invocation.js";
+import { readOnlySubject } from "./subject.js";
+
+export default async function why(invocation: Invocation): Promise<void> {
+  const subject = await readOnlySubject(invocation);
+  const { remarks } = subject.optimize(invocation.options.tuning());
+  invocation.workspace.show(loopsView("why", remarks.loops, remarks.all));
+}

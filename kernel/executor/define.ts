@@ -1,0 +1,61 @@
+/** Adds the code of a cell or a file to the session, and shows a verdict for each of its loops. */
+import { DiagnosticError, fail } from "../../src/ir/diagnostics.js";
+import type { Source } from "../../src/ir/location.js";
+import type { Operation } from "../../src/ir/operation.js";
+import { DEFAULT_BACKEND, targetOf } from "../../src/library/choices.js";
+import { expose } from "../../src/library/emit.js";
+import type { InputKind } from "../../src/library/languages.js";
+import { optimizeInPlace } from "../../src/library/optimize.js";
+import { showPlans } from "../commands/vplan.js";
+import { withUnit } from "../session/state.js";
+import { loopsView } from "../views/index.js";
+import { link } from "./link.js";
+import { describeSymbol, isDefinition, parseUnit } from "./units.js";
+import type { Workspace } from "./workspace.js";
+
+const MOST_NAMES_SHOWN = 12;
+
+function showVerdicts(module: Operation, functions: readonly string[], workspace: Workspace): void {
+  const { backend = DEFAULT_BACKEND, pipeline } = workspace.state;
+  for (const name of functions) expose(module, name);
+  const { remarks } = optimizeInPlace(module, { target: targetOf(backend), passes: pipeline });
+  const own = new Set(functions);
+  const loops = remarks.loops.filter((loop) => own.has(loop.function));
+  for (const { kind, loop, message, location } of remarks.all) {
+    if (kind === "warning" && loop === undefined) workspace.warn({ severity: "warning", message, location });
+  }
+  const names = functions.slice(0, MOST_NAMES_SHOWN).map((name) => `@${name}`);
+  const more = functions.length > names.length ? ` and ${functions.length - names.length} more` : "";
+  if (loops.length > 0) workspace.show(loopsView("verdicts", loops, remarks.all));
+  else workspace.show({ "text/plain": `defined ${names.join(", ")}${more}` });
+}
+
+export async function define(source: Source, language: InputKind, workspace: Workspace): Promise<void> {
+  if (language === "vplan") {
+    await showPlans(source, workspace);
+    workspace.state = { ...workspace.state, plans: source };
+    return;
+  }
+  const unit = await parseUnit({ source, language }, workspace.state);
+  for (const warning of unit.warnings) workspace.warn(warning);
+  const definitions = [...unit.symbols.values()].filter(isDefinition);
+  if (definitions.length === 0) {
+    fail(
+      workspace.location,
+      "this defines no function or global; declarations and aliases count only in their own cell",
+    );
+  }
+  const symbols = definitions.map(describeSymbol);
+  const state = withUnit(workspace.state, { source, language, symbols });
+  const module = await link(state, unit, definitions);
+  workspace.state = state;
+
+  const functions = symbols.filter(({ isFunction }) => isFunction).map(({ name }) => name);
+  try {
+    if (functions.length > 0) showVerdicts(module, functions, workspace);
+  } catch (error) {
+    // The code is valid, so it can still be shown and drawn.
+    if (!(error instanceof DiagnosticError)) throw error;
+    workspace.print(`${error.message}\nThe code is defined, but the pipeline cannot take it.\n`, "stderr");
+  }
+}

@@ -1,0 +1,24 @@
+/** The executor process. It holds nothing that the kernel cannot rebuild from text, so it may be killed at any time. */
+import { writeFileSync } from "node:fs";
+import { Worker } from "node:worker_threads";
+import { EVENTS_FD, type Job } from "./events.js";
+
+/** Runs on a thread of its own, since the main one may be in an endless loop when the kernel dies. */
+const watchdog = `
+  const { workerData: { kernel, folder } } = require("node:worker_threads");
+  setInterval(() => {
+    if (process.ppid === kernel) return;
+    require("node:fs").rmSync(folder, { recursive: true, force: true });
+    process.kill(-process.pid, "SIGKILL");
+  }, 200);
+`;
+
+const [kernel, folder] = process.argv.slice(2);
+new Worker(watchdog, { eval: true, execArgv: [], workerData: { kernel: Number(kernel), folder } });
+
+const compiler = import("./run-cell.js");
+
+process.on("message", async (job: Job) => {
+  const { runCell } = await compiler;
+  await runCell(job, (event) => writeFileSync(EVENTS_FD, `${JSON.stringify(event)}\n`));
+});

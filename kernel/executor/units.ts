@@ -1,0 +1,105 @@
+/** The parsed form of a session's units. It is only a cache: any of it can be read again from the text. */
+import { linkageOf } from "../../src/dialects/llvm/functions.js";
+import { parseMlir, printMlir } from "../../src/frontends/mlir/index.js";
+import { stringAttr, typeAttr } from "../../src/ir/attributes.js";
+import { type Diagnostic, fail, note } from "../../src/ir/diagnostics.js";
+import { formatLocation, type Source, sourceLine } from "../../src/ir/location.js";
+import { Operation, Region } from "../../src/ir/operation.js";
+import { hasBody, signatureOf, symbolName } from "../../src/ir/symbols.js";
+import { llvmFunctionType, type Type } from "../../src/ir/types.js";
+import type { Language } from "../../src/library/languages.js";
+import { read } from "../../src/library/read.js";
+import { type DefinedSymbol, definedSymbols, type SessionState, type Unit } from "../session/state.js";
+
+export interface ParsedUnit {
+  readonly source: Source;
+  readonly language: Language;
+  readonly module: Operation;
+  /** Its definitions and its declarations. */
+  readonly symbols: ReadonlyMap<string, Operation>;
+  readonly warnings: readonly Diagnostic[];
+}
+
+const LONGEST_DESCRIPTION = 400;
+
+let cache: ParsedUnit[] = [];
+
+function isSame(a: Pick<Unit, "source" | "language">, b: Pick<Unit, "source" | "language">): boolean {
+  return a.source.name === b.source.name && a.language === b.language && a.source.text === b.source.text;
+}
+
+export function isDefinition(symbol: Operation): boolean {
+  if (symbol.name === "memref.global") return symbol.attributes.has("initial_value");
+  if (symbol.name === "llvm.mlir.global") return symbol.attributes.has("value") || hasBody(symbol);
+  return !symbol.has("function") || hasBody(symbol);
+}
+
+/** A `static` function or a string constant belongs to its unit, and no later unit replaces it there. */
+export function isLocal(symbol: Operation): boolean {
+  return symbol.name.startsWith("llvm.") && ["private", "internal"].includes(linkageOf(symbol));
+}
+
+function collectSymbols(module: Operation, into: Map<string, Operation>): Map<string, Operation> {
+  for (const op of module.body.ops()) {
+    const name = op.text("sym_name");
+    if (op.name === "builtin.module") collectSymbols(op, into);
+    else if (name !== undefined) {
+      const earlier = into.get(name);
+      if (earlier) fail(op.location, `redefinition of symbol @${name}`, note(earlier.location, "first defined here"));
+      into.set(name, op);
+    } else if (op.results.length > 0 || op.regions.length > 0) {
+      fail(op.location, `a cell defines functions and globals, so '${op.name}' must be inside a function`);
+    }
+  }
+  return into;
+}
+
+function existsInLlvm(type: Type): boolean {
+  if (type.kind === "vector") return type.shape.length === 1 && existsInLlvm(type.element);
+  if (type.kind === "integer") return type.signedness === "signless";
+  return ["float", "pointer", "struct", "array"].includes(type.kind);
+}
+
+/** How LLVM IR in a later cell would declare the symbol, if it could. */
+function declarationOf(symbol: Operation): Operation | undefined {
+  const declare = (name: string, attributes: object): Operation => {
+    const named = { sym_name: stringAttr(symbolName(symbol)), ...attributes };
+    return new Operation(name, symbol.location, { attributes: named, regions: [new Region()] });
+  };
+  if (symbol.name === "llvm.mlir.global") {
+    return declare(symbol.name, { global_type: symbol.attributes.get("global_type") });
+  }
+  if (!symbol.has("function")) return undefined;
+  const type = signatureOf(symbol);
+  if (type.results.length > 1 || ![...type.inputs, ...type.results].every(existsInLlvm)) return undefined;
+  const variadic = type.kind === "llvmFunction" && type.variadic;
+  return declare("llvm.func", { function_type: typeAttr(llvmFunctionType(type.inputs, type.results, variadic)) });
+}
+
+export function describeSymbol(symbol: Operation): DefinedSymbol {
+  const name = symbolName(symbol);
+  const line =
+    sourceLine(symbol.location)
+      ?.trim()
+      .replace(/\s*\{$/, "") ?? `@${name}`;
+  const declaration = declarationOf(symbol);
+  return {
+    name,
+    isFunction: symbol.has("function"),
+    description: `${line.slice(0, LONGEST_DESCRIPTION)}\ndefined at ${formatLocation(symbol.location)}`,
+    declaration: declaration && printMlir(declaration),
+  };
+}
+
+export async function parseUnit(unit: Pick<Unit, "source" | "language">, state: SessionState): Promise<ParsedUnit> {
+  const known = cache.find((parsed) => isSame(parsed, unit));
+  if (known) return known;
+  const { source, language } = unit;
+  const { module, warnings } = await read(source, language, (name) => {
+    const text = definedSymbols(state).find((symbol) => symbol.name === name)?.declaration;
+    return text === undefined ? undefined : parseMlir({ name: `@${name}`, text }).body.first;
+  });
+  const parsed = { source, language, module, warnings, symbols: collectSymbols(module, new Map()) };
+  cache = [...cache.filter((old) => state.units.some((live) => isSame(old, live))), parsed];
+  return parsed;
+}

@@ -1,0 +1,47 @@
+/** The arguments of `@f(a, a[1:], N)`. */
+import type { ArrayValue, HostValue } from "../../src/backends/program.js";
+import { checkArguments, sourceSignature } from "../../src/backends/runtime/signature.js";
+import { DiagnosticError, fail, note } from "../../src/ir/diagnostics.js";
+import type { Operation } from "../../src/ir/operation.js";
+import type { Type } from "../../src/ir/types.js";
+import type { Fragment } from "../session/state.js";
+import { arrayFromList } from "./arrays.js";
+import { type Cursor, locate } from "./cursor.js";
+import { type Expression, readExpression } from "./expression.js";
+import type { Scope } from "./scope.js";
+import { asScalar, BoundArray, type BoundValue, flatten, isList } from "./values.js";
+
+/** A call of no arguments needs no parentheses. */
+export function readArguments(cursor: Cursor): Expression[] {
+  return cursor.take("(") ? cursor.list(")", () => readExpression(cursor)) : [];
+}
+
+function plainArray({ buffer, byteOffset, element, shape }: BoundArray): ArrayValue {
+  return { buffer, byteOffset, element, shape };
+}
+
+function hostValue(value: BoundValue, parameter: Type | undefined, at: Fragment): HostValue {
+  if (value instanceof BoundArray) return plainArray(value);
+  if (!isList(value)) return asScalar(value, at);
+  if (parameter?.kind === "pointer") fail(locate(at), "a pointer has no element type, so name one, as in f32[] [1, 2]");
+  return parameter?.kind === "memref" ? plainArray(arrayFromList(value, parameter.element, at)) : flatten(value, at);
+}
+
+/** A misfit is reported at `call`, where there is one. */
+export function buildArguments(
+  fn: Operation,
+  expressions: readonly Expression[],
+  scope: Scope,
+  call?: Fragment,
+): HostValue[] {
+  const { inputs } = sourceSignature(fn);
+  const values = expressions.map((expression, position) =>
+    hostValue(scope.evaluate(expression), inputs[position], expression.at),
+  );
+  try {
+    return checkArguments(fn, values);
+  } catch (error) {
+    if (!(error instanceof DiagnosticError) || !call) throw error;
+    return fail(locate(call), error.diagnostics[0].message, note(fn.location, "the function is defined here"));
+  }
+}

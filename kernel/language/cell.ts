@@ -1,0 +1,139 @@
+/**
+ * Cuts a cell into its code, its bindings and its commands.
+ *
+ * Only a line outside all brackets and comments can be a binding or a command, so `%run = arith.addi ...` in a
+ * function stays IR. The code keeps its place in the cell: the other lines are blanked, not removed.
+ */
+import { fail } from "../../src/ir/diagnostics.js";
+import { checkLimit } from "../../src/ir/limits.js";
+import type { Source } from "../../src/ir/location.js";
+import { detectLanguage, type InputKind, inputKinds } from "../../src/library/languages.js";
+import type { Binding, Fragment } from "../session/state.js";
+import { type CommandLine, parseCommandLine } from "./command-line.js";
+import { listOf, locate } from "./cursor.js";
+
+export type Step = { readonly at: Fragment } & (
+  | { readonly kind: "code"; readonly source: Source; readonly language: InputKind }
+  | ({ readonly kind: "binding" } & Binding)
+  | ({ readonly kind: "command" } & CommandLine)
+);
+
+const HEADER = /^\s*%%(\S*)/;
+/** `%x = ...`, `%x:2 = ...` and `%x, %y = ...` are IR. */
+const COMMAND = /^\s*%[a-z][\w-]*(?=@|\s*$|\s+[^\s=:,])/i;
+const BINDING = /^\s*(?!source_filename\b)([\p{L}_][\p{L}\p{N}_]*)\s*=(?!=)/u;
+const C_DIRECTIVE = /^\s*#\s*(?:include|define|undef|if|ifdef|ifndef|elif|else|endif|pragma|error|warning|line|\d+)\b/;
+const MLIR_ALIAS = /^\s*#(?:[\w$.-]+\s*[=<,>]|-\})/;
+const LOOKS_LIKE_C = /^\s*(?:#\s*include\b|(?:static|void|int|float|double|long|unsigned|typedef)\s+[\w*])/;
+
+/** Strings and comments, in which brackets do not count, and brackets. */
+const tokens: Record<InputKind, RegExp> = {
+  mlir: /"[^"\\]*(?:\\.[^"\\]*)*"?|\/\/.*|[()[\]{}]/g,
+  llvm: /"[^"]*"?|;.*|[()[\]{}]/g,
+  vplan: /"[^"]*"?|[{}]/g,
+  c: /"[^"\\]*(?:\\.[^"\\]*)*"?|'(?:[^'\\]|\\.){1,4}'|\/\/.*|\/\*.*?(?:\*\/|$)|[()[\]{}]/g,
+};
+
+/** Follows the code line by line, to know whether it is in the middle of something. */
+class Nesting {
+  private depth = 0;
+  private inComment = false;
+  private continued = false;
+
+  constructor(private readonly language: InputKind) {}
+
+  get isOpen(): boolean {
+    return this.depth > 0 || this.inComment || this.continued;
+  }
+
+  follow(line: string): void {
+    const text = this.inComment ? `/* ${line}` : line;
+    for (const [token] of text.matchAll(tokens[this.language])) {
+      if (token.startsWith("/*")) this.inComment = token.length < 4 || !token.endsWith("*/");
+      else if ("([{".includes(token)) this.depth++;
+      else if (")]}".includes(token)) this.depth = Math.max(0, this.depth - 1);
+    }
+    this.continued = this.language === "c" && line.endsWith("\\");
+  }
+}
+
+function wholeLine(cell: Source, text: string, line: number): Fragment {
+  return { cell: cell.name, line, text, start: Math.max(0, text.search(/\S/)), end: text.length };
+}
+
+/** `#` and `//` begin a comment after a space, outside quotes. */
+function withoutComment(line: Fragment): Fragment {
+  const found = [...line.text.matchAll(/"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'|\s(#|\/\/)/g)].find((match) => match[1]);
+  return { ...line, end: line.text.slice(0, found?.index).trimEnd().length };
+}
+
+function isComment(text: string, language: InputKind): boolean {
+  if (/^\s*(?:\/\/|$)/.test(text)) return true;
+  if (/^\s*;/.test(text)) return language !== "c";
+  return /^\s*#/.test(text) && !C_DIRECTIVE.test(text) && !MLIR_ALIAS.test(text);
+}
+
+function parseStatement(line: Fragment, language: InputKind): Step | undefined {
+  if (HEADER.test(line.text)) fail(locate(line), "a line that names the language must be the first of its cell");
+  const binding = BINDING.exec(line.text);
+  if (!binding && !COMMAND.test(line.text)) return undefined;
+  const at = withoutComment(line);
+  if (!binding) return { kind: "command", at, ...parseCommandLine(at) };
+  if (language === "c" && /[;,{]$/.test(at.text.slice(0, at.end))) return undefined;
+  return { kind: "binding", at, name: binding[1], recipe: { ...at, start: binding[0].length } };
+}
+
+/** The language that the first line names. That line is blanked. */
+function takeHeader(cell: Source, lines: string[]): InputKind | undefined {
+  const index = lines.findIndex((text) => text.trim() !== "");
+  const [header, name] = HEADER.exec(lines[index] ?? "") ?? [];
+  if (header === undefined) return undefined;
+  const line = withoutComment(wholeLine(cell, lines[index], index + 1));
+  const language = inputKinds.find((kind) => kind === name);
+  if (!language) fail(locate(line), `unknown language %%${name}; use ${listOf(inputKinds.map((kind) => `%%${kind}`))}`);
+  if (line.end > header.length) fail(locate(line, header.length + 1), `%%${name} stands alone on its line`);
+  lines[index] = "";
+  return language;
+}
+
+function scan(cell: Source): { steps: Step[]; isOpen: boolean } {
+  checkLimit("sourceSize", cell.text.length, { source: cell, line: 0, column: 0 });
+  const lines = cell.text.replace(/^\uFEFF/, "").split(/\r?\n/);
+  const named = takeHeader(cell, lines);
+  const language = named ?? detectLanguage(lines.join("\n"));
+  const nesting = new Nesting(language);
+  const steps: Step[] = [];
+  let firstCode: Fragment | undefined;
+
+  for (const [index, text] of lines.entries()) {
+    if (!nesting.isOpen) {
+      const line = wholeLine(cell, text, index + 1);
+      const isSkipped = isComment(text, language);
+      const statement = isSkipped ? undefined : parseStatement(line, language);
+      if (statement) steps.push(statement);
+      if (isSkipped || statement) {
+        lines[index] = "";
+        continue;
+      }
+      firstCode ??= line;
+    }
+    nesting.follow(text);
+  }
+
+  if (firstCode) {
+    if (!named && LOOKS_LIKE_C.test(firstCode.text))
+      fail(locate(firstCode), "this looks like C: begin the cell with %%c");
+    steps.push({ kind: "code", at: firstCode, language, source: { name: cell.name, text: lines.join("\n") } });
+  }
+  return { steps: steps.sort((a, b) => a.at.line - b.at.line), isOpen: nesting.isOpen || (!!named && !firstCode) };
+}
+
+/** In the order in which they run. All of the code is one step, at its first line. */
+export function parseCell(cell: Source): Step[] {
+  return scan(cell).steps;
+}
+
+/** Whether the code still waits for a closing bracket. */
+export function isUnfinished(cell: Source): boolean {
+  return scan(cell).isOpen;
+}

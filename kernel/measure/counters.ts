@@ -1,0 +1,85 @@
+/**
+ * Counts the trips of every loop of an optimized module.
+ *
+ *   for i { ... }   =>   for i { @trips.0 += 1; ... }   and a function @trips.0.get that the host calls
+ *
+ * It is done after the pipeline, so the counters change no decision.
+ */
+import type { Program } from "../../src/backends/program.js";
+import { constantInteger, forParts } from "../../src/dialects/accessors.js";
+import { CoreBuilder } from "../../src/dialects/core-builder.js";
+import { type LoopVersion, loopVersion } from "../../src/dialects/loop-attributes.js";
+import { integerAttr, stringAttr, symbolAttr, typeAttr } from "../../src/ir/attributes.js";
+import { Block, type Operation, Region, type Value } from "../../src/ir/operation.js";
+import { functionType, i64, ptr } from "../../src/ir/types.js";
+import type { LoopVerdict, Remarks } from "../../src/passes/remarks.js";
+
+export type Version = LoopVersion | "scalar";
+
+export const versions: readonly Version[] = ["vector", "epilogue", "remainder", "fallback", "scalar"];
+
+export interface Counter {
+  readonly loop: LoopVerdict;
+  readonly version: Version;
+  /** How many iterations of the source loop one trip does. */
+  readonly width: number;
+  readonly getter: string;
+}
+
+export interface LoopCount extends Counter {
+  readonly trips: number;
+}
+
+function addressOf(builder: CoreBuilder, global: string): Value {
+  return builder.value("llvm.mlir.addressof", [], ptr, { global_name: symbolAttr(global) });
+}
+
+function defineCounter(module: Operation, global: string, getter: string): void {
+  const builder = new CoreBuilder(module, module.body);
+  const attributes = { sym_name: stringAttr(global), global_type: typeAttr(i64), value: integerAttr(0) };
+  builder.create("llvm.mlir.global", { attributes, regions: [new Region()] });
+  const fn = builder.create("func.func", {
+    attributes: { sym_name: stringAttr(getter), function_type: typeAttr(functionType([], [i64])) },
+    regions: [new Region([new Block()])],
+  });
+  const body = new CoreBuilder(module, fn.body);
+  body.create("func.return", { operands: [body.load(i64, addressOf(body, global))] });
+}
+
+/** An `scf.while` works in its second region, unless that only goes back to the first. */
+function workingBlock(loop: Operation): Block {
+  const after = loop.regions.at(1)?.entry;
+  return after && after.first !== after.last ? after : loop.body;
+}
+
+/** A vector loop counts the iterations of the source loop, so its step is its width. */
+function widthOf(loop: Operation, version: Version, verdict: LoopVerdict): number {
+  if (version !== "vector" && version !== "epilogue") return 1;
+  const step = loop.name === "scf.for" ? constantInteger(forParts(loop).step) : undefined;
+  return step === undefined ? verdict.vf * verdict.uf : Number(step);
+}
+
+export function addCounters(module: Operation, remarks: Remarks): Counter[] {
+  const counters = new Map<string, Counter>();
+  for (const op of module.nested()) {
+    const loop = op.has("loop") ? remarks.verdictOf(op) : undefined;
+    if (!loop) continue;
+    const version = loopVersion(op) ?? "scalar";
+    const width = widthOf(op, version, loop);
+    const global = `lanebook.trips.${loop.id}.${version}.${width}`;
+    if (!counters.has(global)) {
+      const getter = `${global}.get`;
+      counters.set(global, { loop, version, width, getter });
+      defineCounter(module, global, getter);
+    }
+    const builder = CoreBuilder.before(workingBlock(op).terminator);
+    const address = addressOf(builder, global);
+    builder.store(builder.add(builder.load(i64, address), builder.constant(1, i64)), address);
+  }
+  const rank = ({ version }: Counter): number => versions.indexOf(version);
+  return [...counters.values()].sort((a, b) => a.loop.id - b.loop.id || rank(a) - rank(b));
+}
+
+export function readCounters(program: Program, counters: readonly Counter[]): LoopCount[] {
+  return counters.map((counter) => ({ ...counter, trips: Number(program.call(counter.getter, [])[0]) }));
+}

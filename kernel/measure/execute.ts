@@ -1,0 +1,57 @@
+/** Makes one call, as `%run` and `%expect` do. */
+import type { BackendName, HostValue, Program } from "../../src/backends/program.js";
+import { cloneOp } from "../../src/ir/clone.js";
+import type { Operation } from "../../src/ir/operation.js";
+import { load } from "../../src/library/emit.js";
+import type { Options } from "../commands/invocation.js";
+import type { Call, Inputs } from "../commands/subject.js";
+import { addCounters, type LoopCount, readCounters } from "./counters.js";
+
+export interface Outcome extends Inputs {
+  readonly results: HostValue[];
+}
+
+export interface Execution extends Outcome {
+  readonly backend: BackendName;
+  readonly counts: readonly LoopCount[];
+  readonly reordersFloats: boolean;
+}
+
+export function callOnce(program: Program, name: string, inputs: Inputs): Outcome {
+  return { ...inputs, results: program.call(name, inputs.args) };
+}
+
+async function withProgram<Result>(loading: Promise<Program>, use: (program: Program) => Result): Promise<Result> {
+  const program = await loading;
+  try {
+    return use(program);
+  } finally {
+    program.dispose();
+  }
+}
+
+/** Optimized code relies on the promises of its source, and so no longer shows where one is broken. */
+async function checkAsWritten(module: Operation, call: Call, write: (text: string) => void): Promise<void> {
+  const { name } = call.subject;
+  await withProgram(load(module, "interp", { entries: [name], write }), (program) =>
+    program.call(name, call.inputs().args),
+  );
+}
+
+export async function execute(call: Call, options: Options, write: (text: string) => void): Promise<Execution> {
+  const { backend } = options;
+  const { subject } = call;
+  const inputs = call.inputs();
+  const { module, remarks } = subject.optimize(options.tuning());
+  if (backend === "interp") await checkAsWritten(cloneOp(subject.module), call, write);
+
+  const counters = addCounters(module, remarks);
+  const entries = [subject.name, ...counters.map(({ getter }) => getter)];
+  const loading = load(module, backend, { entries, write: backend === "interp" ? () => {} : write });
+  return withProgram(loading, (program) => ({
+    ...callOnce(program, subject.name, inputs),
+    backend,
+    counts: readCounters(program, counters),
+    reordersFloats: remarks.loops.some((loop) => loop.reordersFloats),
+  }));
+}
