@@ -1,0 +1,54 @@
+/** What the commands that take a file share. */
+import { writeFile } from "node:fs/promises";
+import { type Diagnostic, formatDiagnostic } from "../../src/ir/diagnostics.js";
+import type { Source } from "../../src/ir/location.js";
+import type { Operation } from "../../src/ir/operation.js";
+import { OptionError } from "../../src/library/choices.js";
+import { readSource } from "../../src/library/files.js";
+import { detectLanguage, type InputKind, kindOfPath } from "../../src/library/languages.js";
+import { type OptimizeOptions, optimizeInPlace, resolvePasses } from "../../src/library/optimize.js";
+import { read } from "../../src/library/read.js";
+import type { Remarks } from "../../src/passes/remarks.js";
+
+export interface CompilerFlags extends OptimizeOptions {
+  readonly from?: InputKind;
+  readonly output?: string;
+}
+
+export interface Input {
+  readonly source: Source;
+  readonly kind: InputKind;
+}
+
+export async function readInput(file: string, flags: CompilerFlags): Promise<Input> {
+  resolvePasses(flags.passes);
+  const kind = flags.from ?? kindOfPath(file);
+  if (!kind && file !== "-") throw new OptionError(`the name ${file} does not say its language; give --from`);
+  const source = await readSource(file);
+  return { source, kind: kind ?? detectLanguage(source.text) };
+}
+
+function warn(diagnostic: Diagnostic): void {
+  console.error(formatDiagnostic(diagnostic));
+}
+
+export async function readModule({ source, kind }: Input): Promise<Operation> {
+  if (kind === "vplan") throw new OptionError(`${source.name} is taken for a VPlan dump, which is no program`);
+  const { module, warnings } = await read(source, kind);
+  warnings.forEach(warn);
+  return module;
+}
+
+export function optimizeAndWarn(module: Operation, options: OptimizeOptions): Remarks {
+  const { remarks } = optimizeInPlace(module, options);
+  for (const { kind, message, location } of remarks.all) {
+    if (kind === "warning") warn({ severity: "warning", message, location });
+  }
+  return remarks;
+}
+
+export async function writeText(text: string, { output }: CompilerFlags): Promise<void> {
+  const lines = text === "" || text.endsWith("\n") ? text : `${text}\n`;
+  if (output === undefined || output === "-") process.stdout.write(lines);
+  else await writeFile(output, lines);
+}

@@ -1,0 +1,103 @@
+#!/usr/bin/env node
+/** The command line. It only describes the commands: each one's code is loaded when it runs. */
+import { Command, InvalidArgumentError, Option } from "commander";
+import {
+  aliasCheckKinds,
+  backendNames,
+  DEFAULT_BACKEND,
+  factorFault,
+  formats,
+  targetNames,
+  tuningDocs,
+} from "../../src/library/choices.js";
+import { inputKinds } from "../../src/library/languages.js";
+import { version } from "../package.js";
+import { reportFailure } from "./errors.js";
+
+const program = new Command("lanebook")
+  .description("A Jupyter kernel and explorer for loop vectorization.")
+  .version(version)
+  .exitOverride();
+
+function factorOption(name: "vf" | "uf"): Option {
+  return new Option(`--${name} <n>`, tuningDocs[name]).argParser((text) => {
+    const fault = factorFault(name, Number(text));
+    if (fault) throw new InvalidArgumentError(fault);
+    return Number(text);
+  });
+}
+
+/** A command that reads a file and may optimize it. */
+function compilerCommand(name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .argument("<file>", "a .mlir, .ll or .c file, a .txt VPlan dump, or - for standard input")
+    .addOption(new Option("--from <language>", "the language, where the extension does not say").choices(inputKinds))
+    .option("--passes <a,b,c>", "the pipeline: names of passes, default, or none", (text) => text.split(/\s*,\s*/))
+    .addOption(factorOption("vf"))
+    .addOption(factorOption("uf"))
+    .addOption(new Option("--target <name>", tuningDocs.target).choices(targetNames))
+    .addOption(new Option("--alias-checks <kind>", tuningDocs.aliasChecks).choices(aliasCheckKinds));
+}
+
+const output = ["-o, --output <file>", "where to write, instead of standard output"] as const;
+const prefix = ["--prefix <folder>", "use FOLDER/share/jupyter instead of the user's Jupyter folder"] as const;
+
+compilerCommand("opt", "Run the pipeline and print the result.")
+  .addOption(new Option("--emit <format>", "the default is the input's language").choices([...formats, "vplan"]))
+  .option("--split-input-file", "treat the parts between '// -----' lines separately")
+  .option(...output)
+  .action(async (file, flags) => (await import("./opt.js")).opt(file, flags));
+
+compilerCommand("run", "Run a function: what it prints, then each result on its own line.")
+  .option("--entry <function>", "the function to call", "main")
+  .option("--args <list>", "its arguments, as in a cell: '64, f32[64] iota'")
+  .addOption(new Option("--backend <name>", "where it runs").choices(backendNames).default(DEFAULT_BACKEND))
+  .action(async (file, flags) => (await import("./run.js")).run(file, flags));
+
+compilerCommand("remarks", "Give one verdict for each loop of the source.")
+  .option("--json", "print them as JSON")
+  .option(...output)
+  .action(async (file, flags) => (await import("./remarks.js")).remarks(file, flags));
+
+compilerCommand("build", "Compile for use elsewhere.")
+  .requiredOption("-o, --output <file>", "a .wasm, .so or .o file")
+  .action(async (file, flags) => (await import("./build.js")).build(file, flags));
+
+compilerCommand("draw", "Draw one graph as SVG.")
+  .addOption(new Option("--view <name>", "which graph").choices(["cfg", "regions", "vplan"]).makeOptionMandatory())
+  .option("--function <name>", "the default is the first that is defined, or the first with a plan")
+  .option(...output)
+  .action(async (file, flags) => (await import(String("./draw.js"))).draw(file, flags));
+
+program
+  .command("install")
+  .description("Install the Jupyter kernel and the JupyterLab extension.")
+  .option(...prefix)
+  .action(async (flags) => (await import("./install.js")).install(flags));
+
+program
+  .command("uninstall")
+  .description("Remove the Jupyter kernel and the JupyterLab extension.")
+  .option(...prefix)
+  .action(async (flags) => (await import("./install.js")).uninstall(flags));
+
+program
+  .command("kernel")
+  .description("Run the kernel. Jupyter starts this.")
+  .requiredOption("-f, --connection-file <file>", "the ports and the key")
+  // Some clients add arguments that are meant for ipykernel.
+  .allowUnknownOption()
+  .allowExcessArguments()
+  .action(async (flags) => (await import("./kernel.js")).kernel(flags));
+
+// A reader such as `head` may leave early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) =>
+  process.exit(error.code === "EPIPE" ? 0 : reportFailure(error)),
+);
+
+// Setting the code, rather than exiting, lets a large output drain.
+await program.parseAsync().catch((error) => {
+  process.exitCode = reportFailure(error);
+});

@@ -1,0 +1,50 @@
+/** `lanebook opt` */
+import { DiagnosticError } from "../../src/ir/diagnostics.js";
+import { type Format, OptionError, targetOfFormat } from "../../src/library/choices.js";
+import { emitText } from "../../src/library/emit.js";
+import { printPlan } from "../../src/vplan/print.js";
+import { type CompilerFlags, type Input, optimizeAndWarn, readInput, readModule, writeText } from "./input.js";
+
+interface OptFlags extends CompilerFlags {
+  readonly emit?: Format | "vplan";
+  readonly splitInputFile?: boolean;
+}
+
+const SPLIT_MARKER = "// -----";
+
+async function split({ source, kind }: Input): Promise<Input[]> {
+  const { splitMlir } = await import("../../src/frontends/mlir/index.js");
+  return splitMlir(source).map((part) => ({ source: part, kind }));
+}
+
+async function translate(input: Input, flags: OptFlags): Promise<string> {
+  const { emit = input.kind === "c" ? "llvm" : input.kind } = flags;
+  if (input.kind === "vplan") {
+    if (emit !== "vplan") throw new OptionError("a VPlan dump can only be printed as a VPlan");
+    const { parsePlans } = await import("../../src/vplan/parse.js");
+    return parsePlans(input.source)
+      .map((plan) => printPlan(plan))
+      .join("\n");
+  }
+  const module = await readModule(input);
+  const target = flags.target ?? (emit === "vplan" ? undefined : targetOfFormat(emit));
+  const { loops } = optimizeAndWarn(module, { ...flags, target });
+  if (emit !== "vplan") return emitText(module, emit);
+  return loops.flatMap(({ plan }) => (plan ? [printPlan(plan.plan)] : [])).join("\n");
+}
+
+export async function opt(file: string, flags: OptFlags): Promise<void> {
+  const input = await readInput(file, flags);
+  const outputs: string[] = [];
+  const faults: DiagnosticError[] = [];
+  for (const part of flags.splitInputFile ? await split(input) : [input]) {
+    try {
+      outputs.push((await translate(part, flags)).trimEnd());
+    } catch (error) {
+      if (!(error instanceof DiagnosticError)) throw error;
+      faults.push(error);
+    }
+  }
+  if (outputs.length > 0) await writeText(outputs.join(`\n\n${SPLIT_MARKER}\n`), flags);
+  if (faults.length > 0) throw new DiagnosticError(faults.flatMap((fault) => fault.diagnostics));
+}

@@ -1,0 +1,64 @@
+/** `lanebook run` */
+import type { BackendName, HostValue } from "../../src/backends/program.js";
+import { createArray, isArrayValue, readElements } from "../../src/backends/runtime/arrays.js";
+import { formatPrintf } from "../../src/backends/runtime/printf.js";
+import { findFunction, sourceSignature } from "../../src/backends/runtime/signature.js";
+import type { Scalar } from "../../src/ir/definition.js";
+import type { Operation } from "../../src/ir/operation.js";
+import { i1, i32, i64, laneType, ptr, type Type } from "../../src/ir/types.js";
+import { targetOf } from "../../src/library/choices.js";
+import { expose, load } from "../../src/library/emit.js";
+import { buildArguments, readArguments } from "../language/call.js";
+import { Cursor } from "../language/cursor.js";
+import { Scope } from "../language/scope.js";
+import { type CompilerFlags, optimizeAndWarn, readInput, readModule } from "./input.js";
+
+interface RunFlags extends CompilerFlags {
+  readonly entry: string;
+  readonly args?: string;
+  readonly backend: BackendName;
+}
+
+/** As `mlir-runner` prints a result: a float is `%e`. */
+function formatScalar(value: Scalar, type: Type): string {
+  if (typeof value === "bigint") return String(type === i1 ? -value : value);
+  return formatPrintf("%e", { float: () => value, integer: () => 0n, string: () => "" });
+}
+
+function formatResult(value: HostValue, type: Type): string {
+  if (typeof value !== "object") return formatScalar(value, type);
+  const [lanes, lane] = isArrayValue(value) ? [readElements(value), value.element] : [value, type];
+  return `( ${lanes.map((scalar) => formatScalar(scalar, laneType(lane))).join(", ")} )`;
+}
+
+function argumentsOf(fn: Operation, { entry, args = "" }: RunFlags): HostValue[] {
+  const [count, vector] = sourceSignature(fn).inputs;
+  // C's `main(argc, argv)` gets an empty command line.
+  if (entry === "main" && args === "" && count === i32 && vector === ptr) return [0n, createArray(i64, [1])];
+  const text = `(${args})`;
+  const at = { cell: "--args", line: 1, text, start: 0, end: text.length };
+  const cursor = new Cursor(at);
+  const expressions = readArguments(cursor);
+  cursor.expectEnd();
+  return buildArguments(fn, expressions, new Scope([]), args === "" ? undefined : at);
+}
+
+export async function run(file: string, flags: RunFlags): Promise<void> {
+  const module = await readModule(await readInput(file, flags));
+  const entry = flags.entry.replace(/^@/, "");
+  const fn = findFunction(module, entry);
+  const { results } = sourceSignature(fn);
+  const args = argumentsOf(fn, flags);
+  expose(module, entry);
+  optimizeAndWarn(module, { target: targetOf(flags.backend), ...flags });
+
+  const write = (text: string): void => void process.stdout.write(text);
+  const program = await load(module, flags.backend, { entries: [entry], write });
+  try {
+    for (const [position, value] of program.call(entry, args).entries()) {
+      write(`${formatResult(value, results[position])}\n`);
+    }
+  } finally {
+    program.dispose();
+  }
+}
