@@ -45,19 +45,13 @@ export function typePath(access: Operation): TypeStep[] {
   return access.attribute(TYPE_TAG, "array")?.elements.flatMap(typeStep) ?? [];
 }
 
-/** Whether `inner` may access a part of what `outer` accesses; undefined when its base type is not on the path. */
-function reaches(outer: readonly TypeStep[], [base]: readonly TypeStep[]): boolean | undefined {
-  const step = outer.find(({ name }) => name === base.name);
-  return step && (step.offset === base.offset || !step.isStruct);
+/** Whether the first path passes through the place at which the second one starts. */
+function reaches(outer: readonly TypeStep[], [base]: readonly TypeStep[]): boolean {
+  return outer.some((step) => step.name === base.name && (step.offset === base.offset || !step.isStruct));
 }
 
 function typesAreApart(a: readonly TypeStep[], b: readonly TypeStep[]): boolean {
   if (a.length === 0 || a.at(-1)?.name !== b.at(-1)?.name) return false;
-  const accessedAs = (path: readonly TypeStep[]): string | undefined => path.find((step) => !step.isStruct)?.name;
-  const isAncestor = (upper: readonly TypeStep[], lower: readonly TypeStep[]): boolean =>
-    accessedAs(upper) !== accessedAs(lower) && lower.some(({ name }) => name === accessedAs(upper));
-  // A `char` field may be accessed as part of a wider one only if the base types say so too.
-  if ((isAncestor(a, b) && !a[0].isStruct) || (isAncestor(b, a) && !b[0].isStruct)) return false;
   return !reaches(a, b) && !reaches(b, a);
 }
 

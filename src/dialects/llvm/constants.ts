@@ -7,9 +7,10 @@
  * - `#llvm.zero`, `#llvm.undef` or `#llvm.poison`;
  * - a dictionary, for a constant expression.
  */
-import { type Attribute, arrayAttr, dictionaryAttr, stringAttr, textOf, typeAttr } from "../../ir/attributes.js";
+import { type Attribute, arrayAttr, denseAttr, dictionaryAttr, integerAttr, stringAttr, textOf, typeAttr } from "../../ir/attributes.js";
 import type { Operation } from "../../ir/operation.js";
-import type { Type } from "../../ir/types.js";
+import { i8, type Type } from "../../ir/types.js";
+import { memberCount } from "./aggregates.js";
 
 export const zeroConstant: Attribute = { kind: "opaque", text: "#llvm.zero" };
 export const undefConstant: Attribute = { kind: "opaque", text: "#llvm.undef" };
@@ -63,6 +64,21 @@ export function expressionOf(constant: Attribute): ConstantExpression | undefine
     element: element?.kind === "type" ? element.type : undefined,
     operands: operands.elements.flatMap((operand) => typedConstantOf(operand) ?? []),
   };
+}
+
+/** One constant for each member of an aggregate or vector that is spelled out, in any of the three ways. */
+export function membersOf({ type, value }: TypedConstant): readonly Attribute[] | undefined {
+  if (value.kind === "array") return value.elements;
+  if (value.kind === "string") return Array.from(value.bytes, (byte) => integerAttr(byte.charCodeAt(0), i8));
+  if (value.kind !== "dense" || (type.kind !== "array" && type.kind !== "vector")) return undefined;
+  const { elements } = value;
+  const count = memberCount(type);
+  return Array.from({ length: count }, (_, position) => {
+    if (memberCount(type.element) === 0) return elements[position % elements.length];
+    const size = elements.length / count;
+    const part = elements.length === 1 ? elements : elements.slice(position * size, (position + 1) * size);
+    return denseAttr(type.element, part);
+  });
 }
 
 function collectSymbols(attribute: Attribute, into: Set<string>): void {

@@ -1,0 +1,123 @@
+/** Intrinsics that become ops. A call that fits no entry here stays a call. */
+import { constantInteger } from "../../../dialects/accessors.js";
+import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import { STRUCTURED_GEP } from "../../../dialects/llvm/structured-gep.js";
+import { type Attribute, boolAttr, enumAttr, integerAttr } from "../../../ir/attributes.js";
+import type { Operation, Value } from "../../../ir/operation.js";
+import { symbolName } from "../../../ir/symbols.js";
+import { f32, f64, i32, type Type } from "../../../ir/types.js";
+import { flaggedIntrinsics, lanewiseIntrinsics, libraryOps, reductionKinds, voidType } from "../vocabulary.js";
+import { type ParameterAttributes, parameterList } from "./attributes.js";
+import { expandIntrinsic } from "./expansions.js";
+import { flagAttributes } from "./operations.js";
+import { resultTypes } from "./types.js";
+
+export interface Call {
+  readonly args: readonly Value[];
+  readonly argumentAttributes: readonly ParameterAttributes[];
+  readonly flags: readonly string[];
+  /** Of the result. */
+  readonly type: Type;
+}
+
+type Built = Value | Operation | undefined;
+type IntrinsicBuilder = (builder: CoreBuilder, call: Call, name: string) => Built;
+
+function lanewise(builder: CoreBuilder, opName: string, { type, flags }: Call, args: readonly Value[]): Built {
+  const fits = args.length > 0 && args.every((arg) => arg.type === type) && type.kind !== "opaque";
+  return fits ? builder.value(opName, args, type, flagAttributes(opName, flags)) : undefined;
+}
+
+function create(builder: CoreBuilder, name: string, call: Call, operands: readonly Value[], attributes = {}): Built {
+  return builder.create(`llvm.intr.${name}`, { operands, resultTypes: resultTypes(call.type), attributes });
+}
+
+const buildBlockAccess: IntrinsicBuilder = (builder, call, name) => {
+  const isVolatile = call.args.length === 4 ? constantInteger(call.args[3]) : undefined;
+  if (isVolatile === undefined) return undefined;
+  return create(builder, name.replace(".inline", ""), call, call.args.slice(0, 3), {
+    isVolatile: boolAttr(isVolatile !== 0n),
+    arg_attrs: parameterList(call.argumentAttributes.slice(0, 3)),
+  });
+};
+
+/** Up to LLVM 21 the alignment is an operand after the address; later it is an attribute of the address. */
+const buildMaskedAccess: IntrinsicBuilder = (builder, call, name) => {
+  const address = call.type === voidType ? 1 : 0;
+  const isOld = call.args.length === 4;
+  const written = call.argumentAttributes[address]?.get("llvm.align");
+  const bytes = isOld ? constantInteger(call.args[address + 1]) : written?.kind === "integer" ? written.value : 1n;
+  const operands = isOld ? call.args.toSpliced(address + 1, 1) : call.args;
+  return create(builder, name, call, operands, { alignment: integerAttr(bytes || 1n, i32) });
+};
+
+const buildPlain: IntrinsicBuilder = (builder, call, name) => create(builder, name, call, call.args);
+
+/** Up to LLVM 21 a size comes first. */
+const buildLifetime: IntrinsicBuilder = (builder, call, name) => create(builder, name, call, call.args.slice(-1));
+
+const buildReduction: IntrinsicBuilder = (builder, { args, type, flags }, name) => {
+  const kind = enumAttr("vector.kind", [reductionKinds.get(name.slice("vector.reduce.".length)) ?? ""]);
+  return builder.value("vector.reduction", args.toReversed(), type, {
+    kind,
+    ...flagAttributes("vector.reduction", flags),
+  });
+};
+
+const buildPowi: IntrinsicBuilder = (builder, { args, type, flags }) => {
+  if (args.length !== 2 || type.kind !== "float") return undefined;
+  return builder.value("math.fpowi", args, type, flagAttributes("math.fpowi", flags));
+};
+
+const buildStructuredGep: IntrinsicBuilder = (builder, { args, argumentAttributes, type }) => {
+  const element: Attribute | undefined = argumentAttributes.at(0)?.get("llvm.elementtype");
+  return builder.create(STRUCTURED_GEP, {
+    operands: args,
+    resultTypes: resultTypes(type),
+    attributes: { elem_type: element },
+  });
+};
+
+function named(prefix: string, names: Iterable<string>, build: IntrinsicBuilder): [string, IntrinsicBuilder][] {
+  return Array.from(names, (name) => [prefix + name, build]);
+}
+
+const builders = new Map<string, IntrinsicBuilder>([
+  ...named("mem", ["cpy", "move", "set", "cpy.inline", "set.inline"], buildBlockAccess),
+  ...named("masked.", ["load", "store", "gather", "scatter"], buildMaskedAccess),
+  ...named("", ["masked.expandload", "masked.compressstore", "trap", "assume"], buildPlain),
+  ...named("lifetime.", ["start", "end"], buildLifetime),
+  ...named("vector.reduce.", reductionKinds.keys(), buildReduction),
+  ["powi", buildPowi],
+  ["structured.gep", buildStructuredGep],
+]);
+
+const TYPE_SUFFIXES = /(\.((nx)?v\d+)?([if]\d+|bf16|ppcf128|p\d+\w*))+$/;
+
+export function buildIntrinsic(builder: CoreBuilder, symbol: string, call: Call): Built {
+  if (!symbol.startsWith("llvm.")) return undefined;
+  const name = symbol.slice("llvm.".length).replace(TYPE_SUFFIXES, "");
+  const plain = lanewiseIntrinsics.get(name);
+  if (plain) return lanewise(builder, plain, call, call.args);
+  const flagged = flaggedIntrinsics.get(name);
+  if (flagged) return lanewise(builder, flagged, call, call.args.slice(0, 1));
+  return builders.get(name)?.(builder, call, name) ?? expandIntrinsic(builder, name, call.args, call.type);
+}
+
+const libraryAliases = new Map([
+  ["fmin", "minnum"],
+  ["fmax", "maxnum"],
+]);
+const arities: Record<string, number | undefined> = { atan2: 2, pow: 2, copysign: 2, fmin: 2, fmax: 2, fmod: 2, fma: 3 };
+
+/** A function of the C library that is known not to set `errno`, such as `sinf`, is the op of that name. */
+export function buildLibraryCall(builder: CoreBuilder, callee: Operation, call: Call): Built {
+  const symbol = symbolName(callee);
+  const isFloat = call.type === f32 && symbol.endsWith("f");
+  if (!isFloat && call.type !== f64) return undefined;
+  const name = isFloat ? symbol.slice(0, -1) : symbol;
+  const intrinsic = lanewiseIntrinsics.get(libraryAliases.get(name) ?? name);
+  const isInLibrary = libraryAliases.has(name) || (intrinsic?.startsWith("math.") && name !== "ctpop");
+  const opName = name === "fmod" ? "arith.remf" : isInLibrary ? intrinsic : libraryOps.get(name);
+  return opName && call.args.length === (arities[name] ?? 1) ? lanewise(builder, opName, call, call.args) : undefined;
+}

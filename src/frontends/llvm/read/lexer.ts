@@ -1,0 +1,104 @@
+import { fail } from "../../../ir/diagnostics.js";
+import type { Source } from "../../../ir/location.js";
+
+/** A `word` is a keyword or a number. `metadata` is `!name` or `!7`; a `hash` is `#0` or `#dbg_value`. */
+export type TokenKind =
+  | "word"
+  | "local"
+  | "global"
+  | "comdat"
+  | "metadata"
+  | "hash"
+  | "label"
+  | "string"
+  | "punctuation"
+  | "end";
+
+export interface Token {
+  readonly kind: TokenKind;
+  /** As it was written. */
+  readonly text: string;
+  readonly offset: number;
+  readonly line: number;
+  readonly column: number;
+}
+
+const NAME = "[-\\w$.]+";
+const STRING = '"[^"]*"';
+/** Lines that start with `^` are the summary for link-time optimization, which is derived from the module. */
+const BLANK = /(?:\s+|;.*|\^\d+ = .*|\/\*[\s\S]*?\*\/)/y;
+const TOKEN = new RegExp(
+  [
+    `[%@$](?:${NAME}|${STRING})`,
+    "[!#][-\\w$.\\\\]+",
+    `${STRING}:?`,
+    "[-+]?\\d+\\.\\d*(?:[eE][-+]?\\d+)?(?![-\\w$.:])",
+    `${NAME}:?`,
+    "[=,*()[\\]{}<>!|:]",
+  ].join("|"),
+  "y",
+);
+
+const kindsBySigil: Record<string, TokenKind | undefined> = {
+  "%": "local",
+  "@": "global",
+  $: "comdat",
+  "!": "metadata",
+  "#": "hash",
+  '"': "string",
+};
+
+function kindOf(text: string): TokenKind {
+  if (text.length === 1) return /\w/.test(text) ? "word" : "punctuation";
+  return text.endsWith(":") ? "label" : (kindsBySigil[text[0]] ?? "word");
+}
+
+export function tokenize(source: Source): Token[] {
+  const { text } = source;
+  const tokens: Token[] = [];
+  let line = 1;
+  let lineStart = 0;
+  let lineEnd = text.indexOf("\n");
+  const tokenAt = (offset: number, kind: TokenKind, spelling: string): Token => {
+    for (; lineEnd >= 0 && lineEnd < offset; lineEnd = text.indexOf("\n", lineStart)) {
+      line++;
+      lineStart = lineEnd + 1;
+    }
+    return { kind, text: spelling, offset, line, column: offset - lineStart + 1 };
+  };
+
+  for (let offset = 0; offset < text.length; ) {
+    BLANK.lastIndex = TOKEN.lastIndex = offset;
+    if (BLANK.test(text)) offset = BLANK.lastIndex;
+    else if (TOKEN.test(text)) {
+      const spelling = text.slice(offset, TOKEN.lastIndex);
+      tokens.push(tokenAt(offset, kindOf(spelling), spelling));
+      offset = TOKEN.lastIndex;
+    } else {
+      const character = String.fromCodePoint(text.codePointAt(offset) ?? 0);
+      const { column } = tokenAt(offset, "end", "");
+      const problem = character === '"' ? "this string has no closing quote" : `unexpected character '${character}'`;
+      fail({ source, line, column }, problem);
+    }
+  }
+  tokens.push(tokenAt(text.trimEnd().length, "end", ""));
+  return tokens;
+}
+
+/** The contents of a quoted string, one character per byte. */
+export function bytesOf(quoted: string): string {
+  const bytes = Buffer.from(quoted.slice(1, -1)).toString("latin1");
+  return bytes.replace(/\\([\da-f]{2}|\\)/gi, (_, code) =>
+    code === "\\" ? code : String.fromCharCode(Number.parseInt(code, 16)),
+  );
+}
+
+export function unquote(quoted: string): string {
+  return Buffer.from(bytesOf(quoted), "latin1").toString();
+}
+
+/** Without its sigil or colon, and without quotes. */
+export function nameOf({ kind, text }: Token): string {
+  const name = kind === "label" ? text.slice(0, -1) : text.slice(1);
+  return name.startsWith('"') ? unquote(name) : name;
+}
