@@ -7,7 +7,16 @@
  * - `#llvm.zero`, `#llvm.undef` or `#llvm.poison`;
  * - a dictionary, for a constant expression.
  */
-import { type Attribute, arrayAttr, denseAttr, dictionaryAttr, integerAttr, stringAttr, textOf, typeAttr } from "../../ir/attributes.js";
+import {
+  type Attribute,
+  arrayAttr,
+  denseAttr,
+  dictionaryAttr,
+  integerAttr,
+  stringAttr,
+  textOf,
+  typeAttr,
+} from "../../ir/attributes.js";
 import type { Operation } from "../../ir/operation.js";
 import { i8, type Type } from "../../ir/types.js";
 import { memberCount } from "./aggregates.js";

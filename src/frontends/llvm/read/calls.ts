@@ -152,7 +152,8 @@ function buildCall(body: Body, site: CallSite, tailKind: string | undefined): Va
   const promises = [...site.functionAttributes, ...(isDirect ? stringsOf(target, FUNCTION_ATTRIBUTES) : [])];
   const effects = effectsAllowedBy(promises);
   const isForeign = isDirect && !body.module.symbols.isImplemented(target) && !promises.includes("nobuiltin");
-  const builtin = isForeign && effects?.every((effect) => effect === "other") && buildLibraryCall(body.builder, target, site);
+  const builtin =
+    isForeign && effects?.every((effect) => effect === "other") && buildLibraryCall(body.builder, target, site);
   if (builtin) return builtin;
 
   const address = symbol && !isDirect ? body.constants.get({ type: pointerType(), value: symbol }) : callee;
@@ -184,7 +185,9 @@ export function voidCalleeAhead(body: Body): string | undefined {
 export function readScopeDeclaration(body: Body): Operation {
   const { reader } = body;
   reader.expect("(", "metadata");
-  const [scope = reader.expected("a list of one scope", reader.peek(-1))] = body.module.annotator.scopes(readMetadata(reader));
+  const [scope = reader.expected("a list of one scope", reader.peek(-1))] = body.module.annotator.scopes(
+    readMetadata(reader),
+  );
   reader.expect(")");
   readFunctionAttributes(reader);
   return body.builder.create(SCOPE_DECLARATION, { attributes: { scope: stringAttr(scope) } });

@@ -172,7 +172,8 @@ export function readConstant(reader: Reader, type: Type): Attribute {
   }
   if (reader.accept("c")) return readString(reader, type);
   const isExpression = binaryOps.has(text) || castOps.has(text) || otherExpressions.has(text);
-  if (isExpression || text === "splat" || text === "ptrtoaddr") return reader.nested(() => readExpression(reader, type));
+  if (isExpression || text === "splat" || text === "ptrtoaddr")
+    return reader.nested(() => readExpression(reader, type));
   const isAggregate = type.kind === "struct" || type.kind === "array" || type.kind === "vector";
   if (isAggregate && kind === "punctuation") return reader.nested(() => readMembers(reader, type));
   return reader.expected(`a value of type ${describeType(type)}`);

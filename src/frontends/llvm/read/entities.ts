@@ -7,12 +7,7 @@ import { Block, Operation, Region } from "../../../ir/operation.js";
 import { i32, llvmFunctionType, pointerType } from "../../../ir/types.js";
 import { extra, functionConstants, words } from "../vocabulary.js";
 import { type Attachments, readAttachment } from "./attachments.js";
-import {
-  parameterList,
-  readCallingConvention,
-  readFunctionAttributes,
-  readParameterAttributes,
-} from "./attributes.js";
+import { parameterList, readCallingConvention, readFunctionAttributes, readParameterAttributes } from "./attributes.js";
 import { readConstant, readTypedConstant } from "./constants.js";
 import { nameOf, type Token } from "./lexer.js";
 import { ConstantPool } from "./materialize.js";
@@ -94,19 +89,28 @@ function readAlias(reader: Reader, token: Token, parts: Parts): Entity {
   reader.expect(",");
   // A constant expression stands here without its type.
   const isUntyped = /^(bitcast|getelementptr|addrspacecast|inttoptr)$/.test(reader.peek().text);
-  const target = isUntyped ? { type: pointerType(), value: readConstant(reader, pointerType()) } : readTypedConstant(reader);
+  const target = isUntyped
+    ? { type: pointerType(), value: readConstant(reader, pointerType()) }
+    : readTypedConstant(reader);
   while (reader.accept(",")) {
     if (!parts.readSuffix(token)) reader.expected("a partition");
   }
   if (isResolved) {
-    Object.assign(parts.attributes, { i_func_type: type, resolver: target.value, resolver_type: typeAttr(target.type) });
+    Object.assign(parts.attributes, {
+      i_func_type: type,
+      resolver: target.value,
+      resolver_type: typeAttr(target.type),
+    });
     return parts.entity("llvm.mlir.ifunc", token, []);
   }
   parts.attributes.alias_type = type;
   const builder = new CoreBuilder({ location: reader.locate(token) }, new Block());
   builder.create("llvm.return", { operands: [new ConstantPool(builder).get(target)] });
   const isFinal = !["weak", "linkonce"].includes(parts.linkage ?? "");
-  return { ...parts.entity("llvm.mlir.alias", token, [new Region([builder.block])]), target: isFinal ? target : undefined };
+  return {
+    ...parts.entity("llvm.mlir.alias", token, [new Region([builder.block])]),
+    target: isFinal ? target : undefined,
+  };
 }
 
 export function readGlobal(reader: Reader): Entity {

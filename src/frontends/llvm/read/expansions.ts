@@ -34,7 +34,12 @@ function withOverflow(builder: CoreBuilder, name: string, [a, b]: readonly Value
   );
 }
 
-function threeWayCompare(builder: CoreBuilder, sign: "s" | "u", [a, b]: readonly Value[], type: Type): Value | undefined {
+function threeWayCompare(
+  builder: CoreBuilder,
+  sign: "s" | "u",
+  [a, b]: readonly Value[],
+  type: Type,
+): Value | undefined {
   if (a.type !== b?.type || !hasLanesOf("integer", a.type) || !hasLanesOf("integer", type)) return undefined;
   const holds = (order: "gt" | "lt"): Value =>
     builder.cast("arith.extui", builder.cmpi(`${sign}${order}`, a, b), laneType(type));
@@ -87,7 +92,12 @@ function isInClass(builder: CoreBuilder, value: Value, mask: bigint | undefined)
   return tests.reduce((a, b) => builder.or(a, b));
 }
 
-export function expandIntrinsic(builder: CoreBuilder, name: string, args: readonly Value[], type: Type): Value | undefined {
+export function expandIntrinsic(
+  builder: CoreBuilder,
+  name: string,
+  args: readonly Value[],
+  type: Type,
+): Value | undefined {
   const [first] = args;
   if (!first) return undefined;
   if (/^[su](add|sub|mul)\.with\.overflow$/.test(name)) return withOverflow(builder, name.slice(0, 4), args, type);

@@ -108,7 +108,15 @@ const libraryAliases = new Map([
   ["fmin", "minnum"],
   ["fmax", "maxnum"],
 ]);
-const arities: Record<string, number | undefined> = { atan2: 2, pow: 2, copysign: 2, fmin: 2, fmax: 2, fmod: 2, fma: 3 };
+const arities: Record<string, number | undefined> = {
+  atan2: 2,
+  pow: 2,
+  copysign: 2,
+  fmin: 2,
+  fmax: 2,
+  fmod: 2,
+  fma: 3,
+};
 
 /** A function of the C library that is known not to set `errno`, such as `sinf`, is the op of that name. */
 export function buildLibraryCall(builder: CoreBuilder, callee: Operation, call: Call): Built {

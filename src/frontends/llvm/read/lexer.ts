@@ -3,16 +3,7 @@ import type { Source } from "../../../ir/location.js";
 
 /** A `word` is a keyword or a number. `metadata` is `!name` or `!7`; a `hash` is `#0` or `#dbg_value`. */
 export type TokenKind =
-  | "word"
-  | "local"
-  | "global"
-  | "comdat"
-  | "metadata"
-  | "hash"
-  | "label"
-  | "string"
-  | "punctuation"
-  | "end";
+  "word" | "local" | "global" | "comdat" | "metadata" | "hash" | "label" | "string" | "punctuation" | "end";
 
 export interface Token {
   readonly kind: TokenKind;

@@ -57,7 +57,8 @@ export class ConstantPool {
     );
     if (type.kind === "vector") return builder.fromElements(members);
     return members.reduce(
-      (aggregate, member, at) => builder.apply("llvm.insertvalue", [aggregate, member], { position: integersAttr([at]) }),
+      (aggregate, member, at) =>
+        builder.apply("llvm.insertvalue", [aggregate, member], { position: integersAttr([at]) }),
       builder.value("llvm.mlir.undef", [], type),
     );
   }

@@ -1,6 +1,6 @@
 /** The module's table of symbols, with the declarations that LLVM lets a text leave out. */
 import { expressionOf, referencedSymbols, type TypedConstant } from "../../../dialects/llvm/constants.js";
-import { typeAttr, stringAttr, enumAttr } from "../../../ir/attributes.js";
+import { enumAttr, stringAttr, typeAttr } from "../../../ir/attributes.js";
 import { Operation, Region } from "../../../ir/operation.js";
 import { hasBody } from "../../../ir/symbols.js";
 import { i8, type LlvmFunctionType, type Type } from "../../../ir/types.js";
@@ -66,7 +66,10 @@ export class Symbols {
       ? { function_type: typeAttr(signature) }
       : { global_type: typeAttr(i8), linkage: enumAttr("llvm.linkage", ["external"]) };
     const state = { attributes, regions: [new Region()] };
-    return this.define(token, new Operation(signature ? "llvm.func" : "llvm.mlir.global", this.reader.locate(token), state));
+    return this.define(
+      token,
+      new Operation(signature ? "llvm.func" : "llvm.mlir.global", this.reader.locate(token), state),
+    );
   }
 
   /** Checks what constants mention, and drops the declarations of the intrinsics that have become ops. */

@@ -1,3 +1,4 @@
+import { spellType } from "../../../dialects/syntax/index.js";
 import { typeAttr } from "../../../ir/attributes.js";
 import {
   arrayType,
@@ -10,7 +11,6 @@ import {
   type Type,
   vectorType,
 } from "../../../ir/types.js";
-import { spellType } from "../../../dialects/syntax/index.js";
 import { primitiveTypes, voidType } from "../vocabulary.js";
 import { nameOf } from "./lexer.js";
 import type { Reader } from "./reader.js";

@@ -1,0 +1,42 @@
+/** C, through the user's clang. Clang only translates: every optimization is left to Lanebook's passes. */
+import { dirname } from "node:path";
+import { type Diagnostic, DiagnosticError } from "../../ir/diagnostics.js";
+import { checkLimit } from "../../ir/limits.js";
+import type { Source } from "../../ir/location.js";
+import type { Operation } from "../../ir/operation.js";
+import { parseLlvm } from "../llvm/index.js";
+import { requireClang, runClang } from "./clang.js";
+import { CSource } from "./locations.js";
+import { addDroppedHints, pragmaWarnings } from "./pragmas.js";
+
+export { findClang, requireClang, runClang } from "./clang.js";
+
+export interface CompiledC {
+  readonly module: Operation;
+  readonly warnings: readonly Diagnostic[];
+}
+
+/** `-O2` makes clang emit type tags and honour pragmas; the next two words keep it from optimizing. */
+const TRANSLATION_FLAGS = `-O2 -Xclang -disable-llvm-passes -gline-tables-only -fno-discard-value-names
+  -ffp-contract=off -fno-math-errno -fopenmp-simd -fno-stack-protector -U_FORTIFY_SOURCE -D__NO_INLINE__
+  -Wunknown-pragmas -Wsource-uses-openmp -fno-caret-diagnostics -fno-color-diagnostics
+  -S -emit-llvm -o - -x c -`.split(/\s+/);
+
+/** `source.name` need not be a file. `#include "x.h"` looks in its folder, then in the working directory. */
+export async function compileC(source: Source): Promise<CompiledC> {
+  const start = { source, line: 1, column: 1 };
+  checkLimit("sourceSize", source.text.length, start);
+  const clang = requireClang("Compiling C", start);
+  const run = await runClang(clang, ["-iquote", dirname(source.name), ...TRANSLATION_FLAGS], source.text);
+  const places = new CSource(source);
+  const diagnostics = places.diagnostics(run.stderr);
+  if (!run.succeeded) {
+    const isExplained = diagnostics.some(({ severity }) => severity === "error");
+    const failure: Diagnostic = { severity: "error", message: `clang failed: ${run.stderr.trim()}`, location: start };
+    throw new DiagnosticError(isExplained ? diagnostics : [failure]);
+  }
+  const translated = { name: `${source.name} (as LLVM IR)`, text: run.stdout.toString() };
+  const module = parseLlvm(translated, { locate: (position) => places.locate(position) });
+  addDroppedHints(module, source);
+  return { module, warnings: pragmaWarnings(diagnostics) };
+}

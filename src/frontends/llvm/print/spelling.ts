@@ -1,0 +1,34 @@
+/** Strings and names. */
+
+/** `bytes` has one character per byte. */
+export function quoteBytes(bytes: string): string {
+  const escaped = (byte: string): string => `\\${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
+  return `"${bytes.replace(/[^ !#-[\]-~]/g, escaped)}"`;
+}
+
+export function quote(text: string): string {
+  return quoteBytes(Buffer.from(text).toString("latin1"));
+}
+
+export function spellName(name: string): string {
+  return /^[-a-zA-Z._][-\w$.]*$/.test(name) ? name : quote(name);
+}
+
+/** Joins the parts that are there with spaces. */
+export function spaced(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(" ");
+}
+
+/** Hands out each name once, adding a number where it is taken. */
+export class UniqueNames {
+  private readonly counts = new Map<string, number>();
+
+  claim(wish: string): string {
+    let name = wish;
+    for (let count = this.counts.get(wish) ?? 0; this.counts.has(name); name = `${wish}.${count}`) {
+      this.counts.set(wish, ++count);
+    }
+    this.counts.set(name, 0);
+    return name;
+  }
+}

@@ -1,0 +1,119 @@
+/** The ops on one-dimensional vectors, and on structs and arrays. */
+import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
+import type { Operation } from "../../../ir/operation.js";
+import { i32, i64, laneCount, laneType, type Type, vectorType, withLaneType } from "../../../ir/types.js";
+import { inverse, reductionKinds } from "../vocabulary.js";
+import { type Emitter, flagsOf, type Operand, type OpPrinter, poison } from "./emitter.js";
+
+const reductionNames = inverse(reductionKinds);
+/** The lanewise intrinsic that takes one more value into a reduction, where its name is not the reduction's. */
+const combiners: Record<string, string | undefined> = {
+  fmin: "minnum",
+  fmax: "maxnum",
+  fminimum: "minimum",
+  fmaximum: "maximum",
+};
+
+const iota = (count: number): number[] => Array.from({ length: count }, (_, lane) => lane);
+
+/** A negative lane is poison. */
+function shuffle(out: Emitter, a: Operand, b: Operand, lanes: readonly number[]): string {
+  const mask = lanes.map((lane) => `i32 ${lane < 0 ? "poison" : lane}`).join(", ");
+  return `shufflevector ${out.list([a, b])}, <${lanes.length} x i32> <${mask}>`;
+}
+
+/** LLVM shuffles only vectors of one length, so the shorter is padded. */
+const printShuffle: OpPrinter = (op, out) => {
+  const [first, second] = op.operands.map(({ type }) => laneCount(type));
+  const length = Math.max(first, second);
+  const [a, b] = op.operands.map((operand): Operand => {
+    const own = laneCount(operand.type);
+    if (own === length) return operand;
+    const lanes = iota(length).map((lane) => (lane < own ? lane : -1));
+    return out.temporary(
+      vectorType([length], laneType(operand.type)),
+      shuffle(out, operand, poison(operand.type), lanes),
+    );
+  });
+  const lanes = op.integers("mask").map((lane) => Number(lane) + (lane < first ? 0 : length - first));
+  return shuffle(out, a, b, lanes);
+};
+
+const identity = (out: Emitter, value: Operand): string => out.cast("bitcast", value, value.type);
+
+function insertLane(out: Emitter, vector: Operand, scalar: Operand, lane: Operand | number): string {
+  return `insertelement ${out.list([vector, scalar, typeof lane === "number" ? out.constant(lane, i64) : lane])}`;
+}
+
+const printBroadcast: OpPrinter = ({ operands: [source], result: { type } }, out) => {
+  if (source.type === type) return identity(out, source);
+  const seed = source.type.kind === "vector" ? source : out.temporary(type, insertLane(out, poison(type), source, 0));
+  return `shufflevector ${out.list([seed, poison(seed.type), out.constant(0, withLaneType(type, i32))])}`;
+};
+
+const printFromElements: OpPrinter = ({ operands, result: { type } }, out) => {
+  let instruction = insertLane(out, poison(type), operands[0], 0);
+  for (let lane = 1; lane < operands.length; lane++) {
+    instruction = insertLane(out, out.temporary(type, instruction), operands[lane], lane);
+  }
+  return instruction;
+};
+
+/** Without a position, the op takes the whole vector. */
+function laneOf(op: Operation, out: Emitter): Operand | undefined {
+  const position = op.integers("static_position").at(0);
+  if (position === undefined) return undefined;
+  return position === DYNAMIC_ENTRY ? op.operands.at(-1) : out.constant(position, i64);
+}
+
+const printExtract: OpPrinter = (op, out) => {
+  const lane = laneOf(op, out);
+  if (lane && op.result.type.kind === "vector") out.printer.refuse("a lane that is a vector");
+  return lane ? `extractelement ${out.list([op.operands[0], lane])}` : identity(out, op.operands[0]);
+};
+
+const printInsert: OpPrinter = (op, out) => {
+  const lane = laneOf(op, out);
+  return lane ? insertLane(out, op.operands[1], op.operands[0], lane) : identity(out, op.operands[0]);
+};
+
+const printReduction: OpPrinter = (op, out) => {
+  const [vector, start] = op.operands;
+  const { type } = op.result;
+  const [kind] = op.cases("kind");
+  const flags = type.kind === "float" ? flagsOf(op) : "";
+  const reduce = (name: string, args: readonly Operand[]): string =>
+    out.intrinsic(`vector.reduce.${name}`, [vector.type], args, type, flags);
+  if (type.kind === "float" && (kind === "add" || kind === "mul")) {
+    return reduce(`f${kind}`, [start ?? out.constant(kind === "add" ? -0 : 1, type), vector]);
+  }
+  const name = reductionNames.get(kind) ?? out.printer.refuse(`the reduction '${kind}'`);
+  if (!start) return reduce(name, [vector]);
+  const reduced = out.temporary(type, reduce(name, [vector]));
+  if (!/min|max/.test(name)) return out.binary(name, start, reduced);
+  return out.intrinsic(combiners[name] ?? name, [type], [start, reduced], type, flags);
+};
+
+function printStep(type: Type, out: Emitter): string {
+  if (type.kind === "vector" && type.scalable[0]) return out.intrinsic("stepvector", [type], [], type);
+  const lanes = iota(laneCount(type)).map((lane) => out.constant(lane, laneType(type)));
+  return identity(out, { type, text: `<${out.list(lanes)}>` });
+}
+
+const memberAccess =
+  (opcode: string): OpPrinter =>
+  (op, out) =>
+    `${opcode} ${out.list(op.operands)}, ${op.integers("position").join(", ")}`;
+
+export const vectorPrinters: [string, OpPrinter][] = [
+  ["vector.shuffle", printShuffle],
+  ["vector.broadcast", printBroadcast],
+  ["vector.from_elements", printFromElements],
+  ["vector.extract", printExtract],
+  ["vector.insert", printInsert],
+  ["vector.reduction", printReduction],
+  ["vector.bitcast", (op, out) => out.cast("bitcast", op.operands[0], op.result.type)],
+  ["vector.step", (op, out) => printStep(op.result.type, out)],
+  ["llvm.extractvalue", memberAccess("extractvalue")],
+  ["llvm.insertvalue", memberAccess("insertvalue")],
+];
