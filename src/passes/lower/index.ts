@@ -4,6 +4,7 @@ import type { Operation } from "../../ir/operation.js";
 import { hasBody, symbolTable } from "../../ir/symbols.js";
 import { runPasses } from "../driver.js";
 import type { Pass, PassOptions } from "../pass.js";
+import { raiseCfg } from "../structure/raise-cfg.js";
 import { expandArith } from "./expand-arith.js";
 import { lowerAffine } from "./lower-affine.js";
 import { lowerIndex } from "./lower-index.js";
@@ -12,33 +13,35 @@ import { lowerParallel } from "./lower-parallel.js";
 import { lowerPrint } from "./lower-print.js";
 import { lowerScf } from "./lower-scf.js";
 import { lowerStructuredGep } from "./lower-structured-gep.js";
+import { expandMath } from "./math/index.js";
 import { lowerMemref } from "./memref/index.js";
 import { isMemrefPrinter } from "./memref/printers.js";
 import { raiseLibm } from "./raise-libm.js";
-import { resolveScopes } from "./resolve-scopes.js";
 import { checkScopes, eraseMarkers } from "./scope-markers.js";
 import { checkCore, dropSymbols, reachableSymbols } from "./support.js";
 import { isCoreVectorOp, lowerVector } from "./vector/index.js";
 import { flatType } from "./vector/lanes.js";
+import { expandHalves } from "./wasm/halves.js";
+import { expandIntegers } from "./wasm/integers.js";
 
 export { lowerScf };
 
 /** `lower-print` reads shapes and signs, and `lower-memref` leaves vector values, so both go before `lower-vector`. */
 const toCore = [lowerAffine, lowerParallel, lowerPrint, lowerIndirectCalls, lowerMemref, lowerVector, lowerIndex];
 
-export const loweringPasses: readonly Pass[] = [resolveScopes, raiseLibm, ...toCore];
+export const loweringPasses: readonly Pass[] = [raiseLibm, ...toCore];
 
 type Destination = "interp" | "wasm" | "native" | "llvm";
 
 const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
   interp: [],
-  wasm: [lowerStructuredGep, expandArith],
-  native: [lowerStructuredGep, expandArith, lowerScf],
+  wasm: [raiseCfg, lowerStructuredGep, expandArith, expandHalves, expandMath, expandIntegers],
+  native: [lowerStructuredGep, expandArith, expandMath, lowerScf],
   llvm: [expandArith, lowerScf],
 };
 
 /** The passes that only `lowerForBackend` runs. */
-export const backendPasses: readonly Pass[] = [lowerStructuredGep, expandArith, lowerScf];
+export const backendPasses: readonly Pass[] = [...new Set(Object.values(finishingPasses).flat())];
 
 function isInterpretedAsWritten(op: Operation): boolean {
   const values = [...op.operands, ...op.results];
