@@ -24,6 +24,7 @@ import {
   accesses,
   anyMemref,
   cannotTurn,
+  hasIdentityLayout,
   integerList,
   integerListAttribute,
   isPermutation,
@@ -174,7 +175,7 @@ defineView(
 );
 
 function verifyNoLayout(op: Operation, from: MemRefType, to: MemRefType): void {
-  if (from.layout || to.layout) cannotTurn(op, from, to, "neither may have a layout");
+  if (!hasIdentityLayout(from) || !hasIdentityLayout(to)) cannotTurn(op, from, to, "neither may have a layout");
 }
 
 const bytes = typeWhere(

@@ -42,6 +42,7 @@ import {
   accesses,
   anyMemref,
   cannotTurn,
+  hasIdentityLayout,
   memrefOf,
   rankedMemref,
   shapesAgree,
@@ -81,7 +82,7 @@ for (const [name, doc] of Object.entries(allocations)) {
 
 const plainBuffer = typeWhere(
   "a memref of rank 1 with no layout",
-  (type) => type.kind === "memref" && type.shape.length === 1 && !type.layout,
+  (type) => type.kind === "memref" && type.shape.length === 1 && hasIdentityLayout(type),
 );
 
 defineOp("memref.realloc", {

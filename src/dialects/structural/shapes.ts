@@ -26,6 +26,10 @@ export const memrefOf = ([value]: readonly Value[]): MemRefType => value.type as
 export const vectorOf = ([value]: readonly Value[]): VectorType => value.type as VectorType;
 export const shapedOf = ([value]: readonly Value[]): Shaped => value.type as Shaped;
 
+export function hasIdentityLayout({ layout }: MemRefType): boolean {
+  return !layout || (layout.kind === "strided" && layout.offset === 0n && sameItems(layout.strides, [1n]));
+}
+
 /** Tensors are values, so only a memref operand is read or written. */
 export function accesses(position: number, ...kinds: Effect["kind"][]): (op: Operation) => Effect[] {
   return ({ operands }) => {

@@ -1,5 +1,5 @@
 /** The `vector` ops that compute across lanes. */
-import { type Attribute, arrayAttr, enumAttr, sameAttribute, stringAttr, textOf } from "../../ir/attributes.js";
+import { type Attribute, arrayAttr, enumAttr, stringAttr, textOf } from "../../ir/attributes.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Operation } from "../../ir/operation.js";
 import { isInteger, laneType, type Type, type VectorType, vectorType } from "../../ir/types.js";
@@ -140,7 +140,7 @@ function verifyContraction(op: Operation): void {
   const maps = op.attribute("indexing_maps", "array")?.elements ?? [];
   if (maps.length !== 3) opError(op, "needs an indexing map for each of its three operands");
   const sizes = new Map<number, number>();
-  const [, , kept] = op.operands.map(({ type }, position) => {
+  op.operands.forEach(({ type }, position) => {
     const map = maps[position];
     const shape = type.kind === "vector" ? type.shape : [];
     const isPlain = map.kind === "affineMap" && map.map.dims === iterators.length && map.map.symbols === 0;
@@ -157,12 +157,8 @@ function verifyContraction(op: Operation): void {
       opError(op, `has operands that disagree on the size of a loop, in ${spellType(type)}`);
     }
     for (const [axis, loop] of loops.entries()) sizes.set(loop, shape[axis]);
-    return loops;
   });
   if (sizes.size < iterators.length) opError(op, "has a loop that no operand uses");
-  const isReduced = (loop: number): boolean =>
-    sameAttribute(iterators[loop], enumAttr("vector.iterator_type", ["reduction"]));
-  if (kept.some(isReduced)) opError(op, "has a reduction loop among the axes of its result");
   verifyKind(op, laneType(op.result.type));
 }
 

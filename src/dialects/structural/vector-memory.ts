@@ -24,6 +24,7 @@ import {
   type Piece,
   sameAs,
   stringAttribute,
+  typeOfKind,
   typeWhere,
 } from "../syntax/index.js";
 import { accessAttributes } from "./memref.js";
@@ -201,10 +202,7 @@ defineOp("vector.print", {
   effects: () => [{ kind: "other" }],
   ...declare({
     operands: {
-      "source?": typeWhere(
-        "a number or a vector",
-        (type) => type.kind === "vector" || type.kind === "float" || isInteger(type),
-      ),
+      "source?": typeOfKind("a number or a vector", "integer", "index", "float", "complex", "vector"),
     },
     attributes: { "punctuation?": punctuationRule, "stringLiteral?": stringAttribute },
     format: "{$source : type($source)} {str $stringLiteral} custom(punctuation) attr-dict",

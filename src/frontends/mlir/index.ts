@@ -5,10 +5,10 @@ import { verify } from "../../ir/verifier.js";
 import { Parser } from "./parser.js";
 import { Printer, RESOURCES } from "./printer.js";
 
-/** The verified module. Throws a `DiagnosticError`. */
-export function parseMlir(source: Source): Operation {
+/** Throws a `DiagnosticError`. A caller that turns `verify` off, to link the module first, must verify it later. */
+export function parseMlir(source: Source, options: { verify?: boolean } = {}): Operation {
   const module = new Parser(source).file();
-  verify(module);
+  if (options.verify ?? true) verify(module);
   return module;
 }
 

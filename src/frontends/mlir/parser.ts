@@ -10,13 +10,13 @@ import { createModule } from "../../ir/symbols.js";
 import type { AffineInputs, OpParser, ValueName } from "../../ir/syntax.js";
 import type { Type } from "../../ir/types.js";
 import { AliasScanner } from "./aliases.js";
+import { adoptGenericForm } from "./generic-form.js";
 import { adoptLoopAttributes } from "./loop-attributes.js";
 import { RESOURCES } from "./printer.js";
 import { readAffineExpr, readAffineMap } from "./read-affine.js";
 import { readAttribute, readDictionary } from "./read-attribute.js";
 import { readResultTypes, readType } from "./read-type.js";
 import { BlockScope, ValueScope } from "./scopes.js";
-import { takeSuccessorOperands } from "./successor-operands.js";
 
 const FILE_METADATA = /\{-#.*?#-\}/sy;
 
@@ -188,8 +188,8 @@ export class Parser extends AliasScanner implements OpParser {
       regions,
       successors,
     });
-    if (!op.definition) op.properties = properties;
-    else if (successors.length > 0) takeSuccessorOperands(op);
+    if (op.definition) adoptGenericForm(op);
+    else op.properties = properties;
     return op;
   }
 

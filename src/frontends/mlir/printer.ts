@@ -11,9 +11,9 @@ import {
 import type { Block, Operation, Region, Value } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
 import type { OpPrinter } from "../../ir/syntax.js";
+import { successorSegments } from "./generic-form.js";
 import { printedAttributes } from "./loop-attributes.js";
 import { Names } from "./names.js";
-import { successorSegments } from "./successor-operands.js";
 
 /** On the outermost module: the `{-# ... #-}` section of its file. */
 export const RESOURCES = "lanebook.resources";

@@ -88,10 +88,8 @@ function readElement(scanner: AliasScanner, container: string): Type {
 
 function isIdentity(layout: Attribute): boolean {
   if (layout.kind !== "affineMap") return false;
-  const { dims, symbols, results } = layout.map;
-  return (
-    symbols === 0 && results.length === dims && results.every((expr, at) => expr.kind === "dim" && expr.position === at)
-  );
+  const { dims, results } = layout.map;
+  return results.length === dims && results.every((expr, at) => expr.kind === "dim" && expr.position === at);
 }
 
 function layoutRank(attribute: Attribute | undefined): number | undefined {

@@ -1,17 +1,21 @@
-/** In generic syntax the values for successors are the last operands, and attributes say how many go to each. */
+/**
+ * Where the generic syntax of a defined op differs from the IR. Above all, the values for successors are its last
+ * operands, and attributes say how many go to each.
+ */
 import { SEGMENT_SIZES } from "../../dialects/syntax/index.js";
 import { type Attribute, integersAttr } from "../../ir/attributes.js";
 import type { Operation } from "../../ir/operation.js";
 import { i32 } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
 
+const OLD_SEGMENT_SIZES = "operand_segment_sizes";
 const CASE_SIZES = "case_operand_segments";
 
 const total = (sizes: readonly number[]): number => sizes.reduce((sum, size) => sum + size, 0);
 const isSwitch = (op: Operation): boolean => op.name.endsWith(".switch");
 
 /** Hands each successor its values. An `llvm.invoke` has a last segment, for operand bundles, after them. */
-export function takeSuccessorOperands(op: Operation): void {
+function takeSuccessorOperands(op: Operation): void {
   const read = (name: string): number[] =>
     op.attribute(name, "denseArray")?.elements.map(({ value }) => Number(value)) ?? [];
   const stated = op.attributes.has(SEGMENT_SIZES) ? read(SEGMENT_SIZES) : [0, op.operands.length];
@@ -29,6 +33,27 @@ export function takeSuccessorOperands(op: Operation): void {
   op.setOperands([...op.operands.slice(0, sizes[0]), ...op.operands.slice(end)]);
   op.attributes.delete(SEGMENT_SIZES);
   op.attributes.delete(CASE_SIZES);
+}
+
+/** These ops may have no operands, and then MLIR lets them go without segment sizes. */
+const segmentCounts = new Map([
+  ["memref.alloc", 2],
+  ["memref.alloca", 2],
+  ["affine.for", 3],
+  ["scf.forall", 4],
+]);
+
+export function adoptGenericForm(op: Operation): void {
+  const { attributes } = op;
+  const count = segmentCounts.get(op.name);
+  const sizes =
+    attributes.get(SEGMENT_SIZES) ??
+    attributes.get(OLD_SEGMENT_SIZES) ??
+    (count ? integersAttr(new Array(count).fill(0), i32) : undefined);
+  attributes.delete(OLD_SEGMENT_SIZES);
+  if (sizes) attributes.set(SEGMENT_SIZES, sizes);
+  if (op.name === "affine.linearize_index" && op.integer("disjoint") === 0) attributes.delete("disjoint");
+  if (op.successors.length > 0) takeSuccessorOperands(op);
 }
 
 /** The attributes that the generic form of a defined op needs for its successors. */
