@@ -10,10 +10,12 @@ import { drawSweep } from "./draw/sweep.js";
 import { drawTable } from "./draw/table.js";
 import { mountGraph } from "./interact/graph-view.js";
 import { mountPanel } from "./interact/panel.js";
+import { mountPasses } from "./interact/passes-view.js";
 import { addStyles } from "./interact/styles.js";
 import { graphPayload } from "./payloads/graph.js";
 import { benchPayload, lanesPayload, sweepPayload } from "./payloads/measurements.js";
 import { mimeType, type PayloadKind, payloadKinds } from "./payloads/mime.js";
+import { passesPayload } from "./payloads/passes.js";
 import { listingPayload, loopsPayload, tablePayload } from "./payloads/text.js";
 
 type Mount = (data: unknown, host: HTMLElement) => boolean;
@@ -31,6 +33,7 @@ function validated<Payload>(schema: z.ZodType<Payload>, mount: (payload: Payload
 
 const mounts: Record<PayloadKind, Mount> = {
   graph: validated(graphPayload, mountGraph),
+  passes: validated(passesPayload, mountPasses),
   listing: validated(listingPayload, mountPanel(drawListing)),
   table: validated(tablePayload, mountPanel(drawTable)),
   loops: validated(loopsPayload, mountPanel(drawLoops)),

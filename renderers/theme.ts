@@ -25,6 +25,7 @@ const palette = {
   teal: ["#00776b", "#55c9ba"],
   tealTint: ["#e0f4f1", "#173936"],
   loop: ["#f3f8fd", "#182331"],
+  replicate: ["#fff8f1", "#29211d"],
   mark: ["#ffe27a", "#6b5600"],
 } as const;
 

@@ -102,6 +102,20 @@ export const commands: readonly CommandEntry[] = [
     load: () => import("./deps.js"),
   },
   {
+    name: "hints",
+    operands: "[@f]",
+    summary: "Draws each loop's followup tree, with the fate of every hint.",
+    options: tuning,
+    load: () => import("./hints.js"),
+  },
+  {
+    name: "gep",
+    operands: "[@f]",
+    summary: "Draws the path of each structured GEP through its type, as read unless --after is given.",
+    options: ["after", ...tuning],
+    load: () => import("./gep.js"),
+  },
+  {
     name: "bench",
     operands: "@f(args)",
     summary: "Times scalar against vectorized code on each backend, and beside clang when it is installed.",

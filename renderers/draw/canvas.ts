@@ -69,7 +69,7 @@ export function createSvg(canvas: Canvas, title: string, width: number, height: 
     "font-size": FONT_SIZE,
     fill: canvas.color("ink"),
   });
-  shape(svg, "rect", { width: "100%", height: "100%", fill: canvas.color("paper") });
+  if (!canvas.live) shape(svg, "rect", { width: "100%", height: "100%", fill: canvas.color("paper") });
   return svg;
 }
 

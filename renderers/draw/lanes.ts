@@ -48,10 +48,12 @@ export function drawLanes({ title, lanes, rows, notes }: LanesPayload, canvas: C
   const legend = add(panel, "div", `color:${color("muted")};font-size:11px;margin-top:6px`);
   for (const form of new Set(rows.map((row) => row.form))) {
     const { hue, meaning } = FORMS[form];
-    add(legend, "span", `background-color:${color(tint(hue))};color:${color("ink")};padding:1px 6px`).text(form);
-    add(legend, "span", "margin-right:12px").text(` ${meaning} `);
+    const item = add(legend, "span", "display:inline-block;margin-right:12px");
+    add(item, "span", `background-color:${color(tint(hue))};color:${color("ink")};padding:1px 6px`).text(form);
+    add(item, "span").text(` ${meaning} `);
   }
-  if (rows.some((row) => row.active?.includes(false))) add(legend, "span").text("(in brackets): masked off");
+  if (rows.some((row) => row.active?.includes(false)))
+    add(legend, "span", "display:inline-block").text("(in brackets): masked off");
   addNotes(panel, notes, canvas);
   return panel;
 }

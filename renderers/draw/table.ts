@@ -4,7 +4,7 @@ import { add, addNotes, type Canvas, createPanel, type Html } from "./canvas.js"
 
 type Cell = string | number;
 
-const MOST_UNBROKEN = 32;
+const MOST_UNBROKEN = 18;
 
 export interface Table {
   /** Cells are added with `addCell`. */
@@ -20,13 +20,13 @@ export function isNumeric(rows: readonly (readonly Cell[])[], column: number): b
 export function createTable(
   parent: Html,
   columns: readonly string[],
-  { color }: Canvas,
+  { color, live }: Canvas,
   alignment: (column: number) => string = () => "left",
 ): Table {
   const table = add(add(parent, "div", "overflow-x:auto"), "table", "border-collapse:collapse;margin:0;font-size:12px");
   const cell = (rule: "border" | "panel", align: string) =>
-    `padding:3px 10px;vertical-align:top;text-align:${align};border-bottom:1px solid ${color(rule)}`;
-  const rowStyle = `background-color:${color("paper")};color:${color("ink")}`;
+    `padding:3px 8px;vertical-align:top;text-align:${align};border-bottom:1px solid ${color(rule)}`;
+  const rowStyle = `background-color:${live ? "transparent" : color("paper")};color:${color("ink")}`;
   const header = add(add(table, "thead"), "tr", rowStyle);
   columns.forEach((name, column) => {
     add(header, "th", `${cell("border", alignment(column))};color:${color("muted")}`).text(name);

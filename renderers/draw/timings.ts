@@ -30,7 +30,7 @@ export function describeMachine({ cpu, node, lanebook, clang }: RunRecord): stri
 
 export function drawTimings(chart: Svg, table: TimingTable, record: RunRecord, canvas: Canvas): Html {
   const panel = createPanel(canvas, table.title);
-  add(panel, "div", "overflow-x:auto").append(() => chart.node());
+  add(panel, "div", "overflow-x:auto;margin-bottom:6px").append(() => chart.node());
   addTable(panel, table.columns, table.rows, canvas);
   addNotes(panel, table.notes, canvas);
   const details = add(panel, "details", `color:${canvas.color("muted")};font-size:11px;margin-top:4px`);

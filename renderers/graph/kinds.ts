@@ -27,7 +27,7 @@ const nodeStyles = new Map<string, NodeStyle>([
   ["region", { dashes: "4 3", fill: "paper", legend: "region" }],
 
   ["plan-block", { fill: "paper" }],
-  ["replicate-region", { hue: "orange", dashes: "6 3", legend: "replicate region" }],
+  ["replicate-region", { hue: "orange", fill: "replicate", dashes: "6 3", legend: "replicate region" }],
   ["wide", { hue: "blue", legend: "on vectors" }],
   ["scalar", { legend: "on one scalar" }],
   ["per-lane", { hue: "orange", legend: "lane by lane" }],
@@ -51,6 +51,7 @@ const edgeStyles = new Map<string, EdgeStyle>([
   ["operand", { color: "line", width: 1.1, legend: "operand" }],
   ["mask", { color: "orange", width: 1.5, dashes: "2 3", legend: "mask" }],
   ["carried", { color: "purple", width: 1.5, dashes: "7 4", legend: "loop-carried" }],
+  ["holds", { color: "border", width: 1.4, dashes: "8 3", legend: "holds a region" }],
   ["step", { color: "blue", width: 1.8 }],
 ]);
 

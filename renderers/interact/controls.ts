@@ -1,5 +1,6 @@
 /** The parts that live views share: buttons, keys, search, value selection and download. */
-import { add, type Canvas, type Html } from "../draw/canvas.js";
+import { select } from "d3";
+import { add, attributes, type Canvas, type Html, SVG_NAMESPACE } from "../draw/canvas.js";
 import { joinPictures } from "../draw/serialize.js";
 import { fixedColor } from "../theme.js";
 
@@ -97,6 +98,15 @@ export function withData(root: Element, name: string, values: readonly (string |
 export function lightValues(root: Element, names: readonly (string | undefined)[]): Element[] {
   const spans = withData(root, "value", names);
   setClass(root, "lb-lit", spans);
+  // Text in SVG has no background, so each span gets a box behind it.
+  for (const box of root.querySelectorAll(".lb-glow")) box.remove();
+  const boxes = spans.flatMap((span) => (span instanceof SVGTSpanElement ? [{ span, box: span.getBBox() }] : []));
+  for (const { span, box } of boxes) {
+    const glow = select(root.ownerDocument.createElementNS(SVG_NAMESPACE, "rect"));
+    attributes(glow, { x: box.x - 1, y: box.y, width: box.width + 2, height: box.height, rx: 3 });
+    glow.attr("class", span.hasAttribute("data-defines") ? "lb-glow lb-definition" : "lb-glow");
+    span.parentElement?.before(...glow.nodes());
+  }
   return spans;
 }
 

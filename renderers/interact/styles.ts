@@ -27,9 +27,10 @@ const rules = `
 
 .lb-view .lb-code { clear: both; max-height: 560px; border-radius: 6px; font-family: ${MONO_FONT}; }
 .lb-view [data-value] { cursor: pointer; }
-.lb-view .lb-lit { text-decoration: underline; background: var(--lb-mark); border-radius: 2px; }
-.lb-view .lb-lit[data-defines] { font-weight: bold; outline: 1px solid var(--lb-ink); }
-.lb-view svg .lb-lit { fill: var(--lb-ink); stroke: var(--lb-mark); stroke-width: 7px; stroke-linejoin: round; paint-order: stroke; }
+.lb-view .lb-lit { color: var(--lb-ink) !important; fill: var(--lb-ink); text-decoration: underline; background: var(--lb-mark); }
+.lb-view span.lb-lit[data-defines] { outline: 1px solid var(--lb-ink); border-radius: 2px; }
+.lb-view .lb-glow { fill: var(--lb-mark); }
+.lb-view .lb-definition { stroke: var(--lb-ink); }
 .lb-view .lb-match:not(g), .lb-view tr.lb-match td { background: var(--lb-purpleTint); }
 .lb-view .lb-match.lb-current:not(g), .lb-view text.lb-match { outline: 1px solid var(--lb-purple); }
 .lb-view div.lb-chosen, .lb-view tr.lb-chosen td { background: var(--lb-panel); }
@@ -54,6 +55,22 @@ const rules = `
 .lb-view .lb-selected > .lb-frame { stroke: var(--lb-ink) !important; stroke-width: 2.5px; }
 .lb-view .lb-related > path:first-child { stroke-width: 3px; }
 .lb-view .lb-focused [data-edge]:not(.lb-related) { opacity: 0.3; }
+
+.lb-view .lb-passes { display: flex; height: 440px; resize: vertical; overflow: hidden; }
+.lb-view .lb-passes .lb-code { flex: 1; position: relative; max-height: none; border-radius: 0; min-width: 0; }
+.lb-view .lb-passes .lb-code > div { width: max-content; min-width: 100%; }
+.lb-view .lb-timeline {
+  flex: none; position: relative; width: 270px; overflow-y: auto; padding: 4px; border-right: 1px solid var(--lb-border);
+}
+.lb-view .lb-timeline button {
+  display: grid; grid-template-columns: 1fr auto 52px; column-gap: 6px; align-items: baseline; width: 100%; height: auto;
+  padding: 3px 6px; border-color: transparent; background: none; text-align: left; white-space: normal;
+}
+.lb-view .lb-timeline button[aria-pressed="true"] { background: var(--lb-blueTint); border-color: var(--lb-blue); }
+.lb-view .lb-timeline b { font-weight: inherit; }
+.lb-view .lb-timeline span { color: var(--lb-muted); font-size: 11px; font-weight: normal; text-align: right; white-space: nowrap; }
+.lb-view .lb-timeline i { grid-column: 1 / -1; height: 2px; margin-top: 2px; background: var(--lb-blue); opacity: 0.6; }
+.lb-view .lb-timeline .lb-count { padding: 6px; }
 `;
 
 export function addStyles(document: Document): void {

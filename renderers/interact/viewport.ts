@@ -9,6 +9,8 @@ type Box = GraphNode["box"];
 const TALLEST = 680;
 /** A picture first shows at no less than this, where its text can still be read. */
 const READABLE_SCALE = 0.72;
+/** The largest first scale of a picture that is too tall to show whole. */
+const SCROLLING_SCALE = 0.85;
 const EDGE = 16;
 
 function startsGesture(event: MouseEvent | TouchEvent): boolean {
@@ -79,7 +81,8 @@ export class Viewport {
     const { width, height } = this.size;
     const room = this.window.clientWidth;
     if (room === 0) return;
-    const scale = Math.max(READABLE_SCALE, Math.min(1, room / width, TALLEST / height));
+    const whole = Math.min(1, room / width, TALLEST / height);
+    const scale = whole >= READABLE_SCALE ? whole : Math.max(READABLE_SCALE, Math.min(SCROLLING_SCALE, room / width));
     this.window.style.height ||= `${Math.min(TALLEST, Math.ceil(height * scale))}px`;
     const [x, y, focusWidth, focusHeight] = (this.focus ?? [0, 0, width, 0]).map((length) => length * scale);
     const top = y - Math.max(EDGE, (this.window.clientHeight - focusHeight) / 2);

@@ -44,6 +44,10 @@ export async function rendererPlugin(load: Load): Promise<object> {
   };
 }
 
+/** JupyterLab has no colour for types, so they get that of built-ins. */
+const token: typeof lanebookParser.token = (stream, state) =>
+  lanebookParser.token(stream, state)?.replace("typeName", "variableName.standard") ?? null;
+
 export async function languagePlugin(load: Load): Promise<object> {
   const { IEditorLanguageRegistry } = await load("@jupyterlab/codemirror");
   const { LanguageSupport, StreamLanguage } = await load("@codemirror/language");
@@ -52,7 +56,7 @@ export async function languagePlugin(load: Load): Promise<object> {
     autoStart: true,
     requires: [IEditorLanguageRegistry],
     activate(_app: unknown, languages: { addLanguage(language: object): void }): void {
-      const support = new LanguageSupport(StreamLanguage.define(lanebookParser));
+      const support = new LanguageSupport(StreamLanguage.define({ ...lanebookParser, token }));
       languages.addLanguage({ name: "lanebook", mime: "text/x-lanebook", extensions: ["mlir", "ll"], support });
     },
   };

@@ -2,7 +2,7 @@
 
 export type MimeBundle = Record<string, unknown>;
 
-export const payloadKinds = ["graph", "listing", "table", "loops", "bench", "sweep", "lanes"] as const;
+export const payloadKinds = ["graph", "passes", "listing", "table", "loops", "bench", "sweep", "lanes"] as const;
 
 export type PayloadKind = (typeof payloadKinds)[number];
 

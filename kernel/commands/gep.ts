@@ -1,0 +1,12 @@
+import { gepView } from "../views/index.js";
+import type { Invocation } from "./invocation.js";
+import { titleAfter } from "./ir.js";
+import { readOnlySubject } from "./subject.js";
+
+export default async function gep(invocation: Invocation): Promise<void> {
+  const { options, workspace } = invocation;
+  const subject = await readOnlySubject(invocation);
+  const after = options.text("after") ?? "none";
+  const { fn } = subject.optimize(options.tuning(), { after });
+  workspace.show(await gepView(fn, titleAfter(subject, after)));
+}

@@ -1,0 +1,75 @@
+import { diffArrays } from "diff";
+import { drawPasses, hunks, replay, unchangedNote } from "../../renderers/draw/passes.js";
+import type { MimeBundle } from "../../renderers/payloads/mime.js";
+import type { PassesPayload, PassLine } from "../../renderers/payloads/passes.js";
+import { printMlirLines } from "../../src/frontends/mlir/index.js";
+import type { Operation } from "../../src/ir/operation.js";
+import { definedFunctions, symbolName } from "../../src/ir/symbols.js";
+import type { PassRun } from "../../src/passes/driver.js";
+import { bundle, staticCanvas } from "./bundle.js";
+import { SourceLines } from "./source.js";
+
+type Edits = PassesPayload["steps"][number]["edits"];
+
+/** A diff takes time in the square of its length. Beyond this, a pass is shown as replacing everything. */
+const LONGEST_DIFF = 2000;
+
+function editsBetween(before: readonly PassLine[], after: readonly PassLine[]): Edits {
+  const texts = (lines: readonly PassLine[]) => lines.map((line) => line.text);
+  const changes = diffArrays(texts(before), texts(after), { maxEditLength: LONGEST_DIFF });
+  if (!changes) return [-before.length, ...after];
+  let position = 0;
+  return changes.flatMap(({ added, removed, count }): Edits => {
+    if (removed) return [-count];
+    position += count;
+    return added ? after.slice(position - count, position) : [count];
+  });
+}
+
+function passesText(payload: PassesPayload): string {
+  const diffs = replay(payload).flatMap((step) => [
+    `// ${step.pass} ${step.changes}`.trimEnd(),
+    ...hunks(step).map(({ sign, text }) => `${sign} ${text}`),
+  ]);
+  return [payload.title, ...diffs, ...unchangedNote(payload)].join("\n");
+}
+
+/** `runs` have snapshots, and `input` is the module in front of the first. */
+export function passesView(name: string, input: Operation, runs: readonly PassRun[]): MimeBundle {
+  const sources = new SourceLines();
+  const origins = new Map<number, number>();
+  const linesOf = (module: Operation): PassLine[] => {
+    const fn = definedFunctions(module).find((candidate) => symbolName(candidate) === name);
+    return (fn ? printMlirLines(fn).lines : []).map(({ text, op }) => {
+      if (op && !origins.has(op.origin)) origins.set(op.origin, origins.size);
+      return op ? { text, origin: origins.get(op.origin), source: sources.add(op.location) } : { text };
+    });
+  };
+
+  let before = linesOf(input);
+  const payload: PassesPayload = {
+    version: 1,
+    title: `Passes on @${name}`,
+    language: "mlir",
+    steps: [{ pass: "input", edits: before }],
+    unchanged: [],
+    timings: [0],
+    sources: sources.lines,
+  };
+  const timesRun = new Map<string, number>();
+  for (const { name: passName, milliseconds, snapshot } of runs) {
+    // As `--after` spells a pass that runs more than once.
+    const count = (timesRun.get(passName) ?? 0) + 1;
+    timesRun.set(passName, count);
+    const pass = count > 1 ? `${passName}:${count}` : passName;
+    const after = snapshot ? linesOf(snapshot) : before;
+    const edits = editsBetween(before, after);
+    before = after;
+    if (edits.every((edit) => typeof edit === "number" && edit > 0)) payload.unchanged.push(pass);
+    else {
+      payload.steps.push({ pass, edits });
+      payload.timings.push(Number(milliseconds.toPrecision(3)));
+    }
+  }
+  return bundle("passes", payload, drawPasses(payload, staticCanvas), passesText(payload));
+}

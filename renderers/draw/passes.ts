@@ -1,0 +1,80 @@
+/** The steps of `%passes` as diffs. */
+import { formatTime } from "../format.js";
+import type { PassesPayload, PassLine } from "../payloads/passes.js";
+import type { Language } from "../payloads/text.js";
+import { add, addCode, addNotes, type Canvas, createPanel, type Html } from "./canvas.js";
+import { addCodeBlock } from "./listing.js";
+
+export interface DiffLine extends PassLine {
+  readonly sign: " " | "+" | "-";
+}
+
+export interface Step {
+  readonly pass: string;
+  readonly lines: readonly DiffLine[];
+  /** Such as `+3 −1`. The input has none. */
+  readonly changes: string;
+  readonly time: string;
+}
+
+const CONTEXT = 2;
+const MOST_STATIC_LINES = 150;
+
+export function replay({ steps, timings }: PassesPayload): Step[] {
+  let before: readonly DiffLine[] = [];
+  return steps.map(({ pass, edits }, index) => {
+    let position = 0;
+    const lines = edits.flatMap((edit): DiffLine[] => {
+      if (typeof edit !== "number") return [{ ...edit, sign: index === 0 ? " " : "+" }];
+      position += Math.abs(edit);
+      return before.slice(position - Math.abs(edit), position).map((line) => ({ ...line, sign: edit > 0 ? " " : "-" }));
+    });
+    before = lines.filter(({ sign }) => sign !== "-");
+    const count = (wanted: string) => lines.filter(({ sign }) => sign === wanted).length;
+    if (index === 0) return { pass, lines, changes: "", time: "" };
+    return { pass, lines, changes: `+${count("+")} −${count("-")}`, time: formatTime((timings[index] ?? 0) * 1e6) };
+  });
+}
+
+/** The changed lines with a little around them. The input is shown whole. */
+export function hunks({ lines, changes }: Step): DiffLine[] {
+  const isShown = (index: number) =>
+    changes === "" || lines.slice(Math.max(0, index - CONTEXT), index + CONTEXT + 1).some(({ sign }) => sign !== " ");
+  const shown = lines.flatMap((line, index): DiffLine[] => {
+    if (isShown(index)) return [line];
+    return index > 0 && isShown(index - 1) ? [{ text: "…", sign: " " }] : [];
+  });
+  if (shown.length <= MOST_STATIC_LINES) return shown;
+  return [
+    ...shown.slice(0, MOST_STATIC_LINES),
+    { text: `… ${shown.length - MOST_STATIC_LINES} more lines`, sign: " " },
+  ];
+}
+
+export function addDiff(block: Html, lines: readonly DiffLine[], language: Language, canvas: Canvas): void {
+  const fills = { " ": undefined, "+": canvas.color("blueTint"), "-": canvas.color("orangeTint") };
+  for (const { sign, text, origin, source } of lines) {
+    const row = add(block, "div", fills[sign] && `background-color:${fills[sign]}`);
+    if (canvas.live)
+      row
+        .attr("data-row", sign)
+        .attr("data-origin", origin ?? null)
+        .attr("data-source", source ?? null);
+    addCode(row, `${sign} ${text}`, language, canvas);
+  }
+}
+
+export function unchangedNote({ unchanged }: PassesPayload): string[] {
+  return unchanged.length > 0 ? [`No change: ${unchanged.join(", ")}`] : [];
+}
+
+export function drawPasses(payload: PassesPayload, canvas: Canvas): Html {
+  const panel = createPanel(canvas, payload.title);
+  for (const step of replay(payload)) {
+    const details = add(panel, "details");
+    add(details, "summary").text([step.pass, step.changes, step.time].filter(Boolean).join(" · "));
+    addDiff(addCodeBlock(details, canvas), hunks(step), "text", canvas);
+  }
+  addNotes(panel, unchangedNote(payload), canvas);
+  return panel;
+}

@@ -1,0 +1,30 @@
+/** `%passes`: a function after each pass that changed it. Each step holds only its edits to the step before. */
+import * as z from "zod";
+import { language, sourceLines } from "./text.js";
+
+const line = z.object({
+  text: z.string(),
+  /** Lines of any step with one `origin` stem from one op of the input. */
+  origin: z.int().optional(),
+  /** A position in `sources`. */
+  source: z.int().optional(),
+});
+
+/** A positive number keeps that many lines, a negative one drops them, and a line is added. */
+const edit = z.union([z.int(), line]);
+
+export const passesPayload = z.object({
+  version: z.literal(1),
+  title: z.string(),
+  language,
+  /** The first is the input. */
+  steps: z.array(z.object({ pass: z.string(), edits: z.array(edit) })).min(1),
+  /** The passes that changed nothing. */
+  unchanged: z.array(z.string()),
+  /** In milliseconds, for each step. */
+  timings: z.array(z.number()),
+  sources: sourceLines,
+});
+
+export type PassLine = z.infer<typeof line>;
+export type PassesPayload = z.infer<typeof passesPayload>;
