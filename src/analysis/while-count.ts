@@ -76,7 +76,9 @@ class Counter {
     if (counts.length === 0) return undefined;
     const count = counts.reduce((a, b) => builder.apply("arith.minui", [a, b]));
     for (const check of this.rangeChecks) this.assumptions.push(builder.cmpi("ule", count, this.stepsLeft(check)));
-    const frozen = this.assumptions.map((assumption) => builder.apply("llvm.freeze", [assumption]));
+    const frozen = [...this.assumptions, ...this.recurrences.premises].map((assumption) =>
+      builder.apply("llvm.freeze", [assumption]),
+    );
     const assumption = frozen.length > 0 ? frozen.reduce((a, b) => builder.and(a, b)) : undefined;
     return { count, assumption, comparisons, uncounted };
   }
@@ -84,7 +86,7 @@ class Counter {
   private comparisonOf({ value, truth }: ExitTest): Comparison | undefined {
     const op = definedBy(value, "arith.cmpi", "llvm.icmp");
     const [lhs, rhs] = op?.operands.map((operand) => this.recurrences.of(operand)) ?? [];
-    if (!op || !lhs || !rhs || this.recurrences.numberType(lhs.start.type).width > 64) return undefined;
+    if (!op || !lhs || !rhs) return undefined;
     const predicate = truth ? integerPredicate(op) : inversePredicates[integerPredicate(op)];
     if (lhs.step !== 0n) return { predicate, tested: op.operands[0], moving: lhs, limit: rhs };
     const swapped = { predicate: swappedPredicates[predicate], tested: op.operands[1], moving: rhs, limit: lhs };
@@ -96,6 +98,8 @@ class Counter {
   }
 
   private widen(value: Value): Value {
+    if (laneWidth(value.type) > 64)
+      this.assumptions.push(this.builder.cmpi("ult", value, this.builder.constant(2n ** 62n, value.type)));
     return this.builder.resize(value, i64, "unsigned");
   }
 
@@ -145,7 +149,7 @@ class Counter {
     if (
       approach === undefined
         ? limit.step !== 0n || predicate === "eq"
-        : BigInt.asIntN(width, approach) !== approach || approach === 0n
+        : BigInt.asIntN(Math.min(width, 64), approach) !== approach || approach === 0n
     ) {
       return undefined;
     }

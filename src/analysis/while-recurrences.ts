@@ -48,6 +48,8 @@ function derivedExactness(op: Operation, [first, ...others]: readonly Recurrence
 }
 
 export class WhileRecurrences {
+  /** Conditions on which the recurrences found so far rest. */
+  readonly premises: Value[] = [];
   private readonly cache = new Map<Value, Recurrence | undefined>();
 
   constructor(
@@ -75,7 +77,11 @@ export class WhileRecurrences {
       return { start: value, step: 0n, exact: { signed: true, unsigned: true }, extended: [] };
     }
     if (!this.cache.has(value)) {
-      this.cache.set(value, value.op ? this.derived(value.op, depth + 1) : this.induction(value));
+      this.cache.set(value, undefined);
+      this.cache.set(
+        value,
+        value.op ? this.derived(value.op, depth + 1) : (this.induction(value) ?? this.lagging(value, depth + 1)),
+      );
     }
     return this.cache.get(value);
   }
@@ -140,6 +146,16 @@ export class WhileRecurrences {
       value = from;
     }
     return this.checked({ start: this.iteration.loop.operands[argument.index], step, exact, extended: [] });
+  }
+
+  /** An argument that takes the value of a recurrence is one itself, if it starts one step behind. */
+  private lagging(argument: Value, depth: number): Recurrence | undefined {
+    const ahead = argument.owner === this.iteration.before ? this.of(this.iteration.next(argument), depth) : undefined;
+    if (!ahead || ahead.step === 0n) return undefined;
+    const start = this.iteration.loop.operands[argument.index];
+    const [first, second, step] = [start, ahead.start, ahead.step].map((value) => this.asNumber(value, argument.type));
+    this.premises.push(this.builder.cmpi("eq", this.builder.add(first, step), second));
+    return { ...ahead, start, exact: NEVER_EXACT };
   }
 
   private derivedStep(op: Operation, [a, b]: readonly Recurrence[]): Step | undefined {

@@ -1,17 +1,15 @@
 /** `scf.if`, `scf.index_switch` and `scf.execute_region`. */
-import { memoryAccess } from "../../analysis/alias.js";
 import { isPoison, negated } from "../../analysis/patterns.js";
 import { constantInteger } from "../../dialects/accessors.js";
 import { isTranscendental } from "../../dialects/arithmetic/floats.js";
 import { IVDEP } from "../../dialects/loop-attributes.js";
-import { sameAttribute } from "../../ir/attributes.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 import { laneType } from "../../ir/types.js";
 import { CHANGED, type Rule, type RuleTable } from "./rules.js";
 import { isSpeculatable } from "./safety.js";
 
 const MOST_SPECULATED_OPS = 8;
-const MOST_ADDRESS_DEPTH = 6;
+const MOST_SPECULATED_ARMS = 8;
 
 /** Moves the ops of the block in front of `op`, and gives what the block yields. */
 export function hoistBody(block: Block, op: Operation): readonly Value[] {
@@ -80,59 +78,24 @@ function isCheap(arm: Block): boolean {
 /** An arm may make poison, but the select that takes its place does not pass on the value it does not choose. */
 const speculateArms: Rule = (op, builder) => {
   const arms = armsOf(op);
-  if (!arms.every(isCheap) || !op.results.every(isSelectable)) return undefined;
-  const [ifTrue, ifFalse] = arms.map((arm) => hoistBody(arm, op));
-  return op.results.map(({ index }) => builder.select(op.operands[0], ifTrue[index], ifFalse[index]));
-};
-
-/** Whether the two values are computed alike by speculatable ops. Lists those ops of `a` that `branch` holds. */
-function computedAlike(a: Value, b: Value, branch: Operation, ops: Set<Operation>, depth = 0): boolean {
-  if (a === b) return true;
-  if (!a.op || !b.op || a.op.name !== b.op.name || a.type !== b.type || a.index !== b.index) return false;
-  const [first, second] = [a.op, b.op];
-  const isAlike =
-    depth < MOST_ADDRESS_DEPTH &&
-    isSpeculatable(first) &&
-    first.operands.length === second.operands.length &&
-    first.attributes.size === second.attributes.size &&
-    [...first.attributes].every(([name, value]) => sameAttribute(value, second.attributes.get(name))) &&
-    first.operands.every((operand, index) => computedAlike(operand, second.operands[index], branch, ops, depth + 1));
-  if (isAlike && branch.contains(first)) ops.add(first);
-  return isAlike;
-}
-
-/** When both arms end by storing to one address, they yield the value and one store follows. */
-const mergeStores: Rule = (op) => {
-  const arms = armsOf(op);
-  const [first, second] = arms.map((arm) => arm.terminator.previous);
-  if (!first || first.name !== second?.name || !memoryAccess(first)?.writes || !memoryAccess(second)) return undefined;
-  const addressOps = new Set<Operation>();
-  const isSameAddress =
-    first.operands[0].type === second.operands[0].type &&
-    ["map", "alignment"].every((name) => sameAttribute(first.attributes.get(name), second.attributes.get(name))) &&
-    first.operands
-      .slice(1)
-      .every((operand, index) => computedAlike(operand, second.operands[index + 1], op, addressOps));
-  if (!isSameAddress) return undefined;
-
-  for (const addressOp of addressOps) addressOp.moveBefore(op);
-  for (const { terminator } of arms) {
-    terminator.setOperands([...terminator.operands, (terminator.previous as Operation).operands[0]]);
-  }
-  for (const [name, value] of first.attributes) {
-    if (!sameAttribute(value, second.attributes.get(name))) first.attributes.delete(name);
-  }
-  first.setOperand(0, op.addResult(first.operands[0].type));
-  first.moveAfter(op);
-  second.erase();
-  return CHANGED;
+  if (arms.length > MOST_SPECULATED_ARMS || !arms.every(isCheap) || !op.results.every(isSelectable)) return undefined;
+  const [tested] = op.operands;
+  const yields = arms.map((arm) => hoistBody(arm, op));
+  if (op.name === "scf.if")
+    return op.results.map(({ index }) => builder.select(tested, yields[0][index], yields[1][index]));
+  const matches = op.integers("cases").map((value) => builder.cmpi("eq", tested, builder.constant(value, tested.type)));
+  return op.results.map(({ index }) =>
+    matches.reduce(
+      (otherwise, match, arm) => builder.select(match, yields[arm + 1][index], otherwise),
+      yields[0][index],
+    ),
+  );
 };
 
 export const branchRules: RuleTable = [
   [["scf.if", "scf.index_switch"], constantCondition],
   [["scf.execute_region"], inlineRegion],
-  [["scf.if"], speculateArms],
+  [["scf.if", "scf.index_switch"], speculateArms],
   [["scf.if"], positiveCondition],
-  [["scf.if"], mergeStores],
   [["scf.if", "scf.index_switch"], bypassResults],
 ];

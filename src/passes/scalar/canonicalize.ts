@@ -20,6 +20,7 @@ import { loopRules } from "./loop-rules.js";
 import { CHANGED, type Rule } from "./rules.js";
 import { isPure, openRegions } from "./safety.js";
 import { selectRules } from "./select-rules.js";
+import { sharedAccessRules } from "./shared-access-rules.js";
 
 const MOST_SWEEPS = 8;
 
@@ -40,7 +41,15 @@ const constantToTheRight: Rule = (op) => {
 
 const commonRules = [fold, constantToTheRight];
 const rulesByName = new Map<string, Rule[]>();
-for (const [names, rule] of [arithmeticRules, castRules, selectRules, aggregateRules, branchRules, loopRules].flat()) {
+for (const [names, rule] of [
+  arithmeticRules,
+  castRules,
+  selectRules,
+  aggregateRules,
+  branchRules,
+  sharedAccessRules,
+  loopRules,
+].flat()) {
   for (const name of names) rulesByName.set(name, [...(rulesByName.get(name) ?? commonRules), rule]);
 }
 
@@ -138,7 +147,7 @@ function replace(op: Operation, values: readonly Value[]): void {
   op.replaceWith(values);
 }
 
-export function canonicalizeFunction(fn: Operation): void {
+function canonicalizeFunction(fn: Operation): void {
   for (let sweeps = 0; sweeps < MOST_SWEEPS; sweeps++) {
     const { changed } = new Sweep(fn);
     if (!removeDeadCode(fn) && !changed) return;

@@ -97,7 +97,7 @@ class Elimination {
   }
 }
 
-export function eliminateRedundancy(fn: Operation): void {
+function eliminateRedundancy(fn: Operation): void {
   new Elimination().visitRegion(fn.regions[0], []);
 }
 

@@ -8,13 +8,10 @@
  * so no fault is invented. An address is carried in a register only if every iteration stores to it.
  */
 import { mayAlias, mayClobber, memoryAccess, mustAlias } from "../../analysis/alias.js";
-import { constantTripCount } from "../../analysis/inductions.js";
-import { definedBy } from "../../analysis/patterns.js";
-import { constantInteger, forParts, integerPredicate } from "../../dialects/accessors.js";
-import { CoreBuilder } from "../../dialects/core-builder.js";
 import { ownEffects } from "../../ir/effects.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 import { definePass } from "../pass.js";
+import { EntryGuards } from "./entry-guards.js";
 import { isPure, isSpeculatable, mayInterrupt, openRegions } from "./safety.js";
 
 /** Memory is left alone in a loop with more accesses than this, since every pair may be compared. */
@@ -22,45 +19,6 @@ const MOST_ACCESSES = 160;
 
 const hasInvariant = (operands: readonly Value[], loop: Operation): boolean =>
   operands.every((operand) => !loop.defines(operand));
-
-/** Whether the condition is the test that the loop makes before its first iteration. */
-function isEntryTest(condition: Value, loop: Operation): boolean {
-  const { lower, upper, isUnsigned } = forParts(loop);
-  const test = definedBy(condition, "arith.cmpi");
-  if (!test) return false;
-  const [lhs, rhs] = test.operands;
-  const predicate = integerPredicate(test);
-  if (predicate === (isUnsigned ? "ult" : "slt")) return lhs === lower && rhs === upper;
-  return predicate === (isUnsigned ? "ugt" : "sgt") && lhs === upper && rhs === lower;
-}
-
-function isKnownToRun(loop: Operation): boolean {
-  if (loop.name === "scf.while" || (constantTripCount(loop) ?? 0n) > 0n) return true;
-  const { lower, upper, isUnsigned } = forParts(loop);
-  for (let inner = loop; inner.parentOp; inner = inner.parentOp) {
-    const outer = inner.parentOp;
-    if (outer.name === "scf.if" && outer.body === inner.block && isEntryTest(outer.operands[0], loop)) return true;
-    if (outer.name !== "scf.for" || outer.operands[1] !== upper || forParts(outer).isUnsigned !== isUnsigned) continue;
-    const [ours, theirs] = [lower, outer.operands[0]].map(constantInteger);
-    if (outer.operands[0] === lower || (ours !== undefined && ours >= 0n && ours <= (theirs ?? -1n))) return true;
-  }
-  return false;
-}
-
-/** Puts the loop under its entry test, unless that is known to hold. */
-function ensureRuns(loop: Operation): void {
-  if (isKnownToRun(loop)) return;
-  const { lower, upper, isUnsigned, inits } = forParts(loop);
-  const builder = CoreBuilder.before(loop);
-  const uses = loop.results.flatMap((result) => [...result.uses]);
-  const runs = builder.cmpi(isUnsigned ? "ult" : "slt", lower, upper);
-  const guard = builder.ifThen(
-    runs,
-    (inside) => inside.insert(loop).results,
-    () => inits,
-  );
-  for (const use of uses) use.set(guard.results[use.value.index]);
-}
 
 /** The ops that the first iteration is sure to reach, if there is one. */
 function certainOps(body: Block): Set<Operation> {
@@ -84,7 +42,14 @@ function ownOps(op: Operation, into: Operation[] = []): Operation[] {
   return into;
 }
 
-function hoistInvariants(loop: Operation, certain: ReadonlySet<Operation>, accesses: readonly Operation[]): void {
+interface LoopSummary {
+  readonly loop: Operation;
+  readonly certain: ReadonlySet<Operation>;
+  /** The ops within it that have any effect. */
+  readonly accesses: readonly Operation[];
+}
+
+function hoistInvariants({ loop, certain, accesses }: LoopSummary, guards: EntryGuards): void {
   const readsInvariant = (op: Operation): boolean =>
     memoryAccess(op)?.writes === false &&
     accesses.length <= MOST_ACCESSES &&
@@ -93,7 +58,7 @@ function hoistInvariants(loop: Operation, certain: ReadonlySet<Operation>, acces
     if (!hasInvariant(op.operands, loop)) continue;
     if (!isSpeculatable(op)) {
       if (!certain.has(op) || !(isPure(op) || readsInvariant(op))) continue;
-      ensureRuns(loop);
+      guards.ensureRuns(loop);
     }
     op.moveBefore(loop);
   }
@@ -110,7 +75,6 @@ function soleAccesses(store: Operation, loop: Operation, accesses: readonly Oper
 }
 
 function carryInRegister(loop: Operation, [load, ...others]: readonly Operation[], store: Operation): void {
-  ensureRuns(loop);
   let value = loop.body.addArgument(load.result.type);
   value.name = load.result.name;
   load.result.replaceUses(value);
@@ -127,7 +91,7 @@ function carryInRegister(loop: Operation, [load, ...others]: readonly Operation[
   store.moveAfter(loop);
 }
 
-function promoteAddresses(loop: Operation, certain: ReadonlySet<Operation>, accesses: readonly Operation[]): void {
+function promoteAddresses({ loop, certain, accesses }: LoopSummary, guards: EntryGuards): void {
   for (const store of accesses) {
     if (store.parent !== loop.body || !certain.has(store)) continue;
     if (!memoryAccess(store)?.writes || !hasInvariant(store.operands.slice(1), loop)) continue;
@@ -136,21 +100,25 @@ function promoteAddresses(loop: Operation, certain: ReadonlySet<Operation>, acce
       loop,
       accesses.filter((op) => loop.contains(op)),
     );
-    if (peers) carryInRegister(loop, peers, store);
+    if (!peers) continue;
+    guards.ensureRuns(loop);
+    carryInRegister(loop, peers, store);
   }
 }
 
-function optimizeLoop(loop: Operation): void {
+function optimizeLoop(loop: Operation, guards: EntryGuards): void {
   const isSequential = loop.name === "scf.for" || loop.name === "scf.while";
   const certain = isSequential ? certainOps(loop.body) : new Set<Operation>();
   const accesses = loop.nested().filter(touchesMemory);
-  hoistInvariants(loop, certain, accesses);
-  if (loop.name === "scf.for" && accesses.length <= MOST_ACCESSES) promoteAddresses(loop, certain, accesses);
+  hoistInvariants({ loop, certain, accesses }, guards);
+  if (loop.name === "scf.for" && accesses.length <= MOST_ACCESSES)
+    promoteAddresses({ loop, certain, accesses }, guards);
 }
 
-export function moveInvariantCode(fn: Operation): void {
+function moveInvariantCode(fn: Operation): void {
   const loops = fn.nested().filter((op) => op.has("loop"));
-  for (const loop of loops.reverse()) optimizeLoop(loop);
+  const guards = new EntryGuards(fn);
+  for (const loop of loops.reverse()) optimizeLoop(loop, guards);
 }
 
 export const licm = definePass("licm", "Moves work that does not change out of its loop.", moveInvariantCode);

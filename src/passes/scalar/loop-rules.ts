@@ -17,14 +17,25 @@ const zeroTrips: Rule = (op) => {
   return lower === upper || constantTripCount(op) === 0n ? inits : undefined;
 };
 
-const invariantCarriedValues: Rule = (op) => {
+/** For each carried value, the first one that starts and goes on just as it does. */
+function firstTwins(inits: readonly Value[], nexts: readonly Value[]): number[] {
+  const firsts = new Map<string, number>();
+  return inits.map((init, index) => {
+    const key = `${init.id} ${nexts[index].id}`;
+    firsts.set(key, firsts.get(key) ?? index);
+    return firsts.get(key) as number;
+  });
+}
+
+const redundantCarriedValues: Rule = (op) => {
   const { inits, iterArgs, yields } = forParts(op);
-  return replaceAll(
-    inits.flatMap((init, index) => {
-      const isInvariant = yields[index] === init || yields[index] === iterArgs[index];
-      return isInvariant ? [[iterArgs[index], init] as const, [op.results[index], init] as const] : [];
-    }),
-  );
+  const pairs: [Value, Value][] = [];
+  firstTwins(inits, yields).forEach((twin, index) => {
+    const [init, argument, result] = [inits[index], iterArgs[index], op.results[index]];
+    if (yields[index] === init || yields[index] === argument) pairs.push([argument, init], [result, init]);
+    else if (twin < index) pairs.push([argument, iterArgs[twin]], [result, op.results[twin]]);
+  });
+  return replaceAll(pairs);
 };
 
 const neverRepeats: Rule = (op) => {
@@ -34,16 +45,16 @@ const neverRepeats: Rule = (op) => {
   return hoistBody(op.body, op).slice(1);
 };
 
-const invariantWhileValues: Rule = (op) => {
+const redundantWhileValues: Rule = (op) => {
   const after = op.regions[1].entry;
   const forwarded = op.body.terminator.operands.slice(1);
   const pairs: [Value, Value][] = [];
-  for (const argument of op.body.args) {
-    const init = op.operands[argument.index];
-    const yielded = after.terminator.operands[argument.index];
-    const next = yielded.owner === after ? forwarded[yielded.index] : yielded;
-    if (next === init || next === argument) pairs.push([argument, init]);
-  }
+  const nexts = after.terminator.operands.map((value) => (value.owner === after ? forwarded[value.index] : value));
+  firstTwins(op.operands, nexts).forEach((twin, index) => {
+    const [init, argument] = [op.operands[index], op.body.args[index]];
+    if (nexts[index] === init || nexts[index] === argument) pairs.push([argument, init]);
+    else if (twin < index) pairs.push([argument, op.body.args[twin]]);
+  });
   forwarded.forEach((value, index) => {
     const first = forwarded.indexOf(value);
     if (value.block !== op.body) pairs.push([after.args[index], value], [op.results[index], value]);
@@ -54,7 +65,7 @@ const invariantWhileValues: Rule = (op) => {
 
 export const loopRules: RuleTable = [
   [["scf.for"], zeroTrips],
-  [["scf.for"], invariantCarriedValues],
+  [["scf.for"], redundantCarriedValues],
   [["scf.while"], neverRepeats],
-  [["scf.while"], invariantWhileValues],
+  [["scf.while"], redundantWhileValues],
 ];

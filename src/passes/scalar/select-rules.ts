@@ -57,12 +57,17 @@ const invertComparison: Rule = (op, builder) => {
   return builder.cmpi(inversePredicates[integerPredicate(comparison)], comparison.operands[0], comparison.operands[1]);
 };
 
+/** Anything may stand for poison, but for undef only what cannot be poison itself. */
+function mayStandFor(value: Value, other: Value): boolean {
+  return isPoison(other) || (other.op?.name === "llvm.mlir.undef" && constantOf(value) !== undefined);
+}
+
 const simplifySelect: Rule = (op, builder) => {
   const [condition, ifTrue, ifFalse] = op.operands;
   const known = constantInteger(condition);
   if (known !== undefined) return known === 0n ? ifFalse : ifTrue;
-  if (ifTrue === ifFalse || isPoison(ifFalse)) return ifTrue;
-  if (isPoison(ifTrue)) return ifFalse;
+  if (ifTrue === ifFalse || mayStandFor(ifTrue, ifFalse)) return ifTrue;
+  if (mayStandFor(ifFalse, ifTrue)) return ifFalse;
   if (condition.type === op.result.type) {
     const always = (value: Value, truth: bigint): boolean => constantInteger(value) === truth;
     if ((ifTrue === condition || always(ifTrue, -1n)) && (ifFalse === condition || always(ifFalse, 0n)))

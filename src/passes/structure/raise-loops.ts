@@ -130,7 +130,11 @@ function raiseWithLastWithin(iteration: WhileIteration, counted: WhileCount, bui
     : counted.count;
   const bounds = boundsFromZero(iteration, counted, builder.add(count, builder.constant(1, i64)), builder);
   const forwarded = before.terminator.operands.slice(1);
-  const carried = after.terminator.operands.map((value) => (value.owner === after ? forwarded[value.index] : value));
+  const carried = after.terminator.operands.map((value, position) => {
+    const next = iteration.next(before.args[position]);
+    if (next.block === before) return next;
+    return value.owner === after ? forwarded[value.index] : value;
+  });
   const inits = [...loop.operands];
   for (const value of forwarded) {
     if (carried.includes(value)) continue;

@@ -1,0 +1,108 @@
+/** An access that every arm of a branch makes moves out of the branch, where it needs no mask. */
+import { memoryAccess } from "../../analysis/alias.js";
+import { sameAttribute } from "../../ir/attributes.js";
+import type { Block, Operation, Value } from "../../ir/operation.js";
+import { CHANGED, type Rule, type RuleTable } from "./rules.js";
+import { isSpeculatable } from "./safety.js";
+
+const MOST_ADDRESS_DEPTH = 6;
+const MOST_OPS_SEARCHED = 24;
+
+/** Whether the two values are computed alike by speculatable ops. Lists those ops of `a` that `branch` holds. */
+function computedAlike(a: Value, b: Value, branch: Operation, ops: Set<Operation>, depth = 0): boolean {
+  if (a === b) return true;
+  if (!a.op || !b.op || a.op.name !== b.op.name || a.type !== b.type || a.index !== b.index) return false;
+  const [first, second] = [a.op, b.op];
+  const isAlike =
+    depth < MOST_ADDRESS_DEPTH &&
+    isSpeculatable(first) &&
+    first.operands.length === second.operands.length &&
+    first.attributes.size === second.attributes.size &&
+    [...first.attributes].every(([name, value]) => sameAttribute(value, second.attributes.get(name))) &&
+    first.operands.every((operand, index) => computedAlike(operand, second.operands[index], branch, ops, depth + 1));
+  if (isAlike && branch.contains(first)) ops.add(first);
+  return isAlike;
+}
+
+/** The ops that must move for `first` to stand outside the branch for all of `others`, if it can. */
+function addressOps(
+  first: Operation,
+  others: readonly (Operation | undefined)[],
+  branch: Operation,
+): Set<Operation> | undefined {
+  const ops = new Set<Operation>();
+  const ours = memoryAccess(first);
+  const isTwin = (other: Operation | undefined): boolean => {
+    const theirs = other?.name === first.name ? memoryAccess(other) : undefined;
+    return (
+      ours !== undefined &&
+      theirs?.type === ours.type &&
+      ["map", "alignment"].every((name) => sameAttribute(first.attributes.get(name), other?.attributes.get(name))) &&
+      computedAlike(ours.address, theirs.address, branch, ops) &&
+      ours.subscripts.every((subscript, index) => computedAlike(subscript, theirs.subscripts[index], branch, ops))
+    );
+  };
+  return others.every(isTwin) ? ops : undefined;
+}
+
+function keepSharedAttributes(kept: Operation, others: readonly Operation[]): void {
+  for (const [name, value] of kept.attributes) {
+    if (!others.every((other) => sameAttribute(value, other.attributes.get(name)))) kept.attributes.delete(name);
+  }
+}
+
+/** Empty for an `scf.if` without an else. */
+function allArms(branch: Operation): Block[] {
+  const arms = branch.regions.flatMap((region) => region.blocks);
+  return arms.length > 1 ? arms : [];
+}
+
+/** The loads that an arm makes before it does anything else. */
+function leadingLoads(arm: Block): Operation[] {
+  const loads: Operation[] = [];
+  for (let op = arm.first, count = 0; op && count < MOST_OPS_SEARCHED; op = op.next, count++) {
+    if (memoryAccess(op)?.writes === false) loads.push(op);
+    else if (!isSpeculatable(op)) break;
+  }
+  return loads;
+}
+
+function finalStore(arm: Block): Operation | undefined {
+  let op = arm.terminator.previous;
+  while (op && isSpeculatable(op)) op = op.previous;
+  return op && memoryAccess(op)?.writes ? op : undefined;
+}
+
+const hoistSharedLoad: Rule = (branch) => {
+  const [candidates = [], ...otherArms] = allArms(branch).map(leadingLoads);
+  for (const load of candidates) {
+    const twins = otherArms.map((loads) => loads.find((other) => addressOps(load, [other], branch)));
+    if (!twins.every((twin) => twin !== undefined)) continue;
+    for (const op of [...(addressOps(load, twins, branch) ?? []), load]) op.moveBefore(branch);
+    keepSharedAttributes(load, twins);
+    for (const twin of twins) twin.replaceWith(load.results);
+    return CHANGED;
+  }
+  return undefined;
+};
+
+/** The arms yield the value, and one store follows. */
+const sinkSharedStore: Rule = (branch) => {
+  const stores = allArms(branch).map(finalStore);
+  if (stores.length === 0 || !stores.every((store) => store !== undefined)) return undefined;
+  const [kept, ...others] = stores;
+  const needed = addressOps(kept, others, branch);
+  if (!needed) return undefined;
+  for (const op of needed) op.moveBefore(branch);
+  for (const { block, operands } of stores) block.terminator.setOperands([...block.terminator.operands, operands[0]]);
+  keepSharedAttributes(kept, others);
+  kept.setOperand(0, branch.addResult(kept.operands[0].type));
+  kept.moveAfter(branch);
+  for (const other of others) other.erase();
+  return CHANGED;
+};
+
+export const sharedAccessRules: RuleTable = [
+  [["scf.if", "scf.index_switch"], hoistSharedLoad],
+  [["scf.if", "scf.index_switch"], sinkSharedStore],
+];
