@@ -1,6 +1,7 @@
 import type { Timing } from "../../renderers/payloads/measurements.js";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import type { BackendName } from "../../src/backends/program.js";
+import { findClang } from "../../src/frontends/c/index.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import { type Entry, type Trial, withTrial, workOf } from "../measure/trial.js";
 import { benchView } from "../views/index.js";
@@ -35,7 +36,7 @@ export default async function bench(invocation: Invocation): Promise<void> {
   const call = await readCall(invocation);
   operands.expectEnd();
   const { chosenBackend } = options;
-  const available: BackendName[] = ["wasm"];
+  const available: BackendName[] = findClang() ? ["wasm", "native"] : ["wasm"];
   const progress = workspace.progress();
   await withTrial(progress, async (trial) => {
     for (const backend of chosenBackend ? [chosenBackend] : available) await addBackend(trial, call, backend, options);

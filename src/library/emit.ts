@@ -33,7 +33,7 @@ export async function emitText(module: Operation, format: Format): Promise<strin
     case "mlir":
       return (await import("../frontends/mlir/index.js")).printMlir(module);
     case "llvm":
-      return (await import(String("../frontends/llvm/index.js"))).printLlvm(lower(module, "llvm"));
+      return (await import("../frontends/llvm/index.js")).printLlvm(lower(module, "llvm"));
     case "wat":
       return (await import("../backends/wasm/index.js")).emitWat(lower(module, "wasm"));
     case "asm":

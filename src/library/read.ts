@@ -25,11 +25,11 @@ export async function read(
       return { module: parseMlir(source), warnings: [] };
     }
     case "llvm": {
-      const { parseLlvm } = await import(String("../frontends/llvm/index.js"));
+      const { parseLlvm } = await import("../frontends/llvm/index.js");
       return { module: parseLlvm(source, { external }), warnings: [] };
     }
     case "c": {
-      const { compileC } = await import(String("../frontends/c/index.js"));
+      const { compileC } = await import("../frontends/c/index.js");
       return compileC(source);
     }
   }
