@@ -1,14 +1,25 @@
 /** Conversions between number types. */
 import { POISON, type Trait } from "../../ir/definition.js";
-import type { Operation } from "../../ir/operation.js";
 import { index, laneType, laneWidth, type Type } from "../../ir/types.js";
-import { opError } from "../../ir/verifier.js";
+import { typeOfKind, typeWhere } from "../syntax/index.js";
 import { floatLanes } from "./floats.js";
-import { type Clause, form, optionalFastmath, overflow, rounding } from "./forms.js";
+import {
+  type Clause,
+  conversion,
+  fixedIntegers,
+  floats,
+  form,
+  integers,
+  optionalFastmath,
+  orMemRefOf,
+  overflow,
+  rounding,
+  type Typing,
+  twoTypes,
+} from "./forms.js";
 import { resizing } from "./integer-meanings.js";
 import { defineArithmetic, exactFloatType, type Meaning, strict } from "./meaning.js";
 import { bitsOfFloat, floatOfBits, roundExact, rounderOf, roundInMode, roundingModes } from "./rounding.js";
-import { conversion, fixedIntegers, floats, integers, type LaneKind, type Typing, twoTypes } from "./typings.js";
 
 const wider = (from: Type, to: Type) => laneWidth(to) <= laneWidth(from) && "result must be wider than the operand";
 const narrower = (from: Type, to: Type) =>
@@ -16,10 +27,12 @@ const narrower = (from: Type, to: Type) =>
 const equallyWide = (from: Type, to: Type) => laneWidth(to) !== laneWidth(from) && "requires types of the same width";
 const oneIndex = (from: Type, to: Type) => (from === index) === (to === index) && "must convert to or from an index";
 
-const numbers: LaneKind = {
-  description: "signless integers or floats",
-  matches: (lane) => fixedIntegers.matches(lane) || floats.matches(lane),
-};
+const numbers = orMemRefOf(
+  typeWhere(
+    "a signless integer or a float, or a vector or tensor of them",
+    (type) => fixedIntegers.accepts(type) || floats.accepts(type),
+  ),
+);
 
 function floatToInteger(wrap: typeof BigInt.asIntN): Meaning {
   return (op) => {
@@ -74,8 +87,8 @@ const bitcast: Meaning = (op) => {
 };
 
 const { asIntN, asUintN } = BigInt;
-const indexCast = conversion(integers, integers, oneIndex);
-const scaling = twoTypes(floats, floats, { converts: true });
+const indexCast = conversion(orMemRefOf(integers), orMemRefOf(integers), oneIndex);
+const scaling = twoTypes(floats, floats, floats);
 
 // biome-ignore format: a table
 const casts: [name: string, doc: string, typing: Typing, meaning: Meaning, ...clauses: Clause[]][] = [
@@ -101,18 +114,8 @@ for (const [name, doc, typing, meaning, ...clauses] of casts) {
   defineArithmetic(`arith.${name}`, { doc, traits: [...total, "lanewise"], ...form(typing, { clauses }) }, meaning);
 }
 
-const anyInteger: LaneKind = {
-  description: "integers or indices",
-  matches: (lane) => lane.kind === "integer" || lane === index,
-};
-const ofAnySignedness = conversion(anyInteger, anyInteger, oneIndex);
-const scalarIndexCast: Typing = {
-  ...ofAnySignedness,
-  verify(op: Operation) {
-    ofAnySignedness.verify(op);
-    if (laneType(op.result.type) !== op.result.type) opError(op, "takes scalars only");
-  },
-};
+const anyInteger = typeOfKind("an integer or an index", "integer", "index");
+const scalarIndexCast = conversion(anyInteger, anyInteger, oneIndex);
 
 for (const signedness of ["signed", "unsigned"] as const) {
   const doc = `Converts to or from an index, as ${signedness}.`;

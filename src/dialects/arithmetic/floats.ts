@@ -3,11 +3,22 @@ import { type Lane, POISON, type Trait } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
 import type { FloatType } from "../../ir/types.js";
 import { type FloatPredicate, floatPredicate, floatPredicates, hasFastMathFlag } from "../accessors.js";
-import { callForm, fastmath, form, predicateClause } from "./forms.js";
+import { sameAs } from "../syntax/index.js";
+import {
+  callForm,
+  fastmath,
+  floats,
+  form,
+  integers,
+  predicateClause,
+  predicateOf,
+  sameOperands,
+  type Typing,
+  twoTypes,
+} from "./forms.js";
 import { copysign, erf, erfc, fmax, fmin, pow, round, roundeven } from "./libm.js";
 import { defineArithmetic, exactFloatType, type LaneFunction, type Meaning, strict, truth } from "./meaning.js";
 import { bitsOfFloat, fusedMultiplyAdd, rounderOf, withSignBit } from "./rounding.js";
-import { floats, integers, predicateOf, sameOperands, type Typing, twoTypes } from "./typings.js";
 
 const traits: Trait[] = ["pure", "speculatable", "lanewise"];
 
@@ -161,22 +172,17 @@ define(
   }),
 );
 
-define(
-  "math.sincos",
-  "Sine and cosine.",
-  sameOperands(1, floats, (type) => [type, type]),
-  (op) => {
-    const parts = [Math.sin, Math.cos].map((compute) => rounded(compute)(op));
-    return (a, b, c) => parts.map((part) => part(a, b, c) as Lane);
-  },
-);
+define("math.sincos", "Sine and cosine.", sameOperands(1, floats, { sin: sameAs("lhs"), cos: sameAs("lhs") }), (op) => {
+  const parts = [Math.sin, Math.cos].map((compute) => rounded(compute)(op));
+  return (a, b, c) => parts.map((part) => part(a, b, c) as Lane);
+});
 
 defineArithmetic(
   "math.clampf",
   {
     doc: "Clamps a float to a range. An empty range gives poison.",
     traits,
-    ...form(sameOperands(3, floats), { clauses: [fastmath], punctuation: ["", " to [", ", ", "]"] }),
+    ...form(sameOperands(3, floats), { clauses: [fastmath], operands: "$lhs to [$rhs, $third]" }),
   },
   inType(() => (x, low, high) => (low > high ? POISON : Math.max(Math.min(x, high), low))),
 );

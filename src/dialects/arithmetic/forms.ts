@@ -1,162 +1,152 @@
-/** The custom syntax that arithmetic ops share: `%a, %b clause... {attributes} : types`. */
-import { type Attribute, enumAttr, integerAttr, unitAttr } from "../../ir/attributes.js";
+/** The shape that arithmetic ops share, `%a, %b clause... {attributes} : types`, and how their types relate. */
 import type { OpDefinition } from "../../ir/definition.js";
-import { fail } from "../../ir/diagnostics.js";
 import type { Operation } from "../../ir/operation.js";
-import type { OpParser, OpSyntax, ValueName } from "../../ir/syntax.js";
-import { i32 } from "../../ir/types.js";
+import { i1, i32, index, laneType, type Type, withLaneType } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
+import {
+  type AttributeRule,
+  anyFloat,
+  declare,
+  fastMathAttribute,
+  flagsAttribute,
+  integerOrIndex,
+  keywordAttribute,
+  lanesOf,
+  maskOf,
+  sameAs,
+  signlessInteger,
+  spellType,
+  type TypeConstraint,
+  type TypeRule,
+  typeWhere,
+  unitAttribute,
+} from "../syntax/index.js";
 import { roundingModes } from "./rounding.js";
-import { type Typing, verifierOf } from "./typings.js";
+
+export const integers = lanesOf(integerOrIndex);
+export const fixedIntegers = lanesOf(signlessInteger);
+export const floats = lanesOf(anyFloat);
 
 /** An attribute with a spelling of its own. */
 export interface Clause {
-  readonly attribute: string;
-  parse(parser: OpParser): Attribute | undefined;
-  /** Empty when there is nothing to say. */
-  print(op: Operation): string;
-  isValid(attribute: Attribute | undefined): boolean;
+  readonly name: string;
+  readonly rule: AttributeRule;
+  readonly format: string;
 }
 
-export function oneOf(parser: OpParser, words: readonly string[]): string {
-  const { location } = parser;
-  const word = parser.atString() ? parser.string() : parser.keyword();
-  if (!words.includes(word)) fail(location, `expected one of: ${words.join(", ")}`);
-  return word;
-}
+const overflowFlags = flagsAttribute("arith.overflow", ["nsw", "nuw"]);
 
-function flagsClause(attribute: string, keyword: string, flags: readonly string[], printsNone = false): Clause {
-  const name = `arith.${keyword}`;
-  return {
-    attribute,
-    parse(parser) {
-      if (!parser.accept(keyword)) return undefined;
-      const written = parser.list("<", ">", () => oneOf(parser, ["none", ...flags]));
-      const cases = flags.filter((flag) => written.includes(flag));
-      return enumAttr(name, cases);
-    },
-    print(op) {
-      const cases = op.cases(attribute);
-      if (cases.length > 0) return `${keyword}<${cases.join(keyword === "overflow" ? ", " : ",")}>`;
-      return printsNone && op.attributes.has(attribute) ? `${keyword}<none>` : "";
-    },
-    isValid: (value) => !value || (value.kind === "enum" && value.name === name),
-  };
-}
-
-const fastMathFlags = ["reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "fast"];
-
-export const overflow = flagsClause("overflowFlags", "overflow", ["nsw", "nuw"]);
-export const fastmath = flagsClause("fastmath", "fastmath", fastMathFlags);
+export const overflow: Clause = { name: "overflowFlags?", rule: overflowFlags, format: "{overflow$overflowFlags}" };
+export const exact: Clause = { name: "isExact?", rule: unitAttribute, format: "{exact $isExact}" };
+export const fastmath: Clause = { name: "fastmath?", rule: fastMathAttribute, format: "{fastmath$fastmath}" };
 /** Of the float casts, where MLIR tells `none` from no attribute. */
-export const optionalFastmath = flagsClause("fastmath", "fastmath", fastMathFlags, true);
-
-export const exact: Clause = {
-  attribute: "isExact",
-  parse: (parser) => (parser.accept("exact") ? unitAttr : undefined),
-  print: (op) => (op.attributes.has("isExact") ? "exact" : ""),
-  isValid: (value) => !value || value.kind === "unit",
-};
-
-const isPositionIn = (words: readonly string[], value: Attribute | undefined): boolean =>
-  value?.kind === "integer" && Number(value.value) in words;
-
+export const optionalFastmath: Clause = { ...fastmath, rule: { ...fastMathAttribute, isDefault: undefined } };
 export const rounding: Clause = {
-  attribute: "roundingmode",
-  parse(parser) {
-    const mode = roundingModes.findIndex((word) => parser.accept(word));
-    return mode < 0 ? undefined : integerAttr(mode, i32);
-  },
-  print: (op) => roundingModes[op.integer("roundingmode") ?? -1] ?? "",
-  isValid: (value) => !value || isPositionIn(roundingModes, value),
+  name: "roundingmode?",
+  rule: keywordAttribute(roundingModes, { type: i32 }),
+  format: "{$roundingmode}",
 };
 
-/** `slt,` in front of the operands. */
 export function predicateClause(predicates: readonly string[]): Clause {
+  return { name: "predicate", rule: keywordAttribute(predicates), format: "$predicate," };
+}
+
+type Rules = Readonly<Record<string, TypeRule>>;
+
+export interface Typing {
+  readonly operands: Rules;
+  readonly results: Rules;
+  /** What follows the attributes. */
+  readonly format: string;
+  verify?(op: Operation): void;
+}
+
+const operandNames = ["lhs", "rhs", "third"];
+
+function operandsOf(count: number, first: TypeRule, others: TypeRule): Rules {
+  return Object.fromEntries(operandNames.slice(0, count).map((name, position) => [name, position ? others : first]));
+}
+
+/** `: T`, the type of all operands, from which the results follow. */
+export function sameOperands(count: number, kind: TypeConstraint, results: Rules = { result: sameAs("lhs") }): Typing {
+  return { operands: operandsOf(count, kind, sameAs("lhs")), results, format: ": type($lhs)" };
+}
+
+export function predicateOf(count: number, kind: TypeConstraint): Typing {
+  return sameOperands(count, kind, { result: maskOf("lhs") });
+}
+
+/** No types are written: the operands are scalar indices. */
+export function onIndices(count: number, result: Type = index): Typing {
+  return { operands: operandsOf(count, index, index), results: { result }, format: "" };
+}
+
+function laneOrElement(type: Type): Type {
+  return type.kind === "memref" ? type.element : laneType(type);
+}
+
+/** The casts that keep the bits also take a memref. */
+export function orMemRefOf(kind: TypeConstraint): TypeConstraint {
+  return typeWhere(kind.description, (type) => kind.accepts(type.kind === "memref" ? type.element : type));
+}
+
+function expectSameShape(op: Operation): void {
+  const shapeOf = (type: Type) => (type.kind === "memref" ? type.shape.join() : withLaneType(type, i1));
+  const [first, ...others] = [...op.operands, ...op.results].map(({ type }) => type);
+  const other = others.find((type) => shapeOf(type) !== shapeOf(first));
+  if (other) opError(op, `requires one shape, but has ${spellType(first)} and ${spellType(other)}`);
+}
+
+/** `: T to U`. `faultIn` says what is wrong with a pair of lane types. */
+export function conversion(
+  from: TypeConstraint,
+  to: TypeConstraint,
+  faultIn?: (from: Type, to: Type) => string | false,
+): Typing {
   return {
-    attribute: "predicate",
-    parse(parser) {
-      const word = oneOf(parser, predicates);
-      parser.expect(",");
-      return integerAttr(predicates.indexOf(word));
+    operands: { lhs: from },
+    results: { result: to },
+    format: ": type($lhs) to type($result)",
+    verify(op) {
+      expectSameShape(op);
+      const fault = faultIn?.(laneOrElement(op.operands[0].type), laneOrElement(op.result.type));
+      if (fault) opError(op, fault);
     },
-    print: (op) => `${predicates[op.integer("predicate") ?? -1]},`,
-    isValid: (value) => isPositionIn(predicates, value),
   };
 }
 
-/** The text around and between the operands: one piece more than there are operands. */
-type Punctuation = readonly string[];
+/** `: T, U` for two operands of one shape, then `to V` if the result is not a `T`. */
+export function twoTypes(lhs: TypeConstraint, rhs: TypeConstraint, result?: TypeConstraint): Typing {
+  return {
+    operands: { lhs, rhs },
+    results: { result: result ?? sameAs("lhs") },
+    format: `: type($lhs), type($rhs)${result ? " to type($result)" : ""}`,
+    verify: expectSameShape,
+  };
+}
 
-const commas = (count: number, open = "", close = ""): Punctuation =>
-  count === 0 ? [""] : [open, ...Array(count - 1).fill(", "), close];
+export type Form = Pick<OpDefinition, "syntax" | "verify">;
 
-interface Form {
+interface Spelling {
   readonly leading?: Clause;
   readonly clauses?: readonly Clause[];
-  readonly punctuation?: Punctuation;
+  /** By default, a list with commas. */
+  readonly operands?: string;
 }
 
-function parseOperands(parser: OpParser, punctuation: Punctuation): ValueName[] {
-  return punctuation.flatMap((piece, position) => {
-    for (const token of piece.split(" ")) if (token) parser.expect(token);
-    return position < punctuation.length - 1 ? [parser.valueName()] : [];
-  });
-}
+const listOf = ({ operands }: Typing): string =>
+  Object.keys(operands)
+    .map((name) => `$${name}`)
+    .join(", ");
 
-function syntaxOf(typing: Typing, { leading, clauses = [], punctuation = commas(typing.operands) }: Form): OpSyntax {
-  const elided = [...(leading ? [leading] : []), ...clauses].map((clause) => clause.attribute);
-  return {
-    parse(parser) {
-      const attributes: Record<string, Attribute | undefined> = {};
-      if (leading) attributes[leading.attribute] = leading.parse(parser);
-      const names = parseOperands(parser, punctuation);
-      for (const clause of clauses) attributes[clause.attribute] = clause.parse(parser);
-      Object.assign(attributes, parser.attributeDictionary());
-      const { inputs, results } = typing.parse(parser);
-      const operands = names.map((name, position) => parser.resolve(name, inputs[position]));
-      return { operands, resultTypes: results, attributes };
-    },
-    print(op, printer) {
-      const values = op.operands.map((operand, position) => printer.value(operand) + punctuation[position + 1]);
-      const parts = [
-        leading?.print(op),
-        punctuation[0] + values.join(""),
-        ...clauses.map((clause) => clause.print(op)),
-      ];
-      const spaced = parts.map((part) => (!part || part.startsWith("(") ? (part ?? "") : ` ${part}`));
-      return spaced.join("") + printer.attributeDictionary(op, elided) + typing.print(op, printer);
-    },
-  };
-}
-
-/** The syntax and the verifier of an op. */
-export function form(typing: Typing, parts: Form = {}): Pick<OpDefinition, "syntax" | "verify"> {
-  const verifyClauses = (op: Operation): void => {
-    for (const clause of [parts.leading, ...(parts.clauses ?? [])]) {
-      if (clause && !clause.isValid(op.attributes.get(clause.attribute))) {
-        opError(op, `has a missing or invalid '${clause.attribute}' attribute`);
-      }
-    }
-  };
-  return { syntax: syntaxOf(typing, parts), verify: verifierOf(typing, verifyClauses) };
+export function form(typing: Typing, { leading, clauses = [], operands = listOf(typing) }: Spelling = {}): Form {
+  const pieces = [leading?.format, operands, ...clauses.map((clause) => clause.format), "attr-dict", typing.format];
+  const attributes = [...(leading ? [leading] : []), ...clauses].map(({ name, rule }) => [name, rule]);
+  const format = pieces.filter(Boolean).join(" ").replace(" (", "(");
+  return declare({ ...typing, attributes: Object.fromEntries(attributes), format });
 }
 
 /** `(%a, %b) {attributes} : (T, T) -> T`, the way LLVM's intrinsics are written. */
-export function callForm(typing: Typing): Pick<OpDefinition, "syntax" | "verify"> {
-  const spelledAsFunction: Typing = {
-    ...typing,
-    parse(parser) {
-      parser.expect(":");
-      const { location } = parser;
-      const type = parser.type();
-      if (type.kind === "function" && type.inputs.length === typing.operands) return type;
-      return fail(location, `expected a function type with ${typing.operands} inputs`);
-    },
-    print(op, printer) {
-      const inputs = op.operands.map((operand) => printer.type(operand.type));
-      return ` : (${inputs.join(", ")}) -> ${printer.type(op.result.type)}`;
-    },
-  };
-  return form(spelledAsFunction, { punctuation: commas(typing.operands, "(", ")") });
+export function callForm(typing: Typing): Form {
+  return form({ ...typing, format: ": functional-type" }, { operands: `(${listOf(typing)})` });
 }

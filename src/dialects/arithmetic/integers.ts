@@ -1,10 +1,22 @@
 /** The integer ops of `arith` and `math`, their twins in `index`, and LLVM's integer intrinsics. */
-import { enumAttr } from "../../ir/attributes.js";
 import type { Trait } from "../../ir/definition.js";
-import { i1, laneWidth, withLaneType } from "../../ir/types.js";
-import { opError } from "../../ir/verifier.js";
+import { i1, laneWidth } from "../../ir/types.js";
 import { type IntegerPredicate, integerPredicate, integerPredicates } from "../accessors.js";
-import { type Clause, callForm, exact, form, oneOf, overflow, predicateClause } from "./forms.js";
+import { enumAttribute, maskOf, sameAs, typeWhere } from "../syntax/index.js";
+import {
+  type Clause,
+  callForm,
+  exact,
+  type Form,
+  fixedIntegers,
+  form,
+  integers,
+  onIndices,
+  overflow,
+  predicateClause,
+  predicateOf,
+  sameOperands,
+} from "./forms.js";
 import {
   bitwise,
   ceilDivide,
@@ -25,7 +37,6 @@ import {
   wrapping,
 } from "./integer-meanings.js";
 import { defineArithmetic, type Meaning } from "./meaning.js";
-import { fixedIntegers, integers, onIndices, predicateOf, sameOperands, type Typing, typeAfter } from "./typings.js";
 
 const total: Trait[] = ["pure", "speculatable"];
 const commutes: Trait[] = [...total, "commutative"];
@@ -68,32 +79,26 @@ for (const [arithName, indexName, doc, traits, meaning, clause] of binaryOps) {
   defineArithmetic(`index.${indexName}`, { doc, traits, ...form(onIndices(2)) }, meaning);
 }
 
-const sumAndCarry = sameOperands(2, integers, (type) => [type, withLaneType(type, i1)]);
-const bothResultsWritten: Typing = {
-  ...sumAndCarry,
-  parse(parser) {
-    const sum = typeAfter(parser, ":");
-    return { inputs: [sum, sum], results: [sum, typeAfter(parser, ",")] };
-  },
-  print: (op, printer) => ` : ${op.results.map((result) => printer.type(result.type)).join(", ")}`,
-};
-
-const wholeBytePairs: Typing = {
-  ...sameOperands(1, fixedIntegers),
-  verify(op) {
-    sameOperands(1, fixedIntegers).verify(op);
-    if (laneWidth(op.result.type) % 16 !== 0) opError(op, "requires an even number of bytes");
-  },
-};
+const sumAndCarry = form({
+  ...sameOperands(2, integers, { sum: sameAs("lhs"), overflow: maskOf("lhs") }),
+  format: ": type($lhs), type($overflow)",
+});
+const wholeBytePairs = sameOperands(
+  1,
+  typeWhere(
+    "an integer with an even number of bytes, or a vector of them",
+    (type) => fixedIntegers.accepts(type) && laneWidth(type) % 16 === 0,
+  ),
+);
 
 const reversed = (pieces: string[]): bigint => BigInt(`0b${pieces.reverse().join("")}`);
 const unary = form(sameOperands(1, integers));
-const twoHalves = form(sameOperands(2, integers, (type) => [type, type]));
+const twoHalves = form(sameOperands(2, integers, { low: sameAs("lhs"), high: sameAs("lhs") }));
 const intrinsic = (operands: number) => callForm(sameOperands(operands, fixedIntegers));
 
 // biome-ignore format: a table
-const otherOps: [name: string, doc: string, traits: Trait[], parts: ReturnType<typeof form>, meaning: Meaning][] = [
-  ["arith.addui_extended", "An unsigned sum and its carry.", commutes, form(bothResultsWritten), extended("unsigned", add, 1)],
+const otherOps: [name: string, doc: string, traits: Trait[], parts: Form, meaning: Meaning][] = [
+  ["arith.addui_extended", "An unsigned sum and its carry.", commutes, sumAndCarry, extended("unsigned", add, 1)],
   ["arith.mulsi_extended", "The low and the high half of a signed product.", commutes, twoHalves, extended("signed", multiply)],
   ["arith.mului_extended", "The low and the high half of an unsigned product.", commutes, twoHalves, extended("unsigned", multiply)],
   ["math.absi", "Absolute value. The smallest integer gives itself.", total, unary, wrapping("signed", (a) => larger(a, -a))],
@@ -126,10 +131,9 @@ defineArithmetic(
 );
 
 const indexPredicate: Clause = {
-  attribute: "pred",
-  parse: (parser) => enumAttr("index.cmp_predicate", [oneOf(parser, integerPredicates)]),
-  print: (op) => op.cases("pred")[0],
-  isValid: (value) => value?.kind === "enum" && integerPredicates.includes(value.cases[0] as IntegerPredicate),
+  name: "pred",
+  rule: enumAttribute("index.cmp_predicate", integerPredicates, { bare: true }),
+  format: "$pred",
 };
 
 defineArithmetic(
@@ -137,7 +141,7 @@ defineArithmetic(
   {
     doc: "Compares two indices.",
     traits: total,
-    ...form(onIndices(2, i1), { leading: indexPredicate, punctuation: ["(", ", ", ")"] }),
+    ...form(onIndices(2, i1), { leading: indexPredicate, operands: "($lhs, $rhs)" }),
   },
   (op) => comparison(op, op.cases("pred")[0] as IntegerPredicate),
 );
