@@ -1,0 +1,158 @@
+/** Optimizes random loops, runs them on a backend, and compares with the interpreter on the loops as they were written. */
+import { compileInterpreter, copyArrays, Interpreter } from "../../src/backends/interpreter/index.ts";
+import { Trap } from "../../src/backends/program.ts";
+import { isArrayValue, readElements } from "../../src/backends/runtime/arrays.ts";
+import { Random } from "../../src/check/random.ts";
+import { parseMlir } from "../../src/frontends/mlir/index.ts";
+import { cloneOp } from "../../src/ir/clone.ts";
+import { runPasses } from "../../src/passes/driver.ts";
+import { lowerForBackend } from "../../src/passes/lower/index.ts";
+import { defaultPipeline } from "../../src/passes/pipeline.ts";
+import { targets } from "../../src/targets/target.ts";
+import { makeArguments, simplerRecipes, writeFunction } from "./generate.ts";
+
+const MAX_STEPS = 20_000_000;
+
+const backends = {
+  interp: (module) => compileInterpreter(module, { maxSteps: MAX_STEPS }),
+  wasm: async (module) => (await import("../../src/backends/wasm/index.ts")).compileWasm(module),
+  native: async (module) => (await import("../../src/backends/native/index.ts")).compileNative(module),
+};
+
+/** Any target's plan must run on any backend, so the cost model is drawn at random too. */
+export function randomSettings(seed, backend) {
+  const random = new Random(seed);
+  const target = backend === "wasm" && random.chance(0.7) ? "wasm" : random.pick(Object.keys(targets));
+  const forced = random.chance(0.6) ? { vf: random.pick([2, 4, 4, 8, 16]), uf: random.pick([1, 1, 2, 3]) } : {};
+  return { backend, target, ...forced, aliasChecks: random.chance(0.1) ? "overlap" : "difference" };
+}
+
+export class Tally {
+  loops = 0;
+  vectorized = 0;
+  runs = 0;
+  /** Runs on which the loop as it was written traps. Only a broken promise should. */
+  traps = 0;
+  /** By pattern, for the loops that have only one: `[loops, vectorized]`. */
+  patterns = new Map();
+
+  count(recipe, isVectorized) {
+    this.loops++;
+    this.vectorized += Number(isVectorized);
+    const names = [...recipe.parts.map((part) => part.name), ...(recipe.exitSeed === undefined ? [] : ["earlyExit"])];
+    if (names.length !== 1) return;
+    const [loops, vectorized] = this.patterns.get(names[0]) ?? [0, 0];
+    this.patterns.set(names[0], [loops + 1, vectorized + Number(isVectorized)]);
+  }
+}
+
+function inputsAround(width, seed) {
+  const random = new Random(seed);
+  const trips = [0, 1, width - 1, width, width + 1, 2 * width + random.between(0, width)];
+  const apart = [...new Set(trips)].map((count) => ({ trips: count, overlaps: false }));
+  const overlapping = [width, 2 * width + 1].map((count) => ({ trips: count, overlaps: true }));
+  return [...apart, ...overlapping].map((input) => ({ ...input, seed: random.bits() }));
+}
+
+const spell = (value) => (Object.is(value, -0) ? "-0" : String(value));
+
+/** `Object.is` holds all NaNs equal, and tells the zeros apart. */
+function firstDifference(label, expected, actual) {
+  const at = expected.findIndex((value, position) => !Object.is(value, actual[position]));
+  return at < 0 ? undefined : `${label}[${at}] is ${spell(actual[at])}, and should be ${spell(expected[at])}`;
+}
+
+function compareRuns(fn, expected, actual) {
+  const differences = fn.parameters.map(({ name }, position) => {
+    const [before, after] = [expected.args[position], actual.args[position]];
+    if (!isArrayValue(before) || Buffer.from(before.buffer).equals(Buffer.from(after.buffer))) return undefined;
+    const whole = { byteOffset: 0, shape: [(8 * before.buffer.byteLength) / before.element.width] };
+    const [wanted, found] = [before, after].map((array) => readElements({ ...array, ...whole }));
+    return firstDifference(`the buffer of ${name}`, wanted, found);
+  });
+  return firstDifference("results", expected.results, actual.results) ?? differences.find(Boolean);
+}
+
+function describeArguments(fn, args) {
+  const described = args.map((value, position) => {
+    const { name } = fn.parameters[position];
+    if (!isArrayValue(value)) return `${name} = ${spell(value)}`;
+    const owner = fn.parameters[args.findIndex((other) => other.buffer === value.buffer)].name;
+    return `${name} = [${readElements(value).map(spell).join(", ")}] (byte ${value.byteOffset} of the buffer of ${owner})`;
+  });
+  return described.join("\n");
+}
+
+function run(program, fn, given) {
+  const args = copyArrays(given);
+  return { args, results: program.call(fn.name, args) };
+}
+
+function testFunction(fn, recipe, { reference, program, width }, tally) {
+  for (const input of inputsAround(width, recipe.seed)) {
+    const args = makeArguments(fn, input);
+    let expected;
+    tally.runs++;
+    try {
+      expected = run(reference, fn, args);
+    } catch (error) {
+      if (!(error instanceof Trap) || !recipe.shape.promise) throw error;
+      tally.traps++;
+      continue;
+    }
+    let problem;
+    try {
+      problem = compareRuns(fn, expected, run(program, fn, args));
+    } catch (error) {
+      problem = error instanceof Trap ? error.message : error.stack;
+    }
+    if (problem) return `${problem}\nwith ${input.trips} trips:\n${describeArguments(fn, args)}`;
+  }
+  return undefined;
+}
+
+/** Gives `{ recipe, problem }` for each loop that goes wrong. Throws if the module cannot be compiled. */
+async function testTogether(recipes, settings, tally) {
+  const functions = recipes.map(writeFunction);
+  const original = parseMlir({ name: "random.mlir", text: functions.map((fn) => fn.text).join("\n") });
+  const module = cloneOp(original);
+  const options = { ...settings, target: targets[settings.target], verifyEach: true };
+  const { remarks } = runPasses(module, defaultPipeline, options);
+  lowerForBackend(module, settings.backend, options);
+  const program = await backends[settings.backend](module);
+  const reference = new Interpreter(original, { maxSteps: MAX_STEPS });
+  const failures = recipes.flatMap((recipe, position) => {
+    const fn = functions[position];
+    const verdicts = remarks.loops.filter((verdict) => verdict.function === fn.name && verdict.vectorized);
+    const width = Math.max(4, ...verdicts.map(({ vf, uf }) => vf * uf));
+    tally.count(recipe, verdicts.length > 0);
+    const problem = testFunction(fn, recipe, { reference, program, width }, tally);
+    return problem ? [{ recipe, problem }] : [];
+  });
+  program.dispose();
+  return failures;
+}
+
+/** Compiles the loops as one module, which is much quicker, and as two halves if that fails. */
+export async function testLoops(recipes, settings, tally = new Tally()) {
+  try {
+    return await testTogether(recipes, settings, tally);
+  } catch (error) {
+    if (recipes.length === 1) return [{ recipe: recipes[0], problem: (error.cause?.stack ? `${error.message}\n${error.cause.stack}` : error.stack) }];
+    const half = recipes.length >> 1;
+    const first = await testLoops(recipes.slice(0, half), settings, tally);
+    return [...first, ...(await testLoops(recipes.slice(half), settings, tally))];
+  }
+}
+
+/** The simplest recipe that still fails, as a report that holds the program. */
+export async function reportFailure(failure, settings) {
+  for (const simpler of simplerRecipes(failure.recipe)) {
+    const [smaller] = await testLoops([simpler], settings);
+    if (smaller) return reportFailure(smaller, settings);
+  }
+  const { recipe, problem } = failure;
+  const heading = `seed ${recipe.seed} (${recipe.parts.map((part) => part.name).join(", ")}), ${JSON.stringify(settings)}`;
+  const comments = `${heading}\n${problem}`.split("\n").map((line) => `// ${line}`);
+  return `${writeFunction(recipe).text}\n${comments.join("\n")}\n`;
+}

@@ -1,0 +1,101 @@
+/** Loop nests over row-major matrices. Each is a pattern for the outer loop's body, and writes the inner loops itself. */
+import { writeLoop } from "./loops.ts";
+import { isFloat } from "./writer.ts";
+
+/** `row * width + column`, in an array that is made long enough for `rows` by `columns`. */
+function cell(b, array, [row, rows], [column, columns], offset = 0) {
+  array.lengths.push((sizes) => rows.count(sizes) * columns.count(sizes) + offset);
+  const index = b.w.indexOp("addi", b.w.indexOp("muli", row, columns.upper), column);
+  return offset === 0 ? index : b.w.indexOp("addi", index, offset);
+}
+
+function extent(b, most) {
+  const upper = b.size(most);
+  return { upper, count: (sizes) => sizes[upper.name] };
+}
+
+const outerOf = (b) => [b.position, { upper: b.upper, count: b.end }];
+
+/** With `body` given the inner position and its extent. */
+function inner(b, size, body) {
+  const attributes = b.random.chance(0.3) ? b.innerHints : [];
+  return writeLoop(b.w, { upper: size.upper, attributes }, (position, carry) => body([position, size], carry));
+}
+
+/** A float sum is inexact, so it is only for loops that keep their order. */
+function nestType(b) {
+  const type = b.anyType();
+  return isFloat(type) && b.reorders ? "i32" : type;
+}
+
+function along(b, array, [position, size]) {
+  array.lengths.push(size.count);
+  return position;
+}
+
+export const nests = {
+  /** A matrix or its transpose, times a vector. */
+  matrixVector(b) {
+    const { w, random } = b;
+    const type = nestType(b);
+    const [matrix, vector, init] = [b.array(type), b.array(type), b.invariant(type)];
+    const [total] = inner(b, extent(b, 12), (j, carry) => {
+      const index = random.chance(0.5) ? cell(b, matrix, outerOf(b), j) : cell(b, matrix, j, outerOf(b));
+      const product = w.op(`mul${type[0]}`, [w.load(matrix, index), w.load(vector, along(b, vector, j))]);
+      const sum = carry(init);
+      sum.next = w.op(`add${type[0]}`, [sum.value, product]);
+    });
+    b.store(total);
+  },
+
+  matrixProduct(b) {
+    const { w, random } = b;
+    const type = nestType(b);
+    const [left, right, product] = [0, 1, 2].map(() => b.array(type, 0.05));
+    const [rows, depth] = [extent(b, 6), extent(b, 5)];
+    const outerIsColumn = random.chance(0.5);
+    inner(b, rows, (middle) => {
+      const [i, j] = outerIsColumn ? [middle, outerOf(b)] : [outerOf(b), middle];
+      const term = (k) => w.op(`mul${type[0]}`, [w.load(left, cell(b, left, i, k)), w.load(right, cell(b, right, k, j))]);
+      const target = cell(b, product, i, j);
+      const add = (total, k) => w.op(`add${type[0]}`, [total, term(k)]);
+      if (random.chance(0.5)) return inner(b, depth, (k) => w.store(add(w.load(product, target), k), product, target));
+      const [total] = inner(b, depth, (k, carry) => {
+        const sum = carry(w.constant(0, type));
+        sum.next = add(sum.value, k);
+      });
+      w.store(total, product, target);
+    });
+  },
+
+  /** Reads a neighbour in some direction, in place or not, by rows or by columns. */
+  stencil(b) {
+    const { w, random } = b;
+    const type = b.anyType();
+    const source = b.array(type);
+    const target = random.chance(0.6) ? source : b.array(type);
+    inner(b, extent(b, 20), (j) => {
+      const [row, column] = random.chance(0.5) ? [outerOf(b), j] : [j, outerOf(b)];
+      const neighbour = (array) => {
+        const down = random.between(0, 1);
+        const rows = { count: (sizes) => row[1].count(sizes) + down };
+        return cell(b, array, [down ? w.indexOp("addi", row[0], 1) : row[0], rows], column, random.between(0, 2));
+      };
+      const value = w.op(`sub${type[0]}`, [w.load(source, neighbour(source)), w.load(source, neighbour(source))]);
+      w.store(value, target, neighbour(target));
+    });
+  },
+
+  /** The inner trip count differs from one outer iteration to the next. */
+  triangle(b) {
+    const { w, random } = b;
+    const type = random.pick(["i16", "i32", "i64"]);
+    const array = b.array(type);
+    const upper = random.chance(0.5) ? b.position : b.anywhereIn(array);
+    const [total] = inner(b, { upper, count: b.end }, (j, carry) => {
+      const sum = carry(w.constant(0, type));
+      sum.next = w.op("addi", [sum.value, w.load(array, along(b, array, j))]);
+    });
+    b.store(total);
+  },
+};

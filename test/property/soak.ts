@@ -1,0 +1,47 @@
+/**
+ * Runs many random loops, and prints each failure as a small program.
+ *
+ *   node --import tsx test/property/soak.ts --count 100000 --backend wasm --seed 0 [--pattern argmin] [--failures 5]
+ *
+ * Loop k has seed k, whatever run it is part of, so `--seed k --count 1` repeats it.
+ */
+import { parseArgs } from "node:util";
+import { patternNames, randomRecipe } from "./generate.ts";
+import { randomSettings, reportFailure, Tally, testLoops } from "./harness.ts";
+
+const BATCH = 20;
+
+const { values: options } = parseArgs({
+  options: {
+    count: { type: "string", default: "1000" },
+    backend: { type: "string", default: "wasm" },
+    seed: { type: "string", default: "0" },
+    pattern: { type: "string" },
+    failures: { type: "string", default: "5" },
+  },
+});
+
+if (options.pattern && !patternNames.includes(options.pattern)) {
+  console.error(`the patterns are: ${patternNames.join(", ")}`);
+  process.exit(2);
+}
+
+const tally = new Tally();
+const end = Number(options.seed) + Number(options.count);
+let failed = 0;
+
+for (let seed = Number(options.seed); seed < end && failed < Number(options.failures); ) {
+  const batch = Math.floor(seed / BATCH);
+  const settings = randomSettings(batch, options.backend);
+  const recipes = [];
+  while (seed < Math.min(end, (batch + 1) * BATCH)) recipes.push(randomRecipe(seed++, options.pattern));
+  for (const failure of await testLoops(recipes, settings, tally)) {
+    if (failed++ < Number(options.failures)) console.log(await reportFailure(failure, settings));
+  }
+  if (seed % 1000 === 0) console.error(`up to seed ${seed}: ${failed} failed`);
+}
+
+const shares = [...tally.patterns].sort().map(([name, [loops, vectorized]]) => `${name} ${vectorized}/${loops}`);
+console.log(`vectorized, of the loops with one pattern: ${shares.join(", ")}`);
+console.log(`${options.backend}: ${tally.loops} loops, ${tally.vectorized} vectorized, ${tally.runs} runs, ${tally.traps} trapped as written, ${failed} failed`);
+process.exitCode = failed === 0 ? 0 : 1;
