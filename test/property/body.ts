@@ -15,7 +15,22 @@ const saturatingOps = ["sadd", "uadd", "ssub", "usub"].map((name) => `llvm.intr.
 const floatOps = ["addf", "subf", "mulf", "addf", "mulf", "divf", "maximumf", "minimumf"];
 const floatFunctions = ["negf", "math.absf", "math.sqrt", "math.floor", "math.ceil", "math.trunc", "math.roundeven"];
 const integerPredicates = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
-const floatPredicates = ["oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule", "une", "uno"];
+const floatPredicates = [
+  "oeq",
+  "ogt",
+  "oge",
+  "olt",
+  "ole",
+  "one",
+  "ord",
+  "ueq",
+  "ugt",
+  "uge",
+  "ult",
+  "ule",
+  "une",
+  "uno",
+];
 
 export class Body {
   /**
@@ -38,7 +53,10 @@ export class Body {
 
   invariant(type) {
     if (this.random.chance(0.5)) return this.w.parameter(type, "s", { role: "scalar" });
-    return this.w.constant(this.random.pick(isFloat(type) ? [0, -0, 1, -1, 0.5, 2, 3.25] : [0, 1, -1, 2, 3, 7, 100]), type);
+    return this.w.constant(
+      this.random.pick(isFloat(type) ? [0, -0, 1, -1, 0.5, 2, 3.25] : [0, 1, -1, 2, 3, 7, 100]),
+      type,
+    );
   }
 
   /** A small size from outside, in `[0, most]`. `sizes[name]` is its value. */
@@ -78,7 +96,9 @@ export class Body {
     const { w, random } = this;
     if (value.type === type) return value;
     if (!isFloat(value.type)) {
-      return isFloat(type) ? w.cast(random.pick(["sitofp", "uitofp"]), value, type) : w.resize(value, type, random.chance(0.5));
+      return isFloat(type)
+        ? w.cast(random.pick(["sitofp", "uitofp"]), value, type)
+        : w.resize(value, type, random.chance(0.5));
     }
     if (isFloat(type)) return w.cast(type === "f64" ? "extf" : "truncf", value, type);
     // Out of range is poison, which the select must keep out of the result.
@@ -109,8 +129,10 @@ export class Body {
   floatOp(operand) {
     const { w, random } = this;
     if (random.chance(0.2)) return w.op(random.pick(floatFunctions), [operand()]);
-    if (random.chance(0.04)) return w.op(random.pick(["math.fma", "llvm.intr.fmuladd"]), [operand(), operand(), operand()]);
-    if (random.chance(0.05)) return this.withoutNegativeZero(w.op(random.pick(["maxnumf", "minnumf"]), [operand(), operand()]));
+    if (random.chance(0.04))
+      return w.op(random.pick(["math.fma", "llvm.intr.fmuladd"]), [operand(), operand(), operand()]);
+    if (random.chance(0.05))
+      return this.withoutNegativeZero(w.op(random.pick(["maxnumf", "minnumf"]), [operand(), operand()]));
     return w.op(random.pick(floatOps), [operand(), operand()]);
   }
 
@@ -126,10 +148,13 @@ export class Body {
       const amount = random.chance(0.7) ? random.between(0, bits - 1) : w.op("andi", [operand(), bits - 1]);
       return w.op(random.pick(["shli", "shrsi", "shrui"]), [operand(), amount]);
     }
-    if (random.chance(0.08)) return w.op(random.pick(["divsi", "divui", "remsi", "remui"]), [operand(), random.pick([2, 3, 7, 8, 10])]);
-    if (random.chance(0.08)) return w.op(random.pick(["math.absi", "math.absi", "math.ctpop", "math.ctlz", "math.cttz"]), [operand()]);
+    if (random.chance(0.08))
+      return w.op(random.pick(["divsi", "divui", "remsi", "remui"]), [operand(), random.pick([2, 3, 7, 8, 10])]);
+    if (random.chance(0.08))
+      return w.op(random.pick(["math.absi", "math.absi", "math.ctpop", "math.ctlz", "math.cttz"]), [operand()]);
     if (random.chance(0.05)) return w.op(random.pick(saturatingOps), [operand(), operand()]);
-    if (random.chance(0.02)) return w.op(random.pick(["llvm.intr.fshl", "llvm.intr.fshr"]), [operand(), operand(), operand()]);
+    if (random.chance(0.02))
+      return w.op(random.pick(["llvm.intr.fshl", "llvm.intr.fshr"]), [operand(), operand(), operand()]);
     return w.op(random.pick(integerOps), [operand(), operand()]);
   }
 
@@ -141,6 +166,10 @@ export class Body {
   /** `ifTrue()` under a condition and `otherwise` if not, as a select or as a branch. */
   choose(condition, ifTrue, otherwise) {
     if (this.random.chance(0.5)) return this.w.select(condition, ifTrue(), otherwise);
-    return this.w.branch(condition, () => [ifTrue()], () => [otherwise])[0];
+    return this.w.branch(
+      condition,
+      () => [ifTrue()],
+      () => [otherwise],
+    )[0];
   }
 }

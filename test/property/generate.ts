@@ -16,7 +16,15 @@ const statements = { ...patterns, ...nests };
 export const patternNames = [...Object.keys(statements), "earlyExit", "hints"];
 
 const hintChoices = {
-  vectorize: ["disable = false", "width = 2 : i32", "width = 4 : i32", "width = 8 : i32", "disable = false, predicateEnable = true", "predicateEnable = true, width = 4 : i32", "disable = true"],
+  vectorize: [
+    "disable = false",
+    "width = 2 : i32",
+    "width = 4 : i32",
+    "width = 8 : i32",
+    "disable = false, predicateEnable = true",
+    "predicateEnable = true, width = 4 : i32",
+    "disable = true",
+  ],
   interleave: ["count = 1 : i32", "count = 2 : i32", "count = 3 : i32", "count = 4 : i32"],
   unroll: ["count = 2 : i32", "count = 3 : i32", "full = true", "disable = false", "disable = true"],
   unrollAndJam: ["count = 2 : i32", "count = 3 : i32", "disable = false"],
@@ -64,7 +72,8 @@ export function randomRecipe(seed, pattern) {
 
 /** Each is one step simpler. */
 export function simplerRecipes(recipe) {
-  const without = (field) => recipe[field].map((_, position) => ({ ...recipe, [field]: recipe[field].toSpliced(position, 1) }));
+  const without = (field) =>
+    recipe[field].map((_, position) => ({ ...recipe, [field]: recipe[field].toSpliced(position, 1) }));
   const candidates = [
     ...without("parts"),
     ...without("hints"),
@@ -78,7 +87,8 @@ export function simplerRecipes(recipe) {
   return candidates.filter((candidate) => JSON.stringify(candidate) !== JSON.stringify(recipe));
 }
 
-const annotation = (hints) => (hints.length === 0 ? [] : [`loop_annotation = #llvm.loop_annotation<${hints.join(", ")}>`]);
+const annotation = (hints) =>
+  hints.length === 0 ? [] : [`loop_annotation = #llvm.loop_annotation<${hints.join(", ")}>`];
 
 export function writeFunction(recipe) {
   const { shape, hints, innerHints } = recipe;
@@ -91,7 +101,8 @@ export function writeFunction(recipe) {
     end: (sizes) => sizes[bound.name],
     depth: recipe.depth,
     innerHints: annotation(innerHints),
-    reorders: shape.promise !== undefined || [...hints, ...innerHints].some((hint) => /^(vectorize|interleave)/.test(hint)),
+    reorders:
+      shape.promise !== undefined || [...hints, ...innerHints].some((hint) => /^(vectorize|interleave)/.test(hint)),
   };
   const exitIf = (position) => {
     const b = new Body(w, new Random(recipe.exitSeed), { ...loop, position });
@@ -115,7 +126,12 @@ export function writeFunction(recipe) {
   });
   const results = lasts.map((value, position) => carried[position]?.finish?.(value) ?? value);
   const name = `loop${recipe.seed}`;
-  return { name, text: w.finish(name, results), parameters: w.parameters, upperFor: (trips) => upperFor(shape.trips ?? trips) };
+  return {
+    name,
+    text: w.finish(name, results),
+    parameters: w.parameters,
+    upperFor: (trips) => upperFor(shape.trips ?? trips),
+  };
 }
 
 const typeNamed = (name) => ({ f32, f64, index })[name] ?? integerType(widthOf(name));

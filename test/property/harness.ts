@@ -138,7 +138,10 @@ export async function testLoops(recipes, settings, tally = new Tally()) {
   try {
     return await testTogether(recipes, settings, tally);
   } catch (error) {
-    if (recipes.length === 1) return [{ recipe: recipes[0], problem: (error.cause?.stack ? `${error.message}\n${error.cause.stack}` : error.stack) }];
+    if (recipes.length === 1)
+      return [
+        { recipe: recipes[0], problem: error.cause?.stack ? `${error.message}\n${error.cause.stack}` : error.stack },
+      ];
     const half = recipes.length >> 1;
     const first = await testLoops(recipes.slice(0, half), settings, tally);
     return [...first, ...(await testLoops(recipes.slice(half), settings, tally))];

@@ -71,7 +71,9 @@ function cfgLoop(w, range, body) {
   const [header, exit] = [w.label(), w.label()];
   const enter = (values, attributes) => {
     const target = jump(header, values);
-    const branch = w.style.rotated ? `cond_br ${isInside(values[0]).name}, ${target}, ${jump(exit, values)}` : `br ${target}`;
+    const branch = w.style.rotated
+      ? `cond_br ${isInside(values[0]).name}, ${target}, ${jump(exit, values)}`
+      : `br ${target}`;
     w.line(`cf.${branch}${dictionary(attributes)}`);
   };
   const leave = (condition, when) => {

@@ -56,7 +56,8 @@ export const nests = {
     const outerIsColumn = random.chance(0.5);
     inner(b, rows, (middle) => {
       const [i, j] = outerIsColumn ? [middle, outerOf(b)] : [outerOf(b), middle];
-      const term = (k) => w.op(`mul${type[0]}`, [w.load(left, cell(b, left, i, k)), w.load(right, cell(b, right, k, j))]);
+      const term = (k) =>
+        w.op(`mul${type[0]}`, [w.load(left, cell(b, left, i, k)), w.load(right, cell(b, right, k, j))]);
       const target = cell(b, product, i, j);
       const add = (total, k) => w.op(`add${type[0]}`, [total, term(k)]);
       if (random.chance(0.5)) return inner(b, depth, (k) => w.store(add(w.load(product, target), k), product, target));

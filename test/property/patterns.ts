@@ -53,7 +53,13 @@ const stores = {
   blend(b) {
     const type = b.anyType();
     const tree = (depth) =>
-      depth <= 0 ? [b.expression(type, b.depth - 1)] : b.w.branch(b.condition(), () => tree(depth - 1), () => tree(0));
+      depth <= 0
+        ? [b.expression(type, b.depth - 1)]
+        : b.w.branch(
+            b.condition(),
+            () => tree(depth - 1),
+            () => tree(0),
+          );
     b.store(tree(b.depth)[0]);
   },
 
@@ -71,7 +77,13 @@ const stores = {
     const divisor = random.chance(0.8) ? b.load(type) : w.parameter(type, "s", { role: "scalar" });
     const name = random.pick(["divsi", "remsi", "divui", "remui"]);
     const isSafe = w.compare(name.endsWith("si") ? "sgt" : "ne", divisor, 0);
-    b.store(w.branch(isSafe, () => [w.op(name, [b.leaf(type), divisor])], () => [b.invariant(type)])[0]);
+    b.store(
+      w.branch(
+        isSafe,
+        () => [w.op(name, [b.leaf(type), divisor])],
+        () => [b.invariant(type)],
+      )[0],
+    );
   },
 
   /** The inner condition is poison where the outer one is false. */
@@ -91,7 +103,13 @@ const stores = {
     const [array, length] = [b.w.array(type), b.size(40)];
     array.lengths.push((sizes) => sizes[length.name]);
     const index = b.random.chance(0.7) ? b.position : b.w.resize(b.load("i8"), length.type);
-    b.store(b.w.branch(b.w.compare("ult", index, length), () => [b.w.load(array, index)], () => [b.invariant(type)])[0]);
+    b.store(
+      b.w.branch(
+        b.w.compare("ult", index, length),
+        () => [b.w.load(array, index)],
+        () => [b.invariant(type)],
+      )[0],
+    );
   },
 
   strided(b) {
@@ -119,7 +137,8 @@ const stores = {
     const members = () => Array.from({ length: factor }, (_, member) => member).filter(() => random.chance(0.85));
     const loaded = [b.leaf(type), ...members().map((member) => w.load(source, b.at(source, factor, member)))];
     const mixed = () => w.op(isFloat(type) ? "subf" : "subi", [random.pick(loaded), loaded.at(-1)]);
-    if (random.chance(0.4)) return b.store(loaded.reduce((sum, value) => w.op(isFloat(type) ? "addf" : "addi", [sum, value])));
+    if (random.chance(0.4))
+      return b.store(loaded.reduce((sum, value) => w.op(isFloat(type) ? "addf" : "addi", [sum, value])));
     for (const member of random.chance(0.8) ? members() : members().reverse()) {
       w.store(mixed(), target, b.at(target, factor, member));
     }
@@ -222,9 +241,12 @@ const carried = {
   product(b) {
     const { w, random } = b;
     const type = b.anyType();
-    if (!isFloat(type)) return accumulate(b, b.invariant(type), (total) => w.op("muli", [total, w.op("ori", [b.expression(type), 1])]));
+    if (!isFloat(type))
+      return accumulate(b, b.invariant(type), (total) => w.op("muli", [total, w.op("ori", [b.expression(type), 1])]));
     const sign = () => w.select(b.condition(), w.constant(-1, type), w.constant(1, type));
-    accumulate(b, w.constant(3, type), (total) => w.op("mulf", [total, sign()], random.pick(["", " fastmath<reassoc>"])));
+    accumulate(b, w.constant(3, type), (total) =>
+      w.op("mulf", [total, sign()], random.pick(["", " fastmath<reassoc>"])),
+    );
   },
 
   bitwise(b) {
@@ -234,7 +256,9 @@ const carried = {
 
   minMax(b) {
     const type = b.anyType();
-    const name = b.random.pick(isFloat(type) ? ["maximumf", "minimumf", "maxnumf", "minnumf"] : ["maxsi", "minsi", "maxui", "minui"]);
+    const name = b.random.pick(
+      isFloat(type) ? ["maximumf", "minimumf", "maxnumf", "minnumf"] : ["maxsi", "minsi", "maxui", "minui"],
+    );
     const best = accumulate(b, b.invariant(type), (total) => b.w.op(name, [total, b.expression(type)]));
     if (name.includes("num")) best.finish = (value) => b.withoutNegativeZero(value);
   },
@@ -249,7 +273,11 @@ const carried = {
 
   wideningSum(b) {
     const { w, random } = b;
-    const [narrow, wide, isSigned] = [random.pick(["i8", "i16"]), random.pick(["i32", "i32", "i64"]), random.chance(0.5)];
+    const [narrow, wide, isSigned] = [
+      random.pick(["i8", "i16"]),
+      random.pick(["i32", "i32", "i64"]),
+      random.chance(0.5),
+    ];
     const widened = () => w.resize(b.load(narrow), wide, random.chance(0.85) ? isSigned : !isSigned);
     const term = random.pick([
       widened,
@@ -314,7 +342,9 @@ const carried = {
     const type = b.anyType();
     const name = b.random.pick(["xori", "maxsi", "minui"]);
     const isSum = isFloat(type) || b.random.chance(0.7);
-    const total = isSum ? sum(b, type) : accumulate(b, b.invariant(type), (value) => b.w.op(name, [value, b.leaf(type)]));
+    const total = isSum
+      ? sum(b, type)
+      : accumulate(b, b.invariant(type), (value) => b.w.op(name, [value, b.leaf(type)]));
     b.store(b.random.pick([total.value, total.next]));
   },
 

@@ -43,5 +43,7 @@ for (let seed = Number(options.seed); seed < end && failed < Number(options.fail
 
 const shares = [...tally.patterns].sort().map(([name, [loops, vectorized]]) => `${name} ${vectorized}/${loops}`);
 console.log(`vectorized, of the loops with one pattern: ${shares.join(", ")}`);
-console.log(`${options.backend}: ${tally.loops} loops, ${tally.vectorized} vectorized, ${tally.runs} runs, ${tally.traps} trapped as written, ${failed} failed`);
+console.log(
+  `${options.backend}: ${tally.loops} loops, ${tally.vectorized} vectorized, ${tally.runs} runs, ${tally.traps} trapped as written, ${failed} failed`,
+);
 process.exitCode = failed === 0 ? 0 : 1;

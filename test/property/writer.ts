@@ -108,7 +108,8 @@ export class Writer {
   /** Between any integer types and `index`. */
   resize(value, type, isSigned = true) {
     if (value.type === type) return value;
-    if (value.type === "index" || type === "index") return this.cast(isSigned ? "index_cast" : "index_castui", value, type);
+    if (value.type === "index" || type === "index")
+      return this.cast(isSigned ? "index_cast" : "index_castui", value, type);
     if (widthOf(value.type) > widthOf(type)) return this.cast("trunci", value, type);
     return this.cast(isSigned ? "extsi" : "extui", value, type);
   }
@@ -126,7 +127,10 @@ export class Writer {
 
   address({ name, element }, index) {
     const wide = this.resize(index, "i64");
-    return this.value("!llvm.ptr", `llvm.getelementptr inbounds ${name}[${wide.name}] : (!llvm.ptr, i64) -> !llvm.ptr, ${element}`);
+    return this.value(
+      "!llvm.ptr",
+      `llvm.getelementptr inbounds ${name}[${wide.name}] : (!llvm.ptr, i64) -> !llvm.ptr, ${element}`,
+    );
   }
 
   load(array, index) {
@@ -136,7 +140,8 @@ export class Writer {
   }
 
   store(value, array, index) {
-    if (this.style.pointers) this.line(`llvm.store ${names([value, this.address(array, index)])} : ${value.type}, !llvm.ptr`);
+    if (this.style.pointers)
+      this.line(`llvm.store ${names([value, this.address(array, index)])} : ${value.type}, !llvm.ptr`);
     else this.line(`memref.store ${value.name}, ${array.name}[${index.name}] : ${array.type}`);
   }
 
@@ -157,7 +162,8 @@ export class Writer {
   /** Each branch returns a list of values, or nothing. */
   branch(condition, then, otherwise = () => []) {
     const branches = [then, otherwise].map((body) => this.capture(() => body() ?? []));
-    if (this.style.cfg) return this.joinInCfg(branches, (labels) => `cf.cond_br ${condition.name}, ${labels.join(", ")}`);
+    if (this.style.cfg)
+      return this.joinInCfg(branches, (labels) => `cf.cond_br ${condition.name}, ${labels.join(", ")}`);
     const results = this.open(branches[0].value, `scf.if ${condition.name}${arrow(branches[0].value)} {`);
     branches.forEach((branch, position) => {
       this.region(branch, `scf.yield ${typed(branch.value)}`);
@@ -171,7 +177,10 @@ export class Writer {
     const branches = [...cases, undefined].map(() => this.capture(() => body() ?? []));
     if (this.style.cfg) {
       const targets = (labels) => cases.map((number, position) => `${number}: ${labels[position]}`).join(", ");
-      return this.joinInCfg(branches, (labels) => `cf.switch ${typed([value])}, [default: ${labels.at(-1)}, ${targets(labels)}]`);
+      return this.joinInCfg(
+        branches,
+        (labels) => `cf.switch ${typed([value])}, [default: ${labels.at(-1)}, ${targets(labels)}]`,
+      );
     }
     const yielded = branches[0].value;
     const head = `scf.index_switch ${this.resize(value, "index").name}${yielded.length === 0 ? "" : ` -> ${types(yielded)}`}`;

@@ -8,7 +8,7 @@ import { type Diagnostic, DiagnosticError, note } from "../../ir/diagnostics.js"
 import type { Block, Operation, Region, Value } from "../../ir/operation.js";
 import { Trap } from "../program.js";
 import { type LoopTracker, trackLoops } from "./cfg-loops.js";
-import { type Machine, OutOfSteps } from "./machine.js";
+import { BrokenPromiseTrap, type Machine, OutOfSteps } from "./machine.js";
 import { BrokenPromise } from "./promises.js";
 import { isYield, ruleFor } from "./rules/index.js";
 import type { Action, Runner, Scope, Symbols } from "./scope.js";
@@ -181,7 +181,7 @@ class FunctionCompiler implements Scope {
     }
     if (error instanceof InexactFloatType) return new DiagnosticError(machine.report(op, error.message));
     if (error instanceof PoisonUse) return new Trap(machine.report(op, error.message, this.poisonSource(op, frame)));
-    if (error instanceof BrokenPromise) return new Trap(machine.report(op, error.message, error.notes));
+    if (error instanceof BrokenPromise) return new BrokenPromiseTrap(machine.report(op, error.message, error.notes));
     return error instanceof UndefinedBehavior ? new Trap(machine.report(op, error.message)) : error;
   }
 }

@@ -9,7 +9,6 @@ import type { ArrayValue, HostValue } from "../program.js";
 import { createArray, isArrayValue, readElements } from "../runtime/arrays.js";
 import { checkArguments, dynamicExtents, resultExtents, sourceSignature } from "../runtime/signature.js";
 import type { Machine } from "./machine.js";
-import type { Allocation } from "./memory.js";
 import { contiguous, elementAccess } from "./memrefs.js";
 import {
   defined,
@@ -23,9 +22,8 @@ import {
   type Values,
 } from "./values.js";
 
-/** One call from outside. The program works on the host's own buffers. */
+/** One call from outside. */
 export class HostCall {
-  readonly buffers = new Map<ArrayBuffer, Allocation>();
   readonly args: Values;
 
   constructor(
@@ -41,9 +39,7 @@ export class HostCall {
   private pass(type: Type, value: HostValue, isLowered: boolean): Values {
     if (!isArrayValue(value)) return [type.kind === "pointer" ? NULL : value];
     if (type.kind === "tensor") return [new Tensor(value.shape, readElements(value))];
-    const allocation = this.buffers.get(value.buffer) ?? this.machine.memory.adopt(value.buffer, "argument");
-    this.buffers.set(value.buffer, allocation);
-    const pointer = allocation.start.plus(BigInt(value.byteOffset));
+    const pointer = this.machine.share(value.buffer).start.plus(BigInt(value.byteOffset));
     if (type.kind === "pointer") return [pointer];
     if (!isLowered) return [contiguous(pointer, value.shape)];
     if (type.kind === "memref") return [pointer, ...dynamicExtents(type, value.shape)];

@@ -6,24 +6,13 @@ import { UndefinedBehavior } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
 import { type HostValue, type Program, type Timer, Trap } from "../program.js";
 import { isArrayValue } from "../runtime/arrays.js";
+import { ProgramExit } from "../runtime/faults.js";
 import { findFunction } from "../runtime/signature.js";
 import { HostCall } from "./host.js";
-import { Exit } from "./library.js";
 import { type InterpreterOptions, Machine } from "./machine.js";
 import type { Allocation } from "./memory.js";
 import { SymbolStore } from "./symbols.js";
 import { PoisonUse, type Values } from "./values.js";
-
-export { type Activation, type InterpreterOptions, OutOfSteps } from "./machine.js";
-
-/** All that a call leaves behind, poison included. */
-export interface Aftermath {
-  /** A memref is a tensor of its contents. */
-  readonly results: Values;
-  readonly buffers: ReadonlyMap<ArrayBuffer, Allocation>;
-  /** Of the symbols that the program used. */
-  readonly symbols: ReadonlyMap<Operation, Allocation>;
-}
 
 const isStackOverflow = (error: unknown): boolean => error instanceof RangeError && /call stack/.test(error.message);
 
@@ -44,27 +33,30 @@ export class Interpreter implements Program {
     this.symbols = new SymbolStore(this.machine);
   }
 
-  /** Like `call`, but poison in a result or an array is no fault. */
-  observe(name: string, args: readonly HostValue[]): Aftermath {
-    return this.enter(name, args, ({ buffers }, results) => ({ results, buffers, symbols: this.symbols.allocations }));
+  /** The memory of a host's buffer or of a global, to fill before `observe` and to inspect after it. */
+  memoryOf(owner: ArrayBuffer | Operation): Allocation {
+    return owner instanceof ArrayBuffer ? this.machine.share(owner) : this.symbols.allocationOf(owner);
+  }
+
+  /** Like `call`, but poison in a result or an array is no fault, and a memref result is a tensor of its contents. */
+  observe(name: string, args: readonly HostValue[]): Values {
+    return this.enter(name, args, (_, results) => results) ?? [];
   }
 
   call(name: string, args: readonly HostValue[]): HostValue[] {
-    try {
-      return this.enter(name, args, (host, results) => {
-        for (const [buffer, allocation] of host.buffers) {
-          const offset = allocation.poison?.indexOf(1) ?? -1;
-          this.machine.memory.release(allocation);
-          if (offset < 0) continue;
-          const position = args.findIndex((value) => isArrayValue(value) && value.buffer === buffer);
-          throw new PoisonUse(`leaves poison in argument ${position + 1}, at byte ${offset} of its array`);
-        }
-        return host.toHost(results);
+    const { shared, memory } = this.machine;
+    const finish = (host: HostCall, results: Values): HostValue[] => {
+      args.forEach((value, position) => {
+        const offset = isArrayValue(value) ? (shared.get(value.buffer)?.poison?.indexOf(1) ?? -1) : -1;
+        if (offset >= 0) throw new PoisonUse(`leaves poison in argument ${position + 1}, at byte ${offset}`);
       });
-    } catch (error) {
-      if (!(error instanceof Exit)) throw error;
-      if (error.status === 0) return [];
-      throw new Trap(this.machine.report(error.call, `the program exited with status ${error.status}`));
+      return host.toHost(results);
+    };
+    try {
+      return this.enter(name, args, finish) ?? [];
+    } finally {
+      for (const allocation of shared.values()) memory.release(allocation);
+      shared.clear();
     }
   }
 
@@ -81,7 +73,12 @@ export class Interpreter implements Program {
     this.machine.reset();
   }
 
-  private enter<T>(name: string, args: readonly HostValue[], finish: (host: HostCall, results: Values) => T): T {
+  /** Gives undefined if the program calls `exit(0)`. */
+  private enter<T>(
+    name: string,
+    args: readonly HostValue[],
+    finish: (host: HostCall, results: Values) => T,
+  ): T | undefined {
     const { machine } = this;
     const fn = findFunction(machine.module, name);
     machine.reset();
@@ -89,6 +86,7 @@ export class Interpreter implements Program {
     try {
       return finish(host, host.collect(this.symbols.run(fn, host.args)));
     } catch (error) {
+      if (error instanceof ProgramExit) return undefined;
       if (error instanceof UndefinedBehavior) throw new Trap(machine.report(fn, error.message));
       if (!isStackOverflow(error)) throw error;
       const calls = machine.stack.filter((activation) => activation.iteration === undefined);

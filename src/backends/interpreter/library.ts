@@ -2,20 +2,13 @@
 import { POISON, UndefinedBehavior } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
 import { isInteger, laneWidth } from "../../ir/types.js";
+import { abortMessage, ProgramExit } from "../runtime/faults.js";
 import { libm } from "../runtime/libm.js";
 import type { PrintfArguments } from "../runtime/printf.js";
 import { printFunctions } from "../runtime/printing.js";
 import type { Machine } from "./machine.js";
 import { Unsupported } from "./unsupported.js";
 import { defined, type MaybePoison, NULL, Pointer, PoisonUse, type RuntimeValue, type Values } from "./values.js";
-
-/** Thrown by a call of `exit`. */
-export class Exit {
-  constructor(
-    readonly call: Operation,
-    readonly status: number,
-  ) {}
-}
 
 interface Call {
   readonly op: Operation;
@@ -118,10 +111,10 @@ const library = new Map<string, (call: Call, ...args: never[]) => unknown>(
     rtclock: () => performance.now() / 1000,
     printFlops: () => undefined,
     abort() {
-      throw new UndefinedBehavior("the program called abort");
+      throw new UndefinedBehavior(abortMessage);
     },
-    exit({ op }: Call, status: bigint) {
-      throw new Exit(op, Number(status));
+    exit(_: Call, status: bigint) {
+      throw status === 0n ? new ProgramExit() : new UndefinedBehavior(`the program called exit(${status})`);
     },
     "llvm.stacksave.p0": ({ machine }: Call) => new Pointer(BigInt(machine.stackSlots.length)),
     "llvm.stackrestore.p0": ({ machine }: Call, saved: Pointer) => machine.releaseStackSlots(Number(saved.address)),
@@ -150,16 +143,18 @@ function dispatch(name: string, args: Values, call: Call): unknown {
   const mathFunction = libm.get(name);
   if (mathFunction) return args.includes(POISON) ? POISON : mathFunction(...args.map(Number));
   const printFunction = printFunctions.get(name);
-  const other = library.get(name);
-  if (!printFunction && !other) throw new Unsupported(`a call of @${name}, which has no body`);
   for (const argument of args) defined(argument, `an argument of @${name}`);
-  if (!printFunction) return other?.(call, ...(args as never[]));
+  if (!printFunction) return library.get(name)?.(call, ...(args as never[]));
   const bytes = printFunction(printfArguments(call, args));
   call.machine.print(bytes);
   return name === "putchar" ? bytes.charCodeAt(0) : bytes.length;
 }
 
 export function callLibrary(name: string, args: Values, op: Operation, machine: Machine): Values {
+  if (![libm, printFunctions, library].some((functions) => functions.has(name))) {
+    if (!machine.options.callUnknown) throw new Unsupported(`a call of @${name}, which has no body`);
+    return machine.options.callUnknown(name, args, op);
+  }
   const result = dispatch(name, args, { op, machine }) as RuntimeValue;
   return op.results.map(({ type }) =>
     isInteger(type) && typeof result === "number" ? BigInt.asIntN(laneWidth(type), BigInt(result)) : result,

@@ -22,6 +22,14 @@ export interface Activation {
   readonly monitor?: PromiseMonitor;
 }
 
+export interface Access extends Place {
+  readonly op: Operation;
+  readonly size: number;
+  readonly writes: boolean;
+  /** Absent for an access of raw bytes. */
+  readonly codec?: Codec;
+}
+
 export interface InterpreterOptions extends RunOptions {
   /** A call from outside that would run more ops than this ends in an `OutOfSteps`. */
   readonly maxSteps?: number;
@@ -31,13 +39,17 @@ export interface InterpreterOptions extends RunOptions {
   readonly onBlock?: (block: Block) => void;
   /** Called after each op but a terminator. `stack` has the outermost entry first, and changes later. */
   readonly onResult?: (op: Operation, results: Values, stack: readonly Readonly<Activation>[]) => void;
-  /** Called for each value that is stored. */
-  readonly onStore?: (place: Place, codec: Codec) => void;
-  /** What a mutable global holds at the start, in place of its initializer. */
-  readonly globalContents?: (global: Operation) => ArrayBuffer | undefined;
+  /** Called before each access that is in bounds. */
+  readonly onAccess?: (access: Access) => void;
+  /** The size of a global that starts as zeros, whatever its initializer, since the host fills it. */
+  readonly hostFilledSize?: (global: Operation) => number | undefined;
+  /** Stands in for a function that has no body and is not in the runtime. */
+  readonly callUnknown?: (name: string, args: Values, call: Operation) => Values;
 }
 
 export class OutOfSteps extends Trap {}
+
+export class BrokenPromiseTrap extends Trap {}
 
 const MAX_STACK_NOTES = 12;
 
@@ -59,6 +71,7 @@ export class Machine {
   /** A fault leaves it as it was, for the report. */
   readonly stack: Activation[] = [];
   readonly stackSlots: Allocation[] = [];
+  readonly shared = new Map<ArrayBuffer, Allocation>();
   /** How many loops on the stack have a monitor. */
   monitored = 0;
   stepsLeft = Infinity;
@@ -99,27 +112,34 @@ export class Machine {
     for (const allocation of this.stackSlots.splice(keep)) this.memory.release(allocation);
   }
 
+  /** The program works on the host's own buffer. */
+  share(buffer: ArrayBuffer): Allocation {
+    const allocation = this.shared.get(buffer) ?? this.memory.adopt(buffer, "argument");
+    this.shared.set(buffer, allocation);
+    return allocation;
+  }
+
   /** For memory that LLVM leaves undefined. */
   uninitialized(allocation: Allocation): Allocation {
     if (this.options.undefIsPoison) allocation.setPoison(0, allocation.size, true);
     return allocation;
   }
 
-  access(op: Operation, pointer: Pointer, size: number, writes: boolean, skip = 0): Place {
+  access(op: Operation, pointer: Pointer, size: number, writes: boolean, skip = 0, codec?: Codec): Place {
     const place = this.memory.locate(pointer, size, writes, skip);
     if (this.monitored > 0) checkPromises(this.stack, op, place, size, writes);
+    this.options.onAccess?.({ allocation: place.allocation, offset: place.offset, op, size, writes, codec });
     return place;
   }
 
   load(op: Operation, codec: Codec, pointer: Pointer, skip = 0): RuntimeValue {
-    const { allocation, offset } = this.access(op, pointer, codec.size, false, skip);
+    const { allocation, offset } = this.access(op, pointer, codec.size, false, skip, codec);
     return codec.read(allocation, offset);
   }
 
   store(op: Operation, codec: Codec, value: RuntimeValue, pointer: Pointer, skip = 0): void {
-    const place = this.access(op, pointer, codec.size, true, skip);
-    codec.write(place.allocation, place.offset, value);
-    this.options.onStore?.(place, codec);
+    const { allocation, offset } = this.access(op, pointer, codec.size, true, skip, codec);
+    codec.write(allocation, offset, value);
   }
 
   /** The fault, then `notes`, then each loop and call around it from the inside out. */

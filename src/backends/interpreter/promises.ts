@@ -30,7 +30,7 @@ export class BrokenPromise extends UndefinedBehavior {
 
   constructor(loop: Activation, earlier: Touch, later: Touch) {
     const conflict = `iteration ${later.iteration} ${verb(later)} memory that iteration ${earlier.iteration} ${verb(earlier)}`;
-    super(`broken ivdep promise: ${conflict}`);
+    super(`${parallelLoops.has(loop.op.name) ? "data race" : "broken ivdep promise"}: ${conflict}`);
     this.notes = [
       note(earlier.op.location, `this '${earlier.op.name}' ${verb(earlier)} it in iteration ${earlier.iteration}`),
       note(loop.location, "this loop promises to carry no dependence between the two"),
@@ -67,8 +67,16 @@ export class PromiseMonitor {
   }
 }
 
+/** These promise it of every access that is not atomic. */
+const parallelLoops = new Set(["scf.parallel", "scf.forall", "affine.parallel"]);
+
 export function makesPromise(loop: Operation): boolean {
-  return loop.attributes.has(SIMD) || loop.attributes.has(IVDEP) || parallelGroups(loop).length > 0;
+  return (
+    parallelLoops.has(loop.name) ||
+    loop.attributes.has(SIMD) ||
+    loop.attributes.has(IVDEP) ||
+    parallelGroups(loop).length > 0
+  );
 }
 
 const variables = new WeakMap<Operation, boolean>();
@@ -99,7 +107,7 @@ export function checkPromises(
   size: number,
   writes: boolean,
 ): void {
-  if (isVariable(allocation.source)) return;
+  if (isVariable(allocation.source) || op.name.endsWith("atomic_rmw")) return;
   const sites = [op];
   let innerLoop: Operation | undefined;
   for (const activation of stack.toReversed()) {
@@ -107,6 +115,7 @@ export function checkPromises(
     if (iteration === undefined) sites.push(loop);
     if (iteration === undefined || !monitor) continue;
     const isInScope =
+      parallelLoops.has(loop.name) ||
       monitor.openMarkers > 0 ||
       loop.attributes.has(IVDEP) ||
       sites.some((site) => isScoped(site, loop)) ||

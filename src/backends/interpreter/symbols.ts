@@ -18,7 +18,7 @@ import { defined, type MaybePoison, type Pointer, type Values } from "./values.j
 
 export class SymbolStore implements Symbols {
   /** The functions whose address was taken, and the globals that were used. */
-  readonly allocations = new Map<Operation, Allocation>();
+  private readonly allocations = new Map<Operation, Allocation>();
   private readonly tables = new Map<Operation, Map<string, Operation>>();
   private readonly runners = new Map<Operation, Runner>();
 
@@ -32,8 +32,12 @@ export class SymbolStore implements Symbols {
     return symbol;
   }
 
+  allocationOf(symbol: Operation): Allocation {
+    return this.allocations.get(symbol) ?? this.layOut(symbol);
+  }
+
   addressOf(symbol: Operation): Pointer {
-    return (this.allocations.get(symbol) ?? this.layOut(symbol)).start;
+    return this.allocationOf(symbol).start;
   }
 
   /** Runs a function that has a body. */
@@ -75,9 +79,8 @@ export class SymbolStore implements Symbols {
   }
 
   private layOut(symbol: Operation): Allocation {
-    const given = this.machine.options.globalContents?.(symbol);
-    if (given) return this.place(symbol, given);
-    if (symbol.has("function")) return this.place(symbol, new ArrayBuffer(0));
+    const blankSize = symbol.has("function") ? 0 : this.machine.options.hostFilledSize?.(symbol);
+    if (blankSize !== undefined) return this.place(symbol, new ArrayBuffer(blankSize));
     return symbol.name === "memref.global" ? this.layOutMemRef(symbol) : this.layOutLlvm(symbol);
   }
 

@@ -3,6 +3,7 @@ import { POISON, UndefinedBehavior } from "../../../ir/definition.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Operation } from "../../../ir/operation.js";
 import { calleeName, hasBody, symbolName } from "../../../ir/symbols.js";
+import { trapAt } from "../../runtime/faults.js";
 import { listAction, nothing, type Rule, type Rules } from "../scope.js";
 import { defined, type MaybePoison, type Pointer } from "../values.js";
 
@@ -36,13 +37,9 @@ function addressOf(attribute: string): Rule {
   };
 }
 
-function stop(reason: (op: Operation) => string): Rule {
-  return (op) => () => {
-    throw new UndefinedBehavior(reason(op));
-  };
-}
-
-const unreachable = stop(() => "reached code that is marked unreachable");
+const trap: Rule = (op) => () => {
+  throw new UndefinedBehavior(trapAt(op).diagnostics[0].message);
+};
 
 export const controlRules: Rules = {
   "func.call": call,
@@ -63,8 +60,8 @@ export const controlRules: Rules = {
   "llvm.intr.assume": () => (condition: MaybePoison<bigint>) => {
     if (condition === 0n || condition === POISON) throw new UndefinedBehavior("the assumption is false");
   },
-  "llvm.intr.trap": stop((op) => op.text("lanebook.message") ?? "the program trapped"),
-  "llvm.unreachable": unreachable,
-  "ub.unreachable": unreachable,
+  "llvm.intr.trap": trap,
+  "llvm.unreachable": trap,
+  "ub.unreachable": trap,
   "lanebook.scope_declaration": nothing,
 };

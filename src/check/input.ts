@@ -1,0 +1,59 @@
+/** One input of a function, as plain data that can be laid out afresh for any version of the function. */
+import type { ArrayValue, HostValue } from "../backends/program.js";
+import { isArrayValue } from "../backends/runtime/arrays.js";
+import type { Scalar } from "../ir/definition.js";
+import type { Type } from "../ir/types.js";
+
+/** An array that arguments point into, or a global. */
+export interface Area {
+  /** `%a` or `@table`. */
+  readonly name: string;
+  readonly isGlobal: boolean;
+  /** Its bytes lie at the offsets from `start`, which may be negative, up to `end`. */
+  start: number;
+  end: number;
+  /** What it holds at the call. The function reads no other byte before it writes it. */
+  readonly cells: Cell[];
+  /** In place of cells, where the user gave the array. */
+  readonly bytes?: Uint8Array;
+}
+
+export class Reference {
+  constructor(
+    readonly area: Area,
+    readonly offset: number,
+    /** As an argument, it is an array of this kind. */
+    readonly array?: Pick<ArrayValue, "element" | "shape">,
+  ) {}
+}
+
+export interface Cell {
+  readonly offset: number;
+  readonly type: Type;
+  readonly value: Scalar | readonly Scalar[] | Reference;
+}
+
+export interface Input {
+  readonly args: readonly (HostValue | Reference)[];
+  readonly areas: Area[];
+}
+
+export function createArea(name: string, start: number, end: number): Area {
+  return { name, isGlobal: name.startsWith("@"), start, end, cells: [] };
+}
+
+/** `names` are those of the parameters. */
+export function inputOf(given: readonly HostValue[], names: readonly string[]): Input {
+  const areas = new Map<ArrayBuffer, Area>();
+  const args = given.map((value, position) => {
+    if (!isArrayValue(value)) return value;
+    const { buffer, byteOffset, element, shape } = value;
+    const area = areas.get(buffer) ?? {
+      ...createArea(names[position], -byteOffset, buffer.byteLength - byteOffset),
+      bytes: new Uint8Array(buffer),
+    };
+    areas.set(buffer, area);
+    return new Reference(area, area.start + byteOffset, { element, shape });
+  });
+  return { args, areas: [...areas.values()] };
+}

@@ -1,0 +1,85 @@
+/** The function as it was written: the inputs on which it is defined, and what it does on them. */
+import { BrokenPromiseTrap, OutOfSteps } from "../backends/interpreter/machine.js";
+import { type HostValue, Trap } from "../backends/program.js";
+import { findFunction, sourceSignature } from "../backends/runtime/signature.js";
+import type { Diagnostic } from "../ir/diagnostics.js";
+import type { Operation } from "../ir/operation.js";
+import { describeInput } from "./describe.js";
+import { Generator, type Pointees, parameterNames, type Recipe } from "./generate.js";
+import { type Input, inputOf } from "./input.js";
+import { type Outcome, Run, type Version } from "./run.js";
+
+export interface Sample {
+  readonly input: Input;
+  readonly outcome: Outcome;
+  /** The functions with no body that it called. */
+  readonly standIns: ReadonlySet<string>;
+  /** Absent when the user gave the input. */
+  readonly recipe?: Recipe;
+}
+
+/** An input on which the function means nothing, or does not end soon enough. */
+export interface Discard {
+  readonly reason: "undefined behavior" | "broken promise" | "too long";
+  readonly diagnostics: readonly Diagnostic[];
+  readonly input: readonly string[];
+  readonly recipe: Recipe;
+}
+
+/** For one generated input. A function without parameters has few, and may take longer. */
+const MAX_STEPS = 500_000;
+const MAX_STEPS_WITHOUT_PARAMETERS = 20_000_000;
+/** First none. A function may compute an address that it does not use, and then it needs room. */
+const MARGINS = [0, 2 ** 13];
+
+function reasonOf(trap: Trap): Discard["reason"] {
+  if (trap instanceof OutOfSteps) return "too long";
+  return trap instanceof BrokenPromiseTrap ? "broken promise" : "undefined behavior";
+}
+
+export class Original {
+  readonly fn: Operation;
+  readonly maxSteps: number;
+  private readonly pointees: Pointees = new Map();
+
+  constructor(readonly version: Version) {
+    this.fn = findFunction(version.module, version.name);
+    this.maxSteps = this.fn.body.args.length === 0 ? MAX_STEPS_WITHOUT_PARAMETERS : MAX_STEPS;
+  }
+
+  describe(input: Input): string[] {
+    return describeInput(input, parameterNames(this.fn), sourceSignature(this.fn).inputs);
+  }
+
+  /** Throws a `Trap` if the function is undefined on them. */
+  onArguments(args: readonly HostValue[]): Sample {
+    return this.run(inputOf(args, parameterNames(this.fn)));
+  }
+
+  /** Undefined when the recipe makes arrays overlap against their alias tags. */
+  onRecipe(recipe: Recipe): Sample | Discard | undefined {
+    const generator = new Generator(this.version, recipe, this.pointees);
+    try {
+      generator.explore(this.maxSteps);
+      return generator.breaksAliasTags() ? undefined : { ...this.runTrimmed(generator, MARGINS), recipe };
+    } catch (error) {
+      if (!(error instanceof Trap)) throw error;
+      return { reason: reasonOf(error), diagnostics: error.diagnostics, input: this.describe(generator.input), recipe };
+    }
+  }
+
+  private runTrimmed(generator: Generator, [margin, ...wider]: readonly number[]): Sample {
+    generator.trim(margin);
+    try {
+      return this.run(generator.input, this.maxSteps);
+    } catch (error) {
+      if (!(error instanceof Trap) || wider.length === 0) throw error;
+      return this.runTrimmed(generator, wider);
+    }
+  }
+
+  private run(input: Input, maxSteps?: number): Sample {
+    const run = new Run(this.version, input, { maxSteps });
+    return { input, outcome: run.finish(), standIns: run.standIns };
+  }
+}
