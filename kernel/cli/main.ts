@@ -65,6 +65,15 @@ compilerCommand("build", "Compile for use elsewhere.")
   .requiredOption("-o, --output <file>", "a .wasm, .so or .o file")
   .action(async (file, flags) => (await import("./build.js")).build(file, flags));
 
+compilerCommand(
+  "check",
+  "Run before and after every pass on generated inputs, and name the first that changes a result.",
+)
+  .option("--entry <function>", "the function to check; the default is every one that is visible")
+  .option("--against <function>", "check instead that this function does what the entry does")
+  .addOption(new Option("--backend <name>", "whose code is run last").choices(backendNames).default(DEFAULT_BACKEND))
+  .action(async (file, flags) => (await import("./check.js")).check(file, flags));
+
 compilerCommand("draw", "Draw one graph as SVG.")
   .addOption(new Option("--view <name>", "which graph").choices(["cfg", "regions", "vplan"]).makeOptionMandatory())
   .option("--function <name>", "the default is the first that is defined, or the first with a plan")

@@ -132,6 +132,18 @@ export const commands: readonly CommandEntry[] = [
     load: () => import("./sweep.js"),
   },
   {
+    name: "check",
+    operands: "@f[(args)] [@g]",
+    summary: "Runs a function before and after every pass, and names the first that changes a result.",
+    options: tuning,
+    details: [
+      "Without arguments, it makes inputs from the signature: edge trip counts, overlaps, NaN, -0 and extremes.",
+      "It reports undefined behavior and broken ivdep promises too.",
+      "%check @f @g asks instead whether @g does what @f does.",
+    ],
+    load: () => import("./check.js"),
+  },
+  {
     name: "expect",
     operands: "CLAIM",
     summary: "Fails the cell, and so a report, when the claim is false.",

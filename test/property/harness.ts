@@ -1,5 +1,6 @@
 /** Optimizes random loops, runs them on a backend, and compares with the interpreter on the loops as they were written. */
 import { compileInterpreter, copyArrays, Interpreter } from "../../src/backends/interpreter/index.ts";
+import { BrokenPromiseTrap } from "../../src/backends/interpreter/machine.ts";
 import { Trap } from "../../src/backends/program.ts";
 import { isArrayValue, readElements } from "../../src/backends/runtime/arrays.ts";
 import { Random } from "../../src/check/random.ts";
@@ -83,29 +84,29 @@ function describeArguments(fn, args) {
   return described.join("\n");
 }
 
-function run(program, fn, given) {
+/** The outcome, or `{ error }`. */
+function attempt(program, fn, given) {
   const args = copyArrays(given);
-  return { args, results: program.call(fn.name, args) };
+  try {
+    return { args, results: program.call(fn.name, args) };
+  } catch (error) {
+    return { error };
+  }
 }
 
 function testFunction(fn, recipe, { reference, program, width }, tally) {
   for (const input of inputsAround(width, recipe.seed)) {
     const args = makeArguments(fn, input);
-    let expected;
+    const expected = attempt(reference, fn, args);
     tally.runs++;
-    try {
-      expected = run(reference, fn, args);
-    } catch (error) {
-      if (!(error instanceof Trap) || !recipe.shape.promise) throw error;
+    if (expected.error && !(expected.error instanceof BrokenPromiseTrap)) throw expected.error;
+    if (expected.error) {
       tally.traps++;
       continue;
     }
-    let problem;
-    try {
-      problem = compareRuns(fn, expected, run(program, fn, args));
-    } catch (error) {
-      problem = error instanceof Trap ? error.message : error.stack;
-    }
+    const actual = attempt(program, fn, args);
+    const { error } = actual;
+    const problem = error ? error[error instanceof Trap ? "message" : "stack"] : compareRuns(fn, expected, actual);
     if (problem) return `${problem}\nwith ${input.trips} trips:\n${describeArguments(fn, args)}`;
   }
   return undefined;

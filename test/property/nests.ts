@@ -28,7 +28,7 @@ function nestType(b) {
   return isFloat(type) && b.reorders ? "i32" : type;
 }
 
-function along(b, array, [position, size]) {
+function along(array, [position, size]) {
   array.lengths.push(size.count);
   return position;
 }
@@ -41,7 +41,7 @@ export const nests = {
     const [matrix, vector, init] = [b.array(type), b.array(type), b.invariant(type)];
     const [total] = inner(b, extent(b, 12), (j, carry) => {
       const index = random.chance(0.5) ? cell(b, matrix, outerOf(b), j) : cell(b, matrix, j, outerOf(b));
-      const product = w.op(`mul${type[0]}`, [w.load(matrix, index), w.load(vector, along(b, vector, j))]);
+      const product = w.op(`mul${type[0]}`, [w.load(matrix, index), w.load(vector, along(vector, j))]);
       const sum = carry(init);
       sum.next = w.op(`add${type[0]}`, [sum.value, product]);
     });
@@ -95,7 +95,7 @@ export const nests = {
     const upper = random.chance(0.5) ? b.position : b.anywhereIn(array);
     const [total] = inner(b, { upper, count: b.end }, (j, carry) => {
       const sum = carry(w.constant(0, type));
-      sum.next = w.op("addi", [sum.value, w.load(array, along(b, array, j))]);
+      sum.next = w.op("addi", [sum.value, w.load(array, along(array, j))]);
     });
     b.store(total);
   },
