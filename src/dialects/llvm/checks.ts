@@ -30,7 +30,3 @@ export function haveSameShape(a: Type, b: Type): boolean {
   if (a.kind !== "vector" || b.kind !== "vector") return a.kind !== "vector" && b.kind !== "vector";
   return `${a.shape} ${a.scalable}` === `${b.shape} ${b.scalable}`;
 }
-
-export function sameTypes(a: readonly Type[], b: readonly Type[]): boolean {
-  return a.length === b.length && a.every((type, position) => type === b[position]);
-}

@@ -29,6 +29,12 @@ export function caseOf(op: Operation, name: string): string | undefined {
   return attribute?.kind === "opaque" ? /<\s*"?(\w+)/.exec(attribute.text)?.[1] : op.cases(name)[0];
 }
 
+// biome-ignore format: a list of words
+export const linkages = [
+  "private", "internal", "available_externally", "linkonce", "weak", "common", "appending", "extern_weak",
+  "linkonce_odr", "weak_odr", "external",
+];
+
 export function linkageOf(symbol: Operation): string {
   const isPrivate = (symbol.text("sym_visibility") ?? "public") !== "public";
   const isDeclaration = symbol.has("function") && !hasBody(symbol);

@@ -1,10 +1,11 @@
 /** The ops that allocate, address, read and write memory. */
-import { defineOp, type Effect } from "../../ir/definition.js";
+import { type Effect } from "../../ir/definition.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1, isInteger, laneType, type Type } from "../../ir/types.js";
 import { DYNAMIC_GEP_INDEX, gepParts } from "../accessors.js";
 import { memberType } from "./aggregates.js";
 import { check, checkCounts, checkedAttribute, haveSameShape, isPointerLike } from "./checks.js";
+import { defineLlvmOp } from "./syntax.js";
 
 /** Volatile or atomic: such an access may not be removed, repeated, widened or reordered. */
 export function isOrderedAccess(op: Operation): boolean {
@@ -47,7 +48,7 @@ function verifyAccess(op: Operation, roles: readonly Role[], results: number): v
 }
 
 function defineAccess(name: string, doc: string, roles: readonly Role[], results: number): void {
-  defineOp(name, {
+  defineLlvmOp(name, {
     doc,
     verify: (op) => verifyAccess(op, roles, results),
     effects(op) {
@@ -71,7 +72,7 @@ defineAccess("llvm.intr.masked.compressstore", "Writes the active lanes side by 
 defineAccess("llvm.intr.lifetime.start", "Makes a stack slot live, with undefined contents.", ["written"], 0);
 defineAccess("llvm.intr.lifetime.end", "Makes a stack slot dead.", ["written"], 0);
 
-defineOp("llvm.alloca", {
+defineLlvmOp("llvm.alloca", {
   doc: "Stack memory for a number of values of `elem_type`, until the function returns.",
   effects: (op) => [{ kind: "allocate", on: op.result }],
   verify(op) {
@@ -104,7 +105,7 @@ function verifyGep(op: Operation): void {
   });
 }
 
-defineOp("llvm.getelementptr", {
+defineLlvmOp("llvm.getelementptr", {
   doc: "An address: the first index counts whole values of `elem_type`, and the others step into it.",
   traits: ["speculatable", "pure"],
   verify: verifyGep,

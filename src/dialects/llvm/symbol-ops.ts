@@ -1,11 +1,14 @@
 /** Functions, calls and globals. */
 import type { Attribute } from "../../ir/attributes.js";
-import { defineOp } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName, enclosingModule, hasBody, symbolTable } from "../../ir/symbols.js";
 import { i8, type Type } from "../../ir/types.js";
 import { memberCount, memberType } from "./aggregates.js";
-import { check, checkCounts, checkedAttribute, sameTypes } from "./checks.js";
+import { check, checkCounts, checkedAttribute } from "./checks.js";
+import { sameTypes, typesOf } from "../syntax/index.js";
+import { verifyFunction } from "../syntax/functions.js";
+import { functionSyntax, globalSyntax } from "./symbol-syntax.js";
+import { defineLlvmOp } from "./syntax.js";
 import { callEffects } from "./functions.js";
 
 const symbolsByModule = new WeakMap<Operation, Map<string, Operation>>();
@@ -20,22 +23,22 @@ function findSymbol(user: Operation, name: string): Operation | undefined {
   return table.get(name);
 }
 
-const typesOf = (values: readonly { type: Type }[]): Type[] => values.map((value) => value.type);
 
-defineOp("llvm.func", {
+defineLlvmOp("llvm.func", {
   doc: "A function with LLVM's types and linkage. Without a body, it is a declaration.",
   traits: ["function", "isolated"],
+  syntax: functionSyntax,
   verify(op) {
     checkCounts(op, 0, 0);
     checkedAttribute(op, "sym_name", "string");
     const { type } = checkedAttribute(op, "function_type", "type");
     check(op, type.kind === "llvmFunction", "requires a type of the form !llvm.func<...>");
     check(op, op.regions.length === 1, "requires one region");
-    check(op, !hasBody(op) || sameTypes(typesOf(op.body.args), type.inputs), "has arguments unlike its signature");
+    verifyFunction(op);
   },
 });
 
-defineOp("llvm.return", {
+defineLlvmOp("llvm.return", {
   doc: "Leaves the function, or gives a global its value.",
   traits: ["terminator", "pure"],
   verify(op) {
@@ -46,13 +49,13 @@ defineOp("llvm.return", {
   },
 });
 
-defineOp("llvm.unreachable", {
+defineLlvmOp("llvm.unreachable", {
   doc: "Undefined behavior when it is reached.",
   traits: ["terminator"],
   verify: (op) => checkCounts(op, 0, 0),
 });
 
-defineOp("llvm.call", {
+defineLlvmOp("llvm.call", {
   doc: "Calls the function `callee`, or else the one that the first operand points to.",
   effects: callEffects,
   verify(op) {
@@ -93,8 +96,9 @@ function fits(constant: Attribute, type: Type): boolean {
   }
 }
 
-defineOp("llvm.mlir.global", {
+defineLlvmOp("llvm.mlir.global", {
   doc: "A global variable. Its initializer is the attribute `value`, or what its region returns.",
+  syntax: globalSyntax,
   traits: ["isolated"],
   verify(op) {
     checkCounts(op, 0, 0);
@@ -108,7 +112,7 @@ defineOp("llvm.mlir.global", {
   },
 });
 
-defineOp("llvm.mlir.alias", {
+defineLlvmOp("llvm.mlir.alias", {
   doc: "Another name for the address that its region returns.",
   traits: ["isolated"],
   verify(op) {
@@ -119,7 +123,7 @@ defineOp("llvm.mlir.alias", {
   },
 });
 
-defineOp("llvm.mlir.addressof", {
+defineLlvmOp("llvm.mlir.addressof", {
   doc: "The address of a global or a function.",
   traits: ["speculatable", "pure"],
   verify(op) {

@@ -1,20 +1,34 @@
 /** Constants, casts, aggregates, and the intrinsics that only mark a place in the program. */
-import { defineOp, type Trait } from "../../ir/definition.js";
+import { type Trait } from "../../ir/definition.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1, isInteger, laneCount, laneType, type Type, withLaneType } from "../../ir/types.js";
 import { integerPredicates } from "../accessors.js";
 import { typeAtPath } from "./aggregates.js";
 import { check, checkCounts, checkedAttribute, haveSameShape, isPointerLike } from "./checks.js";
+import { defineLlvmOp } from "./syntax.js";
 
 const harmless: readonly Trait[] = ["speculatable", "pure"];
 
 const fillers = { zero: "A value with all bits zero.", undef: "An arbitrary value.", poison: "Poison." };
 for (const [name, doc] of Object.entries(fillers)) {
-  defineOp(`llvm.mlir.${name}`, { doc, traits: harmless, verify: (op) => checkCounts(op, 0, 1) });
+  defineLlvmOp(`llvm.mlir.${name}`, { doc, traits: harmless, verify: (op) => checkCounts(op, 0, 1) });
 }
 
+defineLlvmOp("llvm.mlir.constant", {
+  doc: "A constant, as the initializers of globals spell it.",
+  traits: harmless,
+  verify(op) {
+    checkCounts(op, 0, 1);
+    check(op, op.attributes.has("value"), "requires the attribute 'value'");
+  },
+  fold(op) {
+    const value = op.attributes.get("value");
+    return value && "type" in value && value.type === op.result.type ? [value] : undefined;
+  },
+});
+
 function defineCast(name: string, doc: string, allows: (from: Type, to: Type) => boolean): void {
-  defineOp(`llvm.${name}`, {
+  defineLlvmOp(`llvm.${name}`, {
     doc,
     traits: name === "bitcast" ? harmless : [...harmless, "lanewise"],
     verify(op) {
@@ -32,7 +46,7 @@ function numberBits(type: Type): number {
   return lane.kind === "integer" || lane.kind === "float" ? lane.width * laneCount(type) : Number.NaN;
 }
 
-export function canBitcast(from: Type, to: Type): boolean {
+function canBitcast(from: Type, to: Type): boolean {
   if (isPointerLike(from)) return laneType(from) === laneType(to) && laneCount(from) === laneCount(to);
   return numberBits(from) === numberBits(to);
 }
@@ -54,7 +68,7 @@ defineCast(
 );
 defineCast("bitcast", "The same bits, as a value of another type.", canBitcast);
 
-defineOp("llvm.icmp", {
+defineLlvmOp("llvm.icmp", {
   doc: "Compares pointers.",
   traits: [...harmless, "lanewise"],
   verify(op) {
@@ -87,7 +101,7 @@ function insertedMember(extract: Operation): Value[] | undefined {
   return undefined;
 }
 
-defineOp("llvm.extractvalue", {
+defineLlvmOp("llvm.extractvalue", {
   doc: "One member of a struct or an array.",
   traits: harmless,
   fold: insertedMember,
@@ -97,7 +111,7 @@ defineOp("llvm.extractvalue", {
   },
 });
 
-defineOp("llvm.insertvalue", {
+defineLlvmOp("llvm.insertvalue", {
   doc: "A struct or an array with one member replaced.",
   traits: harmless,
   verify(op) {
@@ -107,13 +121,13 @@ defineOp("llvm.insertvalue", {
   },
 });
 
-defineOp("llvm.intr.trap", {
+defineLlvmOp("llvm.intr.trap", {
   doc: "Stops the program.",
   effects: () => [{ kind: "other" }],
   verify: (op) => checkCounts(op, 0, 0),
 });
 
-defineOp("llvm.intr.assume", {
+defineLlvmOp("llvm.intr.assume", {
   doc: "Undefined behavior when its operand is false. It may be dropped, but not run where the input did not run it.",
   effects: () => [],
   verify(op) {

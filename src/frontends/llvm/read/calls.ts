@@ -1,6 +1,6 @@
 /** `call`, `invoke` and `callbr`. */
 import { SCOPE_DECLARATION } from "../../../dialects/llvm/alias-tags.js";
-import { sameTypes } from "../../../dialects/llvm/checks.js";
+import { sameTypes } from "../../../dialects/syntax/index.js";
 import { CALL_EFFECTS, FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../../../dialects/llvm/functions.js";
 import {
   type Attribute,

@@ -1,7 +1,7 @@
 /** Global variables, aliases and the heads of functions. */
 import { CoreBuilder } from "../../../dialects/core-builder.js";
 import { type TypedConstant, typedConstantAttr } from "../../../dialects/llvm/constants.js";
-import { FUNCTION_ATTRIBUTES, stringsAttr } from "../../../dialects/llvm/functions.js";
+import { FUNCTION_ATTRIBUTES, linkages, stringsAttr } from "../../../dialects/llvm/functions.js";
 import { type Attribute, enumAttr, integerAttr, typeAttr, unitAttr } from "../../../ir/attributes.js";
 import { Block, Operation, Region } from "../../../ir/operation.js";
 import { i32, llvmFunctionType, pointerType } from "../../../ir/types.js";
@@ -15,8 +15,7 @@ import type { Reader } from "./reader.js";
 import type { Parameter } from "./symbols.js";
 import { readAddressSpace, readType, readValueType, resultTypes } from "./types.js";
 
-const linkages = words(`private internal available_externally linkonce weak common appending extern_weak
-  linkonce_odr weak_odr external`);
+const linkageWords = new Set(linkages);
 const qualifiers = words(`dso_local dso_preemptable default hidden protected dllimport dllexport thread_local
   unnamed_addr local_unnamed_addr externally_initialized`);
 const placementsWithText = words("section partition code_model gc");
@@ -44,7 +43,7 @@ class Parts {
   private comdat: string | undefined;
 
   constructor(private readonly reader: Reader) {
-    this.linkage = reader.acceptAny(linkages);
+    this.linkage = reader.acceptAny(linkageWords);
     this.attributes.linkage = enumAttr("llvm.linkage", [this.linkage ?? "external"]);
     this.readQualifiers();
   }

@@ -2,7 +2,7 @@
 import { constantInteger } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { STRUCTURED_GEP } from "../../../dialects/llvm/structured-gep.js";
-import { type Attribute, boolAttr, enumAttr, integerAttr } from "../../../ir/attributes.js";
+import { type Attribute, boolAttr, enumAttr, integerAttr, integersAttr } from "../../../ir/attributes.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { symbolName } from "../../../ir/symbols.js";
 import { f32, f64, i32, type Type } from "../../../ir/types.js";
@@ -85,7 +85,8 @@ function named(prefix: string, names: Iterable<string>, build: IntrinsicBuilder)
 const builders = new Map<string, IntrinsicBuilder>([
   ...named("mem", ["cpy", "move", "set", "cpy.inline", "set.inline"], buildBlockAccess),
   ...named("masked.", ["load", "store", "gather", "scatter"], buildMaskedAccess),
-  ...named("", ["masked.expandload", "masked.compressstore", "trap", "assume"], buildPlain),
+  ...named("", ["masked.expandload", "masked.compressstore", "trap"], buildPlain),
+  ["assume", (builder, call, name) => create(builder, name, call, call.args, { op_bundle_sizes: integersAttr([], i32) })],
   ...named("lifetime.", ["start", "end"], buildLifetime),
   ...named("vector.reduce.", reductionKinds.keys(), buildReduction),
   ["powi", buildPowi],
