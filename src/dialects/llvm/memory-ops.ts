@@ -1,5 +1,5 @@
 /** The ops that allocate, address, read and write memory. */
-import { type Effect } from "../../ir/definition.js";
+import type { Effect } from "../../ir/definition.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1, isInteger, laneType, type Type } from "../../ir/types.js";
 import { DYNAMIC_GEP_INDEX, gepParts } from "../accessors.js";

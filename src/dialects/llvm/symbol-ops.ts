@@ -3,13 +3,13 @@ import type { Attribute } from "../../ir/attributes.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName, enclosingModule, hasBody, symbolTable } from "../../ir/symbols.js";
 import { i8, type Type } from "../../ir/types.js";
+import { verifyFunction } from "../syntax/functions.js";
+import { sameTypes, typesOf } from "../syntax/index.js";
 import { memberCount, memberType } from "./aggregates.js";
 import { check, checkCounts, checkedAttribute } from "./checks.js";
-import { sameTypes, typesOf } from "../syntax/index.js";
-import { verifyFunction } from "../syntax/functions.js";
+import { callEffects } from "./functions.js";
 import { functionSyntax, globalSyntax } from "./symbol-syntax.js";
 import { defineLlvmOp } from "./syntax.js";
-import { callEffects } from "./functions.js";
 
 const symbolsByModule = new WeakMap<Operation, Map<string, Operation>>();
 
@@ -22,7 +22,6 @@ function findSymbol(user: Operation, name: string): Operation | undefined {
   symbolsByModule.set(module, table);
   return table.get(name);
 }
-
 
 defineLlvmOp("llvm.func", {
   doc: "A function with LLVM's types and linkage. Without a body, it is a declaration.",

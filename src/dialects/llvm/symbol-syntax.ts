@@ -1,5 +1,14 @@
 /** MLIR's custom syntax for `llvm.func` and `llvm.mlir.global`. */
-import { type Attribute, enumAttr, integerAttr, stringAttr, typeAttr, unitAttr } from "../../ir/attributes.js";
+import {
+  type Attribute,
+  arrayAttr,
+  enumAttr,
+  integerAttr,
+  sameAttribute,
+  stringAttr,
+  typeAttr,
+  unitAttr,
+} from "../../ir/attributes.js";
 import { type Operation, Region } from "../../ir/operation.js";
 import { hasBody, symbolName } from "../../ir/symbols.js";
 import type { OpParser, OpSyntax } from "../../ir/syntax.js";
@@ -12,7 +21,8 @@ import {
   printFunctionSignature,
   printKeywordDictionary,
 } from "../syntax/functions.js";
-import { caseOf, linkages } from "./functions.js";
+import { fillerOf, zeroConstant } from "./constants.js";
+import { caseOf, linkageOf, linkages } from "./functions.js";
 import { globalType } from "./globals.js";
 import { acceptAny, callingConventions } from "./syntax.js";
 
@@ -68,6 +78,9 @@ export const functionSyntax: OpSyntax = {
   canSpell: (op) => callingConventions.includes(caseOf(op, "CConv") ?? "ccc"),
 };
 
+/** MLIR wants a `common` global to be zero, and takes this for zero, but not `#llvm.zero`. */
+const COMMON_ZERO = arrayAttr([]);
+
 /** A string gives its own type. */
 function parseGlobalType(parser: OpParser, value: Attribute | undefined): Type {
   if (value?.kind === "string" && !parser.at(":")) return arrayType(value.bytes.length, i8);
@@ -78,14 +91,16 @@ function parseGlobalType(parser: OpParser, value: Attribute | undefined): Type {
 export const globalSyntax: OpSyntax = {
   parse(parser) {
     const keywords = parseKeywords(parser);
-    const value = parser.list("(", ")", () => parser.attribute()).at(0);
+    const spelled = parser.list("(", ")", () => parser.attribute()).at(0);
+    const value = sameAttribute(spelled, COMMON_ZERO) ? zeroConstant : spelled;
     const written = parser.attributeDictionary();
     const global_type = typeAttr(parseGlobalType(parser, value));
     const regions = [parser.at("{") ? parser.region() : new Region()];
     return { attributes: { ...keywords, value, global_type, ...written }, regions };
   },
   print(op, printer) {
-    const value = op.attributes.get("value");
+    const held = op.attributes.get("value");
+    const value = held && fillerOf(held) && linkageOf(op) === "common" ? COMMON_ZERO : held;
     return [
       `${printKeywords(op)} ${printer.symbol(symbolName(op))}(${value ? printer.attribute(value) : ""})`,
       printer.attributeDictionary(op, [...KEYWORD_ATTRIBUTES, "value", "global_type"]),

@@ -80,7 +80,9 @@ const gep: OpSyntax = {
   print(op, printer) {
     const { base, element, indices, inbounds } = gepParts(op);
     const bits = op.integer("noWrapFlags") ?? 0;
-    const flags = [inbounds ? "inbounds" : bits & gepFlags.nusw && "nusw", bits & gepFlags.nuw && "nuw"].filter(Boolean);
+    const flags = [inbounds ? "inbounds" : bits & gepFlags.nusw && "nusw", bits & gepFlags.nuw && "nuw"].filter(
+      Boolean,
+    );
     const path = indices.map((index) => (typeof index === "number" ? index : printer.value(index))).join(", ");
     const attributes = printer.attributeDictionary(op, ["elem_type", "rawConstantIndices", "noWrapFlags"]);
     const types = `${spellSignature(typesOf(op.operands), typesOf(op.results))}, ${printer.type(element)}`;
@@ -153,7 +155,8 @@ const call: OpSyntax = {
       spellSignature(typesOf(args), typesOf(op.results)),
     ].join("");
   },
-  canSpell: (op) => callingConventions.includes(caseOf(op, "CConv") ?? "ccc") && op.integers("op_bundle_sizes").length === 0,
+  canSpell: (op) =>
+    callingConventions.includes(caseOf(op, "CConv") ?? "ccc") && op.integers("op_bundle_sizes").length === 0,
 };
 
 const assume: OpSyntax = {

@@ -1,5 +1,5 @@
 /** Constants, casts, aggregates, and the intrinsics that only mark a place in the program. */
-import { type Trait } from "../../ir/definition.js";
+import type { Trait } from "../../ir/definition.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1, isInteger, laneCount, laneType, type Type, withLaneType } from "../../ir/types.js";
 import { integerPredicates } from "../accessors.js";

@@ -106,8 +106,11 @@ const extendedSum: OpPrinter = ({ operands: [a, b], result }, out) => [
 
 const printFloatPower: OpPrinter = (op, out) => {
   const [base, exponent] = op.operands;
-  if (exponent.type === i32 && !out.printer.options.forNative) {
-    return out.intrinsic("powi", [base.type, i32], op.operands, base.type, flagsOf(op));
+  if (laneWidth(exponent.type) <= 32) {
+    return perLane(out, op.operands, ([x, n]) => {
+      const count = n.type === i32 ? n : out.temporary(i32, resize(out, n, i32, "sext"));
+      return out.intrinsic("powi", [x.type, i32], [x, count], x.type, flagsOf(op));
+    });
   }
   return lanewise(out, "pow", [base, out.temporary(base.type, out.cast("sitofp", exponent, base.type))], flagsOf(op));
 };

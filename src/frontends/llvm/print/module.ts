@@ -1,6 +1,7 @@
 import { stringsOf } from "../../../dialects/llvm/functions.js";
 import type { Operation } from "../../../ir/operation.js";
 import { enclosingModule, hasBody } from "../../../ir/symbols.js";
+import { LOGICAL_LAYOUT } from "../../../targets/logical-layout.js";
 import { extra } from "../vocabulary.js";
 import { ModulePrinter, type PrintOptions } from "./context.js";
 import { DebugLines } from "./debug-lines.js";
@@ -45,6 +46,8 @@ function namedMetadataLines(printer: ModulePrinter, metadata: MetadataPrinter, d
   for (const [name, list] of kept?.entries ?? []) {
     lists.set(name, list.kind === "array" ? list.elements.map((item) => metadata.data(item)) : []);
   }
+  const layout = printer.module.attributes.get(LOGICAL_LAYOUT);
+  if (layout) lists.set(LOGICAL_LAYOUT, [metadata.tuple([metadata.data(layout)])]);
   if (debug.units.size > 0) {
     const version = '!"Debug Info Version"';
     const flags = lists.get("llvm.module.flags") ?? [];

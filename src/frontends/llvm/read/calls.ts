@@ -1,7 +1,7 @@
 /** `call`, `invoke` and `callbr`. */
 import { SCOPE_DECLARATION } from "../../../dialects/llvm/alias-tags.js";
-import { sameTypes } from "../../../dialects/syntax/index.js";
 import { CALL_EFFECTS, FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../../../dialects/llvm/functions.js";
+import { sameTypes } from "../../../dialects/syntax/index.js";
 import {
   type Attribute,
   dictionaryAttr,
@@ -25,7 +25,7 @@ import {
 } from "./attributes.js";
 import type { Body } from "./body.js";
 import { each, type InstructionReader } from "./instructions.js";
-import { buildIntrinsic, buildLibraryCall, type Call } from "./intrinsics.js";
+import { buildIntrinsic, type Call } from "./intrinsics.js";
 import { nameOf, type Token } from "./lexer.js";
 import { readMetadata } from "./metadata.js";
 import { flagAttributes } from "./operations.js";
@@ -138,7 +138,7 @@ function calleeOf(body: Body, { callee, signature }: CallSite): Operation | unde
   return isSymbol(callee) ? body.module.symbols.use(callee, signature) : undefined;
 }
 
-function buildCall(body: Body, site: CallSite, tailKind: string | undefined): Value | Operation {
+function buildCall(body: Body, site: CallSite, tailKind: string | undefined): Operation {
   const { callee, signature, args } = site;
   const target = calleeOf(body, site);
   const fixed = signature.variadic ? args.slice(0, signature.inputs.length) : args;
@@ -151,10 +151,6 @@ function buildCall(body: Body, site: CallSite, tailKind: string | undefined): Va
   const isDirect = target?.name === "llvm.func" && signatureOf(target) === signature;
   const promises = [...site.functionAttributes, ...(isDirect ? stringsOf(target, FUNCTION_ATTRIBUTES) : [])];
   const effects = effectsAllowedBy(promises);
-  const isForeign = isDirect && !body.module.symbols.isImplemented(target) && !promises.includes("nobuiltin");
-  const builtin =
-    isForeign && effects?.every((effect) => effect === "other") && buildLibraryCall(body.builder, target, site);
-  if (builtin) return builtin;
 
   const address = symbol && !isDirect ? body.constants.get({ type: pointerType(), value: symbol }) : callee;
   const operands = address && !isSymbol(address) ? [address, ...args] : args;

@@ -4,9 +4,8 @@ import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { STRUCTURED_GEP } from "../../../dialects/llvm/structured-gep.js";
 import { type Attribute, boolAttr, enumAttr, integerAttr, integersAttr } from "../../../ir/attributes.js";
 import type { Operation, Value } from "../../../ir/operation.js";
-import { symbolName } from "../../../ir/symbols.js";
-import { f32, f64, i32, type Type } from "../../../ir/types.js";
-import { flaggedIntrinsics, lanewiseIntrinsics, libraryOps, reductionKinds, voidType } from "../vocabulary.js";
+import { i32, type Type } from "../../../ir/types.js";
+import { flaggedIntrinsics, lanewiseIntrinsics, reductionKinds, voidType } from "../vocabulary.js";
 import { type ParameterAttributes, parameterList } from "./attributes.js";
 import { expandIntrinsic } from "./expansions.js";
 import { flagAttributes } from "./operations.js";
@@ -86,7 +85,10 @@ const builders = new Map<string, IntrinsicBuilder>([
   ...named("mem", ["cpy", "move", "set", "cpy.inline", "set.inline"], buildBlockAccess),
   ...named("masked.", ["load", "store", "gather", "scatter"], buildMaskedAccess),
   ...named("", ["masked.expandload", "masked.compressstore", "trap"], buildPlain),
-  ["assume", (builder, call, name) => create(builder, name, call, call.args, { op_bundle_sizes: integersAttr([], i32) })],
+  [
+    "assume",
+    (builder, call, name) => create(builder, name, call, call.args, { op_bundle_sizes: integersAttr([], i32) }),
+  ],
   ...named("lifetime.", ["start", "end"], buildLifetime),
   ...named("vector.reduce.", reductionKinds.keys(), buildReduction),
   ["powi", buildPowi],
@@ -103,30 +105,4 @@ export function buildIntrinsic(builder: CoreBuilder, symbol: string, call: Call)
   const flagged = flaggedIntrinsics.get(name);
   if (flagged) return lanewise(builder, flagged, call, call.args.slice(0, 1));
   return builders.get(name)?.(builder, call, name) ?? expandIntrinsic(builder, name, call.args, call.type);
-}
-
-const libraryAliases = new Map([
-  ["fmin", "minnum"],
-  ["fmax", "maxnum"],
-]);
-const arities: Record<string, number | undefined> = {
-  atan2: 2,
-  pow: 2,
-  copysign: 2,
-  fmin: 2,
-  fmax: 2,
-  fmod: 2,
-  fma: 3,
-};
-
-/** A function of the C library that is known not to set `errno`, such as `sinf`, is the op of that name. */
-export function buildLibraryCall(builder: CoreBuilder, callee: Operation, call: Call): Built {
-  const symbol = symbolName(callee);
-  const isFloat = call.type === f32 && symbol.endsWith("f");
-  if (!isFloat && call.type !== f64) return undefined;
-  const name = isFloat ? symbol.slice(0, -1) : symbol;
-  const intrinsic = lanewiseIntrinsics.get(libraryAliases.get(name) ?? name);
-  const isInLibrary = libraryAliases.has(name) || (intrinsic?.startsWith("math.") && name !== "ctpop");
-  const opName = name === "fmod" ? "arith.remf" : isInLibrary ? intrinsic : libraryOps.get(name);
-  return opName && call.args.length === (arities[name] ?? 1) ? lanewise(builder, opName, call, call.args) : undefined;
 }

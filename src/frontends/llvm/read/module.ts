@@ -9,6 +9,7 @@ import type { Location, Source } from "../../../ir/location.js";
 import type { Operation } from "../../../ir/operation.js";
 import { createModule } from "../../../ir/symbols.js";
 import { verify } from "../../../ir/verifier.js";
+import { LOGICAL_LAYOUT } from "../../../targets/logical-layout.js";
 import { type DebugLocation, type DebugPosition, extra, words } from "../vocabulary.js";
 import { Annotator } from "./attachments.js";
 import { readAttributeGroup } from "./attributes.js";
@@ -16,7 +17,7 @@ import { Body } from "./body.js";
 import { type Entity, readFunctionHead, readGlobal } from "./entities.js";
 import { type Locator, readBody } from "./function.js";
 import { nameOf, tokenize, unquote } from "./lexer.js";
-import { type Metadata, MetadataGraph, readMetadata } from "./metadata.js";
+import { type Metadata, MetadataGraph, readMetadata, textIn } from "./metadata.js";
 import { Reader } from "./reader.js";
 import { Symbols } from "./symbols.js";
 import { readType, readTypeDefinition } from "./types.js";
@@ -158,6 +159,9 @@ class ModuleReader {
 
   private keepModuleData(): void {
     const { graph } = this.annotator;
+    const layout = textIn(graph.items(graph.items(this.namedMetadata.get(LOGICAL_LAYOUT))[0])[0]);
+    if (layout !== undefined) this.module.attributes.set(LOGICAL_LAYOUT, stringAttr(layout));
+    this.namedMetadata.delete(LOGICAL_LAYOUT);
     const data = Array.from(this.namedMetadata).flatMap(([name, node]): [string, Attribute][] => {
       const elements = graph.items(node).flatMap((item) => graph.asData(item) ?? []);
       return elements.length > 0 ? [[name, { kind: "array", elements }]] : [];
@@ -169,7 +173,7 @@ class ModuleReader {
   read(): Operation {
     findDefinitions(this.reader);
     while (this.reader.peek().kind !== "end") this.readTopLevel();
-    for (const { token, op, definition } of this.entities) this.symbols.define(token, op, definition !== undefined);
+    for (const { token, op } of this.entities) this.symbols.define(token, op);
     const aliases = this.entities.flatMap(({ token, target }) => (target ? [[nameOf(token), target] as const] : []));
     this.symbols.resolveAliases(new Map(aliases));
     for (const entity of this.entities) this.finishEntity(entity);

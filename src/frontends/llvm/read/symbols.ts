@@ -14,7 +14,6 @@ export interface Parameter {
 
 export class Symbols {
   private readonly ops = new Map<string, Operation>();
-  private readonly implemented = new Set<Operation>();
   private readonly aliasees = new Map<string, TypedConstant>();
 
   constructor(
@@ -25,12 +24,11 @@ export class Symbols {
     private readonly external?: (name: string) => Operation | undefined,
   ) {}
 
-  define(token: Token, op: Operation, willHaveBody = false): Operation {
+  define(token: Token, op: Operation): Operation {
     const name = nameOf(token);
     if (this.ops.has(name)) this.reader.fail(`redefinition of ${token.text}`, token);
     op.attributes.set("sym_name", stringAttr(name));
     this.ops.set(name, op);
-    if (willHaveBody) this.implemented.add(op);
     this.module.body.insert(op);
     return op;
   }
@@ -42,11 +40,6 @@ export class Symbols {
     for (const [name, target] of aliases) {
       if (isDirect(target)) this.aliasees.set(name, target);
     }
-  }
-
-  /** Also before the body has been read. */
-  isImplemented(fn: Operation): boolean {
-    return this.implemented.has(fn);
   }
 
   aliasee(name: string): TypedConstant | undefined {
