@@ -78,7 +78,7 @@ compilerCommand("draw", "Draw one graph as SVG.")
   .addOption(new Option("--view <name>", "which graph").choices(["cfg", "regions", "vplan"]).makeOptionMandatory())
   .option("--function <name>", "the default is the first that is defined, or the first with a plan")
   .option(...output)
-  .action(async (file, flags) => (await import(String("./draw.js"))).draw(file, flags));
+  .action(async (file, flags) => (await import("./draw.js")).draw(file, flags));
 
 program
   .command("install")

@@ -22,7 +22,7 @@ export async function read(
   switch (language) {
     case "mlir": {
       const { parseMlir } = await import("../frontends/mlir/index.js");
-      return { module: parseMlir(source), warnings: [] };
+      return { module: parseMlir(source, { verify: !external }), warnings: [] };
     }
     case "llvm": {
       const { parseLlvm } = await import("../frontends/llvm/index.js");

@@ -1,0 +1,9 @@
+import { passesView } from "../views/index.js";
+import type { Invocation } from "./invocation.js";
+import { readOnlySubject } from "./subject.js";
+
+export default async function passes(invocation: Invocation): Promise<void> {
+  const subject = await readOnlySubject(invocation);
+  const optimized = subject.optimize(invocation.options.tuning(), { snapshots: true });
+  invocation.workspace.show(passesView(subject.name, subject.module, optimized.passes));
+}
