@@ -26,6 +26,7 @@ const palette = {
   tealTint: ["#e0f4f1", "#173936"],
   loop: ["#f3f8fd", "#182331"],
   replicate: ["#fff8f1", "#29211d"],
+  branch: ["#fbf8fe", "#221e2c"],
   mark: ["#ffe27a", "#6b5600"],
 } as const;
 

@@ -27,8 +27,9 @@ export interface BlockText {
   readonly lines: CodeLine[];
 }
 
-const COLUMNS = 68;
+const COLUMNS = 76;
 const MOST_LINES = 200;
+const MOST_ROWS_PER_LINE = 8;
 /** Metadata is noise in a picture, but for what says something about a loop. */
 const QUIET_METADATA = /, !(?!llvm\.(?:loop|access|mem))[\w.]+ !\d+/g;
 
@@ -86,7 +87,9 @@ export function codeRows(lines: readonly CodeLine[], sources: SourceLines): Grap
   const leftOut = lines.length - MOST_LINES;
   const gap = { text: `// ${counted(leftOut, "more line")}` };
   const shown: readonly CodeLine[] = leftOut > 1 ? [...lines.slice(0, MOST_LINES - 1), gap, ...lines.slice(-1)] : lines;
-  return shown.flatMap(({ text, op, note }) => wrappedRows({ text, note, source: sources.add(op?.location) }, COLUMNS));
+  return shown.flatMap(({ text, op, note }) =>
+    wrappedRows({ text, note, source: sources.add(op?.location) }, COLUMNS, MOST_ROWS_PER_LINE),
+  );
 }
 
 function conditionsOf(terminator: Operation): string[] {

@@ -14,16 +14,27 @@ type Edits = PassesPayload["steps"][number]["edits"];
 /** A diff takes time in the square of its length. Beyond this, a pass is shown as replacing everything. */
 const LONGEST_DIFF = 2000;
 
+/** A line that only moves in or out of a region is no change. */
 function editsBetween(before: readonly PassLine[], after: readonly PassLine[]): Edits {
-  const texts = (lines: readonly PassLine[]) => lines.map((line) => line.text);
+  const texts = (lines: readonly PassLine[]) => lines.map((line) => line.text.trimStart());
   const changes = diffArrays(texts(before), texts(after), { maxEditLength: LONGEST_DIFF });
-  if (!changes) return [-before.length, ...after];
-  let position = 0;
-  return changes.flatMap(({ added, removed, count }): Edits => {
-    if (removed) return [-count];
-    position += count;
-    return added ? after.slice(position - count, position) : [count];
-  });
+  if (!changes) return [{ drop: before.length }, ...after];
+  const edits: Edits = [];
+  let [from, to] = [0, 0];
+  const keepLine = () => {
+    const indent = after[to++].text.length - before[from++].text.length || undefined;
+    const last = edits.at(-1);
+    if (last && "keep" in last && last.indent === indent) last.keep++;
+    else edits.push({ keep: 1, indent });
+  };
+  for (const { added, removed, count } of changes) {
+    if (removed) {
+      edits.push({ drop: count });
+      from += count;
+    } else if (added) for (let left = count; left > 0; left--) edits.push(after[to++]);
+    else for (let left = count; left > 0; left--) keepLine();
+  }
+  return edits;
 }
 
 function passesText(payload: PassesPayload): string {
@@ -65,7 +76,7 @@ export function passesView(name: string, input: Operation, runs: readonly PassRu
     const after = snapshot ? linesOf(snapshot) : before;
     const edits = editsBetween(before, after);
     before = after;
-    if (edits.every((edit) => typeof edit === "number" && edit > 0)) payload.unchanged.push(pass);
+    if (edits.every((edit) => "keep" in edit && !edit.indent)) payload.unchanged.push(pass);
     else {
       payload.steps.push({ pass, edits });
       payload.timings.push(Number(milliseconds.toPrecision(3)));

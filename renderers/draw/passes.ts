@@ -20,14 +20,20 @@ export interface Step {
 const CONTEXT = 2;
 const MOST_STATIC_LINES = 150;
 
+function indented(text: string, by = 0): string {
+  return by < 0 ? text.slice(-by) : " ".repeat(by) + text;
+}
+
 export function replay({ steps, timings }: PassesPayload): Step[] {
   let before: readonly DiffLine[] = [];
   return steps.map(({ pass, edits }, index) => {
     let position = 0;
     const lines = edits.flatMap((edit): DiffLine[] => {
-      if (typeof edit !== "number") return [{ ...edit, sign: index === 0 ? " " : "+" }];
-      position += Math.abs(edit);
-      return before.slice(position - Math.abs(edit), position).map((line) => ({ ...line, sign: edit > 0 ? " " : "-" }));
+      if ("text" in edit) return [{ ...edit, sign: index === 0 ? " " : "+" }];
+      const taken = before.slice(position, position + ("keep" in edit ? edit.keep : edit.drop));
+      position += taken.length;
+      if ("drop" in edit) return taken.map((line) => ({ ...line, sign: "-" }));
+      return taken.map((line) => ({ ...line, text: indented(line.text, edit.indent), sign: " " }));
     });
     before = lines.filter(({ sign }) => sign !== "-");
     const count = (wanted: string) => lines.filter(({ sign }) => sign === wanted).length;

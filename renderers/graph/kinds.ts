@@ -23,7 +23,7 @@ const nodeStyles = new Map<string, NodeStyle>([
   ["entry", { hue: "teal" }],
   ["trap", { hue: "orange", legend: "ends in a trap" }],
   ["dead", { dashes: "4 3", faded: true, legend: "never runs" }],
-  ["branch", { hue: "purple", legend: "op with regions" }],
+  ["branch", { hue: "purple", fill: "branch", legend: "op with regions" }],
   ["region", { dashes: "4 3", fill: "paper", legend: "region" }],
 
   ["plan-block", { fill: "paper" }],
@@ -45,13 +45,13 @@ const nodeStyles = new Map<string, NodeStyle>([
 const edgeStyles = new Map<string, EdgeStyle>([
   ["flow", { color: "line", width: 1.4, legend: "control flow" }],
   ["back", { color: "blue", width: 1.8, dashes: "7 4", legend: "back edge" }],
-  ["dead", { color: "border", width: 1.4, dashes: "2 4", legend: "never taken" }],
+  ["dead", { color: "line", width: 1, dashes: "2 4", legend: "never taken" }],
   ["dominator", { color: "teal", width: 1.6, dashes: "2 3", legend: "immediately dominates" }],
   ["successor", { color: "border", width: 3, legend: "control flow" }],
   ["operand", { color: "line", width: 1.1, legend: "operand" }],
   ["mask", { color: "orange", width: 1.5, dashes: "2 3", legend: "mask" }],
   ["carried", { color: "purple", width: 1.5, dashes: "7 4", legend: "loop-carried" }],
-  ["holds", { color: "border", width: 1.4, dashes: "8 3", legend: "holds a region" }],
+  ["holds", { color: "purple", width: 1.4, dashes: "8 3", legend: "holds a region" }],
   ["step", { color: "blue", width: 1.8 }],
 ]);
 

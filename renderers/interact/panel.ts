@@ -29,7 +29,7 @@ function linkItems(root: Html): void {
     light(rows[Math.max(0, Math.min(rows.length - 1, current + by))]);
   };
   if (rows.length === 0) return;
-  root.on("pointerover", (event: Event) => light(event.target as Element)).on("pointerleave", () => light(null));
+  root.on("pointermove", (event: Event) => light(event.target as Element)).on("pointerleave", () => light(null));
   bindKeys(root, { ArrowDown: () => step(1), ArrowUp: () => step(-1) });
 }
 

@@ -10,8 +10,14 @@ const line = z.object({
   source: z.int().optional(),
 });
 
-/** A positive number keeps that many lines, a negative one drops them, and a line is added. */
-const edit = z.union([z.int(), line]);
+const count = z.int().min(0);
+
+/** Lines are kept, with `indent` more spaces in front, or dropped, or one is added. */
+const edit = z.union([
+  z.object({ keep: count, indent: z.int().min(-1024).max(1024).optional() }),
+  z.object({ drop: count }),
+  line,
+]);
 
 export const passesPayload = z.object({
   version: z.literal(1),

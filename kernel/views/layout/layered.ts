@@ -78,6 +78,6 @@ export async function layeredPlacement({ nodes, edges }: Graph): Promise<Placeme
     boxes[Number(id.slice(1))] = [x, y, width, height];
     pending.push(...children);
   }
-  const routes = (placed.edges ?? []).map((edge, index) => routeOf(edge, edges[index].from > edges[index].to));
+  const routes = (placed.edges ?? []).map((edge, index) => routeOf(edge, edges[index].from >= edges[index].to));
   return { width: placed.width ?? 0, height: placed.height ?? 0, boxes, routes };
 }

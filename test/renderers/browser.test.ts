@@ -1,0 +1,218 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { cfgView, listingView, tableView } from "../../kernel/views/index.js";
+import { testWith } from "../support/tools.js";
+import { startBrowser } from "./browser.js";
+import { manyBlocks, payloadOf, samples } from "./samples.js";
+
+let started: ReturnType<typeof startBrowser> | undefined;
+
+function render(page, [type, payload]) {
+  const [typeText, json] = [type, JSON.stringify(payload)].map((text) => JSON.stringify(text));
+  return page.evaluate(
+    `lanebookViews.renderPayload(${typeText}, JSON.parse(${json}), document.getElementById("host"))`,
+  );
+}
+
+/** A test on a fresh page that is taller than its window. `show` draws a bundle there. */
+function browserTest(name, body) {
+  testWith(["chromium"], name, async () => {
+    started ??= startBrowser();
+    const { page, folder, errors } = await started;
+    await page.setContent('<!doctype html><div id="host"></div><div style="height:3000px"></div>');
+    await page.addScriptTag({ path: join(folder, "standalone", "lanebook-views.js") });
+    await page.evaluate("scrollTo(0, 0)");
+    const show = async (bundle) => assert.ok(await render(page, payloadOf(await bundle)));
+    const count = (selector) => page.locator(selector).count();
+    const status = () => page.locator(".lb-status").innerText();
+    await body({ page, show, count, status });
+    assert.equal(errors.splice(0), []);
+  });
+}
+
+test.after(async () => (await started)?.close());
+
+/** Runs in the page: the texts that lie on one another, or reach out of their node or picture. */
+function misplacedTexts() {
+  const faults = [];
+  for (const svg of document.querySelectorAll("svg")) {
+    const texts = Array.from(svg.querySelectorAll("text"), (text) => ({ text, box: text.getBoundingClientRect() }));
+    for (const [index, { text, box }] of texts.entries()) {
+      const frame = (text.closest("[data-node]")?.querySelector(".lb-frame") ?? svg).getBoundingClientRect();
+      if (box.left < frame.left || box.right > frame.right + 0.5 || box.top < frame.top || box.bottom > frame.bottom) {
+        faults.push(`clipped: ${text.textContent}`);
+      }
+      for (const { text: other, box: next } of texts.slice(index + 1)) {
+        const across = Math.min(box.right, next.right) - Math.max(box.left, next.left);
+        const down = Math.min(box.bottom, next.bottom) - Math.max(box.top, next.top);
+        if (across > 1 && down > 1) faults.push(`${text.textContent} lies on ${other.textContent}`);
+      }
+    }
+  }
+  return faults;
+}
+
+browserTest("no text of a picture is clipped or lies on another", async ({ page }) => {
+  const large = { large: () => cfgView(manyBlocks(250), { language: "mlir" }) };
+  let pictures = 0;
+  for (const [name, sample] of Object.entries({ ...samples, ...large })) {
+    const svg = (await sample())["image/svg+xml"];
+    if (!svg) continue;
+    await page.setContent(svg);
+    assert.equal(await page.evaluate(misplacedTexts), [], name);
+    pictures++;
+  }
+  assert.is(pictures, 11);
+});
+
+browserTest("every view draws, in the theme of its page", async ({ page, show }) => {
+  for (const sample of Object.values(samples)) await show(sample());
+  const ink = () => page.locator(".lb-view").evaluate((view) => getComputedStyle(view).color);
+  assert.is(await ink(), "rgb(29, 36, 48)");
+  await page.evaluate('document.documentElement.style.colorScheme = "dark"');
+  assert.is(await ink(), "rgb(221, 227, 236)");
+});
+
+browserTest("a value lights its definition, uses and source line", async ({ page, show, count, status }) => {
+  await show(samples.cfg());
+  await page.locator('[data-value="%x"]').last().click();
+  assert.equal([await count(".lb-lit"), await count(".lb-definition")], [2, 1]);
+  assert.match(await status(), /%x: 1 use +nest.mlir:8 +%x = memref.load/);
+});
+
+browserTest("the wheel scrolls the page; with Ctrl it zooms; dragging pans; Fit shows all", async ({ page, show }) => {
+  await show(samples.julia());
+  const content = page.locator(".lb-content");
+  const before = await content.boundingBox();
+  await page.mouse.move(500, 300);
+  await page.keyboard.down("Control");
+  await page.mouse.wheel(0, -100);
+  await page.keyboard.up("Control");
+  await page.waitForFunction(
+    (width) => document.querySelector(".lb-content").getBoundingClientRect().width > width + 9,
+    before.width,
+  );
+  const zoomed = await content.boundingBox();
+  await page.mouse.down();
+  await page.mouse.move(440, 300);
+  await page.mouse.up();
+  assert.is(Math.round(zoomed.x - (await content.boundingBox()).x), 60);
+
+  await page.getByRole("button", { name: "Fit" }).click();
+  const [fitted, window] = [await content.boundingBox(), await page.locator(".lb-viewport").boundingBox()];
+  assert.ok(fitted.y >= window.y && fitted.y + fitted.height <= window.y + window.height);
+  await page.mouse.move(500, 300);
+  await page.mouse.wheel(0, 200);
+  await page.waitForFunction("scrollY > 0");
+  assert.is((await content.boundingBox()).width, fitted.width);
+});
+
+browserTest("keys move along edges, fold a loop and show dominators", async ({ page, show, count, status }) => {
+  await show(samples.cfg());
+  await page.locator(".lb-view").focus();
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  await press("ArrowDown", "ArrowDown");
+  assert.match(await status(), "^for_header");
+  await press("v");
+  assert.match(await status(), "%i: ");
+  const blocks = await count("[data-node]");
+  await press("d");
+  assert.is(await count('[data-kind="dominator"]'), blocks - 1);
+  const { height } = await page.locator(".lb-content").boundingBox();
+  await press("d", "ArrowLeft", "Enter");
+  assert.is(await count("[data-node]"), 3);
+  assert.ok((await page.locator(".lb-content").boundingBox()).height < height / 2);
+  await page.locator("[data-fold]").click();
+  assert.is(await count("[data-node]"), blocks);
+});
+
+browserTest("search unfolds a large graph and draws the text that comes into view", async ({ page, show, count }) => {
+  await show(cfgView(manyBlocks(2000), { language: "mlir" }));
+  assert.is(await count('[data-value="%v1777"]'), 0);
+  await page.getByLabel("Search").fill("%v1777 =");
+  assert.is(await page.locator(".lb-count").innerText(), "1 of 1");
+  const { y } = await page.locator('[data-value="%v1777"]').boundingBox();
+  assert.ok(y > 0 && y < 700);
+  assert.ok((await count("[data-value]")) < 300);
+});
+
+browserTest("a plan keeps its selection from step to step, and marks LLVM's rule", async ({ page, show, count }) => {
+  await show(samples.vplan());
+  await page.locator('[data-value="ir<%big>"]').first().click();
+  assert.equal([await count(".lb-lit"), await count('.lb-related[data-kind="mask"]')], [4, 3]);
+  await page.getByRole("button", { name: "Previous step" }).click();
+  assert.is(await count(".lb-lit"), 3);
+  assert.is(await count(".lb-changed"), 0);
+  await page.getByRole("button", { name: "LLVM's rule" }).click();
+  assert.is(await count(".lb-content .lb-changed"), 2);
+});
+
+browserTest("the SVG that is downloaded needs no style sheet", async ({ page, show }) => {
+  await show(samples.regions());
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("SVG", { exact: true }).click()]);
+  const svg = readFileSync(await download.path(), "utf8");
+  assert.is(download.suggestedFilename(), "nest.svg");
+  assert.match(svg, "scf.for");
+  assert.not.match(svg, "var(");
+  assert.is(
+    await page.evaluate(
+      (text) => new DOMParser().parseFromString(text, "image/svg+xml").querySelector("parsererror"),
+      svg,
+    ),
+    null,
+  );
+});
+
+browserTest("a value stays selected from pass to pass", async ({ page, show, count, status }) => {
+  await show(samples.passes());
+  await page.locator('[data-value="%inside"]').first().click();
+  await page.keyboard.press("ArrowDown");
+  assert.match(await page.locator('.lb-timeline [aria-pressed="true"]').innerText(), "lower-scf");
+  assert.ok((await count('[data-row="-"]')) > 0);
+  await page.keyboard.press("d");
+  assert.equal([await count('[data-row="-"]'), await count(".lb-lit")], [0, 2]);
+  assert.match(await status(), "%inside  nest.mlir:9");
+});
+
+browserTest("a pair's row lights its arc", async ({ page, show }) => {
+  await show(samples.deps());
+  await page.getByText("a and b may overlap").hover();
+  assert.is(await page.locator("svg .lb-chosen").textContent(), "2");
+  await page.locator(".lb-view").press("ArrowDown");
+  assert.is(await page.locator("svg .lb-chosen").textContent(), "3");
+});
+
+browserTest("a listing can be searched", async ({ page, show, count }) => {
+  await show(listingView({ title: "", language: "llvm", text: "%a = add i32 1, 2\n%b = mul i32 %a, %a\n".repeat(8) }));
+  await page.locator(".lb-view").press("/");
+  await page.keyboard.type("MUL");
+  await page.keyboard.press("Enter");
+  assert.equal([await count(".lb-match"), await page.locator(".lb-count").innerText()], [8, "2 of 8"]);
+});
+
+browserTest("text stays text, and a damaged payload is not drawn", async ({ page, show, count }) => {
+  const markup = "<b id=bold>&amp;</b>";
+  await show(tableView({ title: markup, columns: [markup], rows: [[markup]], notes: [markup] }));
+  assert.equal([await count("#bold"), await page.getByText(markup).count()], [0, 4]);
+
+  const [type, graph] = payloadOf(await samples.cfg());
+  const damages = [
+    (copy) => Object.assign(copy, { version: 2 }),
+    (copy) => Object.assign(copy, { selected: 1 }),
+    (copy) => Object.assign(copy.frames[0].layout.nodes[1], { parent: 1 }),
+    (copy) => Object.assign(copy.frames[0].layout.edges[0], { to: 999 }),
+  ];
+  for (const damage of damages) {
+    const copy = structuredClone(graph);
+    damage(copy);
+    assert.is(await render(page, [type, copy]), false);
+  }
+  assert.is(await render(page, ["text/html", markup]), false);
+  assert.is(await count("table"), 1);
+});
+
+test.run();
