@@ -1,20 +1,14 @@
 /** The ops behind the kinds of reductions and atomic updates. */
 import type { CoreBuilder } from "../../dialects/core-builder.js";
+import { atomicKinds } from "../../dialects/structural/memref-atomics.js";
 import type { Value } from "../../ir/operation.js";
 import { laneType, laneWidth, type Type } from "../../ir/types.js";
-
-/** By the number of MLIR's `AtomicRMWKind`. */
-// biome-ignore format: sixteen short names
-const atomicKinds = [
-  "addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxsi", "maxui",
-  "minimumf", "minnumf", "minsi", "minui", "mulf", "muli", "ori", "xori",
-];
 
 /** The name of an `arith` op without its dialect, or `assign`. */
 export type Combiner = string;
 
 export function atomicCombiner(kind: number): Combiner {
-  return atomicKinds[kind];
+  return atomicKinds[kind].replace(/^(min|max)[su]$/, "$&i");
 }
 
 /** `kind` is a case of `#vector.kind`. */

@@ -1,14 +1,6 @@
 /** Where memrefs come from and go: the heap, the stack and globals. */
 import { CoreBuilder } from "../../../dialects/core-builder.js";
-import {
-  type Attribute,
-  boolAttr,
-  denseAttr,
-  integerAttr,
-  type NumberAttr,
-  numberAttr,
-  typeAttr,
-} from "../../../ir/attributes.js";
+import { boolAttr, denseAttr, integerAttr, type NumberAttr, numberAttr, typeAttr } from "../../../ir/attributes.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { enclosing, enclosingFunction } from "../../../ir/symbols.js";
@@ -144,7 +136,7 @@ const getGlobal: MemrefRewrite = (op, math, memrefs) => {
   return [memrefs.contiguous(math, type, addressOf(math.builder, name), type.shape.map(BigInt))];
 };
 
-/** A global becomes a flat array. One that is `uninitialized` starts as zeros. */
+/** A global becomes a flat array. One that is `uninitialized`, or private and without a value, starts as zeros. */
 export function lowerGlobal(op: Operation, memrefs: Memrefs): void {
   const { type } = required(op.attribute("type", "type"), "type");
   const initial = op.attributes.get("initial_value");
@@ -155,8 +147,8 @@ export function lowerGlobal(op: Operation, memrefs: Memrefs): void {
   const stored = (number: NumberAttr): NumberAttr =>
     number.kind === "integer" && isInteger(lane) ? integerAttr(number.value, lane) : number;
   const elements = initial?.kind === "dense" ? initial.elements.map(stored) : [numberAttr(0, lane)];
-  const value: Attribute | undefined = initial && denseAttr(tensorType([count], lane), elements);
-  const isPrivate = initial !== undefined && op.text("sym_visibility") === "private";
+  const isPrivate = op.text("sym_visibility") === "private";
+  const value = initial || isPrivate ? denseAttr(tensorType([count], lane), elements) : undefined;
   const global = createGlobal(CoreBuilder.before(op), isPrivate, {
     sym_name: op.attributes.get("sym_name"),
     global_type: typeAttr(arrayType(count, lane)),
