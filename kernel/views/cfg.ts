@@ -7,7 +7,7 @@ import { required } from "../../src/ir/diagnostics.js";
 import { DominatorTree } from "../../src/ir/dominance.js";
 import { checkLimit } from "../../src/ir/limits.js";
 import type { Block, Operation, Region } from "../../src/ir/operation.js";
-import { symbolName } from "../../src/ir/symbols.js";
+import { enclosingModule, symbolName } from "../../src/ir/symbols.js";
 import { type BlockText, blockTexts, branchesOf, codeRows, withBranches } from "./blocks.js";
 import { graphView } from "./graph.js";
 import { Graph } from "./layout/graph.js";
@@ -16,9 +16,11 @@ import { SourceLines } from "./source.js";
 export interface CfgOptions {
   readonly language: "mlir" | "llvm";
   readonly title?: string;
-  /** How often an op ran, where that is known. It is asked about copies, which keep their `origin`. */
-  readonly counts?: (op: Operation) => number | undefined;
+  /** Runs the function in the module that is drawn, and reports each block that it enters. */
+  readonly run?: (module: Operation, onBlock: (block: Block) => void) => Promise<unknown>;
 }
+
+type Counts = ReadonlyMap<Block, number>;
 
 /** The order of the text, if only back edges go up in it. Else one in which that is so. */
 function programOrder(region: Region, tree: DominatorTree, { loops }: LoopForest): Block[] {
@@ -58,17 +60,13 @@ function blockKind(block: Block, tree: DominatorTree, { loopOf }: LoopForest): s
   return loopOf.get(block)?.entries.includes(block) ? "header" : "block";
 }
 
-function countNote(block: Block, counts: CfgOptions["counts"]): string | undefined {
-  const count =
-    counts &&
-    block
-      .ops()
-      .map(counts)
-      .find((known) => known !== undefined);
-  return count === undefined ? undefined : `ran ${count.toLocaleString("en")}×`;
+async function countRuns(fn: Operation, run: Required<CfgOptions>["run"]): Promise<Counts> {
+  const counts = new Map<Block, number>();
+  await run(enclosingModule(fn), (block) => counts.set(block, (counts.get(block) ?? 0) + 1));
+  return counts;
 }
 
-function cfgOf(fn: Operation, { language, counts }: CfgOptions, sources: SourceLines): Graph {
+function cfgOf(fn: Operation, language: CfgOptions["language"], sources: SourceLines, counts?: Counts): Graph {
   const region = fn.regions[0];
   checkLimit("graphSize", region.blocks.length, fn.location);
   const [tree, forest, texts] = [new DominatorTree(region), findCfgLoops(region), blockTexts(fn, language)];
@@ -84,8 +82,9 @@ function cfgOf(fn: Operation, { language, counts }: CfgOptions, sources: SourceL
       }
       const { label, lines } = required(texts.get(item), "text of a block");
       const rows = codeRows(lines, sources);
-      const kind = blockKind(item, tree, forest);
-      places.set(item, graph.add({ kind, title: shorten(label, 60), rows, parent, note: countNote(item, counts) }));
+      const kind = counts && !counts.has(item) ? "dead" : blockKind(item, tree, forest);
+      const note = counts && `ran ${(counts.get(item) ?? 0).toLocaleString("en")}×`;
+      places.set(item, graph.add({ kind, title: shorten(label, 60), rows, parent, note }));
     }
   };
   addMembers(undefined);
@@ -102,9 +101,10 @@ function cfgOf(fn: Operation, { language, counts }: CfgOptions, sources: SourceL
   return graph;
 }
 
-export function cfgView(fn: Operation, options: CfgOptions): Promise<MimeBundle> {
-  const { language, title = `@${symbolName(fn)}` } = options;
+export async function cfgView(fn: Operation, options: CfgOptions): Promise<MimeBundle> {
+  const { language, run, title = `@${symbolName(fn)}` } = options;
   const sources = new SourceLines();
-  const graph = cfgOf(withBranches(fn), options, sources);
+  const drawn = withBranches(fn);
+  const graph = cfgOf(drawn, language, sources, run && (await countRuns(drawn, run)));
   return graphView({ view: "cfg", title, language, frames: [{ title: "", graph }], sources, location: fn.location });
 }

@@ -22,7 +22,7 @@ const nodeStyles = new Map<string, NodeStyle>([
   ["header", { hue: "blue" }],
   ["entry", { hue: "teal" }],
   ["trap", { hue: "orange", legend: "ends in a trap" }],
-  ["dead", { dashes: "4 3", faded: true, legend: "never runs" }],
+  ["dead", { dashes: "4 3", faded: true, legend: "not reached" }],
   ["branch", { hue: "purple", fill: "branch", legend: "op with regions" }],
   ["region", { dashes: "4 3", fill: "paper", legend: "region" }],
 

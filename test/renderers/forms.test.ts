@@ -62,7 +62,8 @@ test("a CFG has its loops, branches, dominators and counts", () => {
   assert.is(edgesOf(bundles.cfg, "back").length, 2);
   assert.ok(edgesOf(bundles.cfg, "flow").some((edge) => /^\^for_header > \^for_end\S*: false$/.test(edge)));
   assert.is(nodes[nodes.at(-1).dominator].title, "^for_header");
-  assert.is(nodes.find((node) => node.note).note, "ran 8,192×");
+  const noteOf = (title) => nodes.find((node) => node.title === title).note;
+  assert.equal(["^for_header", "^then", "^else"].map(noteOf), ["ran 201×", "ran 1,600×", "ran 0×"]);
   assert.match(textOf("julia"), /%\S+ = load <8 x i32>, ptr/);
 });
 
@@ -148,7 +149,8 @@ test("a large function starts out folded, and a huge one is refused", async () =
   const folded = fold(layout, foldedAtFirst(layout));
   assert.is(folded.nodes.length, 2 + 2 * 60);
   assert.ok(folded.height < layout.height / 3);
-  assert.throws(() => cfgView(manyBlocks(10_010), { language: "mlir" }), /over the limit of 10,000 nodes/);
+  const refusal = await cfgView(manyBlocks(10_010), { language: "mlir" }).catch((error) => error.message);
+  assert.match(refusal, "over the limit of 10,000 nodes");
 });
 
 /** Clusters nest at random, and edges join any two nodes. */

@@ -14,10 +14,12 @@ import {
   tableView,
   vplanView,
 } from "../../kernel/views/index.js";
+import { compileInterpreter } from "../../src/backends/interpreter/index.js";
 import { parseLlvm } from "../../src/frontends/llvm/index.js";
 import { parseMlir } from "../../src/frontends/mlir/index.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { definedFunctions } from "../../src/ir/symbols.js";
+import { i32 } from "../../src/ir/types.js";
 import { runPasses } from "../../src/passes/driver.js";
 import { lowerAffine } from "../../src/passes/lower/lower-affine.js";
 import { lowerScf } from "../../src/passes/lower/lower-scf.js";
@@ -174,6 +176,11 @@ export function manyBlocks(count) {
   return functionOf({ name: "many.mlir", text });
 }
 
+async function runNest(module, onBlock) {
+  const rows = { buffer: new ArrayBuffer(200 * 8 * 4), byteOffset: 0, element: i32, shape: [200, 8] };
+  (await compileInterpreter(module, { onBlock })).call("nest", [rows, 200n]);
+}
+
 function passesOnNest() {
   const input = parseMlir(nest);
   const { passes } = runPasses(cloneOp(input), [lowerAffine, lowerScf], { target: targets.wasm, snapshots: true });
@@ -201,8 +208,7 @@ export const samples = {
     ]),
   why: () => loopsView("why", [blockedLoop]),
   deps: () => loopsView("deps", [blockedLoop]),
-  cfg: () =>
-    cfgView(functionOf(nest), { language: "mlir", counts: (op) => (op.name === "memref.load" ? 8192 : undefined) }),
+  cfg: () => cfgView(functionOf(nest), { language: "mlir", run: runNest }),
   julia: () => cfgView(functionOf(readSource("../cases/julia/clamp_checked.ll")), { language: "llvm" }),
   regions: () => regionsView(functionOf(nest), { analysis: "ranges" }),
   gep: () => gepView(functionOf(path)),
