@@ -6,10 +6,12 @@
  * on the way, or else an assumption that a runtime check has to confirm.
  */
 import { constantInteger, forParts, gepParts, hasOverflowFlag } from "../dialects/accessors.js";
+import { STRUCTURED_GEP, structuredPath } from "../dialects/llvm/structured-gep.js";
 import type { Operation, Value } from "../ir/operation.js";
 import { isInteger, laneWidth, type Type } from "../ir/types.js";
 import { type DataLayout, dataLayoutOf } from "../targets/data-layout.js";
-import { type Induction, inductionOf } from "./inductions.js";
+import { logicalLayoutOf } from "../targets/logical-layout.js";
+import { constantTripCount, type Induction, inductionOf } from "./inductions.js";
 import { type Atom, type Extension, Polynomial } from "./polynomial.js";
 
 /** In every iteration, `value` fits in `bits` bits. It is linear in the loop's counter. */
@@ -109,6 +111,15 @@ export class ScalarEvolution {
     return count.assumptions.length === 0 ? count.value : undefined;
   }
 
+  /** The counter's value in the last iteration, or failing that the counter itself, as an unknown. */
+  lastIteration(loop: Operation): Polynomial {
+    const constant = constantTripCount(loop);
+    const trips = constant === undefined ? this.tripCount(loop) : Polynomial.of(constant);
+    return trips && this.isInvariant(trips)
+      ? trips.minus(Polynomial.of(1))
+      : Polynomial.atom({ kind: "counter", loop });
+  }
+
   private layout(near: Value): DataLayout {
     this.knownLayout ??= dataLayoutOf(near.op ?? near.block.terminator);
     return this.knownLayout;
@@ -126,8 +137,8 @@ export class ScalarEvolution {
 
   private addressStep(pointer: Value): Address | undefined {
     if (pointer.type.kind !== "pointer") return undefined;
-    if (pointer.op?.name === "llvm.getelementptr") {
-      const offset = this.gepOffset(pointer.op);
+    if (pointer.op?.name === "llvm.getelementptr" || pointer.op?.name === STRUCTURED_GEP) {
+      const offset = pointer.op.name === STRUCTURED_GEP ? this.pathOffset(pointer.op) : this.gepOffset(pointer.op);
       return offset && { ...offset, base: pointer.op.operands[0] };
     }
     const loop = this.countedLoopOf(pointer);
@@ -158,6 +169,21 @@ export class ScalarEvolution {
       offset = combine(offset, combine(count, plain(Polynomial.of(layout.sizeOf(type))), "times"), "plus");
     }
     return offset;
+  }
+
+  private pathOffset(gep: Operation): Evolution {
+    const layout = logicalLayoutOf(gep);
+    const offsets = structuredPath(gep).steps.map((step) => {
+      if (step.kind === "field" && step.aggregate.kind === "struct") {
+        return plain(Polynomial.of(layout.fieldOffset(step.aggregate, step.field)));
+      }
+      // An index that must lie in a short array reads the same with a sign, where `nsw` helps.
+      const isShort = step.kind === "element" && (step.length ?? Infinity) <= 2 ** (laneWidth(step.index.type) - 1);
+      const unsigned = this.extended(step.index, "unsigned");
+      const index = isShort && unsigned.assumptions.length > 0 ? this.extended(step.index, "signed") : unsigned;
+      return combine(index, plain(Polynomial.of(layout.strideOf(step.aggregate))), "times");
+    });
+    return offsets.reduce((sum, offset) => combine(sum, offset, "plus"), plain(Polynomial.of(0)));
   }
 
   private gepIndex(index: Value, pointer: Value): Evolution {

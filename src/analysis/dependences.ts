@@ -1,0 +1,220 @@
+/**
+ * For each pair of accesses in a loop, one of them a store: in which iterations they can touch the same byte.
+ *
+ * A pair is proved, promised, left to a runtime check, or blocking, and those are tried in that order. A promise
+ * drops a dependence only if both ends are scoped, and never the order within one iteration.
+ */
+import { tagsProveNoAliasAcrossIterations } from "../dialects/llvm/alias-tags.js";
+import { isScoped } from "../dialects/loop-attributes.js";
+import type { Operation } from "../ir/operation.js";
+import { enclosing } from "../ir/symbols.js";
+import { constantStride, extentOf, type LinearOffset, type LoopAccess, subscriptBounds } from "./accesses.js";
+import { constantTripCount } from "./inductions.js";
+import { areDistinctObjects, isSameObject } from "./objects.js";
+import { Polynomial } from "./polynomial.js";
+import type { ScalarEvolution } from "./scalar-evolution.js";
+
+export interface Finding {
+  readonly status: "safe" | "promised" | "checked" | "blocking";
+  readonly reason: string;
+  /** The fewest iterations after `first` at which `second` may meet it; 0 is the same iteration. Infinity for never. */
+  readonly forward: number;
+  /** The fewest iterations, at least 1, after `second` at which `first` may meet it. Infinity for never. */
+  readonly backward: number;
+  /** In iterations, where it is known exactly. */
+  readonly distance?: number;
+  /**
+   * `difference` shows that no vector holds a backward dependence; `overlap`, that the two never meet; `stride`, that
+   * each iteration has bytes of its own.
+   */
+  readonly check?: "difference" | "overlap" | "stride";
+}
+
+export interface Dependence extends Finding {
+  /** In program order. A store is also paired with itself. */
+  readonly first: LoopAccess;
+  readonly second: LoopAccess;
+}
+
+export interface DependenceQuery {
+  readonly loop: Operation;
+  readonly evolution: ScalarEvolution;
+  readonly aliasChecks?: "difference" | "overlap";
+}
+
+type LinearAccess = LoopAccess & { readonly linear: LinearOffset };
+
+const NEVER = Number.POSITIVE_INFINITY;
+/** Ranges that already overlap in a loop this short are not worth a runtime check. */
+const SHORT_LOOP = 15;
+
+const apart = (reason: string): Finding => ({ status: "safe", reason, forward: NEVER, backward: NEVER });
+const inOrder = (reason: string): Finding => ({ status: "safe", reason, forward: 0, backward: NEVER });
+const blocking = (reason: string): Finding => ({ status: "blocking", reason, forward: 0, backward: 1 });
+const isLinear = (access: LoopAccess): access is LinearAccess => access.linear !== undefined;
+const isAtLeast = (a: Polynomial, b: Polynomial): boolean => (a.minus(b).constant ?? -1n) >= 0n;
+
+function gcd(a: bigint, b: bigint): bigint {
+  if (b === 0n) return a < 0n ? -a : a;
+  return gcd(b, a % b);
+}
+
+/** The outermost loop within `loop` that holds the access. */
+function innerLoopOf({ op }: LoopAccess, loop: Operation): Operation | undefined {
+  const isOwnLoop = (candidate: Operation): boolean =>
+    candidate.has("loop") && enclosing(candidate, (outer) => outer.has("loop")) === loop;
+  return enclosing(op, isOwnLoop);
+}
+
+/** Whether the two take turns within one iteration, so that neither comes first. */
+function alternate(a: LoopAccess, b: LoopAccess, loop: Operation): boolean {
+  const inner = innerLoopOf(a, loop);
+  return inner !== undefined && inner === innerLoopOf(b, loop);
+}
+
+function separateObjects(a: LoopAccess, b: LoopAccess, loop: Operation): Finding | undefined {
+  if (a === b) return undefined;
+  if (areDistinctObjects(a.pointer, b.pointer)) return apart("they point into different objects");
+  if (tagsProveNoAliasAcrossIterations(a.op, b.op, loop)) return apart("their types or alias scopes keep them apart");
+  const [x, y] = [subscriptBounds(a), subscriptBounds(b)];
+  const isBounded =
+    isSameObject(x.base, y.base) && !loop.defines(x.base) && (x.base !== a.pointer || y.base !== b.pointer);
+  if (isBounded && (x.high <= y.low || y.high <= x.low))
+    return apart("their index bounds keep them in different members");
+  return undefined;
+}
+
+function separateRanges(
+  a: LoopAccess,
+  b: LoopAccess,
+  loop: Operation,
+  last: (loop: Operation) => Polynomial,
+): boolean | undefined {
+  const [x, y] = [extentOf(a, loop, last), extentOf(b, loop, last)];
+  if (!x || !y) return undefined;
+  if (isAtLeast(y.low, x.high) || isAtLeast(x.low, y.high)) return true;
+  const isDecided = y.low.minus(x.high).constant !== undefined && x.low.minus(y.high).constant !== undefined;
+  return isDecided ? false : undefined;
+}
+
+/** Whether the two always fall on different bytes of a repeating pattern, as the fields of an array of structs do. */
+function interleaveWithoutMeeting(a: LinearAccess, b: LinearAccess): boolean {
+  const gap = b.linear.start.minus(a.linear.start);
+  const strides = [a, b].flatMap(({ linear }) => [linear.stride, ...linear.inner.map((inner) => inner.stride)]);
+  const coefficients = [gap.symbolicPart, ...strides].flatMap((part) => part.terms.map((term) => term.coefficient));
+  const period = coefficients.reduce(gcd, 0n);
+  if (period === 0n) return false;
+  const phase = ((gap.constantTerm % period) + period) % period;
+  return phase >= a.size && phase + BigInt(b.size) <= period;
+}
+
+/** Both move by `stride`, and `b` starts `gap` bytes after `a`. */
+function atConstantDistance(a: LoopAccess, b: LoopAccess, gap: number, stride: number, trips: number): Finding {
+  // `a` meets what `b` touched `lag` iterations earlier when gap - a.size < stride * lag < gap + b.size.
+  const bounds = [(gap - a.size) / stride, (gap + b.size) / stride];
+  const nearest = Math.max(Math.floor(Math.min(...bounds)) + 1, 1 - trips);
+  const farthest = Math.min(Math.ceil(Math.max(...bounds)) - 1, trips - 1);
+  if (nearest > farthest) return apart("they never touch the same bytes");
+
+  const forward = nearest <= 0 ? Math.max(0, -farthest) : NEVER;
+  const backward = farthest >= 1 ? Math.max(1, nearest) : NEVER;
+  if (backward !== NEVER) {
+    return {
+      status: "safe",
+      reason: `a backward dependence at distance ${backward}`,
+      forward,
+      backward,
+      distance: backward,
+    };
+  }
+  const reason =
+    nearest === 0 ? "they meet only within one iteration" : "a forward dependence, which vector code keeps";
+  return { status: "safe", reason, forward, backward, distance: forward };
+}
+
+/** Whether `a`, from the next iteration on, is always past everything that `b` has touched. */
+function staysAhead(a: LinearAccess, b: LinearAccess): boolean {
+  const [strideA, strideB] = [constantStride(a), constantStride(b)];
+  if (strideA === undefined || strideB === undefined || strideB <= 0 || strideA < strideB) return false;
+  return isAtLeast(a.linear.start.plus(a.linear.stride), b.linear.start.plus(Polynomial.of(b.size)));
+}
+
+/** Whether each iteration of the loop has a row or a column of a matrix to itself. */
+function ownsRowOrColumn({ linear, size }: LinearAccess, { loop, evolution }: DependenceQuery): boolean {
+  const [inner, ...deeper] = linear.inner;
+  const spans = (stride: Polynomial, counted: Operation, other: Polynomial): boolean => {
+    const trips = evolution.tripCount(counted);
+    const isDense = (stride.constant ?? 0n) >= size;
+    return isDense && trips !== undefined && evolution.isInvariant(trips) && isAtLeast(other, trips.times(stride));
+  };
+  return (
+    deeper.length === 0 && (spans(linear.stride, loop, inner.stride) || spans(inner.stride, inner.loop, linear.stride))
+  );
+}
+
+function withinOneObject(a: LinearAccess, b: LinearAccess, query: DependenceQuery): Finding | undefined {
+  const { loop, evolution } = query;
+  if (a !== b && separateRanges(a, b, loop, (counted) => evolution.lastIteration(counted)))
+    return apart("their ranges do not overlap");
+  if (interleaveWithoutMeeting(a, b)) return apart("they never touch the same bytes");
+  if (a.linear.inner.length > 0 || b.linear.inner.length > 0) {
+    const isSameElement = a.offset.key === b.offset.key && a.size === b.size;
+    return isSameElement && ownsRowOrColumn(a, query) ? inOrder("each iteration has its own row or column") : undefined;
+  }
+
+  const stride = constantStride(a);
+  const gap = b.linear.start.minus(a.linear.start).constant;
+  if (stride && stride === constantStride(b) && gap !== undefined && Number.isSafeInteger(Number(gap))) {
+    const finding = atConstantDistance(a, b, Number(gap), stride, Number(constantTripCount(loop) ?? NEVER));
+    if (!alternate(a, b, loop)) return finding;
+    const mirrored = atConstantDistance(b, a, -Number(gap), stride, Number(constantTripCount(loop) ?? NEVER));
+    return { ...finding, forward: 0, backward: Math.min(finding.backward, mirrored.backward) };
+  }
+  return !alternate(a, b, loop) && staysAhead(a, b) ? inOrder("the first stays ahead of the second") : undefined;
+}
+
+function byRuntimeCheck(a: LoopAccess, b: LoopAccess, { loop, aliasChecks }: DependenceQuery): Finding {
+  if (!isLinear(a) || !isLinear(b))
+    return blocking("an address is not a linear function of the iteration, so no check can bound it");
+  if (isSameObject(a.base, b.base)) {
+    if (a.offset.key === b.offset.key) {
+      const movesAlone = constantStride(a) === undefined && a.linear.inner.length === 0;
+      if (!movesAlone) return blocking("different iterations may use the same address");
+      return { ...inOrder("their stride is checked at run time"), status: "checked", check: "stride" };
+    }
+    const overlapsAlways = separateRanges(a, b, loop, () => Polynomial.of(SHORT_LOOP)) === false;
+    if (overlapsAlways)
+      return blocking("their ranges overlap, at a distance that changes from one iteration to the next");
+  }
+  const stride = constantStride(a);
+  const isFlat = a.linear.inner.length + b.linear.inner.length === 0 && !alternate(a, b, loop);
+  if (aliasChecks !== "overlap" && isFlat && stride && stride === constantStride(b)) {
+    const reason = "their distance is checked at run time; 0 passes";
+    return { status: "checked", reason, forward: 0, backward: NEVER, check: "difference" };
+  }
+  return { ...apart("their ranges are checked for overlap at run time"), status: "checked", check: "overlap" };
+}
+
+function examine(a: LoopAccess, b: LoopAccess, query: DependenceQuery): Finding {
+  const { loop } = query;
+  const isComparable = isLinear(a) && isLinear(b) && isSameObject(a.base, b.base);
+  const proved = separateObjects(a, b, loop) ?? (isComparable ? withinOneObject(a, b, query) : undefined);
+  if (proved?.backward === NEVER) return proved;
+  if (isScoped(a.op, loop) && isScoped(b.op, loop)) {
+    return { ...inOrder("both are in an ivdep scope of this loop"), status: "promised" };
+  }
+  if (proved) return proved;
+  if (a === b && !alternate(a, b, loop))
+    return { status: "safe", reason: "its lanes are stored in order", forward: 0, backward: 1 };
+  return byRuntimeCheck(a, b, query);
+}
+
+/** `accesses` are in program order. */
+export function findDependences(accesses: readonly LoopAccess[], query: DependenceQuery): Dependence[] {
+  return accesses.flatMap((first, position) =>
+    accesses
+      .slice(position)
+      .filter((second) => first.writes || second.writes)
+      .map((second) => ({ first, second, ...examine(first, second, query) })),
+  );
+}
