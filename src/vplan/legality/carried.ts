@@ -1,0 +1,132 @@
+/** Says how each value that a loop carries from one iteration to the next can be had for many iterations at once. */
+import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
+import type { Blocker } from "../../analysis/blocker.js";
+import { inductionOf } from "../../analysis/inductions.js";
+import { type Progression, progressionOf } from "../../analysis/progressions.js";
+import type { ScalarEvolution } from "../../analysis/scalar-evolution.js";
+import { forParts } from "../../dialects/accessors.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { choiceOf, nameOf, type Step } from "./body.js";
+import { type Chain, chainOf } from "./chains.js";
+import { type Cursor, cursorOf } from "./cursors.js";
+import { allowsReassociation, canRunInOrder, type Fold, foldOf } from "./reductions.js";
+import { extremumOf, findLastOf, type Selection } from "./selections.js";
+
+export type Carried =
+  | { readonly kind: "induction"; readonly argument: Value; readonly progression: Progression }
+  | { readonly kind: "float-induction"; readonly chain: Chain; readonly update: Operation; readonly step: Value }
+  /** Its next value does not depend on it: a fixed-order recurrence, or just a value that is used after the loop. */
+  | { readonly kind: "recurrence"; readonly chain: Chain }
+  /** `reduction` keeps a partial result in each lane, `ordered` adds lane by lane, `scan` gives every prefix. */
+  | { readonly kind: "reduction" | "ordered" | "scan"; readonly chain: Chain; readonly fold: Fold }
+  | { readonly kind: "selection"; readonly selection: Selection }
+  | { readonly kind: "cursor"; readonly chain: Chain; readonly cursor: Cursor };
+
+export interface CarriedQuery {
+  readonly loop: Operation;
+  readonly steps: readonly Step[];
+  readonly accessOf: ReadonlyMap<Operation, LoopAccess>;
+  readonly evolution: ScalarEvolution;
+  /** Whether the loop as a whole permits it, whatever the flags of its ops. */
+  readonly mayReorderFloats: boolean;
+}
+
+export const REORDER_REMEDY =
+  "allow reordering: `fastmath<reassoc>` or `reassoc` on the op, `{lanebook.simd}` on the loop, or a vectorize hint";
+
+/** A store that every iteration makes to one address. Only the last one counts, unless something reads it. */
+export function isRepeatedStore({ op, guard }: Step, accessOf: ReadonlyMap<Operation, LoopAccess>): boolean {
+  const access = accessOf.get(op);
+  return !guard && access !== undefined && access.writes && constantStride(access) === 0;
+}
+
+/** The chains whose lanes hold partial results, and not what the scalar loop would have at that iteration. */
+export function partialChains(carried: Carried): readonly Chain[] {
+  if (carried.kind === "selection") {
+    const { key, payloads } = carried.selection;
+    return key ? [key.chain, ...payloads] : payloads;
+  }
+  return carried.kind === "reduction" || carried.kind === "ordered" || carried.kind === "cursor" ? [carried.chain] : [];
+}
+
+export function reordersFloats(carried: Carried): boolean {
+  if (carried.kind === "reduction" || carried.kind === "scan") return carried.fold.operator.rounds === true;
+  return carried.kind === "float-induction";
+}
+
+function classifyFold(chain: Chain, fold: Fold, query: CarriedQuery): Carried | Blocker {
+  const { operator, updates } = fold;
+  const mayReorder = !operator.rounds || query.mayReorderFloats || allowsReassociation(updates);
+  const isObserved = chain.feedsOtherCarried || !chain.observers.every((step) => isRepeatedStore(step, query.accessOf));
+  if (!isObserved && mayReorder) return { kind: "reduction", chain, fold };
+  if (!isObserved && canRunInOrder(fold)) return { kind: "ordered", chain, fold };
+  const [update] = updates;
+  if (!mayReorder) {
+    const message = `${nameOf(chain.argument)} is a float ${operator.kind === "add" ? "sum" : "product"} whose rounding depends on the order of the iterations`;
+    return { code: "float-order", message, location: update.location, remedy: REORDER_REMEDY };
+  }
+  const step = update.operands.find((operand) => operand !== chain.argument);
+  const isFloatStep = operator.opcode === "fadd" && chain.links.length === 1 && update.operands.length === 2;
+  if (isFloatStep && step && !query.loop.defines(step)) return { kind: "float-induction", chain, update, step };
+  return operator.identity ? { kind: "scan", chain, fold } : unrecognized(chain, query.loop);
+}
+
+function unrecognized(chain: Chain, loop: Operation): Blocker {
+  const location = (chain.links.at(-1)?.op ?? loop).location;
+  const name = nameOf(chain.argument);
+  const selector = choiceOf(chain.next)?.selector.op;
+  if (selector?.name === "arith.cmpf" && selector.operands.includes(chain.argument) && chain.observers.length === 0) {
+    return {
+      code: "float-order",
+      message: `${name} is a minimum or maximum that may take a NaN, after which the order of the iterations matters`,
+      location,
+      remedy: "write it as `if (x < best) best = x`, which never takes a NaN, or give the comparison `nnan`",
+    };
+  }
+  return {
+    code: "recurrence",
+    message: `each iteration computes ${name} from the one before, and it is no induction, reduction or scan`,
+    location,
+    remedy: "compute it from the loop counter, or move it to a loop of its own",
+  };
+}
+
+function classify(chain: Chain, query: CarriedQuery): Carried | Blocker {
+  if (chain.links.length === 0) return { kind: "recurrence", chain };
+  const selection = findLastOf(chain);
+  if (selection) return { kind: "selection", selection };
+  const cursor = cursorOf(chain, query.steps, query.accessOf, query.evolution);
+  if (cursor) return { kind: "cursor", chain, cursor };
+  const fold = foldOf(chain);
+  return fold ? classifyFold(chain, fold, query) : unrecognized(chain, query.loop);
+}
+
+export function classifyCarried(query: CarriedQuery): { carried: Carried[]; blockers: Blocker[] } {
+  const { loop, steps, evolution } = query;
+  const carried: Carried[] = [];
+  const chains = new Set<Chain>();
+  for (const argument of forParts(loop).iterArgs) {
+    const progression = inductionOf(loop, argument) && progressionOf(argument, evolution);
+    if (progression) carried.push({ kind: "induction", argument, progression });
+    else chains.add(chainOf(loop, steps, argument));
+  }
+
+  // An argmin's index looks like a find-last on its own, so extrema claim their payloads first.
+  for (const chain of chains) {
+    const selection = extremumOf(
+      chain,
+      [...chains].filter((other) => other !== chain),
+    );
+    if (!selection) continue;
+    carried.push({ kind: "selection", selection });
+    for (const member of [chain, ...selection.payloads]) chains.delete(member);
+  }
+
+  const blockers: Blocker[] = [];
+  for (const chain of chains) {
+    const found = classify(chain, query);
+    if ("code" in found) blockers.push(found);
+    else carried.push(found);
+  }
+  return { carried, blockers };
+}

@@ -1,0 +1,50 @@
+/** How a carried value flows through one iteration. */
+import { forParts } from "../../dialects/accessors.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { inputsOf, isBranch, nextValueOf, type Step, sourcesOf } from "./body.js";
+
+export interface Chain {
+  readonly argument: Value;
+  readonly next: Value;
+  /** Every value computed from the argument, the argument included. */
+  readonly reach: ReadonlySet<Value>;
+  /** Those on the way to the next value, in program order. Empty if the next value does not depend on this one. */
+  readonly links: readonly Value[];
+  /** The steps off the chain that use the argument or a link. */
+  readonly observers: readonly Step[];
+  /** Whether another carried value that is read in the loop takes the argument or a link as its next value. */
+  readonly feedsOtherCarried: boolean;
+}
+
+export function chainOf(loop: Operation, steps: readonly Step[], argument: Value): Chain {
+  const reach = new Set([argument]);
+  for (const result of steps.flatMap(({ op }) => op.results)) {
+    if (sourcesOf(result).some((source) => reach.has(source))) reach.add(result);
+  }
+
+  const next = nextValueOf(loop, argument);
+  const onChain = new Set(reach.has(next) ? [next] : []);
+  for (const link of onChain) {
+    for (const source of sourcesOf(link)) {
+      if (reach.has(source)) onChain.add(source);
+    }
+  }
+
+  const observes = ({ op }: Step): boolean => {
+    const offChain = op.results.filter((result) => !onChain.has(result));
+    if (op.results.length > 0) return offChain.flatMap(sourcesOf).some((source) => onChain.has(source));
+    const used = isBranch(op) ? op.operands : inputsOf({ op, guard: undefined });
+    return used.some((value) => onChain.has(value));
+  };
+  const { iterArgs, yields } = forParts(loop);
+  return {
+    argument,
+    next,
+    reach,
+    links: [...reach].filter((value) => value !== argument && onChain.has(value)),
+    observers: steps.filter(observes),
+    feedsOtherCarried: iterArgs.some(
+      (other, index) => other !== argument && other.isUsed && onChain.has(yields[index]),
+    ),
+  };
+}

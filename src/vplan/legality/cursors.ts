@@ -1,0 +1,104 @@
+/** Recognizes `if (c) out[k++] = x` and `if (c) x = in[k++]`: a position that moves one element per active lane. */
+import type { LoopAccess } from "../../analysis/accesses.js";
+import { Polynomial } from "../../analysis/polynomial.js";
+import type { ScalarEvolution } from "../../analysis/scalar-evolution.js";
+import { constantInteger, hasOverflowFlag } from "../../dialects/accessors.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { i1, laneWidth } from "../../ir/types.js";
+import { choiceOf, type Guard, guardPath, inputsOf, type Step } from "./body.js";
+import type { Chain } from "./chains.js";
+
+export interface Cursor {
+  /** The lanes in which the cursor moves, and in which its accesses run. */
+  readonly guard: Guard;
+  /** What one move adds: 1, or for a pointer the bytes of an element. */
+  readonly amount: bigint;
+  readonly accesses: readonly LoopAccess[];
+}
+
+/** The one op that moves the cursor, if it takes effect exactly under the guard. */
+function moveUnder(guard: Guard, { argument, next }: Chain): Operation | undefined {
+  let value = next;
+  for (const { branch, arm } of guardPath(guard)) {
+    const choice = choiceOf(value);
+    const keepsOtherwise = choice?.arms.every((other, index) => index === arm || other === argument);
+    if (!choice || branch.name !== "scf.if" || choice.selector !== branch.operands[0] || !keepsOtherwise)
+      return undefined;
+    value = choice.arms[arm];
+  }
+  return value.op;
+}
+
+/** `k + zext(c)` under the guard `if (c)`. */
+function addsCondition(guard: Guard, { argument, next }: Chain): boolean {
+  const added =
+    next.op?.name === "arith.addi" ? next.op.operands.find((operand) => operand !== argument)?.op : undefined;
+  const isCondition = added?.name === "arith.extui" && added.operands[0] === guard.branch.operands[0];
+  return isCondition && added.operands[0].type === i1 && guard.arm === 0 && !guard.parent;
+}
+
+function amountOf(
+  guard: Guard,
+  chain: Chain,
+  evolution: ScalarEvolution,
+): { amount: bigint; move: Operation } | undefined {
+  const move = addsCondition(guard, chain) ? chain.next.op : moveUnder(guard, chain);
+  if (!move?.operands.includes(chain.argument)) return undefined;
+  if (move === chain.next.op) return { amount: 1n, move };
+  if (move.name === "arith.addi") return constantInteger(move.operands[1]) === 1n ? { amount: 1n, move } : undefined;
+  const moved = move.name === "llvm.getelementptr" ? evolution.address(move.result) : undefined;
+  const amount = moved?.base === chain.argument ? moved.value.constant : undefined;
+  return amount === undefined ? undefined : { amount, move };
+}
+
+function followsCursor(
+  access: LoopAccess,
+  argument: Value,
+  amount: bigint,
+  move: Operation,
+  evolution: ScalarEvolution,
+): boolean {
+  if (argument.type.kind === "pointer") {
+    return access.base === argument && evolution.isInvariant(access.offset) && amount === BigInt(access.size);
+  }
+  return (["signed", "unsigned"] as const).some((extension) => {
+    const position = Polynomial.atom({ kind: "value", value: argument, extension });
+    const cannotWrap = laneWidth(argument.type) >= 64 || hasOverflowFlag(move, extension === "signed" ? "nsw" : "nuw");
+    const isRestFixed = evolution.isInvariant(access.offset.minus(position.scaled(access.size)));
+    return cannotWrap && isRestFixed && !evolution.loop?.defines(access.base);
+  });
+}
+
+export function cursorOf(
+  chain: Chain,
+  steps: readonly Step[],
+  accessOf: ReadonlyMap<Operation, LoopAccess>,
+  evolution: ScalarEvolution,
+): Cursor | undefined {
+  // The cursor's value may lead to addresses, by arithmetic that is safe to run for every lane, and to nothing else.
+  const addresses = new Set([chain.argument]);
+  const users: Step[] = [];
+  const isLink = (value: Value): boolean => chain.links.includes(value);
+  for (const step of steps) {
+    const { op } = step;
+    const inputs = inputsOf(step);
+    if (!inputs.some((input) => addresses.has(input) || isLink(input))) continue;
+    if (op.results.length > 0 && op.results.every(isLink)) continue;
+    const access = accessOf.get(op);
+    const isAddressOnly = access && inputs.every((input) => input === access.pointer || !chain.reach.has(input));
+    if (isAddressOnly && op.operands[0] !== op.operands[1]) users.push(step);
+    else if (op.has("speculatable") && op.results.length === 1 && !inputs.some(isLink)) addresses.add(op.result);
+    else return undefined;
+  }
+
+  const guard = users[0]?.guard;
+  const moving = guard && amountOf(guard, chain, evolution);
+  const yielded = chain.argument.block.terminator.operands;
+  if (!moving || chain.feedsOtherCarried || yielded.some((value) => addresses.has(value))) return undefined;
+  if (guardPath(guard).some(({ branch }) => chain.reach.has(branch.operands[0]))) return undefined;
+  const accesses = users.flatMap((user) => (user.guard === guard ? (accessOf.get(user.op) ?? []) : []));
+  const areAllDense = accesses.every((access) =>
+    followsCursor(access, chain.argument, moving.amount, moving.move, evolution),
+  );
+  return accesses.length === users.length && areAllDense ? { guard, amount: moving.amount, accesses } : undefined;
+}

@@ -1,0 +1,176 @@
+/** Decides whether a counted loop may be vectorized and what that takes. It collects every blocker, not the first. */
+import { describeAccess, type LoopAccess } from "../../analysis/accesses.js";
+import type { Blocker } from "../../analysis/blocker.js";
+import { type Dependence, findDependences } from "../../analysis/dependences.js";
+import type { Atom } from "../../analysis/polynomial.js";
+import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
+import { forParts } from "../../dialects/accessors.js";
+import type { Operation } from "../../ir/operation.js";
+import { laneWidth } from "../../ir/types.js";
+import { allSteps, flatten, nameOf, type Step } from "./body.js";
+import { type Carried, classifyCarried, isRepeatedStore, partialChains } from "./carried.js";
+import { gatherAccesses, speculatableLoads } from "./memory.js";
+import { blockerOf, isHint, isLaneType } from "./operations.js";
+import { type ScheduleQuery, schedule } from "./schedule.js";
+
+export interface LegalityOptions {
+  readonly mayReorderFloats: boolean;
+  readonly aliasChecks?: "difference" | "overlap";
+}
+
+export interface Legality extends ScheduleQuery {
+  readonly loop: Operation;
+  readonly evolution: ScalarEvolution;
+  readonly accessOf: ReadonlyMap<Operation, LoopAccess>;
+  readonly unitStrides: readonly Atom[];
+  readonly speculatable: ReadonlySet<Operation>;
+  /** The scalar loop must run the last iteration, because it makes a value or a store that the vector loop leaves out. */
+  readonly needsScalarTail: boolean;
+  readonly blockers: readonly Blocker[];
+}
+
+/** Pairs of accesses, and chains, take quadratic time. */
+const MAX_STEPS = 4000;
+const MAX_ACCESSES = 400;
+const MAX_CARRIED = 200;
+
+function dependenceBlocker({ first, second, reason, distance }: Dependence): Blocker {
+  const [a, b] = [describeAccess(first), describeAccess(second)];
+  const location = first.op.location;
+  const other = second.op.location;
+  if (distance !== undefined) {
+    const effect = first.writes
+      ? `overwrites what the ${b} ${second.writes ? "wrote" : "read"}`
+      : `reads what the ${b} wrote`;
+    const message = `the ${a} ${effect} ${distance} iteration${distance === 1 ? "" : "s"} earlier`;
+    return {
+      code: "dependence",
+      message,
+      location,
+      other,
+      remedy: "break the cycle, for instance by writing to a second array",
+    };
+  }
+  const pair = first === second ? `the ${a} may meet itself` : `the ${a} and the ${b} may meet`;
+  const remedy =
+    "if no two iterations meet, put both accesses in an ivdep scope; for separate arrays, use `restrict` or `noalias`";
+  return { code: "dependence", message: `${pair}: ${reason}`, location, other, remedy };
+}
+
+function recurrenceBlocker(carried: Carried, loop: Operation): Blocker {
+  const chain = "chain" in carried ? carried.chain : undefined;
+  const message = `${chain ? nameOf(chain.argument) : "a carried value"} depends on itself, through memory or another carried value`;
+  return { code: "recurrence", message, location: (chain?.next.op ?? loop).location };
+}
+
+/** Blames each cycle on one dependence or carried value, and sets that aside to find the next cycle. */
+function findCycles(query: ScheduleQuery, loop: Operation): { blamed: Set<Dependence | Carried>; blockers: Blocker[] } {
+  const blamed = new Set<Dependence | Carried>(query.dependences.filter((pair) => pair.status === "blocking"));
+  for (;;) {
+    const dependences = query.dependences.filter((pair) => !blamed.has(pair));
+    const carried = query.carried.filter((value) => !blamed.has(value));
+    const outcome = schedule({ steps: query.steps, carried, dependences }, 2);
+    if ("order" in outcome) break;
+    const causes = outcome.cycle.flatMap((wait) => wait.cause ?? []);
+    blamed.add(causes.find((cause) => "status" in cause) ?? causes[0]);
+  }
+  const blockers = Array.from(blamed, (cause) =>
+    "status" in cause ? dependenceBlocker(cause) : recurrenceBlocker(cause, loop),
+  );
+  return { blamed, blockers };
+}
+
+/**
+ * Stores to one address that the vector loop must leave out, since they store a partial result or overwrite each
+ * other. The last iteration, in scalar code, makes them. Anything else that may touch the address blocks that.
+ */
+function deferStores(
+  query: ScheduleQuery,
+  accessOf: ReadonlyMap<Operation, LoopAccess>,
+): { deferred: Set<Operation>; dependences: Dependence[] } {
+  const repeated = new Set(query.steps.filter((step) => isRepeatedStore(step, accessOf)).map((step) => step.op));
+  const isInternal = ({ first, second }: Dependence): boolean => repeated.has(first.op) && repeated.has(second.op);
+  const observers = query.carried.flatMap(partialChains).flatMap((chain) => chain.observers);
+  const storesPartialResult = observers.some(({ op }) => repeated.has(op));
+  const collide = query.dependences.some((pair) => pair.status === "blocking" && isInternal(pair));
+  if (!storesPartialResult && !collide) return { deferred: new Set(), dependences: [...query.dependences] };
+
+  const dependences = query.dependences.map((pair): Dependence => {
+    const { first, second, forward, backward } = pair;
+    if (isInternal(pair)) {
+      return {
+        first,
+        second,
+        status: "safe",
+        reason: "only the last iteration's stores count",
+        forward: Infinity,
+        backward: Infinity,
+      };
+    }
+    const meetsDeferred = (repeated.has(first.op) || repeated.has(second.op)) && Math.min(forward, backward) < Infinity;
+    return meetsDeferred
+      ? { ...pair, status: "blocking", reason: "one of them stores to the same address in every iteration" }
+      : pair;
+  });
+  return { deferred: repeated, dependences };
+}
+
+/** Whether a value that is only used after the loop is a partial result that no reduction delivers. */
+function keepsPartialResult(carried: readonly Carried[]): boolean {
+  const partial = carried.flatMap(partialChains);
+  return carried.some((value) => {
+    if (value.kind !== "recurrence") return false;
+    const { next } = value.chain;
+    return partial.some((chain) => chain.next !== next && (chain.argument === next || chain.links.includes(next)));
+  });
+}
+
+function shapeBlockers(loop: Operation, steps: readonly Step[], accessCount: number): Blocker[] {
+  const { location } = loop;
+  const { inductionVariable, iterArgs } = forParts(loop);
+  if (steps.length > MAX_STEPS || accessCount > MAX_ACCESSES || iterArgs.length > MAX_CARRIED) {
+    const message = `the loop is over the limit of ${MAX_STEPS} ops, ${MAX_ACCESSES} accesses or ${MAX_CARRIED} carried values`;
+    return [{ code: "too-large", message, location }];
+  }
+  const odd = iterArgs.filter((argument) => !isLaneType(argument.type));
+  const messages = odd.map(
+    (argument) => `the loop carries a ${argument.type.kind}, which cannot be one lane of a vector`,
+  );
+  if (laneWidth(inductionVariable.type) > 64) messages.push("the loop counter is wider than 64 bits");
+  return messages.map((message) => ({ code: "unsupported-type", message, location }));
+}
+
+export function analyzeLegality(loop: Operation, { mayReorderFloats, aliasChecks }: LegalityOptions): Legality {
+  const evolution = new ScalarEvolution(loop);
+  const steps = flatten(loop).filter((step) => !isHint(step.op));
+  const everyStep = allSteps(steps);
+  const { accesses, unitStrides } = gatherAccesses(everyStep, loop, evolution);
+  const accessOf = new Map(accesses.map((access) => [access.op, access]));
+  const basics = { loop, evolution, steps, accessOf, unitStrides };
+  const unfit = shapeBlockers(loop, everyStep, accesses.length);
+  if (unfit.some((blocker) => blocker.code === "too-large")) {
+    return {
+      ...basics,
+      carried: [],
+      dependences: [],
+      speculatable: new Set(),
+      needsScalarTail: false,
+      blockers: unfit,
+    };
+  }
+
+  const { carried, blockers: unrecognized } = classifyCarried({ loop, steps, accessOf, evolution, mayReorderFloats });
+  const found = findDependences(accesses, { loop, evolution, aliasChecks });
+  const { deferred, dependences } = deferStores({ steps, carried, dependences: found }, accessOf);
+  const kept = steps.filter((step) => !deferred.has(step.op));
+  const { blamed, blockers: cyclic } = findCycles({ steps: kept, carried, dependences }, loop);
+  return {
+    ...basics,
+    steps: kept,
+    carried,
+    dependences: dependences.map((pair) => (blamed.has(pair) ? { ...pair, status: "blocking" } : pair)),
+    speculatable: speculatableLoads(steps, accessOf, loop, evolution),
+    needsScalarTail: deferred.size > 0 || keepsPartialResult(carried),
+    blockers: [...unfit, ...everyStep.flatMap((step) => blockerOf(step, loop) ?? []), ...unrecognized, ...cyclic],
+  };
+}
