@@ -152,6 +152,42 @@ export class Plan {
   }
 }
 
+/** A copy that shares nothing that a transform changes. */
+export function clonePlan(plan: Plan): Plan {
+  const values = new Map<PlanValue, PlanValue>();
+  for (const result of plan.recipes().flatMap((recipe) => recipe.results)) {
+    values.set(result, new PlanValue(result.name, result.type, result.source));
+  }
+  const mapped = (value: PlanValue): PlanValue => values.get(value) ?? value;
+  const cloneRecipe = (recipe: Recipe): Recipe => {
+    const copy = new Recipe({ ...recipe, results: recipe.results.map(mapped) });
+    copy.mapInputs(mapped);
+    copy.cost = recipe.cost;
+    return copy;
+  };
+  const cloneNodes = (nodes: readonly PlanNode[]): PlanNode[] => {
+    const copies = nodes.map((node) =>
+      node instanceof PlanBlock
+        ? Object.assign(new PlanBlock(node.name), { recipes: node.recipes.map(cloneRecipe) })
+        : Object.assign(new PlanRegion(node.name, node.kind), { nodes: cloneNodes(node.nodes) }),
+    );
+    for (const [index, node] of nodes.entries()) {
+      copies[index].successors = node.successors.map((successor) => copies[nodes.indexOf(successor)]);
+    }
+    return copies;
+  };
+
+  const copy = new Plan(plan.title);
+  copy.nodes = cloneNodes(plan.nodes);
+  for (const [value, meaning] of plan.namedLiveIns) copy.namedLiveIns.set(value, meaning);
+  return copy;
+}
+
+/** Makes each node the successor of the one before it. */
+export function linkInOrder(nodes: readonly PlanNode[]): void {
+  for (const [index, node] of nodes.entries()) node.successors = nodes.slice(index + 1, index + 2);
+}
+
 export function blocksOf(nodes: readonly PlanNode[]): PlanBlock[] {
   return nodes.flatMap((node) => (node instanceof PlanBlock ? [node] : blocksOf(node.nodes)));
 }

@@ -1,0 +1,156 @@
+/**
+ * Estimates cycles for each iteration of the scalar loop.
+ *
+ * An iteration takes as long as the slower of two things: issuing all its instructions, or the longest chain from a
+ * carried value to its next value. Interleaving shortens the chain of a reduction, and shares the loop's own cost.
+ */
+import { constantTripCount } from "../../analysis/inductions.js";
+import { constantInteger, forParts } from "../../dialects/accessors.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { type CostTable, costsOf } from "../../targets/costs.js";
+import type { Target } from "../../targets/target.js";
+import { choiceOf, guardPath, isBranch, type Step, sourcesOf } from "../legality/body.js";
+import type { Legality } from "../legality/index.js";
+import { endsOf, isHeaderPhi, type LoopPlan, loopRegions } from "../loop-plan.js";
+import { opcodeOf } from "../opcodes.js";
+import { blocksOf, PlanBlock, type PlanRegion, type Recipe } from "../plan.js";
+import { latencyOf, scalarCost } from "./operations.js";
+import { RecipeCosts } from "./recipes.js";
+
+/** What a loop is taken to run when its bounds do not say. Loops in a nest are shorter. */
+const ASSUMED_TRIPS = { alone: 2048, nested: 64 };
+/** About how many cycles of one inner loop the processor overlaps with the next. */
+const OVERLAPPED_CYCLES = 16;
+
+export function expectedTrips(loop: Operation): number {
+  const isNested = loop.parentOp?.has("loop") || loop.nested().some((op) => op.has("loop"));
+  return Number(constantTripCount(loop) ?? (isNested ? ASSUMED_TRIPS.nested : ASSUMED_TRIPS.alone));
+}
+
+const sum = (numbers: readonly number[]): number => numbers.reduce((a, b) => a + b, 0);
+const largest = (numbers: readonly number[]): number => numbers.reduce((a, b) => Math.max(a, b), 0);
+
+/** A load that reads what an earlier iteration stored waits for it, and longer if it spans two stores. */
+function memoryLatency({ dependences }: Legality, vf: number, costs: CostTable): number {
+  const flows = dependences.filter(
+    ({ first, second, distance, backward }) =>
+      distance && first.writes !== second.writes && second.writes === (backward === distance),
+  );
+  const latency = ({ distance = 1, backward }: (typeof flows)[number]): number => {
+    const vectorsApart = distance / vf;
+    if (Number.isInteger(vectorsApart)) return backward === distance ? (costs.forwarding + 6) / vectorsApart : 0;
+    return costs.forwardingStall / Math.max(1, Math.floor(vectorsApart) / 2);
+  };
+  return largest(flows.map(latency));
+}
+
+function scalarChainLatency(loop: Operation, steps: readonly Step[]): number {
+  const { iterArgs, yields } = forParts(loop);
+  const latencyFrom = (argument: Value, position: number): number => {
+    const ready = new Map([[argument, 0]]);
+    for (const result of steps.flatMap(({ op }) => op.results)) {
+      const times = sourcesOf(result).flatMap((source) => ready.get(source) ?? []);
+      if (times.length > 0)
+        ready.set(result, largest(times) + (choiceOf(result) ? 1 : latencyOf(opcodeOf(result.op?.name ?? ""))));
+    }
+    return ready.get(yields[position]) ?? 0;
+  };
+  return largest(iterArgs.map(latencyFrom));
+}
+
+function innerLoopCost(loop: Operation, throughput: number, latency: number): number {
+  const trips = expectedTrips(loop);
+  return Math.max(trips * throughput, trips * latency - OVERLAPPED_CYCLES);
+}
+
+function scalarThroughput(steps: readonly Step[], costs: CostTable): number {
+  const stepCost = ({ op, inner }: Step): number => {
+    if (inner) return innerLoopCost(op, scalarThroughput(inner, costs), scalarChainLatency(op, inner));
+    if (isBranch(op)) return costs.branch * (op.regions.length - 1);
+    const hasConstantDivisor = op.operands.length > 1 && constantInteger(op.operands[1]) !== undefined;
+    return scalarCost(opcodeOf(op.name), { type: op.result?.type, hasConstantDivisor }, costs);
+  };
+  return costs.loop + sum(steps.map((step) => stepCost(step) / 2 ** guardPath(step.guard).length));
+}
+
+export function scalarLoopCost(legality: Legality, target: Target): number {
+  const costs = costsOf(target);
+  const { loop, steps } = legality;
+  return Math.max(scalarThroughput(steps, costs), scalarChainLatency(loop, steps), memoryLatency(legality, 1, costs));
+}
+
+function chainLatency(phi: Recipe, recipes: readonly Recipe[], vf: number): number {
+  const ready = new Map([[phi.result, 0]]);
+  for (const recipe of recipes) {
+    const times = isHeaderPhi(recipe) ? [] : recipe.inputs.flatMap((input) => ready.get(input) ?? []);
+    const latency = latencyOf(recipe.opcode) * (recipe.kind === "REDUCE" ? vf : 1);
+    if (times.length > 0) for (const result of recipe.results) ready.set(result, largest(times) + latency);
+  }
+  return ready.get(phi.operands[1]) ?? 0;
+}
+
+/** The cost of a plan, apart from its interleave count. */
+export interface PlanCost {
+  readonly throughput: number;
+  /** Of chains that run through all parts, and of those that each part has for itself. */
+  readonly sharedLatency: number;
+  readonly partLatency: number;
+  /** Registers that one part holds from one trip to the next. */
+  readonly accumulators: number;
+}
+
+function regionCost(region: PlanRegion, recipeCosts: RecipeCosts, target: Target, vf: number): PlanCost {
+  const nodeCost = (node: PlanRegion["nodes"][number]): number => {
+    if (node instanceof PlanBlock || node.kind === "replicate")
+      return sum(blocksOf([node]).flatMap((block) => block.recipes.map((recipe) => recipe.cost ?? 0)));
+    const inner = regionCost(node, recipeCosts, target, vf);
+    const { source } = endsOf(node).header.recipes[0];
+    const spills = Math.max(0, inner.accumulators - target.vectorRegisters / 2) * costsOf(target).store;
+    return source ? innerLoopCost(source, inner.throughput + spills + costsOf(target).loop, inner.sharedLatency) : 0;
+  };
+  const recipes = blocksOf(region.nodes).flatMap((block) => block.recipes);
+  const phis = endsOf(region).header.recipes.filter(isHeaderPhi);
+  const latency = (perPart: boolean): number =>
+    largest(
+      phis
+        .filter((phi) => (phi.kind === "WIDEN-REDUCTION-PHI") === perPart)
+        .map((phi) => chainLatency(phi, recipes, vf)),
+    );
+  const held = phis.filter((phi) => phi.kind === "WIDEN-REDUCTION-PHI" || phi.kind === "WIDEN-PHI");
+  return {
+    throughput: sum(region.nodes.map(nodeCost)),
+    sharedLatency: latency(false),
+    partLatency: latency(true),
+    accumulators: sum(held.map((phi) => recipeCosts.registers(phi.result))),
+  };
+}
+
+/** Also writes each recipe's cost into it. */
+export function costPlan({ plan, vf, legality }: LoopPlan, target: Target): PlanCost {
+  const costs = costsOf(target);
+  const [region] = loopRegions(plan.nodes);
+  const recipeCosts = new RecipeCosts(target, costs, vf);
+  const recipes = blocksOf(region.nodes).flatMap((block) => block.recipes);
+  for (const recipe of recipes) recipe.cost = recipeCosts.of(recipe);
+  const cost = regionCost(region, recipeCosts, target, vf);
+  const widest = largest(
+    recipes.filter(({ kind }) => kind.startsWith("WIDEN")).map(({ result }) => recipeCosts.registers(result)),
+  );
+  const spills = Math.max(0, 2 * widest - target.vectorRegisters) * costs.store;
+  return {
+    ...cost,
+    throughput: cost.throughput + spills,
+    sharedLatency: Math.max(cost.sharedLatency, memoryLatency(legality, vf, costs)),
+  };
+}
+
+/** Cycles for one vector of `vf` iterations, when `uf` of them share a trip. */
+export function costPerVector(
+  { throughput, sharedLatency, partLatency, accumulators }: PlanCost,
+  uf: number,
+  target: Target,
+): number {
+  const costs = costsOf(target);
+  const spills = (Math.max(0, accumulators * uf - (target.vectorRegisters - 4)) * (costs.load + costs.store)) / uf;
+  return Math.max(throughput + spills + costs.loop / uf, sharedLatency, partLatency / uf);
+}

@@ -1,0 +1,117 @@
+/** The throughput cost of each recipe, for one vector iteration. */
+import type { CostTable } from "../../targets/costs.js";
+import type { Target } from "../../targets/target.js";
+import { isHeaderPhi } from "../loop-plan.js";
+import type { PlanValue, Recipe } from "../plan.js";
+import { bitsOf, type Operand, scalarCost, vectorCost } from "./operations.js";
+
+export class RecipeCosts {
+  /** A mask is as wide as the lanes that were compared. */
+  private readonly maskBits = new Map<PlanValue, number>();
+
+  constructor(
+    private readonly target: Target,
+    private readonly costs: CostTable,
+    private readonly vf: number,
+  ) {}
+
+  registers(value: PlanValue | undefined): number {
+    const bits = bitsOf(value?.type) === 1 && value ? (this.maskBits.get(value) ?? 8) : bitsOf(value?.type);
+    return Math.ceil((this.vf * bits) / this.target.vectorBits);
+  }
+
+  /** Recipes must be given in order. */
+  of(recipe: Recipe): number {
+    const { costs, vf } = this;
+    const { kind, opcode, operands, result } = recipe;
+    if (bitsOf(result?.type) === 1) {
+      const widths = operands.map((operand) => this.maskBits.get(operand) ?? bitsOf(operand.type));
+      this.maskBits.set(result, Math.max(8, ...widths));
+    }
+    if (kind === "WIDEN-INDUCTION") return this.registers(result) * costs.vectorOp;
+    if (isHeaderPhi(recipe) || kind === "PHI-PREDICATED-INSTRUCTION" || kind === "SCALAR-STEPS") return 0;
+    if (kind === "BRANCH-ON-MASK") return vf * costs.branch;
+    if (kind === "CLONE" || kind === "DERIVED-IV")
+      return scalarCost(opcode, operandOf(recipe), costs) / (opcode === "add" ? 2 : 1);
+    if (kind === "REPLICATE") return vf * scalarCost(opcode, operandOf(recipe), costs);
+    if (kind === "REDUCE") return vf * (costs.extract + costs.scalarOp);
+    if (kind === "INTERLEAVE-GROUP") return this.group(recipe);
+    if (opcode === "load" || opcode === "store") return this.access(recipe);
+    return kind === "EMIT" ? this.acrossLanes(recipe) : this.wide(recipe);
+  }
+
+  private permutation(value: PlanValue | undefined): number {
+    const crossesHalves = this.vf * bitsOf(value?.type) > 128 && this.target.vectorBits > 128;
+    return this.registers(value) * (crossesHalves ? this.costs.wideShuffle : this.costs.shuffle);
+  }
+
+  private wide(recipe: Recipe): number {
+    const { costs, vf } = this;
+    const { kind, opcode, operands, result } = recipe;
+    const registers = Math.max(this.registers(result), ...operands.map((operand) => this.registers(operand)));
+    if (kind === "PARTIAL-REDUCE") return -registers * costs.shuffle;
+    const resizes = kind === "WIDEN-CAST" && bitsOf(operands[0].type) !== bitsOf(result.type);
+    const perRegister = vectorCost(opcode, operandOf(recipe), costs);
+    if (perRegister === undefined)
+      return vf * (scalarCost(opcode, operandOf(recipe), costs) + operands.length * costs.extract + costs.insert);
+    const isMaskToLanes =
+      opcode === "sext" && bitsOf(operands[0].type) === 1 && this.registers(operands[0]) === this.registers(result);
+    return isMaskToLanes ? 0 : registers * (resizes ? Math.max(perRegister, costs.shuffle) : perRegister);
+  }
+
+  private access(recipe: Recipe): number {
+    const { costs, vf, target } = this;
+    const writes = recipe.opcode === "store";
+    const data = writes ? recipe.operands[1] : recipe.result;
+    const registers = this.registers(data);
+    if (recipe.has("gather") || recipe.has("scatter")) return vf * costs.gather;
+    if (recipe.has("expand")) return vf * costs.emulatedMask;
+    if (recipe.has("compress"))
+      return bitsOf(data.type) < 32 ? vf * costs.emulatedMask : registers * (3 + costs.maskedStore / 2);
+    if (!recipe.mask) return registers * (writes ? costs.store : costs.load);
+    if (bitsOf(data.type) < (target.maskedLaneBits ?? Infinity)) return vf * costs.emulatedMask;
+    return registers * (writes ? costs.maskedStore : costs.maskedLoad);
+  }
+
+  private group({ opcode, operands, result, detail }: Recipe): number {
+    const data = opcode === "store" ? operands[1] : result;
+    const { factor = 1, positions = [] } = detail.group ?? {};
+    const registers = Math.ceil((this.vf * factor * bitsOf(data.type)) / this.target.vectorBits);
+    const shuffles = positions.length * Math.max(1, registers - this.registers(data)) * this.costs.shuffle;
+    return (
+      registers * (opcode === "store" ? this.costs.store : this.costs.load) +
+      shuffles +
+      (positions.length * this.permutation(data)) / 2
+    );
+  }
+
+  private acrossLanes({ opcode, operands, result }: Recipe): number {
+    const { costs, vf } = this;
+    switch (opcode) {
+      case "branch-on-count":
+        return 0;
+      case "broadcast":
+        return costs.shuffle / (operands[0].recipe?.opcode === "load" ? 4 : 1);
+      case "buildvector":
+        return vf * costs.insert;
+      case "unpack":
+        return vf * costs.extract;
+      case "prefix-scan":
+        return Math.log2(vf) * this.registers(result) * (costs.shuffle + costs.vectorOp);
+      case "active lane mask":
+      case "count-active-lanes":
+      case "extract-last-lane":
+        return 1;
+      default:
+        return this.permutation(operands[0]);
+    }
+  }
+}
+
+function operandOf({ opcode, operands, result }: Recipe): Operand {
+  const isOfOperands = ["icmp", "fcmp", "sitofp", "uitofp"].includes(opcode);
+  return {
+    type: isOfOperands ? operands[0].type : result?.type,
+    hasConstantDivisor: operands[1]?.constant !== undefined,
+  };
+}

@@ -1,0 +1,37 @@
+/** Emits polynomials and trip counts as i64 arithmetic. It wraps, and has no flags, so it may run anywhere. */
+import type { Polynomial } from "../../analysis/polynomial.js";
+import { constantInteger, forParts } from "../../dialects/accessors.js";
+import type { CoreBuilder } from "../../dialects/core-builder.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { i64 } from "../../ir/types.js";
+
+export function expandInteger(builder: CoreBuilder, polynomial: Polynomial): Value {
+  const terms = polynomial.terms.map(({ coefficient, atoms }) => {
+    const factors = atoms.map((atom) => {
+      if (atom.kind === "counter") throw new Error("internal error: a counter is not invariant");
+      return builder.resize(atom.value, i64, atom.extension);
+    });
+    const all = coefficient === 1n && factors.length > 0 ? factors : [...factors, builder.constant(coefficient, i64)];
+    return all.reduce((a, b) => builder.mul(a, b));
+  });
+  return terms.length === 0 ? builder.constant(0, i64) : terms.reduce((a, b) => builder.add(a, b));
+}
+
+export function expandAddress(builder: CoreBuilder, base: Value, offset: Polynomial): Value {
+  return offset.constant === 0n ? base : builder.offsetBytes(base, expandInteger(builder, offset));
+}
+
+/** How often an `scf.for` runs, as an i64. */
+export function expandTripCount(builder: CoreBuilder, loop: Operation): Value {
+  const { lower, upper, step, isUnsigned } = forParts(loop);
+  const [from, to, by] = [lower, upper, step].map((value) =>
+    builder.resize(value, i64, isUnsigned ? "unsigned" : "signed"),
+  );
+  const [zero, one] = [builder.constant(0, i64), builder.constant(1, i64)];
+  const runs = builder.cmpi(isUnsigned ? "ult" : "slt", lower, upper);
+  const span = builder.sub(to, from);
+  if (constantInteger(step) === 1n) return builder.select(runs, span, zero);
+  // The step of a loop that does not run may be 0.
+  const divisor = constantInteger(step) ? by : builder.apply("arith.maxui", [builder.apply("llvm.freeze", [by]), one]);
+  return builder.select(runs, builder.add(builder.apply("arith.divui", [builder.sub(span, one), divisor]), one), zero);
+}

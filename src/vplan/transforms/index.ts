@@ -1,0 +1,37 @@
+import type { LoopPlan } from "../loop-plan.js";
+import {
+  dropMovesOfSingleScalars,
+  hoistInvariants,
+  narrowToSingleScalars,
+  scalarizeInductions,
+  scalarizeLoads,
+} from "./decide.js";
+import { formPartialReductions, formSaturatingOps } from "./idioms.js";
+import { createReplicateRegions, materializeBroadcastsAndPacks } from "./materialize.js";
+import { narrowToMinimalWidths } from "./narrow.js";
+import { removeDeadRecipes, simplifyBlends, simplifyRecipes } from "./simplify.js";
+
+export interface Transform {
+  readonly name: string;
+  /** Each takes a valid plan and leaves one. */
+  readonly steps: readonly ((plan: LoopPlan) => void)[];
+  /** From this transform on, no recipe reads a single scalar as a vector. */
+  readonly makesBroadcastsExplicit?: boolean;
+}
+
+const tidy = [simplifyRecipes, removeDeadRecipes];
+
+export const transforms: readonly Transform[] = [
+  { name: "simplify-blends", steps: [simplifyBlends] },
+  { name: "simplify-recipes", steps: [simplifyRecipes, dropMovesOfSingleScalars] },
+  { name: "remove-dead-recipes", steps: [removeDeadRecipes] },
+  { name: "form-saturating-ops", steps: [formSaturatingOps, ...tidy] },
+  { name: "narrow-to-minimal-widths", steps: [narrowToMinimalWidths, ...tidy] },
+  { name: "form-partial-reductions", steps: [formPartialReductions] },
+  { name: "narrow-to-single-scalars", steps: [narrowToSingleScalars] },
+  { name: "scalarize-inductions", steps: [scalarizeInductions, removeDeadRecipes] },
+  { name: "scalarize-loads", steps: [scalarizeLoads] },
+  { name: "licm", steps: [hoistInvariants] },
+  { name: "materialize-broadcasts", steps: [materializeBroadcastsAndPacks], makesBroadcastsExplicit: true },
+  { name: "create-replicate-regions", steps: [createReplicateRegions] },
+];
