@@ -11,6 +11,7 @@ import type { Operation, Value } from "../../ir/operation.js";
 import { i64, laneWidth } from "../../ir/types.js";
 import type { Legality } from "../legality/index.js";
 import type { LoopPlan } from "../loop-plan.js";
+import { greatest, least } from "../transforms/ranges.js";
 import { expandAddress, expandInteger, expandTripCount } from "./expand.js";
 
 /** Leaves room for the lanes past the end, so that an iteration's number plus 1 fits in 32 bits. */
@@ -82,20 +83,8 @@ function familyBounds(builder: CoreBuilder, family: readonly LoopAccess[], loop:
   const origin = familyAddress(builder, family[0]);
   const lows = family.map((access) => startOf(access).constantTerm);
   const highs = family.map((access, index) => lows[index] + BigInt(access.size));
-  let low = builder.add(
-    origin,
-    builder.constant(
-      lows.reduce((a, b) => (a < b ? a : b)),
-      i64,
-    ),
-  );
-  let high = builder.add(
-    origin,
-    builder.constant(
-      highs.reduce((a, b) => (a > b ? a : b)),
-      i64,
-    ),
-  );
+  let low = builder.add(origin, builder.constant(lows.reduce(least), i64));
+  let high = builder.add(origin, builder.constant(highs.reduce(greatest), i64));
   const zero = builder.constant(0, i64);
   for (const dimension of [{ loop, stride }, ...inner]) {
     const last = builder.sub(expandTripCount(builder, dimension.loop), builder.constant(1, i64));

@@ -50,9 +50,9 @@ export function formPartialReductions({ plan, vf }: LoopPlan): void {
   for (const phi of plan.recipes()) {
     if (phi.kind !== "WIDEN-REDUCTION-PHI" || !phi.has("add") || phi.result.type !== i32 || vf < 4) continue;
     const sum = producer(phi.operands[1], "add");
-    const product =
-      sum?.operands.includes(phi.result) && sum.operands.map((operand) => producer(operand, "mul")).find(Boolean);
-    if (!sum || !product || !product.operands.every(isFromShorts) || users.get(sum.result)?.length !== 1) continue;
+    const product = sum?.operands.map((operand) => producer(operand, "mul")).find(Boolean);
+    if (!sum?.operands.includes(phi.result) || !product?.operands.every(isFromShorts)) continue;
+    if (users.get(sum.result)?.length !== 1) continue;
     phi.flags = [...phi.flags, "halved"];
     Object.assign(sum, { kind: "PARTIAL-REDUCE", operands: [phi.result, product.result], flags: [] });
   }

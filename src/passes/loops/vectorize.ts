@@ -1,0 +1,164 @@
+/**
+ * Vectorizes counted loops: legality, then a plan for each width, then the cheapest plan in place of the loop.
+ *
+ * A loop around innermost loops is weighed against them, and the one with the larger estimated gain is taken.
+ */
+import type { Blocker } from "../../analysis/blocker.js";
+import { loopVersion } from "../../dialects/loop-attributes.js";
+import type { Operation } from "../../ir/operation.js";
+import { enclosing } from "../../ir/symbols.js";
+import { nameOf } from "../../vplan/legality/body.js";
+import { REORDER_REMEDY } from "../../vplan/legality/carried.js";
+import { analyzeLegality, type Legality } from "../../vplan/legality/index.js";
+import { countAliasChecks } from "../../vplan/lower/checks.js";
+import { replaceLoop } from "../../vplan/lower/index.js";
+import { availableTrips, choosePlan, type Decision } from "../../vplan/planner.js";
+import { definePass, type PassContext } from "../pass.js";
+import { passOnVectorizeHints, requestOf, settleAppliedHints, settleRefusedHints } from "./vectorize-hints.js";
+import { recordVectorized, recordVerdict, summarizePairs } from "./verdicts.js";
+
+/** The estimates are rough, so a vector loop must be this much cheaper than the scalar one. */
+const WORTHWHILE = 0.9;
+const MAX_ALIAS_CHECKS = 32;
+
+interface Attempt {
+  readonly loop: Operation;
+  readonly blockers: readonly Blocker[];
+  readonly legality?: Legality;
+  readonly decision?: Decision;
+  /** The estimated speedup; Infinity where a hint or an option demands this loop. */
+  readonly gain: number;
+}
+
+function costBlocker(legality: Legality, { cost, record }: Decision): Blocker {
+  const { location } = legality.loop;
+  const ordered = legality.carried.find((carried) => carried.kind === "ordered");
+  if (ordered && "chain" in ordered) {
+    const message = `${nameOf(ordered.chain.argument)} must be summed in the order of the iterations, which leaves vectors nothing to gain`;
+    return {
+      code: "float-order",
+      message,
+      location: ordered.chain.next.op?.location ?? location,
+      remedy: REORDER_REMEDY,
+    };
+  }
+  const message = `vectors would not pay: about ${cost.toFixed(2)} cycles for each iteration, against ${record.scalarCost.toFixed(2)}`;
+  return {
+    code: "cost",
+    message,
+    location,
+    remedy: "force a width with `--vf` or a vectorize hint, and measure with `%sweep`",
+  };
+}
+
+function attempt(loop: Operation, { options }: PassContext): Attempt {
+  const { location } = loop;
+  const request = requestOf(loop, options);
+  if (request.refusal) return { loop, blockers: [request.refusal], gain: 0 };
+  const legality = analyzeLegality(loop, { ...request, aliasChecks: options.aliasChecks });
+  const refused = (blockers: readonly Blocker[], decision?: Decision): Attempt => ({
+    loop,
+    legality,
+    decision,
+    blockers,
+    gain: 0,
+  });
+  if (legality.blockers.length > 0) return refused(legality.blockers);
+  const checks = countAliasChecks(legality);
+  if (checks > MAX_ALIAS_CHECKS && !request.isForced) {
+    const message = `${checks} pairs of arrays would need a runtime check; the limit is ${MAX_ALIAS_CHECKS}`;
+    return refused([
+      { code: "too-many-checks", message, location, remedy: "use `restrict`, `noalias` or an ivdep scope" },
+    ]);
+  }
+
+  const isOuter = legality.steps.some((step) => step.inner);
+  const foldsTail = request.wantsFoldedTail && !legality.needsScalarTail && !isOuter;
+  const decision = choosePlan(legality, { ...options, vf: request.vf, uf: request.uf, foldsTail });
+  if (!decision)
+    return refused([
+      {
+        code: "trip-count",
+        message: `only ${availableTrips(legality)} of its iterations could run in a vector`,
+        location,
+      },
+    ]);
+  const gain = decision.record.scalarCost / decision.cost;
+  if (!request.isForced && gain * WORTHWHILE < 1) return refused([costBlocker(legality, decision)], decision);
+  // `--vf` speaks to every loop, and means the innermost where that is legal.
+  const isDemanded = isOuter ? requestOf(loop, { ...options, vf: undefined }).isForced : request.isForced;
+  return { loop, legality, decision, blockers: [], gain: isDemanded ? Infinity : gain };
+}
+
+function refuse({ loop, legality, decision, blockers }: Attempt, { remarks }: PassContext): void {
+  recordVerdict(remarks, loop, {
+    blockers: [...blockers],
+    pairs: legality ? summarizePairs(legality) : [],
+    plan: decision?.record,
+  });
+  settleRefusedHints(loop, blockers[0], remarks);
+}
+
+function settle(tried: Attempt, context: PassContext): void {
+  const { loop, decision, blockers } = tried;
+  if (!decision || blockers.length > 0) {
+    refuse(tried, context);
+    return;
+  }
+  recordVectorized(context.remarks, loop, decision);
+  settleAppliedHints(loop, decision.stages[0], context.remarks, context.options);
+  for (const made of replaceLoop(decision.stages)) passOnVectorizeHints(made);
+}
+
+const loopsWithin = (op: Operation): Operation[] => op.nested().filter((inner) => inner.has("loop"));
+const isCandidate = (loop: Operation): boolean => loop.name === "scf.for" && loopVersion(loop) === undefined;
+
+function leaveTo(loop: Operation, other: Operation, code: "inner-loop" | "outer-loop", context: PassContext): void {
+  const message =
+    code === "inner-loop"
+      ? "the loop within it is the one to vectorize"
+      : "the loop around it is vectorized instead, and runs this one for all its lanes";
+  refuse({ loop, blockers: [{ code, message, location: other.location }], gain: 0 }, context);
+}
+
+/** `outer` holds loops, and they hold none. */
+function vectorizeNest(outer: Operation, context: PassContext): void {
+  const inner = loopsWithin(outer)
+    .filter(isCandidate)
+    .map((loop) => attempt(loop, context));
+  const innerGain = Math.max(0, ...inner.map(({ gain }) => gain));
+  const isForbidden = inner.some(({ blockers }) => blockers[0]?.code === "disabled");
+  const whole = isForbidden ? undefined : attempt(outer, context);
+  if (whole && whole.gain * WORTHWHILE > innerGain) {
+    for (const { loop } of inner) leaveTo(loop, outer, "outer-loop", context);
+    settle(whole, context);
+    return;
+  }
+  if (whole && innerGain === 0) refuse(whole, context);
+  else leaveTo(outer, inner[0].loop, "inner-loop", context);
+  for (const tried of inner) settle(tried, context);
+}
+
+export const vectorize = definePass(
+  "vectorize",
+  "Turns counted loops into vector loops, through a VPlan.",
+  (fn, context) => {
+    const loops = loopsWithin(fn);
+    // A loop's height is 0 if it is innermost.
+    const heights = new Map(loops.map((loop) => [loop, 0]));
+    const parentOf = (loop: Operation): Operation | undefined => enclosing(loop, (op) => op.has("loop"));
+    for (const loop of loops.toReversed()) {
+      const parent = parentOf(loop);
+      if (parent) heights.set(parent, Math.max(heights.get(parent) ?? 0, (heights.get(loop) ?? 0) + 1));
+    }
+
+    const isNest = (loop: Operation | undefined): boolean =>
+      loop !== undefined && isCandidate(loop) && heights.get(loop) === 1;
+    const alone = loops.filter((loop) => isCandidate(loop) && !isNest(parentOf(loop)));
+    for (const loop of alone) {
+      if (isNest(loop)) vectorizeNest(loop, context);
+      else if (heights.get(loop) === 0) settle(attempt(loop, context), context);
+      else leaveTo(loop, loopsWithin(loop)[0], "inner-loop", context);
+    }
+  },
+);
