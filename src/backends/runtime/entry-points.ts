@@ -1,9 +1,10 @@
 /**
  * Gives each function an entry point of one fixed signature, so that the host can call any of them:
  *
- *   entry(slots: ptr, repeats: i64) { repeats times: results = function(arguments) }
+ *   entry(slots: ptr, repeats: i64) { results = function(arguments) }
  *
- * Every scalar of the arguments, and after them of the results, lies in its own 8-byte slots.
+ * Every scalar of the arguments, and after them of the results, lies in its own 8-byte slots. An entry point
+ * that `loops` makes the call `repeats` times; another leaves that to its caller.
  */
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { type Attribute, integersAttr, stringAttr, symbolAttr, typeAttr, unitAttr } from "../../ir/attributes.js";
@@ -82,7 +83,7 @@ function createCall(builder: CoreBuilder, fn: Operation, operands: readonly Valu
   return builder.create("llvm.call", { operands, resultTypes: type.results, attributes });
 }
 
-function addEntryPoint(module: Operation, fn: Operation, name: string): EntryPoint {
+function addEntryPoint(module: Operation, fn: Operation, name: string, loops: boolean): EntryPoint {
   const body = new Block([ptr, i64]);
   const attributes = { sym_name: stringAttr(name), function_type: typeAttr(functionType([ptr, i64], [])) };
   module.body.insert(new Operation("func.func", fn.location, { attributes, regions: [new Region([body])] }));
@@ -91,22 +92,27 @@ function addEntryPoint(module: Operation, fn: Operation, name: string): EntryPoi
   const cursor = new SlotCursor(base);
   const args = signatureOf(fn).inputs.map((type) => cursor.load(builder, type));
   const firstResult = cursor.types.length;
-  builder.forLoop(builder.constant(0, i64), repeats, builder.constant(1, i64), [], (inner) => {
+  const call = (inner: CoreBuilder): Value[] => {
     for (const result of createCall(inner, fn, args).results) cursor.store(inner, result);
     return [];
-  });
+  };
+  if (loops) builder.forLoop(builder.constant(0, i64), repeats, builder.constant(1, i64), [], call);
+  else call(builder);
   builder.create("func.return");
   return { name, fn, slots: cursor.types, firstResult };
 }
 
 /** A copy of the module with the entry points, and those by the name of the function that they call. */
-export function withEntryPoints(source: Operation): { module: Operation; entryPoints: Map<string, EntryPoint> } {
+export function withEntryPoints(
+  source: Operation,
+  { loops }: { loops: boolean },
+): { module: Operation; entryPoints: Map<string, EntryPoint> } {
   const module = cloneOp(source);
   const entryPoints = new Map<string, EntryPoint>();
   for (const fn of module.body.ops().filter((op) => op.has("function") && hasBody(op))) {
     const { inputs, results } = signatureOf(fn);
     if (![...inputs, ...results].every(fitsInSlots)) continue;
-    entryPoints.set(symbolName(fn), addEntryPoint(module, fn, `lanebook.entry.${entryPoints.size}`));
+    entryPoints.set(symbolName(fn), addEntryPoint(module, fn, `lanebook.entry.${entryPoints.size}`, loops));
   }
   return { module, entryPoints };
 }

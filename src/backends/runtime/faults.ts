@@ -7,6 +7,10 @@ export class ProgramExit extends Error {}
 
 export const abortMessage = "the program called abort()";
 
+export function exitMessage(status: number | bigint): string {
+  return `the program exited with status ${status}`;
+}
+
 export function undefinedMessage(name: string): string {
   return `@${name} has no body, and the runtime does not provide it`;
 }
@@ -18,7 +22,7 @@ export function faultAt({ location }: Operation, message: string): Trap {
 /** The program reached a trap, a failed assertion or an `unreachable`. */
 export function trapAt(op: Operation): Trap {
   const assertion = op.text("lanebook.message");
-  if (assertion !== undefined) return faultAt(op, `assertion failed: ${assertion}`);
+  if (assertion !== undefined) return faultAt(op, assertion);
   return faultAt(
     op,
     op.name === "llvm.intr.trap" ? "the program trapped" : "the program reached code marked unreachable",

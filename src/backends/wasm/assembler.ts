@@ -25,7 +25,7 @@ export async function loadAssembler(): Promise<Assembler> {
   return (text, { log = false, padded = false } = {}) => {
     // wabt is itself wasm, and optimizing it takes longer than all that it does here.
     optimizeAtOnce(false);
-    const module = wabt.parseWat("lanebook.wat", Buffer.from(text));
+    const module = wabt.parseWat("lanebook.wat", new TextEncoder().encode(text));
     try {
       const binary = module.toBinary({ log, canonicalize_lebs: !padded });
       return { bytes: new Uint8Array(binary.buffer), log: binary.log };

@@ -1,6 +1,6 @@
 /** The functions that a running module may import. */
 import type { RunOptions } from "../program.js";
-import { abortMessage, ProgramExit, undefinedMessage } from "../runtime/faults.js";
+import { abortMessage, exitMessage, ProgramExit, undefinedMessage } from "../runtime/faults.js";
 import { libm } from "../runtime/libm.js";
 import type { PrintfArguments } from "../runtime/printf.js";
 import { byteWriter, printFunctions } from "../runtime/printing.js";
@@ -43,7 +43,7 @@ export class Host {
     const functions: Record<string, HostFunction> = {
       abort: () => refuse(abortMessage),
       exit: (status) => {
-        throw status === 0 ? new ProgramExit() : new HostFault(`the program called exit(${status})`);
+        throw status === 0 ? new ProgramExit() : new HostFault(exitMessage(status));
       },
       abs: absolute,
       labs: absolute,

@@ -34,7 +34,7 @@ function importsFor(compiled: WebAssembly.Module, module: Operation, host: Host)
 }
 
 export const compileWasm: Backend = async (source, options = {}) => {
-  const { module, entryPoints } = withEntryPoints(source);
+  const { module, entryPoints } = withEntryPoints(source, { loops: true });
   const wat = translateModule(module, true);
   const assemble = await loadAssembler();
   const compiled = new WebAssembly.Module(assemble(wat.text, { padded: true }).bytes);

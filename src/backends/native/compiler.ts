@@ -1,0 +1,77 @@
+/** Runs clang on a module. */
+import { join } from "node:path";
+import { requireClang, runClang } from "../../frontends/c/clang.js";
+import { printLlvm } from "../../frontends/llvm/index.js";
+import { fail } from "../../ir/diagnostics.js";
+import { type Location, unknownLocation } from "../../ir/location.js";
+import type { Operation } from "../../ir/operation.js";
+
+import { dropFreedoms, retarget, tuneLoops } from "./prepare.js";
+
+export type OutputKind = "so" | "o" | "asm";
+
+const PURPOSE = "The native backend";
+const QUOTED_LINES = 12;
+
+/** A library's calls of its own functions must not reach others of the same name in the process. */
+const linking = [
+  "-shared",
+  ...(process.platform === "darwin" ? ["-undefined", "dynamic_lookup"] : ["-Wl,-Bsymbolic"]),
+  "-lm",
+];
+const outputFlags: Record<OutputKind, readonly string[]> = { so: linking, o: ["-c"], asm: ["-S"] };
+const forHost = [process.arch === "x64" ? "-march=native" : "-mcpu=native", "-ffp-contract=off"];
+const ownVectors = ["-O2", "-fno-vectorize", "-fno-slp-vectorize", "-falign-loops=64"];
+const clangVectors = ["-O3", "-Rpass=loop-vectorize", "-Rpass-missed=loop-vectorize", "-Rpass-analysis=loop-vectorize"];
+
+/** Gives what clang wrote to standard error. */
+async function run(folder: string, flags: readonly string[], input: string, location: Location): Promise<string> {
+  const common = ["-fPIC", "-fno-crash-diagnostics", "-fno-caret-diagnostics", "-Wno-override-module"];
+  const command = [`TMPDIR=${folder}`, requireClang(PURPOSE, location), ...common, ...flags];
+  const { succeeded, stderr } = await runClang("/usr/bin/env", command, input);
+  const quoted = stderr.trim().split("\n").slice(0, QUOTED_LINES).join("\n");
+  return succeeded ? stderr : fail(location, `clang could not compile this for this machine:\n${quoted}`);
+}
+
+/** Changes the module. The output is a file in `folder`. */
+export async function compileModule(
+  module: Operation,
+  kind: OutputKind,
+  folder: string,
+  clangVectorizes = false,
+): Promise<{ path: string; remarks: string[] }> {
+  if (!clangVectorizes) {
+    dropFreedoms(module);
+    tuneLoops(module);
+  }
+  retarget(module);
+  const path = join(folder, `module.${kind}`);
+  const flags = [
+    ...forHost,
+    ...(clangVectorizes ? clangVectors : ownVectors),
+    "-x",
+    "ir",
+    "-",
+    "-o",
+    path,
+    ...outputFlags[kind],
+  ];
+  const stderr = await run(folder, flags, printLlvm(module, { forNative: !clangVectorizes }), module.location);
+  return {
+    path,
+    remarks: Array.from(stderr.matchAll(/remark: (?:<unknown>:0:0: )?(.*?) \[-Rpass/g), (match) => match[1]),
+  };
+}
+
+/** Gives the path of a shared library in `folder`. */
+export async function compileLibrary(cSource: string, folder: string, location: Location): Promise<string> {
+  const path = join(folder, "runtime.so");
+  await run(folder, [...forHost, "-O1", "-x", "c", "-", "-o", path, ...linking], cSource, location);
+  return path;
+}
+
+/** The first line of `clang --version`. */
+export async function clangVersion(): Promise<string> {
+  const { stdout } = await runClang(requireClang(PURPOSE, unknownLocation), ["--version"], "");
+  return stdout.toString().split("\n")[0];
+}

@@ -1,0 +1,44 @@
+/**
+ * The native backend: a module of core ops as LLVM IR, compiled for this machine by the user's clang. It leaves the
+ * module as it is.
+ */
+import { readFile } from "node:fs/promises";
+import { cloneOp } from "../../ir/clone.js";
+import type { Operation } from "../../ir/operation.js";
+import type { Program, RunOptions } from "../program.js";
+import { withEntryPoints } from "../runtime/entry-points.js";
+import { programOn } from "../runtime/machine.js";
+import { compileModule, type OutputKind } from "./compiler.js";
+import { connectToRuntime } from "./hosting.js";
+import { loadMachine, loadRuntime } from "./loader.js";
+import { checkPortable } from "./portability.js";
+import { inWorkspace } from "./workspace.js";
+
+export { clangVersion } from "./compiler.js";
+
+export interface NativeOptions extends RunOptions {
+  /** Lets clang optimize and vectorize as it would for a user, for comparison. */
+  readonly clangVectorizes?: boolean;
+}
+
+export interface NativeProgram extends Program {
+  /** What clang's loop vectorizer said, if it ran. */
+  readonly remarks: readonly string[];
+}
+
+/** A shared library, an object file or assembly text, with the C ABI. */
+export async function buildNative(module: Operation, kind: OutputKind): Promise<Uint8Array> {
+  checkPortable(module);
+  return inWorkspace(async (folder) => readFile((await compileModule(cloneOp(module), kind, folder)).path));
+}
+
+export async function compileNative(source: Operation, options: NativeOptions = {}): Promise<NativeProgram> {
+  checkPortable(source);
+  const { module, entryPoints } = withEntryPoints(source, { loops: false });
+  const sites = connectToRuntime(module);
+  return inWorkspace(async (folder) => {
+    const compiling = compileModule(module, "so", folder, options.clangVectorizes);
+    const [runtime, { path, remarks }] = await Promise.all([loadRuntime(source.location), compiling]);
+    return { ...programOn(source, entryPoints, loadMachine(runtime, path, { source, sites }, options)), remarks };
+  });
+}

@@ -1,0 +1,110 @@
+/** Loads compiled code into this process with koffi, and turns the ways in which it ends into errors. */
+import { constants } from "node:os";
+import { fail } from "../../ir/diagnostics.js";
+import type { Location } from "../../ir/location.js";
+import type { Operation } from "../../ir/operation.js";
+import { calleeName, symbolTable } from "../../ir/symbols.js";
+import type { RunOptions } from "../program.js";
+import { abortMessage, exitMessage, faultAt, ProgramExit, trapAt, undefinedMessage } from "../runtime/faults.js";
+import type { Machine } from "../runtime/machine.js";
+import { byteWriter } from "../runtime/printing.js";
+import { compileLibrary } from "./compiler.js";
+import { endings, RUNTIME_PREFIX, runtimeSource, STACK_SIZE } from "./runtime-source.js";
+import { inWorkspace } from "./workspace.js";
+
+async function buildRuntime(location: Location) {
+  const { default: koffi } = await import("koffi");
+  koffi.config({ sync_stack_size: STACK_SIZE });
+  const library = await inWorkspace(async (folder) =>
+    koffi.load(await compileLibrary(runtimeSource, folder, location), { global: true }),
+  );
+  const writer = koffi.pointer(koffi.proto("int", ["uint64", "int64"]));
+  return {
+    koffi,
+    writer,
+    enter: library.func(`${RUNTIME_PREFIX}enter`, "int", ["void *", "uint64", "int64", writer, "void *"]),
+    allocate: library.func(`${RUNTIME_PREFIX}allocate`, "uint64", ["size_t", "size_t"]),
+    release: library.func(`${RUNTIME_PREFIX}release`, "void", ["uint64"]),
+  };
+}
+
+type Runtime = Awaited<ReturnType<typeof buildRuntime>>;
+
+let loading: Promise<Runtime> | undefined;
+
+/** It is compiled once in a process. */
+export function loadRuntime(location: Location): Promise<Runtime> {
+  loading ??= buildRuntime(location).catch((error) => {
+    loading = undefined;
+    throw error;
+  });
+  return loading;
+}
+
+const signalMessages = new Map([
+  [constants.signals.SIGSEGV, "segmentation fault: an access outside the program's memory, or a stack overflow"],
+  [constants.signals.SIGBUS, "bus error: an access outside the program's memory"],
+  [constants.signals.SIGFPE, "division by zero, or a signed division that overflows"],
+  [constants.signals.SIGABRT, "the C library aborted the program"],
+]);
+
+function stopAt(site: Operation): Error {
+  const callee = calleeName(site);
+  if (callee === undefined) return trapAt(site);
+  return faultAt(site, callee === "abort" ? abortMessage : "assertion failed");
+}
+
+function openLibrary({ koffi }: Runtime, path: string, source: Operation) {
+  try {
+    return koffi.load(path);
+  } catch (error) {
+    const name = /(?:undefined symbol: |symbol not found.* '_)([^\s']+)/.exec(String(error))?.[1];
+    if (name === undefined) throw error;
+    const user = source.nested().find((op) => calleeName(op) === name) ?? symbolTable(source).get(name) ?? source;
+    return fail(user.location, undefinedMessage(name));
+  }
+}
+
+export function loadMachine(
+  runtime: Runtime,
+  path: string,
+  { source, sites }: { source: Operation; sites: readonly Operation[] },
+  options: RunOptions,
+): Machine {
+  const { koffi } = runtime;
+  const library = openLibrary(runtime, path, source);
+  const write = byteWriter(options);
+  let refusal: unknown;
+  // An exception must not pass through native frames, so the runtime unwinds them first.
+  const take = (address: number | bigint, count: number): number => {
+    try {
+      if (count > 0) write(Buffer.from(koffi.view(BigInt(address), count)).toString("latin1"));
+      return 1;
+    } catch (error) {
+      refusal = error;
+      return 0;
+    }
+  };
+  let isLoaded = true;
+  return {
+    allocate: (bytes, alignment) => BigInt(runtime.allocate(bytes, alignment)),
+    free: (address) => runtime.release(address),
+    view: (address, bytes) => (address === 0n ? undefined : new Uint8Array(koffi.view(address, bytes))),
+    enter({ name, fn }, slots, repeats) {
+      const report = new BigInt64Array(2);
+      const ending = runtime.enter(library.symbol(name), slots, repeats, take, report);
+      const [first, status] = Array.from(report, Number);
+      if (ending === endings.returned) return first;
+      if (ending === endings.stopped) throw stopAt(sites[first]);
+      if (ending === endings.exited)
+        throw status === 0 ? new ProgramExit() : faultAt(sites[first], exitMessage(status));
+      if (ending === endings.outputRefused) throw refusal;
+      const message = signalMessages.get(ending) ?? "the program trapped";
+      throw faultAt(fn, `${message}; the interpreter can say at which op`);
+    },
+    dispose() {
+      if (isLoaded) library.unload();
+      isLoaded = false;
+    },
+  };
+}

@@ -1,0 +1,47 @@
+/** Changes to a module, just before it is printed, that decide what clang may and will do with it. */
+import { FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../../dialects/llvm/functions.js";
+import { loopHints, loopVersion, setLoopHints } from "../../dialects/loop-attributes.js";
+import type { Operation } from "../../ir/operation.js";
+
+const FLAG_ATTRIBUTES = ["fastmath", "fastmathFlags", "lanebook.fastmath"];
+
+function dropFunctionAttributes(op: Operation, pattern: RegExp): void {
+  if (!op.attributes.has(FUNCTION_ATTRIBUTES)) return;
+  op.attributes.set(
+    FUNCTION_ATTRIBUTES,
+    stringsAttr(stringsOf(op, FUNCTION_ATTRIBUTES).filter((name) => !pattern.test(name))),
+  );
+}
+
+/** Forgets the machine that the module was written for. */
+export function retarget(module: Operation): void {
+  module.attributes.delete("llvm.target_triple");
+  module.attributes.delete("llvm.data_layout");
+  for (const op of module.body.ops()) dropFunctionAttributes(op, /^"(target-|tune-cpu|probe-stack)/);
+}
+
+/**
+ * Fast-math flags would let clang fuse, reorder and approximate, and so give other results than the other backends.
+ * Only promises about the operands stay, and the order that a reduction has left open.
+ */
+export function dropFreedoms(module: Operation): void {
+  for (const op of module.nested()) {
+    const allowed = op.name === "vector.reduction" ? ["nnan", "ninf", "reassoc"] : ["nnan", "ninf"];
+    for (const name of FLAG_ATTRIBUTES) {
+      const flags = op.attribute(name, "enum");
+      const cases = allowed.filter((flag) => flags?.cases.includes(flag) || flags?.cases.includes("fast"));
+      if (flags) op.attributes.set(name, { ...flags, cases });
+    }
+    dropFunctionAttributes(op, /^"(unsafe-fp-math|no-signed-zeros-fp-math|approx-func-fp-math|reciprocal-estimates)"/);
+  }
+}
+
+/** What is left after a vector loop is too short to gain from unrolling. */
+export function tuneLoops(module: Operation): void {
+  for (const latch of module.nested()) {
+    const version = loopVersion(latch);
+    if (version !== "remainder" && version !== "epilogue") continue;
+    const others = loopHints(latch).filter(({ name }) => !name.startsWith("unroll."));
+    setLoopHints(latch, [...others, { name: "unroll.disable" }]);
+  }
+}
