@@ -63,8 +63,10 @@ export interface OpPrinter {
 }
 
 export interface OpSyntax {
-  /** Reads what follows the op's name. */
-  parse(parser: OpParser): OpState;
+  /** The op that MLIR knows this one as. Its name is printed in place of this op's own. */
+  readonly writtenAs?: string;
+  /** Reads what follows the op's name. With `name`, the text stands for an op that is written as this one. */
+  parse(parser: OpParser): OpState & { readonly name?: string };
   /** What follows the op's name, with its leading space. */
   print(op: Operation, printer: OpPrinter): string;
   /** False for an op that would not read back the same, which is then printed in generic syntax. */

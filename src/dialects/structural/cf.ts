@@ -31,6 +31,9 @@ defineOp("cf.cond_br", {
     attributes: { "branch_weights?": integersAttribute(i32) },
     successors: 2,
     format: "$condition {weights($branch_weights)}, successor(0), successor(1) attr-dict",
+    verify(op) {
+      if (![0, 2].includes(op.integers("branch_weights").length)) opError(op, "needs one weight for each successor");
+    },
   }),
 });
 

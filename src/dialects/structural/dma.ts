@@ -17,7 +17,6 @@ import {
   typesOf,
 } from "../syntax/index.js";
 import { canSpellInline, inputCount, mapAttribute, mapOf, parseSubscripts, printInline } from "./affine-maps.js";
-import { verifyIndexCount } from "./shapes.js";
 
 /** A memref with plain indices, a memref with the affine map in the named attribute, or the number of elements. */
 type Part = "memref" | "count" | `${string}_map`;
@@ -32,7 +31,7 @@ function splitOperands(op: Operation, parts: readonly Part[]): Value[][] {
     if (part === "count") return type === index ? rest.splice(0, 1) : opError(op, "expects a number of elements");
     if (type?.kind !== "memref") opError(op, `expects a ranked memref as operand #${op.operands.length - rest.length}`);
     const count = isMap(part) ? inputCount(mapOf(op, part)) : type.shape.length;
-    if (isMap(part)) verifyIndexCount(op, type, mapOf(op, part).results.length);
+
     const run = rest.splice(0, 1 + count);
     expectTypes(op, "indices", run.slice(1), new Array(count).fill(index));
     return run;

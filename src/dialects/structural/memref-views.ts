@@ -52,6 +52,8 @@ interface Layout {
 const times = (a: Extent, b: Extent): Extent => (a === 0n || b === 0n ? 0n : a === null || b === null ? null : a * b);
 const plus = (a: Extent, b: Extent): Extent => (a === null || b === null ? null : a + b);
 const agree = (a: Extent, b: Extent): boolean => a === null || b === null || a === b;
+/** A type may say less than is known, but never more. */
+const fits = (known: Extent, stated: Extent): boolean => stated === null || stated === known;
 const sizesOf = ({ shape }: MemRefType): Extent[] => shape.map((size) => (size === DYNAMIC ? null : BigInt(size)));
 
 /** Undefined for an unranked memref and for a layout that is an affine map. */
@@ -142,8 +144,6 @@ defineView(
       (sum, stride, axis) => plus(sum, times(stride, slice.offsets[axis])),
       source.offset,
     );
-    // A result may say less than is known, but never more.
-    const fits = (expected: Extent, stated: Extent): boolean => stated === null || stated === expected;
     const matches = (axis: number, kept: number): boolean =>
       slice.sizes[axis] === sizesOf(to)[kept] && (to.shape[kept] === 1 || fits(strides[axis], actual.strides[kept]));
     const stridesFit = isReduction(
@@ -168,7 +168,7 @@ defineView(
     const [offset] = verifyMixed(op, "static_offsets", groups.offsets, 1);
     const sizes = verifyMixed(op, "static_sizes", groups.sizes, to.shape.length);
     const strides = verifyMixed(op, "static_strides", groups.strides, to.shape.length);
-    if (!sizesOf(to).every((size, axis) => agree(size, sizes[axis])))
+    if (!sizesOf(to).every((size, axis) => fits(sizes[axis], size)))
       opError(op, `has sizes that do not fit ${spellType(to)}`);
     verifyLayout(op, to, { offset, strides });
   },

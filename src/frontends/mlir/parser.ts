@@ -201,7 +201,8 @@ export class Parser extends AliasScanner implements OpParser {
       fail(location, `${problem}; it can be read in generic syntax, as mlir-opt --mlir-print-op-generic prints it`);
     }
     this.definition = definition;
-    return new Operation(definition.name, location, definition.syntax.parse(this));
+    const state = definition.syntax.parse(this);
+    return new Operation(state.name ?? definition.name, location, state);
   }
 
   private resultName(): ResultName {

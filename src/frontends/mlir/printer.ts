@@ -102,7 +102,7 @@ export class Printer implements OpPrinter {
     if (op !== this.root && op.regions.length > 0 && op.has("isolated")) this.names = new Names(op, outer);
     const syntax = op.definition?.syntax;
     const isCustom = syntax && (syntax.canSpell?.(op) ?? true);
-    const text = isCustom ? shortName(op) + syntax.print(op, this) : this.generic(op);
+    const text = isCustom ? (syntax.writtenAs ?? shortName(op)) + syntax.print(op, this) : this.generic(op);
     this.names = outer;
     return head + text;
   }
