@@ -57,16 +57,20 @@ export function transfersOf(source: Operation, constantOf: ConstantLookup): Tran
 
 export class Solver {
   private readonly reached = new Set<Operation | Block>();
-  private readonly queued = new Set<Operation>();
-  private readonly queue: Operation[] = [];
-  private taken = 0;
-  /** Ops that are met for the first time wait until the others have settled. */
-  private readonly fresh: Operation[] = [];
+  /** In the order of the text. The first one that waits is visited next, so a join sees all its arms before it is used. */
+  private readonly ops: readonly Operation[];
+  private readonly positions: ReadonlyMap<Operation, number>;
+  private readonly waiting: Uint8Array;
+  private firstWaiting = 0;
   private constantOf: ConstantLookup = constantInteger;
   /** The op being visited. */
   visiting: Operation | undefined;
 
-  constructor(readonly fn: Operation) {}
+  constructor(private readonly fn: Operation) {
+    this.ops = fn.nested([fn]);
+    this.positions = new Map(this.ops.map((op, position) => [op, position]));
+    this.waiting = new Uint8Array(this.ops.length);
+  }
 
   isReached(point: Operation | Block): boolean {
     return this.reached.has(point);
@@ -79,9 +83,9 @@ export class Solver {
   }
 
   revisit(op: Operation): void {
-    if (this.queued.has(op)) return;
-    this.queued.add(op);
-    this.queue.push(op);
+    const position = this.positions.get(op) ?? 0;
+    this.waiting[position] = 1;
+    this.firstWaiting = Math.min(this.firstWaiting, position);
   }
 
   solve(analysis: Analysis): void {
@@ -102,16 +106,16 @@ export class Solver {
   }
 
   private take(): Operation | undefined {
-    if (this.taken === this.queue.length) return this.fresh.pop();
-    const op = this.queue[this.taken++];
-    this.queued.delete(op);
-    return op;
+    this.firstWaiting = this.waiting.indexOf(1, this.firstWaiting);
+    if (this.firstWaiting < 0) return undefined;
+    this.waiting[this.firstWaiting] = 0;
+    return this.ops[this.firstWaiting];
   }
 
   private reach(op: Operation | undefined): void {
     if (!op || this.reached.has(op)) return;
     this.reached.add(op);
-    this.fresh.push(op);
+    this.revisit(op);
   }
 }
 

@@ -108,7 +108,8 @@ export function randomCountedLoop(random: Random): string {
   const type = usesPointer ? "ptr" : `i${width}`;
   const place = () => (usesPointer ? out.value(`getelementptr i32, ptr %p, i32 ${invariant(32)}`) : invariant(width));
   const [firstStart, secondStart] = [place(), place()];
-  const variableStep = out.resize("%z", 32, width);
+  // A pointer that wrapped would make the result depend on where the array lies.
+  const variableStep = out.resize(usesPointer ? out.value("srem i32 %z, 4") : "%z", 32, width);
   const flag = () => random.pick(["", "", "nsw", "nuw"]);
   const advance = (name: string) => {
     const step = random.pick([1, 1, 1, -1, -1, 2, 3, -4, variableStep]);
