@@ -4,16 +4,21 @@
  * A loop around innermost loops is weighed against them, and the one with the larger estimated gain is taken.
  */
 import type { Blocker } from "../../analysis/blocker.js";
-import { loopVersion } from "../../dialects/loop-attributes.js";
+import { loopHints, loopVersion, setLoopHints } from "../../dialects/loop-attributes.js";
 import type { Operation } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
 import { nameOf } from "../../vplan/legality/body.js";
 import { REORDER_REMEDY } from "../../vplan/legality/carried.js";
+import type { Search } from "../../vplan/legality/exits.js";
 import { analyzeLegality, type Legality } from "../../vplan/legality/index.js";
 import { countAliasChecks } from "../../vplan/lower/checks.js";
-import { replaceLoop } from "../../vplan/lower/index.js";
+import { replaceLoop, skipAhead } from "../../vplan/lower/index.js";
+import type { MemorySize } from "../../vplan/lower/readable.js";
 import { availableTrips, choosePlan, type Decision } from "../../vplan/planner.js";
 import { definePass, type PassContext } from "../pass.js";
+import { uncountedLoop } from "./explain-leftovers.js";
+import { emitReadableBytes } from "./readable-bytes.js";
+import { standInFor } from "./search-loops.js";
 import { passOnVectorizeHints, requestOf, settleAppliedHints, settleRefusedHints } from "./vectorize-hints.js";
 import { recordVectorized, recordVerdict, summarizePairs } from "./verdicts.js";
 
@@ -51,11 +56,11 @@ function costBlocker(legality: Legality, { cost, record }: Decision): Blocker {
   };
 }
 
-function attempt(loop: Operation, { options }: PassContext): Attempt {
+function attempt(loop: Operation, { options }: PassContext, search?: Search): Attempt {
   const { location } = loop;
   const request = requestOf(loop, options);
   if (request.refusal) return { loop, blockers: [request.refusal], gain: 0 };
-  const legality = analyzeLegality(loop, { ...request, aliasChecks: options.aliasChecks });
+  const legality = analyzeLegality(loop, { ...request, aliasChecks: options.aliasChecks, search });
   const refused = (blockers: readonly Blocker[], decision?: Decision): Attempt => ({
     loop,
     legality,
@@ -73,7 +78,7 @@ function attempt(loop: Operation, { options }: PassContext): Attempt {
   }
 
   const isOuter = legality.steps.some((step) => step.inner);
-  const foldsTail = request.wantsFoldedTail && !legality.needsScalarTail && !isOuter;
+  const foldsTail = request.wantsFoldedTail && !legality.needsScalarTail && !isOuter && legality.exits.length === 0;
   const decision = choosePlan(legality, { ...options, vf: request.vf, uf: request.uf, foldsTail });
   if (!decision)
     return refused([
@@ -99,7 +104,7 @@ function refuse({ loop, legality, decision, blockers }: Attempt, { remarks }: Pa
   settleRefusedHints(loop, blockers[0], remarks);
 }
 
-function settle(tried: Attempt, context: PassContext): void {
+function settle(tried: Attempt, context: PassContext, lower = replaceLoop): void {
   const { loop, decision, blockers } = tried;
   if (!decision || blockers.length > 0) {
     refuse(tried, context);
@@ -107,7 +112,22 @@ function settle(tried: Attempt, context: PassContext): void {
   }
   recordVectorized(context.remarks, loop, decision);
   settleAppliedHints(loop, decision.stages[0], context.remarks, context.options);
-  for (const made of replaceLoop(decision.stages)) passOnVectorizeHints(made);
+  for (const made of lower(decision.stages)) passOnVectorizeHints(made);
+}
+
+function vectorizeSearch(search: Operation, context: PassContext): void {
+  const { loop, exits, isCounted } = standInFor(search);
+  const knowsMemorySize = context.options.target.name === "wasm";
+  const memorySize: MemorySize = (builder, pointer) => emitReadableBytes(builder, pointer, search);
+  const tried = exits.length > 0 ? attempt(loop, context, { exits, knowsMemorySize }) : undefined;
+  const uncounted = uncountedLoop(search);
+  const blockers =
+    tried && (isCounted || tried.blockers.length === 0) ? tried.blockers : [uncounted, ...(tried?.blockers ?? [])];
+  settle({ gain: 0, ...tried, loop, blockers }, context, (stages) =>
+    skipAhead(stages, search, knowsMemorySize ? memorySize : undefined),
+  );
+  if (blockers.length > 0) setLoopHints(search, loopHints(loop));
+  loop.erase();
 }
 
 const loopsWithin = (op: Operation): Operation[] => op.nested().filter((inner) => inner.has("loop"));
@@ -134,8 +154,8 @@ function vectorizeNest(outer: Operation, context: PassContext): void {
     settle(whole, context);
     return;
   }
-  if (whole && innerGain === 0) refuse(whole, context);
-  else leaveTo(outer, inner[0].loop, "inner-loop", context);
+  if (whole && innerGain === 0 && inner.length > 0) refuse(whole, context);
+  else leaveTo(outer, loopsWithin(outer)[0], "inner-loop", context);
   for (const tried of inner) settle(tried, context);
 }
 
@@ -155,10 +175,12 @@ export const vectorize = definePass(
     const isNest = (loop: Operation | undefined): boolean =>
       loop !== undefined && isCandidate(loop) && heights.get(loop) === 1;
     const alone = loops.filter((loop) => isCandidate(loop) && !isNest(parentOf(loop)));
+    const searches = loops.filter((loop) => loop.name === "scf.while" && heights.get(loop) === 0 && !loopVersion(loop));
     for (const loop of alone) {
       if (isNest(loop)) vectorizeNest(loop, context);
       else if (heights.get(loop) === 0) settle(attempt(loop, context), context);
       else leaveTo(loop, loopsWithin(loop)[0], "inner-loop", context);
     }
+    for (const loop of searches) vectorizeSearch(loop, context);
   },
 );

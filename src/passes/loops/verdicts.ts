@@ -92,6 +92,12 @@ function explain({ stages: [{ plan }] }: Decision): [string, string][] {
       "partial-reduction",
       recipes.some(({ kind }) => kind === "PARTIAL-REDUCE") && "neighbouring products are summed as they are made",
     ],
+    [
+      "early-exit",
+      legality.readable &&
+        "vectors skip ahead as far as memory is known to be readable, and scalar code takes the exit",
+    ],
+    ["stops-at-nan", !legality.readable && legality.exits.length > 0 && "scalar code takes over at the first NaN"],
     ["folded-tail", plan.foldsTail && "masks run the last partial vector, so there is no remainder loop"],
   ];
   return notes.flatMap(([code, message]) => (message ? [[code, message] as [string, string]] : []));

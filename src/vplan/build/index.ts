@@ -3,6 +3,7 @@ import { progressionOf } from "../../analysis/progressions.js";
 import { forParts } from "../../dialects/accessors.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
+import { i1 } from "../../ir/types.js";
 import type { Target } from "../../targets/target.js";
 import { choiceOf, isBranch, type Step } from "../legality/body.js";
 import { type Carried, partialChains } from "../legality/carried.js";
@@ -151,6 +152,18 @@ function buildResumeValues(context: PlanContext, recipes: Iterable<CarriedRecipe
   }
 }
 
+/** Lanes after the first exit may be poison. What they freeze to does not matter, since the vector is given up. */
+function buildExit(context: PlanContext): void {
+  const { emit } = context;
+  const masks = context.legality.exits.map(({ value, leavesWhen }) => {
+    const lanes = context.get(value);
+    if (leavesWhen === "NaN") return emit("fcmp", [lanes, lanes], i1, { flags: ["uno"] });
+    return leavesWhen ? lanes : emit("not", [lanes]);
+  });
+  const leaving = masks.map((mask) => emit("freeze", [mask])).reduce((a, b) => emit("or", [a, b]));
+  emit("exit-if-any", [leaving], undefined, { results: [] });
+}
+
 /** Undefined when a dependence forbids this width. */
 export function buildPlan(legality: Legality, request: PlanRequest): LoopPlan | undefined {
   const scheduled = schedule(legality, request.vf, interleaveGroups(legality, request));
@@ -173,6 +186,7 @@ export function buildPlan(legality: Legality, request: PlanRequest): LoopPlan | 
     else recipes.get(task.carried)?.computeLanes?.();
   }
   buildResumeValues(context, recipes.values());
+  if (legality.exits.length > 0) buildExit(context);
 
   const { plan, bounds, preheader, scalarPreheader } = context.result;
   closeLoop(context, required(context.index.recipe, "counter"), bounds.stride, bounds.end);

@@ -95,6 +95,12 @@ export function buildAccess(context: PlanContext, step: Step, access: LoopAccess
     }
   }
 
+  const isSpeculated = flags.length > 0 && stride !== undefined && !context.headerMask;
+  if (isSpeculated) {
+    emitAccess(context, access, [linearAddress(context, access)], { kind: "REPLICATE", flags });
+    return;
+  }
+
   // Without a mask, lane by lane beats the gather and scatter instructions.
   const mask = maskOf(context, step.guard);
   const hasInstruction =

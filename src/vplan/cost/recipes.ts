@@ -90,6 +90,8 @@ export class RecipeCosts {
     switch (opcode) {
       case "branch-on-count":
         return 0;
+      case "exit-if-any":
+        return this.registers(operands[0]) * costs.vectorOp;
       case "broadcast":
         return costs.shuffle / (operands[0].recipe?.opcode === "load" ? 4 : 1);
       case "buildvector":

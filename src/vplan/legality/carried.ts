@@ -117,7 +117,9 @@ export function classifyCarried(query: CarriedQuery): { carried: Carried[]; bloc
       chain,
       [...chains].filter((other) => other !== chain),
     );
-    if (!selection) continue;
+    // A loop that stores cannot hand a vector back to scalar code once it has found a NaN in it.
+    const stores = [...query.accessOf.values()].some((access) => access.writes);
+    if (!selection || (selection.key?.mayBeTakenAsNaN && stores)) continue;
     carried.push({ kind: "selection", selection });
     for (const member of [chain, ...selection.payloads]) chains.delete(member);
   }

@@ -9,6 +9,7 @@ import type { Operation } from "../../ir/operation.js";
 import { laneWidth } from "../../ir/types.js";
 import { allSteps, flatten, nameOf, type Step } from "./body.js";
 import { type Carried, classifyCarried, isRepeatedStore, partialChains } from "./carried.js";
+import { analyzeSearch, type Exit, type ReadableSizes, type Search } from "./exits.js";
 import { gatherAccesses, speculatableLoads } from "./memory.js";
 import { blockerOf, isHint, isLaneType } from "./operations.js";
 import { type ScheduleQuery, schedule } from "./schedule.js";
@@ -16,6 +17,8 @@ import { type ScheduleQuery, schedule } from "./schedule.js";
 export interface LegalityOptions {
   readonly mayReorderFloats: boolean;
   readonly aliasChecks?: "difference" | "overlap";
+  /** For a loop that stands for the iterations of an `scf.while` that go on. */
+  readonly search?: Search;
 }
 
 export interface Legality extends ScheduleQuery {
@@ -26,6 +29,10 @@ export interface Legality extends ScheduleQuery {
   readonly speculatable: ReadonlySet<Operation>;
   /** The scalar loop must run the last iteration, because it makes a value or a store that the vector loop leaves out. */
   readonly needsScalarTail: boolean;
+  /** The vector loop stops in front of a vector in which one of these holds. */
+  readonly exits: readonly Exit[];
+  /** Present for a search. */
+  readonly readable?: ReadableSizes;
   readonly blockers: readonly Blocker[];
 }
 
@@ -140,13 +147,18 @@ function shapeBlockers(loop: Operation, steps: readonly Step[], accessCount: num
   return messages.map((message) => ({ code: "unsupported-type", message, location }));
 }
 
-export function analyzeLegality(loop: Operation, { mayReorderFloats, aliasChecks }: LegalityOptions): Legality {
+function exitsAtNaN(carried: Carried): Exit[] {
+  const value = carried.kind === "selection" ? carried.selection.key?.mayBeTakenAsNaN : undefined;
+  return value ? [{ value, leavesWhen: "NaN" }] : [];
+}
+
+export function analyzeLegality(loop: Operation, { mayReorderFloats, aliasChecks, search }: LegalityOptions): Legality {
   const evolution = new ScalarEvolution(loop);
   const steps = flatten(loop).filter((step) => !isHint(step.op));
   const everyStep = allSteps(steps);
   const { accesses, unitStrides } = gatherAccesses(everyStep, loop, evolution);
   const accessOf = new Map(accesses.map((access) => [access.op, access]));
-  const basics = { loop, evolution, steps, accessOf, unitStrides };
+  const basics = { loop, evolution, steps, accessOf, unitStrides, exits: search?.exits ?? [] };
   const unfit = shapeBlockers(loop, everyStep, accesses.length);
   if (unfit.some((blocker) => blocker.code === "too-large")) {
     return {
@@ -164,13 +176,19 @@ export function analyzeLegality(loop: Operation, { mayReorderFloats, aliasChecks
   const { deferred, dependences } = deferStores({ steps, carried, dependences: found }, accessOf);
   const kept = steps.filter((step) => !deferred.has(step.op));
   const { blamed, blockers: cyclic } = findCycles({ steps: kept, carried, dependences }, loop);
+  const needsScalarTail = deferred.size > 0 || keepsPartialResult(carried);
+  const searching = search && analyzeSearch({ ...basics, carried, needsScalarTail }, search);
+  const unsupported = everyStep.flatMap((step) => blockerOf(step, loop) ?? []);
+  const isNew = ({ location }: Blocker): boolean => !unsupported.some((other) => other.location === location);
   return {
     ...basics,
     steps: kept,
     carried,
     dependences: dependences.map((pair) => (blamed.has(pair) ? { ...pair, status: "blocking" } : pair)),
-    speculatable: speculatableLoads(steps, accessOf, loop, evolution),
-    needsScalarTail: deferred.size > 0 || keepsPartialResult(carried),
-    blockers: [...unfit, ...everyStep.flatMap((step) => blockerOf(step, loop) ?? []), ...unrecognized, ...cyclic],
+    speculatable: search ? new Set(accessOf.keys()) : speculatableLoads(steps, accessOf, loop, evolution),
+    needsScalarTail,
+    exits: [...basics.exits, ...carried.flatMap(exitsAtNaN)],
+    readable: searching?.readable,
+    blockers: [...unfit, ...unsupported, ...unrecognized, ...cyclic, ...(searching?.blockers.filter(isNew) ?? [])],
   };
 }

@@ -19,6 +19,8 @@ export interface SelectionKey {
   readonly lastWins: boolean;
   /** Whether equal keys can differ in their bits. */
   readonly hasSignedZeros: boolean;
+  /** The candidate, if the loop takes it when it is NaN. From a NaN on, the order matters and scalar code must run. */
+  readonly mayBeTakenAsNaN?: Value;
 }
 
 export interface Selection {
@@ -67,10 +69,12 @@ function replacingPredicate(comparison: Operation, held: Value, truth: boolean):
   const facing = comparison.operands[1] === held ? written : MIRRORED[written];
   const relation = truth ? facing : NEGATED[facing ?? ""];
   if (!relation || !MIRRORED[relation]) return undefined;
-  if (!isFloat) return predicate[0] + relation;
-  // Taking a NaN would make the result depend on everything after it, in order.
-  const takesNaN = predicate.startsWith("u") === truth;
-  return takesNaN && !hasFastMathFlag(comparison, "nnan") ? undefined : `o${relation}`;
+  return (isFloat ? "o" : predicate[0]) + relation;
+}
+
+function takesNaN(comparison: Operation, truth: boolean | undefined): boolean {
+  if (comparison.name !== "arith.cmpf" || hasFastMathFlag(comparison, "nnan")) return false;
+  return floatPredicate(comparison).startsWith("u") === truth;
 }
 
 /** A lane chooses more often than the scalar loop does, so nothing that can fault may depend on the choice. */
@@ -115,5 +119,6 @@ export function extremumOf(chain: Chain, others: readonly Chain[]): Selection | 
   const neverNegativeZero = candidate.op?.name === "math.absf" && !lastWins;
   const hasSignedZeros =
     predicate.startsWith("o") && !neverNegativeZero && !hasFastMathFlag(next.op ?? comparison, "nsz");
-  return { key: { chain, comparison, better, lastWins, hasSignedZeros }, payloads };
+  const mayBeTakenAsNaN = takesNaN(comparison, truth) ? candidate : undefined;
+  return { key: { chain, comparison, better, lastWins, hasSignedZeros, mayBeTakenAsNaN }, payloads };
 }

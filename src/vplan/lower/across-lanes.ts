@@ -111,6 +111,9 @@ export function lowerAcrossLanes(state: LoweringState, recipe: Recipe): (Value |
       return [builder.fromElements(sequence(vf).map((lane) => state.lane(first, lane)))];
     case "unpack":
       return [sequence(vf).map((lane) => builder.extractLane(state.vector(first), lane))];
+    case "exit-if-any":
+      state.exitMasks.push(state.vector(first));
+      return [];
     case "reverse":
       return [permuted((lane) => vf - 1 - lane)];
     case "first-order splice":

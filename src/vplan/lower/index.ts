@@ -8,11 +8,13 @@
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { copyLoopAttributes, type LoopVersion, setLoopVersion } from "../../dialects/loop-attributes.js";
+import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64 } from "../../ir/types.js";
 import type { LoopPlan } from "../loop-plan.js";
 import { emitChecks } from "./checks.js";
 import { expandTripCount } from "./expand.js";
+import { type MemorySize, readableTrips } from "./readable.js";
 import { lowerPlan, type Stretch } from "./regions.js";
 import { LoweringState } from "./state.js";
 
@@ -42,33 +44,68 @@ function emitRemainder(builder: CoreBuilder, loop: Operation, { from, end, start
   return remainder;
 }
 
-/** `stages` are the vector loop and its epilogues. Gives every loop that results. */
+/** Emits the vector loop and its epilogues, and adds them to `made`. Gives what they leave for scalar code. */
+function emitStages(builder: CoreBuilder, stages: readonly Stage[], trips: Value, made: Operation[]): Stretch {
+  const { loop } = stages[0].plan.legality;
+  let [from, starts] = [builder.constant(0, i64), forParts(loop).inits];
+  for (const [position, stage] of stages.entries()) {
+    const stretch = { from, end: vectorEnd(builder, stage, trips), starts };
+    const lowered = lowerPlan(new LoweringState(builder, stage.plan.vf), stage.plan, stage.uf, stretch);
+    copyLoopAttributes(loop, lowered.loop);
+    keep(made, position === 0 ? "vector" : "epilogue", lowered.loop);
+    [from, starts] = [lowered.reached, lowered.finals];
+  }
+  return { from, end: trips, starts };
+}
+
+function keep(made: Operation[], version: LoopVersion, loop: Operation): readonly Value[] {
+  setLoopVersion(loop, version);
+  made.push(loop);
+  return loop.results;
+}
+
+/** Gives every loop that results. */
 export function replaceLoop(stages: readonly Stage[]): Operation[] {
   const [{ plan }] = stages;
   const { loop } = plan.legality;
   const outer = CoreBuilder.before(loop);
   const trips = expandTripCount(outer, loop);
   const made: Operation[] = [];
-  const keep = (version: LoopVersion, result: Operation): readonly Value[] => {
-    setLoopVersion(result, version);
-    made.push(result);
-    return result.results;
-  };
-
   const vectorized = (builder: CoreBuilder): readonly Value[] => {
-    let [from, starts] = [builder.constant(0, i64), forParts(loop).inits];
-    for (const [position, stage] of stages.entries()) {
-      const end = vectorEnd(builder, stage, trips);
-      const lowered = lowerPlan(new LoweringState(builder, stage.plan.vf), stage.plan, stage.uf, { from, end, starts });
-      copyLoopAttributes(loop, lowered.loop);
-      keep(position === 0 ? "vector" : "epilogue", lowered.loop);
-      [from, starts] = [end, lowered.finals];
-    }
-    return plan.foldsTail ? starts : keep("remainder", emitRemainder(builder, loop, { from, end: trips, starts }));
+    const rest = emitStages(builder, stages, trips, made);
+    return plan.foldsTail ? rest.starts : keep(made, "remainder", emitRemainder(builder, loop, rest));
   };
-  const scalar = (builder: CoreBuilder): readonly Value[] => keep("fallback", builder.clone(loop));
+  const scalar = (builder: CoreBuilder): readonly Value[] => keep(made, "fallback", builder.clone(loop));
 
   const checks = emitChecks(outer, plan, trips);
   loop.replaceWith(checks ? outer.ifThen(checks, vectorized, scalar).results : vectorized(outer));
+  return made;
+}
+
+/** Puts vector loops in front of `search`, an `scf.while`, which then starts where they stop. */
+export function skipAhead(
+  stages: readonly Stage[],
+  search: Operation,
+  memorySize: MemorySize | undefined,
+): Operation[] {
+  const [{ plan }] = stages;
+  const { loop, readable } = plan.legality;
+  const builder = CoreBuilder.before(search);
+  const trips = readableTrips(
+    builder,
+    required(readable, "readable sizes"),
+    expandTripCount(builder, loop),
+    memorySize,
+  );
+  const checks = emitChecks(builder, plan, trips);
+  const made: Operation[] = [];
+  const { starts } = emitStages(
+    builder,
+    stages,
+    checks ? builder.select(checks, trips, builder.constant(0, i64)) : trips,
+    made,
+  );
+  search.setOperands(starts);
+  keep(made, "remainder", search);
   return made;
 }

@@ -14,7 +14,7 @@ function alignmentOf(recipe: Recipe, type: Type): number {
   const source = required(recipe.source, "access");
   const layout = dataLayoutOf(source);
   const isPerLane = recipe.has("gather") || recipe.has("scatter") || recipe.kind === "REPLICATE";
-  if (!isPerLane && (recipe.mask || recipe.has("speculated"))) return 1;
+  if (recipe.has("speculated") || (recipe.mask && !isPerLane)) return 1;
   return Math.min(source.integer("alignment") ?? layout.alignmentOf(type), layout.alignmentOf(type));
 }
 

@@ -4,10 +4,13 @@
  * Interleaving repeats the whole body for each part, one after the other, with an accumulator for each part. So a
  * dependence limits only the width, never the interleave count, and few values are live at once.
  */
+
+import type { CoreBuilder } from "../../dialects/core-builder.js";
 import { copyLoopAttributes } from "../../dialects/loop-attributes.js";
 import { unitAttr } from "../../ir/attributes.js";
+import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { vectorType } from "../../ir/types.js";
+import { i1, vectorType } from "../../ir/types.js";
 import { identityOf, operatorFor } from "../legality/reductions.js";
 import { endsOf, isHeaderPhi, type LoopPlan } from "../loop-plan.js";
 import { blocksOf, PlanBlock, type PlanNode, type PlanRegion, type Recipe } from "../plan.js";
@@ -17,11 +20,11 @@ import { type LoweringState, sequence, typeOf } from "./state.js";
 function lowerReplicateRegion(state: LoweringState, region: PlanRegion): void {
   const [branch, recipe, ...phis] = blocksOf(region.nodes).flatMap((block) => block.recipes);
   const lanes = sequence(state.vf).map((lane) => {
-    const taken = (inner: LoweringState["builder"]): Value[] => {
+    const taken = (inner: CoreBuilder): Value[] => {
       inner.source = recipe.source ?? inner.source;
       return state.within(inner, () => lowerOneLane(state, recipe, lane));
     };
-    const skipped = (inner: LoweringState["builder"]): Value[] => phis.map((phi) => inner.poison(typeOf(phi.result)));
+    const skipped = (inner: CoreBuilder): Value[] => phis.map((phi) => inner.poison(typeOf(phi.result)));
     return state.builder.ifThen(state.lane(branch.operands[0], lane), taken, phis.length > 0 ? skipped : undefined)
       .results;
   });
@@ -69,41 +72,75 @@ function nextValue(state: LoweringState, phi: Recipe): Value {
   return builder.add(state.vector(phi.result), builder.broadcast(travel, vf));
 }
 
+type Trip = (builder: CoreBuilder, args: readonly Value[]) => Value[];
+
+/**
+ * A loop that ends, with the values that it had, in front of the first trip in which a lane would leave. Its first
+ * result is the iteration at which that trip starts.
+ */
+function emitSkippingLoop(
+  state: LoweringState,
+  [from, end, stride]: readonly Value[],
+  inits: readonly Value[],
+  trip: Trip,
+): Operation {
+  const tryTrip = (builder: CoreBuilder, args: readonly Value[]): Value[] => {
+    const next = trip(builder, args);
+    const leaving = state.exitMasks.reduce((a, b) => builder.or(a, b));
+    return [builder.not(builder.reduce("or", leaving)), ...next];
+  };
+  const before = (builder: CoreBuilder, args: readonly Value[]): Value[] => {
+    const [index, ...carried] = args;
+    const atEnd = (inner: CoreBuilder): Value[] => [inner.constant(0, i1), ...carried];
+    const [goesOn, ...next] = builder.ifThen(
+      builder.cmpi("slt", index, end),
+      (inner) => tryTrip(inner, args),
+      atEnd,
+    ).results;
+    return [goesOn, ...args, ...next];
+  };
+  const after: Trip = (builder, [index, ...rest]) => [builder.add(index, stride), ...rest.slice(inits.length)];
+  return state.builder.whileLoop([from, ...inits], before, after);
+}
+
 function lowerLoop(state: LoweringState, region: PlanRegion, uf: number): Operation {
   const { header, latch } = endsOf(region);
   const [counter, ...phis] = header.recipes.filter(isHeaderPhi);
   const [increment, end] = latch.recipes[latch.recipes.length - 1].operands;
-  const [from, to, stride] = [counter.operands[0], end, increment.recipe?.operands[1] ?? increment].map((value) =>
+  const bounds = [counter.operands[0], end, required(increment.recipe, "increment").operands[1]].map((value) =>
     state.lane(value),
   );
+  const [from, to, stride] = bounds;
   const inits = phis.map((phi) => initialValues(state, phi, from, uf));
   const regroup = (values: readonly Value[]): Value[][] => {
     const rest = [...values];
     return inits.map((parts) => rest.splice(0, parts.length));
   };
 
-  const loop = state.builder.forLoop(from, to, stride, inits.flat(), (builder, [index, ...args]) =>
-    state.within(builder, () => {
-      index.name = counter.result.source?.name ?? "index";
-      const carried = regroup(args);
-      for (const part of sequence(uf)) {
-        state.set(
-          counter.result,
-          part === 0 ? index : builder.add(index, builder.constant(part * state.vf, index.type)),
-        );
-        for (const [position, phi] of phis.entries())
-          state.set(phi.result, carried[position][part % carried[position].length]);
-        lowerNodes(state, region.nodes, 1);
-        for (const [position, phi] of phis.entries())
-          carried[position][part % carried[position].length] = nextValue(state, phi);
-      }
-      return carried.flat();
-    }),
-  );
-  for (const [position, values] of regroup(loop.body.args.slice(1)).entries()) {
-    for (const value of values) value.name = phis[position].result.source?.name;
-  }
-  for (const [position, values] of regroup(loop.results).entries()) state.set(phis[position].result, values);
+  const trip: Trip = (builder, [index, ...args]) => {
+    const carried = regroup(args);
+    index.name = counter.result.source?.name ?? "index";
+    for (const [position, phi] of phis.entries()) {
+      for (const value of carried[position]) value.name = phi.result.source?.name;
+    }
+    for (const part of sequence(uf)) {
+      const slotOf = (position: number): number => part % carried[position].length;
+      state.set(counter.result, part === 0 ? index : builder.add(index, builder.constant(part * state.vf, index.type)));
+      for (const [position, phi] of phis.entries()) state.set(phi.result, carried[position][slotOf(position)]);
+      lowerNodes(state, region.nodes, 1);
+      for (const [position, phi] of phis.entries()) carried[position][slotOf(position)] = nextValue(state, phi);
+    }
+    return carried.flat();
+  };
+  const inside: Trip = (builder, args) => state.within(builder, () => trip(builder, args));
+  const mayLeave = latch.recipes.some(({ opcode }) => opcode === "exit-if-any");
+  const loop = mayLeave
+    ? emitSkippingLoop(state, bounds, inits.flat(), inside)
+    : state.builder.forLoop(from, to, stride, inits.flat(), inside);
+
+  if (mayLeave) state.set(end, loop.result);
+  for (const [position, values] of regroup(loop.results.slice(mayLeave ? 1 : 0)).entries())
+    state.set(phis[position].result, values);
   if (counter.source) {
     copyLoopAttributes(counter.source, loop);
     if (counter.source.attributes.has("unsignedCmp")) loop.attributes.set("unsignedCmp", unitAttr);
@@ -131,13 +168,13 @@ export interface Stretch {
   readonly starts: readonly Value[];
 }
 
-/** Emits a vector loop over a stretch of iterations, and gives the carried values at its end. */
+/** Emits a vector loop over a stretch of iterations, and gives the iteration at which it stops, and the carried values there. */
 export function lowerPlan(
   state: LoweringState,
   loopPlan: LoopPlan,
   uf: number,
   { from, end, starts }: Stretch,
-): { loop: Operation; finals: Value[] } {
+): { loop: Operation; reached: Value; finals: Value[] } {
   const { plan, bounds, scalarPreheader, vf } = loopPlan;
   state.set(bounds.from, from);
   state.set(bounds.end, end);
@@ -148,5 +185,9 @@ export function lowerPlan(
     plan.nodes.filter((node) => node !== scalarPreheader),
     uf,
   );
-  return { loop, finals: scalarPreheader.recipes.map((resume) => state.lane(resume.operands[0])) };
+  return {
+    loop,
+    reached: state.lane(bounds.end),
+    finals: scalarPreheader.recipes.map((resume) => state.lane(resume.operands[0])),
+  };
 }

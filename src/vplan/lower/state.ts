@@ -15,6 +15,9 @@ export class LoweringState {
   /** One scalar or one vector; or a list, of lanes or of the parts of a reduction after its loop. */
   private readonly lowered = new Map<PlanValue, Value | readonly Value[]>();
 
+  /** The lanes that would leave the loop, for each part so far. */
+  readonly exitMasks: Value[] = [];
+
   constructor(
     public builder: CoreBuilder,
     readonly vf: number,

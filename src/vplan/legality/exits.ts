@@ -1,0 +1,71 @@
+/**
+ * Loops that may stop early. The vector loop only skips ahead: it stops in front of the first vector in which a lane
+ * would leave, and the scalar loop goes on from there. So it may have no effects, and it reads lanes that the scalar
+ * loop might never reach, which is right only as far as memory is known to be readable.
+ */
+import { constantStride, describeAccess, type LoopAccess } from "../../analysis/accesses.js";
+import type { Blocker } from "../../analysis/blocker.js";
+import { readableSizes } from "../../analysis/dereferenceable.js";
+import type { Polynomial } from "../../analysis/polynomial.js";
+import type { Value } from "../../ir/operation.js";
+import { isBranch, nameOf, type Step } from "./body.js";
+import { partialChains } from "./carried.js";
+import type { Legality } from "./index.js";
+import { isSafeForAllLanes, needsSafeDivisor } from "./operations.js";
+
+export interface Exit {
+  readonly value: Value;
+  readonly leavesWhen: boolean | "NaN";
+}
+
+export interface Search {
+  readonly exits: readonly Exit[];
+  /** Whether the running program can ask how much memory there is, as it can on wasm. */
+  readonly knowsMemorySize: boolean;
+}
+
+/** For each load of a search, sizes past its base that are readable. */
+export type ReadableSizes = ReadonlyMap<LoopAccess, readonly Polynomial[]>;
+
+type Basis = Pick<Legality, "loop" | "steps" | "accessOf" | "evolution" | "carried" | "needsScalarTail">;
+
+const READABLE_REMEDY = "promise the size: a memref, `dereferenceable(N)`, or `float a[static N]` in C";
+
+function stepBlocker(
+  { op, inner }: Step,
+  { accessOf }: Basis,
+  readable: ReadableSizes,
+  search: Search,
+): Omit<Blocker, "code" | "location"> | undefined {
+  const access = accessOf.get(op);
+  if (access?.writes) {
+    return {
+      message: `the ${describeAccess(access)} must not happen in the lanes after an exit`,
+      remedy: "find the exit in one loop, and store in a second",
+    };
+  }
+  if (access) {
+    const isKnown = search.knowsMemorySize || (readable.get(access)?.length ?? 0) > 0;
+    if (constantStride(access) !== undefined && isKnown) return undefined;
+    const message = `the ${describeAccess(access)} could fault in the lanes after an exit`;
+    return { message, remedy: access.linear ? READABLE_REMEDY : undefined };
+  }
+  const isSafe = isBranch(op) || (!inner && isSafeForAllLanes(op) && !needsSafeDivisor(op));
+  return isSafe ? undefined : { message: `${op.name} must not run in the lanes after an exit` };
+}
+
+export function analyzeSearch(basis: Basis, search: Search): { readable: ReadableSizes; blockers: Blocker[] } {
+  const { loop, steps, accessOf, evolution, carried } = basis;
+  const loads = [...accessOf.values()].filter((access) => access.linear);
+  const readable = new Map(loads.map((load) => [load, readableSizes(load.base, loop, evolution)]));
+  const blockers = steps.flatMap((step): Blocker[] => {
+    const found = stepBlocker(step, basis, readable, search);
+    return found ? [{ code: "early-exit", location: step.op.location, ...found }] : [];
+  });
+  for (const { argument, reach } of carried.flatMap(partialChains)) {
+    if (!basis.needsScalarTail && !search.exits.some(({ value }) => reach.has(value))) continue;
+    const message = `${nameOf(argument)} is needed in full at the exit, and lanes hold only parts of it`;
+    blockers.push({ code: "early-exit", message, location: loop.location });
+  }
+  return { readable, blockers };
+}
