@@ -19,9 +19,12 @@ function hintRows({ name, value }: Hint, fate: HintFate | undefined, source: num
   return [row, ...reason.map((text) => ({ text: `  // ${text.trimStart()}`, source }))];
 }
 
-/** The transform that a node asks for: the family of its first hint that has a fate. */
-function titleOf(fates: readonly HintFate[]): string {
-  return [...new Set(fates.map(({ name }) => name.split(".")[0]))].join(", ") || "no transform";
+/** The transforms that the hints ask for. Properties such as `mustprogress` have no family, and a ban asks for none. */
+function titleOf(hints: readonly Hint[]): string {
+  const ofTransforms = hints.filter(({ name }) => name.includes("."));
+  const requests = ofTransforms.filter(({ name }) => !name.endsWith(".disable"));
+  const families = (requests.length > 0 ? requests : ofTransforms).map(({ name }) => name.split(".")[0]);
+  return [...new Set(families)].join(", ") || "properties";
 }
 
 export function hintsView(verdict: LoopVerdict): Promise<MimeBundle> {
@@ -40,7 +43,7 @@ export function hintsView(verdict: LoopVerdict): Promise<MimeBundle> {
     const known = fates.filter((fate) => fate !== undefined);
     const kind = WORST_FIRST.find((wanted) => known.some(({ fate }) => fate === wanted)) ?? "block";
     const rows = hints.flatMap((hint, index) => hintRows(hint, fates[index], source));
-    const to = graph.add({ kind, title: titleOf(known), rows });
+    const to = graph.add({ kind, title: titleOf(hints), rows });
     graph.edges.push({ kind: "step", from, to, label });
     return to;
   };

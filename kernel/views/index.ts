@@ -2,6 +2,7 @@ export { cfgView } from "./cfg.js";
 export { gepView } from "./gep.js";
 export { hintsView } from "./hints.js";
 export { passesView } from "./passes.js";
+export { planRecordView } from "./plan-record.js";
 export { regionAnalyses, regionsView } from "./regions.js";
 export { benchView, lanesView, listingView, loopsView, sweepView, tableView } from "./tables.js";
-export { planRecordView, vplanView } from "./vplan.js";
+export { vplanView } from "./vplan.js";

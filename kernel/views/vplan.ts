@@ -3,8 +3,7 @@ import { formatNumber } from "../../renderers/format.js";
 import { shorten } from "../../renderers/metrics.js";
 import type { GraphRow } from "../../renderers/payloads/graph.js";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
-import { fail, required } from "../../src/ir/diagnostics.js";
-import type { LoopVerdict } from "../../src/passes/remarks.js";
+import { required } from "../../src/ir/diagnostics.js";
 import type { BroadcastRule } from "../../src/vplan/lane-rules.js";
 import { type Plan, PlanBlock, type PlanNode, type PlanValue, type Recipe } from "../../src/vplan/plan.js";
 import { printPlan, printRecipe } from "../../src/vplan/print.js";
@@ -184,47 +183,4 @@ export function vplanView(
   const llvmRule = broadcastRule === "llvm" || undefined;
   const text = printPlan(planFrames[selected].plan);
   return graphView({ view: "vplan", title, language: "vplan", frames, selected, sources, llvmRule, text });
-}
-
-/** A loop's plan after each transform that changed it, then at each width that was weighed. */
-export function planRecordView(
-  verdict: LoopVerdict,
-  { after, broadcastRule }: { after?: string; broadcastRule?: BroadcastRule } = {},
-): Promise<MimeBundle> {
-  const { plan, steps, candidates, scalarCost } = required(verdict.plan, "plan of a loop");
-  if (after !== undefined && !steps.some(({ transform }) => transform === after)) {
-    const names = [...new Set(steps.map(({ transform }) => transform))].join(", ");
-    fail(verdict.location, `this plan has no transform '${after}'; its transforms are ${names}`);
-  }
-  const texts = steps.map((step) => printPlan(step.plan));
-  const transforms = steps.flatMap(({ transform, plan: current }, index): PlanFrame[] => {
-    const isUnchanged = texts[index] === texts[index - 1];
-    if (isUnchanged && transform !== after) return [];
-    const note = isUnchanged ? "This transform changed nothing." : undefined;
-    return [
-      { title: `after ${transform}`, group: "Transforms", plan: current, previous: steps[index - 1]?.plan, note },
-    ];
-  });
-  const against = (cost: number) =>
-    `${formatNumber(cost)} cycles for each element, against ${formatNumber(scalarCost)} for the scalar loop`;
-  const isChosen = ({ vf, uf }: { vf: number; uf: number }) =>
-    verdict.vectorized && vf === verdict.vf && uf === verdict.uf;
-  const widths = candidates.map(
-    (candidate): PlanFrame => ({
-      title: `VF ${candidate.vf} × UF ${candidate.uf}, cost ${formatNumber(candidate.cost)}${isChosen(candidate) ? ", chosen" : ""}`,
-      group: "Widths",
-      plan: candidate.plan,
-      note: against(candidate.cost),
-    }),
-  );
-  const chosen = candidates.find(isChosen);
-  const outcome = verdict.vectorized ? `final plan, VF ${verdict.vf} × UF ${verdict.uf}` : "best plan, not used";
-  const frames = [
-    ...transforms,
-    { title: outcome, group: "Result", plan, note: chosen && against(chosen.cost) },
-    ...widths,
-  ];
-  const selected =
-    after === undefined ? transforms.length : frames.findLastIndex(({ title }) => title === `after ${after}`);
-  return vplanView(`@${verdict.function}, line ${verdict.location.line}`, frames, { selected, broadcastRule });
 }

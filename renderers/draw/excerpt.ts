@@ -73,7 +73,7 @@ export function drawExcerpt({ excerpt, language, summary }: LoopReport, marks: r
   const height = stack(lines);
   spanning.sort((a, b) => Math.abs(a.from.y - a.to.y) - Math.abs(b.from.y - b.to.y));
 
-  const margin = spanning.length * LANE_WIDTH + 14;
+  const margin = spanning.length > 0 ? spanning.length * LANE_WIDTH + 16 : 0;
   const left = margin + widest(lines.map(({ line }) => String(line))) + 18;
   const badgeX = (line: Line, index: number) => left + textWidth(line.text) + 18 + index * LANE_WIDTH;
   const width = lines.reduce((most, line) => Math.max(most, badgeX(line, line.local.length)), left);
@@ -108,7 +108,7 @@ export function drawExcerpt({ excerpt, language, summary }: LoopReport, marks: r
     });
   }
   const arcs = spanning.map(({ mark, from, to }, lane) => {
-    const [x, start, end] = [margin - 14 - lane * LANE_WIDTH, from.y - 2, to.y - 6];
+    const [x, start, end] = [margin - 24 - lane * LANE_WIDTH, from.y - 2, to.y - 6];
     const bend = Math.sign(end - start) * 7;
     const path = `M${margin},${start}H${x + 7}q-7,0 -7,${bend}V${end - bend}q0,${bend} 7,${bend}H${margin - 4}`;
     return { mark, x, y: (start + end) / 2, path, head: `M${margin + 2},${end}l-7,4v-8z` };

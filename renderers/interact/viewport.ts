@@ -6,7 +6,7 @@ import { elementOf } from "./controls.js";
 
 type Box = GraphNode["box"];
 
-const TALLEST = 680;
+const TALLEST = 760;
 /** A picture first shows at no less than this, where its text can still be read. */
 const READABLE_SCALE = 0.72;
 /** The largest first scale of a picture that is too tall to show whole. */

@@ -136,7 +136,7 @@ browserTest("search unfolds a large graph and draws the text that comes into vie
   await page.getByLabel("Search").fill("%v1777 =");
   assert.is(await page.locator(".lb-count").innerText(), "1 of 1");
   const { y } = await page.locator('[data-value="%v1777"]').boundingBox();
-  assert.ok(y > 0 && y < 700);
+  assert.ok(y > 0 && y < 800);
   assert.ok((await count("[data-value]")) < 300);
 });
 
