@@ -1,0 +1,122 @@
+/**
+ * Times the kernels of a C file as Lanebook, clang and gcc build them, interleaved in one run, after checking that the
+ * builds agree.
+ *
+ *   npm run bench -- [--target wasm|native] [--file kernels.c] [--sweep 4x1,8x2] [--keep DIR] [PART_OF_NAME...]
+ *
+ * `--sweep` adds a build for each forced VF x UF. `--keep` leaves the builds in a folder.
+ */
+import { execFile, spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { parseArgs, promisify } from "node:util";
+import { tsvParse } from "d3";
+import { geometricMean } from "simple-statistics";
+import { requireClang } from "../../src/frontends/c/clang.js";
+import { unknownLocation } from "../../src/ir/location.js";
+import { emitBinary } from "../../src/library/emit.js";
+import { optimizeInPlace } from "../../src/library/optimize.js";
+import { read } from "../../src/library/read.js";
+import { findTool } from "../support/tools.js";
+
+const here = (name) => fileURLToPath(new URL(name, import.meta.url));
+const run = promisify(execFile);
+const clang = requireClang("The benchmark", unknownLocation);
+
+const exact = ["-O3", "-ffp-contract=off", "-fno-math-errno"];
+const scalar = [clang, "-fno-vectorize", "-fno-slp-vectorize"];
+const setups = {
+  wasm: {
+    kind: "wasm",
+    flags: ["--target=wasm32", "-nostdlib", "-Wl,--no-entry,--export-all,--allow-undefined"],
+    peers: { scalar, clang: [clang, "-msimd128"] },
+    harness: async () => [process.execPath, here("harness-wasm.mjs")],
+  },
+  native: {
+    kind: "so",
+    flags: ["-march=native", "-shared", "-fPIC", "-lm"],
+    peers: { scalar, clang: [clang], ...(findTool("gcc") && { gcc: ["gcc"] }) },
+    async harness(folder) {
+      await run(clang, ["-O2", here("harness.c"), "-o", join(folder, "harness"), "-ldl", "-lm"]);
+      return [join(folder, "harness")];
+    },
+  },
+};
+
+/** The file's declarations, and those of its kernels whose name contains one of `parts`. */
+function chooseKernels(text, parts) {
+  const [declarations, ...kernels] = text.split(/^(?=\/\/ fill=)/m);
+  const isWanted = (kernel) => parts.some((part) => /\n.*?void (\w+)/.exec(kernel)[1].includes(part));
+  const chosen = parts.length === 0 ? kernels : kernels.filter(isWanted);
+  if (chosen.length === 0) throw new Error(`no kernel's name contains ${parts.join(" or ")}`);
+  return { text: declarations + chosen.join(""), count: chosen.length };
+}
+
+/** Gives the VF x UF of each function's loops. */
+async function buildOurs(source, path, kind, options) {
+  const { module } = await read({ name: source, text: readFileSync(source, "utf8") }, "c");
+  const { remarks } = optimizeInPlace(module, options);
+  writeFileSync(path, await emitBinary(module, kind));
+  return remarks.loops.filter((verdict) => verdict.vectorized);
+}
+
+async function measure(target, source, folder, sweep) {
+  const { kind, flags, peers, harness } = setups[target];
+  const pathOf = (label) => join(folder, `${label}.${kind}`);
+  for (const [label, [compiler, ...own]] of Object.entries(peers)) {
+    await run(compiler, [...exact, source, ...flags, ...own, "-o", pathOf(label)]);
+  }
+  const verdicts = await buildOurs(source, pathOf("lanebook"), kind, { target });
+  for (const label of sweep) {
+    const [vf, uf] = label.split("x").map(Number);
+    await buildOurs(source, pathOf(label), kind, { target, vf, uf });
+  }
+  const [program, ...script] = await harness(folder);
+  const builds = [...Object.keys(peers), "lanebook", ...sweep].map((label) => `${label}=${pathOf(label)}`);
+  const { stdout } = spawnSync(program, [...script, source, ...builds], {
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const planOf = (name) => verdicts.filter((verdict) => verdict.function === name).map(({ vf, uf }) => `${vf}x${uf}`);
+  return tsvParse(stdout).map((row) => ({ ...row, plan: planOf(row.kernel).join() || "-" }));
+}
+
+function report(target, rows, sweep) {
+  const over = (peer) => geometricMean(rows.map((row) => peer(row) / row.lanebook)).toFixed(2);
+  const table = rows.map((row) => ({ ...row, "vs clang": (row.clang / row.lanebook).toFixed(2) }));
+  for (const cells of [Object.keys(table[0]), ...table.map(Object.values)]) {
+    console.log(cells.map((cell, column) => (column === 0 ? cell.padEnd(24) : cell.padStart(10))).join(""));
+  }
+  const means = [`${over((row) => row.scalar)}x scalar`, `${over((row) => row.clang)}x clang`];
+  if ("gcc" in rows[0])
+    means.push(`${over((row) => Math.min(row.clang, Number(row.gcc) || Infinity))}x the better of clang and gcc`);
+  if (sweep.length > 0)
+    means.push(`${over((row) => Math.min(...sweep.map((label) => row[label])))}x the best of the sweep`);
+  console.log(`${target}, in ns per call; geometric means: ${means.join(", ")}\n`);
+}
+
+const text = { type: "string" };
+const { values, positionals } = parseArgs({
+  options: { target: text, file: text, sweep: text, keep: text },
+  allowPositionals: true,
+});
+if (values.target && !(values.target in setups)) throw new Error("the target is wasm or native");
+const kernels = chooseKernels(readFileSync(values.file ?? here("kernels.c"), "utf8"), positionals);
+const sweep = values.sweep?.split(",") ?? [];
+const folder = values.keep ? resolve(values.keep) : mkdtempSync(join(tmpdir(), "lanebook-bench-"));
+try {
+  mkdirSync(folder, { recursive: true });
+  const source = join(folder, "chosen-kernels.c");
+  writeFileSync(source, kernels.text);
+  for (const target of values.target ? [values.target] : Object.keys(setups)) {
+    const rows = await measure(target, source, folder, sweep);
+    if (rows.length < kernels.count)
+      throw new Error(`only ${rows.length} of ${kernels.count} kernels ran on ${target}`);
+    report(target, rows, sweep);
+    if (rows.some((row) => ["lanebook", ...sweep].some((label) => !(row[label] > 0)))) process.exitCode = 1;
+  }
+} finally {
+  if (!values.keep) rmSync(folder, { recursive: true });
+}
