@@ -19,7 +19,7 @@ export interface CompiledC {
 /** `-O2` makes clang emit type tags and honour pragmas; the next two words keep it from optimizing. */
 const TRANSLATION_FLAGS = `-O2 -Xclang -disable-llvm-passes -gline-tables-only -fno-discard-value-names
   -ffp-contract=off -fno-math-errno -fopenmp-simd -fno-stack-protector -U_FORTIFY_SOURCE -D__NO_INLINE__
-  -Wunknown-pragmas -Wsource-uses-openmp -fno-caret-diagnostics -fno-color-diagnostics
+  -Wunknown-pragmas -fno-caret-diagnostics -fno-color-diagnostics
   -S -emit-llvm -o - -x c -`.split(/\s+/);
 
 /** `source.name` need not be a file. `#include "x.h"` looks in its folder, then in the working directory. */
@@ -38,5 +38,5 @@ export async function compileC(source: Source): Promise<CompiledC> {
   const translated = { name: `${source.name} (as LLVM IR)`, text: run.stdout.toString() };
   const module = parseLlvm(translated, { locate: (position) => places.locate(position) });
   addDroppedHints(module, source);
-  return { module, warnings: pragmaWarnings(diagnostics) };
+  return { module, warnings: pragmaWarnings(source, diagnostics) };
 }

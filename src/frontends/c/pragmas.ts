@@ -11,6 +11,11 @@ const COMMENT_OR_LITERAL = /\/\*[\s\S]*?\*\/|\/\/(?:\\\r?\n|.)*|"(?:\\.|[^"\\\n]
 const PRAGMA = /^[ \t]*#[ \t]*pragma\b((?:\\\r?\n|.)*)|\b_Pragma\s*\(\s*"(.*?)"\s*\)/gm;
 const OPTION = /(\w+)\s*\(((?:[^()]|\([^()]*\))*)\)/g;
 
+/** Everything else keeps its line and column. */
+function withoutComments({ text }: Source): string {
+  return text.replace(COMMENT_OR_LITERAL, (found) => (found[0] === "/" ? found.replace(/[^\n]/g, " ") : found));
+}
+
 /** A count that is a macro or an expression gives a hint without a value. */
 function counted(name: string, argument: string): Hint {
   return /^\d+$/.test(argument) ? { name, value: Number(argument) } : { name };
@@ -49,8 +54,8 @@ function hintsSpelledBy(pragma: string): Hint[] {
 }
 
 /** The hints in front of each loop statement, by the line and column of its keyword. */
-function spelledHints({ text }: Source): Map<string, Hint[]> {
-  const code = text.replace(COMMENT_OR_LITERAL, (found) => (found[0] === "/" ? found.replace(/[^\n]/g, " ") : found));
+function spelledHints(source: Source): Map<string, Hint[]> {
+  const code = withoutComments(source);
   const found = new Map<string, Hint[]>();
   const loopKeyword = /\s*(?=(for|while|do)\b)/y;
   let pending: Hint[] = [];
@@ -112,13 +117,23 @@ export function addDroppedHints(module: Operation, source: Source): void {
 }
 
 /** Says what clang's "unknown pragma ignored" means for the pragma that it is about. */
-export function pragmaWarnings(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  return diagnostics.map((diagnostic) => {
-    if (!diagnostic.message.startsWith("unknown pragma")) return diagnostic;
-    const pragma = sourceLine(diagnostic.location)?.trim() ?? "";
-    const advice = /\bivdep\b/.test(pragma)
-      ? "clang emits nothing for it; write '#pragma clang loop vectorize(assume_safety)'"
-      : "check its spelling";
-    return { ...diagnostic, message: `unknown pragma '${pragma}' is ignored: ${advice}` };
-  });
+function explained(diagnostic: Diagnostic): Diagnostic {
+  if (!diagnostic.message.startsWith("unknown pragma")) return diagnostic;
+  const pragma = sourceLine(diagnostic.location)?.trim() ?? "";
+  const advice = /\bivdep\b/.test(pragma)
+    ? "clang emits nothing for it; write '#pragma clang loop vectorize(assume_safety)'"
+    : "check its spelling";
+  return { ...diagnostic, message: `unknown pragma '${pragma}' is ignored: ${advice}` };
+}
+
+/** Clang's warnings, and one for each OpenMP directive that it passes over without a word. */
+export function pragmaWarnings(source: Source, diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const ignored = withoutComments(source)
+    .split("\n")
+    .flatMap((text, index): Diagnostic[] => {
+      if (!/^\s*#\s*pragma\s+omp\b(?!.*\b(simd|scan))/.test(text)) return [];
+      const message = `'${text.trim()}' is ignored: of OpenMP, only simd is honoured`;
+      return [{ severity: "warning", message, location: { source, line: index + 1, column: text.indexOf("#") + 1 } }];
+    });
+  return [...diagnostics.map(explained), ...ignored];
 }

@@ -37,7 +37,7 @@ function targetLines(module: Operation): string[] {
     const text = module.text(name);
     return text === undefined ? [] : `target ${word} = ${quote(text)}`;
   });
-  return [...stringsOf(module, extra.directives), ...lines];
+  return [...lines, ...stringsOf(module, extra.directives)];
 }
 
 function namedMetadataLines(printer: ModulePrinter, metadata: MetadataPrinter, debug: DebugLines): string[] {
