@@ -4,20 +4,19 @@ import type { ConstantLookup } from "../../ir/definition.js";
 import type { Value } from "../../ir/operation.js";
 import type { OpParser } from "../../ir/syntax.js";
 import { index } from "../../ir/types.js";
+import { ceilDivide, floorDivide } from "../arithmetic/integer-meanings.js";
 import type { Applied } from "./affine-maps.js";
 
 export function resolveInputs(parser: OpParser, { names }: Applied): Value[] {
   return names.map((name) => parser.resolve(name, index));
 }
 
-const floorDivide = (a: bigint, b: bigint): bigint => (a - (((a % b) + b) % b)) / b;
-
 const operators = {
   add: (a: bigint, b: bigint) => a + b,
   mul: (a: bigint, b: bigint) => a * b,
   mod: (a: bigint, b: bigint) => (b > 0n ? a - floorDivide(a, b) * b : undefined),
   floordiv: (a: bigint, b: bigint) => (b > 0n ? floorDivide(a, b) : undefined),
-  ceildiv: (a: bigint, b: bigint) => (b > 0n ? -floorDivide(-a, b) : undefined),
+  ceildiv: (a: bigint, b: bigint) => (b > 0n ? ceilDivide(a, b) : undefined),
 };
 
 /** Undefined unless every input that the expression uses is a constant and nothing overflows. */

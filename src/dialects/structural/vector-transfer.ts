@@ -3,7 +3,7 @@ import type { AffineExpr, AffineMap } from "../../ir/affine.js";
 import { type Attribute, arrayAttr, boolAttr, sameAttribute } from "../../ir/attributes.js";
 import { defineOp } from "../../ir/definition.js";
 import { Operation } from "../../ir/operation.js";
-import { i1, index, laneCount, laneType, type Type, vectorType } from "../../ir/types.js";
+import { i1, index, laneType, type Type, vectorType } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
 import {
   anyType,
@@ -24,7 +24,7 @@ import {
 import { mapAttribute, mapOf } from "./affine-maps.js";
 import { edgeInto, edgeOut, parseArrow, verifyYieldingBody, yieldLike } from "./regions.js";
 import { accesses, cannotTurn, memrefOrTensor, shapedOf, vectorOf, verifyAccess } from "./shapes.js";
-import { maskVector } from "./vector.js";
+import { maskVector } from "./vector-masks.js";
 import { writtenTensor } from "./vector-memory.js";
 
 /** The axes of the vector that run along the memref; those of a vector element do not. */
@@ -38,10 +38,8 @@ function defaultMap(base: Type, vector: Type): Attribute | undefined {
   const rank = transferRank(base, vector);
   if (rank === undefined || !("shape" in base)) return undefined;
   const dims = base.shape.length;
-  const isOneLane = dims === 0 && rank === 1 && laneCount(vector) === 1;
-  if (rank < 0 || (rank > dims && !isOneLane)) return undefined;
-  const exprAt = (_: unknown, axis: number): AffineExpr =>
-    isOneLane ? { kind: "constant", value: 0n } : { kind: "dim", position: dims - rank + axis };
+  if (rank < 0 || rank > dims) return undefined;
+  const exprAt = (_: unknown, axis: number): AffineExpr => ({ kind: "dim", position: dims - rank + axis });
   return { kind: "affineMap", map: { dims, symbols: 0, results: Array.from({ length: rank }, exprAt) } };
 }
 

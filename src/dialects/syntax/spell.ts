@@ -6,7 +6,7 @@ import { spellLoopAnnotation } from "./loop-annotation.js";
 import { spellAffineMap, spellIntegerSet } from "./spell-affine.js";
 
 /** Quotes a string that holds one byte in each character. */
-export function spellBytes(bytes: string): string {
+function spellBytes(bytes: string): string {
   const escapeByte = (byte: string): string => `\\${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
   return `"${bytes.replace(/[^ !#-[\]-~]/g, escapeByte)}"`;
 }
@@ -129,7 +129,7 @@ export function spellNumber(number: NumberAttr): string {
 }
 
 /** `dense<...>` without its type. */
-export function spellDenseValue({ type, elements }: DenseAttr): string {
+function spellDenseValue({ type, elements }: DenseAttr): string {
   let rows = elements.map(spellNumber);
   if (rows.length <= 1 || !("shape" in type)) return `dense<${rows.join("")}>`;
   for (const size of type.shape.toReversed()) {

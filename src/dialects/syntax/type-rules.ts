@@ -38,7 +38,6 @@ export function lanesOf({ description, accepts }: TypeConstraint): TypeConstrain
 export const anyType = typeWhere("any type", () => true);
 export const anyFloat = typeOfKind("a float", "float");
 export const anyVector = typeOfKind("a vector", "vector");
-export const anyPointer = typeOfKind("a pointer", "pointer");
 export const signlessInteger = typeWhere(
   "a signless integer",
   (type) => type.kind === "integer" && type.signedness === "signless",

@@ -67,6 +67,8 @@ func.func @memory(%m: memref<?x?xf32>, %block: memref<2x4xf32>, %t: tensor<8xf32
     %read = vector.transfer_read %m[%i, %i], %x : memref<?x?xf32>, vector<4xf32>
     vector.yield %read : vector<4xf32>
   } : vector<4xi1> -> vector<4xf32>
+  %cell = memref.alloca() : memref<f32>
+  %one = vector.transfer_read %cell[], %x {permutation_map = affine_map<() -> (0)>} : memref<f32>, vector<1xf32>
   %whole = vector.type_cast %block : memref<2x4xf32> to memref<vector<2x4xf32>>
   return
 }
