@@ -2,14 +2,35 @@
 import { fileURLToPath } from "node:url";
 import { printMlir } from "../../src/frontends/mlir/index.js";
 import { effectsOf } from "../../src/ir/effects.js";
+import { definedFunctions } from "../../src/ir/symbols.js";
 import { read, reprint, samples } from "../frontends/mlir/support.js";
 import { fuzz, fuzzFromCommandLine } from "./mutate.js";
 
-/** The text with every op in generic syntax, in which an op can be malformed in ways that its own syntax rules out. */
+const OPS_PER_EXCERPT = 3;
+
+/** In generic syntax, an op can be malformed in ways that its own syntax rules out. */
 function inGenericSyntax(text) {
   const module = read(text);
   for (const op of module.nested()) op.definition &&= { ...op.definition, syntax: undefined };
   return printMlir(module);
+}
+
+/** Short texts are quick to try: each has a few of a function's ops, with those that they use. */
+function excerpts(text) {
+  return definedFunctions(read(text)).flatMap((fn, position) => {
+    const count = Math.ceil(fn.body.ops().length / OPS_PER_EXCERPT);
+    return Array.from({ length: count }, (_, part) => {
+      const module = read(text);
+      const functions = definedFunctions(module);
+      const [kept] = functions.splice(position, 1);
+      for (const other of functions) other.erase();
+      for (const [at, op] of [...kept.body.ops().entries()].reverse()) {
+        const isNeeded = op.has("terminator") || op.results.some((result) => result.isUsed);
+        if (!isNeeded && Math.floor(at / OPS_PER_EXCERPT) !== part) op.erase();
+      }
+      return printMlir(module);
+    });
+  });
 }
 
 /** What is accepted must be safe to analyze, and must print as text that reads back the same. */
@@ -27,7 +48,10 @@ function readAndUse(text) {
 }
 
 export function fuzzMlir(options) {
-  const texts = samples.flatMap(({ text }) => [text, inGenericSyntax(text)]);
+  const texts = samples.flatMap(({ text }) => [
+    text,
+    ...excerpts(text).flatMap((part) => [part, inGenericSyntax(part)]),
+  ]);
   return fuzz(texts, readAndUse, options);
 }
 
