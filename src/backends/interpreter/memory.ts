@@ -5,6 +5,7 @@
 import { UndefinedBehavior } from "../../ir/definition.js";
 import { limits } from "../../ir/limits.js";
 import type { Operation } from "../../ir/operation.js";
+import { Unsupported } from "./unsupported.js";
 import { Pointer } from "./values.js";
 
 const FIRST_ADDRESS = 0x1000;
@@ -12,12 +13,13 @@ const MIN_ALIGNMENT = 64;
 const MAX_LIVE_BYTES = 2 * limits.arraySize.most;
 const NO_BYTES = new ArrayBuffer(0);
 
-export type Storage = "argument" | "global" | "constant" | "function" | "stack" | "heap";
+export type Storage = "argument" | "global" | "constant" | "declared" | "function" | "stack" | "heap";
 
 const storageNames: Record<Storage, string> = {
   argument: "an argument",
   global: "a global",
   constant: "a constant",
+  declared: "a global that is only declared",
   function: "a function",
   stack: "a stack slot",
   heap: "a heap block",
@@ -156,6 +158,7 @@ export class Memory {
     const offset = Number(pointer.address) - allocation.base + skip;
     if (allocation.isFreed) throw new UndefinedBehavior(`use after free of ${allocation.describe()}`);
     if (offset < 0 || offset + size > allocation.size) {
+      if (allocation.storage === "declared") throw new Unsupported(`an access to ${allocation.describe()}, whose contents are not known`);
       const access = `${writes ? "writes" : "reads"} ${size} byte${size === 1 ? "" : "s"} at offset ${offset}`;
       throw new UndefinedBehavior(`out of bounds: ${access} of ${allocation.describe()}, which has ${allocation.size}`);
     }

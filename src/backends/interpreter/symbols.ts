@@ -3,6 +3,7 @@ import { byValueType } from "../../dialects/llvm/functions.js";
 import { globalImage } from "../../dialects/llvm/globals.js";
 import { POISON } from "../../ir/definition.js";
 import { required } from "../../ir/diagnostics.js";
+import { checkLimit } from "../../ir/limits.js";
 import type { Operation } from "../../ir/operation.js";
 import { enclosingModule, hasBody, symbolName, symbolTable } from "../../ir/symbols.js";
 import { laneCount, laneType, type MemRefType, ptr } from "../../ir/types.js";
@@ -11,10 +12,15 @@ import { codecOf } from "./codecs.js";
 import { compileFunction } from "./compiler.js";
 import { callLibrary } from "./library.js";
 import type { Machine } from "./machine.js";
-import type { Allocation } from "./memory.js";
+import type { Allocation, Storage } from "./memory.js";
 import type { Runner, Symbols } from "./scope.js";
 import { Unsupported } from "./unsupported.js";
 import { defined, type MaybePoison, type Pointer, type Values } from "./values.js";
+
+function storageOf(symbol: Operation): Storage {
+  if (symbol.has("function")) return "function";
+  return symbol.attributes.has("constant") ? "constant" : "global";
+}
 
 export class SymbolStore implements Symbols {
   /** The functions whose address was taken, and the globals that were used. */
@@ -84,9 +90,7 @@ export class SymbolStore implements Symbols {
     return symbol.name === "memref.global" ? this.layOutMemRef(symbol) : this.layOutLlvm(symbol);
   }
 
-  private place(symbol: Operation, buffer: ArrayBuffer): Allocation {
-    const data = symbol.attributes.has("constant") ? "constant" : "global";
-    const storage = symbol.has("function") ? "function" : data;
+  private place(symbol: Operation, buffer: ArrayBuffer, storage = storageOf(symbol)): Allocation {
     const allocation = this.machine.memory.adopt(buffer, storage, symbol, symbol.integer("alignment"));
     this.allocations.set(symbol, allocation);
     return allocation;
@@ -94,7 +98,7 @@ export class SymbolStore implements Symbols {
 
   private layOutLlvm(global: Operation): Allocation {
     const image = global.name === "llvm.mlir.global" ? globalImage(global) : undefined;
-    if (!image) throw new Unsupported(`a use of @${symbolName(global)}, whose contents are not known`);
+    if (!image) return this.place(global, new ArrayBuffer(0), "declared");
     const allocation = this.place(global, image.bytes.buffer as ArrayBuffer);
     for (const { offset, symbol, addend } of image.relocations) {
       const target = this.addressOf(this.resolve(symbol, global)).plus(BigInt(addend));
@@ -104,13 +108,12 @@ export class SymbolStore implements Symbols {
   }
 
   private layOutMemRef(global: Operation): Allocation {
-    const { layout, memory } = this.machine;
+    const { layout } = this.machine;
     const initial = global.attributes.get("initial_value");
     const { shape, element } = required(global.attribute("type", "type"), "global type").type as MemRefType;
     const size = elementCount(shape) * layout.sizeOf(element);
-    if ((initial?.kind !== "dense" && initial?.kind !== "unit") || !memory.hasRoomFor(size)) {
-      throw new Unsupported(`a use of @${symbolName(global)}, whose contents are not known or too large`);
-    }
+    if (initial?.kind !== "dense" && initial?.kind !== "unit") return this.place(global, new ArrayBuffer(0), "declared");
+    checkLimit("arraySize", size, global.location);
     const allocation = this.place(global, new ArrayBuffer(size));
     const codec = codecOf(laneType(element), layout);
     const stride = layout.sizeOf(codec.type);
