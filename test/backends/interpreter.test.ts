@@ -155,7 +155,7 @@ test("parallel loops reduce, and forall fills its shared outputs", () => {
       %p = arith.muli %i, %j : index
       scf.reduce(%p : index) { ^bb0(%x: index, %y: index): %s = arith.addi %x, %y : index scf.reduce.return %s : index }
     }
-    %most = affine.parallel (%i) = (0) to (7) reduce ("maxs") -> index {
+    %total = affine.parallel (%i) = (0) to (7) reduce ("addi") -> index {
       %v = affine.apply affine_map<(d0) -> ((d0 - 9) mod 4 + (d0 - 9) floordiv 4)>(%i)
       affine.yield %v : index
     }
@@ -164,9 +164,9 @@ test("parallel loops reduce, and forall fills its shared outputs", () => {
       %s = tensor.extract_slice %t[%from] [1] [1] : tensor<4xi32> to tensor<1xi32>
       scf.forall.in_parallel { tensor.parallel_insert_slice %s into %o[%i] [1] [1] : tensor<1xi32> into tensor<4xi32> }
     }
-    return %sum, %most, %out : index, index, tensor<4xi32>`);
-  const [sum, most, out] = program.call("f", [iota(4)]);
-  assert.equal([sum, most, integers(out)], [16n, 1n, [3, 2, 1, 3]]);
+    return %sum, %total, %out : index, index, tensor<4xi32>`);
+  const [sum, total, out] = program.call("f", [iota(4)]);
+  assert.equal([sum, total, integers(out)], [16n, -3n, [3, 2, 1, 3]]);
 });
 
 test("a promise is broken only between two scoped accesses of different iterations", () => {

@@ -2,7 +2,7 @@
  * What a pattern builds a loop body from: arrays, accesses and random expressions. Nothing here is undefined for any
  * input, and no result depends on the sign or payload of a NaN.
  */
-import { isFloat, widthOf } from "./writer.ts";
+import { isFloat, widthOf } from "./writer.js";
 
 export const integerTypes = ["i8", "i16", "i32", "i32", "i64"];
 export const floatTypes = ["f32", "f32", "f64"];

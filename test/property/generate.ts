@@ -2,14 +2,14 @@
  * From a seed to a recipe, from a recipe to a function, and from a function to its inputs. Each part of a recipe has a
  * seed of its own, so a failing recipe can be made smaller part by part.
  */
-import { createArray } from "../../src/backends/runtime/arrays.ts";
-import { Random, sampleScalar } from "../../src/check/random.ts";
-import { f32, f64, index, integerType } from "../../src/ir/types.ts";
-import { Body } from "./body.ts";
-import { writeLoop } from "./loops.ts";
-import { nests } from "./nests.ts";
-import { patterns } from "./patterns.ts";
-import { isFloat, Writer, widthOf } from "./writer.ts";
+import { createArray } from "../../src/backends/runtime/arrays.js";
+import { Random, sampleScalar } from "../../src/check/random.js";
+import { f32, f64, index, integerType } from "../../src/ir/types.js";
+import { Body } from "./body.js";
+import { writeLoop } from "./loops.js";
+import { nests } from "./nests.js";
+import { patterns } from "./patterns.js";
+import { isFloat, Writer, widthOf } from "./writer.js";
 
 const statements = { ...patterns, ...nests };
 /** `earlyExit` and `hints` are properties of the loop, not statements in it. */

@@ -1,23 +1,23 @@
 /** Optimizes random loops, runs them on a backend, and compares with the interpreter on the loops as they were written. */
-import { compileInterpreter, copyArrays, Interpreter } from "../../src/backends/interpreter/index.ts";
-import { BrokenPromiseTrap } from "../../src/backends/interpreter/machine.ts";
-import { Trap } from "../../src/backends/program.ts";
-import { isArrayValue, readElements } from "../../src/backends/runtime/arrays.ts";
-import { Random } from "../../src/check/random.ts";
-import { parseMlir } from "../../src/frontends/mlir/index.ts";
-import { cloneOp } from "../../src/ir/clone.ts";
-import { runPasses } from "../../src/passes/driver.ts";
-import { lowerForBackend } from "../../src/passes/lower/index.ts";
-import { defaultPipeline } from "../../src/passes/pipeline.ts";
-import { targets } from "../../src/targets/target.ts";
-import { makeArguments, simplerRecipes, writeFunction } from "./generate.ts";
+import { compileInterpreter, copyArrays, Interpreter } from "../../src/backends/interpreter/index.js";
+import { BrokenPromiseTrap } from "../../src/backends/interpreter/machine.js";
+import { Trap } from "../../src/backends/program.js";
+import { isArrayValue, readElements } from "../../src/backends/runtime/arrays.js";
+import { Random } from "../../src/check/random.js";
+import { parseMlir } from "../../src/frontends/mlir/index.js";
+import { cloneOp } from "../../src/ir/clone.js";
+import { runPasses } from "../../src/passes/driver.js";
+import { lowerForBackend } from "../../src/passes/lower/index.js";
+import { defaultPipeline } from "../../src/passes/pipeline.js";
+import { targets } from "../../src/targets/target.js";
+import { makeArguments, simplerRecipes, writeFunction } from "./generate.js";
 
 const MAX_STEPS = 20_000_000;
 
 const backends = {
   interp: (module) => compileInterpreter(module, { maxSteps: MAX_STEPS }),
-  wasm: async (module) => (await import("../../src/backends/wasm/index.ts")).compileWasm(module),
-  native: async (module) => (await import("../../src/backends/native/index.ts")).compileNative(module),
+  wasm: async (module) => (await import("../../src/backends/wasm/index.js")).compileWasm(module),
+  native: async (module) => (await import("../../src/backends/native/index.js")).compileNative(module),
 };
 
 /** Any target's plan must run on any backend, so the cost model is drawn at random too. */

@@ -3,7 +3,7 @@
  * calls `carry(init)` for each carried value, which gives `{ value, next }` with `next` still to be set.
  * The result has the last value of each, and of the induction variable where the loop has an early exit.
  */
-import { arrow, jump, typed } from "./writer.ts";
+import { arrow, jump, typed } from "./writer.js";
 
 const dictionary = (attributes = []) => (attributes.length === 0 ? "" : ` {${attributes.join(", ")}}`);
 const bindings = (args, inits) => args.map((arg, position) => `${arg.name} = ${inits[position].name}`).join(", ");

@@ -1,6 +1,6 @@
 /** Loop nests over row-major matrices. Each is a pattern for the outer loop's body, and writes the inner loops itself. */
-import { writeLoop } from "./loops.ts";
-import { isFloat } from "./writer.ts";
+import { writeLoop } from "./loops.js";
+import { isFloat } from "./writer.js";
 
 /** `row * width + column`, in an array that is made long enough for `rows` by `columns`. */
 function cell(b, array, [row, rows], [column, columns], offset = 0) {

@@ -1,6 +1,6 @@
 /** The kinds of statement that a random loop is made of. Each writes itself into a `Body`. */
-import { floatTypes, integerTypes } from "./body.ts";
-import { isFloat, widthOf } from "./writer.ts";
+import { floatTypes, integerTypes } from "./body.js";
+import { isFloat, widthOf } from "./writer.js";
 
 /** A store, or branches with more statements in them. */
 function statement(b, depth) {

@@ -6,8 +6,8 @@
  * Loop k has seed k, whatever run it is part of, so `--seed k --count 1` repeats it.
  */
 import { parseArgs } from "node:util";
-import { patternNames, randomRecipe } from "./generate.ts";
-import { randomSettings, reportFailure, Tally, testLoops } from "./harness.ts";
+import { patternNames, randomRecipe } from "./generate.js";
+import { randomSettings, reportFailure, Tally, testLoops } from "./harness.js";
 
 const BATCH = 20;
 
