@@ -30,17 +30,9 @@ import {
 } from "../ir/types.js";
 import { dataLayoutOf } from "../targets/data-layout.js";
 import { type Area, type Cell, createArea, type Input, Reference } from "./input.js";
-import { type Flavor, Random, sampleScalar } from "./random.js";
+import { Random, sampleScalar } from "./random.js";
+import type { Recipe } from "./recipes.js";
 import { Run, type Version } from "./run.js";
-
-export interface Recipe {
-  /** What the integers and dynamic sizes are mostly set to. */
-  readonly trips: number;
-  /** `counting` sets every integer argument to the trip count, and each element to its own index. */
-  readonly flavor: Flavor | "counting";
-  readonly overlaps: boolean;
-  readonly seed: number;
-}
 
 /** The room before and after a bare pointer. */
 const ROOM = { before: 2 ** 15, after: 2 ** 18 };

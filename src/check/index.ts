@@ -18,8 +18,8 @@ import { reachableSymbols } from "../passes/lower/support.js";
 import type { Pass, PassOptions } from "../passes/pass.js";
 import { dataLayoutOf } from "../targets/data-layout.js";
 import { Comparison, type Leeway } from "./compare.js";
-import type { Recipe } from "./generate.js";
 import { type Discard, Original, type Sample } from "./original.js";
+import { recipesAround, smallerRecipes } from "./recipes.js";
 import type { CheckReport, Failure } from "./report.js";
 import { backendStage, type CompiledBackend, interpretable, interpreted, passStages, type Stage } from "./stages.js";
 
@@ -27,33 +27,6 @@ const FEWEST_ROUNDOFFS = 1024;
 const DEFAULT_WIDTHS = [4, 16];
 /** A function that overruns this many inputs is given no larger ones. */
 const MOST_OVERRUNS = 3;
-
-const variants: readonly Pick<Recipe, "flavor" | "overlaps">[] = [
-  { flavor: "counting", overlaps: false },
-  { flavor: "positive", overlaps: false },
-  { flavor: "small", overlaps: false },
-  { flavor: "edgy", overlaps: false },
-  { flavor: "wide", overlaps: false },
-  { flavor: "counting", overlaps: true },
-  { flavor: "small", overlaps: true },
-];
-
-/** The smallest first. Sums that may be reordered get only floats that add exactly. */
-function recipesAround(widths: readonly number[], reorders: boolean): Recipe[] {
-  const counts = new Set([0, 1, 2, 3, ...widths.flatMap((width) => [width - 1, width, width + 1, 2 * width + 3])]);
-  const tamed = ({ flavor }: Pick<Recipe, "flavor">) =>
-    reorders && ["edgy", "wide"].includes(flavor) ? "small" : flavor;
-  return [...counts]
-    .sort((a, b) => a - b)
-    .flatMap((trips) =>
-      variants.map((variant, at) => ({
-        ...variant,
-        flavor: tamed(variant),
-        trips,
-        seed: trips * variants.length + at,
-      })),
-    );
-}
 
 interface Plan {
   readonly original: Original;
@@ -117,7 +90,6 @@ class Checker {
     }
   }
 
-  /** Tries each lower trip count with the same recipe. */
   private smallestFailure(stage: Stage, failing: Sample): Failure {
     const { original } = this.plan;
     const failureOn = (sample: Sample): Failure | undefined => {
@@ -126,9 +98,8 @@ class Checker {
         ? { ...fault, stage: stage.title, input: sample.recipe ? original.describe(sample.input) : [] }
         : undefined;
     };
-    const { recipe } = failing;
-    for (let trips = 0; recipe && trips < recipe.trips; trips++) {
-      const smaller = original.onRecipe({ ...recipe, trips });
+    for (const recipe of failing.recipe ? smallerRecipes(failing.recipe) : []) {
+      const smaller = original.onRecipe(recipe);
       const failure = smaller && "outcome" in smaller ? failureOn(smaller) : undefined;
       if (failure) return failure;
     }

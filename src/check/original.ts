@@ -5,8 +5,9 @@ import { findFunction, sourceSignature } from "../backends/runtime/signature.js"
 import type { Diagnostic } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import { describeInput } from "./describe.js";
-import { Generator, type Pointees, parameterNames, type Recipe } from "./generate.js";
+import { Generator, type Pointees, parameterNames } from "./generate.js";
 import { type Input, inputOf } from "./input.js";
+import type { Recipe } from "./recipes.js";
 import { type Outcome, Run, type Version } from "./run.js";
 
 export interface Sample {

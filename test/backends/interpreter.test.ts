@@ -31,24 +31,41 @@ function traps(program, args, ...patterns) {
 }
 
 test("an access out of bounds names the op and the iteration of each loop", () => {
-  const program = mlir("(%m: memref<?x?xi32>)", `scf.for %i = %c1 to %c3 step %c1 {
+  const program = mlir(
+    "(%m: memref<?x?xi32>)",
+    `scf.for %i = %c1 to %c3 step %c1 {
     affine.for %j = 0 to 9 step 2 {
       %v = memref.load %m[%i, %j] : memref<?x?xi32>
     }
   }
-  return`);
-  traps(program, [iota(3, 3)], "t:4:12: error: 'memref.load' in iteration 2: index 4 is out of bounds for dimension 1, of size 3",
-    /t:3:5: note: in iteration 2 of this loop \(%j = 4\)/, /t:2:1: note: in iteration 0 of this loop \(%i = 1\)/);
+  return`,
+  );
+  traps(
+    program,
+    [iota(3, 3)],
+    "t:4:12: error: 'memref.load' in iteration 2: index 4 is out of bounds for dimension 1, of size 3",
+    /t:3:5: note: in iteration 2 of this loop \(%j = 4\)/,
+    /t:2:1: note: in iteration 0 of this loop \(%i = 1\)/,
+  );
 });
 
 test("poison stays in its lane, and is traced to its source when it is used", () => {
-  const lane = (position) => mlir("(%v: vector<2xi32>) -> i32", `%sum = arith.addi %v, %v overflow<nsw> : vector<2xi32>
+  const lane = (position) =>
+    mlir(
+      "(%v: vector<2xi32>) -> i32",
+      `%sum = arith.addi %v, %v overflow<nsw> : vector<2xi32>
     %r = vector.extract %sum[${position}] : i32 from vector<2xi32>
     %nonzero = arith.cmpi ne, %r, %r : i32
     scf.if %nonzero { }
-    return %r : i32`);
+    return %r : i32`,
+    );
   assert.equal(lane(0).call("f", [[21n, 2n ** 30n]]), [42n]);
-  traps(lane(1), [[21n, 2n ** 30n]], "'scf.if': the condition is poison", "t:2:8: note: the poison comes from this 'arith.addi'");
+  traps(
+    lane(1),
+    [[21n, 2n ** 30n]],
+    "'scf.if': the condition is poison",
+    "t:2:8: note: the poison comes from this 'arith.addi'",
+  );
 });
 
 test("poison may not reach the host", () => {
@@ -60,7 +77,8 @@ test("poison may not reach the host", () => {
 });
 
 test("poison in memory is per byte, and memcpy carries it", () => {
-  const byte = (offset) => llvm(`define i8 @f() {
+  const byte = (offset) =>
+    llvm(`define i8 @f() {
     %a = alloca i32
     %b = alloca i32
     store <2 x i16> <i16 7, i16 poison>, ptr %a
@@ -78,18 +96,31 @@ test("memory faults are told apart", () => {
     ["call void @free(ptr %p)\n%v = load i8, ptr %p", "use after free of a heap block from line 4"],
     ["call void @free(ptr %p)\ncall void @free(ptr %p)", "twice"],
     ["call void @free(ptr %s)", "frees a stack slot"],
-    ["%q = getelementptr i8, ptr %p, i64 6\nstore i32 0, ptr %q, align 1", "writes 4 bytes at offset 6 of a heap block"],
-    ["%q = getelementptr inbounds i8, ptr %p, i64 9\n%r = getelementptr i8, ptr %q, i64 -9\nstore i8 0, ptr %r", "the address is poison"],
+    [
+      "%q = getelementptr i8, ptr %p, i64 6\nstore i32 0, ptr %q, align 1",
+      "writes 4 bytes at offset 6 of a heap block",
+    ],
+    [
+      "%q = getelementptr inbounds i8, ptr %p, i64 9\n%r = getelementptr i8, ptr %q, i64 -9\nstore i8 0, ptr %r",
+      "the address is poison",
+    ],
     ["%q = getelementptr i8, ptr %p, i64 1\n%v = load i16, ptr %q", "not aligned to 2 bytes"],
     ["%v = load i8, ptr null", "null pointer"],
     ["store i8 1, ptr @k", "writes to @k, which is constant"],
     // The address is that of the stack slot, but the pointer belongs to the heap block.
-    ["%x = ptrtoint ptr %p to i64\n%y = ptrtoint ptr %s to i64\n%d = sub i64 %y, %x\n%q = getelementptr i8, ptr %p, i64 %d\nstore i8 0, ptr %q", "out of bounds"],
+    [
+      "%x = ptrtoint ptr %p to i64\n%y = ptrtoint ptr %s to i64\n%d = sub i64 %y, %x\n%q = getelementptr i8, ptr %p, i64 %d\nstore i8 0, ptr %q",
+      "out of bounds",
+    ],
     ["%z = ptrtoint ptr null to i64\n%v = sdiv i64 1, %z", "division by zero"],
   ];
   for (const [body, message] of faults) {
     const declarations = "declare ptr @malloc(i64) declare void @free(ptr)\n@k = constant i8 0";
-    traps(llvm(`${declarations}\ndefine void @f() {\n%p = call ptr @malloc(i64 8)\n%s = alloca i64\n${body}\nret void\n}`), [], message);
+    traps(
+      llvm(`${declarations}\ndefine void @f() {\n%p = call ptr @malloc(i64 8)\n%s = alloca i64\n${body}\nret void\n}`),
+      [],
+      message,
+    );
   }
 });
 
@@ -138,19 +169,24 @@ test("a structured GEP has no end pointer, and does not run into the next row", 
 
 test("views share memory, and a memref result is copied out", () => {
   const strided = "memref<2xi32, strided<[8], offset: 1>>";
-  const program = mlir(`(%m: memref<12xi32>) -> ${strided}`, `
+  const program = mlir(
+    `(%m: memref<12xi32>) -> ${strided}`,
+    `
     %rows = memref.expand_shape %m [[0, 1]] output_shape [3, 4] : memref<12xi32> into memref<3x4xi32>
     %column = memref.subview %rows[0, 1] [2, 1] [2, 1] : memref<3x4xi32> to ${strided}
     %ten = arith.constant 10 : i32
     %old = memref.atomic_rmw muli %ten, %column[%c1] : (i32, ${strided}) -> i32
-    return %column : ${strided}`);
+    return %column : ${strided}`,
+  );
   const array = iota(12);
   assert.equal(integers(program.call("f", [array])[0]), [1, 90]);
   assert.is(integers(array)[9], 90);
 });
 
 test("parallel loops reduce, and forall fills its shared outputs", () => {
-  const program = mlir("(%t: tensor<4xi32>) -> (index, index, tensor<4xi32>)", `
+  const program = mlir(
+    "(%t: tensor<4xi32>) -> (index, index, tensor<4xi32>)",
+    `
     %sum = scf.parallel (%i, %j) = (%c0, %c1) to (%c3, %c4) step (%c1, %c2) init (%c4) -> index {
       %p = arith.muli %i, %j : index
       scf.reduce(%p : index) { ^bb0(%x: index, %y: index): %s = arith.addi %x, %y : index scf.reduce.return %s : index }
@@ -164,22 +200,33 @@ test("parallel loops reduce, and forall fills its shared outputs", () => {
       %s = tensor.extract_slice %t[%from] [1] [1] : tensor<4xi32> to tensor<1xi32>
       scf.forall.in_parallel { tensor.parallel_insert_slice %s into %o[%i] [1] [1] : tensor<1xi32> into tensor<4xi32> }
     }
-    return %sum, %total, %out : index, index, tensor<4xi32>`);
+    return %sum, %total, %out : index, index, tensor<4xi32>`,
+  );
   const [sum, total, out] = program.call("f", [iota(4)]);
   assert.equal([sum, total, integers(out)], [16n, -3n, [3, 2, 1, 3]]);
 });
 
 test("a promise is broken only between two scoped accesses of different iterations", () => {
-  const shift = (onLoad, onStore, onLoop) => mlir("(%d: memref<?xi32>, %a: memref<?xi32>)", `scf.for %i = %c0 to %c3 step %c1 {
+  const shift = (onLoad, onStore, onLoop) =>
+    mlir(
+      "(%d: memref<?xi32>, %a: memref<?xi32>)",
+      `scf.for %i = %c0 to %c3 step %c1 {
       %v = memref.load %a[%i] ${onLoad} : memref<?xi32>
       memref.store %v, %d[%i] ${onStore} : memref<?xi32>
     } ${onLoop}
-    return`);
+    return`,
+    );
   const array = iota(4);
   const ahead = { ...array, byteOffset: 4, shape: [3] };
   const scoped = "{lanebook.ivdep}";
-  const message = "t:3:12: error: 'memref.load' in iteration 1: broken ivdep promise: iteration 1 reads memory that iteration 0 writes";
-  traps(shift(scoped, scoped, "{lanebook.simd}"), [ahead, array], message, "t:4:7: note: this 'memref.store' writes it in iteration 0");
+  const message =
+    "t:3:12: error: 'memref.load' in iteration 1: broken ivdep promise: iteration 1 reads memory that iteration 0 writes";
+  traps(
+    shift(scoped, scoped, "{lanebook.simd}"),
+    [ahead, array],
+    message,
+    "t:4:7: note: this 'memref.store' writes it in iteration 0",
+  );
   traps(shift("", "", scoped), [ahead, array], message);
   assert.equal(shift("", "", scoped).call("f", [array, array]), []);
   assert.equal(shift("", scoped, "{lanebook.simd}").call("f", [ahead, array]), []);
@@ -208,7 +255,12 @@ test("a loop in a CFG keeps its promise through a scoped call", () => {
     !1 = !{!"llvm.loop.parallel_accesses", !2}
     !2 = distinct !{}`);
   assert.equal(program.call("f", [iota(3), 1n]), []);
-  traps(program, [iota(3), 0n], "iteration 1 writes memory that iteration 0 writes", /t:12:\d+: note: called from here/);
+  traps(
+    program,
+    [iota(3), 0n],
+    "iteration 1 writes memory that iteration 0 writes",
+    /t:12:\d+: note: called from here/,
+  );
 });
 
 test("iterations of a parallel loop may not race", () => {
@@ -220,13 +272,19 @@ test("endless recursion and endless loops are traps, and the program can run aga
   const recursive = mlir("(%go: i1)", "scf.if %go { func.call @f(%go) : (i1) -> () } return");
   traps(recursive, [1n], /t:2:\d+: error: 'func.call': the stack is exhausted/);
   assert.equal(recursive.call("f", [0n]), []);
-  assert.instance(traps(mlir("()", "cf.br ^spin ^spin: cf.br ^spin", { maxSteps: 1000 }), [], "after 1000 steps"), OutOfSteps);
+  assert.instance(
+    traps(mlir("()", "cf.br ^spin ^spin: cf.br ^spin", { maxSteps: 1000 }), [], "after 1000 steps"),
+    OutOfSteps,
+  );
 });
 
 test("what cannot be run is an error only when it is reached", () => {
   const program = mlir("(%go: i1)", 'scf.if %go { "gpu.barrier"() : () -> () } return');
   assert.equal(program.call("f", [0n]), []);
-  assert.throws(() => program.call("f", [1n]), (error) => !(error instanceof Trap) && /t:2:14.*cannot run 'gpu.barrier'/.test(error.message));
+  assert.throws(
+    () => program.call("f", [1n]),
+    (error) => !(error instanceof Trap) && /t:2:14.*cannot run 'gpu.barrier'/.test(error.message),
+  );
 });
 
 test("observers see each block and each result", () => {
@@ -236,7 +294,11 @@ test("observers see each block and each result", () => {
     onResult: (op, [value], stack) => op.name === "arith.muli" && seen.push([stack[0].iteration, value]),
   }).call("f", []);
   assert.equal([...counts.values()], [1, 3]);
-  assert.equal(seen, [[0, 1n], [1, 4n], [2, 9n]]);
+  assert.equal(seen, [
+    [0, 1n],
+    [1, 4n],
+    [2, 9n],
+  ]);
 });
 
 test.run();

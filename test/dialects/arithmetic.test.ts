@@ -11,7 +11,10 @@ import { findTool, testWith } from "../support/tools.js";
 /** The op in `text`, whose operands are `%a`, `%b` and `%c` of the types. */
 function opOf(text, types, results = "%r") {
   const parameters = types.map((type, position) => `%${"abc"[position]}: ${type}`).join(", ");
-  const module = parseMlir({ name: "op.mlir", text: `func.func @f(${parameters}) {\n  ${results} = ${text}\n  return\n}` });
+  const module = parseMlir({
+    name: "op.mlir",
+    text: `func.func @f(${parameters}) {\n  ${results} = ${text}\n  return\n}`,
+  });
   return module.body.first.body.first;
 }
 
@@ -98,7 +101,11 @@ test("ill-typed ops are refused where they stand", () => {
     ["llvm.intr.bswap(%a) : (i8) -> i8", "i8", "even number of bytes"],
   ];
   for (const [text, type, message] of faults) {
-    assert.throws(() => opOf(text, [type]), (error) => /^op\.mlir:2:/.test(error.message) && error.message.includes(message), text);
+    assert.throws(
+      () => opOf(text, [type]),
+      (error) => /^op\.mlir:2:/.test(error.message) && error.message.includes(message),
+      text,
+    );
   }
 });
 
@@ -106,21 +113,36 @@ const words = (text) => text.split(" ");
 
 function* exactOps() {
   for (const type of words("i1 i7 i16 i32 i64")) {
-    const binary = "addi subi muli divsi divui ceildivsi ceildivui floordivsi remsi remui shli shrsi shrui maxsi maxui minsi minui";
-    for (const name of words(binary)) if (type !== "i1" || !name.includes("div")) yield [`arith.${name} %a, %b : ${type}`, type, 2];
+    const binary =
+      "addi subi muli divsi divui ceildivsi ceildivui floordivsi remsi remui shli shrsi shrui maxsi maxui minsi minui";
+    for (const name of words(binary))
+      if (type !== "i1" || !name.includes("div")) yield [`arith.${name} %a, %b : ${type}`, type, 2];
     for (const name of words("slt sge ult ule ugt uge")) yield [`arith.cmpi ${name}, %a, %b : ${type}`, type, 2];
     for (const name of words("absi ctlz cttz ctpop")) yield [`math.${name} %a : ${type}`, type, 1];
-    for (const name of words("sitofp uitofp")) for (const to of words("f32 f64")) yield [`arith.${name} %a : ${type} to ${to}`, type, 1];
-    const intrinsics = { "sadd.sat": 2, "uadd.sat": 2, "ssub.sat": 2, "usub.sat": 2, fshl: 3, fshr: 3, bitreverse: 1, bswap: 1 };
+    for (const name of words("sitofp uitofp"))
+      for (const to of words("f32 f64")) yield [`arith.${name} %a : ${type} to ${to}`, type, 1];
+    const intrinsics = {
+      "sadd.sat": 2,
+      "uadd.sat": 2,
+      "ssub.sat": 2,
+      "usub.sat": 2,
+      fshl: 3,
+      fshr: 3,
+      bitreverse: 1,
+      bswap: 1,
+    };
     for (const [name, count] of Object.entries(intrinsics)) {
       const call = `(${["%a", "%b", "%c"].slice(0, count).join(", ")}) : (${Array(count).fill(type).join(", ")}) -> ${type}`;
       if (name !== "bswap" || type.length === 3) yield [`llvm.intr.${name}${call}`, type, count];
     }
   }
   for (const type of words("f32 f64")) {
-    for (const name of words("addf subf mulf divf remf maximumf minimumf")) yield [`arith.${name} %a, %b : ${type}`, type, 2];
-    for (const name of words("oeq one ord olt oge ueq une uno ult uge")) yield [`arith.cmpf ${name}, %a, %b : ${type}`, type, 2];
-    for (const name of words("absf sqrt ceil floor trunc round roundeven")) yield [`math.${name} %a : ${type}`, type, 1];
+    for (const name of words("addf subf mulf divf remf maximumf minimumf"))
+      yield [`arith.${name} %a, %b : ${type}`, type, 2];
+    for (const name of words("oeq one ord olt oge ueq une uno ult uge"))
+      yield [`arith.cmpf ${name}, %a, %b : ${type}`, type, 2];
+    for (const name of words("absf sqrt ceil floor trunc round roundeven"))
+      yield [`math.${name} %a : ${type}`, type, 1];
     for (const name of words("fptosi fptoui")) yield [`arith.${name} %a : ${type} to i16`, type, 1];
     yield [`math.fma %a, %b, %c : ${type}`, type, 3];
   }
@@ -133,7 +155,9 @@ const bitsOf = (lane, type) => (type.kind === "float" ? bitsOfFloat(lane, type) 
 function probe([text, type, count], number, random) {
   const op = opOf(text, Array(count).fill(type));
   const [from, to] = [op.operands[0].type, op.result.type];
-  const samples = Array.from({ length: 8 }, () => op.operands.map(() => sampleScalar(from, random.pick(["small", "wide", "edgy"]), random)));
+  const samples = Array.from({ length: 8 }, () =>
+    op.operands.map(() => sampleScalar(from, random.pick(["small", "wide", "edgy"]), random)),
+  );
   const defined = samples.filter((lanes) => !["undefined", POISON, Number.NaN].includes(evaluate(op, lanes)));
   const literal = (lane) => `0x${BigInt.asUintN(from.width, bitsOf(lane, from)).toString(16)}`;
   const types = Array(count).fill(type).join(", ");
@@ -160,14 +184,20 @@ testWith(["mlir-opt", "mlir-runner", "llvm-config"], "the exact ops agree with m
   const random = new Random(1);
   const probes = [...exactOps()].map((entry, number) => probe(entry, number, random));
   const main = `func.func @main() {\n${probes.flatMap(({ calls }) => calls).join("\n")}\nreturn\n}`;
-  const tool = (name, args, input) => execFileSync(findTool(name), args, { input, encoding: "utf8", maxBuffer: 2 ** 26 });
+  const tool = (name, args, input) =>
+    execFileSync(findTool(name), args, { input, encoding: "utf8", maxBuffer: 2 ** 26 });
   const source = [...probes.map(({ definition }) => definition), main].join("\n");
   const lowered = tool("mlir-opt", ["--arith-expand", "--convert-vector-to-llvm", "--convert-to-llvm"], source);
   const library = join(tool("llvm-config", ["--libdir"]).trim(), "libmlir_c_runner_utils.so.22.1");
-  const printed = tool("mlir-runner", ["-O0", "-entry-point-result=void", `-shared-libs=${library}`], lowered).trim().split("\n");
+  const printed = tool("mlir-runner", ["-O0", "-entry-point-result=void", `-shared-libs=${library}`], lowered)
+    .trim()
+    .split("\n");
   const expected = probes.flatMap((one) => one.expected);
   assert.ok(expected.length > 1000);
-  assert.equal(expected.filter(([, bits], line) => printed[line] !== bits), []);
+  assert.equal(
+    expected.filter(([, bits], line) => printed[line] !== bits),
+    [],
+  );
 });
 
 test.run();

@@ -10,10 +10,13 @@ async function agreesOn(backend, rounds) {
   const tally = new Tally();
   for (const round of rounds) {
     const settings = randomSettings(round, backend);
-    const recipes = patternNames.map((pattern, position) => randomRecipe(round * patternNames.length + position, pattern));
+    const recipes = patternNames.map((pattern, position) =>
+      randomRecipe(round * patternNames.length + position, pattern),
+    );
     const [failure] = await testLoops(recipes, settings, tally);
     if (failure) assert.unreachable(await reportFailure(failure, settings));
   }
+  assert.ok(tally.vectorized > tally.loops / 2, `only ${tally.vectorized} of ${tally.loops} loops were vectorized`);
   assert.ok(tally.traps < tally.runs / 20, `${tally.traps} of ${tally.runs} runs trapped as they were written`);
 }
 

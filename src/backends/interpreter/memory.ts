@@ -158,7 +158,8 @@ export class Memory {
     const offset = Number(pointer.address) - allocation.base + skip;
     if (allocation.isFreed) throw new UndefinedBehavior(`use after free of ${allocation.describe()}`);
     if (offset < 0 || offset + size > allocation.size) {
-      if (allocation.storage === "declared") throw new Unsupported(`an access to ${allocation.describe()}, whose contents are not known`);
+      if (allocation.storage === "declared")
+        throw new Unsupported(`an access to ${allocation.describe()}, whose contents are not known`);
       const access = `${writes ? "writes" : "reads"} ${size} byte${size === 1 ? "" : "s"} at offset ${offset}`;
       throw new UndefinedBehavior(`out of bounds: ${access} of ${allocation.describe()}, which has ${allocation.size}`);
     }

@@ -112,7 +112,8 @@ export class SymbolStore implements Symbols {
     const initial = global.attributes.get("initial_value");
     const { shape, element } = required(global.attribute("type", "type"), "global type").type as MemRefType;
     const size = elementCount(shape) * layout.sizeOf(element);
-    if (initial?.kind !== "dense" && initial?.kind !== "unit") return this.place(global, new ArrayBuffer(0), "declared");
+    if (initial?.kind !== "dense" && initial?.kind !== "unit")
+      return this.place(global, new ArrayBuffer(0), "declared");
     checkLimit("arraySize", size, global.location);
     const allocation = this.place(global, new ArrayBuffer(size));
     const codec = codecOf(laneType(element), layout);

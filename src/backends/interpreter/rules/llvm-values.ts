@@ -7,6 +7,7 @@ import { POISON } from "../../../ir/definition.js";
 import type { Operation } from "../../../ir/operation.js";
 import { arrayType, laneCount, laneType, laneWidth, type PointerType, type Type } from "../../../ir/types.js";
 import type { DataLayout } from "../../../targets/data-layout.js";
+import { logicalLayoutOf } from "../../../targets/logical-layout.js";
 import { reinterpreter } from "../codecs.js";
 import { elementOf } from "../memrefs.js";
 import { identity, type Rule, type Rules } from "../scope.js";
@@ -83,8 +84,8 @@ const getElementPointer: Rule = (op, { machine }) => {
     });
 };
 
-/** In the layout of the module. */
-const structuredGep: Rule = (op, { machine: { layout } }) => {
+const structuredGep: Rule = (op) => {
+  const layout = logicalLayoutOf(op);
   const { steps } = structuredPath(op);
   return (base: Address, ...indices: MaybePoison<bigint>[]) => {
     let offset = 0n;
@@ -96,7 +97,7 @@ const structuredGep: Rule = (op, { machine: { layout } }) => {
       offset +=
         step.aggregate.kind === "struct"
           ? BigInt(layout.fieldOffset(step.aggregate, Number(index)))
-          : index * sizeOf(step.member, layout);
+          : index * BigInt(layout.strideOf(step.aggregate));
     }
     return base === POISON ? POISON : base.plus(offset);
   };
