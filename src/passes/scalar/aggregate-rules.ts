@@ -2,7 +2,6 @@
 
 import { definedBy } from "../../analysis/patterns.js";
 import { constantInteger, constantOf, DYNAMIC_GEP_INDEX, gepParts } from "../../dialects/accessors.js";
-import { STRUCTURED_GEP, structuredPath } from "../../dialects/llvm/structured-gep.js";
 import { denseAttr, integersAttr } from "../../ir/attributes.js";
 import { i32 } from "../../ir/types.js";
 import { CHANGED, type Rule, type RuleTable } from "./rules.js";
@@ -24,13 +23,6 @@ const inlineConstantIndices: Rule = (op) => {
   op.attributes.set("rawConstantIndices", integersAttr(raw, i32));
   op.setOperands([op.operands[0], ...dynamic]);
   return CHANGED;
-};
-
-/** The paths join only where the second starts at the type that the first ends at. Indices are never added. */
-const joinStructuredPaths: Rule = (op, builder) => {
-  const first = definedBy(op.operands[0], STRUCTURED_GEP);
-  if (!first || structuredPath(first).resultType !== structuredPath(op).baseType) return undefined;
-  return builder.value(STRUCTURED_GEP, [...first.operands, ...op.operands.slice(1)], op.result.type, first.attributes);
 };
 
 const extractInserted: Rule = (op) => {
@@ -68,7 +60,6 @@ const extractKnownLane: Rule = (op, builder) => {
 
 export const aggregateRules: RuleTable = [
   [["llvm.getelementptr"], inlineConstantIndices],
-  [[STRUCTURED_GEP], joinStructuredPaths],
   [["llvm.extractvalue"], extractInserted],
   [["vector.broadcast"], broadcastConstant],
   [["vector.extract"], extractKnownLane],

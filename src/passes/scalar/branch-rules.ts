@@ -27,11 +27,14 @@ const constantCondition: Rule = (op) => {
   return block ? hoistBody(block, op) : [];
 };
 
-const inlineRegion: Rule = (op) => {
-  const isKept = op.attributes.has(IVDEP) || op.attributes.has("no_inline");
+/** Hoists the body of an `scf.execute_region`, if it is one block that yields. */
+export function dissolveRegion(op: Operation): readonly Value[] | undefined {
   const isStraight = op.regions[0].blocks.length === 1 && op.body.terminator.name === "scf.yield";
-  return isStraight && !isKept ? hoistBody(op.body, op) : undefined;
-};
+  return isStraight ? hoistBody(op.body, op) : undefined;
+}
+
+const inlineRegion: Rule = (op) =>
+  op.attributes.has(IVDEP) || op.attributes.has("no_inline") ? undefined : dissolveRegion(op);
 
 const positiveCondition: Rule = (op) => {
   const opposite = negated(op.operands[0]);

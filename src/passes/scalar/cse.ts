@@ -6,7 +6,9 @@
  * A pure op is replaced by an equal one that dominates it, which keeps only the flags that both have. The contents of
  * memory are known from the last few accesses on every path here, until an op may write over them.
  */
-import { mayClobber, memoryAccess, mustAlias } from "../../analysis/alias.js";
+
+import { type MemoryAccess, mayClobber, memoryAccess, mustAlias } from "../../analysis/alias.js";
+import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
 import { enumAttr, integerAttr } from "../../ir/attributes.js";
 import { DominatorTree } from "../../ir/dominance.js";
 import { effectsOf } from "../../ir/effects.js";
@@ -17,8 +19,26 @@ import { isPure, openRegions } from "./safety.js";
 
 const MOST_REMEMBERED = 24;
 
-/** What each of some loads and stores left at its address. */
-type Contents = readonly { readonly access: Operation; readonly value: Value }[];
+/** Accesses with one `shape` lie at constant distances, which spares most alias queries in unrolled code. */
+interface Place {
+  readonly shape: string;
+  readonly offset: bigint;
+  readonly size: number;
+}
+
+/** What a load or store left at its address. */
+interface Known {
+  readonly access: Operation;
+  readonly value: Value;
+  readonly place: Place | undefined;
+}
+type Contents = readonly Known[];
+
+function liesApart({ place: a }: Known, { place: b }: Known): boolean {
+  if (!a || a.shape !== b?.shape) return false;
+  const distance = BigInt.asIntN(32, b.offset - a.offset);
+  return distance >= a.size || -distance >= b.size;
+}
 
 function intersectPromises(kept: Operation, dropped: Operation): void {
   for (const [name, ours] of kept.attributes) {
@@ -39,17 +59,9 @@ function surviving(contents: Contents, op: Operation): Contents {
   return contents.filter(({ access }) => !mayClobber(op, access));
 }
 
-function visitAccess(op: Operation, writes: boolean, contents: Contents): Contents {
-  const value = writes ? op.operands[0] : op.result;
-  const isCandidate = (known: Value): boolean => (writes ? known === value : known.type === value.type);
-  const known = contents.findLast((entry) => isCandidate(entry.value) && mustAlias(entry.access, op));
-  if (!known) return [...surviving(contents, op).slice(1 - MOST_REMEMBERED), { access: op, value }];
-  op.replaceWith([known.value]);
-  return contents;
-}
-
 class Elimination {
   private readonly available = new Map<string, Operation>();
+  private readonly evolution = new ScalarEvolution();
 
   visitRegion(region: Region, onEntry: Contents): void {
     if (region.blocks.length === 0) return;
@@ -76,12 +88,35 @@ class Elimination {
       return contents;
     }
     const access = memoryAccess(op);
-    if (access) return visitAccess(op, access.writes, contents);
+    if (access) return this.visitAccess(op, access, contents);
     if (op.name.startsWith("cf.") && op.has("terminator")) return contents;
     const runsOnce = ["scf.if", "scf.index_switch", "scf.execute_region"].includes(op.name);
     const inside = runsOnce ? contents : surviving(contents, op);
     for (const region of openRegions(op)) this.visitRegion(region, inside);
     return runsOnce ? surviving(contents, op) : inside;
+  }
+
+  private placeOf({ address, size }: MemoryAccess): Place | undefined {
+    if (size === undefined) return undefined;
+    const { base, value } = this.evolution.address(address);
+    return { shape: `${base.id} ${value.symbolicPart.key}`, offset: value.constantTerm, size };
+  }
+
+  private visitAccess(op: Operation, access: MemoryAccess, contents: Contents): Contents {
+    const own = { access: op, value: access.writes ? op.operands[0] : op.result, place: this.placeOf(access) };
+    const isCandidate = (known: Known): boolean =>
+      (access.writes ? known.value === own.value : known.value.type === access.type) &&
+      known.place?.shape === own.place?.shape &&
+      known.place?.offset === own.place?.offset;
+    const known = contents.findLast((entry) => isCandidate(entry) && mustAlias(entry.access, op));
+    if (known) {
+      op.replaceWith([known.value]);
+      return contents;
+    }
+    const kept = access.writes
+      ? contents.filter((entry) => liesApart(entry, own) || !mayClobber(op, entry.access))
+      : contents;
+    return [...kept.slice(1 - MOST_REMEMBERED), own];
   }
 
   private visitPure(op: Operation, added: string[]): void {

@@ -4,6 +4,7 @@ import { canonicalize } from "../scalar/canonicalize.js";
 import { cse } from "../scalar/cse.js";
 import { licm } from "../scalar/licm.js";
 import { intRangeOptimizations, sccp } from "../scalar/propagation.js";
+import { foldStructuredGep, padObjects } from "../structured-gep/index.js";
 import { identifyLoops } from "./identify-loops.js";
 import { inline } from "./inline.js";
 import { promoteAllocas } from "./promote-allocas.js";
@@ -13,6 +14,7 @@ import { simplifyCfg } from "./simplify-cfg.js";
 
 export const structurePasses: readonly Pass[] = [
   identifyLoops,
+  padObjects,
   promoteAllocas,
   inline,
   resolveScopes,
@@ -22,6 +24,7 @@ export const structurePasses: readonly Pass[] = [
   raiseCfg,
   // Exit tests must be plain comparisons with bounds from outside before a loop can be counted.
   canonicalize,
+  foldStructuredGep,
   cse,
   canonicalize,
   licm,

@@ -9,6 +9,7 @@ import { CoreBuilder } from "../../dialects/core-builder.js";
 import { instructionName, isKept } from "../../dialects/llvm/kept.js";
 import {
   copyLoopAttributes,
+  IVDEP,
   loopAttributeNames,
   loopHints,
   setLoopHints,
@@ -21,6 +22,7 @@ import { Block, type Operation, type Region, type Value } from "../../ir/operati
 import { i32, type Type, vectorType } from "../../ir/types.js";
 import { definePass } from "../pass.js";
 import type { Remarks } from "../remarks.js";
+import { dissolveRegion } from "../scalar/branch-rules.js";
 import { cfgRegions, eraseUnreachableBlocks, regionOf, unknownTerminator } from "./cfg-edits.js";
 import { Structurizer } from "./structurizer.js";
 
@@ -140,5 +142,9 @@ export const raiseCfg = definePass("raise-cfg", "Rewrites branches as structured
     const obstacle = unknownTerminator(region);
     if (obstacle) reportObstacle(region, obstacle, remarks);
     else raise(region, remarks);
+  }
+  for (const op of fn.nested().reverse()) {
+    const yielded = op.name === "scf.execute_region" && !op.attributes.has(IVDEP) ? dissolveRegion(op) : undefined;
+    if (yielded) op.replaceWith(yielded);
   }
 });

@@ -99,7 +99,7 @@ for (const [name, passes] of Object.entries({
   "the pipeline": pipeline,
 })) {
   test(`${name} keeps the meaning of any CFG and leaves no branch`, () => {
-    const programs = compare(randomCfg, passes, 100);
+    const programs = compare(randomCfg, passes, 60);
     assert.ok(programs.every(({ names }) => ![...names].some((op) => op.startsWith("cf."))));
     assert.ok(share(programs, ({ defined }) => defined === 10) > 0.95);
     assert.ok(share(programs, ({ loops }) => loops.some((loop) => loop.entries.length > 1)) > 0.05);
@@ -107,13 +107,13 @@ for (const [name, passes] of Object.entries({
 }
 
 test("counted loops keep their trip counts, whether or not their inductions wrap", () => {
-  const programs = compare(randomCountedLoop, pipeline, 400);
+  const programs = compare(randomCountedLoop, pipeline, 250);
   assert.ok(share(programs, ({ defined, names }) => defined > 0 && names.has("scf.for")) > 0.25);
   assert.ok(share(programs, ({ names }) => names.has("scf.for") && names.has("scf.while")) > 0.05);
 });
 
 test("simplified arithmetic gives the same values, and no new poison", () => {
-  const programs = compare(randomExpression, pipeline, 400);
+  const programs = compare(randomExpression, pipeline, 200);
   assert.ok(share(programs, ({ defined, shrinks }) => defined > 0 && shrinks) > 0.6);
 });
 

@@ -1,0 +1,69 @@
+/** What real compilers print ends as counted loops, and a long CFG does not nest deeply. */
+import { readFileSync } from "node:fs";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { Interpreter } from "../../../src/backends/interpreter/index.js";
+import { compileC } from "../../../src/frontends/c/index.js";
+import { parseLlvm } from "../../../src/frontends/llvm/index.js";
+import { enclosingFunction, symbolName } from "../../../src/ir/symbols.js";
+import { runPasses } from "../../../src/passes/driver.js";
+import { cleanupPasses } from "../../../src/passes/scalar/index.js";
+import { structurePasses } from "../../../src/passes/structure/index.js";
+import { raiseCfg } from "../../../src/passes/structure/raise-cfg.js";
+import { targets } from "../../../src/targets/target.js";
+import { testWith } from "../../support/tools.js";
+
+const options = { target: targets.wasm };
+const sourceAt = (name) => ({ name, text: readFileSync(name, "utf8") });
+const clean = (module) => runPasses(module, [...structurePasses, ...cleanupPasses], options).remarks;
+const opsNamed = (op, name) => op.nested().filter((inner) => inner.name === name);
+
+testWith(["clang"], "every benchmark kernel is a counted loop, but for the two searches", async () => {
+  const { module } = await compileC(sourceAt("test/bench/kernels.c"));
+  const { loops } = clean(module);
+  const searches = opsNamed(module, "scf.while").map((loop) => symbolName(enclosingFunction(loop)));
+  assert.equal(searches, ["search_key", "search_product"]);
+  assert.is(opsNamed(module, "scf.for").length, loops.length - 2);
+  assert.is(opsNamed(module, "llvm.alloca").length, 0);
+  const lines = sourceAt("test/bench/kernels.c").text.split("\n");
+  for (const { location } of loops) assert.match(lines[location.line - 1], /for \(/);
+});
+
+test("an unoptimized Julia @simd loop keeps only its own loads, and no branch or call", () => {
+  for (const [name, loads] of Object.entries({ total_simd: 1, axpy_ivdep: 2 })) {
+    const module = parseLlvm(sourceAt(`test/cases/julia/${name}.unopt.ll`));
+    clean(module);
+    const [loop] = opsNamed(module, "scf.for");
+    assert.equal(
+      ["llvm.load", "scf.if", "llvm.call"].map((op) => opsNamed(loop, op).length),
+      [loads, 0, 0],
+    );
+  }
+});
+
+test("a long chain of early returns nests only so deep", () => {
+  const steps = Array.from(
+    { length: 400 },
+    (_, step) => `
+    test${step}:
+      %x${step + 1} = add i32 %x${step}, -1
+      %done${step} = icmp eq i32 %x${step}, 0
+      br i1 %done${step}, label %exit${step}, label %test${step + 1}
+    exit${step}:
+      ret i32 ${step}`,
+  );
+  const module = parseLlvm({
+    name: "chain.ll",
+    text: `define i32 @f(i32 %x0) {${steps.join("")}\ntest400:\n ret i32 -1\n}`,
+  });
+  runPasses(module, [raiseCfg], options);
+  const depthOf = (op) => (op.parentOp ? 1 + depthOf(op.parentOp) : 0);
+  assert.ok(module.nested().every((op) => depthOf(op) < 50));
+  const program = new Interpreter(module);
+  assert.equal(
+    [7n, 350n, 3000n].flatMap((x) => program.call("f", [x])),
+    [7n, 350n, -1n],
+  );
+});
+
+test.run();
