@@ -3,7 +3,7 @@
  * Everything is painted by attributes and inline styles, which survive Jupyter's sanitizer, and text is set as text.
  */
 import { type Selection, select } from "d3";
-import { isDefinition, tokenize } from "../highlight/tokens.js";
+import { tokenize } from "../highlight/tokens.js";
 import { FONT_SIZE, MONO_FONT, SANS_FONT } from "../metrics.js";
 import type { Language } from "../payloads/text.js";
 import type { Role } from "../theme.js";
@@ -78,9 +78,7 @@ export function addCode<E extends Element>(parent: Drawn<E>, line: string, langu
   const element = parent.node() as E;
   const inSvg = element.namespaceURI === SVG_NAMESPACE;
   if (inSvg && /^ | {2}/.test(line)) parent.attr("xml:space", "preserve").attr("style", "white-space:pre");
-  let end = 0;
-  for (const { kind, text } of tokenize(line, language)) {
-    end += text.length;
+  for (const { kind, text, defines } of tokenize(line, language)) {
     if (kind === "plain") {
       element.append(canvas.document.createTextNode(text));
       continue;
@@ -90,6 +88,6 @@ export function addCode<E extends Element>(parent: Drawn<E>, line: string, langu
     else span.attr("style", `color:${canvas.color(kind)}`);
     if (kind !== "value" || !canvas.live) continue;
     span.attr("data-value", text);
-    if (line.startsWith("define ") || isDefinition(line.slice(end, end + 200))) span.attr("data-defines", "");
+    if (defines) span.attr("data-defines", "");
   }
 }

@@ -3,9 +3,11 @@ import type { Language } from "../payloads/text.js";
 
 export type TokenKind = "keyword" | "type" | "value" | "symbol" | "number" | "string" | "comment" | "plain";
 
-export interface Token {
+interface Token {
   readonly text: string;
   readonly kind: TokenKind;
+  /** For a value: this is where it is defined. */
+  readonly defines?: boolean;
 }
 
 export type Rules = readonly (readonly [TokenKind, RegExp])[];
@@ -97,21 +99,23 @@ export function tokenAt(line: string, position: number, rules: Rules): Token {
   return { kind: "plain", text: line[position] };
 }
 
+/** What follows a definition: `=`, perhaps after other results, or the type of an argument. */
+const DEFINED = /(?:(?::\d+)?(?:, (?:%|[a-z]{2}<%)[^\s,]+){0,16}\)? (?:=|in)(?: |$)|: )/y;
+
+function isDefinition(line: string, end: number): boolean {
+  DEFINED.lastIndex = end;
+  return line.startsWith("define ") || DEFINED.test(line);
+}
+
 /** Plain tokens that touch are joined. */
 export function tokenize(line: string, language: Language): Token[] {
   const tokens: Token[] = [];
   for (let position = 0; position < line.length; ) {
-    const token = tokenAt(line, position, rulesOf[language]);
+    const { kind, text } = tokenAt(line, position, rulesOf[language]);
+    position += text.length;
     const last = tokens.at(-1);
-    if (last?.kind === "plain" && token.kind === "plain") {
-      tokens[tokens.length - 1] = { kind: "plain", text: last.text + token.text };
-    } else tokens.push(token);
-    position += token.text.length;
+    if (last?.kind === "plain" && kind === "plain") tokens[tokens.length - 1] = { kind, text: last.text + text };
+    else tokens.push({ kind, text, defines: kind === "value" && isDefinition(line, position) });
   }
   return tokens;
-}
-
-/** Whether a value is defined where `rest` follows it: in front of `=`, or as an argument with its type. */
-export function isDefinition(rest: string): boolean {
-  return /^(?:(?::\d+)?(?:, (?:%|[a-z]{2}<%)[^\s,]+)*\)? (?:=|in) |: )/.test(rest);
 }

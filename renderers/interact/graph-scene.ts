@@ -1,21 +1,42 @@
 /** The state of a live graph (its frame, folds and selection) and the drawing that follows from it. */
+import { sum } from "d3";
 import { add, createSvg, type Group, type Html, shape } from "../draw/canvas.js";
 import { counted } from "../format.js";
 import { drawPicture } from "../graph/draw.js";
 import { fold, foldedAtFirst, type Picture, type ShownEdge, type ShownNode, standIns } from "../graph/fold.js";
 import { LEGEND_HEIGHT, legendEntries } from "../graph/legend.js";
 import { drawRows, type GraphCanvas } from "../graph/nodes.js";
+import { tokenize } from "../highlight/tokens.js";
 import type { GraphLayout, GraphNode, GraphPayload, Point } from "../payloads/graph.js";
+import type { Language } from "../payloads/text.js";
 import { elementOf, lightValues, liveCanvas, setClass, withData } from "./controls.js";
 import { addStatus, showStatus } from "./status.js";
 import { Viewport } from "./viewport.js";
 
-/** A larger picture gets its text as it comes into view, and none while this many nodes are in view. */
-const MOST_FILLED_AT_ONCE = 300;
+/** A picture with more rows gets its text as it comes into view, and none while it is too small to be read. */
+const MOST_ROWS_AT_FIRST = 150;
+const MOST_ROWS_IN_VIEW = 1500;
 const HINT = "Drag to pan, Ctrl+wheel to zoom, arrow keys to move. Click a value to follow it.";
 
 function overlap([x1, y1, width1, height1]: GraphNode["box"], [x2, y2, width2, height2]: GraphNode["box"]): boolean {
   return x1 < x2 + width2 && x2 < x1 + width1 && y1 < y2 + height2 && y2 < y1 + height1;
+}
+
+function rowCount(entries: readonly [ShownNode, Group][]): number {
+  return sum(entries, ([node]) => node.rows?.length ?? 0);
+}
+
+/** How often the rows use the value, and the source line of the row that defines it. */
+function trace(value: string, { nodes }: GraphLayout, language: Language): { uses: number; source?: number } {
+  const found: ReturnType<typeof trace> = { uses: 0 };
+  for (const { text, source } of nodes.flatMap((node) => node.rows ?? [])) {
+    for (const token of text.includes(value) ? tokenize(text, language) : []) {
+      if (token.text !== value) continue;
+      if (token.defines) found.source ??= source;
+      else found.uses++;
+    }
+  }
+  return found;
 }
 
 /** Arrows from each node's immediate dominator. They bow to the left, clear of the edges of the CFG. */
@@ -95,11 +116,12 @@ export class GraphScene {
   }
 
   private fillVisible(): void {
-    if (this.unfilled.size === 0) return;
-    const visible = this.viewport.visibleBox();
-    const isSmall = this.picture.nodes.length <= MOST_FILLED_AT_ONCE;
-    const due = [...this.unfilled].filter(([node]) => isSmall || overlap(node.box, visible));
-    if (due.length === 0 || due.length > MOST_FILLED_AT_ONCE) return;
+    let due = [...this.unfilled];
+    if (rowCount(due) > MOST_ROWS_AT_FIRST) {
+      const visible = this.viewport.visibleBox();
+      due = due.filter(([node]) => overlap(node.box, visible));
+    }
+    if (due.length === 0 || rowCount(due) > MOST_ROWS_IN_VIEW) return;
     const { canvas } = this;
     for (const [node, group] of due) {
       drawRows(group, node, canvas);
@@ -138,18 +160,16 @@ export class GraphScene {
       ),
     );
     this.viewport.content.classed("lb-focused", related.length > 0);
-    this.describe(lightValues(view, [value]));
+    lightValues(view, [value]);
+    this.describe();
   }
 
-  private describe(spans: readonly Element[]): void {
+  private describe(): void {
     const { node, value, source } = this.selection;
-    const { sources, frames } = this.payload;
+    const { sources, frames, language } = this.payload;
     if (value) {
-      const definition = spans.find((span) => span.hasAttribute("data-defines"));
-      const defined = definition?.closest("[data-source]")?.getAttribute("data-source");
-      const uses = spans.length - (definition ? 1 : 0);
-      const counts = this.unfilled.size === 0 && this.folded.size === 0 ? `: ${counted(uses, "use")}` : "";
-      showStatus(this.status, value + counts, sources[Number(defined ?? source)]);
+      const found = trace(value, this.layout, language);
+      showStatus(this.status, `${value}: ${counted(found.uses, "use")}`, sources[found.source ?? source ?? -1]);
     } else if (node !== undefined) {
       const { title, rows } = this.layout.nodes[node];
       showStatus(this.status, title, sources[source ?? rows?.find((row) => row.source !== undefined)?.source ?? -1]);

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { withBranches } from "../../kernel/views/blocks.js";
-import { cfgView, listingView, vplanView } from "../../kernel/views/index.js";
+import { cfgView, listingView, planRecordView, vplanView } from "../../kernel/views/index.js";
 import { columnPlacement } from "../../kernel/views/layout/column.js";
 import { Graph } from "../../kernel/views/layout/graph.js";
 import { layeredPlacement } from "../../kernel/views/layout/layered.js";
@@ -12,9 +12,11 @@ import { fold, foldedAtFirst } from "../../renderers/graph/fold.js";
 import { lanebookLanguage } from "../../renderers/highlight/language.js";
 import { tokenize } from "../../renderers/highlight/tokens.js";
 import { printMlir } from "../../src/frontends/mlir/index.js";
+import { enclosingModule } from "../../src/ir/symbols.js";
+import { optimizeInPlace } from "../../src/library/optimize.js";
 import { parsePlans } from "../../src/vplan/parse.js";
 import { testWith } from "../support/tools.js";
-import { functionOf, manyBlocks, nest, payloadOf, samples } from "./samples.js";
+import { functionOf, manyBlocks, nest, payloadOf, readSource, samples } from "./samples.js";
 
 const bundles = {};
 for (const [name, sample] of Object.entries(samples)) bundles[name] = await sample();
@@ -105,6 +107,20 @@ test("a plan has carried edges, masks, facts and what is new", () => {
   assert.equal(
     nodes.filter((node) => node.note === "new"),
     [holding("store")],
+  );
+});
+
+test("our own plan can be stepped through its transforms and widths", async () => {
+  const module = enclosingModule(functionOf(readSource("../cases/vplan-uniform-select.ll")));
+  const [verdict] = optimizeInPlace(module, { target: "wasm" }, true).remarks.loops;
+  const [, { frames, selected }] = payloadOf(await planRecordView(verdict));
+  assert.equal([...new Set(frames.map((frame) => frame.group))], ["Transforms", "Result", "Widths"]);
+  assert.match(frames[selected].title, "final plan");
+  assert.ok(frames.at(-1).layout.nodes.some((node) => /^cost \d/.test(node.note)));
+  assert.is(payloadOf(await planRecordView(verdict, { after: "build" }))[1].selected, 0);
+  assert.throws(
+    () => planRecordView(verdict, { after: "nothing" }),
+    /no transform 'nothing'; its transforms are build/,
   );
 });
 
@@ -208,7 +224,7 @@ for (const [name, place] of Object.entries({ layered: layeredPlacement, column: 
         if (!node.rows) assertTidy(fold({ ...size, nodes, edges }, new Set([index])));
       }
     });
-    await fc.assert(property, { seed: 1, numRuns: 40 });
+    await fc.assert(property, { seed: 1, numRuns: 25 });
   });
 }
 

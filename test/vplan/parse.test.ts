@@ -1,11 +1,12 @@
+import { readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { parsePlans } from "../../src/vplan/parse.js";
 import { printPlan } from "../../src/vplan/print.js";
 import { analyzeUniformity } from "../../src/vplan/uniformity.js";
-import { readSource } from "../renderers/samples.js";
+import { fuzzPlans } from "../fuzz/vplan.js";
 
-const dump = readSource("../renderers/masked-sum.txt");
+const dump = { name: "dump.txt", text: readFileSync(new URL("../renderers/masked-sum.txt", import.meta.url), "utf8") };
 const parse = (text) => parsePlans({ name: "dump.txt", text });
 const names = (values) => values.map((value) => value.name).join(" ");
 const recipeOf = (lines) => parse(`VPlan 'p' {\nbody:\n${lines}\n}`)[0].recipes()[0];
@@ -97,6 +98,12 @@ test("text with no plan, and endless nesting, are refused", () => {
     () => parse(`VPlan 'p' {\n${"<x1> loop: {\n".repeat(5000)}`),
     /dump.txt:257:1: error: .*levels of nesting/,
   );
+});
+
+test("a damaged dump is read or refused, and never crashes the reader", () => {
+  const { accepted, refused, failures } = fuzzPlans({ count: 1000 });
+  assert.equal(failures, []);
+  assert.ok(accepted > 500 && refused > 0);
 });
 
 test.run();
