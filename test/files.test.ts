@@ -9,8 +9,10 @@ import { parseArgs } from "node:util";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { compileInterpreter } from "../src/backends/interpreter/index.js";
+import { compileNative } from "../src/backends/native/index.js";
 import { findFunction } from "../src/backends/runtime/signature.js";
 import { compileWasm } from "../src/backends/wasm/index.js";
+import { parseLlvm, printLlvm } from "../src/frontends/llvm/index.js";
 import { parseMlir, printMlir } from "../src/frontends/mlir/index.js";
 import { cloneOp } from "../src/ir/clone.js";
 import { runPasses } from "../src/passes/driver.js";
@@ -22,7 +24,6 @@ import { failedCheck } from "./support/file-checks.js";
 import { Linker } from "./support/link.js";
 import { findTool, testWith } from "./support/tools.js";
 
-const { parseLlvm, printLlvm } = await import("../src/frontends/llvm/index.js").catch(() => ({}));
 const text = { type: "string" };
 const flags = { vf: text, uf: text, target: text, "alias-checks": text, emit: text, remarks: { type: "boolean" } };
 
@@ -145,7 +146,6 @@ for (const path of paths.filter((name) => /\.(mlir|ll)$/.test(name)).sort()) {
 }
 
 testWith(["clang"], "EXEC lines hold natively", async () => {
-  const { compileNative } = await import("../src/backends/native/index.js");
   const linker = new Linker();
   const runs = files
     .filter((file) => file.calls.length > 0)

@@ -1,4 +1,4 @@
-/** Spells the `arith` and `math` ops that neither LLVM IR nor WebAssembly has with those that they have. */
+/** Spells the `arith` and `math` ops that WebAssembly lacks with plainer ones. */
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import type { Value } from "../../ir/operation.js";
 import { integerType, laneType, laneWidth } from "../../ir/types.js";

@@ -5,14 +5,15 @@ import { hasBody, symbolTable } from "../../ir/symbols.js";
 import { runPasses } from "../driver.js";
 import type { Pass, PassOptions } from "../pass.js";
 import { raiseCfg } from "../structure/raise-cfg.js";
+import { lowerStructuredGep } from "../structured-gep/index.js";
 import { expandArith } from "./expand-arith.js";
+import { inlineRegions } from "./inline-regions.js";
 import { lowerAffine } from "./lower-affine.js";
 import { lowerIndex } from "./lower-index.js";
 import { lowerIndirectCalls } from "./lower-indirect-calls.js";
 import { lowerParallel } from "./lower-parallel.js";
 import { lowerPrint } from "./lower-print.js";
 import { lowerScf } from "./lower-scf.js";
-import { lowerStructuredGep } from "./lower-structured-gep.js";
 import { expandMath } from "./math/index.js";
 import { lowerMemref } from "./memref/index.js";
 import { isMemrefPrinter } from "./memref/printers.js";
@@ -23,6 +24,7 @@ import { isCoreVectorOp, lowerVector } from "./vector/index.js";
 import { flatType } from "./vector/lanes.js";
 import { expandHalves } from "./wasm/halves.js";
 import { expandIntegers } from "./wasm/integers.js";
+import { widenCounters } from "./widen-counters.js";
 
 export { lowerScf };
 
@@ -33,11 +35,13 @@ export const loweringPasses: readonly Pass[] = [raiseLibm, ...toCore];
 
 type Destination = "interp" | "wasm" | "native" | "llvm";
 
+const forMachines = [widenCounters, lowerStructuredGep];
+
 const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
   interp: [],
-  wasm: [raiseCfg, lowerStructuredGep, expandArith, expandHalves, expandMath, expandIntegers],
-  native: [lowerStructuredGep, expandArith, expandMath, lowerScf],
-  llvm: [expandArith, lowerScf],
+  wasm: [raiseCfg, inlineRegions, ...forMachines, expandArith, expandHalves, expandMath, expandIntegers],
+  native: [...forMachines, expandMath, lowerScf],
+  llvm: [widenCounters, lowerScf],
 };
 
 /** The passes that only `lowerForBackend` runs. */

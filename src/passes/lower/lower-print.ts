@@ -64,7 +64,7 @@ function lowerVectorPrint(runtime: Runtime, op: Operation, builder: CoreBuilder)
 }
 
 function lowerAssert(op: Operation, builder: CoreBuilder): Replacement {
-  const message = `assertion failed: ${op.text("msg")}`;
+  const message = op.text("msg") ?? "";
   return builder.ifThen(builder.not(op.operands[0]), (failed) => trap(failed, message)).results;
 }
 
@@ -72,8 +72,7 @@ export const lowerPrint = defineModulePass(
   "lower-print",
   "Turns vector.print into calls of the runtime, and cf.assert into a trap.",
   (root) => {
-    // Inner modules go first, since each declares what it calls.
-    for (const module of modulesIn(root).reverse()) {
+    for (const module of modulesIn(root)) {
       const runtime = new Runtime(module);
       rewriteOps(module, {
         "vector.print": (op, builder) => lowerVectorPrint(runtime, op, builder),

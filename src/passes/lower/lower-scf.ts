@@ -4,13 +4,14 @@
  * A loop's attributes move to the terminator of its latch. One sweep deals the ops out to their blocks, so no op moves
  * twice. The regions of other ops, such as `scf.parallel`, must stay single blocks and are left alone.
  */
-import { constantInteger, forParts } from "../../dialects/accessors.js";
+import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder, overflowFlags } from "../../dialects/core-builder.js";
 import { copyLoopAttributes } from "../../dialects/loop-attributes.js";
 import { denseAttr, integerAttr } from "../../ir/attributes.js";
 import { Block, type Jump, type Operation, type Region, type Value } from "../../ir/operation.js";
-import { i64, laneWidth, vectorType } from "../../ir/types.js";
+import { i64, vectorType } from "../../ir/types.js";
 import { definePass } from "../pass.js";
+import { stopsInTime } from "./widen-counters.js";
 
 /** Builds what takes the place of a region's terminator, from the values that it was given. */
 type Ending = (builder: CoreBuilder, values: readonly Value[]) => void;
@@ -33,20 +34,6 @@ function moveValues(from: readonly Value[], to: readonly Value[]): void {
     to[position].name ??= value.name;
     value.replaceUses(to[position]);
   });
-}
-
-/** A step past the upper bound must end the loop even where the sum would wrap. */
-function nextCounter(builder: CoreBuilder, loop: Operation, counter: Value): Value {
-  const { upper, step, isUnsigned } = forParts(loop);
-  const width = laneWidth(counter.type);
-  const [knownStep, knownUpper] = [constantInteger(step), constantInteger(upper)];
-  const room = knownUpper === undefined || knownUpper < 0n ? 1n : 2n ** BigInt(width - 1) - knownUpper;
-  const cannotWrap = knownStep !== undefined && knownStep > 0n && knownStep <= room;
-  if (cannotWrap || width >= 64) {
-    return builder.apply("arith.addi", [counter, step], overflowFlags(isUnsigned ? "nuw" : "nsw"));
-  }
-  const isInside = builder.cmpi("ult", step, builder.sub(upper, counter));
-  return builder.select(isInside, builder.add(counter, step), upper);
 }
 
 class Flattener {
@@ -103,12 +90,13 @@ class Flattener {
   }
 
   private lowerFor(op: Operation, builder: CoreBuilder, after: Block): void {
-    const { lower, upper, isUnsigned, body, inits } = forParts(op);
+    const { lower, upper, step, isUnsigned, body, inits } = forParts(op);
     const header = labelled(new Block(body.args.map((argument) => argument.type)), "for_header");
     const [counter, ...carried] = header.args;
     const latch = CoreBuilder.before(body.terminator);
     latch.source = op;
-    const next = nextCounter(latch, op, counter);
+    const flags = stopsInTime(op) ? overflowFlags(isUnsigned ? "nuw" : "nsw") : undefined;
+    const next = latch.apply("arith.addi", [counter, step], flags);
     moveValues(body.args, header.args);
     while (body.args.length > 0) body.removeArgument(body.args.length - 1);
 

@@ -7,14 +7,14 @@
  * `checkScopes` reports it. Paths that end in a trap are exempt, so that the program's own error shows.
  */
 import { type CfgLoop, findCfgLoops } from "../../analysis/cfg-loops.js";
-import { CoreBuilder } from "../../dialects/core-builder.js";
 import { IVDEP, parallelGroups, SIMD, setParallelGroups } from "../../dialects/loop-attributes.js";
 import { reversePostorder } from "../../ir/dominance.js";
 import type { Block, Operation, Region, Value } from "../../ir/operation.js";
 import { definedFunctions } from "../../ir/symbols.js";
 import { defineModulePass, type PassContext } from "../pass.js";
 import { freshGroups, joinGroups, plainlyAccessed, rootOf } from "./groups.js";
-import { inlineBlock } from "./rewrite.js";
+import { inlineRegion } from "./inline-regions.js";
+import { applyRewrite } from "./rewrite.js";
 import { eraseMarkers, markerKind, recordScopeError } from "./scope-markers.js";
 
 /** A loop that honours scopes. */
@@ -181,10 +181,7 @@ export const resolveScopes = defineModulePass(
       if (spellings.length > 0) new Resolver(fn, newGroup, context).run();
       for (const op of spellings) {
         op.attributes.delete(IVDEP);
-        const isPlainRegion = op.name === "scf.execute_region" && op.regions[0].blocks.length === 1;
-        if (isPlainRegion && op.body.terminator.name === "scf.yield") {
-          op.replaceWith(inlineBlock(CoreBuilder.before(op), op.body));
-        }
+        if (op.name === "scf.execute_region") applyRewrite(op, inlineRegion);
       }
     }
     eraseMarkers(module);

@@ -24,7 +24,7 @@ export function rewriteOps(root: Operation, rewrites: Rewrites): void {
 }
 
 /** The region of a `vector.mask` holds one op, so only the rewrite of the mask itself may replace it. */
-export function isMasked(op: Operation): boolean {
+function isMasked(op: Operation): boolean {
   return op.parentOp?.name === "vector.mask";
 }
 
@@ -56,8 +56,8 @@ export function range(count: number): number[] {
   return Array.from({ length: count }, (_, position) => position);
 }
 
-/** The module and those nested in it. Each has its own symbols. */
+/** The modules nested in this one, then itself. Each has its own symbols. */
 export function modulesIn(module: Operation): Operation[] {
   const inner = module.body.ops().filter((op) => op.name === "builtin.module");
-  return [module, ...inner.flatMap(modulesIn)];
+  return [...inner.flatMap(modulesIn), module];
 }

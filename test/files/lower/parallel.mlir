@@ -7,8 +7,8 @@
 // CHECK-NEXT: memref.load {{.*}}lanebook.groups = array<i64: 0, 1>
 // CHECK: memref.store {{.*}}lanebook.groups = array<i64: 0, 1>
 // CHECK-NEXT: arith.addi
-// CHECK: } {lanebook.loop = 0{{.*}}lanebook.parallel_groups = array<i64: 1>, lanebook.simd}
-// CHECK: } {lanebook.parallel_groups = array<i64: 0>, lanebook.simd}
+// CHECK: } {lanebook.loop = 0 : i64, lanebook.simd, lanebook.parallel_groups = array<i64: 1>}
+// CHECK: } {lanebook.simd, lanebook.parallel_groups = array<i64: 0>}
 // EXEC: @scale_and_sum(iota(2, 3), 2) == 115; $0 == [0, 2, 4, 6, 8, 10]
 // EXEC: @scale_and_sum(iota(2, 3), 0) == 100
 func.func @scale_and_sum(%a: memref<?x3xi32>, %rows: index) -> i32 {

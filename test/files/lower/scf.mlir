@@ -1,4 +1,4 @@
-// RUN: lower-scf
+// RUN: widen-counters,lower-scf
 // CHECK-NOT: scf.
 
 // CHECK-LABEL: @triangle

@@ -111,11 +111,11 @@ class Lowering {
 }
 
 /** The buffers of a scope that are still inside it have a dynamic size, and are given back when it ends. */
-function lowerAllocaScope(op: Operation, builder: CoreBuilder): readonly Value[] {
+function lowerAllocaScope(op: Operation, builder: CoreBuilder, { runtime }: Memrefs): readonly Value[] {
   const growsStack = op.nested().some((inner) => inner.name === "llvm.alloca");
-  const saved = growsStack ? builder.value("llvm.intr.stacksave", [], ptr) : undefined;
+  const saved = growsStack ? runtime.call(builder, "llvm.stacksave.p0", [], [ptr]) : undefined;
   const results = inlineBlock(builder, op.body);
-  if (saved) builder.create("llvm.intr.stackrestore", { operands: [saved] });
+  if (saved) runtime.call(builder, "llvm.stackrestore.p0", saved);
   return results;
 }
 
@@ -126,8 +126,9 @@ export const lowerMemref = defineModulePass(
     // The type of a function value would have to change with the signature.
     lowerIndirectCalls.run(root, context);
     for (const module of modulesIn(root)) {
-      new Lowering(new Memrefs(module, highestRank(module.nested()))).lowerModule(module);
+      const memrefs = new Memrefs(module, highestRank(module.nested()));
+      new Lowering(memrefs).lowerModule(module);
+      rewriteOps(module, { "memref.alloca_scope": (op, builder) => lowerAllocaScope(op, builder, memrefs) });
     }
-    rewriteOps(root, { "memref.alloca_scope": lowerAllocaScope });
   },
 );
