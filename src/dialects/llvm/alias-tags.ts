@@ -11,6 +11,7 @@ import type { Operation } from "../../ir/operation.js";
 import { enclosingFunction } from "../../ir/symbols.js";
 import { checkCounts, checkedAttribute } from "./checks.js";
 import { stringsAttr, stringsOf } from "./functions.js";
+import { writtenAsIntrinsic } from "./intrinsic-syntax.js";
 
 export const TYPE_TAG = "lanebook.tbaa";
 export const ALIAS_SCOPES = "lanebook.alias_scopes";
@@ -20,6 +21,7 @@ export const LOCAL_SCOPE = "/local";
 
 defineOp(SCOPE_DECLARATION, {
   doc: "Starts a new instance of an alias scope. Without it, a local scope proves nothing, so it may be dropped.",
+  syntax: writtenAsIntrinsic(SCOPE_DECLARATION, "llvm.experimental.noalias.scope.decl"),
   effects: () => [],
   verify(op) {
     checkCounts(op, 0, 0);

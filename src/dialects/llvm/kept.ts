@@ -5,6 +5,7 @@
 import { defineOp } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
 import { check, checkedAttribute } from "./checks.js";
+import { writtenAsIntrinsic } from "./intrinsic-syntax.js";
 
 export const KEPT_INSTRUCTION = "lanebook.instruction";
 export const KEPT_TERMINATOR = "lanebook.terminator";
@@ -24,7 +25,11 @@ function verify(op: Operation): void {
   check(op, op.results.length <= 1, "gives at most one result");
 }
 
-defineOp(KEPT_INSTRUCTION, { doc: "An LLVM instruction that is kept as it was written. It may do anything.", verify });
+defineOp(KEPT_INSTRUCTION, {
+  doc: "An LLVM instruction that is kept as it was written. It may do anything.",
+  syntax: writtenAsIntrinsic(KEPT_INSTRUCTION, "llvm.lanebook.instruction"),
+  verify,
+});
 
 defineOp(KEPT_TERMINATOR, {
   doc: "An LLVM terminator that is kept as it was written. Its function stays a CFG.",

@@ -10,6 +10,7 @@ import type { Operation, Value } from "../../ir/operation.js";
 import { laneWidth, type Type } from "../../ir/types.js";
 import { constantInteger } from "../accessors.js";
 import { memberCount, memberType } from "./aggregates.js";
+import { writtenAsIntrinsic } from "./intrinsic-syntax.js";
 
 export const STRUCTURED_GEP = "lanebook.structured_gep";
 
@@ -67,6 +68,7 @@ export function structuredPath(op: Operation): StructuredPath {
 
 defineOp(STRUCTURED_GEP, {
   doc: "The address of a member of a value of type `elem_type`, whatever its layout.",
+  syntax: writtenAsIntrinsic(STRUCTURED_GEP, "llvm.structured.gep"),
   traits: ["speculatable", "pure"],
   verify(op) {
     if (op.operands[0]?.type.kind !== "pointer") reject(op, "the base must be a pointer");
