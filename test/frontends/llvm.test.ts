@@ -7,6 +7,7 @@ import { parseLlvm, printLlvm, printLlvmLines } from "../../src/frontends/llvm/i
 import { parseMlir, printMlir } from "../../src/frontends/mlir/index.js";
 import { definedFunctions } from "../../src/ir/symbols.js";
 import { run } from "../../src/library/api.js";
+import { fuzzLlvm } from "../fuzz/llvm.js";
 import { errorsOf, opsNamed, pipeThrough, readLlvm, sourceAt } from "../support/llvm.js";
 import { testWith } from "../support/tools.js";
 
@@ -26,7 +27,7 @@ testWith(["opt"], "every case prints as IR that LLVM verifies", () => {
 testWith(["opt"], "LLVM sees the same globals and kept instructions after the round trip", () => {
   const essence = (text) =>
     normalized(text).match(/^[@$].*|^ +.*(asm|atomic|cmpxchg|fence|catch|filter|indirectbr).*/gm);
-  const withoutGroups = (lines) => lines.map((line) => line.replace(/#\d+|!\d+/g, "").replace(/@"0"/, "@0"));
+  const withoutGroups = (lines) => lines.map((line) => line.replace(/#\d+|!\d+/g, "").replaceAll('"0"', "0"));
   const expected = withoutGroups(essence(everything.text)).map((line) =>
     line.replace('@"gr\\C3\\B6\\C3\\9Fe" sync', "@distance sync"),
   );
@@ -269,6 +270,12 @@ testWith(["opt"], "core ops that LLVM lacks are printed with their meaning", () 
     Array.from(folded.matchAll(/ret i32 (\S+)/g), ([, value]) => Number(value)),
     spelledOut.map(([, expected]) => expected),
   );
+});
+
+test("mutated text is read or refused with a location", () => {
+  const { accepted, refused, failures } = fuzzLlvm({ count: 400 });
+  assert.equal(failures, []);
+  assert.ok(accepted > 40 && refused > 40);
 });
 
 test.run();

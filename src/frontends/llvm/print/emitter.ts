@@ -8,7 +8,7 @@ import { extra, unitFlags, voidType } from "../vocabulary.js";
 import { bracketed, spellConstant } from "./constants.js";
 import type { ModulePrinter } from "./context.js";
 import type { MetadataPrinter } from "./metadata.js";
-import { isInlined, type LocalNames } from "./names.js";
+import { isInlined, isRenaming, type LocalNames } from "./names.js";
 import { spaced } from "./spelling.js";
 import { mangle } from "./types.js";
 
@@ -58,6 +58,7 @@ export abstract class Emitter {
     if ("text" in operand) return operand.text;
     if (!(operand instanceof Value) || !operand.op || !isInlined(operand.op)) return `%${this.names.of(operand)}`;
     const { type, op } = operand;
+    if (isRenaming(op)) return this.name(op.operands[0]);
     const value = constantOfOp(op);
     return value ? spellConstant(this.printer, { type, value }) : bracketed(type, op.operands.map(this.typed, this));
   }

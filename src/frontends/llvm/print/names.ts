@@ -1,10 +1,20 @@
 import { constantOfOp } from "../../../dialects/llvm/globals.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Block, Operation, Value } from "../../../ir/operation.js";
+import { laneWidth } from "../../../ir/types.js";
 import { spellName, UniqueNames } from "./spelling.js";
+
+const isIndexCast = (op: Operation | undefined): boolean => op?.name.startsWith("arith.index_cast") ?? false;
+
+/** A cast between `index` and `i64`, which are one type in LLVM. Of a chain of casts, only the first counts. */
+export function isRenaming(op: Operation): boolean {
+  const [source] = op.operands;
+  return isIndexCast(op) && !isIndexCast(source.op) && laneWidth(source.type) === laneWidth(op.result.type);
+}
 
 /** LLVM writes constants where they are used, so their ops print nothing. */
 export function isInlined(op: Operation): boolean {
+  if (isRenaming(op)) return true;
   if (op.name !== "vector.from_elements") return constantOfOp(op) !== undefined;
   return op.operands.every((lane) => lane.op && constantOfOp(lane.op));
 }

@@ -113,7 +113,8 @@ function readCallSite(body: Body): CallSite {
   const values = args.flatMap(({ value }) => value ?? []);
   const obstacles = {
     "inline assembly": callee === undefined,
-    "call with operand bundles": readBundles(body),
+    // The bundles of an assumption only promise more, so it can do without them.
+    "call with operand bundles": readBundles(body) && !(isSymbol(callee) && nameOf(callee) === "llvm.assume"),
     "call with metadata arguments": values.length < args.length,
     "call that forwards variable arguments": args.length < listed.length,
     "call into another address space": addressSpace !== 0,

@@ -6,7 +6,16 @@ import { floatAttr, integersAttr } from "../../../ir/attributes.js";
 import type { Value } from "../../../ir/operation.js";
 import { i1, integerType, laneType, laneWidth, structType, type Type, withLaneType } from "../../../ir/types.js";
 
+const IDENTITY = /^(expect|expect\.with\.probability|threadlocal\.address)$/;
+
 const hasLanesOf = (kind: Type["kind"], type: Type): boolean => laneType(type).kind === kind;
+
+function pairOf(builder: CoreBuilder, members: readonly Value[], type: Type): Value {
+  return members.reduce(
+    (pair, member, at) => builder.apply("llvm.insertvalue", [pair, member], { position: integersAttr([at]) }),
+    builder.value("llvm.mlir.undef", [], type),
+  );
+}
 
 function overflows(builder: CoreBuilder, name: string, a: Value, b: Value, result: Value): Value {
   const xor = (x: Value, y: Value): Value => builder.apply("arith.xori", [x, y]);
@@ -28,10 +37,7 @@ function withOverflow(builder: CoreBuilder, name: string, [a, b]: readonly Value
   const fits = a.type === b?.type && type === structType([a.type, withLaneType(a.type, i1)]);
   if (!fits || !hasLanesOf("integer", a.type)) return undefined;
   const result = builder.apply(`arith.${name.slice(1)}i`, [a, b]);
-  return [result, overflows(builder, name, a, b, result)].reduce(
-    (pair, member, at) => builder.apply("llvm.insertvalue", [pair, member], { position: integersAttr([at]) }),
-    builder.value("llvm.mlir.undef", [], type),
-  );
+  return pairOf(builder, [result, overflows(builder, name, a, b, result)], type);
 }
 
 function threeWayCompare(
@@ -101,9 +107,12 @@ export function expandIntrinsic(
   const [first] = args;
   if (!first) return undefined;
   if (/^[su](add|sub|mul)\.with\.overflow$/.test(name)) return withOverflow(builder, name.slice(0, 4), args, type);
+  if (name === "sincos") {
+    return pairOf(builder, [builder.apply("math.sin", [first]), builder.apply("math.cos", [first])], type);
+  }
   if (!haveSameShape(first.type, type)) return undefined;
   if (name === "scmp" || name === "ucmp") return threeWayCompare(builder, name === "scmp" ? "s" : "u", args, type);
-  if (/^expect(\.with\.probability)?$/.test(name)) return builder.value("llvm.bitcast", [first], type);
+  if (IDENTITY.test(name)) return builder.value("llvm.bitcast", [first], type);
   if (!hasLanesOf("float", first.type) || !hasLanesOf("integer", type)) return undefined;
   if (name === "is.fpclass" && args.length === 2) return isInClass(builder, first, constantInteger(args[1]));
   if (/^fpto[su]i\.sat$/.test(name)) return saturate(builder, name === "fptosi.sat", first, type);
