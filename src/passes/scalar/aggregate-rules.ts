@@ -2,8 +2,10 @@
 
 import { definedBy } from "../../analysis/patterns.js";
 import { constantInteger, constantOf, DYNAMIC_GEP_INDEX, gepParts } from "../../dialects/accessors.js";
-import { denseAttr, integersAttr } from "../../ir/attributes.js";
-import { i32 } from "../../ir/types.js";
+import { isOrderedAccess } from "../../dialects/llvm/memory-ops.js";
+import { denseAttr, integerAttr, integersAttr } from "../../ir/attributes.js";
+import type { Operation } from "../../ir/operation.js";
+import { i32, laneCount, laneWidth } from "../../ir/types.js";
 import { CHANGED, type Rule, type RuleTable } from "./rules.js";
 
 /** MLIR keeps a constant index in 29 bits. */
@@ -58,7 +60,27 @@ const extractKnownLane: Rule = (op, builder) => {
   return scalar?.type === type ? scalar : undefined;
 };
 
+/** A register-sized load that is only taken apart, as a struct passed by value is, becomes one load for each part. */
+const loadLanesAlone: Rule = (op, builder) => {
+  const [first] = op.result.uses;
+  const packed = op.result.uses.size === 1 && first.op.name === "llvm.bitcast" ? first.op.result : op.result;
+  const { type } = packed;
+  if (type.kind !== "vector" || !packed.isUsed || isOrderedAccess(op)) return undefined;
+  const bits = type.element.kind === "pointer" ? 1 : laneWidth(type);
+  const laneOf = (user: Operation): number =>
+    user.name === "vector.extract" ? Number(user.integers("static_position")[0]) : -1;
+  if (bits % 16 !== 0 || bits * laneCount(type) > 64 || !packed.users().every((user) => laneOf(user) >= 0))
+    return undefined;
+  for (const user of packed.users()) {
+    const address = builder.offsetBytes(op.operands[0], (laneOf(user) * bits) / 8);
+    const attributes = new Map(op.attributes).set("alignment", integerAttr(1));
+    user.replaceWith([builder.value("llvm.load", [address], type.element, attributes)]);
+  }
+  return CHANGED;
+};
+
 export const aggregateRules: RuleTable = [
+  [["llvm.load"], loadLanesAlone],
   [["llvm.getelementptr"], inlineConstantIndices],
   [["llvm.extractvalue"], extractInserted],
   [["vector.broadcast"], broadcastConstant],

@@ -56,7 +56,7 @@ function isNullTest(op: Operation, alloca: Operation): boolean {
 }
 
 /** Undefined when the address escapes, varies, or is used inside a nested region. */
-function collectUses(alloca: Operation, layout: DataLayout): Omit<Partition, "slices"> | undefined {
+export function collectUses(alloca: Operation, layout: DataLayout): Omit<Partition, "slices"> | undefined {
   const offsets = new Map([[alloca.result, 0]]);
   const touches: Touch[] = [];
   const markers: Operation[] = [];
@@ -81,7 +81,7 @@ function collectUses(alloca: Operation, layout: DataLayout): Omit<Partition, "sl
 }
 
 /** Whether every bit of the type's bytes is part of a number. */
-function isPlainBits(type: Type, layout: DataLayout): boolean {
+export function isPlainBits(type: Type, layout: DataLayout): boolean {
   const lane = laneType(type);
   return (isInteger(lane) || lane.kind === "float") && lane.kind !== "index" && layout.bitsOf(lane) % 8 === 0;
 }

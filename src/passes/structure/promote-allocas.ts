@@ -15,16 +15,13 @@ import { i1, ptr, type Type } from "../../ir/types.js";
 import { dataLayoutOf } from "../../targets/data-layout.js";
 import { definePass } from "../pass.js";
 import { bitsType, type Partition, partition, type Slice, type Touch } from "./alloca-slices.js";
+import { bitcast, unpackAccesses } from "./alloca-unpacking.js";
 import { eraseUnreachableBlocks, holdsCfg, unknownTerminator } from "./cfg-edits.js";
 import { createSlot, promoteSlots, type Slot } from "./promote-slots.js";
 
-const MOST_ROUNDS = 4;
+const MOST_ROUNDS = 8;
 
 type SlicedSlot = Slice & Slot;
-
-function bitcast(builder: CoreBuilder, value: Value, type: Type): Value {
-  return value.type === type ? value : builder.value("llvm.bitcast", [value], type);
-}
 
 function filledWith(builder: CoreBuilder, byte: bigint, slot: SlicedSlot): Value {
   if (slot.type.kind === "pointer") return builder.value("llvm.mlir.zero", [], slot.type);
@@ -92,7 +89,8 @@ function promoteOnce(region: Region, allocas: readonly Operation[]): boolean {
     return value;
   };
   const slots = allocas.flatMap((alloca) => {
-    const parts = alloca.parent && partition(alloca, layout);
+    if (!alloca.parent) return [];
+    const parts = partition(alloca, layout) ?? (unpackAccesses(alloca, layout) ? partition(alloca, layout) : undefined);
     return parts ? split(alloca, parts, undef) : [];
   });
   if (slots.length > 0) promoteSlots(region, slots);

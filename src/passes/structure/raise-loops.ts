@@ -34,13 +34,19 @@ interface Bounds {
 
 const holdsLoop = (op: Operation): boolean => op.has("loop") || op.nested().some((inner) => inner.has("loop"));
 
+/** The conditions that are decided in the iteration that exits. */
+function knownOnExit({ before, tests }: WhileIteration): Map<Value, boolean> {
+  const known = new Map([[before.terminator.operands[0], false]]);
+  return tests.length === 1 ? known.set(tests[0].value, !tests[0].truth) : known;
+}
+
 /** `apart` runs the iteration that exits after the loop, and `within` as its last. */
 function placeOfLastIteration(iteration: WhileIteration): "apart" | "within" | undefined {
   const { before, after, known, tests } = iteration;
   const ops = before.ops().slice(0, -1);
   const guards = new Set(ops.filter((op) => op.name === "scf.if" && known.has(op.operands[0])));
   const opsOnExit = (op: Operation): Operation[] =>
-    guards.has(op) && tests.length === 1
+    guards.has(op) && (tests.length === 1 || op.operands[0] === before.terminator.operands[0])
       ? (op.regions[known.get(op.operands[0]) ? 1 : 0].blocks[0]?.ops() ?? [])
       : [op];
   const copiesLoop = ops.flatMap(opsOnExit).some(holdsLoop);
@@ -118,8 +124,9 @@ function raiseWithLastApart(iteration: WhileIteration, counted: WhileCount, buil
   const raised = buildFor(iteration, bounds, loop.operands, builder, (inside, mapping) =>
     iteration.cloneContinuing(inside, mapping),
   );
-  const onExit = new Map(tests.length === 1 ? [[tests[0].value, !tests[0].truth]] : []);
-  return cloneAlong(before, onExit, builder, new Mapping().setAll(before.args, raised.results)).slice(1);
+  return cloneAlong(before, knownOnExit(iteration), builder, new Mapping().setAll(before.args, raised.results)).slice(
+    1,
+  );
 }
 
 function raiseWithLastWithin(iteration: WhileIteration, counted: WhileCount, builder: CoreBuilder): Value[] {

@@ -39,7 +39,8 @@ define i32 @punned(float %x) {
 }
 
 ; CHECK-LABEL: @overlapping
-; CHECK: alloca
+; CHECK-NOT: alloca
+; CHECK: extractelement
 ; EXEC: @overlapping(258) == 1
 define i8 @overlapping(i32 %x) {
   %slot = alloca i32
@@ -47,6 +48,17 @@ define i8 @overlapping(i32 %x) {
   %second = getelementptr i8, ptr %slot, i64 1
   %byte = load i8, ptr %second
   ret i8 %byte
+}
+
+; CHECK-LABEL: @straddling
+; CHECK: alloca
+; EXEC: @straddling(66051) == 258
+define i16 @straddling(i32 %x) {
+  %slot = alloca i32
+  store i32 %x, ptr %slot
+  %second = getelementptr i8, ptr %slot, i64 1
+  %half = load i16, ptr %second, align 1
+  ret i16 %half
 }
 
 ; The second slot's address is only ever held by the first.

@@ -3,9 +3,11 @@ import { readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { Interpreter } from "../../../src/backends/interpreter/index.js";
+import { createArray } from "../../../src/backends/runtime/arrays.js";
 import { compileC } from "../../../src/frontends/c/index.js";
 import { parseLlvm } from "../../../src/frontends/llvm/index.js";
 import { enclosingFunction, symbolName } from "../../../src/ir/symbols.js";
+import { i32 } from "../../../src/ir/types.js";
 import { runPasses } from "../../../src/passes/driver.js";
 import { cleanupPasses } from "../../../src/passes/scalar/index.js";
 import { structurePasses } from "../../../src/passes/structure/index.js";
@@ -27,6 +29,33 @@ testWith(["clang"], "every benchmark kernel is a counted loop, but for the two s
   assert.is(opsNamed(module, "llvm.alloca").length, 0);
   const lines = sourceAt("test/bench/kernels.c").text.split("\n");
   for (const { location } of loops) assert.match(lines[location.line - 1], /for \(/);
+});
+
+testWith(["clang"], "small structs that are passed by value dissolve into their fields", async () => {
+  const text = `
+    typedef struct { float x, y, z; } Point;
+    typedef struct { int low, high; } Span;
+    static Point spread(float a) { Point p = { a, a * 2, a * 3 }; return p; }
+    static float total(Point p) { return p.x + p.y + p.z; }
+    static Span around(int i) { Span s = { i - 1, i + 2 }; return s; }
+    static int area(Span s) { return s.low * s.high; }
+    float f(const Span *spans, int n) {
+      float sum = 0;
+      for (int i = 0; i < n; i++) sum += total(spread(i)) + area(around(i)) + area(spans[i]);
+      return sum;
+    }`;
+  const { module } = await compileC({ name: "structs.c", text });
+  clean(module);
+  const [loop] = opsNamed(module, "scf.for");
+  assert.equal(
+    loop
+      .nested()
+      .map((op) => op.name)
+      .filter((name) => !/^(arith\.|scf\.|llvm\.(load|getelementptr))/.test(name)),
+    [],
+  );
+  const spans = createArray(i32, [6], (index) => BigInt(index));
+  assert.equal(new Interpreter(module).call("f", [spans, 3n]), [46]);
 });
 
 test("an unoptimized Julia @simd loop keeps only its own loads, and no branch or call", () => {
