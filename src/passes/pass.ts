@@ -26,6 +26,8 @@ export interface Pass {
   /** One sentence, for help texts. */
   readonly doc: string;
   run(module: Operation, context: PassContext): void;
+  /** Present if the pass treats each function alone. */
+  runOnFunction?(fn: Operation, context: PassContext): void;
 }
 
 export function defineModulePass(name: string, doc: string, run: Pass["run"]): Pass {
@@ -34,7 +36,8 @@ export function defineModulePass(name: string, doc: string, run: Pass["run"]): P
 
 /** A pass that treats each function with a body alone. */
 export function definePass(name: string, doc: string, run: (fn: Operation, context: PassContext) => void): Pass {
-  return defineModulePass(name, doc, (module, context) => {
+  const runOnAll: Pass["run"] = (module, context) => {
     for (const fn of definedFunctions(module)) run(fn, context);
-  });
+  };
+  return { name, doc, run: runOnAll, runOnFunction: run };
 }

@@ -75,7 +75,8 @@ function widestUseful(legality: Legality, target: Target): number {
     ...legality.loop.results.map((result) => result.type),
   ];
   const narrowest = Math.max(8, Math.min(64, ...types.map(bitsOf)));
-  const registers = hasInnerLoop(legality) ? REGISTERS_PER_OUTER_VECTOR : 1;
+  const compresses = legality.carried.some(({ kind }) => kind === "cursor");
+  const registers = hasInnerLoop(legality) || compresses ? REGISTERS_PER_OUTER_VECTOR : 1;
   return Math.min(MAX_WIDTH, (registers * target.vectorBits) / narrowest);
 }
 

@@ -25,7 +25,7 @@ export const explainLeftovers = defineModulePass(
     for (const verdict of remarks.loops) {
       if (verdict.vectorized || verdict.blockers.length > 0) continue;
       const loop = survivors.get(verdict);
-      const message = "no loop is left: it never runs, has no effect, or was unrolled in full";
+      const message = "no loop is left: it never runs, or nothing depends on what it does";
       verdict.blockers.push(loop ? reasonFor(loop) : { code: "removed", message, location: verdict.location });
     }
   },

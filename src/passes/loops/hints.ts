@@ -1,5 +1,5 @@
 /** Reading a loop's hints, saying what became of each, and passing on the rest. */
-import { findHint, loopHints, setLoopHints } from "../../dialects/loop-attributes.js";
+import { findHint, loopHints, loopVersion, setLoopHints } from "../../dialects/loop-attributes.js";
 import type { Hint } from "../../ir/attributes.js";
 import type { Operation } from "../../ir/operation.js";
 import type { HintFate, Remarks } from "../remarks.js";
@@ -15,6 +15,11 @@ export function booleanHint(loop: Operation, name: string): boolean | undefined 
   return hint && Boolean(hint.value ?? true);
 }
 
+/** What becomes of a hint in a remainder or a fallback says little about it. */
+export function isMainLoop(loop: Operation): boolean {
+  return (loopVersion(loop) ?? "vector") === "vector";
+}
+
 /** Does nothing if the loop lacks the hint. Among the copies of one source loop, `applied` outweighs the others. */
 export function recordFate(
   remarks: Remarks,
@@ -25,7 +30,7 @@ export function recordFate(
 ): void {
   const hint = findHint(loop, name);
   const verdict = remarks.verdictOf(loop);
-  if (!hint || !verdict) return;
+  if (!hint || !verdict || !isMainLoop(loop)) return;
   const position = verdict.hints.findIndex((known) => known.name === name && known.value === hint.value);
   if (position < 0) verdict.hints.push({ name, value: hint.value, fate, reason });
   else if (fate === "applied") verdict.hints[position] = { name, value: hint.value, fate, reason };
@@ -44,4 +49,23 @@ export function passOnHints(
   const following = followups.flatMap((name) => findHint(loop, name)?.followup ?? []);
   const beside = loopHints(loop).filter((hint) => !isConsumed(hint.name));
   setLoopHints(loop, [...new Map([...beside, ...following, ...marks].map((hint) => [hint.name, hint])).values()]);
+}
+
+/** Records the refusal, and warns as clang does of a transform that was asked for and not done. */
+export function refuseHints(
+  remarks: Remarks,
+  loop: Operation,
+  names: readonly string[],
+  warning: string,
+  reason: string,
+): void {
+  for (const name of names) recordFate(remarks, loop, name, "refused", reason);
+  const message = `${warning}: ${reason}`;
+  const isRepeat = remarks.all.some((remark) => remark.message === message && remark.location === loop.location);
+  if (!isRepeat && isMainLoop(loop)) remarks.add("warning", "hint-refused", message, { at: loop, loop });
+}
+
+/** Whether the user has asked for anything, in which case no transform should act on its own. */
+export function hasTransformHints(loop: Operation): boolean {
+  return loopHints(loop).some(({ name }) => name !== "mustprogress");
 }

@@ -1,12 +1,12 @@
 /** What a loop's hints and the options ask of the vectorizer. */
 import type { Blocker } from "../../analysis/blocker.js";
-import { loopHints, loopVersion, SIMD } from "../../dialects/loop-attributes.js";
+import { findHint, loopHints, loopVersion, SIMD } from "../../dialects/loop-attributes.js";
 import type { Operation } from "../../ir/operation.js";
 import type { Stage } from "../../vplan/lower/index.js";
 import { MAX_WIDTH } from "../../vplan/planner.js";
 import type { PassOptions } from "../pass.js";
 import type { Remarks } from "../remarks.js";
-import { booleanHint, numberHint, passOnHints, recordFate } from "./hints.js";
+import { booleanHint, numberHint, passOnHints, recordFate, refuseHints } from "./hints.js";
 
 const MAX_INTERLEAVE = 16;
 const [ENABLE, WIDTH, COUNT] = ["vectorize.enable", "vectorize.width", "interleave.count"];
@@ -27,6 +27,12 @@ const isWidth = (width: number): boolean => width <= MAX_WIDTH && Number.isInteg
 const isCount = (count: number): boolean => count >= 1 && count <= MAX_INTERLEAVE;
 const isVectorizeHint = (name: string): boolean => name.startsWith("vectorize.") || name.startsWith("interleave.");
 
+/** A loop that forbids unrolling, or asks for its own after vectorization, is not interleaved on top of that. */
+function controlsUnrolling(loop: Operation): boolean {
+  const hints = [...loopHints(loop), ...(findHint(loop, "vectorize.followup_all")?.followup ?? [])];
+  return hints.some(({ name }) => ["unroll.disable", "unroll.count", "pipeline.initiationinterval"].includes(name));
+}
+
 function refusalOf(loop: Operation, { vf }: PassOptions, isAskedFor: boolean): string | undefined {
   if (numberHint(loop, "isvectorized") === 1) return "the loop is marked as vectorized already";
   if (booleanHint(loop, ENABLE) === false) return "a hint disables vectorization";
@@ -44,7 +50,7 @@ export function requestOf(loop: Operation, options: PassOptions): Request {
   return {
     refusal: message === undefined ? undefined : { code: "disabled", message, location: loop.location },
     vf,
-    uf: options.uf ?? (isCount(count) ? count : booleanHint(loop, "unroll.disable") ? 1 : undefined),
+    uf: options.uf ?? (isCount(count) ? count : controlsUnrolling(loop) ? 1 : undefined),
     isForced: isAskedFor || vf !== undefined,
     mayReorderFloats: isAskedFor || loop.attributes.has(SIMD),
     wantsFoldedTail: booleanHint(loop, PREDICATE) === true,
@@ -84,10 +90,12 @@ export function settleRefusedHints(loop: Operation, reason: Blocker, remarks: Re
       recordFate(remarks, loop, name, "applied");
     else recordFate(remarks, loop, name, reason.code === "disabled" ? "superseded" : "refused", reason.message);
   }
-  if (reason.code !== "disabled" && (booleanHint(loop, ENABLE) || (numberHint(loop, WIDTH) ?? 0) > 1)) {
-    remarks.add("warning", "hint-refused", `loop not vectorized: ${reason.message}`, { at: loop, loop });
-  }
-  if (reason.code !== "disabled") passOnHints(loop, isVectorizeHint, ["vectorize.followup_all"]);
+  const isAskedFor = booleanHint(loop, ENABLE) || (numberHint(loop, WIDTH) ?? 0) > 1;
+  if (reason.code !== "disabled" && isAskedFor) refuseHints(remarks, loop, [], "loop not vectorized", reason.message);
+  // A hint that disables stays, so that whoever reads the output obeys it too.
+  const isConsumed =
+    reason.code === "disabled" ? (name: string) => name.startsWith("vectorize.followup") : isVectorizeHint;
+  passOnHints(loop, isConsumed, ["vectorize.followup_all"]);
 }
 
 export function passOnVectorizeHints(loop: Operation): void {
@@ -95,4 +103,17 @@ export function passOnVectorizeHints(loop: Operation): void {
   const own =
     version === "vector" || version === "epilogue" ? "vectorize.followup_vectorized" : "vectorize.followup_epilogue";
   passOnHints(loop, isVectorizeHint, ["vectorize.followup_all", own], [{ name: "isvectorized", value: 1 }]);
+}
+
+/** The count of a loop that asks to be interleaved at width 1. */
+export function scalarInterleaveCount(loop: Operation): number | undefined {
+  const count = numberHint(loop, COUNT) ?? 0;
+  const isAllowed =
+    numberHint(loop, WIDTH) === 1 && booleanHint(loop, ENABLE) !== false && numberHint(loop, "isvectorized") !== 1;
+  return isAllowed && count > 1 && isCount(count) ? count : undefined;
+}
+
+export function settleScalarInterleave(loop: Operation, blocker: Blocker | undefined, remarks: Remarks): void {
+  if (blocker) refuseHints(remarks, loop, [COUNT, ENABLE], "loop not interleaved", blocker.message);
+  else for (const name of [COUNT, ENABLE]) recordFate(remarks, loop, name, "applied");
 }

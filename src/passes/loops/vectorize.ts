@@ -16,10 +16,20 @@ import { replaceLoop, skipAhead } from "../../vplan/lower/index.js";
 import type { MemorySize } from "../../vplan/lower/readable.js";
 import { availableTrips, choosePlan, type Decision } from "../../vplan/planner.js";
 import { definePass, type PassContext } from "../pass.js";
+import { loopsWithin } from "./counted-loops.js";
 import { uncountedLoop } from "./explain-leftovers.js";
 import { emitReadableBytes } from "./readable-bytes.js";
 import { standInFor } from "./search-loops.js";
-import { passOnVectorizeHints, requestOf, settleAppliedHints, settleRefusedHints } from "./vectorize-hints.js";
+import { unrollBy } from "./unroll.js";
+import { asksForJam } from "./unroll-and-jam.js";
+import {
+  passOnVectorizeHints,
+  requestOf,
+  scalarInterleaveCount,
+  settleAppliedHints,
+  settleRefusedHints,
+  settleScalarInterleave,
+} from "./vectorize-hints.js";
 import { recordVectorized, recordVerdict, summarizePairs } from "./verdicts.js";
 
 /** The estimates are rough, so a vector loop must be this much cheaper than the scalar one. */
@@ -96,6 +106,10 @@ function attempt(loop: Operation, { options }: PassContext, search?: Search): At
 }
 
 function refuse({ loop, legality, decision, blockers }: Attempt, { remarks }: PassContext): void {
+  const id = remarks.verdictOf(loop)?.id;
+  if (remarks.all.some((remark) => remark.code === "distribute" && remark.loop === id)) {
+    remarks.add("missed", blockers[0].code, `one part stays scalar: ${blockers[0].message}`, { at: loop, loop });
+  }
   recordVerdict(remarks, loop, {
     blockers: [...blockers],
     pairs: legality ? summarizePairs(legality) : [],
@@ -107,7 +121,12 @@ function refuse({ loop, legality, decision, blockers }: Attempt, { remarks }: Pa
 function settle(tried: Attempt, context: PassContext, lower = replaceLoop): void {
   const { loop, decision, blockers } = tried;
   if (!decision || blockers.length > 0) {
+    const count = lower === replaceLoop ? scalarInterleaveCount(loop) : undefined;
+    const [obstacle] = count ? analyzeLegality(loop, { mayReorderFloats: false }).blockers : [];
+    if (count) settleScalarInterleave(loop, obstacle, context.remarks);
     refuse(tried, context);
+    // Parts run one after the other, so at width 1 interleaving is unrolling.
+    if (count && !obstacle) for (const made of Object.values(unrollBy(loop, count))) passOnVectorizeHints(made);
     return;
   }
   recordVectorized(context.remarks, loop, decision);
@@ -130,7 +149,6 @@ function vectorizeSearch(search: Operation, context: PassContext): void {
   loop.erase();
 }
 
-const loopsWithin = (op: Operation): Operation[] => op.nested().filter((inner) => inner.has("loop"));
 const isCandidate = (loop: Operation): boolean => loop.name === "scf.for" && loopVersion(loop) === undefined;
 
 function leaveTo(loop: Operation, other: Operation, code: "inner-loop" | "outer-loop", context: PassContext): void {
@@ -147,7 +165,8 @@ function vectorizeNest(outer: Operation, context: PassContext): void {
     .filter(isCandidate)
     .map((loop) => attempt(loop, context));
   const innerGain = Math.max(0, ...inner.map(({ gain }) => gain));
-  const isForbidden = inner.some(({ blockers }) => blockers[0]?.code === "disabled");
+  const isLeftToJam = asksForJam(outer) && !requestOf(outer, { ...context.options, vf: undefined }).isForced;
+  const isForbidden = isLeftToJam || inner.some(({ blockers }) => blockers[0]?.code === "disabled");
   const whole = isForbidden ? undefined : attempt(outer, context);
   if (whole && whole.gain * WORTHWHILE > innerGain) {
     for (const { loop } of inner) leaveTo(loop, outer, "outer-loop", context);

@@ -66,8 +66,7 @@ export class RecipeCosts {
     const registers = this.registers(data);
     if (recipe.has("gather") || recipe.has("scatter")) return vf * costs.gather;
     if (recipe.has("expand")) return vf * costs.emulatedMask;
-    if (recipe.has("compress"))
-      return bitsOf(data.type) < 32 ? vf * costs.emulatedMask : registers * (3 + costs.maskedStore / 2);
+    if (recipe.has("compress")) return bitsOf(data.type) < 32 ? vf * costs.emulatedMask : 16 + 5 * registers;
     if (!recipe.mask) return registers * (writes ? costs.store : costs.load);
     if (bitsOf(data.type) < (target.maskedLaneBits ?? Infinity)) return vf * costs.emulatedMask;
     return registers * (writes ? costs.maskedStore : costs.maskedLoad);

@@ -49,6 +49,11 @@ export function partialChains(carried: Carried): readonly Chain[] {
   return carried.kind === "reduction" || carried.kind === "ordered" || carried.kind === "cursor" ? [carried.chain] : [];
 }
 
+export function argumentsOf(carried: Carried): Value[] {
+  if (carried.kind === "induction") return [carried.argument];
+  return ("chain" in carried ? [carried.chain] : partialChains(carried)).map((chain) => chain.argument);
+}
+
 export function reordersFloats(carried: Carried): boolean {
   if (carried.kind === "reduction" || carried.kind === "scan") return carried.fold.operator.rounds === true;
   return carried.kind === "float-induction";

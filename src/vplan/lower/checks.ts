@@ -157,7 +157,7 @@ function hasShortTripCount(loop: Operation): boolean {
 /** Undefined when the plan needs no check. */
 export function emitChecks(
   builder: CoreBuilder,
-  { legality, vf, hasNarrowStamps }: LoopPlan,
+  { legality, vf, hasNarrowStamps }: Pick<LoopPlan, "legality" | "vf" | "hasNarrowStamps">,
   trips: Value,
 ): Value | undefined {
   const { loop, unitStrides } = legality;

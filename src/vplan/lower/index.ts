@@ -34,7 +34,7 @@ function vectorEnd(builder: CoreBuilder, { plan, uf }: Stage, trips: Value): Val
   return builder.sub(available, builder.apply("arith.remui", [available, builder.constant(stride, i64)]));
 }
 
-function emitRemainder(builder: CoreBuilder, loop: Operation, { from, end, starts }: Stretch): Operation {
+export function emitRemainder(builder: CoreBuilder, loop: Operation, { from, end, starts }: Stretch): Operation {
   const { lower, upper, step } = forParts(loop);
   const moved = builder.add(lower, builder.mul(builder.resize(from, lower.type, "signed"), step));
   // One step past the last iteration may not fit the counter's type.

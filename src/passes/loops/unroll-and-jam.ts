@@ -1,0 +1,234 @@
+/**
+ * Unrolls an outer loop and fuses the copies of its inner loops.
+ *
+ *   for i { for j { f(i, j) } }   =>   for i step 2 { for j { f(i, j); f(i + 1, j) } }
+ *
+ * The iterations then run side by side, so the outer loop may carry no dependence among them, except within a
+ * stretch of plain ops, whose copies still run one after the other. With no hint, the same transform tiles a
+ * matrix product into registers: each load that the outer loop does not move then serves several rows.
+ */
+import { constantStride, counterOf, loopAccess } from "../../analysis/accesses.js";
+import { staticOrderings, topLevelOp } from "../../analysis/body-order.js";
+import { constantTripCount, inductionOf } from "../../analysis/inductions.js";
+import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
+import { forParts } from "../../dialects/accessors.js";
+import type { CoreBuilder } from "../../dialects/core-builder.js";
+import { findHint, loopHints, setLoopHints, setParallelGroups } from "../../dialects/loop-attributes.js";
+import { Mapping } from "../../ir/clone.js";
+import type { Block, Operation, Value } from "../../ir/operation.js";
+import { enclosing } from "../../ir/symbols.js";
+import { definePass, type PassContext } from "../pass.js";
+import { copyingFault, counterAt, innermostFirst, loopsWithin, takeSeveralAtOnce } from "./counted-loops.js";
+import { booleanHint, hasTransformHints, numberHint, passOnHints, recordFate, refuseHints } from "./hints.js";
+import { tidy } from "./tidy.js";
+
+const [ENABLE, COUNT, DISABLE] = ["unroll_and_jam.enable", "unroll_and_jam.count", "unroll_and_jam.disable"];
+const DEFAULT_COUNT = 4;
+
+const isJamHint = (name: string): boolean => name.startsWith("unroll_and_jam.");
+const holdsLoop = (op: Operation): boolean => op.has("loop") || loopsWithin(op).length > 0;
+
+export function asksForJam(loop: Operation): boolean {
+  return !booleanHint(loop, DISABLE) && (booleanHint(loop, ENABLE) === true || (numberHint(loop, COUNT) ?? 0) > 1);
+}
+
+/** The block's ops, cut so that an op that holds a loop stands alone. */
+function stretchesOf(block: Block): Operation[][] {
+  const stretches: Operation[][] = [[]];
+  for (const op of block.ops().slice(0, -1)) {
+    if (holdsLoop(op)) stretches.push([op], []);
+    else stretches[stretches.length - 1].push(op);
+  }
+  return stretches;
+}
+
+function unfusable(outer: Operation): Operation | undefined {
+  const controls = (op: Operation): readonly Value[] | undefined =>
+    ({ "scf.for": op.operands.slice(0, 3), "scf.if": op.operands })[op.name];
+  return outer.nested().find((op) => holdsLoop(op) && !controls(op)?.every((value) => !outer.defines(value)));
+}
+
+/** The next copy needs a carried value no earlier than the stretch in which this copy computes it. */
+function carriesThroughInnerLoop(outer: Operation, stretchOf: (op: Operation) => number): boolean {
+  const { iterArgs, yields } = forParts(outer);
+  return iterArgs.some((argument, position) => {
+    const { op } = yields[position];
+    if (inductionOf(outer, argument) || !outer.defines(yields[position])) return false;
+    if (!op) return true;
+    return argument
+      .users()
+      .some((user) => stretchOf(user) < stretchOf(op) || (stretchOf(user) === stretchOf(op) && holdsLoop(op)));
+  });
+}
+
+function jamFault(outer: Operation, count: number): string | undefined {
+  const fault = copyingFault(outer, count);
+  if (fault || loopsWithin(outer).length === 0) return fault ?? "it has no inner loop";
+  const varying = unfusable(outer);
+  if (varying) return `the ${varying.name} on line ${varying.location.line} is not the same for all outer iterations`;
+
+  const stretches = stretchesOf(outer.body);
+  const positions = new Map(stretches.flatMap((ops, position) => ops.map((op) => [op, position] as const)));
+  const stretchOf = (op: Operation): number => positions.get(topLevelOp(op, outer)) ?? stretches.length;
+  if (carriesThroughInnerLoop(outer, stretchOf))
+    return "a value is carried through the inner loop to the next outer iteration";
+  const orderings = staticOrderings(outer);
+  const broken = orderings?.find(
+    ({ first, second, backward }) => backward < count && (stretchOf(first) !== stretchOf(second) || holdsLoop(first)),
+  );
+  return orderings ? broken && `${broken.why}, across outer iterations` : "it has too many accesses to compare";
+}
+
+/** Emits the block for all copies. `beforeCopy` runs in front of each copy of each stretch. */
+function jamBlock(
+  builder: CoreBuilder,
+  block: Block,
+  copies: readonly Mapping[],
+  beforeCopy?: (copy: number) => void,
+): Value[] {
+  for (const ops of stretchesOf(block)) {
+    const isFused = ops.length === 1 && holdsLoop(ops[0]);
+    for (const [copy, mapping] of copies.entries()) {
+      beforeCopy?.(copy);
+      if (!isFused) for (const op of ops) builder.clone(op, mapping);
+    }
+    if (isFused) fuse(builder, ops[0], copies);
+  }
+  return copies.flatMap((mapping) => mapping.getAll(block.terminator.operands));
+}
+
+function shareOut(originals: readonly Value[], values: readonly Value[], copies: readonly Mapping[]): void {
+  for (const [copy, mapping] of copies.entries()) mapping.setAll(originals, values.slice(copy * originals.length));
+}
+
+function fuse(builder: CoreBuilder, op: Operation, copies: readonly Mapping[]): void {
+  if (op.name === "scf.if") {
+    const [then, otherwise] = op.regions.map(
+      ({ entry }) => entry && ((inner: CoreBuilder) => jamBlock(inner, entry, copies)),
+    );
+    shareOut(op.results, builder.ifThen(op.operands[0], then, otherwise).results, copies);
+    return;
+  }
+  const { lower, upper, step, inits, iterArgs, inductionVariable } = forParts(op);
+  const starts = copies.flatMap((mapping) => mapping.getAll(inits));
+  const fused = builder.forLoop(lower, upper, step, starts, (inner, [counter, ...carried]) => {
+    for (const mapping of copies) mapping.set(inductionVariable, counter);
+    shareOut(iterArgs, carried, copies);
+    return jamBlock(inner, op.body, copies);
+  });
+  fused.location = op.location;
+  for (const [name, attribute] of op.attributes) fused.attributes.set(name, attribute);
+  // Its promise was about one outer iteration.
+  setParallelGroups(fused, []);
+  shareOut(op.results, fused.results, copies);
+}
+
+function jam(outer: Operation, count: number): { main: Operation; remainder: Operation } {
+  const { iterArgs, yields, inductionVariable } = forParts(outer);
+  const updates = iterArgs.flatMap((argument) => inductionOf(outer, argument)?.updates ?? []);
+  for (const update of updates.toReversed())
+    outer.body.insert(update, outer.body.first === update ? update.next : outer.body.first);
+
+  return takeSeveralAtOnce(outer, count, (builder, first, carried) => {
+    const copies = Array.from({ length: count }, (_, copy) =>
+      new Mapping().set(inductionVariable, counterAt(builder, outer, first, copy)),
+    );
+    const passCarried = (copy: number): unknown =>
+      copies[copy].setAll(iterArgs, copy === 0 ? carried : copies[copy - 1].getAll(yields));
+    jamBlock(builder, outer.body, copies, passCarried);
+    return copies[count - 1].getAll(yields);
+  });
+}
+
+function passOnJamHints(loop: Operation, role: "" | "remainder_"): void {
+  const forInner = ["all", `${role}inner`].flatMap(
+    (name) => findHint(loop, `unroll_and_jam.followup_${name}`)?.followup ?? [],
+  );
+  for (const inner of loopsWithin(loop)) {
+    const isReplaced = (name: string): boolean =>
+      forInner.some((hint) => hint.name.split(".")[0] === name.split(".")[0]);
+    setLoopHints(inner, [...loopHints(inner).filter(({ name }) => !isReplaced(name)), ...forInner]);
+  }
+  passOnHints(
+    loop,
+    isJamHint,
+    ["unroll_and_jam.followup_all", `unroll_and_jam.followup_${role}outer`],
+    [{ name: DISABLE }],
+  );
+}
+
+function jamAsHinted(outer: Operation, { remarks }: PassContext): boolean {
+  if (booleanHint(outer, DISABLE))
+    for (const name of [ENABLE, COUNT]) recordFate(remarks, outer, name, "superseded", DISABLE);
+  if (numberHint(outer, COUNT) === 1) recordFate(remarks, outer, COUNT, "applied");
+  if (!asksForJam(outer)) return false;
+  const count = Math.max(1, numberHint(outer, COUNT) ?? DEFAULT_COUNT);
+  const fault = jamFault(outer, count);
+  if (fault) {
+    refuseHints(remarks, outer, [ENABLE, COUNT], "loop not unroll-and-jammed", fault);
+    passOnJamHints(outer, "");
+    return false;
+  }
+  for (const name of [ENABLE, COUNT]) recordFate(remarks, outer, name, "applied");
+  const { main, remainder } = jam(outer, count);
+  passOnJamHints(main, "");
+  passOnJamHints(remainder, "remainder_");
+  return true;
+}
+
+export const unrollAndJam = definePass(
+  "unroll-and-jam",
+  "Unrolls an outer loop and fuses its inner loops, as a hint asks.",
+  (fn, context) => {
+    if (!loopsWithin(fn).some((loop) => loopHints(loop).some(({ name }) => isJamHint(name)))) return;
+    // The vectorizer leaves the bounds of its loops inside the outer loop.
+    tidy(fn, context);
+    const jammed = innermostFirst(fn).filter((loop) => jamAsHinted(loop, context));
+    if (jammed.length > 0) tidy(fn, context);
+  },
+);
+
+/** Three loops, the innermost a sum with a load that runs along the middle loop and stands still in the outer one. */
+function reusesRows(outer: Operation): boolean {
+  const [middle, inner, ...more] = loopsWithin(outer);
+  const isNest =
+    inner &&
+    more.length === 0 &&
+    middle.contains(inner) &&
+    [outer, middle, inner].every((loop) => loop.name === "scf.for");
+  if (!isNest || inner.results.length === 0 || (constantTripCount(outer) ?? Infinity) < DEFAULT_COUNT) return false;
+  const [fromOuter, fromMiddle] = [new ScalarEvolution(outer), new ScalarEvolution(middle)];
+  return inner.body.ops().some((op) => {
+    const [across, along] = [loopAccess(op, outer, fromOuter), loopAccess(op, middle, fromMiddle)];
+    return (
+      across?.linear &&
+      along &&
+      !along.writes &&
+      !across.offset.mentions(counterOf(outer)) &&
+      constantStride(along) === along.size
+    );
+  });
+}
+
+export const tileRegisters = definePass(
+  "tile-registers",
+  "Computes several rows of a matrix product at once.",
+  (fn, context) => {
+    const { remarks, options } = context;
+    const parentOf = (loop: Operation | undefined): Operation | undefined =>
+      loop && enclosing(loop, (op) => op.has("loop"));
+    const nests = new Set(options.vf === 1 ? [] : loopsWithin(fn).flatMap((loop) => parentOf(parentOf(loop)) ?? []));
+    const tiles = [...nests].filter(
+      (outer) =>
+        reusesRows(outer) && ![outer, ...loopsWithin(outer)].some(hasTransformHints) && !jamFault(outer, DEFAULT_COUNT),
+    );
+    for (const outer of tiles) {
+      remarks.add("applied", "register-tiling", `${DEFAULT_COUNT} iterations run side by side, and share their loads`, {
+        at: outer,
+        loop: outer,
+      });
+      jam(outer, DEFAULT_COUNT);
+    }
+    if (tiles.length > 0) tidy(fn, context);
+  },
+);

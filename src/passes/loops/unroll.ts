@@ -1,0 +1,94 @@
+/**
+ * Full and partial unrolling. Both keep the order of everything, so only the trip count and the size can stop them.
+ *
+ * With no hint, a short loop of constant length inside another is unrolled in full, so that the outer loop becomes
+ * the innermost one and its accesses can form interleave groups.
+ */
+import { constantTripCount } from "../../analysis/inductions.js";
+import { forParts } from "../../dialects/accessors.js";
+import { CoreBuilder } from "../../dialects/core-builder.js";
+
+import type { Operation } from "../../ir/operation.js";
+import { enclosing } from "../../ir/symbols.js";
+import { definePass, type PassContext } from "../pass.js";
+import { cloneIterations, copyingFault, innermostFirst, loopsWithin, takeSeveralAtOnce } from "./counted-loops.js";
+import { booleanHint, hasTransformHints, numberHint, passOnHints, recordFate, refuseHints } from "./hints.js";
+import { tidy } from "./tidy.js";
+import { recordVerdict } from "./verdicts.js";
+
+const [FULL, ENABLE, COUNT, DISABLE] = ["unroll.full", "unroll.enable", "unroll.count", "unroll.disable"];
+/** What `unroll.enable` unrolls in full, and by how much it unrolls the rest. */
+const ENABLED = { ops: 2000, count: 4 };
+const UNHINTED = { ops: 200, trips: 9 };
+
+const isUnrollHint = (name: string): boolean => name.startsWith("unroll.");
+
+function isShortInnerLoop(loop: Operation, trips: number, { options }: PassContext): boolean {
+  const outer = enclosing(loop, (op) => op.has("loop"));
+  const hasHints = [loop, outer].some((op) => op && hasTransformHints(op));
+  if (!outer || hasHints || options.vf !== undefined || loopsWithin(loop).length > 0) return false;
+  return trips <= UNHINTED.trips && trips * loop.nested().length <= UNHINTED.ops;
+}
+
+function unrollInFull(loop: Operation, context: PassContext): boolean {
+  const { remarks } = context;
+  if (booleanHint(loop, DISABLE)) return false;
+  const trips = Number((loop.name === "scf.for" ? constantTripCount(loop) : undefined) ?? Infinity);
+  const isAskedFor =
+    booleanHint(loop, FULL) ||
+    (booleanHint(loop, ENABLE) && !numberHint(loop, COUNT) && trips * loop.nested().length <= ENABLED.ops);
+  if (!isAskedFor && !isShortInnerLoop(loop, trips, context)) return false;
+  const fault = trips === Infinity ? "its trip count is not a constant" : copyingFault(loop, trips);
+  if (fault) {
+    refuseHints(remarks, loop, [FULL], "loop not unrolled", fault);
+    passOnHints(loop, (name) => name === FULL, []);
+    return false;
+  }
+
+  for (const name of [FULL, ENABLE]) recordFate(remarks, loop, name, "applied");
+  const message = `its ${trips} iterations are unrolled in full, so no loop is left`;
+  recordVerdict(remarks, loop, { blockers: [{ code: "unrolled", message, location: loop.location }] });
+  loop.replaceWith(cloneIterations(CoreBuilder.before(loop), loop, undefined, trips, forParts(loop).inits));
+  return true;
+}
+
+export const unrollFull = definePass(
+  "unroll-full",
+  "Replaces a loop of constant length with its iterations.",
+  (fn, context) => {
+    const unrolled = innermostFirst(fn).filter((loop) => unrollInFull(loop, context));
+    if (unrolled.length > 0) tidy(fn, context);
+  },
+);
+
+export function unrollBy(loop: Operation, count: number): { main: Operation; remainder: Operation } {
+  return takeSeveralAtOnce(loop, count, (builder, first, carried) =>
+    cloneIterations(builder, loop, first, count, carried),
+  );
+}
+
+function unrollInPart(loop: Operation, { remarks }: PassContext): boolean {
+  const count = numberHint(loop, COUNT) ?? (booleanHint(loop, ENABLE) ? ENABLED.count : undefined);
+  if (booleanHint(loop, DISABLE)) {
+    for (const name of [FULL, ENABLE, COUNT]) recordFate(remarks, loop, name, "superseded", DISABLE);
+    return false;
+  }
+  if (count === undefined) return false;
+  const fault = count < 1 ? "a count must be positive" : copyingFault(loop, count);
+  if (fault) refuseHints(remarks, loop, [ENABLE, COUNT], "loop not unrolled", fault);
+  else for (const name of [ENABLE, COUNT]) recordFate(remarks, loop, name, "applied");
+  if (fault || count === 1) {
+    passOnHints(loop, isUnrollHint, ["unroll.followup_all"]);
+    return false;
+  }
+
+  const { main, remainder } = unrollBy(loop, count);
+  passOnHints(main, isUnrollHint, ["unroll.followup_all", "unroll.followup_unrolled"], [{ name: DISABLE }]);
+  passOnHints(remainder, isUnrollHint, ["unroll.followup_all", "unroll.followup_remainder"], [{ name: DISABLE }]);
+  return true;
+}
+
+export const unroll = definePass("unroll", "Runs several iterations in each trip, as a hint asks.", (fn, context) => {
+  const unrolled = innermostFirst(fn).filter((loop) => unrollInPart(loop, context));
+  if (unrolled.length > 0) tidy(fn, context);
+});
