@@ -1,0 +1,144 @@
+/**
+ * Splits a loop, so that what cannot be vectorized no longer holds back what can.
+ *
+ *   for i { h = mix(h, p[i]); c[i] = f(a[i]) }   =>   for i { c[i] = f(a[i]) }; for i { h = mix(h, p[i]) }
+ *
+ * A hint asks for it; without one, it is done when the cost model finds the parts cheaper than the whole. Arrays that
+ * may overlap are checked at run time, with the whole loop as the fallback.
+ */
+import { forParts } from "../../dialects/accessors.js";
+import { CoreBuilder } from "../../dialects/core-builder.js";
+import { findHint, loopVersion, setLoopVersion } from "../../dialects/loop-attributes.js";
+import { Mapping } from "../../ir/clone.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { scalarLoopCost } from "../../vplan/cost/index.js";
+import { analyzeLegality, type Legality } from "../../vplan/legality/index.js";
+import { emitChecks } from "../../vplan/lower/checks.js";
+import { expandTripCount } from "../../vplan/lower/expand.js";
+import { choosePlan } from "../../vplan/planner.js";
+import { definePass, type PassContext, type PassOptions } from "../pass.js";
+import { innermostFirst, loopsWithin } from "./counted-loops.js";
+import { booleanHint, hasTransformHints, passOnHints, recordFate, refuseHints } from "./hints.js";
+import { type Part, partition, stallingPairs } from "./partitions.js";
+import { tidy } from "./tidy.js";
+import { requestOf } from "./vectorize-hints.js";
+
+const ENABLE = "distribute.enable";
+/** The parts walk memory more than once, which the estimates leave out. */
+const WORTHWHILE = 0.8;
+
+const isDistributeHint = (name: string): boolean => name.startsWith("distribute.");
+
+function legalityOf(loop: Operation, options: PassOptions): Legality {
+  return analyzeLegality(loop, { mayReorderFloats: requestOf(loop, options).mayReorderFloats, aliasChecks: "overlap" });
+}
+
+/** Emits a loop for each part. `finals` are the values that they leave in place of the whole loop's results. */
+function emitParts(
+  builder: CoreBuilder,
+  loop: Operation,
+  parts: readonly Part[],
+): { loops: Operation[]; finals: Value[] } {
+  const { lower, upper, step, inits, iterArgs, yields, inductionVariable } = forParts(loop);
+  const finals = [...inits];
+  const loops = parts.map((part) => {
+    const positions = [...iterArgs.keys()].filter((position) => part.has(iterArgs[position]));
+    const own = (values: readonly Value[]): Value[] => positions.map((position) => values[position]);
+    const made = builder.forLoop(lower, upper, step, own(inits), (inner, args) => {
+      const originals = [inductionVariable, ...own(iterArgs)];
+      const mapping = new Mapping().setAll(originals, args);
+      for (const [position, argument] of args.entries()) argument.name = originals[position].name;
+      for (const op of loop.body.ops().filter((member) => part.has(member))) inner.clone(op, mapping);
+      return mapping.getAll(own(yields));
+    });
+    for (const [name, attribute] of loop.attributes) made.attributes.set(name, attribute);
+    for (const [index, position] of positions.entries()) finals[position] = made.results[index];
+    return made;
+  });
+  return { loops, finals };
+}
+
+function bestCost(legality: Legality, options: PassOptions): number {
+  const scalar = scalarLoopCost(legality, options.target);
+  const vector =
+    legality.blockers.length === 0 ? choosePlan(legality, { target: options.target, foldsTail: false }) : undefined;
+  return Math.min(scalar, vector?.cost ?? scalar);
+}
+
+function paysOff(whole: Legality, parts: readonly Part[], options: PassOptions): boolean {
+  const { loops } = emitParts(CoreBuilder.before(whole.loop), whole.loop, parts);
+  const cost = loops.reduce((sum, loop) => sum + bestCost(legalityOf(loop, options), options), 0);
+  for (const loop of loops) loop.erase();
+  return cost < WORTHWHILE * bestCost(whole, options);
+}
+
+function split(legality: Legality, parts: readonly Part[], { remarks, options }: PassContext): void {
+  const { loop } = legality;
+  recordFate(remarks, loop, ENABLE, "applied");
+  remarks.add("applied", "distribute", `it is split into ${parts.length} loops, each vectorized or not on its own`, {
+    at: loop,
+    loop,
+  });
+  const distributed = (builder: CoreBuilder): Value[] => {
+    const { loops, finals } = emitParts(builder, loop, parts);
+    for (const part of loops) {
+      const hasOwnFollowups = ["coincident", "sequential"].some((name) =>
+        findHint(loop, `distribute.followup_${name}`),
+      );
+      const role = hasOwnFollowups && legalityOf(part, options).blockers.length > 0 ? "sequential" : "coincident";
+      passOnHints(part, isDistributeHint, ["distribute.followup_all", `distribute.followup_${role}`]);
+    }
+    return finals;
+  };
+  const whole = (builder: CoreBuilder): Value[] => {
+    const fallback = builder.clone(loop);
+    setLoopVersion(fallback, "fallback");
+    passOnHints(fallback, isDistributeHint, ["distribute.followup_fallback"]);
+    return fallback.results;
+  };
+  const outer = CoreBuilder.before(loop);
+  const checks = emitChecks(outer, { legality, vf: 1, hasNarrowStamps: false }, expandTripCount(outer, loop));
+  loop.replaceWith(checks ? outer.ifThen(checks, distributed, whole).results : distributed(outer));
+}
+
+function refuse(loop: Operation, reason: string, { remarks }: PassContext): false {
+  refuseHints(remarks, loop, [ENABLE], "loop not distributed", reason);
+  passOnHints(loop, isDistributeHint, ["distribute.followup_all"]);
+  return false;
+}
+
+function distributeLoop(loop: Operation, context: PassContext): boolean {
+  const { options } = context;
+  const isAskedFor = booleanHint(loop, ENABLE) === true;
+  const mayTry = options.vf === undefined && !loopVersion(loop) && !hasTransformHints(loop);
+  if (!isAskedFor && !mayTry) return false;
+  if (loop.name !== "scf.for" || loopsWithin(loop).length > 0) {
+    return isAskedFor && refuse(loop, "only an innermost loop with a trip count can be split", context);
+  }
+
+  const legality = legalityOf(loop, options);
+  const hasObstacle =
+    legality.blockers.length > 0 ||
+    stallingPairs(legality).length > 0 ||
+    legality.carried.some(({ kind }) => kind === "ordered");
+  const isAnalyzed = !legality.needsScalarTail && !legality.blockers.some(({ code }) => code === "too-large");
+  const parts = hasObstacle && isAnalyzed ? partition(legality) : [];
+  if (parts.length < 2) {
+    const reason = hasObstacle
+      ? "its statements depend on each other in a cycle"
+      : "there is no unsafe dependence to split off";
+    return isAskedFor && refuse(loop, reason, context);
+  }
+  if (!isAskedFor && !paysOff(legality, parts, options)) return false;
+  split(legality, parts, context);
+  return true;
+}
+
+export const distribute = definePass(
+  "distribute",
+  "Splits a loop into parts that can be vectorized and parts that cannot.",
+  (fn, context) => {
+    const changed = innermostFirst(fn).filter((loop) => distributeLoop(loop, context));
+    if (changed.length > 0) tidy(fn, context);
+  },
+);

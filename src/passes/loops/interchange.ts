@@ -1,0 +1,86 @@
+/**
+ * Swaps two nested loops when the outer one runs along memory and the inner one across it.
+ *
+ *   for j { for r { c[r * m + j] = ... } }   =>   for r { for j { c[r * m + j] = ... } }
+ *
+ * It is legal when the outer loop carries no dependence: each of its iterations keeps its own order.
+ */
+import { constantStride, loopAccess } from "../../analysis/accesses.js";
+import { staticOrderings } from "../../analysis/body-order.js";
+import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
+import { forParts } from "../../dialects/accessors.js";
+import { CoreBuilder } from "../../dialects/core-builder.js";
+import { setParallelGroups } from "../../dialects/loop-attributes.js";
+import { Mapping } from "../../ir/clone.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { definePass } from "../pass.js";
+import { innermostFirst, loopsWithin } from "./counted-loops.js";
+import { hasTransformHints } from "./hints.js";
+import { tidy } from "./tidy.js";
+
+/** Whether the two loops have nothing between them that matters, and bounds that do not depend on each other. */
+function isPerfectNest(outer: Operation, inner: Operation): boolean {
+  const isPlain = (loop: Operation): boolean =>
+    loop.name === "scf.for" && loop.results.length === 0 && !hasTransformHints(loop);
+  if (!isPlain(outer) || !isPlain(inner) || inner.operands.some((bound) => outer.defines(bound))) return false;
+  return outer.body
+    .ops()
+    .every((op) => op === inner || op.has("speculatable") || op.has("constant") || op.has("terminator"));
+}
+
+/** How many accesses jump through memory from one iteration of the loop to the next. */
+function countJumps(loop: Operation, ops: readonly Operation[]): number {
+  const evolution = new ScalarEvolution(loop);
+  const accesses = ops.flatMap((op) => loopAccess(op, loop, evolution) ?? []);
+  return accesses.filter((access) => Math.abs(constantStride(access) ?? Infinity) > access.size).length;
+}
+
+function swap(outer: Operation, inner: Operation): void {
+  const mapping = new Mapping();
+  const rebuild = (builder: CoreBuilder, loop: Operation, body: (builder: CoreBuilder) => void): void => {
+    const { lower, upper, step, inductionVariable } = forParts(loop);
+    builder.source = loop;
+    const rebuilt = builder.forLoop(lower, upper, step, [], (inside, [counter]): Value[] => {
+      counter.name = inductionVariable.name;
+      mapping.set(inductionVariable, counter);
+      body(inside);
+      return [];
+    });
+    for (const [name, attribute] of loop.attributes) rebuilt.attributes.set(name, attribute);
+    // The new outer loop also orders iterations of the old one, of which its promise said nothing.
+    if (loop === inner) setParallelGroups(rebuilt, []);
+  };
+  const between = outer.body.ops().filter((op) => op.isBefore(inner));
+  rebuild(CoreBuilder.before(outer), inner, (builder) =>
+    rebuild(builder, outer, (inside) => {
+      for (const op of between) inside.clone(op, mapping);
+      inside.cloneBody(inner.body, mapping);
+    }),
+  );
+  outer.erase();
+}
+
+export const interchange = definePass(
+  "interchange",
+  "Swaps nested loops so that the inner one runs along memory.",
+  (fn, context) => {
+    const { remarks, options } = context;
+    let changed = false;
+    for (const inner of options.vf === 1 ? [] : innermostFirst(fn)) {
+      const outer = inner.parentOp;
+      if (inner.isErased || !outer?.has("loop") || loopsWithin(outer).length !== 1 || !isPerfectNest(outer, inner))
+        continue;
+      if (countJumps(outer, inner.nested()) >= countJumps(inner, inner.nested())) continue;
+      if (!staticOrderings(outer)?.every(({ backward }) => backward === Infinity)) continue;
+      remarks.add(
+        "applied",
+        "interchange",
+        "it changes places with the loop within it, so that memory is walked in order",
+        { at: outer, loop: outer },
+      );
+      swap(outer, inner);
+      changed = true;
+    }
+    if (changed) tidy(fn, context);
+  },
+);
