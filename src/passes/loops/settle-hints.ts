@@ -1,0 +1,58 @@
+/** Gives a fate to each hint of the source that no transform has answered, so that none vanishes silently. */
+import type { Hint } from "../../ir/attributes.js";
+import { defineModulePass } from "../pass.js";
+import type { HintFate, LoopVerdict } from "../remarks.js";
+
+const DROPPED = "lanebook.dropped.";
+/** They describe the loop, or forbid something, so they hold whatever happens to it. */
+const STATEMENTS = /^(mustprogress|isvectorized|disable_nonforced|julia\..*|estimated_trip_count|.*\.disable)$/;
+const TRANSFORMS = /^(vectorize|interleave|unroll|unroll_and_jam|distribute|pipeline)\./;
+
+const leaves = (hints: readonly Hint[]): Hint[] =>
+  hints.flatMap((hint) => (hint.followup ? leaves(hint.followup) : [hint]));
+
+function fateOf({ name, value }: Hint, verdict: LoopVerdict): HintFate {
+  const isUnrolled = verdict.blockers.some(({ code }) => code === "unrolled");
+  if (name.startsWith(DROPPED)) {
+    const why = leaves(verdict.sourceHints).some((hint) => hint.name === "unroll.full")
+      ? "`unroll(full)` leaves no loop"
+      : "it emits no followup for it";
+    return {
+      name: name.slice(DROPPED.length),
+      value,
+      fate: "superseded",
+      reason: `clang drops it before any IR exists, since ${why}`,
+    };
+  }
+  if (STATEMENTS.test(name) || (TRANSFORMS.test(name) && value === false)) return { name, value, fate: "applied" };
+  if (name === "align")
+    return {
+      name,
+      value,
+      fate: "refused",
+      reason: "it is kept in the metadata, but where code lies is up to the backend",
+    };
+  if (!TRANSFORMS.test(name))
+    return { name, value, fate: "refused", reason: "no transform of that name exists; it is kept in the metadata" };
+  if (isUnrolled) return { name, value, fate: "superseded", reason: "unrolling in full leaves no loop" };
+  return {
+    name,
+    value,
+    fate: "refused",
+    reason: verdict.blockers[0]?.message ?? "the loop that it is meant for was never made",
+  };
+}
+
+export const settleHints = defineModulePass(
+  "settle-hints",
+  "Gives every remaining hint its fate.",
+  (_, { remarks }) => {
+    for (const verdict of remarks.loops) {
+      for (const hint of leaves(verdict.sourceHints)) {
+        const fate = fateOf(hint, verdict);
+        if (!verdict.hints.some(({ name, value }) => name === fate.name && value === fate.value))
+          verdict.hints.push(fate);
+      }
+    }
+  },
+);
