@@ -35,12 +35,12 @@ function spellValue(value: HostValue | Reference, type: Type): string {
 
 /** Cells of one type, from offset 0 on, are an array in which an element that is not read is `_`. */
 function spellCells(cells: readonly Cell[]): string {
-  const sorted = cells.toSorted((a, b) => a.offset - b.offset);
+  const sorted = cells.toSorted((a, b) => a.offset - b.offset).slice(0, MOST_SHOWN + 1);
   const [{ type }] = sorted;
   const size = hostLayout.sizeOf(type);
   const length = sorted[sorted.length - 1].offset / size + 1;
   const isArray = sorted.every((cell) => cell.type === type && cell.offset >= 0 && cell.offset % size === 0);
-  if (!isArray || length > MOST_SHOWN + 2 * cells.length) {
+  if (!isArray || length > MOST_SHOWN + 2 * sorted.length) {
     return spellList(
       sorted.map((cell) => `byte ${cell.offset}: ${spellType(cell.type)} ${spellValue(cell.value, cell.type)}`),
     );

@@ -24,9 +24,8 @@ import type { CheckReport, Failure } from "./report.js";
 import { backendStage, type CompiledBackend, interpretable, interpreted, passStages, type Stage } from "./stages.js";
 
 const FEWEST_ROUNDOFFS = 1024;
+const MOST_OVERRUNS = 8;
 const DEFAULT_WIDTHS = [4, 16];
-/** A function that overruns this many inputs is given no larger ones. */
-const MOST_OVERRUNS = 3;
 
 interface Plan {
   readonly original: Original;
@@ -61,16 +60,20 @@ class Checker {
     const { original, args, widths, reordering } = this.plan;
     if (args) return void this.samples.push(original.onArguments(args));
     const seen = new Set<string>();
+    /** A loop that misses its end at one trip count mostly does so on all its inputs, and each is slow. */
+    const endless = new Set<string>();
     for (const recipe of recipesAround(widths, reordering !== undefined)) {
-      const found = original.onRecipe(recipe);
+      const kind = `${recipe.trips} ${recipe.overlaps}`;
+      const found = endless.has(kind) ? undefined : original.onRecipe(recipe);
       if (!found) continue;
       const text = ("reason" in found ? found.input : original.describe(found.input)).join("\n");
+      if ("reason" in found && found.reason === "too long") endless.add(kind);
       if (!seen.has(text) && "reason" in found) this.discards.push(found);
       else if (!seen.has(text) && "outcome" in found) this.samples.push(found);
       seen.add(text);
-      const overruns = this.discards.filter((discard) => discard.reason === "too long").length;
+      if (endless.size > MOST_OVERRUNS && this.samples.length === 0) return;
       // With no parameters and nothing read from a global, there is only one input.
-      if (overruns > MOST_OVERRUNS + this.samples.length || (text === "" && recipe.flavor !== "counting")) return;
+      if (text === "" && (recipe.flavor !== "counting" || endless.size > 0)) return;
     }
   }
 

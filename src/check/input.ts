@@ -2,6 +2,7 @@
 import type { ArrayValue, HostValue } from "../backends/program.js";
 import { isArrayValue } from "../backends/runtime/arrays.js";
 import type { Scalar } from "../ir/definition.js";
+import type { Operation } from "../ir/operation.js";
 import type { Type } from "../ir/types.js";
 
 /** An array that arguments point into, or a global. */
@@ -36,6 +37,10 @@ export interface Cell {
 export interface Input {
   readonly args: readonly (HostValue | Reference)[];
   readonly areas: Area[];
+}
+
+export function parameterNames(fn: Operation): string[] {
+  return fn.body.args.map((argument, position) => `%${argument.name ?? `arg${position}`}`);
 }
 
 export function createArea(name: string, start: number, end: number): Area {

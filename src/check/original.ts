@@ -4,9 +4,10 @@ import { type HostValue, Trap } from "../backends/program.js";
 import { findFunction, sourceSignature } from "../backends/runtime/signature.js";
 import type { Diagnostic } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
+import { InputBuilder, type Pointee } from "./arguments.js";
 import { describeInput } from "./describe.js";
-import { Generator, type Pointees, parameterNames } from "./generate.js";
-import { type Input, inputOf } from "./input.js";
+import { Exploration } from "./explore.js";
+import { type Input, inputOf, parameterNames } from "./input.js";
 import type { Recipe } from "./recipes.js";
 import { type Outcome, Run, type Version } from "./run.js";
 
@@ -41,7 +42,7 @@ function reasonOf(trap: Trap): Discard["reason"] {
 export class Original {
   readonly fn: Operation;
   readonly maxSteps: number;
-  private readonly pointees: Pointees = new Map();
+  private readonly pointees = new Map<number, Pointee>();
 
   constructor(readonly version: Version) {
     this.fn = findFunction(version.module, version.name);
@@ -59,23 +60,25 @@ export class Original {
 
   /** Undefined when the recipe makes arrays overlap against their alias tags. */
   onRecipe(recipe: Recipe): Sample | Discard | undefined {
-    const generator = new Generator(this.version, recipe, this.pointees);
+    const input = new InputBuilder(this.fn, recipe, this.pointees);
+    const exploration = new Exploration(this.version, input, this.maxSteps);
     try {
-      generator.explore(this.maxSteps);
-      return generator.breaksAliasTags() ? undefined : { ...this.runTrimmed(generator, MARGINS), recipe };
+      exploration.finish();
+      return exploration.breaksAliasTags() ? undefined : { ...this.runTrimmed(exploration, input, MARGINS), recipe };
     } catch (error) {
       if (!(error instanceof Trap)) throw error;
-      return { reason: reasonOf(error), diagnostics: error.diagnostics, input: this.describe(generator.input), recipe };
+      const reason = exploration.hasRunOutOfRoom ? "too long" : reasonOf(error);
+      return { reason, diagnostics: error.diagnostics, input: this.describe(input), recipe };
     }
   }
 
-  private runTrimmed(generator: Generator, [margin, ...wider]: readonly number[]): Sample {
-    generator.trim(margin);
+  private runTrimmed(exploration: Exploration, input: Input, [margin, ...wider]: readonly number[]): Sample {
+    exploration.trim(margin);
     try {
-      return this.run(generator.input, this.maxSteps);
+      return this.run(input, this.maxSteps);
     } catch (error) {
       if (!(error instanceof Trap) || wider.length === 0) throw error;
-      return this.runTrimmed(generator, wider);
+      return this.runTrimmed(exploration, input, wider);
     }
   }
 

@@ -1,0 +1,163 @@
+/** Makes the arguments of an input from a signature. Their arrays stay empty until `explore.ts` fills them. */
+import type { HostValue } from "../backends/program.js";
+import { byteLength, createArray } from "../backends/runtime/arrays.js";
+import { sourceSignature } from "../backends/runtime/signature.js";
+import { spellType } from "../dialects/syntax/index.js";
+import type { Scalar } from "../ir/definition.js";
+import { fail } from "../ir/diagnostics.js";
+import type { Operation } from "../ir/operation.js";
+import { argumentAttribute } from "../ir/symbols.js";
+import {
+  DYNAMIC,
+  type IndexType,
+  type IntegerType,
+  isInteger,
+  laneCount,
+  laneType,
+  type MemRefType,
+  type TensorType,
+  type Type,
+} from "../ir/types.js";
+import { dataLayoutOf } from "../targets/data-layout.js";
+import { type Area, createArea, type Input, parameterNames, Reference } from "./input.js";
+import { Random, sampleScalar } from "./random.js";
+import type { Recipe } from "./recipes.js";
+
+/** The bytes before and after a bare pointer, until it is known how many the function needs. */
+export const ROOM = { before: 2 ** 14, after: 2 ** 17 };
+const MOST_ELEMENTS = 2 ** 12;
+
+/** What earlier runs showed of a pointer parameter. */
+export interface Pointee {
+  /** Of its first access. */
+  readonly type: Type;
+  /** The bytes from one access of an op to its next. */
+  stride?: number;
+}
+
+export class InputBuilder implements Input {
+  readonly args: (HostValue | Reference)[];
+  readonly areas: Area[] = [];
+  /** The areas behind bare pointers, with how many bytes the signature promises of each. */
+  readonly roomy = new Map<Area, number>();
+  private readonly random: Random;
+  /** How far dynamic sizes exceed the trip count, for loops that look ahead. */
+  private readonly slack: number;
+
+  constructor(
+    readonly fn: Operation,
+    readonly recipe: Recipe,
+    readonly pointees: Map<number, Pointee>,
+  ) {
+    this.random = new Random(recipe.seed);
+    this.slack = recipe.flavor === "counting" ? 0 : this.random.pick([0, 0, 1, 2, 8, 3 * recipe.trips + 8]);
+    const { inputs } = sourceSignature(fn);
+    this.args = inputs.map(() => 0n);
+    // A pointer that is never accessed goes last, since it may be the other end of a range.
+    const order = [...inputs.keys()].sort((a, b) => Number(pointees.has(b)) - Number(pointees.has(a)));
+    for (const position of order) this.args[position] = this.argument(inputs[position], position);
+  }
+
+  /** For the element at `position` of an array. */
+  sample(type: Type, position: number): Scalar {
+    const { flavor } = this.recipe;
+    if (flavor !== "counting") return sampleScalar(type, flavor, this.random);
+    return isInteger(type) ? BigInt.asIntN(type.width, BigInt(position)) : position % 64;
+  }
+
+  lanes(type: Type, first: number): Scalar[] {
+    return Array.from({ length: laneCount(type) }, (_, lane) => this.sample(laneType(type), first + lane));
+  }
+
+  /** An integer that may be a bound, a start, a stride or plain data. */
+  count(type: IntegerType | IndexType): Scalar {
+    const { random, recipe } = this;
+    if (recipe.flavor === "counting" || random.chance(0.55)) return BigInt.asIntN(type.width, BigInt(recipe.trips));
+    return random.chance(0.6) ? BigInt.asIntN(type.width, random.pick([0n, 0n, 1n, 1n, 2n])) : this.sample(type, 0);
+  }
+
+  newArea(name: string, start: number, end: number): Area {
+    const area = createArea(name, start, end);
+    this.areas.push(area);
+    return area;
+  }
+
+  roomyArea(name: string): Area {
+    const area = this.newArea(name, -ROOM.before, ROOM.after);
+    this.roomy.set(area, 0);
+    return area;
+  }
+
+  /** The arguments that point into the area. */
+  referencesTo(area: Area): Reference[] {
+    return this.args.filter((value): value is Reference => value instanceof Reference && value.area === area);
+  }
+
+  private argument(type: Type, position: number): HostValue | Reference {
+    const lane = laneType(type);
+    if (isInteger(type)) return this.count(type);
+    if (type.kind === "float") return this.sample(type, position + 1);
+    if (type.kind === "pointer") return this.pointer(position);
+    if (type.kind === "memref") return this.memref(type, position);
+    if (type.kind === "tensor") return createArray(lane, this.shape(type), (at) => this.sample(lane, at));
+    if (type.kind === "vector" && "width" in lane) return this.lanes(type, 0);
+    return fail(this.fn.location, `no input can be made for parameter ${position + 1}, a ${spellType(type)}`);
+  }
+
+  private shape({ shape }: MemRefType | TensorType): number[] {
+    const longest = Math.floor(MOST_ELEMENTS ** (1 / shape.filter((size) => size === DYNAMIC).length));
+    return shape.map((size) => (size === DYNAMIC ? Math.min(this.recipe.trips + this.slack, longest) : size));
+  }
+
+  /** The position of another argument whose memory this one shares, if it does. */
+  private partner(position: number, fits: (other: Reference, at: number) => boolean): number | undefined {
+    const isExclusive = (at: number) =>
+      ["llvm.noalias", "llvm.byval"].some((name) => argumentAttribute(this.fn, at, name));
+    const others = this.args.flatMap((other, at) =>
+      other instanceof Reference && !isExclusive(at) && fits(other, at) ? [at] : [],
+    );
+    const shares = this.recipe.overlaps && others.length > 0 && !isExclusive(position) && this.random.chance(0.85);
+    return shares ? this.random.pick(others) : undefined;
+  }
+
+  /** In elements. */
+  private distance(): number {
+    return this.random.pick([0, 1, 1, 2, 3, 4, 7, 8, this.recipe.trips]) * this.random.pick([1, -1]);
+  }
+
+  private memref(type: MemRefType, position: number): Reference {
+    const array = { element: type.element, shape: this.shape(type) };
+    const partner = this.args[this.partner(position, (other) => other.array?.element === type.element) ?? -1] as
+      | Reference
+      | undefined;
+    const offset = partner ? partner.offset + this.distance() * byteLength({ ...array, shape: [] }) : 0;
+    const area = partner?.area ?? this.newArea(parameterNames(this.fn)[position], 0, 0);
+    area.start = Math.min(area.start, offset);
+    area.end = Math.max(area.end, offset + byteLength(array));
+    return new Reference(area, offset, array);
+  }
+
+  private overlapping(position: number): Reference | undefined {
+    const own = this.pointees.get(position);
+    const at = this.partner(
+      position,
+      (_, other) => this.pointees.has(other) && (!own || this.pointees.get(other)?.type === own.type),
+    );
+    const pointee = this.pointees.get(at ?? -1);
+    if (at === undefined || !pointee) return undefined;
+    const { area, offset } = this.args[at] as Reference;
+    const size = dataLayoutOf(this.fn).sizeOf(pointee.type);
+    const bytes = own ? this.distance() * size : this.recipe.trips * (pointee.stride ?? size);
+    return offset + bytes > area.start && offset + bytes < area.end ? new Reference(area, offset + bytes) : undefined;
+  }
+
+  private pointer(position: number): Reference {
+    const reference = this.overlapping(position) ?? new Reference(this.roomyArea(parameterNames(this.fn)[position]), 0);
+    for (const name of ["llvm.dereferenceable", "llvm.dereferenceable_or_null"]) {
+      const bytes = argumentAttribute(this.fn, position, name);
+      const end = reference.offset + (bytes?.kind === "integer" ? Number(bytes.value) : 0);
+      this.roomy.set(reference.area, Math.max(this.roomy.get(reference.area) ?? 0, end));
+    }
+    return reference;
+  }
+}
