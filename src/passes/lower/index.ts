@@ -3,6 +3,7 @@ import { DiagnosticError } from "../../ir/diagnostics.js";
 import type { Operation } from "../../ir/operation.js";
 import { hasBody, symbolTable } from "../../ir/symbols.js";
 import { runPasses } from "../driver.js";
+import { defineReadableBytes } from "../loops/readable-bytes.js";
 import type { Pass, PassOptions } from "../pass.js";
 import { raiseCfg } from "../structure/raise-cfg.js";
 import { lowerStructuredGep } from "../structured-gep/index.js";
@@ -38,10 +39,10 @@ type Destination = "interp" | "wasm" | "native" | "llvm";
 const forMachines = [widenCounters, lowerStructuredGep];
 
 const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
-  interp: [],
+  interp: [defineReadableBytes],
   wasm: [raiseCfg, inlineRegions, ...forMachines, expandArith, expandHalves, expandMath, expandIntegers],
-  native: [...forMachines, expandMath, lowerScf],
-  llvm: [widenCounters, lowerScf],
+  native: [defineReadableBytes, ...forMachines, expandMath, lowerScf],
+  llvm: [defineReadableBytes, widenCounters, lowerScf],
 };
 
 /** The passes that only `lowerForBackend` runs. */
@@ -49,7 +50,7 @@ export const backendPasses: readonly Pass[] = [...new Set(Object.values(finishin
 
 function isInterpretedAsWritten(op: Operation): boolean {
   const values = [...op.operands, ...op.results];
-  if (op.name === "func.constant" || isMemrefPrinter(op)) return false;
+  if (/^(func\.constant|affine\.vector_|\w+\.dma_)/.test(op.name) || isMemrefPrinter(op)) return false;
   if (op.name.startsWith("vector.") && op.name !== "vector.print" && !isCoreVectorOp(op)) return false;
   return values.every(({ type }) => flatType(type) === type);
 }

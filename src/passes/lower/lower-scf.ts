@@ -71,7 +71,7 @@ class Flattener {
     let current = block;
     this.blocks.push(block);
     for (const op of block.ops()) {
-      const lower = this.lowerings[op.name];
+      const lower = op.definition && this.lowerings[op.name];
       if (!lower) {
         if (current !== block) current.insert(op);
         continue;

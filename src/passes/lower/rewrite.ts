@@ -18,7 +18,7 @@ export function applyRewrite(op: Operation, rewrite: Rewrite): boolean {
 /** Outer ops go first. The ops that a rewrite builds are not rewritten again. */
 export function rewriteOps(root: Operation, rewrites: Rewrites): void {
   for (const op of root.nested()) {
-    const rewrite = rewrites[op.name];
+    const rewrite = op.definition && rewrites[op.name];
     if (rewrite && !op.isErased && !isMasked(op)) applyRewrite(op, rewrite);
   }
 }

@@ -11,7 +11,7 @@ import { inheritTags, inlineBlock, range } from "../rewrite.js";
 import {
   flatType,
   flatten,
-  isFixed,
+  hasListableLanes,
   laneNumber,
   pick,
   positions,
@@ -227,7 +227,7 @@ const accesses: Readonly<Record<string, Access | undefined>> = {
 function lowerAccess(op: Operation, math: ExtentMath, memrefs: Memrefs, outerMask?: Value): ReturnType<Access> {
   const at = op.operands.findIndex(({ type }) => isLowerable(type));
   const access = accesses[op.name];
-  if (!access || at < 0 || ![...op.operands, ...op.results].every(({ type }) => isFixed(type))) return undefined;
+  if (!access || at < 0 || !hasListableLanes(op)) return undefined;
   const memref = memrefs.of(math, op.operands[at]);
   // A transfer that reinterprets the bits of its lanes has no lowering.
   const moved = op.results[0] ?? (at > 0 ? op.operands[0] : undefined);

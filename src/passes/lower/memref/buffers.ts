@@ -1,10 +1,18 @@
 /** Where memrefs come from and go: the heap, the stack and globals. */
 import { CoreBuilder } from "../../../dialects/core-builder.js";
-import { boolAttr, denseAttr, integerAttr, type NumberAttr, numberAttr, typeAttr } from "../../../ir/attributes.js";
+import {
+  type Attribute,
+  boolAttr,
+  denseAttr,
+  integerAttr,
+  type NumberAttr,
+  numberAttr,
+  typeAttr,
+} from "../../../ir/attributes.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { enclosing, enclosingFunction } from "../../../ir/symbols.js";
-import { arrayType, DYNAMIC, isInteger, type MemRefType, ptr, tensorType } from "../../../ir/types.js";
+import { arrayType, DYNAMIC, i8, isInteger, type MemRefType, ptr, tensorType } from "../../../ir/types.js";
 import { type Extent, ExtentMath } from "../extents.js";
 import { inheritTags } from "../rewrite.js";
 import { addressOf, createGlobal } from "../runtime.js";
@@ -25,6 +33,11 @@ const MALLOC_ALIGNMENT = 8;
 export function sizesOf(math: ExtentMath, type: MemRefType, dynamics: readonly Value[]): Extent[] {
   let taken = 0;
   return type.shape.map((size) => (size === DYNAMIC ? math.of(dynamics[taken++]) : BigInt(size)));
+}
+
+/** Bytes may be viewed as any other type, so they are aligned as the heap would align them. */
+function alignmentOf(op: Operation, type: MemRefType): Attribute | undefined {
+  return op.attributes.get("alignment") ?? (type.element === i8 ? integerAttr(MALLOC_ALIGNMENT) : undefined);
 }
 
 /** Gives the address of a new buffer of so many elements. */
@@ -56,7 +69,7 @@ const onStack: Allocator = (op, math, _, count) => {
   const place = moves ? new ExtentMath(new CoreBuilder(op, entry, entry.first)) : math;
   return place.builder.value("llvm.alloca", [place.value(count)], ptr, {
     elem_type: typeAttr(storedElement(op.result.type as MemRefType)),
-    alignment: op.attributes.get("alignment"),
+    alignment: alignmentOf(op, op.result.type as MemRefType),
   });
 };
 
@@ -154,7 +167,7 @@ export function lowerGlobal(op: Operation, memrefs: Memrefs): void {
     global_type: typeAttr(arrayType(count, lane)),
     value,
     constant: op.attributes.get("constant"),
-    alignment: op.attributes.get("alignment"),
+    alignment: alignmentOf(op, type),
   });
   memrefs.runtime.symbols.set(required(op.text("sym_name"), "name"), global);
   op.erase();

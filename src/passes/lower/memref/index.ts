@@ -100,7 +100,7 @@ class Lowering {
   }
 
   private rewrite(op: Operation): boolean {
-    const rewrite = rewrites[op.name];
+    const rewrite = op.definition && rewrites[op.name];
     if (!rewrite || valuesOf(op).some(({ type }) => isMemref(type) && !isLowerable(type))) return false;
     const builder = CoreBuilder.before(op);
     const results = rewrite(op, new ExtentMath(builder), this.memrefs);

@@ -9,7 +9,7 @@ import { type Operation, Value } from "../../../ir/operation.js";
 import { defineModulePass } from "../../pass.js";
 import { dropIdentity, retype } from "../retype.js";
 import { type Replacement, type Rewrite, rewriteOps } from "../rewrite.js";
-import { flatType, flatten, isFixed, reshape } from "./lanes.js";
+import { flatType, flatten, hasListableLanes, reshape } from "./lanes.js";
 import { movements } from "./movement.js";
 import { type MaskedRewrite, reductions } from "./reductions.js";
 
@@ -33,7 +33,7 @@ export function isCoreVectorOp(op: Operation): boolean {
 }
 
 function lowerWith(rewrite: MaskedRewrite, op: Operation, builder: CoreBuilder, mask?: Value): Value[] | undefined {
-  if (!valuesOf(op).every(({ type }) => isFixed(type))) return undefined;
+  if (!hasListableLanes(op)) return undefined;
   const lowered = rewrite(op, builder, mask);
   const flat = lowered instanceof Value ? [lowered] : lowered;
   return flat.map((value, at) => reshape(builder, value, op.results[at].type));

@@ -1,6 +1,6 @@
 /** An n-D vector is its lanes in row-major order. These helpers move between the two views. */
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
-import type { Value } from "../../../ir/operation.js";
+import type { Operation, Value } from "../../../ir/operation.js";
 import { index, laneCount, type Type, vectorType } from "../../../ir/types.js";
 import type { Extent } from "../extents.js";
 import { range } from "../rewrite.js";
@@ -11,6 +11,13 @@ export type Shape = readonly number[];
 export function isFixed(type: Type): boolean {
   if (type.kind === "vector") return !type.scalable.includes(true);
   return type.kind !== "tensor" && type.kind !== "unrankedTensor";
+}
+
+/** A shuffle lists every lane, so a vector beyond this would take too long to lower. */
+const MOST_LANES = 2 ** 16;
+
+export function hasListableLanes({ operands, results }: Operation): boolean {
+  return [...operands, ...results].every(({ type }) => isFixed(type) && laneCount(type) <= MOST_LANES);
 }
 
 export function shapeOf({ type }: Value): Shape {

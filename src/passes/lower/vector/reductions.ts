@@ -11,6 +11,9 @@ import { concatenate, flatten, laneNumber, positions, rearrange, reshape, type S
 /** Gives each result as a flat vector, or as the scalar that it is. `mask` is that of a `vector.mask` around the op. */
 export type MaskedRewrite = (op: Operation, builder: CoreBuilder, mask?: Value) => Value | readonly Value[];
 
+/** So many lanes of a shuffle cost as much to build as one more op. */
+const LANES_PER_OP = 64;
+
 const kindOf = (op: Operation): string => op.cases("kind")[0] ?? "add";
 
 /** An iteration space whose dimensions either index the result or are reduced. */
@@ -44,7 +47,7 @@ function reduceSpace(op: Operation, builder: CoreBuilder, reduction: Reduction):
 
   const reduced = everyDim.filter((dim) => !kept.includes(dim));
   const steps = positions(reduced.map((dim) => space[dim]));
-  checkLimit("unrollGrowth", steps.length, op.location);
+  checkLimit("unrollGrowth", steps.length * Math.ceil(laneCount(accumulator.type) / LANES_PER_OP), op.location);
   const combiner = vectorCombiner(kindOf(op), accumulator.type);
   const addStep = (total: Value, step: Shape): Value => {
     const coordinate = (at: Shape, dim: number): number => at[kept.indexOf(dim)] ?? step[reduced.indexOf(dim)];

@@ -11,9 +11,12 @@ import { defineModulePass } from "../../pass.js";
 import { Numeric } from "../numeric.js";
 import { dropIdentity, retype, unrealizedCast } from "../retype.js";
 import { applyRewrite, type Replacement, rewriteOps } from "../rewrite.js";
+import { refuseTypes } from "./leftovers.js";
 import { scalarizeReduction } from "./scalarize.js";
 
 const isHalf = (type: Type): boolean => laneType(type) === f16 || laneType(type) === bf16;
+const isOtherFloat = (type: Type): boolean =>
+  laneType(type).kind === "float" && ![f16, bf16, f32, f64].some((known) => known === laneType(type));
 const hasHalf = (op: Operation): boolean => [...op.operands, ...op.results].some(({ type }) => isHalf(type));
 
 function widen(builder: CoreBuilder, half: Value, lane: Type): Value {
@@ -82,7 +85,9 @@ export const expandHalves = defineModulePass(
   "expand-halves",
   "Computes f16 and bf16 in f32, and holds them as i16.",
   (module) => {
-    if (!module.nested().some(hasHalf)) return;
+    const concerned = module.nested().filter(hasHalf);
+    if (concerned.length === 0) return;
+    refuseTypes(concerned, isOtherFloat);
     rewriteOps(module, {
       "vector.reduction": (op, builder) => (hasHalf(op) ? scalarizeReduction(op, builder) : undefined),
     });
@@ -93,5 +98,6 @@ export const expandHalves = defineModulePass(
       cast: unrealizedCast,
     });
     rewriteOps(module, { "arith.bitcast": dropIdentity, "llvm.bitcast": dropIdentity, "vector.bitcast": dropIdentity });
+    refuseTypes(module.nested(), isHalf);
   },
 );

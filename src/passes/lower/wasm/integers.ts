@@ -6,6 +6,7 @@ import type { Type } from "../../../ir/types.js";
 import { defineModulePass } from "../../pass.js";
 import { dropIdentity, retype, unrealizedCast } from "../retype.js";
 import { applyRewrite, inlineBlock, type Rewrite, type Rewrites, rewriteOps } from "../rewrite.js";
+import { refuseTypes } from "./leftovers.js";
 import { laneMoves } from "./odd-vectors.js";
 import { scalarizeLanewise, scalarizeReduction } from "./scalarize.js";
 import { derivedOps } from "./wide-derived.js";
@@ -59,5 +60,6 @@ export const expandIntegers = defineModulePass(
     }
     retype(module, { convert: heldAs, adapts: (op) => passesWordsOn.test(op.name), cast: unrealizedCast });
     rewriteOps(module, { "builtin.unrealized_conversion_cast": dropIdentity });
+    refuseTypes(module.nested(), isHeld);
   },
 );
