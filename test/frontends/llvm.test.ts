@@ -150,6 +150,14 @@ top:
   assert.match(text, '@"jl_global#3" = external global');
 });
 
+test("plain metadata is printed back, unless moving its load could make it undefined behavior", () => {
+  const text = reprinted(`define ptr @f(ptr %p) {
+    %q = load ptr, ptr %p, !nonnull !{}, !noundef !{}, !dereferenceable !{i64 8}
+    ret ptr %q
+  }`);
+  assert.match(text, /load ptr, ptr %p, align 8, !nonnull !0\n/);
+});
+
 test("each printed line knows its block and op", () => {
   const [fn] = definedFunctions(readLlvm(loop("!0 = distinct !{!0}")));
   const line = printLlvmLines(fn).find(({ text }) => text.includes("store"));

@@ -17,7 +17,9 @@ import { type ModulePrinter, NumberedTexts } from "./context.js";
 import { quote } from "./spelling.js";
 
 const MEMORY_OP = /^(llvm\.(load|store|call|intr\.(mem|masked))|func\.call|lanebook\.(instruction|terminator))/;
-const ABOUT_LOADED_VALUE = /^(range|nonnull|noundef|align|dereferenceable|invariant\.|callee)/;
+const ABOUT_LOADED_VALUE = /^(range|nonnull|align|invariant\.|callee)/;
+/** These would be undefined behavior on a load that a pass has moved out from under its condition. */
+const UNSAFE_WHEN_MOVED = /^(noundef|dereferenceable)/;
 /** These followups describe inner loops, about which the outer loop's promise says nothing. */
 const FOR_INNER_LOOPS = /^unroll_and_jam\.followup_(all|inner|remainder_inner)$/;
 
@@ -149,6 +151,7 @@ export class MetadataPrinter {
 
   /** A pass may have changed the op since it was read, and LLVM rejects an attachment that no longer fits. */
   private stillFits(op: Operation, kind: string, data: Attribute): boolean {
+    if (UNSAFE_WHEN_MOVED.test(kind)) return false;
     if (ABOUT_LOADED_VALUE.test(kind)) return MEMORY_OP.test(op.name);
     if (kind !== "prof" || data.kind !== "array" || op.has("function")) return true;
     const weights = data.elements.filter((element) => element.kind === "integer").length;

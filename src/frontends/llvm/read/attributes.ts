@@ -27,7 +27,7 @@ const functionAttributes = words(`alignstack allockind allocsize alwaysinline ar
   speculative_load_hardening ssp sspreq sspstrong strictfp uwtable vscale_range willreturn writeonly`);
 
 /** `"key"` or `"key"="value"` */
-export function readQuotedAttribute(reader: Reader): string {
+function readQuotedAttribute(reader: Reader): string {
   const key = reader.next().text;
   return reader.accept("=") ? `${key}=${reader.take("string", "a string").text}` : key;
 }
