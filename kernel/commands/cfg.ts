@@ -1,12 +1,26 @@
+import { Interpreter } from "../../src/backends/interpreter/index.js";
+import type { Block, Operation } from "../../src/ir/operation.js";
+import { lower } from "../../src/library/emit.js";
 import { cfgView } from "../views/index.js";
 import type { Invocation } from "./invocation.js";
 import { titleAfter } from "./ir.js";
-import { readOnlySubject } from "./subject.js";
+import { Call, readSubject } from "./subject.js";
+
+/** Makes the call on the interpreter, so that the view can count how often each block runs. */
+function tracer(call: Call) {
+  return async (module: Operation, onBlock: (block: Block) => void): Promise<void> => {
+    const interpreter = new Interpreter(lower(module, "interp"), { onBlock, write: () => {} });
+    interpreter.call(call.subject.name, call.inputs().args);
+  };
+}
 
 export default async function cfg(invocation: Invocation): Promise<void> {
-  const { options, workspace } = invocation;
-  const subject = await readOnlySubject(invocation);
+  const { operands, options, workspace } = invocation;
+  const at = operands.rest;
+  const subject = await readSubject(invocation);
+  const run = operands.sees("(") ? tracer(new Call(subject, at, invocation)) : undefined;
+  operands.expectEnd();
   const after = options.text("after") ?? "none";
   const { fn } = subject.optimize(options.tuning(), { after });
-  workspace.show(await cfgView(fn, { language: subject.language, title: titleAfter(subject, after) }));
+  workspace.show(await cfgView(fn, { language: subject.language, title: titleAfter(subject, after), run }));
 }

@@ -67,8 +67,9 @@ export const commands: readonly CommandEntry[] = [
   },
   {
     name: "cfg",
-    operands: "[@f]",
+    operands: "[@f | @f(args)]",
     summary: "Draws the control-flow graph, as read unless --after is given.",
+    details: ["With arguments, the interpreter counts how often each block runs."],
     options: ["after", ...tuning],
     load: () => import("./cfg.js"),
   },

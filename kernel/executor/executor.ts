@@ -34,7 +34,6 @@ export class Executor {
       cwd,
       // In a process group of its own, so that one signal also ends the compilers that it started.
       detached: true,
-      env: { ...process.env, TMPDIR: folder, TMP: folder, TEMP: folder },
       stdio: ["ignore", "pipe", "pipe", "ipc", "pipe"],
     });
     this.listen();

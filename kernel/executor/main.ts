@@ -14,6 +14,8 @@ const watchdog = `
 `;
 
 const [kernel, folder] = process.argv.slice(2);
+// Set only now, so that a loader such as tsx has found its usual cache.
+Object.assign(process.env, { TMPDIR: folder, TMP: folder, TEMP: folder });
 new Worker(watchdog, { eval: true, execArgv: [], workerData: { kernel: Number(kernel), folder } });
 
 const compiler = import("./run-cell.js");

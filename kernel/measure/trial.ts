@@ -71,8 +71,7 @@ export class Trial {
     // Unoptimized C stores every parameter, while lowering gives a memref several.
     const uses = (fn.name === "llvm.func" ? fn : subject.fn).body.args.map((parameter) => parameter.isUsed);
     const program = await load(module, backend, { entries: [subject.name], write: silent });
-    if (backend === "native")
-      this.clang ??= await (await import(String("../../src/backends/native/index.js"))).clangVersion();
+    if (backend === "native") this.clang ??= await (await import("../../src/backends/native/index.js")).clangVersion();
     const { loops } = remarks;
     return this.keep({ call, backend, name, verdict: verdictOf(loops), program, loops, tuning, uses });
   }
@@ -86,7 +85,7 @@ export class Trial {
   /** The function as it was read, through LLVM's own pipeline and vectorizers. */
   async compileWithClang(call: Call): Promise<Variant> {
     this.progress.report(`${call.text}: compiling with clang's vectorizer`);
-    const { compileNative } = await import(String("../../src/backends/native/index.js"));
+    const { compileNative } = await import("../../src/backends/native/index.js");
     const module = lower(cloneOp(call.subject.module), "native", [call.subject.name]);
     const program = await compileNative(module, { write: silent, clangVectorizes: true });
     const verdict = [...new Set(program.remarks)].join("; ") || "no remark from LLVM's loop vectorizer";

@@ -10,7 +10,7 @@ import { passOptions } from "./optimize.js";
 const backends: Record<BackendName, () => Promise<Backend>> = {
   interp: async () => (await import("../backends/interpreter/index.js")).compileInterpreter,
   wasm: async () => (await import("../backends/wasm/index.js")).compileWasm,
-  native: async () => (await import(String("../backends/native/index.js"))).compileNative,
+  native: async () => (await import("../backends/native/index.js")).compileNative,
 };
 
 /** With `entries`, what those functions do not need is dropped. */
@@ -43,7 +43,7 @@ export async function emitText(module: Operation, format: Format): Promise<strin
 
 export async function emitBinary(module: Operation, kind: "wasm" | "so" | "o" | "asm"): Promise<Uint8Array> {
   if (kind === "wasm") return (await import("../backends/wasm/index.js")).assembleWasm(lower(module, "wasm"));
-  return (await import(String("../backends/native/index.js"))).buildNative(lower(module, "native"), kind);
+  return (await import("../backends/native/index.js")).buildNative(lower(module, "native"), kind);
 }
 
 export async function load(
