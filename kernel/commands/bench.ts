@@ -11,7 +11,7 @@ import { type Call, readCall } from "./subject.js";
 export function trialView(trial: Trial, title: string, timings: Timing[]): MimeBundle {
   const rows = trial.entries.map(({ variant: { backend, name, verdict } }) => ({ backend, variant: name, verdict }));
   const ours = trial.entries.find(({ variant }) => variant.tuning) ?? trial.entries[0];
-  return benchView({ title, ...workOf(ours), rows, timings, record: trial.record(), notes: [...trial.notes] });
+  return benchView({ title, ...workOf(ours), rows, timings, record: trial.record(), notes: trial.notes });
 }
 
 /** The comparison is worth showing without its peer. */
@@ -20,7 +20,7 @@ async function addClang(trial: Trial, call: Call, baseline: Entry): Promise<void
     trial.add(await trial.compileWithClang(call), { baseline });
   } catch (error) {
     if (!(error instanceof DiagnosticError)) throw error;
-    trial.notes.add(`There is no row for clang: ${error.diagnostics[0].message}`);
+    trial.note(`There is no row for clang: ${error.diagnostics[0].message}`);
   }
 }
 
@@ -41,7 +41,7 @@ export default async function bench(invocation: Invocation): Promise<void> {
   await withTrial(progress, async (trial) => {
     for (const backend of chosenBackend ? [chosenBackend] : available) await addBackend(trial, call, backend, options);
     if (!chosenBackend && available.length === 1)
-      trial.notes.add("Install clang for native rows, and for its own vectorizer.");
+      trial.note("Install clang for native rows, and for its own vectorizer.");
     progress.finish(trialView(trial, call.text, trial.time()));
   });
 }

@@ -46,7 +46,7 @@ async function sweepWidths(trial: Trial, call: Call, options: Options): Promise<
   const interleaves = options.factors("uf") ?? (options.fragment("vf") ? [1] : DEFAULT_INTERLEAVES);
   checkCount(widths.length * interleaves.length, call);
   const choice = call.subject.optimize(pipeline).remarks.loops.find((loop) => loop.vectorized);
-  trial.notes.add(`The cost model chooses ${choice ? `VF ${choice.vf} × UF ${choice.uf}` : "the scalar loop"}.`);
+  trial.note(`The cost model chooses ${choice ? `VF ${choice.vf} × UF ${choice.uf}` : "the scalar loop"}.`);
 
   const baseline = trial.add(await trial.compileScalar(call, backend, pipeline));
   const points = [pointOf(baseline, 1, "scalar", { chosen: !choice })];
@@ -79,7 +79,7 @@ async function sweepBinding(
   checkCount(values.length, call);
   const scalar = await trial.compileScalar(call, options.backend, options.tuning());
   const ours = await trial.compile(call, "lanebook", options.backend, options.tuning());
-  trial.notes.add(`Lanebook's code: ${ours.verdict}.`);
+  trial.note(`Lanebook's code: ${ours.verdict}.`);
   return values.flatMap((value) => {
     const overrides = [[name, BigInt(value)] as const];
     const baseline = trial.add(scalar, { overrides });
@@ -96,7 +96,7 @@ export default async function sweep(invocation: Invocation): Promise<void> {
   const progress = workspace.progress();
   await withTrial(progress, async (trial) => {
     const points = await (axis ? sweepBinding(trial, call, options, axis) : sweepWidths(trial, call, options));
-    const measured = { timings: trial.time(), record: trial.record(), notes: [...trial.notes] };
+    const measured = { timings: trial.time(), record: trial.record(), notes: trial.notes };
     progress.finish(
       sweepView({ title: call.text, backend: options.backend, axis: axis?.name ?? "vf", points, ...measured }),
     );

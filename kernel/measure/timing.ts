@@ -10,40 +10,47 @@ import type { Timing } from "../../renderers/payloads/measurements.js";
 import type { Timer } from "../../src/backends/program.js";
 import { required } from "../../src/ir/diagnostics.js";
 
-const BATCH_NANOSECONDS = 2e6;
+/** Far below a time slice, so that on a busy machine most batches still run undisturbed. */
+const BATCH_NANOSECONDS = 250_000;
 const MOST_REPEATS = 2 ** 24;
-const WARM_UP_ROUNDS = 2;
-const ROUNDS = 31;
+const WARM_UP_ROUNDS = 10;
+const ROUNDS = 101;
 /** Fewer than six rounds have no 95% interval. */
 const FEWEST_ROUNDS = 7;
 const BUDGET_MS = 4000;
+const WARM_UP_SHARE = 0.1;
 const TAIL_PROBABILITY = 0.025;
 
 function repeatsFor(timer: Timer): number {
-  // The first call pays for compilation and page faults.
-  timer(1);
-  let repeats = 1;
-  while (repeats < MOST_REPEATS) {
-    const elapsed = Math.max(timer(repeats), 1);
+  for (let repeats = 1; repeats < MOST_REPEATS; repeats *= 4) {
+    // One of the two may have been interrupted, or have paid for compilation and page faults.
+    const elapsed = Math.min(timer(repeats), timer(repeats));
     if (elapsed >= BATCH_NANOSECONDS / 4) return Math.ceil((repeats * BATCH_NANOSECONDS) / elapsed);
-    repeats *= 4;
   }
-  return repeats;
+  return MOST_REPEATS;
+}
+
+function timeOneCall(timer: Timer, repeats: number): number {
+  // The variant before has pushed these arrays out of the cache.
+  timer(1);
+  return Math.max(timer(repeats), 1) / repeats;
 }
 
 /** For each timer, the nanoseconds for one call in each round. */
 export function sample(timers: readonly Timer[], onRound: (round: number, of: number) => void): number[][] {
   const repeats = timers.map(repeatsFor);
   const samples = timers.map((): number[] => []);
-  const deadline = performance.now() + BUDGET_MS;
-  for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
-    if (round >= FEWEST_ROUNDS && performance.now() > deadline) break;
+  const start = performance.now();
+  const spent = (): number => (performance.now() - start) / BUDGET_MS;
+  for (let round = 0; round < WARM_UP_ROUNDS && spent() < WARM_UP_SHARE; round++) {
+    for (const [which, timer] of timers.entries()) timer(repeats[which]);
+  }
+  for (let round = 0; round < ROUNDS && (round < FEWEST_ROUNDS || spent() < 1); round++) {
     for (let turn = 0; turn < timers.length; turn++) {
-      const which = (turn + round + WARM_UP_ROUNDS) % timers.length;
-      const elapsed = Math.max(timers[which](repeats[which]), 1);
-      if (round >= 0) samples[which].push(elapsed / repeats[which]);
+      const which = (turn + round) % timers.length;
+      samples[which].push(timeOneCall(timers[which], repeats[which]));
     }
-    if (round >= 0) onRound(round + 1, ROUNDS);
+    onRound(round + 1, ROUNDS);
   }
   return samples;
 }

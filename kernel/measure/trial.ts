@@ -58,11 +58,21 @@ function verdictOf(loops: readonly LoopVerdict[]): string {
 
 export class Trial {
   readonly entries: Entry[] = [];
-  readonly notes = new Set<string>();
+  private readonly remarks: string[] = [];
+  private largestError = 0;
   private readonly variants: Variant[] = [];
   private clang: string | undefined;
 
   constructor(private readonly progress: Progress) {}
+
+  get notes(): string[] {
+    const rounding = `Reordered floats differ from the baseline's by up to ${this.largestError.toExponential(1)}, relatively.`;
+    return this.largestError > 0 ? [...this.remarks, rounding] : this.remarks;
+  }
+
+  note(text: string): void {
+    this.remarks.push(text);
+  }
 
   async compile(call: Call, name: string, backend: BackendName, tuning: OptimizeOptions): Promise<Variant> {
     this.progress.report(`${call.text}: compiling ${name} for ${backend}`);
@@ -152,10 +162,7 @@ export class Trial {
       const advice = "a broken promise or undefined behavior may be why, and %check finds those";
       fail(locate(call.at), `${name} and ${baseline.variant.name} disagree on ${backend}: ${difference}; ${advice}`);
     }
-    if (error > 0)
-      this.notes.add(
-        `On ${backend}, the floats of ${name} differ from ${baseline.variant.name}'s by up to ${error.toExponential(1)}, relatively, as reordering allows.`,
-      );
+    this.largestError = Math.max(this.largestError, error);
   }
 }
 

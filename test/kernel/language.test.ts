@@ -193,7 +193,7 @@ test("variants take turns, and a slow first call is not sampled", () => {
     samples.map((times) => [...new Set(times)]),
     [[100], [25]],
   );
-  assert.is(order.slice(-8).join(""), "baabbaab");
+  assert.is(order.slice(-8).join(""), "bbaaaabb");
 });
 
 test.run();
