@@ -7,6 +7,7 @@
 import { foldConstants } from "../../analysis/constant-folding.js";
 import { constantOf } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
+import { reversePostorder } from "../../ir/dominance.js";
 import { type Operation, type Region, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
 import { definePass } from "../pass.js";
@@ -18,7 +19,7 @@ import { removeDeadCode } from "./dce.js";
 import { expressionKey } from "./expression-key.js";
 import { loopRules } from "./loop-rules.js";
 import { CHANGED, type Rule } from "./rules.js";
-import { isPure, openRegions } from "./safety.js";
+import { isPure, isSpeculatable, openRegions } from "./safety.js";
 import { selectRules } from "./select-rules.js";
 import { sharedAccessRules } from "./shared-access-rules.js";
 
@@ -75,7 +76,8 @@ class Sweep {
   }
 
   private visitRegion(region: Region): void {
-    for (const block of region.blocks) {
+    // In a block that is never reached, an op may use its own result.
+    for (const block of region.blocks.length > 1 ? reversePostorder(region.entry) : region.blocks) {
       const seen = new Set<Operation>();
       const pending = block.ops().reverse();
       for (let op = pending.pop(); op; op = pending.pop()) {
@@ -84,7 +86,7 @@ class Sweep {
           seen.add(op);
           this.visitRegions(op);
         }
-        if (op.operands.length === 0 && isPure(op)) this.poolConstant(op);
+        if (op.operands.length === 0 && isSpeculatable(op)) this.poolConstant(op);
         else this.rewrite(op, pending);
       }
     }

@@ -2,7 +2,8 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { findCfgLoops } from "../../../src/analysis/cfg-loops.js";
-import { Interpreter, OutOfSteps } from "../../../src/backends/interpreter/index.js";
+import { Interpreter } from "../../../src/backends/interpreter/index.js";
+import { OutOfSteps } from "../../../src/backends/interpreter/machine.js";
 import { Trap } from "../../../src/backends/program.js";
 import { createArray, readElements } from "../../../src/backends/runtime/arrays.js";
 import { parseLlvm } from "../../../src/frontends/llvm/index.js";
