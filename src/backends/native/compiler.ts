@@ -6,6 +6,8 @@ import { fail } from "../../ir/diagnostics.js";
 import { type Location, unknownLocation } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 
+import { hostTarget } from "../../targets/target.js";
+import { expandCompress } from "./compress.js";
 import { dropFreedoms, retarget, tuneLoops } from "./prepare.js";
 
 export type OutputKind = "so" | "o" | "asm";
@@ -56,7 +58,8 @@ export async function compileModule(
     path,
     ...outputFlags[kind],
   ];
-  const stderr = await run(folder, flags, printLlvm(module, { forNative: !clangVectorizes }), module.location);
+  const text = printLlvm(module, { forNative: !clangVectorizes });
+  const stderr = await run(folder, flags, hostTarget().name === "avx2" ? expandCompress(text) : text, module.location);
   return {
     path,
     remarks: Array.from(stderr.matchAll(/remark: (?:<unknown>:0:0: )?(.*?) \[-Rpass/g), (match) => match[1]),

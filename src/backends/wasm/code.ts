@@ -63,6 +63,8 @@ function knownWidth({ opcode, args: [a, b] }: Node): number {
   if (COMPARISON.test(opcode)) return 1;
   if (/^i\d+\.and$/.test(opcode)) return Math.min(a.width, b.width);
   if (/^(i\d+\.x?or|select)$/.test(opcode)) return Math.max(a.width, b.width);
+  const maskLanes = /x(\d+)\.bitmask$/.exec(opcode);
+  if (maskLanes) return Number(maskLanes[1]);
   const unsignedBits = /^i\d+\.load(\d+)_u$|^i(\d+)x\d+\.extract_lane_u$/.exec(opcode);
   return unsignedBits ? Number(unsignedBits[1] ?? unsignedBits[2]) : 64;
 }
@@ -105,6 +107,7 @@ export class Code {
   }
 
   select(condition: Node, ifTrue: Node, ifFalse: Node): Node {
+    if (condition.constant !== undefined) return condition.constant === 0n ? ifFalse : ifTrue;
     return ifTrue === ifFalse ? ifTrue : this.pure("select", [ifTrue, ifFalse, condition]);
   }
 
@@ -151,6 +154,10 @@ export class Code {
   }
 
   branch(condition: Node, buildTrue: () => void, buildFalse?: () => void): void {
+    if (condition.constant !== undefined) {
+      (condition.constant === 0n ? buildFalse : buildTrue)?.();
+      return;
+    }
     const whenTrue = this.within(this.newScope(), buildTrue);
     const whenFalse = this.within(this.newScope(), buildFalse);
     this.scope.statements.push({ kind: "if", condition, whenTrue, whenFalse });

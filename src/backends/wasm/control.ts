@@ -106,6 +106,39 @@ const forOp: Handler = (translation, op) => {
   return results;
 };
 
+const MOST_COPIED_OPS = 16;
+
+/**
+ * Translates a block, and then calls `finish`, which translates `following`. Where the block ends in a branch and
+ * little follows, each arm gets its own copy of the rest, so that what the arm has decided is not tested again.
+ */
+function translateThreaded(
+  translation: Translation,
+  block: Block,
+  following: readonly Operation[],
+  finish: () => void,
+): void {
+  const ops = block.ops().slice(0, -1);
+  const split = ops.findLastIndex((op) => op.regions.length > 0);
+  const branch = ops.at(split);
+  const rest = [...ops.slice(split + 1), ...following];
+  const isCheap = rest.length <= MOST_COPIED_OPS && rest.every((op) => op.regions.length === 0);
+  if (branch?.name !== "scf.if" || branch.results.length === 0 || !isCheap) {
+    for (const op of ops) translation.translate(op);
+    finish();
+    return;
+  }
+  for (const op of ops.slice(0, split)) translation.translate(op);
+  const [whenTrue, whenFalse] = branch.regions.map(({ entry }) => () => {
+    translateThreaded(translation, entry, rest, () => {
+      translation.define(branch.results, heldAll(translation, entry.terminator.operands));
+      for (const op of ops.slice(split + 1)) translation.translate(op);
+      finish();
+    });
+  });
+  translation.code.branch(translation.condition(branch.operands[0]), whenTrue, whenFalse);
+}
+
 const whileOp: Handler = (translation, op) => {
   const { code } = translation;
   const [before, after] = op.regions.map((region) => region.entry);
@@ -113,15 +146,17 @@ const whileOp: Handler = (translation, op) => {
   const results = variablesFor(translation, forwarded);
   const scope = code.newScope();
   const carried = variablesFor(translation, after.terminator.operands, scope);
-  assign(translation, carried, heldAll(translation, op.operands));
-  code.loop(scope, () => {
-    const passed = translateBlock(translation, before, carried).slice(1);
+  const decide = (): void => {
+    const passed = heldAll(translation, forwarded);
     const again = (): void => {
       assign(translation, carried, translateBlock(translation, after, passed));
       code.repeat(scope);
     };
     code.branch(translation.condition(condition), again, () => assign(translation, results, passed));
-  });
+  };
+  assign(translation, carried, heldAll(translation, op.operands));
+  translation.define(before.args, carried);
+  code.loop(scope, () => translateThreaded(translation, before, after.ops(), decide));
   return results;
 };
 

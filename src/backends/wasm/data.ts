@@ -15,6 +15,7 @@ export function quote(bytes: Uint8Array): string {
 export class StaticData {
   end = FIRST_ADDRESS;
   private readonly segments: { address: number; bytes: Uint8Array }[] = [];
+  private readonly tables = new Map<string, number>();
   private shared = { address: 0, size: 0 };
 
   /** Zeros. */
@@ -28,6 +29,13 @@ export class StaticData {
   place(bytes: Uint8Array, alignment = 16): number {
     const address = this.reserve(bytes.length, alignment);
     this.segments.push({ address, bytes });
+    return address;
+  }
+
+  /** Constant bytes, placed once for each name. */
+  table(name: string, build: () => Uint8Array): number {
+    const address = this.tables.get(name) ?? this.place(build(), 64);
+    this.tables.set(name, address);
     return address;
   }
 

@@ -104,14 +104,16 @@ export const floatRules: Record<string, Rule | undefined> = {
     "arith.subf": "sub",
     "arith.mulf": "mul",
     "arith.divf": "div",
-    "arith.negf": "neg",
-    "math.absf": "abs",
+
     "math.sqrt": "sqrt",
     "math.ceil": "ceil",
     "math.floor": "floor",
     "math.trunc": "trunc",
     "math.roundeven": "nearest",
   }),
+  // V8 builds the sign mask anew for each `abs` and `neg` of a vector, but keeps a constant out of the loop.
+  "arith.negf": (unit, [x]) => (unit.isVector ? unit.op("xor", x, unit.constant(-0)) : unit.op("neg", x)),
+  "math.absf": (unit, [x]) => (unit.isVector ? unit.op("andnot", x, unit.constant(-0)) : unit.op("abs", x)),
   "arith.minimumf": extremum("min", false),
   "arith.maximumf": extremum("max", false),
   "arith.minnumf": extremum("min", true),

@@ -8,6 +8,7 @@ import { matchIdiom } from "./idioms.js";
 import { integerRules } from "./integer-rules.js";
 import { withShortcut } from "./lanes.js";
 import { resizeMask } from "./masks.js";
+import { pastReversal } from "./shuffle.js";
 import type { Handler, Handlers, Translation } from "./translation.js";
 import { Unit } from "./unit.js";
 import { type Held, integerShape, isMask, makeVector, range, scalarType, shapeBits, type Vector } from "./values.js";
@@ -71,13 +72,10 @@ function applyToParts(translation: Translation, op: Operation): Vector | undefin
   const operands = onMasks ? alignMasks(translation, held) : held;
   const { shape, lanes } = operands[0];
   const unit = Unit.vector(translation.code, shape);
-  const parts = operands[0].parts.map((_, part) =>
-    rule(
-      unit,
-      operands.map((operand) => operand.parts[part]),
-      op,
-    ),
-  );
+  const parts = operands[0].parts.map((_, part) => {
+    const args = operands.map((operand) => operand.parts[part]);
+    return pastReversal(translation.code, shape, args, (nodes) => rule(unit, nodes, op));
+  });
   if (!parts.every((part) => part !== undefined)) return undefined;
   const vector = makeVector(isMask(op.result.type) ? integerShape(unit.bits) : shape, lanes, (part) => parts[part]);
   // The 64-bit indices of a gather are better computed as the scalars that it needs.

@@ -6,6 +6,7 @@ import { constantInteger } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i32, laneCount, laneType, type VectorType } from "../../ir/types.js";
 import type { Node } from "./code.js";
+import { compress } from "./compress.js";
 import { resize } from "./lanes.js";
 import { LANES_PER_WORD, maskWords, testMask } from "./masks.js";
 import { load, type Place, placeOf, store } from "./memory.js";
@@ -91,13 +92,26 @@ function maskedLoad(addressing: Addressing): Handler {
   };
 }
 
+/** The lanes as wide as they are in memory. */
+function storedLanes(translation: Translation, op: Operation): Vector {
+  const [value] = op.operands;
+  return resize(translation.code, translation.vector(value), 8 * laneSize(translation, op, value), "u");
+}
+
+const compressStore: Handler = (translation, op) => {
+  const [, pointer, mask] = op.operands;
+  compress(translation, storedLanes(translation, op), translation.vector(mask), translation.scalar(pointer));
+  return undefined;
+};
+
 function maskedStore(addressing: Addressing): Handler {
   return (translation, op) => {
     const { code } = translation;
     const [value, pointer, mask] = op.operands;
-    const size = laneSize(translation, op, value);
+    const data = storedLanes(translation, op);
+    const size = shapeBits(data.shape) / 8;
     const byLane = (): void => {
-      const { parts, lanes } = resize(code, translation.vector(value), 8 * size, "u");
+      const { parts, lanes } = data;
       const count = lanesPerPart(integerShape(8 * size));
       const placeAt = lanePlaces(translation, addressing, pointer, mask, size);
       for (const lane of range(lanes)) {
@@ -121,5 +135,5 @@ export const maskedHandlers: Handlers = {
   "llvm.intr.masked.expandload": maskedLoad("packed"),
   "llvm.intr.masked.store": maskedStore("consecutive"),
   "llvm.intr.masked.scatter": maskedStore("scattered"),
-  "llvm.intr.masked.compressstore": maskedStore("packed"),
+  "llvm.intr.masked.compressstore": compressStore,
 };

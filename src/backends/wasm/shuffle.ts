@@ -29,12 +29,54 @@ function shuffleNode(code: Code, [a, b = a]: readonly Node[], bytes: readonly nu
   return code.pure("i8x16.shuffle", [a, b], bytes.join(" "));
 }
 
+/** After how many bytes the part repeats itself. */
+function periodOf({ opcode, constant }: Node): number {
+  if (opcode.endsWith(".splat")) return shapeBits(opcode as Shape) / 8;
+  if (constant === undefined) return 16;
+  const repeatsAfter = (bytes: number): boolean =>
+    constant >> BigInt(8 * bytes) === BigInt.asUintN(128 - 8 * bytes, constant);
+  return [1, 2, 4, 8].find(repeatsAfter) ?? 16;
+}
+
+/** Where each byte comes from, if the node only moves the bytes of one other. */
+function movedBytes({ opcode, immediate, args: [source, second] }: Node): number[] | undefined {
+  if (opcode === "i8x16.shuffle" && source === second) return immediate.split(" ").map((byte) => Number(byte) % 16);
+  const control = opcode === "i8x16.swizzle" ? second.constant : undefined;
+  const bytes = control === undefined ? undefined : range(16).map((at) => Number((control >> BigInt(8 * at)) & 255n));
+  return bytes?.every((byte) => byte < 16) ? bytes : undefined;
+}
+
+/**
+ * Applies a lanewise `compute`. If each operand is reversed or the same in all lanes, it computes first and reverses
+ * after, so that the reversals around the body of a loop that counts down meet and cancel.
+ */
+export function pastReversal(
+  code: Code,
+  shape: Shape,
+  operands: readonly Node[],
+  compute: (operands: readonly Node[]) => Node | undefined,
+): Node | undefined {
+  const size = shapeBits(shape) / 8;
+  const reversal = pattern(size, (lane) => 16 / size - 1 - lane);
+  const isReversed = (node: Node): boolean => movedBytes(node)?.join() === reversal.join();
+  if (!operands.some(isReversed) || !operands.every((node) => isReversed(node) || periodOf(node) <= size))
+    return compute(operands);
+  const part = compute(operands.map((node) => (isReversed(node) ? node.args[0] : node)));
+  return (
+    part &&
+    pickBytes(
+      code,
+      reversal.map((byte) => ({ part, byte })),
+    )
+  );
+}
+
 function matchPattern(code: Code, picks: readonly Pick[], sources: readonly Node[]): Node | undefined {
   const candidates = sources.length === 1 ? cheapPatterns : [...cheapPatterns, ...unzipPatterns];
   for (const [a, b = a] of [sources, sources.toReversed()]) {
     const gives = (byte: number, at: number): boolean => {
       const pick = picks[at];
-      return !pick || (pick.part === (byte < 16 ? a : b) && pick.byte === byte % 16);
+      return !pick || (pick.part === (byte < 16 ? a : b) && (pick.byte - byte) % periodOf(pick.part) === 0);
     };
     const found = candidates.find((bytes) => bytes.every(gives));
     if (found) return shuffleNode(code, [a, b], found);
@@ -100,6 +142,12 @@ function pickBytes(code: Code, picks: readonly Pick[]): Node {
     );
   }
   if (sources.length === 1 && picks.every((pick, at) => !pick || pick.byte === at)) return sources[0];
+  const moved = sources.length === 1 ? movedBytes(sources[0]) : undefined;
+  if (moved)
+    return pickBytes(
+      code,
+      picks.map((pick) => pick && { part: sources[0].args[0], byte: moved[pick.byte] }),
+    );
   const words = asWords(picks);
   if (words && sources.length === 1) return shuffleWords(code, words);
   const hasZeros = sources.some((source) => source.constant === 0n);

@@ -61,6 +61,8 @@ export class Unit {
   }
 
   not(value: Node): Node {
+    if (!this.isVector && value.constant !== undefined) return this.constant(~value.constant);
+    if (this.bits === 1 && value.width === 1) return this.op("eqz", value);
     if (!this.isVector) return this.op("xor", value, this.constant(-1));
     return value.opcode === "v128.not" ? value.args[0] : this.code.pure("v128.not", [value]);
   }
@@ -102,6 +104,9 @@ export class Unit {
   }
 
   compare(predicate: IntegerPredicate, a: Node, b: Node): Node {
+    if (!this.isVector && predicate === "eq" && a.constant !== undefined && b.constant !== undefined) {
+      return this.conditions.constant(BigInt.asUintN(this.bits, a.constant ^ b.constant) === 0n ? 1 : 0);
+    }
     if (predicate === "eq" || predicate === "ne") {
       if (this.isVector && predicate === "ne") return this.not(this.op("eq", a, b));
       return this.op(predicate, this.unsigned(a), this.unsigned(b));
