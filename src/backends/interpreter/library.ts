@@ -15,6 +15,9 @@ interface Call {
   readonly machine: Machine;
 }
 
+/** These do nothing, whatever they are given. */
+const HINT_INTRINSIC = /^llvm\.(prefetch|sideeffect|donothing|pseudoprobe)\b/;
+
 const byteCount = (size: bigint): number => Number(BigInt.asUintN(64, size));
 
 export function copyBytes(
@@ -151,6 +154,7 @@ function dispatch(name: string, args: Values, call: Call): unknown {
 }
 
 export function callLibrary(name: string, args: Values, op: Operation, machine: Machine): Values {
+  if (HINT_INTRINSIC.test(name)) return [];
   if (![libm, printFunctions, library].some((functions) => functions.has(name))) {
     if (!machine.options.callUnknown) throw new Unsupported(`a call of @${name}, which has no body`);
     return machine.options.callUnknown(name, args, op);
