@@ -19,8 +19,13 @@ export function widest(texts: readonly string[], size = FONT_SIZE): number {
   return texts.reduce((most, text) => Math.max(most, textWidth(text, size)), 0);
 }
 
+/** The position, or the one before it where it would cut a character in two. */
+function between(text: string, position: number): number {
+  return (text.codePointAt(position - 1) ?? 0) > 0xffff ? position - 1 : position;
+}
+
 export function shorten(text: string, most: number): string {
-  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
+  return text.length > most ? `${text.slice(0, between(text, most - 1))}…` : text;
 }
 
 /** Where a line may break, from best to worst. */
@@ -32,7 +37,7 @@ export function wrap(text: string, columns: number, mostLines = 4): string[] {
   let rest = text;
   while (rest.length > columns && lines.length < mostLines - 1) {
     const ends = BREAKS.map((mark) => rest.lastIndexOf(mark, columns + 1 - mark.length) + mark.length - 1);
-    const end = ends.find((at) => at > columns / 3) ?? columns;
+    const end = ends.find((at) => at > columns / 3) ?? between(rest, columns);
     lines.push(rest.slice(0, end));
     rest = `  ${rest.slice(end).trimStart()}`;
   }

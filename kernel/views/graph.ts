@@ -1,4 +1,5 @@
 /** Turns graphs into an output. Each view only says what its nodes and edges are. */
+import { sum } from "d3";
 import { createPanel } from "../../renderers/draw/canvas.js";
 import { drawGraphFile } from "../../renderers/graph/draw.js";
 import { fold, foldedAtFirst } from "../../renderers/graph/fold.js";
@@ -26,6 +27,9 @@ export interface GraphContent extends Pick<GraphPayload, "view" | "title" | "lan
   readonly text?: string;
 }
 
+/** After this many nodes, further frames get the quick layout. A debug log can hold hundreds of plans. */
+const MOST_LAYERED_NODES = 1200;
+
 /** One line of code as rows of at most `columns` characters. The first has the note and the facts. */
 export function wrappedRows(row: GraphRow, columns: number, mostRows?: number): GraphRow[] {
   const [first, ...rest] = wrap(row.text, columns, mostRows);
@@ -51,9 +55,15 @@ function graphText({ nodes, edges }: Graph): string[] {
 export async function graphView(content: GraphContent): Promise<MimeBundle> {
   const { view, title, language, llvmRule, selected = 0, sources, location = unknownLocation } = content;
   const frames: GraphPayload["frames"] = [];
-  for (const { graph, ...frame } of content.frames) {
-    checkLimit("graphSize", graph.nodes.length, location);
-    frames.push({ ...frame, layout: await layout(graph) });
+  checkLimit(
+    "graphSize",
+    sum(content.frames, ({ graph }) => graph.nodes.length),
+    location,
+  );
+  let placed = 0;
+  for (const [index, { graph, ...frame }] of content.frames.entries()) {
+    frames.push({ ...frame, layout: await layout(graph, placed > MOST_LAYERED_NODES && index !== selected) });
+    placed += graph.nodes.length;
   }
   const payload: GraphPayload = {
     version: 1,

@@ -1,4 +1,5 @@
 /** The lines of the user's text that an output points at. A payload carries them, so it needs no kernel. */
+import { shorten } from "../../renderers/metrics.js";
 import type { Language, Position, SourceLine } from "../../renderers/payloads/text.js";
 import type { Location, Source } from "../../src/ir/location.js";
 
@@ -13,7 +14,8 @@ export function positionOf({ source, line, column }: Location): Position {
 export function lineOf(source: Source, line: number): string | undefined {
   const lines = splitSources.get(source) ?? source.text.split(/\r?\n/);
   splitSources.set(source, lines);
-  return source.text === "" ? undefined : lines[line - 1]?.slice(0, MOST_COLUMNS).replaceAll("\t", " ").trimEnd();
+  const text = lines[line - 1];
+  return source.text === "" ? undefined : text && shorten(text.replaceAll("\t", " ").trimEnd(), MOST_COLUMNS);
 }
 
 /** Enough for highlighting, where MLIR and LLVM IR are one. */

@@ -21,7 +21,9 @@ export interface PlanFrame {
   readonly previous?: Plan;
 }
 
-const RECIPE_COLUMNS = 36;
+/** A longer recipe takes two rows. */
+const SHORT_RECIPE = 36;
+const RECIPE_COLUMNS = 46;
 const WRAPPED_COLUMNS = 56;
 const PER_LANE_KINDS = new Set(["REPLICATE", "BRANCH-ON-MASK", "PHI-PREDICATED-INSTRUCTION"]);
 
@@ -36,7 +38,7 @@ function recipeLines(recipe: Recipe): string[] {
     .replace(`${recipe.kind} `, "")
     .replace(/^EMIT |, !dbg .*/g, "");
   const operands = text.search(/(?<=[\w=]) (?:\[ )?(?:ir|vp)</);
-  if (text.includes("\n") || text.length <= RECIPE_COLUMNS || operands < 0) return text.split("\n");
+  if (text.includes("\n") || text.length <= SHORT_RECIPE || operands < 0) return text.split("\n");
   return [text.slice(0, operands), ` ${text.slice(operands)}`];
 }
 

@@ -20,7 +20,7 @@ export function noteWidth(note: string): number {
 }
 
 /** Of what stands at the right of a title or a row. */
-export function trailerWidth({ note, facts }: Pick<Content, "note" | "facts">): number {
+function trailerWidth({ note, facts }: Pick<Content, "note" | "facts">): number {
   return (note ? noteWidth(note) + 8 : 0) + (facts ? 3 * FACT_WIDTH + 8 : 0);
 }
 

@@ -87,7 +87,9 @@ const asm: Rules = [
   WORD,
 ];
 
-export const rulesOf: Record<Language, Rules> = { mlir: ir, llvm: ir, c, wat, asm, vplan, text: [WORD] };
+const REST: Rules = [["plain", /.+/sy]];
+
+export const rulesOf: Record<Language, Rules> = { mlir: ir, llvm: ir, c, wat, asm, vplan, text: REST };
 
 /** The token that starts at `position`. It is never empty. */
 export function tokenAt(line: string, position: number, rules: Rules): Token {
@@ -98,6 +100,9 @@ export function tokenAt(line: string, position: number, rules: Rules): Token {
   }
   return { kind: "plain", text: line[position] };
 }
+
+/** A longer line is a table of constants, and stays plain from here on. */
+const MOST_HIGHLIGHTED_COLUMNS = 1000;
 
 /** What follows a definition: `=`, perhaps after other results, or the type of an argument. */
 const DEFINED = /(?:(?::\d+)?(?:, (?:%|[a-z]{2}<%)[^\s,]+){0,16}\)? (?:=|in)(?: |$)|: )/y;
@@ -111,7 +116,7 @@ function isDefinition(line: string, end: number): boolean {
 export function tokenize(line: string, language: Language): Token[] {
   const tokens: Token[] = [];
   for (let position = 0; position < line.length; ) {
-    const { kind, text } = tokenAt(line, position, rulesOf[language]);
+    const { kind, text } = tokenAt(line, position, position < MOST_HIGHLIGHTED_COLUMNS ? rulesOf[language] : REST);
     position += text.length;
     const last = tokens.at(-1);
     if (last?.kind === "plain" && kind === "plain") tokens[tokens.length - 1] = { kind, text: last.text + text };

@@ -11,6 +11,7 @@ import { replay } from "../../renderers/draw/passes.js";
 import { fold, foldedAtFirst } from "../../renderers/graph/fold.js";
 import { lanebookLanguage } from "../../renderers/highlight/language.js";
 import { tokenize } from "../../renderers/highlight/tokens.js";
+import { wrap } from "../../renderers/metrics.js";
 import { printMlir } from "../../src/frontends/mlir/index.js";
 import { enclosingModule } from "../../src/ir/symbols.js";
 import { optimizeInPlace } from "../../src/library/optimize.js";
@@ -245,6 +246,12 @@ for (const [language, line, kinds] of highlighted) {
     assert.match(listingView({ title: "", language, text: line })["text/html"], '<span style="color:#');
   });
 }
+
+test("text is never cut in the middle of a character", () => {
+  for (const text of ["😀".repeat(40), `x${"😀".repeat(40)}`]) {
+    for (const line of wrap(text, 20, 3)) assert.not.match(line, /\p{Surrogate}/u);
+  }
+});
 
 test("the editor tells a command from a value, and C from IR", () => {
   const tagsOf = (cell) => {

@@ -12,8 +12,8 @@ const MOST_REMEMBERED = 32;
 /** The frames of a stepper often differ in text alone, and a cell is often run again. */
 const remembered = new Map<string, Placement>();
 
-async function place(graph: Graph): Promise<Placement> {
-  if (graph.nodes.length + graph.edges.length > MOST_LAYERED_PARTS) return columnPlacement(graph);
+async function place(graph: Graph, isQuick: boolean): Promise<Placement> {
+  if (isQuick || graph.nodes.length + graph.edges.length > MOST_LAYERED_PARTS) return columnPlacement(graph);
   const shape = JSON.stringify([
     graph.nodes.map((node) => [node.parent, nodeSize(node)]),
     graph.edges.map(({ from, to, label }) => [from, to, label && labelSize(label)]),
@@ -38,8 +38,9 @@ function loopsToFold({ nodes }: Graph): Set<number> {
   );
 }
 
-export async function layout(graph: Graph): Promise<GraphLayout> {
-  const { width, height, boxes, routes } = await place(graph);
+/** `isQuick` asks for the column layout at any size. */
+export async function layout(graph: Graph, isQuick = false): Promise<GraphLayout> {
+  const { width, height, boxes, routes } = await place(graph, isQuick);
   const folded = loopsToFold(graph);
   const round = ([x, y]: readonly number[]): Point => [Math.round(x), Math.round(y)];
   return {
