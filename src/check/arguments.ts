@@ -21,10 +21,11 @@ import {
 import { dataLayoutOf } from "../targets/data-layout.js";
 import { type Area, createArea, type Input, parameterNames, Reference } from "./input.js";
 import { Random, sampleScalar } from "./random.js";
-import type { Recipe } from "./recipes.js";
+import { comparedConstants, type Recipe } from "./recipes.js";
 
 /** The bytes before and after a bare pointer, until it is known how many the function needs. */
-export const ROOM = { before: 2 ** 14, after: 2 ** 17 };
+export const ROOM = { before: 2 ** 14, after: 2 ** 17, most: 2 ** 21 };
+const BYTES_PER_ITERATION = 16;
 const MOST_ELEMENTS = 2 ** 12;
 
 /** What earlier runs showed of a pointer parameter. */
@@ -43,6 +44,7 @@ export class InputBuilder implements Input {
   private readonly random: Random;
   /** How far dynamic sizes exceed the trip count, for loops that look ahead. */
   private readonly slack: number;
+  private readonly room: number;
 
   constructor(
     readonly fn: Operation,
@@ -51,6 +53,8 @@ export class InputBuilder implements Input {
   ) {
     this.random = new Random(recipe.seed);
     this.slack = recipe.flavor === "counting" ? 0 : this.random.pick([0, 0, 1, 2, 8, 3 * recipe.trips + 8]);
+    const needs = comparedConstants(fn).map((trips) => trips * BYTES_PER_ITERATION);
+    this.room = needs.reduce((room, bytes) => (bytes <= ROOM.most ? Math.max(room, bytes) : room), ROOM.after);
     const { inputs } = sourceSignature(fn);
     this.args = inputs.map(() => 0n);
     // A pointer that is never accessed goes last, since it may be the other end of a range.
@@ -83,7 +87,7 @@ export class InputBuilder implements Input {
   }
 
   roomyArea(name: string): Area {
-    const area = this.newArea(name, -ROOM.before, ROOM.after);
+    const area = this.newArea(name, -ROOM.before, this.room);
     this.roomy.set(area, 0);
     return area;
   }

@@ -7,7 +7,7 @@
  */
 import type { Access } from "../backends/interpreter/machine.js";
 import type { Allocation } from "../backends/interpreter/memory.js";
-import { tagsProveNoAlias } from "../dialects/llvm/alias-tags.js";
+import { ALIAS_SCOPES, NOALIAS_SCOPES, TYPE_TAG, tagsProveNoAlias } from "../dialects/llvm/alias-tags.js";
 import { isExternallyVisible } from "../dialects/llvm/functions.js";
 import { globalType, initializerOf } from "../dialects/llvm/globals.js";
 import type { Operation } from "../ir/operation.js";
@@ -28,6 +28,8 @@ interface Span {
   low: number;
   high: number;
   writes: boolean;
+  /** Each one, kept only for an op that has alias tags. */
+  readonly bytes: Set<number> | undefined;
 }
 
 interface Usage {
@@ -38,6 +40,9 @@ interface Usage {
   /** The first parameter that points into it, or -1. */
   readonly parameter: number;
 }
+
+const hasAliasTags = (op: Operation): boolean =>
+  [TYPE_TAG, ALIAS_SCOPES, NOALIAS_SCOPES].some((name) => op.attributes.has(name));
 
 export class Exploration {
   hasRunOutOfRoom = false;
@@ -69,12 +74,12 @@ export class Exploration {
     }
   }
 
-  /** Whether arguments overlap where type or scope tags say that they do not. */
+  /** Whether two accesses met in memory although their type or scope tags say that they cannot. */
   breaksAliasTags(): boolean {
-    const meet = (a: Span, b: Span) => (a.writes || b.writes) && a.low < b.high && b.low < a.high;
+    const meet = (a: Span, b: Span) => [...(a.bytes ?? [])].some((byte) => b.bytes?.has(byte));
     return this.input.areas.some((area) => {
-      const spans = this.input.referencesTo(area).length > 1 ? this.spansIn(area) : [];
-      return spans.some(([op, a]) => spans.some(([other, b]) => meet(a, b) && tagsProveNoAlias(op, other)));
+      const spans = this.spansIn(area).filter(([, span]) => span.bytes);
+      return spans.some(([op, a]) => a.writes && spans.some(([other, b]) => tagsProveNoAlias(op, other) && meet(a, b)));
     });
   }
 
@@ -160,13 +165,17 @@ export class Exploration {
     touched.fill(1, offset, offset + size);
 
     const at = offset + area.start;
-    const span = spans.get(op) ?? { low: at, high: at, writes };
+    const span = spans.get(op) ?? { low: at, high: at, writes, bytes: hasAliasTags(op) ? new Set() : undefined };
     if (codec && parameter >= 0 && !this.input.recipe.overlaps) {
       const pointee = this.input.pointees.get(parameter) ?? { type: codec.type };
       if (at !== span.low) pointee.stride ??= at - span.low;
       this.input.pointees.set(parameter, pointee);
     }
-    spans.set(op, { low: Math.min(span.low, at), high: Math.max(span.high, at + size), writes: span.writes || writes });
+    span.low = Math.min(span.low, at);
+    span.high = Math.max(span.high, at + size);
+    span.writes ||= writes;
+    for (let byte = at; span.bytes && byte < at + size; byte++) span.bytes.add(byte);
+    spans.set(op, span);
     this.hasRunOutOfRoom = this.input.roomy.has(area) && (offset < BRINK || offset > allocation.size - BRINK);
   }
 }

@@ -25,6 +25,8 @@ import { backendStage, type CompiledBackend, interpretable, interpreted, passSta
 
 const FEWEST_ROUNDOFFS = 1024;
 const MOST_OVERRUNS = 8;
+/** Of the original on all its inputs. Each stage takes about as many again. */
+const MOST_STEPS = 1_000_000;
 const DEFAULT_WIDTHS = [4, 16];
 
 interface Plan {
@@ -62,7 +64,7 @@ class Checker {
     const seen = new Set<string>();
     /** A loop that misses its end at one trip count mostly does so on all its inputs, and each is slow. */
     const endless = new Set<string>();
-    for (const recipe of recipesAround(widths, reordering !== undefined)) {
+    for (const recipe of recipesAround(original.fn, widths, reordering !== undefined)) {
       const kind = `${recipe.trips} ${recipe.overlaps}`;
       const found = endless.has(kind) ? undefined : original.onRecipe(recipe);
       if (!found) continue;
@@ -71,7 +73,7 @@ class Checker {
       if (!seen.has(text) && "reason" in found) this.discards.push(found);
       else if (!seen.has(text) && "outcome" in found) this.samples.push(found);
       seen.add(text);
-      if (endless.size > MOST_OVERRUNS && this.samples.length === 0) return;
+      if (this.samples.length === 0 ? endless.size > MOST_OVERRUNS : original.steps > MOST_STEPS) return;
       // With no parameters and nothing read from a global, there is only one input.
       if (text === "" && (recipe.flavor !== "counting" || endless.size > 0)) return;
     }

@@ -42,6 +42,8 @@ function reasonOf(trap: Trap): Discard["reason"] {
 export class Original {
   readonly fn: Operation;
   readonly maxSteps: number;
+  /** How many ops it has run on inputs that it is defined on. */
+  steps = 0;
   private readonly pointees = new Map<number, Pointee>();
 
   constructor(readonly version: Version) {
@@ -58,7 +60,7 @@ export class Original {
     return this.run(inputOf(args, parameterNames(this.fn)));
   }
 
-  /** Undefined when the recipe makes arrays overlap against their alias tags. */
+  /** Undefined when the input makes accesses meet against their alias tags. */
   onRecipe(recipe: Recipe): Sample | Discard | undefined {
     const input = new InputBuilder(this.fn, recipe, this.pointees);
     const exploration = new Exploration(this.version, input, this.maxSteps);
@@ -84,6 +86,8 @@ export class Original {
 
   private run(input: Input, maxSteps?: number): Sample {
     const run = new Run(this.version, input, { maxSteps });
-    return { input, outcome: run.finish(), standIns: run.standIns };
+    const outcome = run.finish();
+    this.steps += run.interpreter.steps;
+    return { input, outcome, standIns: run.standIns };
   }
 }

@@ -1,4 +1,6 @@
 /** Which inputs a check tries. */
+import { constantInteger } from "../dialects/accessors.js";
+import type { Operation } from "../ir/operation.js";
 import type { Flavor } from "./random.js";
 
 export interface Recipe {
@@ -20,9 +22,28 @@ const variants: readonly Pick<Recipe, "flavor" | "overlaps">[] = [
   { flavor: "small", overlaps: true },
 ];
 
+const LARGEST_GUARD = 1024;
+const MOST_GUARDS = 2;
+
+/** The constants that the function compares with: its guards and its fixed trip counts. */
+export function comparedConstants(fn: Operation): number[] {
+  const compared = fn.nested().flatMap((op) => (op.name === "arith.cmpi" || op.name === "scf.for" ? op.operands : []));
+  return [...new Set(compared.map((value) => Math.abs(Number(constantInteger(value) ?? 0n))))];
+}
+
 /** The smallest first. Sums that may be reordered get only floats that add exactly. */
-export function recipesAround(widths: readonly number[], reorders: boolean): Recipe[] {
-  const counts = new Set([0, 1, 2, 3, ...widths.flatMap((width) => [width - 1, width, width + 1, 2 * width + 3])]);
+export function recipesAround(fn: Operation, widths: readonly number[], reorders: boolean): Recipe[] {
+  const guards = comparedConstants(fn)
+    .filter((limit) => limit > 3 && limit <= LARGEST_GUARD)
+    .slice(0, MOST_GUARDS);
+  const counts = new Set([
+    0,
+    1,
+    2,
+    3,
+    ...widths.flatMap((width) => [width - 1, width, width + 1, 2 * width + 3, 5 * width + 1]),
+    ...guards.flatMap((limit) => [limit - 1, limit, limit + 1]),
+  ]);
   const tamed = ({ flavor }: Pick<Recipe, "flavor">) =>
     reorders && ["edgy", "wide"].includes(flavor) ? "small" : flavor;
   return [...counts]

@@ -97,7 +97,7 @@ class FunctionCompiler implements Scope {
 
   private block(block: Block, tracker: LoopTracker | undefined): CompiledBlock {
     const { machine } = this;
-    const { onBlock } = machine.options;
+    const { onBlock, maxSteps = Infinity } = machine.options;
     const { terminator } = block;
     const ops = block.ops().filter((op) => !isYield(op));
     const steps = ops.map((op) => this.observed(op, this.step(op)));
@@ -105,9 +105,9 @@ class FunctionCompiler implements Scope {
     const run = (args: Values): unknown => {
       const { frame } = machine;
       for (let position = 0; position < args.length; position++) frame[argumentSlots[position]] = args[position];
-      machine.stepsLeft -= steps.length + 1;
-      if (machine.stepsLeft < 0) {
-        throw new OutOfSteps(machine.report(terminator, `still running after ${machine.options.maxSteps} steps`));
+      machine.steps += steps.length + 1;
+      if (machine.steps > maxSteps) {
+        throw new OutOfSteps(machine.report(terminator, `still running after ${maxSteps} steps`));
       }
       onBlock?.(block);
       let position = 0;

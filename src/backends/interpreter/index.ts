@@ -33,6 +33,11 @@ export class Interpreter implements Program {
     this.symbols = new SymbolStore(this.machine);
   }
 
+  /** How many ops the last call ran. */
+  get steps(): number {
+    return this.machine.steps;
+  }
+
   /** The memory of a host's buffer or of a global, to fill before `observe` and to inspect after it. */
   memoryOf(owner: ArrayBuffer | Operation): Allocation {
     return owner instanceof ArrayBuffer ? this.machine.share(owner) : this.symbols.allocationOf(owner);

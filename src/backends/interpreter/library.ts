@@ -91,6 +91,11 @@ function reallocate(call: Call, pointer: Pointer, count: bigint): Pointer {
   return fresh;
 }
 
+function readableBytes(_: Call, { address, allocation }: Pointer): number {
+  if (!allocation || allocation.isFreed || address < allocation.base) return 0;
+  return Math.max(0, allocation.base + allocation.size - Number(address));
+}
+
 function marker(change: number): (call: Call) => void {
   return ({ machine }) => {
     const monitor = machine.stack.findLast((activation) => activation.monitor)?.monitor;
@@ -121,6 +126,7 @@ const library = new Map<string, (call: Call, ...args: never[]) => unknown>(
     },
     "llvm.stacksave.p0": ({ machine }: Call) => new Pointer(BigInt(machine.stackSlots.length)),
     "llvm.stackrestore.p0": ({ machine }: Call, saved: Pointer) => machine.releaseStackSlots(Number(saved.address)),
+    "lanebook.readable_bytes": readableBytes,
     "lanebook.ivdep.begin": marker(1),
     "lanebook.ivdep.end": marker(-1),
   }),

@@ -74,7 +74,8 @@ export class Machine {
   readonly shared = new Map<ArrayBuffer, Allocation>();
   /** How many loops on the stack have a monitor. */
   monitored = 0;
-  stepsLeft = Infinity;
+  /** Since the call from outside began. */
+  steps = 0;
 
   constructor(
     readonly module: Operation,
@@ -88,7 +89,7 @@ export class Machine {
   reset(): void {
     this.stack.length = 0;
     this.monitored = 0;
-    this.stepsLeft = this.options.maxSteps ?? Infinity;
+    this.steps = 0;
     this.releaseStackSlots(0);
   }
 
