@@ -2,6 +2,7 @@
 import { DiagnosticError, fail } from "../../src/ir/diagnostics.js";
 import type { Source } from "../../src/ir/location.js";
 import type { Operation } from "../../src/ir/operation.js";
+import { symbolName } from "../../src/ir/symbols.js";
 import { DEFAULT_BACKEND, targetOf } from "../../src/library/choices.js";
 import { expose } from "../../src/library/emit.js";
 import type { InputKind } from "../../src/library/languages.js";
@@ -15,6 +16,12 @@ import type { Workspace } from "./workspace.js";
 
 const MOST_NAMES_SHOWN = 12;
 
+function showNames(symbols: readonly string[], workspace: Workspace): void {
+  const names = symbols.slice(0, MOST_NAMES_SHOWN).map((name) => `@${name}`);
+  const more = symbols.length > names.length ? ` and ${symbols.length - names.length} more` : "";
+  workspace.show({ "text/plain": `defined ${names.join(", ")}${more}` });
+}
+
 function showVerdicts(module: Operation, functions: readonly string[], workspace: Workspace): void {
   const { backend = DEFAULT_BACKEND, pipeline } = workspace.state;
   for (const name of functions) expose(module, name);
@@ -24,10 +31,8 @@ function showVerdicts(module: Operation, functions: readonly string[], workspace
   for (const { kind, loop, message, location } of remarks.all) {
     if (kind === "warning" && loop === undefined) workspace.warn({ severity: "warning", message, location });
   }
-  const names = functions.slice(0, MOST_NAMES_SHOWN).map((name) => `@${name}`);
-  const more = functions.length > names.length ? ` and ${functions.length - names.length} more` : "";
   if (loops.length > 0) workspace.show(loopsView("verdicts", loops, remarks.all));
-  else workspace.show({ "text/plain": `defined ${names.join(", ")}${more}` });
+  else showNames(functions, workspace);
 }
 
 export async function define(source: Source, language: InputKind, workspace: Workspace): Promise<void> {
@@ -53,6 +58,7 @@ export async function define(source: Source, language: InputKind, workspace: Wor
   const functions = symbols.filter(({ isFunction }) => isFunction).map(({ name }) => name);
   try {
     if (functions.length > 0) showVerdicts(module, functions, workspace);
+    else showNames(definitions.map(symbolName), workspace);
   } catch (error) {
     // The code is valid, so it can still be shown and drawn.
     if (!(error instanceof DiagnosticError)) throw error;

@@ -1,5 +1,5 @@
 /** The executor process. It holds nothing that the kernel cannot rebuild from text, so it may be killed at any time. */
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { Worker } from "node:worker_threads";
 import { EVENTS_FD, type Job } from "./events.js";
 
@@ -17,6 +17,9 @@ const [kernel, folder] = process.argv.slice(2);
 // Set only now, so that a loader such as tsx has found its usual cache.
 Object.assign(process.env, { TMPDIR: folder, TMP: folder, TEMP: folder });
 new Worker(watchdog, { eval: true, execArgv: [], workerData: { kernel: Number(kernel), folder } });
+
+// Writing to a kernel that is gone ends this process before the watchdog looks.
+process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
 
 const compiler = import("./run-cell.js");
 

@@ -13,8 +13,21 @@ import { define } from "./define.js";
 import type { ExecutorEvent, Failure, Job } from "./events.js";
 import { Workspace } from "./workspace.js";
 
+/** Behind a missing bracket, commands are taken for code, and the reader's complaint about them would only puzzle. */
+async function defineCode(
+  { source, language, unclosed }: Step & { kind: "code" },
+  workspace: Workspace,
+): Promise<void> {
+  try {
+    await define(source, language, workspace);
+  } catch (error) {
+    if (!unclosed || !(error instanceof DiagnosticError)) throw error;
+    throw new DiagnosticError([...error.diagnostics, note(locate(unclosed), "what begins here is never closed")]);
+  }
+}
+
 async function runStep(step: Step, workspace: Workspace, previousError?: DiagnosticError): Promise<void> {
-  if (step.kind === "code") return define(step.source, step.language, workspace);
+  if (step.kind === "code") return defineCode(step, workspace);
   if (step.kind === "binding") {
     if (isReserved(step.name)) fail(locate(step.at), `${step.name} has a meaning already, so it cannot be bound`);
     const state = withBinding(workspace.state, { name: step.name, recipe: step.recipe });

@@ -13,7 +13,13 @@ import { type CommandLine, parseCommandLine } from "./command-line.js";
 import { listOf, locate } from "./cursor.js";
 
 export type Step = { readonly at: Fragment } & (
-  | { readonly kind: "code"; readonly source: Source; readonly language: InputKind }
+  | {
+      readonly kind: "code";
+      readonly source: Source;
+      readonly language: InputKind;
+      /** The line that begins something which the cell never closes. */
+      readonly unclosed?: Fragment;
+    }
   | ({ readonly kind: "binding" } & Binding)
   | ({ readonly kind: "command" } & CommandLine)
 );
@@ -104,6 +110,7 @@ function scan(cell: Source): { steps: Step[]; isOpen: boolean } {
   const nesting = new Nesting(language);
   const steps: Step[] = [];
   let firstCode: Fragment | undefined;
+  let lastOutermost: Fragment | undefined;
 
   for (const [index, text] of lines.entries()) {
     if (!nesting.isOpen) {
@@ -116,6 +123,7 @@ function scan(cell: Source): { steps: Step[]; isOpen: boolean } {
         continue;
       }
       firstCode ??= line;
+      lastOutermost = line;
     }
     nesting.follow(text);
   }
@@ -123,7 +131,8 @@ function scan(cell: Source): { steps: Step[]; isOpen: boolean } {
   if (firstCode) {
     if (!named && LOOKS_LIKE_C.test(firstCode.text))
       fail(locate(firstCode), "this looks like C: begin the cell with %%c");
-    steps.push({ kind: "code", at: firstCode, language, source: { name: cell.name, text: lines.join("\n") } });
+    const source = { name: cell.name, text: lines.join("\n") };
+    steps.push({ kind: "code", at: firstCode, language, source, unclosed: nesting.isOpen ? lastOutermost : undefined });
   }
   return { steps: steps.sort((a, b) => a.at.line - b.at.line), isOpen: nesting.isOpen || (!!named && !firstCode) };
 }

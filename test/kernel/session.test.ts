@@ -103,6 +103,7 @@ test("a fault is located, and leaves the session as it was", async () => {
   await fails("K = 1\nfunc.func @kept(%a: f32) -> i32 {\n  return %a : f32\n}", /^In\[\d+\]:3:3: error: /);
   await fails(`${constant("kept", 9)}\n%run @divide(1, 0)`, /In\[\d+\]:\d+:\d+: error: .*zero/);
   await fails("%run @divide(1, 0) --backend interp", /In\[\d+\]:6:\d+: error: .*zero/);
+  await fails("func.func @kept() {\n  return\n%run @kept()", ":1:1: note: what begins here is never closed");
   await succeeds("%expect @kept() == 7");
 });
 
