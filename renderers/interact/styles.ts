@@ -5,7 +5,7 @@ import { colorVariables } from "../theme.js";
 const STYLE_ID = "lb-view-styles";
 
 const rules = `
-.lb-view { ${colorVariables()} color: var(--lb-ink); font: 13px/1.45 ${SANS_FONT}; outline: none; min-width: 0; }
+.lb-view { ${colorVariables()} color: var(--lb-ink); font: 13px/1.45 ${SANS_FONT}; outline: none; min-width: 0; margin: 4px 0; }
 [data-jp-theme-light="true"] .lb-view { color-scheme: light; }
 [data-jp-theme-light="false"] .lb-view { color-scheme: dark; }
 .lb-view:focus-visible { outline: 2px solid var(--lb-blue); outline-offset: 2px; border-radius: 6px; }

@@ -84,7 +84,7 @@ testWith(
       const ink = () => graph.evaluate((view) => getComputedStyle(view).color);
       const lightInk = await ink();
       await run("apputils:change-theme", { theme: "JupyterLab Dark" });
-      await page.waitForSelector('body[data-jp-theme-light="false"]');
+      await page.waitForSelector('body[data-jp-theme-light="false"]', { state: "attached" });
       assert.is.not(await ink(), lightInk);
       assert.equal(errors, []);
     } finally {
