@@ -44,7 +44,8 @@ export const forwardingOps: ReadonlySet<string> = new Set([
 ]);
 
 /** These admit no cast in their regions. */
-const closedOps = new Set(["vector.mask", "scf.forall.in_parallel"]);
+const isClosed = (op: Operation | undefined): boolean =>
+  op?.name === "vector.mask" || op?.name === "scf.forall.in_parallel";
 
 export function unrealizedCast(builder: CoreBuilder, value: Value, type: Type): Value {
   return value.type === type ? value : builder.value("builtin.unrealized_conversion_cast", [value], type);
@@ -79,45 +80,64 @@ function definedValues(op: Operation): readonly Value[] {
   return [...op.results, ...op.regions.flatMap((region) => region.blocks.flatMap((block) => block.args))];
 }
 
-export function retype(module: Operation, retyping: Retyping): void {
-  const convert = (type: Type): Type => {
-    const converted = retyping.convert(type);
-    if (converted.kind !== "function") return converted;
-    return functionType(converted.inputs.map(convert), converted.results.map(convert));
-  };
-  const oldTypes = new Map<Value, Type>();
-  const adapts = (op: Operation): boolean =>
-    !closedOps.has(op.parentOp?.name ?? "") && (forwardingOps.has(op.name) || retyping.adapts(op));
-  const ops = module.nested().map((op) => ({ op, isAdapted: adapts(op) }));
+class Retyper {
+  private readonly oldTypes = new Map<Value, Type>();
 
-  for (const { op, isAdapted } of ops) {
-    if (!isAdapted) continue;
-    for (const value of definedValues(op)) {
-      const type = convert(value.type);
-      if (type !== value.type) oldTypes.set(value, value.type);
-      value.type = type;
+  constructor(private readonly retyping: Retyping) {}
+
+  private readonly convert = (type: Type): Type => {
+    const converted = this.retyping.convert(type);
+    if (converted.kind !== "function") return converted;
+    return functionType(converted.inputs.map(this.convert), converted.results.map(this.convert));
+  };
+
+  private readonly changes = ({ type }: Value): boolean => this.convert(type) !== type;
+
+  concerns(op: Operation): boolean {
+    if (op.regions.length > 0 || op.successors.length > 0) return true;
+    return op.results.some(this.changes) || op.operands.some(this.changes);
+  }
+
+  adapts(op: Operation): boolean {
+    return !isClosed(op.parentOp) && (forwardingOps.has(op.name) || this.retyping.adapts(op));
+  }
+
+  changeDefinitions(op: Operation): void {
+    for (const value of definedValues(op).filter(this.changes)) {
+      this.oldTypes.set(value, value.type);
+      value.type = this.convert(value.type);
     }
     if (op.has("function")) {
       const { inputs, results } = signatureOf(op);
-      setSignature(op, inputs.map(convert), results.map(convert));
-    } else if (op.name === "arith.constant" && oldTypes.has(op.result)) {
+      setSignature(op, inputs.map(this.convert), results.map(this.convert));
+    } else if (op.name === "arith.constant") {
       const constant = retypeConstant(op.attributes.get("value"), op.result.type);
       if (constant) op.attributes.set("value", constant);
     }
   }
 
-  for (const { op, isAdapted } of ops) {
-    const provide = (use: Use, type: Type): void => {
-      if (type === use.value.type) return;
-      const anchor = op.parentOp && closedOps.has(op.parentOp.name) ? op.parentOp : op;
-      use.set(retyping.cast(CoreBuilder.before(anchor), use.value, type));
-    };
+  castUses(op: Operation, isAdapted: boolean): void {
     for (const use of op.uses.slice(0, op.operands.length)) {
-      const oldType = oldTypes.get(use.value) ?? use.value.type;
-      provide(use, isAdapted && !retyping.isPinned?.(use) ? convert(oldType) : oldType);
+      const oldType = this.oldTypes.get(use.value) ?? use.value.type;
+      this.provide(use, isAdapted && !this.retyping.isPinned?.(use) ? this.convert(oldType) : oldType);
     }
     for (const { uses, block } of op.successors) {
-      for (const use of uses) provide(use, block.args[use.index]?.type ?? use.value.type);
+      for (const use of uses) this.provide(use, block.args[use.index]?.type ?? use.value.type);
     }
   }
+
+  private provide(use: Use, type: Type): void {
+    if (type === use.value.type) return;
+    const { parentOp } = use.op;
+    const anchor = parentOp && isClosed(parentOp) ? parentOp : use.op;
+    use.set(this.retyping.cast(CoreBuilder.before(anchor), use.value, type));
+  }
+}
+
+export function retype(module: Operation, retyping: Retyping): void {
+  const retyper = new Retyper(retyping);
+  const ops = module.nested().filter((op) => retyper.concerns(op));
+  const adapted = new Set(ops.filter((op) => retyper.adapts(op)));
+  for (const op of adapted) retyper.changeDefinitions(op);
+  for (const op of ops) retyper.castUses(op, adapted.has(op));
 }

@@ -28,6 +28,7 @@ import { viewRewrites } from "./views.js";
 const HIGHEST_DYNAMIC_RANK = 8;
 
 const isMemref = (type: Type): boolean => type.kind === "memref" || type.kind === "unrankedMemref";
+const isUnranked = ({ type }: Value): boolean => type.kind === "unrankedMemref";
 const valuesOf = (op: Operation): Value[] => [...op.operands, ...op.results];
 
 const select: MemrefRewrite = ({ operands: [condition, ...choices], result: { type } }, math, memrefs) => {
@@ -55,10 +56,9 @@ const rewrites: MemrefRewrites = {
 function highestRank(ops: readonly Operation[]): number {
   let highest = 1;
   for (const op of ops) {
-    const types = valuesOf(op).map((value) => value.type);
-    if (!types.some((type) => type.kind === "unrankedMemref")) continue;
+    if (!op.results.some(isUnranked) && !op.operands.some(isUnranked)) continue;
     if (op.name === "memref.reshape") highest = Math.max(highest, HIGHEST_DYNAMIC_RANK);
-    for (const type of types) highest = Math.max(highest, type.kind === "memref" ? type.shape.length : 0);
+    for (const { type } of valuesOf(op)) highest = Math.max(highest, type.kind === "memref" ? type.shape.length : 0);
   }
   return highest;
 }
