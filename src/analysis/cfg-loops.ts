@@ -108,10 +108,3 @@ export function findCfgLoops(region: Region): LoopForest {
   }
   return { loops, loopOf };
 }
-
-/** The edges that leave the loop. */
-export function exitEdges(loop: CfgLoop): Successor[] {
-  return [...loop.blocks].flatMap((block) =>
-    block.terminator.successors.filter((edge) => !loop.blocks.has(edge.block)),
-  );
-}

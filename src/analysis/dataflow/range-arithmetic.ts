@@ -12,7 +12,7 @@ export interface Range {
 export const smaller = (a: bigint, b: bigint): bigint => (a < b ? a : b);
 export const larger = (a: bigint, b: bigint): bigint => (a > b ? a : b);
 export const exactly = (value: bigint): Range => ({ low: value, high: value });
-export const hull = (a: Range, b: Range): Range => ({ low: smaller(a.low, b.low), high: larger(a.high, b.high) });
+const hull = (a: Range, b: Range): Range => ({ low: smaller(a.low, b.low), high: larger(a.high, b.high) });
 
 const fullRanges = new Map<number, Range>();
 

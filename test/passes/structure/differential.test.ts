@@ -3,7 +3,6 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { findCfgLoops } from "../../../src/analysis/cfg-loops.js";
 import { Interpreter } from "../../../src/backends/interpreter/index.js";
-import { OutOfSteps } from "../../../src/backends/interpreter/machine.js";
 import { Trap } from "../../../src/backends/program.js";
 import { createArray, readElements } from "../../../src/backends/runtime/arrays.js";
 import { parseLlvm } from "../../../src/frontends/llvm/index.js";
@@ -56,7 +55,7 @@ function runIfDefined(program, scalars) {
   try {
     return run(program, scalars);
   } catch (error) {
-    if (error instanceof Trap || error instanceof OutOfSteps) return undefined;
+    if (error instanceof Trap) return undefined;
     throw error;
   }
 }
