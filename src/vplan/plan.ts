@@ -35,6 +35,8 @@ export interface RecipeDetail {
   readonly element?: Type;
   /** `INTERLEAVE-GROUP`: elements per iteration, and the place of each member among them. */
   readonly group?: { readonly factor: number; readonly positions: readonly number[] };
+  /** `WIDEN-REDUCTION-PHI`: how many lanes of the loop share one of its lanes. */
+  scale?: number;
   /** A memory recipe: the accesses that it stands for. */
   readonly accesses?: readonly Operation[];
 }
@@ -160,7 +162,7 @@ export function clonePlan(plan: Plan): Plan {
   }
   const mapped = (value: PlanValue): PlanValue => values.get(value) ?? value;
   const cloneRecipe = (recipe: Recipe): Recipe => {
-    const copy = new Recipe({ ...recipe, results: recipe.results.map(mapped) });
+    const copy = new Recipe({ ...recipe, results: recipe.results.map(mapped), detail: { ...recipe.detail } });
     copy.mapInputs(mapped);
     copy.cost = recipe.cost;
     return copy;

@@ -1,3 +1,4 @@
+import type { Value } from "../ir/operation.js";
 import type { Plan } from "./plan.js";
 
 /** One width and interleave count that the cost model weighed. */
@@ -14,6 +15,8 @@ export interface Candidate {
 export interface PlanRecord {
   /** The plan that was lowered, or the best one when the scalar loop was cheaper. */
   readonly plan: Plan;
+  /** With snapshots: what each value of that plan became, by name. It holds until the next pass changes the IR. */
+  readonly trace?: ReadonlyMap<string, readonly Value[]>;
   readonly scalarCost: number;
   readonly candidates: readonly Candidate[];
   /** That plan after each transform, when snapshots were asked for. */

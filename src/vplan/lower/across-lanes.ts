@@ -3,7 +3,7 @@ import type { FloatPredicate, IntegerPredicate } from "../../dialects/accessors.
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Value } from "../../ir/operation.js";
-import { i32, i64, index, integerType, laneCount, laneType, laneWidth } from "../../ir/types.js";
+import { i32, i64, index, integerType, laneCount, laneType, laneWidth, vectorType } from "../../ir/types.js";
 import { identityOf, type Operator, operatorFor } from "../legality/reductions.js";
 import { opNameOf } from "../opcodes.js";
 import type { Recipe } from "../plan.js";
@@ -88,14 +88,35 @@ function countActiveLanes({ builder, vf }: LoweringState, recipe: Recipe, mask: 
   return builder.resize(builder.apply("math.ctpop", [bits]), typeOf(recipe.result), "unsigned");
 }
 
-export function addNeighbours(builder: CoreBuilder, vector: Value): Value {
+/** Each pair of lanes is read as one of twice the width, and its halves are added, which needs no shuffle. */
+function addHalves(builder: CoreBuilder, vector: Value, isSigned: boolean): Value {
+  const bits = laneWidth(vector.type);
+  const pairs = builder.value(
+    "vector.bitcast",
+    [vector],
+    vectorType([laneCount(vector.type) / 2], integerType(2 * bits)),
+  );
+  const shift = (name: string, value: Value): Value => builder.apply(name, [value, builder.constant(bits, pairs.type)]);
+  if (isSigned) return builder.add(shift("arith.shrsi", shift("arith.shli", pairs)), shift("arith.shrsi", pairs));
+  return builder.add(
+    builder.and(pairs, builder.constant((1n << BigInt(bits)) - 1n, pairs.type)),
+    shift("arith.shrui", pairs),
+  );
+}
+
+export function partialReduce(state: LoweringState, recipe: Recipe): Value {
+  const { builder, vf } = state;
+  const [total, addend] = recipe.operands.map((operand) => state.vector(operand));
+  // Both backends know the even lanes plus the odd lanes of a product as a dot product.
   const half = (first: number): Value =>
     builder.shuffle(
-      vector,
-      vector,
-      sequence(laneCount(vector.type) / 2, (lane) => 2 * lane + first),
+      addend,
+      addend,
+      sequence(vf / 2, (lane) => 2 * lane + first),
     );
-  return builder.add(half(0), half(1));
+  let sums = recipe.has("mul") ? builder.add(half(0), half(1)) : addend;
+  while (sums.type !== total.type) sums = addHalves(builder, sums, recipe.has("sext"));
+  return builder.add(total, sums);
 }
 
 /** The results of an `EMIT` recipe. */

@@ -21,6 +21,8 @@ import { LoweringState } from "./state.js";
 export interface Stage {
   readonly plan: LoopPlan;
   readonly uf: number;
+  /** Filled with the IR values of the first part, by the names of the plan's values. */
+  readonly trace?: Map<string, readonly Value[]>;
 }
 
 function vectorEnd(builder: CoreBuilder, { plan, uf }: Stage, trips: Value): Value {
@@ -50,7 +52,7 @@ function emitStages(builder: CoreBuilder, stages: readonly Stage[], trips: Value
   let [from, starts] = [builder.constant(0, i64), forParts(loop).inits];
   for (const [position, stage] of stages.entries()) {
     const stretch = { from, end: vectorEnd(builder, stage, trips), starts };
-    const lowered = lowerPlan(new LoweringState(builder, stage.plan.vf), stage.plan, stage.uf, stretch);
+    const lowered = lowerPlan(new LoweringState(builder, stage.plan.vf, stage.trace), stage.plan, stage.uf, stretch);
     copyLoopAttributes(loop, lowered.loop);
     keep(made, position === 0 ? "vector" : "epilogue", lowered.loop);
     [from, starts] = [lowered.reached, lowered.finals];

@@ -2,7 +2,7 @@
 import { required } from "../../ir/diagnostics.js";
 import type { Value } from "../../ir/operation.js";
 import type { Recipe } from "../plan.js";
-import { addNeighbours, lowerAcrossLanes, operatorOf } from "./across-lanes.js";
+import { lowerAcrossLanes, operatorOf, partialReduce } from "./across-lanes.js";
 import { expandAddress, expandInteger } from "./expand.js";
 import { emitPlainAccess, lowerInterleaveGroup, lowerWideAccess } from "./memory.js";
 import { emitLanewise, type LoweringState, sequence, typeOf } from "./state.js";
@@ -72,7 +72,7 @@ function lowerByKind(state: LoweringState, recipe: Recipe): readonly (Value | Va
     case "REDUCE":
       return [builder.reduce(operatorOf(recipe).kind, state.vector(second), { start: state.lane(first) })];
     case "PARTIAL-REDUCE":
-      return [builder.add(state.vector(first), addNeighbours(builder, state.vector(second)))];
+      return [partialReduce(state, recipe)];
     default:
       return lowerWide(state, recipe);
   }

@@ -35,7 +35,7 @@ function lowerReplicateRegion(state: LoweringState, region: PlanRegion): void {
 function accumulators(state: LoweringState, phi: Recipe, uf: number): Value[] {
   const { builder } = state;
   const type = typeOf(phi.result);
-  const lanes = phi.has("halved") ? state.vf / 2 : state.vf;
+  const lanes = state.vf / (phi.detail.scale ?? 1);
   const operator = operatorFor(phi.flags[0]);
   const identity = operator && identityOf(operator, type);
   const start = state.lane(phi.operands[0]);

@@ -21,10 +21,13 @@ export class LoweringState {
   constructor(
     public builder: CoreBuilder,
     readonly vf: number,
+    /** Takes what each value first becomes, by name. */
+    private readonly trace?: Map<string, readonly Value[]>,
   ) {}
 
   set(value: PlanValue, lowered: Value | readonly Value[]): void {
     this.lowered.set(value, lowered);
+    if (this.trace && !this.trace.has(value.name)) this.trace.set(value.name, [lowered].flat());
   }
 
   /** Runs `build` with another builder, for the inside of a region. */

@@ -1,5 +1,6 @@
 /** Patterns that vector instruction sets have one instruction for. */
-import { i16, i32 } from "../../ir/types.js";
+import { i16, i32, integerType } from "../../ir/types.js";
+import type { Emit } from "../factory.js";
 import type { LoopPlan } from "../loop-plan.js";
 import type { PlanValue, Recipe } from "../plan.js";
 import { usersByValue } from "../uniformity.js";
@@ -43,17 +44,33 @@ export function formSaturatingOps(loopPlan: LoopPlan): void {
   });
 }
 
-/** A sum of products of 16-bit lanes adds neighbouring products at once, into an accumulator of half the lanes. */
-export function formPartialReductions({ plan, vf }: LoopPlan): void {
-  const users = usersByValue(plan.recipes());
+/** What a partial reduction adds up in place of `addend`, and how many of its lanes go into one. */
+function narrowAddend(addend: PlanValue, emit: Emit): { value: PlanValue; scale: number; flag: string } | undefined {
   const isFromShorts = (value: PlanValue): boolean => producer(value, "sext")?.operands[0].type === i16;
-  for (const phi of plan.recipes()) {
-    if (phi.kind !== "WIDEN-REDUCTION-PHI" || !phi.has("add") || phi.result.type !== i32 || vf < 4) continue;
-    const sum = producer(phi.operands[1], "add");
-    const product = sum?.operands.map((operand) => producer(operand, "mul")).find(Boolean);
-    if (!sum?.operands.includes(phi.result) || !product?.operands.every(isFromShorts)) continue;
-    if (users.get(sum.result)?.length !== 1) continue;
-    phi.flags = [...phi.flags, "halved"];
-    Object.assign(sum, { kind: "PARTIAL-REDUCE", operands: [phi.result, product.result], flags: [] });
-  }
+  if (addend.type === i32 && producer(addend, "mul")?.operands.every(isFromShorts))
+    return { value: addend, scale: 2, flag: "mul" };
+
+  const extension = producer(addend, "sext", "zext");
+  if (!extension) return undefined;
+  const [source] = extension.operands;
+  // A mask is as wide as the lanes that were compared.
+  const bits = widthOf(source) === 1 ? widthOf(producer(source, "icmp")?.operands[0]) : widthOf(source);
+  if (![8, 16, 32].includes(bits) || ![2, 4, 8].includes(widthOf(addend) / bits)) return undefined;
+  const value = widthOf(source) === 1 ? emit(extension.opcode, [source], integerType(bits)) : source;
+  return { value, scale: widthOf(addend) / bits, flag: extension.opcode };
+}
+
+/** A sum of narrow values, or of products of 16-bit ones, adds neighbours at once, into an accumulator of fewer lanes. */
+export function formPartialReductions(loopPlan: LoopPlan): void {
+  const users = usersByValue(loopPlan.plan.recipes());
+  rewrite(loopPlan, (sum, emit) => {
+    const phi = producer(sum.result, "add")?.operands.find(
+      (operand) => operand.recipe?.kind === "WIDEN-REDUCTION-PHI",
+    )?.recipe;
+    if (!phi?.has("add") || phi.operands[1] !== sum.result || users.get(sum.result)?.length !== 1) return undefined;
+    const addend = narrowAddend(sum.operands[sum.operands[0] === phi.result ? 1 : 0], emit);
+    if (!addend || loopPlan.vf < 2 * addend.scale) return undefined;
+    phi.detail.scale = addend.scale;
+    return emit("add", [phi.result, addend.value], phi.result.type, { kind: "PARTIAL-REDUCE", flags: [addend.flag] });
+  });
 }

@@ -9,7 +9,7 @@ import {
 import { formPartialReductions, formSaturatingOps } from "./idioms.js";
 import { createReplicateRegions, materializeBroadcastsAndPacks } from "./materialize.js";
 import { narrowToMinimalWidths } from "./narrow.js";
-import { removeDeadRecipes, simplifyBlends, simplifyRecipes } from "./simplify.js";
+import { reclaimNames, removeDeadRecipes, simplifyBlends, simplifyRecipes } from "./simplify.js";
 
 export interface Transform {
   readonly name: string;
@@ -24,10 +24,10 @@ const tidy = [simplifyRecipes, removeDeadRecipes];
 export const transforms: readonly Transform[] = [
   { name: "simplify-blends", steps: [simplifyBlends] },
   { name: "simplify-recipes", steps: [simplifyRecipes, dropMovesOfSingleScalars] },
-  { name: "remove-dead-recipes", steps: [removeDeadRecipes] },
+  { name: "remove-dead-recipes", steps: [removeDeadRecipes, reclaimNames] },
   { name: "form-saturating-ops", steps: [formSaturatingOps, ...tidy] },
   { name: "narrow-to-minimal-widths", steps: [narrowToMinimalWidths, ...tidy] },
-  { name: "form-partial-reductions", steps: [formPartialReductions] },
+  { name: "form-partial-reductions", steps: [formPartialReductions, removeDeadRecipes] },
   { name: "narrow-to-single-scalars", steps: [narrowToSingleScalars] },
   { name: "scalarize-inductions", steps: [scalarizeInductions, removeDeadRecipes] },
   { name: "scalarize-loads", steps: [scalarizeLoads] },

@@ -1,5 +1,5 @@
 /** Clean-ups that keep a plan as small as the code that it will become, so that its cost is honest. */
-import type { Emit } from "../factory.js";
+import type { Emit, PlanFactory } from "../factory.js";
 import { identityOf, operatorFor } from "../legality/reductions.js";
 import type { LoopPlan } from "../loop-plan.js";
 import type { PlanValue, Recipe } from "../plan.js";
@@ -42,6 +42,25 @@ function truncatedExtension({ operands, result }: Recipe, emit: Emit): PlanValue
   return emit(widthOf(inner) > widthOf(result) ? "trunc" : extension.opcode, [inner], result.type);
 }
 
+/** `c ? sum + x : sum` becomes `sum + (c ? x : 0)`, which takes the select off the path from one trip to the next. */
+function maskedAddend(
+  [condition, ifTrue, ifFalse]: readonly PlanValue[],
+  emit: Emit,
+  factory: PlanFactory,
+): PlanValue | undefined {
+  const [phi, sum] = [ifFalse.recipe, producer(ifTrue, "add")];
+  const addend = sum?.operands.includes(ifFalse) ? sum.operands.find((operand) => operand !== ifFalse) : undefined;
+  if (phi?.kind !== "WIDEN-REDUCTION-PHI" || !phi.has("add") || !addend?.type || widthOf(addend) === 1)
+    return undefined;
+  const zero = factory.constant(0n, addend.type);
+  return emit("add", [
+    ifFalse,
+    addend.constant === 1n
+      ? emit("zext", [condition], addend.type)
+      : emit("select", [condition, addend, zero], addend.type),
+  ]);
+}
+
 function simplerSelect({ operands, result }: Recipe, emit: Emit): PlanValue | undefined {
   const [condition, ifTrue, ifFalse] = operands;
   if (ifTrue === ifFalse) return ifTrue;
@@ -58,7 +77,8 @@ export function simplifyRecipes(loopPlan: LoopPlan): void {
   rewrite(loopPlan, (recipe, emit) => {
     if (recipe.kind !== "EMIT") return undefined;
     if (recipe.opcode === "trunc") return truncatedExtension(recipe, emit);
-    if (recipe.opcode === "select") return simplerSelect(recipe, emit);
+    if (recipe.opcode === "select")
+      return maskedAddend(recipe.operands, emit, loopPlan.factory) ?? simplerSelect(recipe, emit);
     if (recipe.opcode === "not" || recipe.opcode === "reverse")
       return producer(recipe.operands[0], recipe.opcode)?.operands[0];
     return withoutIdentity(recipe);
@@ -73,4 +93,16 @@ export function removeDeadRecipes({ plan, scalarPreheader }: LoopPlan): void {
     }
   }
   for (const block of plan.blocks()) block.recipes = block.recipes.filter((recipe) => live.has(recipe));
+}
+
+/** A value that is called `ir<%p>.1` takes the plain name once the first `ir<%p>` is gone. */
+export function reclaimNames({ plan }: LoopPlan): void {
+  const values = new Set(plan.recipes().flatMap((recipe) => [...recipe.inputs, ...recipe.results]));
+  const taken = new Set(Array.from(values, (value) => value.name));
+  for (const value of values) {
+    const plain = value.name.replace(/>\.\d+$/, ">");
+    if (taken.has(plain) || !value.recipe) continue;
+    value.name = plain;
+    taken.add(plain);
+  }
 }
