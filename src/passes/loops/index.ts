@@ -1,6 +1,7 @@
 import type { Pass } from "../pass.js";
 import { distribute } from "./distribute.js";
 import { explainLeftovers } from "./explain-leftovers.js";
+import { forwardStores } from "./forward-stores.js";
 import { interchange } from "./interchange.js";
 import { settleHints } from "./settle-hints.js";
 import { softwarePipeline } from "./software-pipeline.js";
@@ -18,6 +19,7 @@ export const loopPasses: readonly Pass[] = [
   unrollAndJam,
   unroll,
   softwarePipeline,
+  forwardStores,
   explainLeftovers,
   settleHints,
 ];

@@ -129,9 +129,11 @@ function settle(tried: Attempt, context: PassContext, lower = replaceLoop): void
     if (count && !obstacle) for (const made of Object.values(unrollBy(loop, count))) passOnVectorizeHints(made);
     return;
   }
-  recordVectorized(context.remarks, loop, decision);
-  settleAppliedHints(loop, decision.stages[0], context.remarks, context.options);
-  for (const made of lower(decision.stages)) passOnVectorizeHints(made);
+  const [main, ...epilogues] = decision.stages;
+  const trace = context.options.snapshots ? new Map() : undefined;
+  recordVectorized(context.remarks, loop, { ...decision, record: { ...decision.record, trace } });
+  settleAppliedHints(loop, main, context.remarks, context.options);
+  for (const made of lower([{ ...main, trace }, ...epilogues])) passOnVectorizeHints(made);
 }
 
 function vectorizeSearch(search: Operation, context: PassContext): void {

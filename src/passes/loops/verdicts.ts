@@ -90,7 +90,8 @@ function explain({ stages: [{ plan }] }: Decision): [string, string][] {
     ],
     [
       "partial-reduction",
-      recipes.some(({ kind }) => kind === "PARTIAL-REDUCE") && "neighbouring products are summed as they are made",
+      recipes.some(({ kind }) => kind === "PARTIAL-REDUCE") &&
+        "neighbouring lanes are summed before they reach the accumulator",
     ],
     [
       "early-exit",
