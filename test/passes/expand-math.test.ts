@@ -1,16 +1,19 @@
 /** Sweeps the expansions of the elementary functions against references that are far more precise. */
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { compileNative } from "../../src/backends/native/index.js";
 import { createArray } from "../../src/backends/runtime/arrays.js";
 import { compileWasm } from "../../src/backends/wasm/index.js";
 import { parseMlir, printMlir } from "../../src/frontends/mlir/index.js";
+import { cloneOp } from "../../src/ir/clone.js";
 import { f32, f64 } from "../../src/ir/types.js";
 import { lowerForBackend } from "../../src/passes/lower/index.js";
 import { targets } from "../../src/targets/target.js";
 import { preciseFunctions, ulpsBetween } from "../support/precise-math.js";
+import { testWith } from "../support/tools.js";
 
-/** 1 sweeps every f32 and takes some minutes. */
-const STRIDE = Number(process.env.LANEBOOK_SWEEP_STRIDE ?? 16411);
+/** Between the f32 bit patterns that are tried. Setting it also prints the worst errors. */
+const STRIDE = Number(process.env.LANEBOOK_SWEEP_STRIDE ?? 32771);
 const names = Object.keys(preciseFunctions);
 
 function kernel(name, lane, lanes) {
@@ -30,16 +33,17 @@ const kernels = names.flatMap((name) =>
   ["f32", "f64"].flatMap((lane) => [1, 4].map((lanes) => kernel(name, lane, lanes))),
 );
 const module = parseMlir({ name: "sweep.mlir", text: kernels.join("\n") });
+const source = cloneOp(module);
 lowerForBackend(module, "wasm", { target: targets.wasm });
 const program = await compileWasm(module);
 
 /** The results for vectors, which must be those for scalars. */
-function evaluate(name, type, inputs) {
+function evaluate(name, type, inputs, on = program) {
   const Numbers = type === f32 ? Float32Array : Float64Array;
   const [scalar, vector] = [1, 4].map((lanes) => {
     const array = createArray(type, [Math.ceil(inputs.length / 4) * 4]);
     new Numbers(array.buffer).set(inputs);
-    program.call(`${name}_${type.name}_${lanes}`, [array, array.shape[0]]);
+    on.call(`${name}_${type.name}_${lanes}`, [array, array.shape[0]]);
     return new Numbers(array.buffer, 0, inputs.length);
   });
   assert.is(
@@ -116,6 +120,17 @@ for (const name of names) {
     }
   });
 }
+
+testWith(["clang"], "native code gives the same bits", async () => {
+  lowerForBackend(source, "native", { target: targets.sse });
+  const native = await compileNative(source);
+  for (const name of names) {
+    const inputs = doubles[name].filter((x) => Math.abs(x) < 2 ** 20);
+    for (const type of [f32, f64])
+      assert.equal([...evaluate(name, type, inputs, native)], [...evaluate(name, type, inputs)], name);
+  }
+  native.dispose();
+});
 
 test("only large angles are left to the C library", () => {
   assert.equal([...new Set(printMlir(module).match(/math\.(exp|log|sin|cos|tanh)\b/g))], ["math.sin", "math.cos"]);

@@ -19,6 +19,7 @@ import { expandMath } from "./math/index.js";
 import { lowerMemref } from "./memref/index.js";
 import { isMemrefPrinter } from "./memref/printers.js";
 import { raiseLibm } from "./raise-libm.js";
+import { valuesOf } from "./rewrite.js";
 import { checkScopes, eraseMarkers } from "./scope-markers.js";
 import { checkCore, dropSymbols, reachableSymbols } from "./support.js";
 import { isCoreVectorOp, lowerVector } from "./vector/index.js";
@@ -49,13 +50,12 @@ const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
 export const backendPasses: readonly Pass[] = [...new Set(Object.values(finishingPasses).flat())];
 
 function isInterpretedAsWritten(op: Operation): boolean {
-  const values = [...op.operands, ...op.results];
   if (/^(func\.constant|affine\.vector_|\w+\.dma_)/.test(op.name) || isMemrefPrinter(op)) return false;
   if (op.name.startsWith("vector.") && op.name !== "vector.print" && !isCoreVectorOp(op)) return false;
-  return values.every(({ type }) => flatType(type) === type);
+  return valuesOf(op).every(({ type }) => flatType(type) === type);
 }
 
-export interface BackendOptions extends PassOptions {
+interface BackendOptions extends PassOptions {
   /** The functions that will be called; whatever they do not need is dropped. By default, the visible ones. */
   readonly entries?: readonly string[];
 }

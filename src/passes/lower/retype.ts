@@ -11,7 +11,7 @@ import { signatureOf } from "../../ir/symbols.js";
 import { functionType, isInteger, laneType, llvmFunctionType, type Type } from "../../ir/types.js";
 import type { Rewrite } from "./rewrite.js";
 
-export interface Retyping {
+interface Retyping {
   convert(type: Type): Type;
   /** Whether an op changes in place. Those that only pass values on always do. */
   adapts(op: Operation): boolean;

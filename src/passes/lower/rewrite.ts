@@ -52,6 +52,10 @@ export function inheritTags(from: Operation, to: Operation | undefined): void {
   }
 }
 
+export function valuesOf(op: Operation): Value[] {
+  return [...op.operands, ...op.results];
+}
+
 export function range(count: number): number[] {
   return Array.from({ length: count }, (_, position) => position);
 }

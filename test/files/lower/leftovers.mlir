@@ -39,3 +39,9 @@ func.func @plain(%x: index) -> index {
   %y = arith.addi %x, %x : index
   return %y : index
 }
+
+// REFUSE: @half_to_tiny 'arith.truncf' cannot be lowered for wasm: there is no lowering for it on f8E5M2
+func.func @half_to_tiny(%x: f16) -> f8E5M2 {
+  %y = arith.truncf %x : f16 to f8E5M2
+  return %y : f8E5M2
+}

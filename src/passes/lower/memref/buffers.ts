@@ -1,5 +1,6 @@
 /** Where memrefs come from and go: the heap, the stack and globals. */
 import { CoreBuilder } from "../../../dialects/core-builder.js";
+import { accessGroups } from "../../../dialects/loop-attributes.js";
 import {
   type Attribute,
   boolAttr,
@@ -53,12 +54,11 @@ const onHeap: Allocator = (op, math, memrefs, count) => {
   return memrefs.runtime.call(math.builder, "aligned_alloc", [math.value(alignment), math.value(rounded)], [ptr])[0];
 };
 
-/** Whether the buffer is surely dead when the code that allocates it runs again. */
+/** Whether one buffer can serve every time the op runs: it is only read and written, and under no loop's promise. */
 function isShortLived(alloca: Operation): boolean {
-  const isScope = (op: Operation): boolean => op.name === "memref.alloca_scope";
-  const scope = enclosing(alloca, (op) => op.has("loop") || isScope(op));
-  if (scope && isScope(scope) && alloca.block === alloca.block.parent?.entry) return true;
-  const isAccess = (user: Operation): boolean => /^(memref|vector)\.(load|store|transfer_\w+)$/.test(user.name);
+  const isAccess = (user: Operation): boolean =>
+    /^(memref|vector)\.(load|store|transfer_\w+)$/.test(user.name) && accessGroups(user).length === 0;
+  const scope = enclosing(alloca, (op) => op.has("loop") || op.name === "memref.alloca_scope");
   return scope !== undefined && alloca.result.users().every(isAccess);
 }
 

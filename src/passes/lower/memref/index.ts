@@ -15,7 +15,7 @@ import { defineModulePass } from "../../pass.js";
 import { ExtentMath } from "../extents.js";
 import { lowerIndirectCalls } from "../lower-indirect-calls.js";
 import { forwardingOps } from "../retype.js";
-import { inlineBlock, modulesIn, rewriteOps } from "../rewrite.js";
+import { inlineBlock, modulesIn, rewriteOps, valuesOf } from "../rewrite.js";
 import { accessRewrites } from "./accesses.js";
 import { bufferRewrites, lowerGlobal } from "./buffers.js";
 import { type MemrefRewrite, type MemrefRewrites, Memrefs } from "./descriptor.js";
@@ -29,7 +29,6 @@ const HIGHEST_DYNAMIC_RANK = 8;
 
 const isMemref = (type: Type): boolean => type.kind === "memref" || type.kind === "unrankedMemref";
 const isUnranked = ({ type }: Value): boolean => type.kind === "unrankedMemref";
-const valuesOf = (op: Operation): Value[] => [...op.operands, ...op.results];
 
 const select: MemrefRewrite = ({ operands: [condition, ...choices], result: { type } }, math, memrefs) => {
   if (!isLowerable(type)) return undefined;
@@ -110,7 +109,7 @@ class Lowering {
   }
 }
 
-/** The buffers of a scope that are still inside it have a dynamic size, and are given back when it ends. */
+/** The buffers that have not moved to the start of the function are given back when the scope ends. */
 function lowerAllocaScope(op: Operation, builder: CoreBuilder, { runtime }: Memrefs): readonly Value[] {
   const growsStack = op.nested().some((inner) => inner.name === "llvm.alloca");
   const saved = growsStack ? runtime.call(builder, "llvm.stacksave.p0", [], [ptr]) : undefined;

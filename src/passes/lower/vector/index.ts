@@ -8,12 +8,11 @@ import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { type Operation, Value } from "../../../ir/operation.js";
 import { defineModulePass } from "../../pass.js";
 import { dropIdentity, retype } from "../retype.js";
-import { type Replacement, type Rewrite, rewriteOps } from "../rewrite.js";
+import { type Replacement, type Rewrite, rewriteOps, valuesOf } from "../rewrite.js";
 import { flatType, flatten, hasListableLanes, reshape } from "./lanes.js";
 import { movements } from "./movement.js";
 import { type MaskedRewrite, reductions } from "./reductions.js";
 
-const valuesOf = (op: Operation): Value[] => [...op.operands, ...op.results];
 const isFlat = ({ type }: Value): boolean => flatType(type) === type;
 const isScalar = ({ type }: Value): boolean => type.kind !== "vector";
 

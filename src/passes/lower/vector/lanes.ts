@@ -38,11 +38,6 @@ export function flatten(builder: CoreBuilder, value: Value): Value {
   return value.type.kind === "vector" ? reshape(builder, value, flatType(value.type)) : builder.broadcast(value, 1);
 }
 
-/** Undoes `flatten`. */
-export function unflatten(builder: CoreBuilder, lanes: Value, type: Type): Value {
-  return type.kind === "vector" ? reshape(builder, lanes, type) : builder.extractLane(lanes, 0);
-}
-
 /** Every position in a shape, in row-major order. */
 export function positions(shape: Shape): number[][] {
   return shape.reduce<number[][]>(

@@ -20,7 +20,7 @@ import {
 } from "./lanes.js";
 
 /** Gives each result as a flat vector, or as the scalar that it is. */
-export type FlatRewrite = (op: Operation, builder: CoreBuilder) => Value | readonly Value[];
+type FlatRewrite = (op: Operation, builder: CoreBuilder) => Value | readonly Value[];
 
 function numbers(op: Operation, name: string): number[] {
   const elements = op.attribute(name, "array")?.elements;

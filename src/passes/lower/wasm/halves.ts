@@ -10,14 +10,14 @@ import { bf16, f16, f32, f64, i16, i32, laneType, type Type, withLaneType } from
 import { defineModulePass } from "../../pass.js";
 import { Numeric } from "../numeric.js";
 import { dropIdentity, retype, unrealizedCast } from "../retype.js";
-import { applyRewrite, type Replacement, rewriteOps } from "../rewrite.js";
+import { applyRewrite, type Replacement, rewriteOps, valuesOf } from "../rewrite.js";
 import { refuseTypes } from "./leftovers.js";
 import { scalarizeReduction } from "./scalarize.js";
 
 const isHalf = (type: Type): boolean => laneType(type) === f16 || laneType(type) === bf16;
 const isOtherFloat = (type: Type): boolean =>
   laneType(type).kind === "float" && ![f16, bf16, f32, f64].some((known) => known === laneType(type));
-const hasHalf = (op: Operation): boolean => [...op.operands, ...op.results].some(({ type }) => isHalf(type));
+const hasHalf = (op: Operation): boolean => valuesOf(op).some(({ type }) => isHalf(type));
 
 function widen(builder: CoreBuilder, half: Value, lane: Type): Value {
   const n = new Numeric(builder, withLaneType(half.type, f32));

@@ -5,7 +5,7 @@ import type { Operation } from "../../../ir/operation.js";
 import type { Type } from "../../../ir/types.js";
 import { defineModulePass } from "../../pass.js";
 import { dropIdentity, retype, unrealizedCast } from "../retype.js";
-import { applyRewrite, inlineBlock, type Rewrite, type Rewrites, rewriteOps } from "../rewrite.js";
+import { applyRewrite, inlineBlock, type Rewrite, type Rewrites, rewriteOps, valuesOf } from "../rewrite.js";
 import { refuseTypes } from "./leftovers.js";
 import { laneMoves } from "./odd-vectors.js";
 import { scalarizeLanewise, scalarizeReduction } from "./scalarize.js";
@@ -53,7 +53,7 @@ export const expandIntegers = defineModulePass(
   "Turns integers of up to 128 bits, and vectors of odd integers, into 64-bit words.",
   (module) => {
     const opsWith = (concerns: (type: Type) => boolean): Operation[] =>
-      module.nested().filter((op) => [...op.operands, ...op.results].some(({ type }) => concerns(type)));
+      module.nested().filter((op) => valuesOf(op).some(({ type }) => concerns(type)));
     if (opsWith(isHeld).length === 0) return;
     for (const [concerns, rewrite] of steps) {
       for (const op of opsWith(concerns)) applyRewrite(op, rewrite);
