@@ -1,0 +1,41 @@
+/** Holds each folder to the imports that `docs/architecture.md` allows it. */
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+
+const below = (...folders) => folders.map((folder) => `src/${folder}`);
+const allowed = {
+  "src/ir": [],
+  "src/targets": below("ir"),
+  "src/dialects": below("ir", "targets"),
+  "src/frontends": below("ir", "targets", "dialects"),
+  "src/analysis": below("ir", "targets", "dialects"),
+  "src/vplan": below("ir", "targets", "dialects", "analysis"),
+  "src/passes": below("ir", "targets", "dialects", "analysis", "vplan"),
+  "src/backends": below("ir", "targets", "dialects", "analysis", "frontends"),
+  "src/check": below("ir", "targets", "dialects", "analysis", "frontends", "vplan", "passes", "backends"),
+  "src/library": ["src"],
+  kernel: ["src", "renderers"],
+  renderers: [],
+};
+
+function importsOf(folder) {
+  const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".ts"));
+  return files.flatMap((name) => {
+    const file = join(folder, name);
+    const paths = readFileSync(file, "utf8").matchAll(/(?:from|import\(?) ?"(\.[^"]*)"/g);
+    return Array.from(paths, ([, path]) => ({ file, target: join(dirname(file), path) }));
+  });
+}
+
+for (const [folder, others] of Object.entries(allowed)) {
+  test(`${folder} imports only from below`, () => {
+    const imports = importsOf(folder);
+    const stray = imports.filter(({ target }) => ![folder, ...others].some((place) => target.startsWith(`${place}/`)));
+    assert.ok(imports.length > 0);
+    assert.equal(stray, []);
+  });
+}
+
+test.run();
