@@ -1,0 +1,6 @@
+/** Resolves when the user or the system asks the process to end, which leaves time to clean up. A second signal kills. */
+export function stopSignal(): Promise<NodeJS.Signals> {
+  return new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.once(signal, () => resolve(signal));
+  });
+}
