@@ -20,7 +20,7 @@ const roundoffs: Record<string, number | undefined> = { bf16: 2 ** -8, f16: 2 **
 const LONGEST_SCALAR = 16;
 const EXCERPT = 40;
 
-export function roundoffOf(type: Type): number {
+function roundoffOf(type: Type): number {
   return roundoffs[type.kind === "float" ? type.name : ""] ?? 2 ** -53;
 }
 

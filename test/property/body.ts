@@ -8,7 +8,7 @@ export const integerTypes = ["i8", "i16", "i32", "i32", "i64"];
 export const floatTypes = ["f32", "f32", "f64"];
 
 /** The number of elements that a masked index can reach. */
-export const TABLE = 16;
+const TABLE = 16;
 
 const integerOps = ["addi", "subi", "muli", "andi", "ori", "xori", "maxsi", "minsi", "maxui", "minui"];
 const saturatingOps = ["sadd", "uadd", "ssub", "usub"].map((name) => `llvm.intr.${name}.sat`);

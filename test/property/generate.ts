@@ -6,12 +6,13 @@ import { createArray } from "../../src/backends/runtime/arrays.js";
 import { Random, sampleScalar } from "../../src/check/random.js";
 import { f32, f64, index, integerType } from "../../src/ir/types.js";
 import { Body } from "./body.js";
+import { carryingPatterns } from "./carrying-patterns.js";
 import { writeLoop } from "./loops.js";
 import { nests } from "./nests.js";
-import { patterns } from "./patterns.js";
+import { storingPatterns } from "./storing-patterns.js";
 import { isFloat, Writer, widthOf } from "./writer.js";
 
-const statements = { ...patterns, ...nests };
+const statements = { ...storingPatterns, ...carryingPatterns, ...nests };
 /** `earlyExit` and `hints` are properties of the loop, not statements in it. */
 export const patternNames = [...Object.keys(statements), "earlyExit", "hints"];
 

@@ -120,7 +120,7 @@ export function extended(signedness: Signedness, compute: Binary, highBits?: num
 /** Among numbers of one sign the unsigned order is the signed one, and a negative number is above the others. */
 const isBelow = (a: bigint, b: bigint): boolean => (a < 0n === b < 0n ? a < b : b < 0n);
 
-export const integerComparisons: Record<IntegerPredicate, (a: bigint, b: bigint) => boolean> = {
+const integerComparisons: Record<IntegerPredicate, (a: bigint, b: bigint) => boolean> = {
   eq: (a, b) => a === b,
   ne: (a, b) => a !== b,
   slt: (a, b) => a < b,

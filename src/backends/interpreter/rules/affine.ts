@@ -1,5 +1,7 @@
 /** The `affine` dialect. */
 import { ceilDivide, floorDivide, larger, smaller } from "../../../dialects/arithmetic/integer-meanings.js";
+import { mapOf } from "../../../dialects/structural/affine-maps.js";
+import { integerList } from "../../../dialects/structural/shapes.js";
 import type { AffineExpr, AffineOperator } from "../../../ir/affine.js";
 import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
 import { POISON, UndefinedBehavior } from "../../../ir/definition.js";
@@ -41,26 +43,23 @@ function evaluate(expr: AffineExpr, dims: number, operands: Values): bigint {
   }
 }
 
-function mapOf(op: Operation, name: string): { inputs: number; apply(operands: Values): bigint[] } {
-  const { dims, symbols, results } = required(op.attribute(name, "affineMap"), "affine map").map;
+function applierOf(op: Operation, name: string): { inputs: number; apply(operands: Values): bigint[] } {
+  const { dims, symbols, results } = mapOf(op, name);
   return { inputs: dims + symbols, apply: (operands) => results.map((expr) => evaluate(expr, dims, operands)) };
 }
 
 /** The results of the lower and of the upper map. Their operands are taken off the list. */
 function boundsReader(op: Operation, lower: string, upper: string): (operands: RuntimeValue[]) => bigint[][] {
-  const maps = [mapOf(op, lower), mapOf(op, upper)];
+  const maps = [applierOf(op, lower), applierOf(op, upper)];
   return (operands) => maps.map((map) => map.apply(operands.splice(0, map.inputs)));
 }
 
 function choosing(choose: (a: bigint, b: bigint) => bigint): Rule {
   return (op) => {
-    const map = mapOf(op, "map");
+    const map = applierOf(op, "map");
     return (...operands: Operand[]) => (operands.includes(POISON) ? POISON : map.apply(operands).reduce(choose));
   };
 }
-
-const numbersOf = (op: Operation, name: string): bigint[] =>
-  op.attribute(name, "array")?.elements.flatMap((element) => (element.kind === "integer" ? [element.value] : [])) ?? [];
 
 interface Reduction {
   readonly neutral: RuntimeValue;
@@ -71,11 +70,11 @@ const parallel: Rule = (op, scope) => {
   const body = scope.region(op.regions[0]);
   const iterate = boxLoop(op, scope.machine);
   const bounds = boundsReader(op, "lowerBoundsMap", "upperBoundsMap");
-  const steps = numbersOf(op, "steps");
+  const steps = integerList(op.attributes.get("steps")).map(BigInt);
   const groups = ["lowerBoundsGroups", "upperBoundsGroups"].map((name) => op.attribute(name, "dense")?.elements ?? []);
   const groupSize = (side: number, dimension: number) => Number(groups[side][dimension % groups[side].length].value);
-  const reductions = numbersOf(op, "reductions").map((number, position): Reduction => {
-    const kind = atomicKinds[Number(number)];
+  const reductions = integerList(op.attributes.get("reductions")).map((number, position): Reduction => {
+    const kind = atomicKinds[number];
     const { type } = op.results[position];
     const neutral = filled(type, (lane) => kind.neutral(laneWidth(lane)));
     return { neutral, combine: kind.op ? combiner(kind.op, type, op) : (_: RuntimeValue, last: RuntimeValue) => last };
@@ -130,12 +129,12 @@ export const affineRules: Rules = {
   },
   "affine.load"(op, { machine }) {
     const { load } = elementAccess(op, op.result.type, machine);
-    const map = mapOf(op, "map");
+    const map = applierOf(op, "map");
     return (memref: MemRef, ...operands: Operand[]) => load(memref, map.apply(operands));
   },
   "affine.store"(op, { machine }) {
     const { store } = elementAccess(op, elementOf(op.operands[1].type), machine);
-    const map = mapOf(op, "map");
+    const map = applierOf(op, "map");
     return (value: RuntimeValue, memref: MemRef, ...operands: Operand[]) => store(value, memref, map.apply(operands));
   },
   "affine.delinearize_index": (op) =>

@@ -1,4 +1,5 @@
 /** The `memref` ops that describe or re-describe memory without touching it. */
+import { integerList } from "../../../dialects/structural/shapes.js";
 import { POISON, UndefinedBehavior } from "../../../ir/definition.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Operation } from "../../../ir/operation.js";
@@ -52,10 +53,7 @@ export const castRule = onShaped<Shaped>(({ result: { type } }) => (source) => {
 });
 
 function groupsOf(op: Operation): number[][] {
-  const groups = op.attribute("reassociation", "array")?.elements ?? [];
-  return groups.map((group) =>
-    group.kind === "array" ? group.elements.map((entry) => (entry.kind === "integer" ? Number(entry.value) : 0)) : [],
-  );
+  return op.attribute("reassociation", "array")?.elements.map(integerList) ?? [];
 }
 
 export const memrefViewRules: Rules = {
