@@ -83,6 +83,8 @@ function report(line, isMet) {
 }
 
 const [size = "100000", ...chosen] = process.argv.slice(2);
+// The first runs only warm the JIT, whose threads count as processor time.
+milliseconds(shapes.functions(50), 100);
 const single = milliseconds(shapes.functions(50), 101);
 report(`one 50-line loop: ${single.toFixed(1)} ms`, single < MOST_MILLISECONDS);
 for (const name of chosen.length > 0 ? chosen : Object.keys(shapes)) {

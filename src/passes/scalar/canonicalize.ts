@@ -152,6 +152,7 @@ function replace(op: Operation, values: readonly Value[]): void {
 function canonicalizeFunction(fn: Operation): void {
   for (let sweeps = 0; sweeps < MOST_SWEEPS; sweeps++) {
     const { changed } = new Sweep(fn);
+    if (sweeps > 0 && !changed) return;
     if (!removeDeadCode(fn) && !changed) return;
   }
 }

@@ -8,11 +8,13 @@
  */
 
 import { type MemoryAccess, mayClobber, memoryAccess, mustAlias } from "../../analysis/alias.js";
+import { constantOffset, definedBy } from "../../analysis/patterns.js";
 import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
 import { enumAttr, integerAttr } from "../../ir/attributes.js";
 import { DominatorTree } from "../../ir/dominance.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Block, Operation, Region, Value } from "../../ir/operation.js";
+import { dataLayoutOf } from "../../targets/data-layout.js";
 import { definePass } from "../pass.js";
 import { expressionKey, promiseAttributes } from "./expression-key.js";
 import { isPure, openRegions } from "./safety.js";
@@ -62,6 +64,7 @@ function surviving(contents: Contents, op: Operation): Contents {
 class Elimination {
   private readonly available = new Map<string, Operation>();
   private readonly evolution = new ScalarEvolution();
+  private readonly places = new Map<Value, Place>();
 
   visitRegion(region: Region, onEntry: Contents): void {
     if (region.blocks.length === 0) return;
@@ -98,8 +101,16 @@ class Elimination {
 
   private placeOf({ address, size }: MemoryAccess): Place | undefined {
     if (size === undefined) return undefined;
-    const { base, value } = this.evolution.address(address);
-    return { shape: `${base.id} ${value.symbolicPart.key}`, offset: value.constantTerm, size };
+    const gep = definedBy(address, "llvm.getelementptr");
+    const step = gep?.operands.length === 1 ? constantOffset(gep, dataLayoutOf(gep)) : undefined;
+    const origin = gep && step !== undefined ? gep.operands[0] : address;
+    let place = this.places.get(origin);
+    if (!place) {
+      const { base, value } = this.evolution.address(origin);
+      place = { shape: `${base.id} ${value.symbolicPart.key}`, offset: value.constantTerm, size };
+      this.places.set(origin, place);
+    }
+    return { shape: place.shape, offset: place.offset + BigInt(step ?? 0), size };
   }
 
   private visitAccess(op: Operation, access: MemoryAccess, contents: Contents): Contents {

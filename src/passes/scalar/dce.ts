@@ -8,7 +8,7 @@
 import { SCOPE_DECLARATION } from "../../dialects/llvm/alias-tags.js";
 import { isOrderedAccess } from "../../dialects/llvm/memory-ops.js";
 import { ownEffects } from "../../ir/effects.js";
-import type { Block, Operation, Value } from "../../ir/operation.js";
+import { type Block, Operation, type Value } from "../../ir/operation.js";
 import { definePass } from "../pass.js";
 import { openRegions } from "./safety.js";
 
@@ -67,14 +67,14 @@ const prunable = new Map([
 
 function channelOf(value: Value): Channel | undefined {
   const owner = value.op ?? value.block.parentOp;
-  return owner && prunable.get(owner.name)?.channelOf(owner, value);
+  return owner?.regions.length ? prunable.get(owner.name)?.channelOf(owner, value) : undefined;
 }
 
 /** The operands that a live op needs, whichever of its channels are live. */
 function controlOperands(op: Operation): readonly Value[] {
   if (op.name === "scf.condition") return op.operands.slice(0, 1);
   if (op.name === "scf.yield" && prunable.has(op.parentOp?.name ?? "")) return [];
-  return op.operands.slice(0, prunable.get(op.name)?.controls);
+  return op.regions.length > 0 ? op.operands.slice(0, prunable.get(op.name)?.controls) : op.operands;
 }
 
 function isRoot(op: Operation): boolean {
@@ -91,8 +91,8 @@ function findLive(fn: Operation, ops: readonly Operation[]): Set<Operation | Val
   const visitOp = (op: Operation): void => {
     if (op !== fn) live.add(op.parentOp as Operation);
     for (const operand of controlOperands(op)) live.add(operand);
-    for (const { block } of op.name.startsWith("cf.") ? [] : op.successors) {
-      for (const argument of block.args) live.add(argument);
+    for (const { block } of op.successors) {
+      if (!op.name.startsWith("cf.")) for (const argument of block.args) live.add(argument);
     }
     if (op.regions.length === 0) return;
     const isWhole = op !== fn && (op.has("terminator") || openRegions(op).length === 0);
@@ -108,7 +108,7 @@ function findLive(fn: Operation, ops: readonly Operation[]): Set<Operation | Val
   };
   for (const op of ops) if (isRoot(op)) live.add(op);
   for (const item of live) {
-    if ("operands" in item) visitOp(item);
+    if (item instanceof Operation) visitOp(item);
     else visitValue(item);
   }
   return live;

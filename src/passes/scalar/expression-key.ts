@@ -8,9 +8,13 @@ export const promiseAttributes = new Set([...poisonFlags, "fastmath", "fastmathF
 
 const keys = new WeakMap<Attribute, string>();
 
+/** The types of numbers are left out, since the types of the op settle them. */
 function keyOf(attribute: Attribute): string {
   if (attribute.kind === "integer") return String(attribute.value);
-  const key = keys.get(attribute) ?? structuralKey(attribute);
+  if (attribute.kind === "float") return String(attribute.bits);
+  if (attribute.kind === "type") return attribute.type.key;
+  const isList = attribute.kind === "dense" || attribute.kind === "denseArray";
+  const key = keys.get(attribute) ?? (isList ? `[${attribute.elements.map(keyOf)}]` : structuralKey(attribute));
   keys.set(attribute, key);
   return key;
 }
