@@ -19,7 +19,7 @@ declare ptr @llvm.structured.gep.p0(ptr, ...)
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.vectorize.width", i32 4}`;
 
-test("%hints and %gep draw what a function has, and say so when it has none", async () => {
+test("%hints, %gep and a counted %cfg draw what a function has, or say that it has none", async () => {
   const { session, succeeds, fails } = openSession();
   try {
     await succeeds(hinted);
@@ -27,6 +27,8 @@ test("%hints and %gep draw what a function has, and say so when it has none", as
     assert.match((await succeeds("%gep @fill")).text, "poison unless 0 <= %i < 64");
     await succeeds(saxpy);
     assert.match((await succeeds("%hints @saxpy")).text, "No loop of @saxpy has a hint.");
+    const { text } = await succeeds("%cfg @saxpy(2, f32[5] iota, f32[5] iota)");
+    assert.match(text, /for_header {2}\[ran 6×\][\s\S]*for_body {2}\[ran 5×\]/);
     await fails("%gep @saxpy", "@saxpy has no llvm.structured.gep");
   } finally {
     await session.close();
