@@ -5,6 +5,7 @@
  */
 import type { Ordering } from "../../analysis/body-order.js";
 import { forParts } from "../../dialects/accessors.js";
+import { required } from "../../ir/diagnostics.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { latencyOf } from "../../vplan/cost/operations.js";
@@ -17,9 +18,12 @@ const ISSUE_WIDTH = 4;
 const MEMORY_PORTS = 2;
 const LOAD_LATENCY = 4;
 
+/** How often ops are placed again after a recurrence has pushed some of them out of their cycles. */
+const MAX_SWEEPS = 16;
+
+/** Into a node, from the node at position `from`. */
 interface Edge {
-  readonly from: Node;
-  readonly to: Node;
+  readonly from: number;
   readonly latency: number;
   /** In iterations. */
   readonly distance: number;
@@ -41,80 +45,102 @@ export function readBy(node: Node, loop: Operation): Value[] {
 }
 
 export class ModuloScheduler {
-  readonly nodes: readonly Node[];
-  private readonly edges: Edge[] = [];
+  private readonly nodes: readonly Node[];
+  /** These go by the position of a node. An op with no latency takes no place in a cycle. */
+  private readonly incoming: Edge[][];
+  private readonly issues: readonly boolean[];
+  private readonly usesMemory: readonly boolean[];
 
   constructor(loop: Operation, orderings: readonly Ordering[]) {
     this.nodes = [...forParts(loop).iterArgs, ...loop.body.ops().slice(0, -1)];
-    for (const to of this.nodes) {
-      for (const from of readBy(to, loop).map((value) => value.op ?? value)) {
+    this.issues = this.nodes.map((node) => latency(node) > 0);
+    this.usesMemory = this.nodes.map((node) => isOp(node) && effectsOf(node).length > 0);
+    const positions = new Map(this.nodes.map((node, position) => [node, position]));
+    const at = (node: Node): number => required(positions.get(node), "node");
+    this.incoming = this.nodes.map((to) =>
+      readBy(to, loop).map((value) => {
+        const from = value.op ?? value;
         // One argument that copies another must not share a cycle with it.
-        this.edges.push({ from, to, latency: isOp(to) || isOp(from) ? latency(from) : 1, distance: isOp(to) ? 0 : 1 });
-      }
-    }
+        return { from: at(from), latency: isOp(to) || isOp(from) ? latency(from) : 1, distance: isOp(to) ? 0 : 1 };
+      }),
+    );
     for (const { first, second, forward, backward } of orderings.filter((pair) => pair.first !== pair.second)) {
-      if (forward < Infinity) this.edges.push({ from: first, to: second, latency: 1, distance: forward });
-      if (backward < Infinity) this.edges.push({ from: second, to: first, latency: 1, distance: backward });
+      if (forward < Infinity) this.incoming[at(second)].push({ from: at(first), latency: 1, distance: forward });
+      if (backward < Infinity) this.incoming[at(first)].push({ from: at(second), latency: 1, distance: backward });
     }
   }
 
-  /** Delays nodes until every edge holds. False if a recurrence is longer than its iterations allow. */
-  private relax(cycles: Map<Node, number>, interval: number): boolean {
-    for (let round = 0; round <= this.nodes.length; round++) {
-      let changed = false;
-      for (const { from, to, latency: delay, distance } of this.edges) {
-        const earliest = (cycles.get(from) ?? 0) + delay - distance * interval;
-        if (earliest <= (cycles.get(to) ?? 0)) continue;
-        cycles.set(to, earliest);
-        changed = true;
-      }
-      if (!changed) return true;
-    }
-    return false;
+  private earliest(node: number, cycles: readonly number[], interval: number): number {
+    const ready = ({ from, latency: delay, distance }: Edge): number => cycles[from] + delay - distance * interval;
+    return this.incoming[node].reduce((cycle, edge) => Math.max(cycle, ready(edge)), cycles[node]);
   }
 
-  /** A node that finds no room in its cycle, counted modulo the interval. */
-  private crowdedOut(cycles: ReadonlyMap<Node, number>, interval: number): Node | undefined {
+  /** Delays each node as far as its edges ask, once. Says whether any moved. */
+  private delay(cycles: number[], interval: number): boolean {
+    let moved = false;
+    for (const node of cycles.keys()) {
+      const cycle = this.earliest(node, cycles, interval);
+      moved ||= cycle !== cycles[node];
+      cycles[node] = cycle;
+    }
+    return moved;
+  }
+
+  /** The earliest cycles on a machine of any width, unless a recurrence is longer than its iterations allow. */
+  private unconstrained(interval: number): number[] | undefined {
+    const cycles = this.nodes.map(() => 0);
+    for (let round = 0; round <= cycles.length; round++) {
+      if (!this.delay(cycles, interval)) return cycles;
+    }
+    return undefined;
+  }
+
+  /** Moves each op on to a cycle that has room for it, counted modulo the interval. False if one finds none. */
+  private place(cycles: number[], interval: number): boolean {
     const slots = Array.from({ length: interval }, () => ({ ops: 0, memory: 0 }));
-    const issuing = this.issuing().sort((a, b) => (cycles.get(a) ?? 0) - (cycles.get(b) ?? 0));
-    return issuing.find((op) => {
-      const slot = slots[(cycles.get(op) ?? 0) % interval];
-      slot.ops++;
-      slot.memory += effectsOf(op).length > 0 ? 1 : 0;
-      return slot.ops > ISSUE_WIDTH || slot.memory > MEMORY_PORTS;
-    });
+    const byCycle = [...cycles.keys()].sort((a, b) => cycles[a] - cycles[b]);
+    for (const node of byCycle) {
+      const earliest = this.earliest(node, cycles, interval);
+      const hasRoom = (cycle: number): boolean => {
+        const { ops, memory } = slots[cycle % interval];
+        return !this.issues[node] || (ops < ISSUE_WIDTH && (!this.usesMemory[node] || memory < MEMORY_PORTS));
+      };
+      const wait = slots.findIndex((_, later) => hasRoom(earliest + later));
+      if (wait < 0) return false;
+      cycles[node] = earliest + wait;
+      slots[cycles[node] % interval].ops += Number(this.issues[node]);
+      slots[cycles[node] % interval].memory += Number(this.usesMemory[node]);
+    }
+    return true;
   }
 
-  private issuing(): Operation[] {
-    return this.nodes.filter(isOp).filter((op) => latency(op) > 0);
-  }
-
-  /** The smallest interval that the machine's width allows. */
-  resourceBound(): number {
-    const ops = this.issuing();
-    const onMemory = ops.filter((op) => effectsOf(op).length > 0);
-    return Math.max(1, Math.ceil(ops.length / ISSUE_WIDTH), Math.ceil(onMemory.length / MEMORY_PORTS));
+  private resourceBound(): number {
+    const count = (flags: readonly boolean[]): number => flags.filter(Boolean).length;
+    return Math.max(1, Math.ceil(count(this.issues) / ISSUE_WIDTH), Math.ceil(count(this.usesMemory) / MEMORY_PORTS));
   }
 
   allowsRecurrences(interval: number): boolean {
-    return this.relax(new Map(), interval);
+    return this.unconstrained(interval) !== undefined;
   }
 
   schedule(interval: number): Map<Node, number> | undefined {
-    if (interval < this.resourceBound()) return undefined;
-    const cycles = new Map(this.nodes.map((node) => [node, 0]));
-    for (let budget = this.nodes.length * (interval + 8); budget > 0 && this.relax(cycles, interval); budget--) {
-      const late = this.crowdedOut(cycles, interval);
-      if (!late) return cycles;
-      cycles.set(late, (cycles.get(late) ?? 0) + 1);
+    const cycles = interval < this.resourceBound() ? undefined : this.unconstrained(interval);
+    for (let sweep = 0; cycles && sweep < MAX_SWEEPS && this.place(cycles, interval); sweep++) {
+      if (!this.delay(cycles, interval)) return new Map(this.nodes.map((node, position) => [node, cycles[position]]));
     }
     return undefined;
   }
 
   /** It ends, since with a long enough interval the iterations do not overlap. */
   smallestInterval(): number {
-    let interval = this.resourceBound();
-    while (!this.schedule(interval)) interval++;
-    return interval;
+    let [low, high] = [this.resourceBound(), this.resourceBound()];
+    while (!this.allowsRecurrences(high)) [low, high] = [high + 1, 2 * high];
+    while (low < high) {
+      const middle = Math.floor((low + high) / 2);
+      if (this.allowsRecurrences(middle)) high = middle;
+      else low = middle + 1;
+    }
+    while (!this.schedule(low)) low++;
+    return low;
   }
 }
