@@ -48,6 +48,8 @@ const NEVER = Number.POSITIVE_INFINITY;
 /** Ranges that already overlap in a loop this short are not worth a runtime check. */
 const SHORT_LOOP = 15;
 
+const NEARBY_ROWS = [0, 1, -1, 2, -2, 3, -3, 4, -4];
+
 const apart = (reason: string): Finding => ({ status: "safe", reason, forward: NEVER, backward: NEVER });
 const inOrder = (reason: string): Finding => ({ status: "safe", reason, forward: 0, backward: NEVER });
 const blocking = (reason: string): Finding => ({ status: "blocking", reason, forward: 0, backward: 1 });
@@ -139,17 +141,20 @@ function staysAhead(a: LinearAccess, b: LinearAccess): boolean {
   return isAtLeast(a.linear.start.plus(a.linear.stride), b.linear.start.plus(Polynomial.of(b.size)));
 }
 
-/** Whether each iteration of the loop has a row or a column of a matrix to itself. */
-function ownsRowOrColumn({ linear, size }: LinearAccess, { loop, evolution }: DependenceQuery): boolean {
-  const [inner, ...deeper] = linear.inner;
-  const spans = (stride: Polynomial, counted: Operation, other: Polynomial): boolean => {
+/** Whether each iteration of the loop has a row or a column of a matrix to itself, in which both accesses stay. */
+function ownsRowOrColumn(a: LinearAccess, b: LinearAccess, { loop, evolution }: DependenceQuery): boolean {
+  const { stride, inner } = a.linear;
+  const [across, ...deeper] = inner;
+  const gap = b.offset.minus(a.offset);
+  if (!across || deeper.length > 0 || !evolution.isInvariant(gap)) return false;
+  const spans = (step: Polynomial, counted: Operation, other: Polynomial): boolean => {
     const trips = evolution.tripCount(counted);
-    const isDense = (stride.constant ?? 0n) >= size;
-    return isDense && trips !== undefined && evolution.isInvariant(trips) && isAtLeast(other, trips.times(stride));
+    const isDense = (step.constant ?? 0n) >= Math.max(a.size, b.size);
+    return isDense && trips !== undefined && evolution.isInvariant(trips) && isAtLeast(other, trips.times(step));
   };
-  return (
-    deeper.length === 0 && (spans(linear.stride, loop, inner.stride) || spans(inner.stride, inner.loop, linear.stride))
-  );
+  const isSameColumn = NEARBY_ROWS.some((rows) => across.stride.scaled(rows).key === gap.key);
+  if (isSameColumn && spans(stride, loop, across.stride)) return true;
+  return gap.constant === 0n && spans(across.stride, across.loop, stride);
 }
 
 function withinOneObject(a: LinearAccess, b: LinearAccess, query: DependenceQuery): Finding | undefined {
@@ -158,8 +163,7 @@ function withinOneObject(a: LinearAccess, b: LinearAccess, query: DependenceQuer
     return apart("their ranges do not overlap");
   if (interleaveWithoutMeeting(a, b)) return apart("they never touch the same bytes");
   if (a.linear.inner.length > 0 || b.linear.inner.length > 0) {
-    const isSameElement = a.offset.key === b.offset.key && a.size === b.size;
-    return isSameElement && ownsRowOrColumn(a, query) ? inOrder("each iteration has its own row or column") : undefined;
+    return ownsRowOrColumn(a, b, query) ? inOrder("each iteration has its own row or column") : undefined;
   }
 
   const stride = constantStride(a);
@@ -182,6 +186,9 @@ function byRuntimeCheck(a: LoopAccess, b: LoopAccess, { loop, aliasChecks }: Dep
       if (!movesAlone) return blocking("different iterations may use the same address");
       return { ...inOrder("their stride is checked at run time"), status: "checked", check: "stride" };
     }
+    const movesTogether =
+      a.linear.inner.length > 0 && a.offset.minus(b.offset).atoms.every((atom) => atom.kind === "value");
+    if (movesTogether) return blocking("they walk through the same matrix, and may meet in different iterations");
     const overlapsAlways = separateRanges(a, b, loop, () => Polynomial.of(SHORT_LOOP)) === false;
     if (overlapsAlways)
       return blocking("their ranges overlap, at a distance that changes from one iteration to the next");

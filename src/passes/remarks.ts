@@ -56,6 +56,8 @@ export interface LoopVerdict {
   blockers: Blocker[];
   hints: HintFate[];
   pairs: PairSummary[];
+  /** What a pass in front of the vectorizer has checked at run time, which the vectorizer then no longer sees. */
+  earlierChecks?: { readonly count: number; readonly pairs: readonly PairSummary[] };
   plan?: PlanRecord;
 }
 

@@ -18,7 +18,7 @@ const VECTOR_TO_SCALAR = set(
   "extract-lane, extract-last-lane, extract-last-element, extract-penultimate-element, any-of, first-active-lane, last-active-lane, count-active-lanes, compute-reduction-result, compute-anyof-result, compute-find-iv-result, compute-selection-result",
 );
 const LANEWISE = set("getelementptr, icmp, fcmp, select, not, ptradd");
-const OUR_LANEWISE = set("fneg, freeze, logical-and, phi");
+const OUR_LANEWISE = set("fneg, freeze, logical-and, phi, keep-ogt, keep-olt");
 const FIRST_LANE_KINDS = set(
   "CLONE, EMIT-SCALAR, CANONICAL-INDUCTION, EXPLICIT-VECTOR-LENGTH-BASED-IV-PHI, IR, vector-pointer, vector-end-pointer, DERIVED-IV, SCALAR-STEPS, WIDEN-INDUCTION, WIDEN-POINTER-INDUCTION, WIDEN-CANONICAL-INDUCTION",
 );

@@ -52,9 +52,9 @@ test("a pair with one scoped end keeps its dependence", async () => {
   assert.equal((await call(module, "main")).results, [80n]);
 });
 
-test("an unscoped flag still toggles", async () => {
+test("an unscoped flag is checked against both arrays, and still toggles", async () => {
   const { module, loopsOf } = await study("ivdep-side-effect.ll", { vf: 4 });
-  assert.equal(loopsOf("toggle")[0].blockers[0].code, "dependence");
+  assert.equal([loopsOf("toggle")[0].vectorized, loopsOf("toggle")[0].runtimeChecks], [true, 2]);
   const destination = new Int32Array(9);
   await call(module, "toggle", [destination, new Int32Array(9), new Int32Array(1), 9]);
   assert.equal([...destination], [-1, 0, -1, 0, -1, 0, -1, 0, -1]);

@@ -3,6 +3,7 @@ import { distribute } from "./distribute.js";
 import { explainLeftovers } from "./explain-leftovers.js";
 import { forwardStores } from "./forward-stores.js";
 import { interchange } from "./interchange.js";
+import { promoteAccumulators } from "./promote-accumulators.js";
 import { settleHints } from "./settle-hints.js";
 import { softwarePipeline } from "./software-pipeline.js";
 import { unroll, unrollFull } from "./unroll.js";
@@ -14,6 +15,7 @@ export const loopPasses: readonly Pass[] = [
   unrollFull,
   interchange,
   tileRegisters,
+  promoteAccumulators,
   distribute,
   vectorize,
   unrollAndJam,

@@ -107,13 +107,14 @@ function explain({ stages: [{ plan }] }: Decision): [string, string][] {
 export function recordVectorized(remarks: Remarks, loop: Operation, decision: Decision): void {
   const [{ plan, uf }] = decision.stages;
   const { legality, vf } = plan;
+  const earlier = remarks.verdictOf(loop)?.earlierChecks;
   const speaks = recordVerdict(remarks, loop, {
     vectorized: true,
     vf,
     uf,
-    runtimeChecks: countAliasChecks(legality),
+    runtimeChecks: countAliasChecks(legality) + (earlier?.count ?? 0),
     reordersFloats: legality.carried.some(reordersFloats),
-    pairs: summarizePairs(legality),
+    pairs: [...(earlier?.pairs ?? []), ...summarizePairs(legality)],
     plan: decision.record,
   });
   const id = remarks.verdictOf(loop)?.id;

@@ -74,7 +74,9 @@ function contribution(context: PlanContext, chain: Chain, neutral: PlanValue): P
     const op = required(link.op, "op on a chain");
     copies.set(
       link,
-      arms ? buildChoice(context, link, arms) : buildOperation(context, op, { lookup, keepsPoisonFlags: false })[0],
+      arms
+        ? buildChoice(context, link, arms, lookup)
+        : buildOperation(context, op, { lookup, keepsPoisonFlags: false })[0],
     );
   }
   return withinTripCount(context, lookup(chain.next), neutral);
@@ -90,7 +92,7 @@ function scan(context: PlanContext, { chain, fold }: Folding): CarriedRecipes {
       const prefixes = emit("prefix-scan", [contribution(context, chain, identity(context, chain, fold))], undefined, {
         flags: [opcode],
       });
-      const inclusive = emit(opcode, [prefixes, phi.result]);
+      const inclusive = emit(opcode, [phi.result, prefixes]);
       phi.operands.push(emit(opcode, [phi.result, emit("splat-last-lane", [prefixes])]));
       context.values.set(chain.argument, emit("first-order splice", [phi.result, inclusive]));
       context.values.set(chain.next, inclusive);

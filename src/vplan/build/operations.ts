@@ -47,7 +47,12 @@ export function maskOf(context: PlanContext, guard: Guard | undefined): PlanValu
 }
 
 /** The result of a select or a branch, with `arms` in place of its own. */
-export function buildChoice(context: PlanContext, value: Value, arms: readonly PlanValue[]): PlanValue {
+export function buildChoice(
+  context: PlanContext,
+  value: Value,
+  arms: readonly PlanValue[],
+  lookup: Lookup = (selector) => context.get(selector),
+): PlanValue {
   const { op } = value;
   const { type } = arms[0];
   const results = [context.factory.value(type, type === value.type ? value : undefined)];
@@ -55,7 +60,7 @@ export function buildChoice(context: PlanContext, value: Value, arms: readonly P
     const operands = arms.flatMap((arm, index) => (index === 0 ? [arm] : [arm, caseCondition(context, op, index)]));
     return context.emit("", operands, type, { kind: "BLEND", results });
   }
-  const condition = context.get(choiceOf(value)?.selector ?? value);
+  const condition = lookup(choiceOf(value)?.selector ?? value);
   if (op?.name === "scf.if") return context.emit("", [arms[1], arms[0], condition], type, { kind: "BLEND", results });
   return context.emit("select", [condition, ...arms], type, { results });
 }

@@ -26,10 +26,12 @@ function comparedBits({ next }: Chain): number {
 
 /** The chain's choices again, with `taken` for every candidate and `kept` for its own value. */
 function mirror(context: PlanContext, chain: Chain, kept: PlanValue, taken: PlanValue): PlanValue {
+  // A later iteration may overwrite a poison choice, and must still win in the end.
+  const frozen = (selector: Value): PlanValue => context.emit("freeze", [context.get(selector)]);
   const mirrored = new Map([[chain.argument, kept]]);
   for (const link of chain.links) {
     const arms = choiceOf(link)?.arms.map((arm) => mirrored.get(arm) ?? taken);
-    if (arms) mirrored.set(link, buildChoice(context, link, arms));
+    if (arms) mirrored.set(link, buildChoice(context, link, arms, frozen));
   }
   return mirrored.get(chain.next) ?? kept;
 }

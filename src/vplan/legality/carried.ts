@@ -10,7 +10,7 @@ import { choiceOf, nameOf, type Step } from "./body.js";
 import { type Chain, chainOf } from "./chains.js";
 import { type Cursor, cursorOf } from "./cursors.js";
 import { allowsReassociation, canRunInOrder, type Fold, foldOf } from "./reductions.js";
-import { extremumOf, findLastOf, type Selection } from "./selections.js";
+import { extremumOf, findLastOf, runningExtremumOf, type Selection } from "./selections.js";
 
 export type Carried =
   | { readonly kind: "induction"; readonly argument: Value; readonly progression: Progression }
@@ -102,6 +102,8 @@ function classify(chain: Chain, query: CarriedQuery): Carried | Blocker {
   if (selection) return { kind: "selection", selection };
   const cursor = cursorOf(chain, query.steps, query.accessOf, query.evolution);
   if (cursor) return { kind: "cursor", chain, cursor };
+  const running = runningExtremumOf(chain);
+  if (running) return { kind: "scan", chain, fold: running };
   const fold = foldOf(chain);
   return fold ? classifyFold(chain, fold, query) : unrecognized(chain, query.loop);
 }

@@ -55,8 +55,14 @@ const RUNNING_OPERAND: Record<string, number | undefined> = {
 };
 const RESIZES = new Set(["arith.extsi", "arith.extui", "arith.trunci"]);
 
+/** Each gives its second operand if that compares so with the first, and otherwise the first. Only scans use them. */
+const KEEPING_OPERATORS: readonly Operator[] = [
+  { opcode: "keep-ogt", kind: "maxnumf", identity: () => -Infinity },
+  { opcode: "keep-olt", kind: "minnumf", identity: () => Infinity },
+];
+
 export function operatorFor(opcode: string): Operator | undefined {
-  return Object.values(OPERATORS).find((operator) => operator?.opcode === opcode);
+  return [...Object.values(OPERATORS), ...KEEPING_OPERATORS].find((operator) => operator?.opcode === opcode);
 }
 
 export function identityOf(operator: Operator, type: Type): Scalar | undefined {

@@ -9,6 +9,7 @@ import { floatPredicate, hasFastMathFlag, integerPredicate } from "../../dialect
 import type { Operation, Value } from "../../ir/operation.js";
 import { choiceOf, isBranch } from "./body.js";
 import type { Chain } from "./chains.js";
+import { type Fold, operatorFor } from "./reductions.js";
 
 export interface SelectionKey {
   readonly chain: Chain;
@@ -121,4 +122,19 @@ export function extremumOf(chain: Chain, others: readonly Chain[]): Selection | 
     predicate.startsWith("o") && !neverNegativeZero && !hasFastMathFlag(next.op ?? comparison, "nsz");
   const mayBeTakenAsNaN = takesNaN(comparison, truth) ? candidate : undefined;
   return { key: { chain, comparison, better, lastWins, hasSignedZeros, mayBeTakenAsNaN }, payloads };
+}
+
+/** `if (x > best) best = x` on floats, where the loop also reads `best`. It is associative once NaNs are left out. */
+export function runningExtremumOf(chain: Chain): Fold | undefined {
+  const { argument, next, links, reach } = chain;
+  const comparison = links[0].op;
+  const choice =
+    comparison?.name === "arith.cmpf" && links.length === 2 ? takenWhen(chain, comparison.result) : undefined;
+  const comparesCandidate =
+    choice &&
+    !reach.has(choice.taken) &&
+    [argument, choice.taken].every((value) => comparison?.operands.includes(value));
+  if (!comparison || !comparesCandidate || takesNaN(comparison, choice.truth)) return undefined;
+  const operator = operatorFor(`keep-${replacingPredicate(comparison, argument, choice.truth)}`);
+  return operator && next.op && { operator, updates: [next.op], depth: 1 };
 }

@@ -5,9 +5,9 @@ import { required } from "../../ir/diagnostics.js";
 import type { Value } from "../../ir/operation.js";
 import { i32, i64, index, integerType, laneCount, laneType, laneWidth, vectorType } from "../../ir/types.js";
 import { identityOf, type Operator, operatorFor } from "../legality/reductions.js";
-import { opNameOf } from "../opcodes.js";
+
 import type { Recipe } from "../plan.js";
-import { type LoweringState, sequence, typeOf } from "./state.js";
+import { join, type LoweringState, sequence, typeOf } from "./state.js";
 
 /** x86 moves lanes cheaply only within this many bits. */
 const SHUFFLE_BLOCK_BITS = 128;
@@ -26,7 +26,7 @@ function prefixScan({ builder, vf }: LoweringState, input: Value, operator: Oper
     const lastOfLowerHalf = (lane: number): number =>
       lane % (2 * span) >= span ? lane - (lane % span) - 1 : vf + lane;
     const earlier = builder.shuffle(prefixes, neutral, sequence(vf, span < block ? shifted : lastOfLowerHalf));
-    prefixes = builder.apply(opNameOf(operator.opcode), [prefixes, earlier]);
+    prefixes = join(builder, operator.opcode, earlier, prefixes);
   }
   return prefixes;
 }
@@ -70,7 +70,7 @@ function selectionResult(state: LoweringState, recipe: Recipe): Value[] {
 
 function reductionResult(state: LoweringState, recipe: Recipe): Value {
   const operator = operatorOf(recipe);
-  const total = state.list(recipe.operands[0]).reduce((a, b) => state.builder.apply(opNameOf(operator.opcode), [a, b]));
+  const total = state.list(recipe.operands[0]).reduce((a, b) => join(state.builder, operator.opcode, a, b));
   return state.builder.reduce(operator.kind, total, { reassoc: operator.rounds });
 }
 

@@ -5,6 +5,7 @@ import { denseAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Value } from "../../ir/operation.js";
 import { type Type, vectorType } from "../../ir/types.js";
+import { operatorFor } from "../legality/reductions.js";
 import { opNameOf } from "../opcodes.js";
 import type { PlanValue, Recipe } from "../plan.js";
 
@@ -71,6 +72,12 @@ export function typeOf(value: PlanValue): Type {
   return required(value.type, `type of ${value.name}`);
 }
 
+/** Applies a reduction's operator to the result for earlier iterations and the one for later ones. */
+export function join(builder: CoreBuilder, opcode: string, earlier: Value, later: Value): Value {
+  if (!opcode.startsWith("keep-")) return builder.apply(opNameOf(opcode), [earlier, later]);
+  return builder.select(builder.cmpf(opcode.slice("keep-".length) as FloatPredicate, later, earlier), later, earlier);
+}
+
 const POISON_FLAGS = ["nsw", "nuw", "inbounds"];
 
 /** One copy of a lanewise recipe, on scalars or on vectors. */
@@ -92,5 +99,9 @@ export function emitLanewise(
   if (opcode === "icmp") return [builder.cmpi(flags[0] as IntegerPredicate, first, second)];
   if (opcode === "fcmp") return [builder.cmpf(flags[0] as FloatPredicate, first, second)];
   if (detail.element) return [builder.gep(first, detail.element, [second])];
-  return [builder.value(opNameOf(opcode), operands, resultTypes[0])];
+  return [
+    operatorFor(opcode)
+      ? join(builder, opcode, first, second)
+      : builder.value(opNameOf(opcode), operands, resultTypes[0]),
+  ];
 }

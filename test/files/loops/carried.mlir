@@ -94,3 +94,30 @@ func.func @differences(%a: memref<9xi32>) -> i32 {
   }
   return %r : i32
 }
+
+// NaNs are passed over, and of two zeros the first stays.
+// EXEC: @running_max([-3, nan, -0, 0, -1, 2, nan, 1, 5, -0]); $0 == [-3, -3, -0, -0, -0, 2, 2, 2, 5, 5]
+func.func @running_max(%a: memref<10xf32>) {
+  %low = arith.constant -9.0 : f32
+  %r = affine.for %i = 0 to 10 iter_args(%m = %low) -> f32 {
+    %x = affine.load %a[%i] : memref<10xf32>
+    %greater = arith.cmpf ogt, %x, %m : f32
+    %next = arith.select %greater, %x, %m : f32
+    affine.store %next, %a[%i] : memref<10xf32>
+    affine.yield %next : f32
+  }
+  return
+}
+
+// In the second call the sum lies within the array, and is added to itself on the way.
+// EXEC: @sum_in_memory(iota(12), [100]); $1 == [166]
+// EXEC: @sum_in_memory(iota(12), $0[11:]); $0 == [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 132]
+func.func @sum_in_memory(%a: memref<12xi32>, %sum: memref<1xi32>) {
+  affine.for %i = 0 to 12 {
+    %x = affine.load %a[%i] : memref<12xi32>
+    %s = affine.load %sum[0] : memref<1xi32>
+    %next = arith.addi %s, %x : i32
+    affine.store %next, %sum[0] : memref<1xi32>
+  }
+  return
+}

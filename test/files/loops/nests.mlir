@@ -1,5 +1,6 @@
 // RUN: default --remarks
 // CHECK: remark applied interchange
+// CHECK-NEXT: remark applied interchange
 // CHECK-NOT: remark applied interchange
 // CHECK: remark applied register-tiling
 // CHECK: remark applied outer-loop
@@ -41,6 +42,20 @@ func.func @product(%a: memref<6x10xf32>, %b: memref<10x18xf32>, %c: memref<6x18x
         affine.yield %next : f32
       }
       affine.store %sum, %c[%r, %j] : memref<6x18xf32>
+    }
+  }
+  return
+}
+
+// Each column is a recurrence of its own.
+// EXEC: @column_sums(iota(12, 12))
+func.func @column_sums(%m: memref<12x12xi32>) {
+  affine.for %j = 0 to 12 {
+    affine.for %r = 1 to 12 {
+      %above = affine.load %m[%r - 1, %j] : memref<12x12xi32>
+      %x = affine.load %m[%r, %j] : memref<12x12xi32>
+      %y = arith.addi %x, %above : i32
+      affine.store %y, %m[%r, %j] : memref<12x12xi32>
     }
   }
   return
