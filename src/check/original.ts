@@ -85,7 +85,7 @@ export class Original {
   }
 
   private run(input: Input, maxSteps?: number): Sample {
-    const run = new Run(this.version, input, { maxSteps });
+    const run = new Run(this.version, input, { maxSteps, freezeKeepsPoison: true });
     const outcome = run.finish();
     this.steps += run.interpreter.steps;
     return { input, outcome, standIns: run.standIns };

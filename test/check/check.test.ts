@@ -120,6 +120,16 @@ test("NaN and -0 are tried, and floats get a tolerance only where they may be re
   );
 });
 
+test("frozen poison may be any value", () => {
+  const giving = (value) =>
+    llvm(`define i32 @f() {
+    %frozen = freeze i32 poison
+    ret i32 ${value}
+  }`);
+  assert.is(faults(compare(giving("%frozen"), giving("7"))), "");
+  assert.match(faults(compare(giving("7"), giving("%frozen"))), "the result is 0, not 7");
+});
+
 test("a promise fails the check only if no caller could keep it", async () => {
   const overlapping = await checkPasses(loop(doubling, "{lanebook.ivdep}"), "f", [], options);
   assert.is(faults(overlapping), "");

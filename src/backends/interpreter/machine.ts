@@ -35,6 +35,8 @@ export interface InterpreterOptions extends RunOptions {
   readonly maxSteps?: number;
   /** Makes `undef` and fresh LLVM memory poison, not zero, which shows where a result depends on them. */
   readonly undefIsPoison?: boolean;
+  /** Likewise for the arbitrary value that `llvm.freeze` gives for poison. */
+  readonly freezeKeepsPoison?: boolean;
   /** Called each time a block starts. */
   readonly onBlock?: (block: Block) => void;
   /** Called after each op but a terminator. `stack` has the outermost entry first, and changes later. */

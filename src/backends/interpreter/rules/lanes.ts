@@ -6,7 +6,7 @@ import { type Lane, POISON, UndefinedBehavior } from "../../../ir/definition.js"
 import { required } from "../../../ir/diagnostics.js";
 import { Block, Operation } from "../../../ir/operation.js";
 import { laneCount, laneType, type Type } from "../../../ir/types.js";
-import type { Action, Rule, Rules } from "../scope.js";
+import { type Action, identity, type Rule, type Rules } from "../scope.js";
 import { Unsupported } from "../unsupported.js";
 import { filled, type RuntimeValue, Tensor, type Values, zeroOf } from "../values.js";
 
@@ -92,7 +92,8 @@ export const constantRules: Rules = {
   "llvm.mlir.poison": poison,
   "llvm.mlir.zero": zero,
   "llvm.mlir.undef": (op, scope) => (scope.machine.options.undefIsPoison ? poison : zero)(op, scope),
-  "llvm.freeze"(op) {
+  "llvm.freeze"(op, scope) {
+    if (scope.machine.options.freezeKeepsPoison) return identity(op, scope);
     const zeros = filled(op.result.type, zeroOf);
     return (value: RuntimeValue) => frozen(value, zeros);
   },
