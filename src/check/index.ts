@@ -29,6 +29,8 @@ const MOST_OVERRUNS = 8;
 const MOST_STEPS = 1_000_000;
 const DEFAULT_WIDTHS = [4, 16];
 
+type Fault = Pick<Failure, "difference" | "diagnostics">;
+
 interface Plan {
   readonly original: Original;
   readonly stages: readonly Stage[];
@@ -80,7 +82,7 @@ class Checker {
   }
 
   /** Null for an input that the stage cannot be given. */
-  private faultOf(stage: Stage, sample: Sample): Pick<Failure, "difference" | "diagnostics"> | undefined | null {
+  private faultOf(stage: Stage, sample: Sample): Fault | undefined | null {
     const { fn, maxSteps } = this.plan.original;
     try {
       const ran = stage.run(sample, maxSteps);
@@ -95,37 +97,38 @@ class Checker {
     }
   }
 
-  private smallestFailure(stage: Stage, failing: Sample): Failure {
+  /** Of the inputs that fail, the one on which the original does the least work. */
+  private smallestFailure(stage: Stage, failing: Sample, firstFault: Fault): Failure {
     const { original } = this.plan;
-    const failureOn = (sample: Sample): Failure | undefined => {
-      const fault = this.faultOf(stage, sample);
-      return fault
-        ? { ...fault, stage: stage.title, input: sample.recipe ? original.describe(sample.input) : [] }
-        : undefined;
-    };
+    let [smallest, fault] = [failing, firstFault];
     for (const recipe of failing.recipe ? smallerRecipes(failing.recipe) : []) {
-      const smaller = original.onRecipe(recipe);
-      const failure = smaller && "outcome" in smaller ? failureOn(smaller) : undefined;
-      if (failure) return failure;
+      if (smallest !== failing && recipe.trips > (smallest.recipe?.trips ?? 0) + 1) break;
+      const sample = original.onRecipe(recipe);
+      if (!sample || "reason" in sample || sample.steps >= smallest.steps) continue;
+      const found = this.faultOf(stage, sample);
+      if (found) [smallest, fault] = [sample, found];
     }
-    return failureOn(failing) ?? { stage: stage.title, difference: "its results vary", diagnostics: [], input: [] };
+    return { ...fault, stage: stage.title, input: smallest.recipe ? original.describe(smallest.input) : [] };
+  }
+
+  /** Adds the title of each stage before it, that ran at all, to `agreeing`. */
+  private firstFailure(agreeing: string[]): Failure | undefined {
+    for (const stage of this.plan.stages) {
+      let hasRun = false;
+      for (const sample of this.samples) {
+        const fault = this.faultOf(stage, sample);
+        if (fault) return this.smallestFailure(stage, sample, fault);
+        hasRun ||= fault !== null;
+      }
+      if (hasRun) agreeing.push(stage.title);
+    }
+    return undefined;
   }
 
   run(): CheckReport {
     this.collectSamples();
     const agreeing: string[] = [];
-    let failure: Failure | undefined;
-    for (const stage of this.plan.stages) {
-      let hasRun = false;
-      const failing = this.samples.find((sample) => {
-        const fault = this.faultOf(stage, sample);
-        hasRun ||= fault !== null;
-        return fault;
-      });
-      failure = failing && this.smallestFailure(stage, failing);
-      if (failure) break;
-      if (hasRun) agreeing.push(stage.title);
-    }
+    const failure = this.firstFailure(agreeing);
     const { samples, discards, inexactness, leeway } = this;
     return {
       name: this.plan.original.version.name,

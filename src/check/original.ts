@@ -14,6 +14,7 @@ import { type Outcome, Run, type Version } from "./run.js";
 export interface Sample {
   readonly input: Input;
   readonly outcome: Outcome;
+  readonly steps: number;
   /** The functions with no body that it called. */
   readonly standIns: ReadonlySet<string>;
   /** Absent when the user gave the input. */
@@ -87,7 +88,8 @@ export class Original {
   private run(input: Input, maxSteps?: number): Sample {
     const run = new Run(this.version, input, { maxSteps, freezeKeepsPoison: true });
     const outcome = run.finish();
-    this.steps += run.interpreter.steps;
-    return { input, outcome, standIns: run.standIns };
+    const { steps } = run.interpreter;
+    this.steps += steps;
+    return { input, outcome, steps, standIns: run.standIns };
   }
 }

@@ -60,9 +60,12 @@ export function recipesAround(fn: Operation, widths: readonly number[], reorders
 
 const SHRINK_ATTEMPTS = 24;
 
-/** Each lower trip count, from 0 up. Short inputs are quick and less likely to hold the value at fault, so they get more seeds. */
+/**
+ * Each trip count from 0 up to that of the recipe, whose other integers may have made it longer than it says.
+ * Short inputs are quick and less likely to hold the value at fault, so they get more seeds.
+ */
 export function* smallerRecipes(recipe: Recipe): Iterable<Recipe> {
-  for (let trips = 0; trips < recipe.trips; trips++) {
+  for (let trips = 0; trips <= Math.max(recipe.trips, 2); trips++) {
     const attempts = Math.ceil(SHRINK_ATTEMPTS / Math.max(trips, 1));
     for (let attempt = 0; attempt < attempts; attempt++) yield { ...recipe, trips, seed: recipe.seed + attempt };
   }

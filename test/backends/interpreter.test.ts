@@ -185,22 +185,23 @@ test("views share memory, and a memref result is copied out", () => {
 
 test("parallel loops reduce, and forall fills its shared outputs", () => {
   const program = mlir(
-    "(%t: tensor<4xi32>) -> (index, index, tensor<4xi32>)",
+    "(%t: tensor<4xi32>) -> (index, i64, tensor<4xi32>)",
     `
     %sum = scf.parallel (%i, %j) = (%c0, %c1) to (%c3, %c4) step (%c1, %c2) init (%c4) -> index {
       %p = arith.muli %i, %j : index
       scf.reduce(%p : index) { ^bb0(%x: index, %y: index): %s = arith.addi %x, %y : index scf.reduce.return %s : index }
     }
-    %total = affine.parallel (%i) = (0) to (7) reduce ("addi") -> index {
+    %total = affine.parallel (%i) = (0) to (7) reduce ("addi") -> i64 {
       %v = affine.apply affine_map<(d0) -> ((d0 - 9) mod 4 + (d0 - 9) floordiv 4)>(%i)
-      affine.yield %v : index
+      %w = arith.index_cast %v : index to i64
+      affine.yield %w : i64
     }
     %out = scf.forall (%i) in (3) shared_outs(%o = %t) -> tensor<4xi32> {
       %from = arith.subi %c3, %i : index
       %s = tensor.extract_slice %t[%from] [1] [1] : tensor<4xi32> to tensor<1xi32>
       scf.forall.in_parallel { tensor.parallel_insert_slice %s into %o[%i] [1] [1] : tensor<1xi32> into tensor<4xi32> }
     }
-    return %sum, %total, %out : index, index, tensor<4xi32>`,
+    return %sum, %total, %out : index, i64, tensor<4xi32>`,
   );
   const [sum, total, out] = program.call("f", [iota(4)]);
   assert.equal([sum, total, integers(out)], [16n, -3n, [3, 2, 1, 3]]);
