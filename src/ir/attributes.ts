@@ -100,7 +100,8 @@ export function stringAttr(text: string): AttributeOf<"string"> {
 }
 
 export function textOf(attribute: AttributeOf<"string">): string {
-  return Buffer.from(attribute.bytes, "latin1").toString();
+  const { bytes } = attribute;
+  return /[\x80-\xff]/.test(bytes) ? Buffer.from(bytes, "latin1").toString() : bytes;
 }
 
 export function typeAttr(type: Type): Attribute {

@@ -313,7 +313,7 @@ export class Operation {
       for (const block of region.blocks) {
         for (let op = block.first; op; op = op.next) {
           into.push(op);
-          op.nested(into);
+          if (op.regions.length > 0) op.nested(into);
         }
       }
     }

@@ -18,6 +18,7 @@ export class DataLayout {
     ["i32", [32]],
     ["i64", [32]],
   ]);
+  private readonly alignments = new Map<Type, number>();
   private readonly structs = new Map<StructType, { offsets: number[]; size: number; alignment: number }>();
 
   constructor(readonly text: string) {
@@ -86,6 +87,12 @@ export class DataLayout {
   }
 
   alignmentOf(type: Type): number {
+    const alignment = this.alignments.get(type) ?? this.findAlignment(type);
+    this.alignments.set(type, alignment);
+    return alignment;
+  }
+
+  private findAlignment(type: Type): number {
     switch (type.kind) {
       case "integer":
       case "index":
@@ -139,7 +146,7 @@ const layouts = new Map<string, DataLayout>();
 export function dataLayoutOf(op: Operation): DataLayout {
   let root = op;
   while (root.parentOp) root = root.parentOp;
-  const text = root.text("llvm.data_layout") ?? HOST_LAYOUT;
+  const text = root.attribute("llvm.data_layout", "string")?.bytes ?? HOST_LAYOUT;
   const layout = layouts.get(text) ?? new DataLayout(text);
   layouts.set(text, layout);
   return layout;
