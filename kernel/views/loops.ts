@@ -45,8 +45,11 @@ function notesOf(
   view: View,
   remarks: readonly Remark[],
 ): string[] {
+  const warnings = remarks.filter(({ loop, kind }) => loop === id && kind === "warning");
   const notes = hints
-    .filter(({ fate }) => fate === "refused")
+    .filter(
+      ({ fate, reason }) => fate === "refused" && !warnings.some(({ message }) => message.endsWith(`: ${reason}`)),
+    )
     .map(({ name, reason }) => `the hint ${name} was refused${reason ? `: ${reason}` : ""}`);
   for (const { loop, kind, message } of remarks) {
     if (loop === id && (view === "why" || kind === "warning")) notes.push(message);
