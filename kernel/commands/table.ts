@@ -23,6 +23,7 @@ export const options = {
   as: { value: formats, doc: "the language to show" },
   analysis: { value: "NAME", doc: "show the facts of a dataflow analysis on the graph" },
   broadcast: { value: ["lanebook", "llvm"], doc: "whose rule decides whether a broadcast is uniform" },
+  iteration: { value: "N", doc: "show the vector that holds this iteration" },
   over: { value: "NAME=A,B,C", doc: "the binding to vary, and its values" },
 } as const satisfies Record<string, OptionEntry>;
 
@@ -115,6 +116,13 @@ export const commands: readonly CommandEntry[] = [
     summary: "Draws the path of each structured GEP through its type, as read unless --after is given.",
     options: ["after", ...tuning],
     load: () => import("./gep.js"),
+  },
+  {
+    name: "lanes",
+    operands: "@f(args)",
+    summary: "Shows one vector iteration lane by lane: values, masks and uniformity.",
+    options: ["iteration", ...tuning.filter((name) => name !== "uf")],
+    load: () => import("./lanes.js"),
   },
   {
     name: "bench",

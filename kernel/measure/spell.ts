@@ -1,9 +1,9 @@
 /** Values as a table or a message shows them. */
 import type { ArrayValue, HostValue } from "../../src/backends/program.js";
 import { elementCount, isArrayValue, readElements } from "../../src/backends/runtime/arrays.js";
+import { spellNumber } from "../../src/check/describe.js";
 import { spellType } from "../../src/dialects/syntax/index.js";
 import type { Scalar } from "../../src/ir/definition.js";
-import { roundFloat } from "../../src/ir/floats.js";
 import { laneType, type Type } from "../../src/ir/types.js";
 
 const MOST_ELEMENTS_SHOWN = 12;
@@ -14,15 +14,8 @@ export function numericValue(value: Scalar, type: Type): Scalar {
   return isUnsigned && typeof value === "bigint" ? BigInt.asUintN(type.width, value) : value;
 }
 
-/** A float gets the fewest digits that tell it from its neighbours in its own type. */
 export function spellScalar(value: Scalar, type: Type): string {
-  if (typeof value === "bigint" || type.kind !== "float") return String(numericValue(value, type));
-  if (Object.is(value, -0)) return "-0";
-  for (let digits = 1; digits < 17; digits++) {
-    const shorter = Number(value.toPrecision(digits));
-    if (roundFloat(shorter, type) === value) return String(shorter);
-  }
-  return String(value);
+  return spellNumber(numericValue(value, type), type);
 }
 
 export function spellArrayType({ element, shape }: ArrayValue): string {

@@ -278,4 +278,33 @@ test("%help and the manual cover every command", async () => {
   assert.match((await succeeds("%help %sweep")).text, "--over NAME=A,B,C");
 });
 
+test("%lanes shows one vector of a guarded store, with the lanes that are masked off", async () => {
+  await succeeds(`func.func @halve(%a: memref<12xi32>, %limit: i32) {
+  %one = arith.constant 1 : i32
+  affine.for %i = 0 to 12 {
+    %x = affine.load %a[%i] : memref<12xi32>
+    %big = arith.cmpi sgt, %x, %limit : i32
+    scf.if %big {
+      %half = arith.shrsi %x, %one : i32
+      affine.store %half, %a[%i] : memref<12xi32>
+    }
+  }
+  return
+}
+counts = i32[12] iota`);
+  const { payloads } = await succeeds("%lanes @halve(counts, 5) --vf 4 --iteration 6");
+  const row = (text) => payloads[0].rows.find((candidate) => candidate.text.includes(text));
+  assert.match(payloads[0].title, "iterations 4 to 7");
+  assert.equal([row("= load").values, row("= icmp").form], [["4", "5", "6", "7"], "mask"]);
+  assert.equal([row("= getelementptr").form, row("= getelementptr").values], ["scalar", ["+16"]]);
+  assert.equal(
+    [row("store").values, row("store").active],
+    [
+      ["2", "2", "3", "3"],
+      [false, false, true, true],
+    ],
+  );
+  await succeeds('%lanes @halve(counts, 5) --vf 4 --iteration 12\n%expect error "no vector loop"');
+});
+
 test.run();
