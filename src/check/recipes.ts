@@ -58,7 +58,7 @@ export function recipesAround(fn: Operation, widths: readonly number[], reorders
     );
 }
 
-const SHRINK_ATTEMPTS = 24;
+const SHRINK_ATTEMPTS = 128;
 
 /**
  * Each trip count from 0 up to that of the recipe, whose other integers may have made it longer than it says.
