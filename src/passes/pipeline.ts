@@ -1,14 +1,81 @@
-import { loopPasses } from "./loops/index.js";
-import { backendPasses, loweringPasses } from "./lower/index.js";
+/** The default pipeline, top to bottom, with the reasons for its order. `lowerForBackend` does what a backend needs after it. */
+import { distribute } from "./loops/distribute.js";
+import { explainLeftovers } from "./loops/explain-leftovers.js";
+import { forwardStores } from "./loops/forward-stores.js";
+import { interchange } from "./loops/interchange.js";
+import { promoteAccumulators } from "./loops/promote-accumulators.js";
+import { settleHints } from "./loops/settle-hints.js";
+import { softwarePipeline } from "./loops/software-pipeline.js";
+import { unroll, unrollFull } from "./loops/unroll.js";
+import { tileRegisters, unrollAndJam } from "./loops/unroll-and-jam.js";
+import { vectorize } from "./loops/vectorize.js";
+import { backendPasses } from "./lower/index.js";
+import { lowerAffine } from "./lower/lower-affine.js";
+import { lowerIndex } from "./lower/lower-index.js";
+import { lowerIndirectCalls } from "./lower/lower-indirect-calls.js";
+import { lowerParallel } from "./lower/lower-parallel.js";
+import { lowerPrint } from "./lower/lower-print.js";
+import { lowerMemref } from "./lower/memref/index.js";
+import { raiseLibm } from "./lower/raise-libm.js";
+import { resolveScopes } from "./lower/resolve-scopes.js";
+import { lowerVector } from "./lower/vector/index.js";
 import type { Pass } from "./pass.js";
+import { canonicalize } from "./scalar/canonicalize.js";
+import { cse } from "./scalar/cse.js";
 import { cleanupPasses } from "./scalar/index.js";
-import { structurePasses } from "./structure/index.js";
+import { licm } from "./scalar/licm.js";
+import { intRangeOptimizations, sccp } from "./scalar/propagation.js";
+import { identifyLoops } from "./structure/identify-loops.js";
+import { inline } from "./structure/inline.js";
+import { promoteAllocas } from "./structure/promote-allocas.js";
+import { raiseCfg } from "./structure/raise-cfg.js";
+import { raiseLoops } from "./structure/raise-loops.js";
+import { simplifyCfg } from "./structure/simplify-cfg.js";
+import { foldStructuredGep, padObjects } from "./structured-gep/index.js";
 
 export const defaultPipeline: readonly Pass[] = [
-  ...structurePasses,
-  ...loweringPasses,
+  // From the input to counted loops.
+  identifyLoops, // Before anything copies a loop, so that each has one verdict.
+  padObjects, // Before any pass reads a size or an offset.
+  promoteAllocas, // Before `inline` measures callees and looks for their stack memory.
+  inline,
+  resolveScopes, // After `inline`, so that a scope covers its callees' accesses, and before blocks are merged.
+  simplifyCfg,
+  promoteAllocas, // Inlining and the removal of dead branches end the escapes of more addresses.
+  raiseCfg,
+  canonicalize, // From here to `licm`: exit tests become plain comparisons with bounds from outside.
+  foldStructuredGep,
+  cse,
+  canonicalize,
+  licm,
+  raiseLoops,
+  sccp,
+  intRangeOptimizations, // After `raise-loops`, whose bounds give inductions their ranges.
+
+  // Down to the core, which is all that the loop transforms know.
+  raiseLibm,
+  lowerAffine,
+  lowerParallel,
+  lowerPrint, // Reads shapes and signs, which the passes below remove.
+  lowerIndirectCalls,
+  lowerMemref, // Leaves n-D vector values for `lower-vector`.
+  lowerVector,
+  lowerIndex, // Last, since the others compute in `index`.
   ...cleanupPasses,
-  ...loopPasses,
+
+  // Loop transforms. The hinted ones run in the order in which clang nests their followups.
+  unrollFull,
+  interchange, // Picks the innermost loop, which everything below works on.
+  tileRegisters,
+  promoteAccumulators, // Turns a cell that is updated in memory into a reduction.
+  distribute,
+  vectorize,
+  unrollAndJam,
+  unroll,
+  softwarePipeline,
+  forwardStores, // Makes a loop carry values, which would have kept it from being vectorized.
+  explainLeftovers, // Once no transform is left to give a loop its verdict, or a hint its fate.
+  settleHints,
   ...cleanupPasses,
 ];
 

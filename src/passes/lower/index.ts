@@ -18,7 +18,6 @@ import { lowerScf } from "./lower-scf.js";
 import { expandMath } from "./math/index.js";
 import { lowerMemref } from "./memref/index.js";
 import { isMemrefPrinter } from "./memref/printers.js";
-import { raiseLibm } from "./raise-libm.js";
 import { valuesOf } from "./rewrite.js";
 import { checkScopes, eraseMarkers } from "./scope-markers.js";
 import { checkCore, dropSymbols, reachableSymbols } from "./support.js";
@@ -30,10 +29,8 @@ import { widenCounters } from "./widen-counters.js";
 
 export { lowerScf };
 
-/** `lower-print` reads shapes and signs, and `lower-memref` leaves vector values, so both go before `lower-vector`. */
+/** For a module that has not been through the default pipeline, in the same order. */
 const toCore = [lowerAffine, lowerParallel, lowerPrint, lowerIndirectCalls, lowerMemref, lowerVector, lowerIndex];
-
-export const loweringPasses: readonly Pass[] = [raiseLibm, ...toCore];
 
 type Destination = "interp" | "wasm" | "native" | "llvm";
 

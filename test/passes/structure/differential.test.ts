@@ -10,15 +10,13 @@ import { cloneOp } from "../../../src/ir/clone.js";
 import { definedFunctions } from "../../../src/ir/symbols.js";
 import { i32 } from "../../../src/ir/types.js";
 import { runPasses } from "../../../src/passes/driver.js";
-import { cleanupPasses } from "../../../src/passes/scalar/index.js";
-import { structurePasses } from "../../../src/passes/structure/index.js";
 import { promoteAllocas } from "../../../src/passes/structure/promote-allocas.js";
 import { raiseCfg } from "../../../src/passes/structure/raise-cfg.js";
 import { targets } from "../../../src/targets/target.js";
+import { toCountedLoops } from "./passes.js";
 import { Random, randomCfg, randomCountedLoop, randomExpression } from "./random-programs.js";
 
 const scale = Number(process.env.SEEDS ?? 1);
-const pipeline = [...structurePasses, ...cleanupPasses];
 const interesting = [
   0,
   0,
@@ -96,7 +94,7 @@ const share = (items, holds) => items.filter(holds).length / items.length;
 for (const [name, passes] of Object.entries({
   "raise-cfg alone": [raiseCfg],
   "raise-cfg on SSA form": [promoteAllocas, raiseCfg],
-  "the pipeline": pipeline,
+  "the pipeline": toCountedLoops,
 })) {
   test(`${name} keeps the meaning of any CFG and leaves no branch`, () => {
     const programs = compare(randomCfg, passes, 60);
@@ -107,13 +105,13 @@ for (const [name, passes] of Object.entries({
 }
 
 test("counted loops keep their trip counts, whether or not their inductions wrap", () => {
-  const programs = compare(randomCountedLoop, pipeline, 250);
+  const programs = compare(randomCountedLoop, toCountedLoops, 250);
   assert.ok(share(programs, ({ defined, names }) => defined > 0 && names.has("scf.for")) > 0.25);
   assert.ok(share(programs, ({ names }) => names.has("scf.for") && names.has("scf.while")) > 0.05);
 });
 
 test("simplified arithmetic gives the same values, and no new poison", () => {
-  const programs = compare(randomExpression, pipeline, 200);
+  const programs = compare(randomExpression, toCountedLoops, 200);
   assert.ok(share(programs, ({ defined, shrinks }) => defined > 0 && shrinks) > 0.6);
 });
 

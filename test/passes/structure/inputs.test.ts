@@ -9,15 +9,14 @@ import { parseLlvm } from "../../../src/frontends/llvm/index.js";
 import { enclosingFunction, symbolName } from "../../../src/ir/symbols.js";
 import { i32 } from "../../../src/ir/types.js";
 import { runPasses } from "../../../src/passes/driver.js";
-import { cleanupPasses } from "../../../src/passes/scalar/index.js";
-import { structurePasses } from "../../../src/passes/structure/index.js";
 import { raiseCfg } from "../../../src/passes/structure/raise-cfg.js";
 import { targets } from "../../../src/targets/target.js";
 import { testWith } from "../../support/tools.js";
+import { toCountedLoops } from "./passes.js";
 
 const options = { target: targets.wasm };
 const sourceAt = (name) => ({ name, text: readFileSync(name, "utf8") });
-const clean = (module) => runPasses(module, [...structurePasses, ...cleanupPasses], options).remarks;
+const clean = (module) => runPasses(module, toCountedLoops, options).remarks;
 const opsNamed = (op, name) => op.nested().filter((inner) => inner.name === name);
 
 testWith(["clang"], "every benchmark kernel is a counted loop, but for the two searches", async () => {
