@@ -34,3 +34,4 @@ await build({
   globalName: "lanebookViews",
   outfile: join(output, "standalone", "lanebook-views.js"),
 });
+await build({ ...common, entryPoints: [here("explorer/main.ts")], outfile: join(output, "explorer", "explorer.js") });

@@ -81,6 +81,28 @@ compilerCommand("draw", "Draw one graph as SVG.")
   .action(async (file, flags) => (await import("./draw.js")).draw(file, flags));
 
 program
+  .command("report")
+  .description("Run a notebook, and write it as one HTML file.")
+  .argument("<notebook>", "an .ipynb file")
+  .option("-o, --output <file>", "the HTML file; by default beside the notebook, unless --inplace or --check is given")
+  .option("-p, --parameter <NAME=VALUE>", "bind a parameter; may be repeated", (text, all: string[] = []) => [
+    ...all,
+    text,
+  ])
+  .option("--inplace", "store the outputs in the notebook")
+  .option("--check", "show what differs from the stored outputs")
+  .option("--timings <file>", "write every timing to a .csv or .json file")
+  .action(async (file, flags) => (await import("./report.js")).report(file, flags));
+
+program
+  .command("serve")
+  .description("Serve the explorer, on loopback.")
+  .argument("[place]", "a folder, or a notebook to open; the default is the current folder")
+  .option("--port <n>", "0 picks a free one")
+  .option("--remote <url>", "use the kernels and files of this Jupyter Server or JupyterHub server")
+  .action(async (place, flags) => (await import("./serve.js")).serve(place, flags));
+
+program
   .command("install")
   .description("Install the Jupyter kernel and the JupyterLab extension.")
   .option(...prefix)

@@ -4,6 +4,9 @@
  * Shell requests are answered one after another; control requests at once. Each is wrapped in `busy` and `idle`.
  */
 import { randomUUID } from "node:crypto";
+import { basename } from "node:path";
+import { findClang } from "../../src/frontends/c/clang.js";
+import { hostTarget } from "../../src/targets/target.js";
 import type { Failure, Output } from "../executor/events.js";
 import { version } from "../package.js";
 import { complete, completeness, inspect } from "../session/assist.js";
@@ -51,6 +54,11 @@ const kernelInfo = {
   help_links: [],
   supported_features: [],
 };
+
+/** What of this machine shapes an output. Clients store `language_info` in the notebook, where `report --check` reads it. */
+function describeTarget(): string {
+  return `${process.arch} ${hostTarget().name}, ${basename(findClang() ?? "no clang")}`;
+}
 
 function errorContent({ name, message }: Failure): Fields {
   return { ename: name, evalue: message.split("\n", 1)[0], traceback: message.split("\n") };
@@ -152,7 +160,7 @@ export class Kernel {
   private describe(): Fields {
     // A client is here, so a cell will follow. The executor starts only after the reply has left.
     setImmediate(() => this.session.warmUp());
-    return kernelInfo;
+    return { ...kernelInfo, language_info: { ...kernelInfo.language_info, target: describeTarget() } };
   }
 
   private async execute(request: Message): Promise<Fields> {

@@ -1,0 +1,50 @@
+/** The page's way to its server. */
+import { Drive, ServerConnection } from "@jupyterlab/services";
+
+const token = new URLSearchParams(location.search).get("token") ?? "";
+
+export const serverSettings = ServerConnection.makeSettings({
+  baseUrl: `${location.origin}/`,
+  wsUrl: `ws://${location.host}/`,
+  token,
+  appendToken: true,
+});
+
+export const drive = new Drive({ serverSettings });
+
+export function pageUrl(path: string): string {
+  return `/?${new URLSearchParams({ token, ...(path && { path }) })}`;
+}
+
+export function statusOf(error: unknown): number | undefined {
+  return error instanceof ServerConnection.ResponseError ? error.response.status : undefined;
+}
+
+export function explain(error: unknown): string {
+  if (error instanceof ServerConnection.NetworkError) return "the server cannot be reached";
+  return error instanceof Error ? error.message : String(error);
+}
+
+export async function fetchViewsScript(): Promise<string> {
+  const response = await ServerConnection.makeRequest(`${serverSettings.baseUrl}static/views.js`, {}, serverSettings);
+  if (!response.ok) throw await ServerConnection.ResponseError.create(response);
+  return response.text();
+}
+
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** `..` cannot climb out of the served folder. */
+export function joinPath(folder: string, relative: string): string {
+  const parts: string[] = [];
+  for (const part of `${folder}/${relative}`.split("/")) {
+    if (part === "..") parts.pop();
+    else if (part !== "" && part !== ".") parts.push(part);
+  }
+  return parts.join("/");
+}

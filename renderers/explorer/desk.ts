@@ -1,0 +1,126 @@
+/** What is open. A notebook stays open behind the one on show, so its cells go on running and it goes on being saved. */
+import type { Contents } from "@jupyterlab/services";
+import type { Language } from "../payloads/text.js";
+import { drive, explain, folderOf, nameOf, pageUrl } from "./connection.js";
+import { button, element } from "./dom.js";
+import { FileList } from "./file-list.js";
+import { toNotebook } from "./notebook/format.js";
+import { highlight } from "./notebook/markup.js";
+import { NotebookPane } from "./notebook-pane.js";
+
+const LANGUAGES: Record<string, Language> = { mlir: "mlir", ll: "llvm", c: "c", h: "c", wat: "wat", s: "asm" };
+
+function isWithin(path: string, ancestor: string): boolean {
+  return path === ancestor || path.startsWith(`${ancestor}/`);
+}
+
+function notice(title: string, ...content: (Node | string)[]): HTMLElement {
+  return element("div", "notice", element("h2", "", title), ...content.map((part) => element("p", "", part)));
+}
+
+function preview({ name, format, content }: Contents.IModel): HTMLElement {
+  if (format !== "text") return notice(name, "This file is not text.");
+  const listing = element("pre", "source");
+  const extension = name.slice(name.lastIndexOf(".") + 1);
+  listing.innerHTML = highlight(content, Object.hasOwn(LANGUAGES, extension) ? LANGUAGES[extension] : "text");
+  return element("div", "sheet", listing);
+}
+
+export class Desk {
+  readonly element = element("main");
+  readonly files: FileList;
+  path = "";
+  private panes: NotebookPane[] = [];
+  /** For all that is not a notebook. */
+  private readonly plainPane = element("div", "pane");
+
+  constructor(place: string) {
+    this.element.append(this.plainPane);
+    this.files = new FileList(place, {
+      open: (path) => this.open(path),
+      rename: (from, to) => this.rename(from, to),
+      remove: (path) => this.remove(path),
+    });
+  }
+
+  get notebooks() {
+    return this.panes.map(({ notebook }) => notebook);
+  }
+
+  get current() {
+    return this.paneAt(this.path)?.notebook;
+  }
+
+  async open(path: string, record: "pushState" | "replaceState" = "pushState"): Promise<void> {
+    history[path === this.path ? "replaceState" : record](null, "", pageUrl(path));
+    this.path = path;
+    document.title = path ? `${nameOf(path)} · Lanebook` : "Lanebook";
+    const folder = this.paneAt(path) ? folderOf(path) : await this.load(path);
+    if (path !== this.path) return;
+    const shown = this.paneAt(path)?.element ?? this.plainPane;
+    for (const pane of this.element.children) pane.toggleAttribute("inert", pane !== shown);
+    this.current?.cells.selected.element.focus({ preventScroll: true });
+    await this.files.show(folder, path).catch(() => this.files.show("", path));
+  }
+
+  private paneAt(path: string): NotebookPane | undefined {
+    return this.panes.find(({ notebook }) => notebook.file.path === path);
+  }
+
+  /** Returns the folder to list beside it. */
+  private async load(path: string): Promise<string> {
+    const showPlain = (content: HTMLElement) => {
+      const toolbar = element("header", "toolbar", element("h1", "", nameOf(path)));
+      if (path === this.path) this.plainPane.replaceChildren(toolbar, element("div", "scroller", content));
+    };
+    try {
+      const model = await drive.get(path, { content: true, hash: true });
+      if (model.type === "directory") {
+        const create = button("New notebook", () => this.files.newNotebook(), "primary");
+        showPlain(notice("Lanebook", "Open a notebook from the list, or start one and paste a loop.", create));
+        return path;
+      }
+      if (model.type !== "notebook") showPlain(preview(model));
+      else if (path === this.path && !this.paneAt(path)) this.addPane(path, model);
+    } catch (error) {
+      showPlain(notice(`${nameOf(path)} cannot be opened`, explain(error), "Nothing on disk was changed."));
+    }
+    return folderOf(path);
+  }
+
+  private addPane(path: string, model: Contents.IModel): void {
+    const opened = { path, content: toNotebook(model.content, path), hash: model.hash ?? null };
+    const pane: NotebookPane = new NotebookPane(this.element, opened, (replacement) => {
+      this.close(pane);
+      return this.open(replacement);
+    });
+    this.panes.push(pane);
+  }
+
+  private close(pane: NotebookPane): void {
+    pane.dispose();
+    this.panes = this.panes.filter((other) => other !== pane);
+  }
+
+  private async rename(from: string, to: string): Promise<void> {
+    const moved = this.notebooks.filter(({ file }) => isWithin(file.path, from));
+    let move = async (): Promise<void> => {
+      await drive.rename(from, to);
+      for (const { file } of moved) file.path = to + file.path.slice(from.length);
+    };
+    // No save may be under way, or it would look for the old name.
+    for (const { file } of moved) move = file.inTurn.bind(file, move);
+    await move();
+    await Promise.all(moved.map(({ link }) => link.followRename()));
+    if (isWithin(this.path, from)) await this.open(to + this.path.slice(from.length), "replaceState");
+  }
+
+  private async remove(path: string): Promise<void> {
+    await drive.delete(path);
+    for (const pane of this.panes.filter(({ notebook }) => isWithin(notebook.file.path, path))) {
+      await pane.notebook.link.shutDown();
+      this.close(pane);
+    }
+    if (isWithin(this.path, path)) await this.open(folderOf(path), "replaceState");
+  }
+}

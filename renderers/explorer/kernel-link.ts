@@ -1,0 +1,109 @@
+/** A notebook's connection to its kernel, which it starts, finds again after a reload, and keeps up. */
+import { type Kernel, KernelAPI, KernelConnection, SessionAPI } from "@jupyterlab/services";
+import { nameOf, serverSettings, statusOf } from "./connection.js";
+import { toast } from "./dialogs.js";
+import { KERNEL_NAME } from "./notebook/format.js";
+
+const RECONNECT_MS = 2000;
+
+export type KernelState = "Starting" | "Idle" | "Busy" | "Reconnecting" | "Stopped";
+
+interface LinkEvents {
+  readonly onState: () => void;
+  readonly onReconnect: (kernel: Kernel.IKernelConnection) => void;
+}
+
+export class KernelLink {
+  kernel: Kernel.IKernelConnection | undefined;
+  private sessionId = "";
+  private starting: Promise<Kernel.IKernelConnection> | undefined;
+  private wasBusy = false;
+  private wasConnected = false;
+  private supervisor: number | undefined;
+
+  constructor(
+    private readonly path: () => string,
+    private readonly events: LinkEvents,
+  ) {}
+
+  get state(): KernelState {
+    const { kernel } = this;
+    if (!kernel) return this.starting ? "Starting" : "Stopped";
+    if (/starting/.test(kernel.status)) return "Starting";
+    if (kernel.connectionStatus !== "connected") return this.wasConnected ? "Reconnecting" : "Starting";
+    // A kernel that was busy before this page came says nothing until it is done.
+    if (kernel.status === "unknown") return this.wasBusy ? "Busy" : "Starting";
+    return kernel.status === "busy" ? "Busy" : "Idle";
+  }
+
+  /** Starts a kernel only if there is none. */
+  connect(): Promise<Kernel.IKernelConnection> {
+    this.starting ??= this.start().catch((error) => {
+      this.disconnect();
+      throw error;
+    });
+    return this.starting;
+  }
+
+  async restart(): Promise<void> {
+    await (this.kernel ? this.kernel.restart() : this.connect());
+  }
+
+  async followRename(): Promise<void> {
+    const path = this.path();
+    if (this.kernel) await SessionAPI.updateSession({ id: this.sessionId, path, name: nameOf(path) }, serverSettings);
+  }
+
+  async shutDown(): Promise<void> {
+    const { kernel } = this;
+    this.disconnect();
+    if (kernel) await SessionAPI.shutdownSession(this.sessionId, serverSettings);
+  }
+
+  /** The kernel goes on, and keeps its definitions. */
+  disconnect(): void {
+    clearInterval(this.supervisor);
+    this.kernel?.dispose();
+    this.kernel = undefined;
+    this.starting = undefined;
+    this.wasConnected = false;
+    this.events.onState();
+  }
+
+  private async start(): Promise<Kernel.IKernelConnection> {
+    const path = this.path();
+    const request = { path, name: nameOf(path), type: "notebook", kernel: { name: KERNEL_NAME } };
+    const session = await SessionAPI.startSession(request, serverSettings);
+    if (session.kernel?.name !== KERNEL_NAME) throw new Error(`${path} is open elsewhere with another kernel`);
+    const kernel = new KernelConnection({ model: session.kernel, serverSettings, handleComms: false });
+    this.sessionId = session.id;
+    this.wasBusy = session.kernel.execution_state === "busy";
+    this.kernel = kernel;
+    kernel.statusChanged.connect((_, status) => (status === "dead" ? this.lose() : this.events.onState()));
+    kernel.connectionStatusChanged.connect((_, status) => {
+      if (status === "connected" && this.wasConnected) this.events.onReconnect(kernel);
+      this.wasConnected ||= status === "connected";
+      this.events.onState();
+    });
+    this.supervisor = window.setInterval(() => this.supervise(kernel), RECONNECT_MS);
+    return kernel;
+  }
+
+  private lose(): void {
+    if (!this.kernel || this.kernel.isDisposed) return;
+    this.disconnect();
+    toast(`The kernel of ${nameOf(this.path())} has ended. Running a cell starts a new one, with nothing defined.`);
+  }
+
+  /** The client library retries with growing pauses, and in the end gives up. A page should be back when its server is. */
+  private async supervise(kernel: Kernel.IKernelConnection): Promise<void> {
+    if (kernel.connectionStatus === "connected") return;
+    try {
+      if (!(await KernelAPI.getKernelModel(kernel.id, serverSettings))) this.lose();
+      else if (kernel.connectionStatus === "disconnected") await kernel.reconnect();
+    } catch (error) {
+      // A server that was started anew has another token, and none of the old kernels.
+      if (statusOf(error) === 403) this.lose();
+    }
+  }
+}

@@ -1,0 +1,108 @@
+/** Keeps a notebook's file in step with the page. Each save names the version that it replaces, or the server refuses it. */
+import type { Contents } from "@jupyterlab/services";
+import { drive, explain, statusOf } from "./connection.js";
+import type { Notebook } from "./notebook/format.js";
+
+const AUTOSAVE_MS = 1500;
+const RETRY_MS = 5000;
+
+/** A `baseHash` of null says that there must be no such file yet. Returns the new hash. */
+export async function writeNotebook(path: string, content: Notebook, baseHash: string | null): Promise<string | null> {
+  const model: Partial<Contents.IModel> = { type: "notebook", format: "json", content };
+  return (await drive.save(path, Object.assign(model, { base_hash: baseHash }))).hash ?? null;
+}
+
+export class NotebookFile {
+  /** While there is a conflict, nothing is saved. */
+  trouble: { readonly kind: "conflict" | "failure"; readonly reason: string } | undefined;
+  private edits = 0;
+  private savedEdits = 0;
+  private timer: number | undefined;
+  private turn: Promise<unknown> = Promise.resolve();
+  private isClosed = false;
+
+  constructor(
+    public path: string,
+    private hash: string | null,
+    private readonly content: () => Notebook,
+    private readonly onState: () => void,
+  ) {}
+
+  get isDirty(): boolean {
+    return this.edits !== this.savedEdits;
+  }
+
+  noteEdit(): void {
+    this.edits++;
+    this.saveIn(AUTOSAVE_MS);
+    this.onState();
+  }
+
+  save(): Promise<void> {
+    return this.inTurn(async () => {
+      if (this.isDirty && this.trouble?.kind !== "conflict") await this.write();
+    });
+  }
+
+  /** Replaces whatever is on disk now. Only the user may ask for this. */
+  overwrite(): Promise<void> {
+    return this.inTurn(async () => {
+      this.hash = await this.hashOnDisk();
+      this.edits++;
+      await this.write();
+    });
+  }
+
+  /** Finds a change on disk before a save would. */
+  watch(): Promise<void> {
+    return this.inTurn(async () => {
+      const hash = await this.hashOnDisk().catch(() => this.hash);
+      if (hash !== this.hash) {
+        const reason = `${this.path} was ${hash === null ? "moved or deleted" : "changed"} since it was read`;
+        this.trouble = { kind: "conflict", reason };
+      } else if (this.trouble?.kind === "conflict") {
+        this.trouble = undefined;
+        this.saveIn(0);
+      }
+    });
+  }
+
+  close(): void {
+    this.isClosed = true;
+  }
+
+  /** Requests about the file take turns, or one would mistake another's write for a stranger's. */
+  inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.turn.then(() => (this.isClosed ? undefined : work())).finally(this.onState);
+    this.turn = done.catch(() => undefined);
+    return done;
+  }
+
+  private saveIn(milliseconds: number): void {
+    this.timer ??= window.setTimeout(() => {
+      this.timer = undefined;
+      this.save();
+    }, milliseconds);
+  }
+
+  private async write(): Promise<void> {
+    const { edits } = this;
+    try {
+      this.hash = await writeNotebook(this.path, this.content(), this.hash);
+      this.savedEdits = edits;
+      this.trouble = undefined;
+    } catch (error) {
+      this.trouble = { kind: statusOf(error) === 409 ? "conflict" : "failure", reason: explain(error) };
+      this.saveIn(RETRY_MS);
+    }
+  }
+
+  private async hashOnDisk(): Promise<string | null> {
+    try {
+      return (await drive.get(this.path, { content: false, hash: true })).hash ?? null;
+    } catch (error) {
+      if (statusOf(error) === 404) return null;
+      throw error;
+    }
+  }
+}

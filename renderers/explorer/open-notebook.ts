@@ -1,0 +1,87 @@
+/** A notebook that is open: its cells, its file and its kernel. It has no controls of its own. */
+import { CellList } from "./cell-list.js";
+import type { CellView } from "./cell-view.js";
+import { drive, fetchViewsScript, folderOf, joinPath, nameOf } from "./connection.js";
+import { download } from "./dom.js";
+import { KernelLink } from "./kernel-link.js";
+import { notebookDocument } from "./notebook/document.js";
+import { kernelspec, type Notebook, serializeNotebook, sortKeys } from "./notebook/format.js";
+import { NotebookFile } from "./notebook-file.js";
+import { RunQueue } from "./run-queue.js";
+
+interface NotebookEvents {
+  readonly onState: () => void;
+  readonly onSelect: (view: CellView) => void;
+}
+
+export class OpenNotebook {
+  readonly cells: CellList;
+  readonly file: NotebookFile;
+  readonly link: KernelLink;
+  readonly queue: RunQueue;
+
+  constructor(
+    path: string,
+    private readonly stored: Notebook,
+    hash: string | null,
+    { onState, onSelect }: NotebookEvents,
+  ) {
+    this.file = new NotebookFile(path, hash, () => this.content(), onState);
+    this.link = new KernelLink(() => this.file.path, { onState, onReconnect: (kernel) => this.queue.recover(kernel) });
+    this.queue = new RunQueue(this.link, {
+      onState,
+      onRun: (languageInfo) => this.recordKernel(languageInfo),
+      onFailure: (view) => view.element.scrollIntoView({ block: "end" }),
+    });
+    const host = {
+      kernel: () => (this.queue.progress || !/Idle|Busy/.test(this.link.state) ? undefined : this.link.kernel),
+      readFile: (relative: string) => this.readFile(relative),
+      onChange: () => this.file.noteEdit(),
+    };
+    this.cells = new CellList(host, onSelect);
+  }
+
+  content(): Notebook {
+    return { ...this.stored, cells: this.cells.views.map(({ cell }) => cell) };
+  }
+
+  async interrupt(): Promise<void> {
+    this.queue.cancel();
+    await this.link.kernel?.interrupt();
+  }
+
+  async restart(): Promise<void> {
+    this.queue.cancel();
+    await this.link.restart();
+  }
+
+  exportNotebook(): void {
+    download(nameOf(this.file.path), "application/x-ipynb+json", serializeNotebook(this.content()));
+  }
+
+  async exportHtml(): Promise<void> {
+    const name = nameOf(this.file.path);
+    const options = { name, viewsScript: await fetchViewsScript(), readFile: (path: string) => this.readFile(path) };
+    download(`${name.replace(/\.ipynb$/, "")}.html`, "text/html", await notebookDocument(this.content(), options));
+  }
+
+  dispose(): void {
+    this.queue.cancel();
+    this.file.close();
+    this.link.disconnect();
+    this.cells.dispose();
+  }
+
+  private async readFile(relative: string): Promise<string> {
+    const path = joinPath(folderOf(this.file.path), relative);
+    return (await drive.get(path, { type: "file", format: "base64", content: true })).content.replace(/\s/g, "");
+  }
+
+  /** Only once a cell has run, since merely opening a notebook must not change it. */
+  private recordKernel(language_info: unknown): void {
+    const metadata = { ...this.stored.metadata, kernelspec, language_info };
+    if (JSON.stringify(metadata, sortKeys) === JSON.stringify(this.stored.metadata, sortKeys)) return;
+    this.stored.metadata = metadata;
+    this.file.noteEdit();
+  }
+}
