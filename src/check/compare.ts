@@ -13,6 +13,8 @@ export interface Leeway {
   readonly roundoffs: number;
   /** A reordered sum or product may overflow where the other does not. */
   readonly ignoresOverflow: boolean;
+  /** Under `nnan` or `ninf`, such an overflow is poison. */
+  readonly ignoresPoisonedFloats: boolean;
   readonly ignoresSignOfZero: boolean;
 }
 
@@ -86,6 +88,7 @@ export class Comparison {
       }
       return undefined;
     }
+    if (after === POISON && typeof before === "number" && this.leeway.ignoresPoisonedFloats) return undefined;
     if (before === after && typeof before !== "number") return undefined;
     if (typeof before === "number" && typeof after === "number" && floatsAgree(before, after, type, this.leeway))
       return undefined;

@@ -8,7 +8,7 @@ import { type HostValue, Trap } from "../backends/program.js";
 import { elementCount, isArrayValue } from "../backends/runtime/arrays.js";
 import { findFunction, sourceSignature } from "../backends/runtime/signature.js";
 import { hasFastMathFlag } from "../dialects/accessors.js";
-import { isTranscendental } from "../dialects/arithmetic/floats.js";
+import { isTranscendental, ruledOutBy } from "../dialects/arithmetic/floats.js";
 import { spellSignature } from "../dialects/syntax/index.js";
 import { cloneOp } from "../ir/clone.js";
 import { DiagnosticError, fail, note } from "../ir/diagnostics.js";
@@ -56,6 +56,7 @@ class Checker {
     this.leeway = {
       roundoffs: this.inexactness ? Math.max(FEWEST_ROUNDOFFS, ...terms) : 0,
       ignoresOverflow: reordering !== undefined,
+      ignoresPoisonedFloats: reordering !== undefined && ops.some(ruledOutBy),
       ignoresSignOfZero: ops.some((op) => hasFastMathFlag(op, "nsz") || op.name.endsWith("numf")),
     };
   }

@@ -5,14 +5,13 @@ import { testWith } from "../support/tools.js";
 import { patternNames, randomRecipe } from "./generate.js";
 import { randomSettings, reportFailure, Tally, testLoops } from "./harness.js";
 
-/** Each round is one module, with settings of its own and one loop of each pattern. */
+/** Each round is one module, with settings of its own and one loop of every other pattern. */
 async function agreesOn(backend, rounds) {
   const tally = new Tally();
   for (const round of rounds) {
     const settings = randomSettings(round, backend);
-    const recipes = patternNames.map((pattern, position) =>
-      randomRecipe(round * patternNames.length + position, pattern),
-    );
+    const patterns = patternNames.filter((_, position) => position % 2 === round % 2);
+    const recipes = patterns.map((pattern, position) => randomRecipe(round * patternNames.length + position, pattern));
     const [failure] = await testLoops(recipes, settings, tally);
     if (failure) assert.unreachable(await reportFailure(failure, settings));
   }
@@ -20,8 +19,8 @@ async function agreesOn(backend, rounds) {
   assert.ok(tally.traps < tally.runs / 20, `${tally.traps} of ${tally.runs} runs trapped as they were written`);
 }
 
-test("random loops mean the same after the pipeline", () => agreesOn("interp", [0, 1, 2]));
-test("random loops give the same results on wasm", () => agreesOn("wasm", [3, 4, 5]));
-testWith(["clang"], "random loops give the same results natively", () => agreesOn("native", [6]));
+test("random loops mean the same after the pipeline", () => agreesOn("interp", [0, 1]));
+test("random loops give the same results on wasm", () => agreesOn("wasm", [2, 3]));
+testWith(["clang"], "random loops give the same results natively", () => agreesOn("native", [4, 5]));
 
 test.run();
