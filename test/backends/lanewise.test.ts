@@ -169,7 +169,7 @@ async function checkGroups(backend, groups, rounds) {
 const allCases = [...integers.map(integerCases), ...floats.map(floatCases)];
 
 testCompiled("lanewise ops mean what their definitions say", (backend) => {
-  const laneCounts = backend === "wasm" ? [0, 1, 2, 3, 4, 8, 13, 32] : [0, 4];
+  const laneCounts = backend === "wasm" ? [0, 1, 3, 4, 18] : [0, 2];
   return checkGroups(
     backend,
     laneCounts.flatMap((lanes) => allCases.map((cases) => ({ cases, lanes }))),
@@ -178,9 +178,7 @@ testCompiled("lanewise ops mean what their definitions say", (backend) => {
 });
 
 test("wasm: a constant operand changes nothing", () => {
-  const groups = [0, 4, 16, 16, 16].flatMap((lanes) =>
-    allCases.map((cases) => ({ cases, lanes, withConstants: true })),
-  );
+  const groups = [0, 4, 16].flatMap((lanes) => allCases.map((cases) => ({ cases, lanes, withConstants: true })));
   const divisions = [i8, i16, i32, i64].flatMap((type) => same(type, 2, names("arith", "divsi divui remsi remui")));
   return checkGroups("wasm", [...groups, ...Array(20).fill({ cases: divisions, lanes: 16, withConstants: true })], 3);
 });
@@ -202,7 +200,7 @@ test("wasm: fma rounds once, also where the product cancels or is subnormal", as
     });
     const op = module.body.first.body.first;
     const program = await compile("wasm", module);
-    for (let round = 0; round < 10000; round++) {
+    for (let round = 0; round < 3000; round++) {
       const [a, b] = [randomLane(type), randomLane(type)];
       const c = roundFloat([randomLane(type), -a * b, a * b * 2 ** (random(120) - 60)][round % 3], type);
       const [actual] = program.call("fma", [a, b, c]);

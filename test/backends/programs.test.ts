@@ -7,7 +7,7 @@ import * as assert from "uvu/assert";
 import { buildNative } from "../../src/backends/native/index.js";
 import { Trap } from "../../src/backends/program.js";
 import { createArray, readElements } from "../../src/backends/runtime/arrays.js";
-import { assembleWasm } from "../../src/backends/wasm/index.js";
+import { assembleWasm, emitWat } from "../../src/backends/wasm/index.js";
 import { parseLlvm } from "../../src/frontends/llvm/index.js";
 import { parseMlir } from "../../src/frontends/mlir/index.js";
 import { f32, i32 } from "../../src/ir/types.js";
@@ -202,13 +202,24 @@ test("a built wasm module imports only what it calls", async () => {
   assert.is(exports.größe(2), 3);
 });
 
-test("wasm takes a chain of 60,000 loads, more than an engine has locals", async () => {
-  const steps = Array.from(
-    { length: 60_000 },
-    (_, at) => `%x${at} = load i32, ptr %p\n%s${at + 1} = add i32 %s${at}, %x${at}\nstore i32 %s${at + 1}, ptr %q`,
-  );
-  const module = llvm(`define void @sum(i32 %s0, ptr %p, ptr %q) {\n${steps.join("\n")}\nret void\n}`);
-  assert.ok(WebAssembly.validate(await assembleWasm(module)));
+test("wasm takes a long chain of ops with a few locals, since engines limit them", () => {
+  const step = (at) =>
+    `%x${at} = load i32, ptr %p\n%s${at + 1} = add i32 %s${at}, %x${at}\nstore i32 %s${at + 1}, ptr %q`;
+  const steps = Array.from({ length: 8000 }, (_, at) => step(at));
+  const text = emitWat(llvm(`define void @sum(i32 %s0, ptr %p, ptr %q) {\n${steps.join("\n")}\nret void\n}`));
+  assert.is(text.match(/i32\.store/g).length, 8000);
+  assert.ok(text.match(/\(local \$/g).length < 5);
+});
+
+test("wasm compiles loops nested to its limit, and refuses deeper ones", async () => {
+  const nest = (depth) => `func.func @nest(%zero: index, %one: index) {
+    ${Array.from({ length: depth }, (_, level) => `scf.for %i${level} = %zero to %one step %one {`).join("\n")}
+    vector.print %one : index ${"}".repeat(depth)}
+    return }`;
+  const program = await compile("wasm", nest(60));
+  program.call("nest", [0, 1]);
+  assert.is(program.output.join(""), "1\n");
+  assert.match(await rejection(compile("wasm", nest(200))), /test.mlir:63:1: error: .* more than 120 nested/);
 });
 
 const hinted = `func.func @scale(%a: memref<4096xf32>) {

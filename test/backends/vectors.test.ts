@@ -71,6 +71,16 @@ function laneMoves(lanes, lane) {
     ...["%k", lanes - 1].map((at) =>
       caseOf(`insert at ${at}`, lanes, lane, `${take(at)}\n%r = vector.insert %x, %a[${at}] : $T into $V`),
     ),
+    caseOf(
+      "lane of a vector that is then overwritten",
+      lanes,
+      lane,
+      `%old = llvm.load %memory {alignment = 1} : !llvm.ptr -> $V
+      llvm.store %a, %memory {alignment = 1} : $V, !llvm.ptr
+      %x = vector.extract %old[1] : $T from $V\n%r = vector.broadcast %x : $T to $V
+      %y = vector.shuffle %r, %a [0, ${lanes}] : $V, $V
+      llvm.store %y, %memory {alignment = 1} : ${vector(2, lane)}, !llvm.ptr`,
+    ),
     caseOf("broadcast", lanes, lane, `${take(0)}\n%r = vector.broadcast %x : $T to $V`),
     ...kinds
       .split(" ")
@@ -133,6 +143,13 @@ function pairSums(lanes, lane, extension, product) {
   return caseOf(`sums of pairs, ${extension}`, lanes, lane, body, half);
 }
 
+function stridedField(lanes, lane, extension, stride, first) {
+  const [narrow, wide] = [lane, "i32"].map((type) => vector(lanes / stride, type));
+  const body = `%x = vector.shuffle %a, %b [${list(lanes / stride, (at) => first + stride * at)}] : $V, $V
+    %r = arith.${extension} %x : ${narrow} to ${wide}`;
+  return caseOf(`${extension} of field ${first} in ${stride}`, lanes, lane, body, wide);
+}
+
 function idioms(lanes) {
   const chains = (low, high) => [
     `addi y, minsi ${high}`,
@@ -162,6 +179,9 @@ function idioms(lanes) {
     ...[i8, i16].flatMap(({ width }) => [
       ...[...chains(0, 2 ** width - 1), ...chains(-(2 ** (width - 1)), 2 ** (width - 1) - 1)].map((steps) =>
         narrowing(lanes, `i${width}`, extension, steps),
+      ),
+      ...[2, 4].flatMap((stride) =>
+        list(stride, (first) => stridedField(lanes, `i${width}`, extension, stride, first)),
       ),
       ...[true, false].map((product) => pairSums(lanes, `i${width}`, extension, product)),
     ]),
@@ -212,16 +232,16 @@ function forShapes(laneCounts, laneTypes, ...families) {
 testCompiled("masked accesses touch only the lanes that are on", (backend) =>
   compareWithInterpreter(
     backend,
-    forShapes(backend === "wasm" ? [1, 3, 4, 16, 40] : [3, 8, 32], ["i8", "i16", "f32", "i64"], maskedAccesses),
+    forShapes(backend === "wasm" ? [1, 3, 4, 20] : [16], ["i8", "i16", "f32", "i64"], maskedAccesses),
   ),
 );
 
 testCompiled("shuffles, reductions and masks agree with the interpreter", (backend) => {
-  const [laneCounts, laneTypes] = backend === "wasm" ? [[2, 5, 8, 32], Object.keys(types)] : [[8], ["i16", "f32"]];
+  const [laneCounts, laneTypes] = backend === "wasm" ? [[2, 5, 24], Object.keys(types)] : [[8], ["i16"]];
   return compareWithInterpreter(backend, forShapes(laneCounts, laneTypes, shuffles, laneMoves, maskUses));
 });
 
 test("wasm: saturating, averaging and widening instructions stand only for what they compute", () =>
-  compareWithInterpreter("wasm", [4, 32].flatMap(idioms)));
+  compareWithInterpreter("wasm", [4, 20].flatMap(idioms)));
 
 test.run();

@@ -7,7 +7,7 @@ import { type Location, unknownLocation } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 
 import { hostTarget } from "../../targets/target.js";
-import { expandCompress } from "./compress.js";
+import { tuneForAvx2 } from "./avx2.js";
 import { dropFreedoms, retarget, tuneLoops } from "./prepare.js";
 
 export type OutputKind = "so" | "o" | "asm";
@@ -59,7 +59,12 @@ export async function compileModule(
     ...outputFlags[kind],
   ];
   const text = printLlvm(module, { forNative: !clangVectorizes });
-  const stderr = await run(folder, flags, hostTarget().name === "avx2" ? expandCompress(text) : text, module.location);
+  const stderr = await run(
+    folder,
+    flags,
+    hostTarget().name === "avx2" && !clangVectorizes ? tuneForAvx2(text) : text,
+    module.location,
+  );
   return {
     path,
     remarks: Array.from(stderr.matchAll(/remark: (?:<unknown>:0:0: )?(.*?) \[-Rpass/g), (match) => match[1]),

@@ -1,9 +1,8 @@
 /** `llvm.masked.compressstore` for AVX2, where LLVM would branch on every lane, by the method of `packing.ts`. */
 import { hasLastRun, packingTable, runLengths } from "../runtime/packing.js";
 
-const DECLARATION = /^declare void @llvm\.masked\.compressstore\.(v(\d+)[if](8|16|32|64))\((<\d+ x \w+>), ptr[ ,].*$/gm;
-
-interface Compress {
+/** A store of one vector type, and the name of the function that does it. */
+export interface VectorStore {
   readonly name: string;
   readonly type: string;
   readonly lanes: number;
@@ -23,7 +22,7 @@ function sequence(first: number, count: number, length = count): string {
   return `<${length} x i32> <${lanes.join(", ")}>`;
 }
 
-function storeGroup({ name, lanes, size }: Compress, at: number): string {
+function storeGroup({ name, lanes, size }: VectorStore, at: number): string {
   const { group, units, row, unit, intrinsic } = permuter(size);
   const [all, register] = [`<${lanes * units} x ${unit}>`, `<${row} x ${unit}>`];
   const store = (id: string, first: number, count: number, place: string): string => `
@@ -55,9 +54,10 @@ fewer${id}:`;
 done${at}:`;
 }
 
-function definition(compress: Compress): string {
+export function compressFunction(compress: VectorStore): string | undefined {
   const { name, type, lanes, size } = compress;
   const { group, units, row, unit } = permuter(size);
+  if (lanes % group !== 0) return undefined;
   const table = Buffer.from(packingTable(group, units, row));
   const groups = Array.from({ length: lanes / group }, (_, at) => storeGroup(compress, at));
   return `@${name}.table = private constant [${table.length} x i8] c"${table.toString("hex").replace(/../g, "\\$&")}", align 64
@@ -67,24 +67,8 @@ define internal void @${name}(${type} %data, ptr %cursor0, <${lanes} x i1> %mask
 }`;
 }
 
-const intrinsics = [
+export const compressIntrinsics = [
   "declare i64 @llvm.ctpop.i64(i64)",
   "declare <8 x i32> @llvm.x86.avx2.permd(<8 x i32>, <8 x i32>)",
   "declare <16 x i8> @llvm.x86.ssse3.pshuf.b.128(<16 x i8>, <16 x i8>)",
 ];
-
-/** Takes and gives the text of a module. */
-export function expandCompress(text: string): string {
-  let expanded = text;
-  for (const [declaration, suffix, lanes, bits, type] of text.matchAll(DECLARATION)) {
-    const compress = { name: `lanebook.compress.${suffix}`, type, lanes: Number(lanes), size: Number(bits) / 8 };
-    if (compress.lanes % permuter(compress.size).group !== 0) continue;
-    const call = new RegExp(String.raw`^(  (?:\w+ )?call void @)llvm\.masked\.compressstore\.${suffix}\(`, "gm");
-    expanded = expanded.replace(declaration, () => definition(compress)).replace(call, `$1${compress.name}(`);
-  }
-  if (expanded === text) return text;
-  const missing = intrinsics.filter(
-    (declaration) => !text.includes(declaration.slice(0, declaration.indexOf("(") + 1)),
-  );
-  return [expanded, ...missing, ""].join("\n");
-}

@@ -5,11 +5,11 @@ import { Builder } from "../../ir/builder.js";
 import { type Operation, Region, type Value } from "../../ir/operation.js";
 import { calleeName, hasBody, symbolTable } from "../../ir/symbols.js";
 import { functionType, i32 } from "../../ir/types.js";
+import { isTrap } from "../runtime/faults.js";
 import { printFunctions } from "../runtime/printing.js";
 import { RUNTIME_PREFIX } from "./runtime-source.js";
 
 const replaced = [...printFunctions.keys(), "rtclock", "printFlops"];
-const traps = ["llvm.intr.trap", "llvm.unreachable", "ub.unreachable"];
 
 /** Gives the ops at which the program can stop. The runtime reports a position in this list. */
 export function connectToRuntime(module: Operation): Operation[] {
@@ -48,7 +48,7 @@ export function connectToRuntime(module: Operation): Operation[] {
   };
   for (const op of module.nested()) {
     const callee = externalCallee(op);
-    if (traps.includes(op.name) || callee === "abort" || callee === "__assert_fail") stopAt(op, "stop");
+    if (isTrap(op) || callee === "abort" || callee === "__assert_fail") stopAt(op, "stop");
     else if (callee === "exit" && op.operands[0]?.type === i32) stopAt(op, "exit", op.operands);
     else if (callee && replaced.includes(callee)) op.attributes.set("callee", symbolAttr(RUNTIME_PREFIX + callee));
   }

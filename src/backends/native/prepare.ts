@@ -1,4 +1,5 @@
 /** Changes to a module, just before it is printed, that decide what clang may and will do with it. */
+import { CoreBuilder } from "../../dialects/core-builder.js";
 import { FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../../dialects/llvm/functions.js";
 import { loopHints, loopVersion, setLoopHints } from "../../dialects/loop-attributes.js";
 import type { Operation } from "../../ir/operation.js";
@@ -20,12 +21,19 @@ export function retarget(module: Operation): void {
   for (const op of module.body.ops()) dropFunctionAttributes(op, /^"(target-|tune-cpu|probe-stack)/);
 }
 
+function splitMultiplyAdd(op: Operation): void {
+  const builder = CoreBuilder.before(op);
+  const [a, b, c] = op.operands;
+  op.replaceWith([builder.apply("arith.addf", [builder.apply("arith.mulf", [a, b]), c])]);
+}
+
 /**
  * Fast-math flags would let clang fuse, reorder and approximate, and so give other results than the other backends.
  * Only promises about the operands stay, and the order that a reduction has left open.
  */
 export function dropFreedoms(module: Operation): void {
   for (const op of module.nested()) {
+    if (op.name === "llvm.intr.fmuladd") splitMultiplyAdd(op);
     const allowed = op.name === "vector.reduction" ? ["nnan", "ninf", "reassoc"] : ["nnan", "ninf"];
     for (const name of FLAG_ATTRIBUTES) {
       const flags = op.attribute(name, "enum");

@@ -19,10 +19,13 @@ export function faultAt({ location }: Operation, message: string): Trap {
   return new Trap([{ severity: "error", message, location }]);
 }
 
+export const isTrap = ({ name }: Operation): boolean =>
+  ["llvm.intr.trap", "llvm.unreachable", "ub.unreachable"].includes(name);
+
 /** The program reached a trap, a failed assertion or an `unreachable`. */
 export function trapAt(op: Operation): Trap {
   const assertion = op.text("lanebook.message");
-  if (assertion !== undefined) return faultAt(op, assertion);
+  if (assertion !== undefined) return faultAt(op, `assertion failed: ${assertion}`);
   return faultAt(
     op,
     op.name === "llvm.intr.trap" ? "the program trapped" : "the program reached code marked unreachable",

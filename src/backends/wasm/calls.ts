@@ -6,8 +6,8 @@ import { calleeName, enclosingFunction, hasBody, signatureOf } from "../../ir/sy
 import { i1, i64, isInteger, type LlvmFunctionType } from "../../ir/types.js";
 import type { Node, WasmType } from "./code.js";
 import { conform } from "./control.js";
-import { PAGE_SIZE } from "./data.js";
-import { bulk, byteCount, store } from "./memory.js";
+
+import { bulk, byteCount, readableBytes, store } from "./memory.js";
 import { isVariadic, printSignature, VARIADIC_SLOT, variablesOf, wasmSignature } from "./signatures.js";
 import { type Handler, type Handlers, type Translation, unsupported } from "./translation.js";
 import { nodesOf } from "./values.js";
@@ -59,15 +59,6 @@ const restoreStack: Handler = (translation, op) => {
   return undefined;
 };
 
-/** How far a load may read from an address without a trap. */
-const readableBytes: Handler = (translation, { operands: [pointer] }) => {
-  const unit = translation.unit(i64);
-  const pages = translation.code.read("memory.size", [], "", "i32");
-  const end = unit.op("mul", unit.op("extend_i32_u", pages), unit.constant(PAGE_SIZE));
-  const left = unit.op("sub", end, unit.op("extend_i32_u", translation.scalar(pointer)));
-  return unit.select(unit.compare("sgt", left, unit.constant(0)), left, unit.constant(0));
-};
-
 /** Functions that need no import, each with the kinds of its parameters and results: pointer or integer. */
 const builtIns = new Map<string, Handler>([
   ["malloc i:p", allocator("malloc")],
@@ -78,10 +69,12 @@ const builtIns = new Map<string, Handler>([
   ["memcpy ppi:p", bulk("copy")],
   ["memmove ppi:p", bulk("copy")],
   ["memset pii:p", bulk("fill")],
-  ["lanebook.readable_bytes p:i", readableBytes],
+  ["lanebook.readable_bytes p:i", (translation, op) => readableBytes(translation, translation.scalar(op.operands[0]))],
   ["llvm.stacksave :p", saveStack],
   ["llvm.stackrestore p:", restoreStack],
 ]);
+
+const HINT = /^llvm\.(prefetch|sideeffect|donothing|pseudoprobe)\b/;
 
 function builtInFor(name: string, op: Operation): Handler | undefined {
   const kinds = (values: readonly Value[]): string => values.map(({ type }) => type.kind[0]).join("");
@@ -95,6 +88,7 @@ const call: Handler = (translation, op) => {
   if (name !== undefined && callee && !hasBody(callee)) {
     const builtIn = builtInFor(name, op);
     if (builtIn) return builtIn(translation, op);
+    if (HINT.test(name)) return undefined;
     if (name.startsWith("llvm.")) unsupported(op, `the intrinsic @${name}`);
   }
   const declared = callee

@@ -202,7 +202,9 @@ const switchOp: Handler = (translation, op) => {
   return results;
 };
 
-const trap: Handler = ({ code }) => {
+/** V8 forgets where an `unreachable` under a branch stood, but not where a call did. */
+const trap: Handler = ({ code, linker }) => {
+  code.effect("call", [], linker.support("trap"));
   code.effect("unreachable");
   return undefined;
 };

@@ -6,6 +6,7 @@ import { constantVector, extend, saturate, widen } from "./lanes.js";
 import { testMask } from "./masks.js";
 import { bitsOf, isWithin, rangeOf, rangeOfBits } from "./ranges.js";
 import type { Translation } from "./translation.js";
+import { Unit } from "./unit.js";
 import { type Held, integerShape, isMask, makeVector, type Shape, type Vector } from "./values.js";
 
 type Sign = "s" | "u";
@@ -161,8 +162,33 @@ const testMaskBits: Idiom = (translation, op) => {
   return (predicate === "ne") === (constant === 0n) ? test : translation.code.pure("i32.eqz", [test]);
 };
 
+/** Every second or fourth lane, extended, is a field of the lanes that are twice or four times as wide. */
+function extendStrided(sign: Sign): Idiom {
+  return (translation, { operands: [value], result }) => {
+    const [source] = operandsOf(value, "vector.shuffle");
+    const picks = value.op?.integers("mask").map(Number) ?? [];
+    const stride = picks[1] - picks[0];
+    const [bits, wideBits] = [bitsOf(value), stride * bitsOf(value)];
+    if (!source || bits < 8 || (stride !== 2 && stride !== 4) || wideBits > Math.min(bitsOf(result), 32))
+      return undefined;
+    const isStrided =
+      picks[0] >= 0 && picks[0] < stride && picks.every((pick, lane) => pick === picks[0] + stride * lane);
+    if (!isStrided || picks.length * stride > laneCount(source.type)) return undefined;
+    const shape = integerShape(wideBits);
+    const unit = Unit.vector(translation.code, shape);
+    const { parts } = translation.vector(source);
+    const fields = makeVector(shape, picks.length, (at) => {
+      if (sign === "u" && picks[0] === 0) return unit.op("and", parts[at], unit.constant(2 ** bits - 1));
+      return unit.shift(`shr_${sign}`, unit.shift("shl", parts[at], wideBits - bits * (picks[0] + 1)), wideBits - bits);
+    });
+    return extend(translation.code, fields, bitsOf(result), sign);
+  };
+}
+
 const idioms: Record<string, Idiom | undefined> = {
   "arith.addi": addPairs,
+  "arith.extsi": extendStrided("s"),
+  "arith.extui": extendStrided("u"),
   "arith.muli": multiplyWide,
   "arith.trunci": truncateFitting,
   "arith.select": selectExtremum,

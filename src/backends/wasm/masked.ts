@@ -1,10 +1,11 @@
 /**
  * Accesses that touch only some lanes. Wasm has none, so they go lane by lane, and without branches, which the data
  * would make unpredictable: a lane that is off goes to a scratch address instead of its own.
+ * A load of consecutive lanes reads them all where that cannot trap, since nothing else could tell.
  */
 import { constantInteger } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { i32, laneCount, laneType, type VectorType } from "../../ir/types.js";
+import { i32, i64, laneCount, laneType, type VectorType } from "../../ir/types.js";
 import type { Node } from "./code.js";
 import { compress } from "./compress.js";
 import { resize } from "./lanes.js";
@@ -66,29 +67,36 @@ function loadLanes({ code }: Translation, type: VectorType, placeAt: (lane: numb
   });
 }
 
+/** The memory never shrinks, so its size at the function's entry will do. */
+function isInMemory(translation: Translation, address: Node, bytes: number): Node {
+  const unit = translation.unit(i64);
+  const lastStart = unit.op("sub", translation.memoryAtEntry, unit.constant(bytes));
+  return unit.compare("sle", unit.op("extend_i32_u", address), lastStart);
+}
+
 function maskedLoad(addressing: Addressing): Handler {
   return (translation, op) => {
     const { code } = translation;
     const [pointer, mask, otherwise] = op.operands;
     const type = op.result.type as VectorType;
     const size = laneSize(translation, op, op.result);
-    const byLane = (): readonly Node[] => {
-      const { shape, parts } = loadLanes(translation, type, lanePlaces(translation, addressing, pointer, mask, size));
-      if (!otherwise || otherwise.op?.name === "ub.poison" || constantInteger(mask) === -1n) return parts;
-      const [on, kept] = [translation.mask(mask, shape), translation.vector(otherwise)];
-      return parts.map((part, at) => Unit.vector(code, shape).select(on.parts[at], part, kept.parts[at]));
-    };
-    if (addressing === "scattered") {
-      const parts = byLane();
-      return makeVector(shapeOf(type), type.shape[0], (part) => parts[part]);
+    const byLane = (): Vector => loadLanes(translation, type, lanePlaces(translation, addressing, pointer, mask, size));
+    const loaded =
+      addressing === "scattered" ? byLane() : makeVector(shapeOf(type), type.shape[0], () => code.variable("v128"));
+    if (addressing !== "scattered") {
+      const place = placeOf(translation, pointer);
+      code.branch(
+        addressing === "packed"
+          ? testMask(code, translation.vector(mask), "all")
+          : isInMemory(translation, place.address, size * loaded.lanes),
+        () => code.assign(loaded.parts, (load(translation, place, type) as Vector).parts),
+        () => code.assign(loaded.parts, byLane().parts),
+      );
     }
-    const result = makeVector(shapeOf(type), type.shape[0], () => code.variable("v128"));
-    code.branch(
-      testMask(code, translation.vector(mask), "all"),
-      () => code.assign(result.parts, (load(translation, placeOf(translation, pointer), type) as Vector).parts),
-      () => code.assign(result.parts, byLane()),
-    );
-    return result;
+    if (!otherwise || otherwise.op?.name === "ub.poison" || constantInteger(mask) === -1n) return loaded;
+    const [on, kept] = [translation.mask(mask, loaded.shape), translation.vector(otherwise)];
+    const unit = Unit.vector(code, loaded.shape);
+    return makeVector(loaded.shape, loaded.lanes, (at) => unit.select(on.parts[at], loaded.parts[at], kept.parts[at]));
   };
 }
 

@@ -15,6 +15,7 @@ import {
 } from "../../ir/types.js";
 import { packMask, unpackMask } from "./casts.js";
 import type { Node } from "./code.js";
+
 import { resize, splat, withShortcut } from "./lanes.js";
 import { type Handler, type Handlers, type Translation, unsupported } from "./translation.js";
 import { Unit } from "./unit.js";
@@ -272,6 +273,13 @@ export function bulk(name: "copy" | "fill"): Handler {
     } else translation.code.effect("memory.fill", [target, source, bytes]);
     return target;
   };
+}
+
+/** How far a load may read from an address without a trap. */
+export function readableBytes(translation: Translation, address: Node): Node {
+  const unit = translation.unit(i64);
+  const left = unit.op("sub", translation.memorySize(), unit.op("extend_i32_u", address));
+  return unit.select(unit.compare("sgt", left, unit.constant(0)), left, unit.constant(0));
 }
 
 export function placeOf(translation: Translation, pointer: Value): Place {

@@ -80,7 +80,7 @@ class Printer {
     };
     switch (statement.kind) {
       case "run":
-        for (const node of [statement.node, ...statement.node.rereads]) this.run(node, scope, lines);
+        this.run(statement.node, scope, lines);
         for (const result of statement.results.toReversed()) lines.push(this.take(result));
         break;
       case "assign":
@@ -104,6 +104,7 @@ class Printer {
   }
 
   private run(node: Node, scope: Scope, lines: string[]): void {
+    for (const reread of node.rereads) this.run(reread, scope, lines);
     if (!this.uses.has(node)) return;
     if (TRAP_SITE.test(node.opcode)) this.sites.push(node.source);
     const text = this.instruction(node, this.operands(node.args, scope));

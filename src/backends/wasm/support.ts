@@ -178,8 +178,7 @@ export const SUPPORT_PREFIX = "$lanebook:";
 
 /** The text of each function, by its id. */
 export const supportFunctions: ReadonlyMap<string, string> = new Map(
-  Object.entries({ ...allocator, alloca, ...powers, ...fusedMultiplyAdd }).map(([name, text]) => [
-    SUPPORT_PREFIX + name,
-    `(func $.${name} ${text})`.replaceAll("$.", () => SUPPORT_PREFIX),
-  ]),
+  Object.entries({ trap: "(unreachable)", ...allocator, alloca, ...powers, ...fusedMultiplyAdd }).map(
+    ([name, text]) => [SUPPORT_PREFIX + name, `(func $.${name} ${text})`.replaceAll("$.", () => SUPPORT_PREFIX)],
+  ),
 );

@@ -1,8 +1,9 @@
 /** The state of translating one function: its code so far, and how each value is held. */
 import { fail, required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { i1, type Type } from "../../ir/types.js";
+import { i1, i64, type Type } from "../../ir/types.js";
 import { Code, type Node } from "./code.js";
+import { PAGE_SIZE } from "./data.js";
 import { fromLanes, laneOf } from "./lanes.js";
 import type { Linker } from "./linker.js";
 import { maskLane, resizeMask } from "./masks.js";
@@ -13,10 +14,14 @@ import { checkType, type Held, isMask, type Shape, shapeBits, shapeOf, type Vect
 export type Handler = (translation: Translation, op: Operation) => Held | readonly Held[] | undefined;
 export type Handlers = Record<string, Handler | undefined>;
 
+/** The assembler overruns its own stack, without a word, at about 140. */
+const DEEPEST_SCOPE = 120;
+
 export class Translation {
   readonly code = new Code();
   /** The stack pointer at the entry, in a function that moves it. */
   stackAtEntry: Node | undefined;
+  readonly memoryAtEntry = this.memorySize();
   private readonly values = new Map<Value, Held>();
 
   constructor(
@@ -27,6 +32,9 @@ export class Translation {
   translate(op: Operation): void {
     const handler = this.handlerFor(op) ?? unsupported(op);
     for (const result of op.results) checkType(result.type, op.location);
+    if (this.code.scope.depth > DEEPEST_SCOPE) {
+      unsupported(op, `more than ${DEEPEST_SCOPE} nested branches, where a loop counts as two; the other backends can`);
+    }
     this.code.source = op;
     const results = handler(this, op);
     if (results) this.define(op.results, [results].flat());
@@ -76,6 +84,13 @@ export class Translation {
     if (type.kind !== "vector") return lanes[0];
     const shape = shapeOf(type);
     return fromLanes(this.code, shape, isMask(type) ? lanes.map((lane) => maskLane(this.code, lane, shape)) : lanes);
+  }
+
+  /** In bytes. */
+  memorySize(): Node {
+    const unit = this.unit(i64);
+    const pages = this.code.read("memory.size", [], "", "i32");
+    return unit.shift("shl", unit.op("extend_i32_u", pages), Math.log2(PAGE_SIZE));
   }
 
   unit(type: Type): Unit {
