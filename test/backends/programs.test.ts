@@ -161,6 +161,10 @@ const faults = `
     %status = memref.load %m[%zero] : memref<1xi32>
     func.call @exit(%status) : (i32) -> ()
     return
+  }
+  func.func @with_data() {
+    vector.print str "data moves the code"
+    return
   }`;
 
 testCompiled("a fault is a located trap, and the program goes on", async (backend) => {

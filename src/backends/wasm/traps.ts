@@ -17,15 +17,29 @@ const rewordings: readonly [RegExp, string][] = [
   [/call stack/, "stack overflow"],
 ];
 
+const [HEADER_SIZE, PADDED_SIZE, CODE_SECTION] = [8, 5, 10];
+
+function codeSectionOffset(bytes: Uint8Array): number {
+  let offset = HEADER_SIZE;
+  while (bytes[offset] !== CODE_SECTION) {
+    const digits = bytes.subarray(offset + 1, offset + 1 + PADDED_SIZE);
+    offset += 1 + PADDED_SIZE + digits.reduceRight((size, digit) => size * 128 + (digit & 127), 0);
+  }
+  return offset;
+}
+
 /** The assembler's log says where each instruction went. */
 function sitesByOffset({ text, functions }: WatModule, assemble: Assembler): Map<number, Operation> {
   const sites = new Map<number, Operation>();
-  const [, ...bodies] = assemble(text, { log: true, padded: true }).log.split(/^; function body \d+$/m);
+  const { bytes, log } = assemble(text, { log: true, padded: true });
+  const [head, ...bodies] = log.split(/^; function body \d+$/m);
+  // It also lists a section that it later takes out from in front of the code.
+  const shift = Number.parseInt(head.split(/^; section "Code".*\n/m)[1], 16) - codeSectionOffset(bytes);
   functions.forEach((fn, position) => {
     let next = 0;
     let prefix: number | undefined;
     for (const [, hex, comment] of bodies[position].matchAll(/^([\da-f]+):.* ; (.*)$/gm)) {
-      const offset = Number.parseInt(hex, 16);
+      const offset = Number.parseInt(hex, 16) - shift;
       if (TRAP_SITE.test(comment)) sites.set(prefix ?? offset, fn.sites[next++] ?? fn.op);
       else sites.set(offset, fn.op);
       prefix = comment === "prefix" ? offset : undefined;
