@@ -1,6 +1,6 @@
 /**
  * What instructions cost, in cycles of throughput on a core that issues about four at once, and in cycles of latency.
- * A vector cost is for one register.
+ * A vector cost is for one register. They are fitted to sweeps on Zen 3, as docs/performance.md describes.
  */
 import type { Target } from "./target.js";
 
@@ -20,6 +20,8 @@ export interface CostTable {
   readonly maskedStore: number;
   /** For each lane, where masks have no instruction. */
   readonly emulatedMask: number;
+  /** Packing and storing the kept lanes of one register, or of eight lanes if that is fewer. */
+  readonly compress: number;
   /** For each lane. */
   readonly gather: number;
   /** A branch on data, with its share of mispredictions. */
@@ -34,6 +36,8 @@ export interface CostTable {
   /** The latency of a load that must wait for stores that cannot be forwarded to it. */
   readonly forwardingStall: number;
   readonly forwarding: number;
+  /** For each trip and each carried vector that has no register. */
+  readonly spill: number;
 }
 
 const native: CostTable = {
@@ -47,8 +51,9 @@ const native: CostTable = {
   extract: 0.7,
   insert: 0.35,
   maskedLoad: 0.8,
-  maskedStore: 7,
+  maskedStore: 10,
   emulatedMask: 1.6,
+  compress: 5,
   gather: 1.3,
   branch: 1.5,
   loop: 0.7,
@@ -58,11 +63,24 @@ const native: CostTable = {
   call: 20,
   forwardingStall: 20,
   forwarding: 10,
+  spill: 1.5,
 };
 
-const wasm: CostTable = { ...native, select: 1, wideShuffle: 0.7, shuffle: 0.7, load: 0.5, loop: 1.2, call: 40 };
+/** V8 folds no load into an op, adds up each address apart, and checks the stack on every trip. */
+const wasm: CostTable = {
+  ...native,
+  scalarOp: 0.4,
+  load: 0.5,
+  select: 1,
+  maskedLoad: 1.2,
+  compress: 3.5,
+  loop: 1.2,
+  call: 40,
+  wideShuffle: native.shuffle,
+  spill: 3,
+};
 
 export function costsOf({ name }: Target): CostTable {
   if (name === "wasm") return wasm;
-  return name === "avx512" ? { ...native, maskedStore: 1.2 } : native;
+  return name === "avx512" ? { ...native, maskedStore: 1.2, compress: 3 } : native;
 }

@@ -3,7 +3,7 @@ import { constantTripCount } from "../analysis/inductions.js";
 import type { Target } from "../targets/target.js";
 import { buildPlan } from "./build/index.js";
 import { costPerVector, costPlan, expectedTrips, type PlanCost, scalarLoopCost } from "./cost/index.js";
-import { bitsOf } from "./cost/operations.js";
+import { bitsOf, isPolynomial } from "./cost/operations.js";
 import type { Legality } from "./legality/index.js";
 import type { LoopPlan } from "./loop-plan.js";
 import type { Stage } from "./lower/index.js";
@@ -33,6 +33,8 @@ export const MAX_WIDTH = 64;
 const INTERLEAVE_COUNTS = [1, 2, 4, 8];
 /** An outer loop is not interleaved; a vector of several registers hides the latency of its inner loop instead. */
 const REGISTERS_PER_OUTER_VECTOR = 8;
+/** Interleaved parts follow each other, but the registers of one vector alternate, which overlaps their latencies. */
+const REGISTERS_PER_LONG_CHAIN = 4;
 /** A wider or longer loop must be this much cheaper, since it is more code and leaves more to the remainder. */
 const WORTHWHILE = 0.975;
 /** Cycles to set up one accumulator and to combine it after the loop. */
@@ -75,8 +77,9 @@ function widestUseful(legality: Legality, target: Target): number {
     ...legality.loop.results.map((result) => result.type),
   ];
   const narrowest = Math.max(8, Math.min(64, ...types.map(bitsOf)));
-  const compresses = legality.carried.some(({ kind }) => kind === "cursor");
-  const registers = hasInnerLoop(legality) || compresses ? REGISTERS_PER_OUTER_VECTOR : 1;
+
+  const hasLongChain = legality.steps.some(({ op }) => isPolynomial(op.name));
+  const registers = hasInnerLoop(legality) ? REGISTERS_PER_OUTER_VECTOR : hasLongChain ? REGISTERS_PER_LONG_CHAIN : 1;
   return Math.min(MAX_WIDTH, (registers * target.vectorBits) / narrowest);
 }
 
@@ -148,7 +151,10 @@ export function choosePlan(legality: Legality, options: PlannerOptions): Decisio
   );
   if (candidates.length === 0) return undefined;
 
-  const { costed, uf, cost } = candidates.reduce((best, other) => (other.cost < best.cost * WORTHWHILE ? other : best));
+  const least = Math.min(...candidates.map((candidate) => candidate.cost));
+  const [{ costed, uf, cost }] = candidates
+    .filter((candidate) => candidate.cost * WORTHWHILE <= least)
+    .sort((a, b) => a.costed.plan.vf * a.uf - b.costed.plan.vf * b.uf || a.cost - b.cost);
   const final = clonePlan(costed.plan.plan);
   final.title = `Final VPlan for VF={${costed.plan.vf}},UF={${uf}}`;
   return {

@@ -15,6 +15,7 @@ import { parseArgs, promisify } from "node:util";
 import { tsvParse } from "d3";
 import { geometricMean } from "simple-statistics";
 import { requireClang } from "../../src/frontends/c/clang.js";
+import { cloneOp } from "../../src/ir/clone.js";
 import { unknownLocation } from "../../src/ir/location.js";
 import { emitBinary } from "../../src/library/emit.js";
 import { optimizeInPlace } from "../../src/library/optimize.js";
@@ -55,8 +56,8 @@ function chooseKernels(text, parts) {
 }
 
 /** Gives the VF x UF of each function's loops. */
-async function buildOurs(source, path, kind, options) {
-  const { module } = await read({ name: source, text: readFileSync(source, "utf8") }, "c");
+async function buildOurs(asRead, path, kind, options) {
+  const module = cloneOp(asRead);
   const { remarks } = optimizeInPlace(module, options);
   writeFileSync(path, await emitBinary(module, kind));
   return remarks.loops.filter((verdict) => verdict.vectorized);
@@ -68,10 +69,11 @@ async function measure(target, source, folder, sweep) {
   for (const [label, [compiler, ...own]] of Object.entries(peers)) {
     await run(compiler, [...exact, source, ...flags, ...own, "-o", pathOf(label)]);
   }
-  const verdicts = await buildOurs(source, pathOf("lanebook"), kind, { target });
+  const { module } = await read({ name: source, text: readFileSync(source, "utf8") }, "c");
+  const verdicts = await buildOurs(module, pathOf("lanebook"), kind, { target });
   for (const label of sweep) {
     const [vf, uf] = label.split("x").map(Number);
-    await buildOurs(source, pathOf(label), kind, { target, vf, uf });
+    await buildOurs(module, pathOf(label), kind, { target, vf, uf });
   }
   const [program, ...script] = await harness(folder);
   const builds = [...Object.keys(peers), "lanebook", ...sweep].map((label) => `${label}=${pathOf(label)}`);

@@ -7,38 +7,48 @@
 import { constantTripCount } from "../../analysis/inductions.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
+import { enclosing } from "../../ir/symbols.js";
 import { type CostTable, costsOf } from "../../targets/costs.js";
 import type { Target } from "../../targets/target.js";
 import { choiceOf, guardPath, isBranch, type Step, sourcesOf } from "../legality/body.js";
 import type { Legality } from "../legality/index.js";
 import { endsOf, isHeaderPhi, type LoopPlan, loopRegions } from "../loop-plan.js";
 import { opcodeOf } from "../opcodes.js";
-import { blocksOf, PlanBlock, type PlanRegion, type Recipe } from "../plan.js";
+import { blocksOf, PlanBlock, type PlanRegion, type PlanValue, type Recipe } from "../plan.js";
 import { latencyOf, scalarCost } from "./operations.js";
 import { RecipeCosts } from "./recipes.js";
 
 /** What a loop is taken to run when its bounds do not say. Loops in a nest are shorter. */
-const ASSUMED_TRIPS = { alone: 2048, nested: 64 };
+const ASSUMED_TRIPS = { alone: 2048, outermost: 512, nested: 64 };
 /** About how many cycles of one inner loop the processor overlaps with the next. */
 const OVERLAPPED_CYCLES = 16;
+/** A chain within one trip is hidden by the trips around it up to this length, and beyond it all but this share. */
+const [HIDDEN_LATENCY, EXPOSED_SHARE] = [40, 1 / 12];
+/** Vector registers that loads and intermediate results need. */
+const WORKING_REGISTERS = 3;
 
 export function expectedTrips(loop: Operation): number {
-  const isNested = loop.parentOp?.has("loop") || loop.nested().some((op) => op.has("loop"));
-  return Number(constantTripCount(loop) ?? (isNested ? ASSUMED_TRIPS.nested : ASSUMED_TRIPS.alone));
+  const isLoop = (op: Operation): boolean => op.has("loop");
+  const place = enclosing(loop, isLoop) ? "nested" : loop.nested().some(isLoop) ? "outermost" : "alone";
+  return Number(constantTripCount(loop) ?? ASSUMED_TRIPS[place]);
 }
 
 const sum = (numbers: readonly number[]): number => numbers.reduce((a, b) => a + b, 0);
 const largest = (numbers: readonly number[]): number => numbers.reduce((a, b) => Math.max(a, b), 0);
 
-/** A load that reads what an earlier iteration stored waits for it, and longer if it spans two stores. */
-function memoryLatency({ dependences }: Legality, vf: number, costs: CostTable): number {
+/**
+ * A load that reads what an earlier trip stored waits for it, and longer if it spans two stores. Within a trip, the
+ * value stays in its register.
+ */
+function memoryLatency({ dependences }: Legality, vf: number, uf: number, costs: CostTable): number {
   const flows = dependences.filter(
     ({ first, second, distance, backward }) =>
       distance && first.writes !== second.writes && second.writes === (backward === distance),
   );
   const latency = ({ distance = 1, backward }: (typeof flows)[number]): number => {
     const vectorsApart = distance / vf;
-    if (Number.isInteger(vectorsApart)) return backward === distance ? (costs.forwarding + 6) / vectorsApart : 0;
+    const wait = costs.forwarding * Math.min(1, vectorsApart / uf);
+    if (Number.isInteger(vectorsApart)) return backward === distance ? (wait + 6) / vectorsApart : 0;
     return costs.forwardingStall / Math.max(1, Math.floor(vectorsApart) / 2);
   };
   return largest(flows.map(latency));
@@ -76,7 +86,11 @@ function scalarThroughput(steps: readonly Step[], costs: CostTable): number {
 export function scalarLoopCost(legality: Legality, target: Target): number {
   const costs = costsOf(target);
   const { loop, steps } = legality;
-  return Math.max(scalarThroughput(steps, costs), scalarChainLatency(loop, steps), memoryLatency(legality, 1, costs));
+  return Math.max(
+    scalarThroughput(steps, costs),
+    scalarChainLatency(loop, steps),
+    memoryLatency(legality, 1, 1, costs),
+  );
 }
 
 function chainLatency(phi: Recipe, recipes: readonly Recipe[], vf: number): number {
@@ -89,8 +103,18 @@ function chainLatency(phi: Recipe, recipes: readonly Recipe[], vf: number): numb
   return ready.get(phi.operands[1]) ?? 0;
 }
 
+/** The longest chain of latencies within one trip. */
+function criticalPath(recipes: readonly Recipe[]): number {
+  const ready = new Map<PlanValue, number>();
+  for (const recipe of recipes.filter((each) => !isHeaderPhi(each))) {
+    const start = largest(recipe.inputs.map((input) => ready.get(input) ?? 0));
+    for (const result of recipe.results) ready.set(result, start + latencyOf(recipe.opcode));
+  }
+  return largest([...ready.values()]);
+}
+
 /** The cost of a plan, apart from its interleave count. */
-export interface PlanCost {
+interface RegionCost {
   readonly throughput: number;
   /** Of chains that run through all parts, and of those that each part has for itself. */
   readonly sharedLatency: number;
@@ -99,13 +123,19 @@ export interface PlanCost {
   readonly accumulators: number;
 }
 
-function regionCost(region: PlanRegion, recipeCosts: RecipeCosts, target: Target, vf: number): PlanCost {
+export interface PlanCost extends RegionCost {
+  /** Registers for the offsets of one part's inductions. */
+  readonly inductions: number;
+  memoryLatency(uf: number): number;
+}
+
+function regionCost(region: PlanRegion, recipeCosts: RecipeCosts, target: Target, vf: number): RegionCost {
   const nodeCost = (node: PlanRegion["nodes"][number]): number => {
     if (node instanceof PlanBlock || node.kind === "replicate")
       return sum(blocksOf([node]).flatMap((block) => block.recipes.map((recipe) => recipe.cost ?? 0)));
     const inner = regionCost(node, recipeCosts, target, vf);
     const { source } = endsOf(node).header.recipes[0];
-    const spills = Math.max(0, inner.accumulators - target.vectorRegisters / 2) * costsOf(target).store;
+    const spills = Math.max(0, inner.accumulators - target.vectorRegisters / 2) * costsOf(target).spill;
     return source ? innerLoopCost(source, inner.throughput + spills + costsOf(target).loop, inner.sharedLatency) : 0;
   };
   const recipes = blocksOf(region.nodes).flatMap((block) => block.recipes);
@@ -137,20 +167,21 @@ export function costPlan({ plan, vf, legality }: LoopPlan, target: Target): Plan
     recipes.filter(({ kind }) => kind.startsWith("WIDEN")).map(({ result }) => recipeCosts.registers(result)),
   );
   const spills = Math.max(0, 2 * widest - target.vectorRegisters) * costs.store;
+  const stalls = Math.max(0, criticalPath(recipes) - HIDDEN_LATENCY) * EXPOSED_SHARE;
+  const inductions = recipes.filter(({ kind }) => kind === "WIDEN-INDUCTION");
   return {
     ...cost,
-    throughput: cost.throughput + spills,
-    sharedLatency: Math.max(cost.sharedLatency, memoryLatency(legality, vf, costs)),
+    throughput: cost.throughput + spills + stalls,
+    inductions: sum(inductions.map(({ result }) => recipeCosts.registers(result))),
+    memoryLatency: (uf) => memoryLatency(legality, vf, uf, costs),
   };
 }
 
 /** Cycles for one vector of `vf` iterations, when `uf` of them share a trip. */
-export function costPerVector(
-  { throughput, sharedLatency, partLatency, accumulators }: PlanCost,
-  uf: number,
-  target: Target,
-): number {
+export function costPerVector(cost: PlanCost, uf: number, target: Target): number {
+  const { throughput, sharedLatency, partLatency, accumulators, inductions } = cost;
   const costs = costsOf(target);
-  const spills = (Math.max(0, accumulators * uf - (target.vectorRegisters - 4)) * (costs.load + costs.store)) / uf;
-  return Math.max(throughput + spills + costs.loop / uf, sharedLatency, partLatency / uf);
+  const lacking = (accumulators + inductions) * uf - (target.vectorRegisters - WORKING_REGISTERS);
+  const spills = Math.max(0, Math.min(lacking, accumulators * uf)) * costs.spill;
+  return Math.max(throughput + (spills + costs.loop) / uf, sharedLatency, cost.memoryLatency(uf), partLatency / uf);
 }

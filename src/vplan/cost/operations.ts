@@ -23,6 +23,8 @@ export function bitsOf(type: Type | undefined): number {
   return type && (isInteger(type) || type.kind === "float") ? type.width : 64;
 }
 
+export const isPolynomial = (opcode: string): boolean => POLYNOMIALS.has(opcode);
+
 function isLibraryCall(opcode: string): boolean {
   if (POLYNOMIALS.has(opcode) || CHEAP_MATH.has(opcode) || BIT_COUNTS.has(opcode)) return false;
   return opcode === "call" || opcode === "frem" || opcode.startsWith("math.");
@@ -62,6 +64,7 @@ export function vectorCost(opcode: string, operand: Operand, costs: CostTable): 
 export function latencyOf(opcode: string): number {
   if (FREE.has(opcode) || FREE_AS_SCALAR.has(opcode)) return 0;
   if (opcode === "fdiv" || opcode === "llvm.sqrt" || INTEGER_DIVISIONS.has(opcode)) return 12;
-  if (opcode.startsWith("math.") || opcode === "call") return 30;
+  if (isPolynomial(opcode)) return 70;
+  if (isLibraryCall(opcode)) return 30;
   return opcode === "mul" || opcode === "llvm.fma" || ["fadd", "fsub", "fmul"].includes(opcode) ? 3 : 1;
 }

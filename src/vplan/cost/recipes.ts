@@ -66,17 +66,30 @@ export class RecipeCosts {
     const registers = this.registers(data);
     if (recipe.has("gather") || recipe.has("scatter")) return vf * costs.gather;
     if (recipe.has("expand")) return vf * costs.emulatedMask;
-    if (recipe.has("compress")) return bitsOf(data.type) < 32 ? vf * costs.emulatedMask : 16 + 5 * registers;
+    if (recipe.has("compress")) return this.compress(data);
     if (!recipe.mask) return registers * (writes ? costs.store : costs.load);
-    if (bitsOf(data.type) < (target.maskedLaneBits ?? Infinity)) return vf * costs.emulatedMask;
+    const isNative = bitsOf(data.type) >= (target.maskedLaneBits ?? Infinity);
+    // Wasm reads all lanes once it has seen that they lie in its memory.
+    if (!isNative && (writes || target.name !== "wasm")) return vf * costs.emulatedMask;
     return registers * (writes ? costs.maskedStore : costs.maskedLoad);
+  }
+
+  /** SSE, NEON and part of a register on AVX2 are left to LLVM, which branches on each lane. */
+  private compress(data: PlanValue): number {
+    const { costs, vf, target } = this;
+    const groups = vf / Math.min(8, target.vectorBits / bitsOf(data.type));
+    const isByLane = target.name === "sse" || target.name === "neon" || (target.name === "avx2" && groups < 1);
+    if (isByLane) return vf * (costs.branch + costs.extract);
+    const maskSplitting = groups > 1 && target.name === "avx2" ? groups * costs.wideShuffle : 0;
+    return Math.ceil(groups) * costs.compress + maskSplitting;
   }
 
   private group({ opcode, operands, result, detail }: Recipe): number {
     const data = opcode === "store" ? operands[1] : result;
     const { factor = 1, positions = [] } = detail.group ?? {};
     const registers = Math.ceil((this.vf * factor * bitsOf(data.type)) / this.target.vectorBits);
-    const shuffles = positions.length * Math.max(1, registers - this.registers(data)) * this.costs.shuffle;
+    const sources = Math.min(factor, this.vf, this.target.vectorBits / bitsOf(data.type));
+    const shuffles = positions.length * this.registers(data) * Math.max(1, sources - 1) * this.costs.shuffle;
     return (
       registers * (opcode === "store" ? this.costs.store : this.costs.load) +
       shuffles +
