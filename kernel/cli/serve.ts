@@ -1,5 +1,5 @@
 /** `lanebook serve`: the explorer, on a folder or on a remote Jupyter server. */
-import { statSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { OptionError } from "../../src/library/choices.js";
 import { HttpError } from "../server/http.js";
@@ -27,7 +27,9 @@ function startLocally(place = "."): Start {
   if (!stats) throw new InputError(`there is no folder or notebook ${place}`);
   if (stats.isDirectory()) return { workplace: localWorkplace(place) };
   if (!place.endsWith(".ipynb")) throw new OptionError(`${place} is neither a folder nor an .ipynb notebook`);
-  return { workplace: localWorkplace(dirname(place)), path: basename(place) };
+  // A link that is named here is meant, though it may lead out of its folder.
+  const file = realpathSync(place);
+  return { workplace: localWorkplace(dirname(file)), path: basename(file) };
 }
 
 async function startRemotely(address: string, path?: string): Promise<Start> {

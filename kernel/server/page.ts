@@ -1,7 +1,6 @@
 /** The explorer's page and scripts, from the build. */
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../cli/errors.js";
 import { packageRoot } from "../package.js";
 import type { Answer, Route } from "./http.js";
 
@@ -22,9 +21,12 @@ const bundles = { explorer: "explorer/explorer.js", views: "standalone/lanebook-
 const ICON = `<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'><path d='M2 2v12M6 2v12M10 2v12M14 2v6' stroke='%230a68b4' stroke-width='2.6'/></svg>`;
 
 export function readBundle(name: keyof typeof bundles): Buffer {
-  const file = join(packageRoot, "dist", bundles[name]);
-  if (!existsSync(file)) throw new InputError(`${file} is not built; run 'npm run build'`);
-  return readFileSync(file);
+  try {
+    return readFileSync(join(packageRoot, "dist", bundles[name]));
+  } catch (error) {
+    (error as Error).message += "; 'npm run build' makes it";
+    throw error;
+  }
 }
 
 function script(name: keyof typeof bundles): Answer {

@@ -74,7 +74,8 @@ export class RunQueue {
     const kernel = await this.link.connect().catch((error) => toast(`The kernel did not start: ${explain(error)}`));
     if (!kernel) return false;
     const { source } = view.cell;
-    this.future = executeCell(kernel, view.cell, () => view.outputsChanged());
+    // Progress is drawn but not saved: an autosave would disturb what is being timed.
+    this.future = executeCell(kernel, view.cell, () => view.drawOutputs());
     view.setMarks([]);
     // It rejects when the kernel is restarted or lost.
     const reply = await this.future.done.catch(() => undefined);

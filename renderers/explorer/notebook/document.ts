@@ -23,6 +23,7 @@ main { max-width: 1040px; margin: 0 auto; padding: 32px 24px; }
 .cell { position: relative; margin: 12px 0; }
 .count { display: block; color: var(--lb-muted); font: 11px/1.8 var(--mono); break-after: avoid; }
 summary.count { display: list-item; cursor: pointer; }
+.failure { padding: 8px 12px; border-left: 3px solid var(--lb-orange); background: var(--lb-orangeTint); }
 footer { margin-top: 40px; padding-top: 8px; border-top: 1px solid var(--hairline); color: var(--lb-muted); font-size: 12px; }
 @media screen {
   .scripted { color-scheme: light dark; }
@@ -102,6 +103,12 @@ function titleOf({ cells }: Notebook): string | undefined {
   return /^# +(.+)/m.exec(cells.find((cell) => cell.cell_type === "markdown")?.source ?? "")?.[1];
 }
 
+/** So that no reader takes a run that broke off for a whole one. */
+function failureNotice({ cells }: Notebook): string {
+  const position = cells.findIndex(({ outputs }) => outputs?.some(({ output_type }) => output_type === "error")) + 1;
+  return position > 0 ? `<p class="failure"><a href="#cell-${position}">Cell ${position}</a> failed.</p>` : "";
+}
+
 export async function notebookDocument(notebook: Notebook, options: DocumentOptions): Promise<string> {
   const script = options.viewsScript + DRAW_LIVE_FORMS;
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(script)));
@@ -120,7 +127,7 @@ export async function notebookDocument(notebook: Notebook, options: DocumentOpti
 <style>${styles}</style>
 </head>
 <body>
-<main>
+<main>${failureNotice(notebook)}
 ${sections.map((section, index) => `<section class="cell" id="cell-${index + 1}">${section}</section>`).join("\n")}
 <footer>${escapeHtml(origin)}</footer>
 </main>

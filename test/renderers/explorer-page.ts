@@ -1,0 +1,45 @@
+/** The explorer in Chromium, as its tests and its benchmark drive it. */
+import { chromium } from "playwright-core";
+import { findTool } from "../support/tools.js";
+
+let launched: ReturnType<typeof chromium.launch> | undefined;
+
+export async function closeBrowser() {
+  await (await launched)?.close();
+}
+
+/** `faults` gathers script errors, and whatever the content security policy had to block. */
+export async function newPage(options = {}) {
+  launched ??= chromium.launch({ executablePath: findTool("chromium") });
+  const page = await (await launched).newPage({ viewport: { width: 1280, height: 860 }, ...options });
+  page.setDefaultTimeout(60_000);
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+  page.on("dialog", (dialog) => dialog.accept());
+  const shown = page.locator(".pane:not([inert])");
+  const cell = (index) => shown.locator(".cell").nth(index);
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  const kernelIs = (state) => shown.locator(`.kernel-state[data-state=${state}]`).waitFor();
+  return {
+    page,
+    faults,
+    cell,
+    press,
+    kernelIs,
+    click: (name) => page.getByRole("button", { name, exact: true }).click(),
+    sees: (text) => page.getByText(text).filter({ visible: true }).first().waitFor(),
+    saved: () => shown.locator(".save-state").getByText("Saved", { exact: true }).waitFor(),
+    async open({ origin, token }, path) {
+      await page.goto(`${origin}/?${new URLSearchParams({ token, path })}`);
+      await kernelIs("Idle");
+    },
+    async fill(index, text) {
+      await cell(index).locator(".cm-content").focus();
+      await press("ControlOrMeta+a");
+      await page.keyboard.insertText(text);
+    },
+  };
+}
