@@ -226,6 +226,15 @@ test("wasm compiles loops nested to its limit, and refuses deeper ones", async (
   assert.match(await rejection(compile("wasm", nest(200))), /test.mlir:63:1: error: .* more than 120 nested/);
 });
 
+testCompiled("pointers of 16 bits are refused, in any address space", async (backend) => {
+  const module = llvm(`target datalayout = "e-p1:16:16"
+    define i8 @first(ptr addrspace(1) %p) {
+      %x = load i8, ptr addrspace(1) %p
+      ret i8 %x
+    }`);
+  assert.match(await rejection(compile(backend, module)), /test.ll:\d+:\d+: error: .* addresses have 16 bits/);
+});
+
 const hinted = `func.func @scale(%a: memref<4096xf32>) {
     %zero = arith.constant 0 : index
     %one = arith.constant 1 : index
@@ -252,7 +261,7 @@ testWith(["clang"], "a module for another machine compiles unless it depends on 
     llvm(`target datalayout = "e-m:e-p:32:32-i64:64-n32-S64"
     target triple = "armv7-unknown-linux-gnueabihf"
     define ${type} @second(ptr %p) "target-cpu"="cortex-a9" "target-features"="+neon" {
-      %at = getelementptr ${type}, ptr %p, i32 1
+      %at = getelementptr ${type}, ptr %p, i32 1073741825
       %x = load ${type}, ptr %at
       ret ${type} %x
     }`);

@@ -8,6 +8,7 @@ import type { Operation } from "../../ir/operation.js";
 
 import { hostTarget } from "../../targets/target.js";
 import { tuneForAvx2 } from "./avx2.js";
+import { wrapShortOffsets } from "./portability.js";
 import { dropFreedoms, retarget, tuneLoops } from "./prepare.js";
 
 export type OutputKind = "so" | "o" | "asm";
@@ -46,6 +47,7 @@ export async function compileModule(
     dropFreedoms(module);
     tuneLoops(module);
   }
+  wrapShortOffsets(module);
   retarget(module);
   const path = join(folder, `module.${kind}`);
   const flags = [

@@ -1,10 +1,13 @@
 /** A module for another machine compiles for this one if nothing in it depends on how the two lay out memory. */
+import { gepParts } from "../../dialects/accessors.js";
+import { CoreBuilder } from "../../dialects/core-builder.js";
 import { fail } from "../../ir/diagnostics.js";
-import type { Operation } from "../../ir/operation.js";
+import type { Operation, Value } from "../../ir/operation.js";
 import { calleeName, hasBody, symbolTable } from "../../ir/symbols.js";
-import { laneType, laneWidth, type Type } from "../../ir/types.js";
+import { i32, i64, laneType, laneWidth, type Type } from "../../ir/types.js";
 import { type DataLayout, dataLayoutOf } from "../../targets/data-layout.js";
 import { hostLayout } from "../runtime/arrays.js";
+import { checkPointerWidths } from "../runtime/pointers.js";
 
 function isLaidOutAlike(type: Type, layout: DataLayout): boolean {
   if (!layout.isSized(type)) return true;
@@ -22,27 +25,45 @@ function typesInMemory(op: Operation): Type[] {
   return /^llvm\.(store|intr\.masked\.)/.test(op.name) ? [op.operands[0].type] : named;
 }
 
+function isShortPointer({ type }: Value, layout: DataLayout): boolean {
+  const lane = laneType(type);
+  return lane.kind === "pointer" && layout.indexBits(lane.addressSpace) < hostLayout.pointerBits();
+}
+
+function mayWrap(op: Operation, layout: DataLayout): boolean {
+  return op.name === "llvm.getelementptr" && isShortPointer(op.result, layout) && !gepParts(op).inbounds;
+}
+
 /** Whether the op would cut an address short, or hand one to code that expects sizes of another width. */
-function needsShortPointers(op: Operation, symbols: ReadonlyMap<string, Operation>): boolean {
+function needsShortPointers(op: Operation, symbols: ReadonlyMap<string, Operation>, layout: DataLayout): boolean {
+  if (![...op.operands, ...op.results].some((value) => isShortPointer(value, layout))) return false;
   if (op.name === "llvm.ptrtoint") return laneWidth(op.result.type) < hostLayout.pointerBits();
+  if (mayWrap(op, layout)) return op.result.type.kind === "vector";
   const name = calleeName(op);
   const callee = name === undefined || name.startsWith("llvm.") ? undefined : symbols.get(name);
-  return (
-    callee !== undefined &&
-    !hasBody(callee) &&
-    [...op.operands, ...op.results].some(({ type }) => laneType(type).kind === "pointer")
-  );
+  return callee !== undefined && !hasBody(callee);
+}
+
+/** Makes the offsets of short pointers wrap at 32 bits, as they do on the machine that the module is for. */
+export function wrapShortOffsets(module: Operation): void {
+  const layout = dataLayoutOf(module);
+  for (const op of module.nested().filter((each) => mayWrap(each, layout))) {
+    const builder = CoreBuilder.before(op);
+    const [base] = op.operands;
+    const [end, start] = [builder.clone(op).result, base].map((pointer) => builder.cast("llvm.ptrtoint", pointer, i64));
+    op.replaceWith([builder.offsetBytes(base, builder.resize(builder.sub(end, start), i32, "signed"))]);
+  }
 }
 
 export function checkPortable(module: Operation): void {
   const layout = dataLayoutOf(module);
   if (layout.isBigEndian)
     fail(module.location, "this module is for a big-endian machine, so it cannot run natively here");
+  checkPointerWidths(module);
   const symbols = symbolTable(module);
-  const hasShortPointers = layout.pointerBits() < hostLayout.pointerBits();
   for (const op of module.nested()) {
     const differs = typesInMemory(op).some((type) => !isLaidOutAlike(type, layout));
-    if (differs || (hasShortPointers && needsShortPointers(op, symbols))) {
+    if (differs || needsShortPointers(op, symbols, layout)) {
       fail(
         op.location,
         `this depends on the data layout "${layout.text}", which is not this machine's; use the wasm backend`,

@@ -3,6 +3,7 @@ import { isExternallyVisible } from "../../dialects/llvm/functions.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Operation } from "../../ir/operation.js";
 import { hasBody, symbolName } from "../../ir/symbols.js";
+import { checkPointerWidths } from "../runtime/pointers.js";
 import { PAGE_SIZE, quote } from "./data.js";
 import { type PrintedFunction, translateFunction } from "./function.js";
 import { Linker } from "./linker.js";
@@ -36,6 +37,7 @@ function supportGlobals(linker: Linker, called: ReadonlySet<string>): string[] {
 
 /** With `isHosted`, it also exports the allocator and the stack pointer, under their ids. */
 export function translateModule(module: Operation, isHosted = false): WatModule {
+  checkPointerWidths(module);
   const linker = new Linker(module);
   const exported = module.body.ops().filter((op) => op.has("function") && hasBody(op) && isExternallyVisible(op));
   const exports = exported.map((fn) => {
