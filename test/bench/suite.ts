@@ -4,7 +4,8 @@
  *
  *   npm run bench -- [--target wasm|native] [--file kernels.c] [--sweep 4x1,8x2] [--keep DIR] [PART_OF_NAME...]
  *
- * `--sweep` adds a build for each forced VF x UF. `--keep` leaves the builds in a folder.
+ * `--sweep` adds a build for each forced VF x UF; `all` is a set that suits the target.
+ * `--keep` leaves the builds in a folder.
  */
 import { execFile, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -31,12 +32,14 @@ const scalar = [clang, "-fno-vectorize", "-fno-slp-vectorize"];
 const setups = {
   wasm: {
     kind: "wasm",
+    sweep: "2x2,2x8,4x1,4x2,4x4,4x8,8x1,8x2,8x4,16x1,16x2,16x4,32x1",
     flags: ["--target=wasm32", "-nostdlib", "-Wl,--no-entry,--export-all,--allow-undefined"],
     peers: { scalar, clang: [clang, "-msimd128"] },
     harness: async () => [process.execPath, here("harness-wasm.mjs")],
   },
   native: {
     kind: "so",
+    sweep: "4x2,4x8,8x1,8x2,8x4,8x8,16x1,16x2,16x4,32x1,32x4,64x1",
     flags: ["-march=native", "-shared", "-fPIC", "-lm"],
     peers: { scalar, clang: [clang], ...(findTool("gcc") && { gcc: ["gcc"] }) },
     async harness(folder) {
@@ -95,7 +98,7 @@ function report(target, rows, sweep) {
   if ("gcc" in rows[0])
     means.push(`${over((row) => Math.min(row.clang, Number(row.gcc) || Infinity))}x the better of clang and gcc`);
   if (sweep.length > 0)
-    means.push(`${over((row) => Math.min(...sweep.map((label) => row[label])))}x the best of the sweep`);
+    means.push(`${over((row) => Math.min(row.lanebook, ...sweep.map((label) => row[label])))}x the best of the sweep`);
   console.log(`${target}, in ns per call; geometric means: ${means.join(", ")}\n`);
 }
 
@@ -106,13 +109,14 @@ const { values, positionals } = parseArgs({
 });
 if (values.target && !(values.target in setups)) throw new Error("the target is wasm or native");
 const kernels = chooseKernels(readFileSync(values.file ?? here("kernels.c"), "utf8"), positionals);
-const sweep = values.sweep?.split(",") ?? [];
+
 const folder = values.keep ? resolve(values.keep) : mkdtempSync(join(tmpdir(), "lanebook-bench-"));
 try {
   mkdirSync(folder, { recursive: true });
   const source = join(folder, "chosen-kernels.c");
   writeFileSync(source, kernels.text);
   for (const target of values.target ? [values.target] : Object.keys(setups)) {
+    const sweep = (values.sweep === "all" ? setups[target].sweep : values.sweep)?.split(",") ?? [];
     const rows = await measure(target, source, folder, sweep);
     if (rows.length < kernels.count)
       throw new Error(`only ${rows.length} of ${kernels.count} kernels ran on ${target}`);

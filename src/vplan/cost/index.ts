@@ -151,7 +151,7 @@ function regionCost(region: PlanRegion, recipeCosts: RecipeCosts, target: Target
     throughput: sum(region.nodes.map(nodeCost)),
     sharedLatency: latency(false),
     partLatency: latency(true),
-    accumulators: sum(held.map((phi) => recipeCosts.registers(phi.result))),
+    accumulators: sum(held.map((phi) => Math.ceil(recipeCosts.registers(phi.result) / (phi.detail.scale ?? 1)))),
   };
 }
 

@@ -49,7 +49,7 @@ export class RecipeCosts {
     const { costs, vf } = this;
     const { kind, opcode, operands, result } = recipe;
     const registers = Math.max(this.registers(result), ...operands.map((operand) => this.registers(operand)));
-    if (kind === "PARTIAL-REDUCE") return -registers * costs.shuffle;
+    if (kind === "PARTIAL-REDUCE") return this.partialSum(recipe);
     const resizes = kind === "WIDEN-CAST" && bitsOf(operands[0].type) !== bitsOf(result.type);
     const perRegister = vectorCost(opcode, operandOf(recipe), costs);
     if (perRegister === undefined)
@@ -57,6 +57,15 @@ export class RecipeCosts {
     const isMaskToLanes =
       opcode === "sext" && bitsOf(operands[0].type) === 1 && this.registers(operands[0]) === this.registers(result);
     return isMaskToLanes ? 0 : registers * (resizes ? Math.max(perRegister, costs.shuffle) : perRegister);
+  }
+
+  /** Sums of products save the extensions that were counted for them; other sums add neighbours once per doubling. */
+  private partialSum(recipe: Recipe): number {
+    const { costs } = this;
+    const [, addend] = recipe.operands;
+    if (recipe.has("mul")) return -this.registers(addend) * costs.shuffle;
+    const doublings = Math.log2(bitsOf(recipe.result.type) / Math.max(8, bitsOf(addend.type)));
+    return this.registers(addend) * (3 * doublings + 1) * costs.vectorOp;
   }
 
   private access(recipe: Recipe): number {
