@@ -52,7 +52,11 @@ export async function run(file: string, flags: RunFlags): Promise<void> {
   expose(module, entry);
   optimizeAndWarn(module, { target: targetOf(flags.backend), ...flags });
 
-  const write = (text: string): void => void process.stdout.write(text);
+  const write = (text: string): void => {
+    process.stdout.write(text);
+    // A program that prints for ever never lets the stream's error event through.
+    if (process.stdout.errored) process.stdout.emit("error", process.stdout.errored);
+  };
   const program = await load(module, flags.backend, { entries: [entry], write });
   try {
     for (const [position, value] of program.call(entry, args).entries()) {
