@@ -200,7 +200,9 @@ export class ScalarEvolution {
       this.depth > MAX_DEPTH ? undefined : (this.takeApart(value, reading) ?? this.assumeFits(value, reading));
     this.depth--;
     const atom: Atom = { kind: "value", value, extension: reading === "unsigned" ? "unsigned" : "signed" };
-    const evolution = found && found.value.atoms.length <= MAX_ATOMS ? found : plain(Polynomial.atom(atom));
+    // A counter stays linear however long its start and step are; they have met the limit themselves.
+    const isKept = found && (!value.op || found.value.atoms.length <= MAX_ATOMS);
+    const evolution = isKept ? found : plain(Polynomial.atom(atom));
     this.known.set(key, evolution);
     return evolution;
   }

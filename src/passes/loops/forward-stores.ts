@@ -9,12 +9,11 @@ import { constantStride, type LoopAccess, loopAccess } from "../../analysis/acce
 import { findDependences } from "../../analysis/dependences.js";
 import { isSameObject } from "../../analysis/objects.js";
 import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
-import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { loopVersion } from "../../dialects/loop-attributes.js";
 import { ownEffects } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
-import { expandAddress } from "../../vplan/lower/expand.js";
+import { emitRuns, expandAddress } from "../../vplan/lower/expand.js";
 import { definePass } from "../pass.js";
 import { loopsWithin } from "./counted-loops.js";
 
@@ -28,11 +27,10 @@ function readsPrevious(load: LoopAccess, store: LoopAccess): boolean {
 }
 
 function carry(loop: Operation, load: LoopAccess, store: LoopAccess): void {
-  const { lower, upper, isUnsigned } = forParts(loop);
   const { type, base, op, linear } = load;
   const builder = new CoreBuilder(op, loop.block, loop);
   const first = builder.ifThen(
-    builder.cmpi(isUnsigned ? "ult" : "slt", lower, upper),
+    emitRuns(builder, loop),
     (inner) => [inner.load(type, expandAddress(inner, base, linear?.start ?? load.offset), op.integer("alignment"))],
     (inner) => [inner.poison(type)],
   ).result;

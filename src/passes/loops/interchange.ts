@@ -13,6 +13,7 @@ import { CoreBuilder } from "../../dialects/core-builder.js";
 import { setParallelGroups } from "../../dialects/loop-attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
+import { emitRuns } from "../../vplan/lower/expand.js";
 import { definePass } from "../pass.js";
 import { innermostFirst, loopsWithin } from "./counted-loops.js";
 import { hasTransformHints } from "./hints.js";
@@ -51,12 +52,16 @@ function swap(outer: Operation, inner: Operation): void {
     if (loop === inner) setParallelGroups(rebuilt, []);
   };
   const between = outer.body.ops().filter((op) => op.isBefore(inner));
-  rebuild(CoreBuilder.before(outer), inner, (builder) =>
-    rebuild(builder, outer, (inside) => {
-      for (const op of between) inside.clone(op, mapping);
-      inside.cloneBody(inner.body, mapping);
-    }),
-  );
+  const emitBody = (builder: CoreBuilder): void => {
+    for (const op of between) builder.clone(op, mapping);
+    builder.cloneBody(inner.body, mapping);
+  };
+  // If the outer loop does not run, the bounds of the inner one may be poison, or far apart.
+  const before = CoreBuilder.before(outer);
+  before.ifThen(emitRuns(before, outer), (builder) => {
+    rebuild(builder, inner, (inside) => rebuild(inside, outer, emitBody));
+    return [];
+  });
   outer.erase();
 }
 

@@ -78,8 +78,8 @@ function promoteIn(loop: Operation, { options, remarks }: PassContext): void {
   const cells = legality.blockers.length > 0 && !legality.needsScalarTail ? findCells(legality) : [];
   if (cells.length === 0) return;
 
-  const inCell = new Set(cells.flat());
-  const dependences = legality.dependences.filter(({ first, second }) => inCell.has(first) !== inCell.has(second));
+  const cellOf = (access: LoopAccess): Cell | undefined => cells.find((cell) => cell.includes(access));
+  const dependences = legality.dependences.filter(({ first, second }) => cellOf(first) !== cellOf(second));
   const checked = { ...legality, dependences };
   const outer = CoreBuilder.before(loop);
   const trips = expandTripCount(outer, loop);

@@ -58,6 +58,8 @@ function followsCursor(
   move: Operation,
   evolution: ScalarEvolution,
 ): boolean {
+  // Only the assumptions of linear accesses are checked at run time.
+  if (access.assumptions.length > 0) return false;
   if (argument.type.kind === "pointer") {
     return access.base === argument && evolution.isInvariant(access.offset) && amount === BigInt(access.size);
   }

@@ -104,16 +104,15 @@ export function extremumOf(chain: Chain, others: readonly Chain[]): Selection | 
   const members = [chain, ...payloads];
   const expected = new Set([argument, condition, ...members.map((member) => member.next)]);
   const isClosed = [...reach].every((value) => expected.has(value));
-  const isUnobserved = chain.observers.every(
-    ({ op }) => op === comparison || members.some((member) => member.next.op === op),
-  );
+  const isMember = (op: Operation): boolean => members.some((member) => member.next.op === op);
+  const isUnobserved =
+    chain.observers.every(({ op }) => op === comparison || isMember(op)) && condition.users().every(isMember);
   const isIndependent = payloads.every((payload) => {
     const choice = takenWhen(payload, condition);
     const isOwnValue = choice !== undefined && members.every((member) => !member.reach.has(choice.taken));
     return isOwnValue && choice.truth === truth && findLastOf(payload) && !payload.reach.has(candidate);
   });
-  const leaksCondition = others.some((other) => other.next === condition);
-  if (!isClosed || !isUnobserved || !isIndependent || leaksCondition || !guardsOnlySpeculatable(condition))
+  if (!isClosed || !isUnobserved || !isIndependent || !guardsOnlySpeculatable(condition))
     return undefined;
 
   const lastWins = predicate.endsWith("e");

@@ -21,6 +21,12 @@ export function expandAddress(builder: CoreBuilder, base: Value, offset: Polynom
   return offset.constant === 0n ? base : builder.offsetBytes(base, expandInteger(builder, offset));
 }
 
+/** Whether an `scf.for` runs at all. */
+export function emitRuns(builder: CoreBuilder, loop: Operation): Value {
+  const { lower, upper, isUnsigned } = forParts(loop);
+  return builder.cmpi(isUnsigned ? "ult" : "slt", lower, upper);
+}
+
 /** How often an `scf.for` runs, as an i64. */
 export function expandTripCount(builder: CoreBuilder, loop: Operation): Value {
   const { lower, upper, step, isUnsigned } = forParts(loop);
@@ -28,7 +34,7 @@ export function expandTripCount(builder: CoreBuilder, loop: Operation): Value {
     builder.resize(value, i64, isUnsigned ? "unsigned" : "signed"),
   );
   const [zero, one] = [builder.constant(0, i64), builder.constant(1, i64)];
-  const runs = builder.cmpi(isUnsigned ? "ult" : "slt", lower, upper);
+  const runs = emitRuns(builder, loop);
   const span = builder.sub(to, from);
   if (constantInteger(step) === 1n) return builder.select(runs, span, zero);
   // The step of a loop that does not run may be 0.
