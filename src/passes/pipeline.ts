@@ -8,6 +8,7 @@ import { settleHints } from "./loops/settle-hints.js";
 import { softwarePipeline } from "./loops/software-pipeline.js";
 import { unroll, unrollFull } from "./loops/unroll.js";
 import { tileRegisters, unrollAndJam } from "./loops/unroll-and-jam.js";
+import { unswitch } from "./loops/unswitch.js";
 import { vectorize } from "./loops/vectorize.js";
 import { backendPasses } from "./lower/index.js";
 import { lowerAffine } from "./lower/lower-affine.js";
@@ -65,6 +66,7 @@ export const defaultPipeline: readonly Pass[] = [
 
   // Loop transforms. The hinted ones run in the order in which clang nests their followups.
   unrollFull,
+  unswitch,
   interchange, // Picks the innermost loop, which everything below works on.
   tileRegisters,
   promoteAccumulators, // Turns a cell that is updated in memory into a reduction.

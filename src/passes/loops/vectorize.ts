@@ -7,6 +7,7 @@ import type { Blocker } from "../../analysis/blocker.js";
 import { loopHints, loopVersion, setLoopHints } from "../../dialects/loop-attributes.js";
 import type { Operation } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
+import { scalarLoopCost } from "../../vplan/cost/index.js";
 import { nameOf } from "../../vplan/legality/body.js";
 import { REORDER_REMEDY } from "../../vplan/legality/carried.js";
 import type { Search } from "../../vplan/legality/exits.js";
@@ -16,6 +17,7 @@ import { replaceLoop, skipAhead } from "../../vplan/lower/index.js";
 import type { MemorySize } from "../../vplan/lower/readable.js";
 import { availableTrips, choosePlan, type Decision } from "../../vplan/planner.js";
 import { definePass, type PassContext } from "../pass.js";
+import { withSplitAccesses } from "./chosen-pointers.js";
 import { loopsWithin } from "./counted-loops.js";
 import { uncountedLoop } from "./explain-leftovers.js";
 import { emitReadableBytes } from "./readable-bytes.js";
@@ -105,6 +107,27 @@ function attempt(loop: Operation, { options }: PassContext, search?: Search): At
   return { loop, legality, decision, blockers: [], gain: isDemanded ? Infinity : gain };
 }
 
+/** The cycles for each iteration that a vector loop must beat to be taken instead. */
+function costToBeat({ loop, legality, decision, blockers }: Attempt, { options }: PassContext): number {
+  if (decision && blockers.length === 0) return decision.cost;
+  return legality && !requestOf(loop, options).isForced
+    ? WORTHWHILE * scalarLoopCost(legality, options.target)
+    : Infinity;
+}
+
+/** Puts a loop that branches between accesses in place of one that chooses between pointers, if that is cheaper. */
+function orSplit(tried: Attempt, context: PassContext): Attempt {
+  const copy = withSplitAccesses(tried.loop);
+  if (!copy) return tried;
+  const split = attempt(copy, context);
+  if (split.decision && split.blockers.length === 0 && split.decision.cost < costToBeat(tried, context)) {
+    tried.loop.replaceWith(copy.results);
+    return split;
+  }
+  copy.erase();
+  return tried;
+}
+
 function refuse({ loop, legality, decision, blockers }: Attempt, { remarks }: PassContext): void {
   const id = remarks.verdictOf(loop)?.id;
   if (remarks.all.some((remark) => remark.code === "distribute" && remark.loop === id)) {
@@ -177,7 +200,8 @@ function vectorizeNest(outer: Operation, context: PassContext): void {
   }
   if (whole && innerGain === 0 && inner.length > 0) refuse(whole, context);
   else leaveTo(outer, loopsWithin(outer)[0], "inner-loop", context);
-  for (const tried of inner) settle(tried, context);
+  // A plan may read the results of an earlier loop, so it must be lowered before that loop is replaced.
+  for (const tried of inner.toReversed()) settle(orSplit(tried, context), context);
 }
 
 export const vectorize = definePass(
@@ -199,7 +223,7 @@ export const vectorize = definePass(
     const searches = loops.filter((loop) => loop.name === "scf.while" && heights.get(loop) === 0 && !loopVersion(loop));
     for (const loop of alone) {
       if (isNest(loop)) vectorizeNest(loop, context);
-      else if (heights.get(loop) === 0) settle(attempt(loop, context), context);
+      else if (heights.get(loop) === 0) settle(orSplit(attempt(loop, context), context), context);
       else leaveTo(loop, loopsWithin(loop)[0], "inner-loop", context);
     }
     for (const loop of searches) vectorizeSearch(loop, context);

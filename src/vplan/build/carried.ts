@@ -44,7 +44,10 @@ function reduction(context: PlanContext, { chain, fold }: Folding): CarriedRecip
     finish() {
       phi.operands.push(withinTripCount(context, context.get(chain.next), phi.result));
       const { flags } = phi;
-      return [[chain.argument, context.emitAfterLoop("compute-reduction-result", [phi.result], undefined, { flags })]];
+      const total = context.emitAfterLoop("compute-reduction-result", [phi.result], undefined, { flags });
+      if (fold.mask === undefined) return [[chain.argument, total]];
+      const kept = context.emitAfterLoop("and", [total, context.factory.constant(fold.mask, chain.argument.type)]);
+      return [[chain.argument, unlessSkipped(context, chain.argument, kept)]];
     },
   };
 }

@@ -73,7 +73,7 @@ function classifyFold(chain: Chain, fold: Fold, query: CarriedQuery): Carried | 
   const step = update.operands.find((operand) => operand !== chain.argument);
   const isFloatStep = operator.opcode === "fadd" && chain.links.length === 1 && update.operands.length === 2;
   if (isFloatStep && step && !query.loop.defines(step)) return { kind: "float-induction", chain, update, step };
-  return operator.identity ? { kind: "scan", chain, fold } : unrecognized(chain, query.loop);
+  return operator.identity && fold.mask === undefined ? { kind: "scan", chain, fold } : unrecognized(chain, query.loop);
 }
 
 function unrecognized(chain: Chain, loop: Operation): Blocker {

@@ -1,5 +1,5 @@
 /** Recognizes a carried value that folds one associative operation over the iterations. */
-import { hasFastMathFlag } from "../../dialects/accessors.js";
+import { constantInteger, hasFastMathFlag } from "../../dialects/accessors.js";
 import type { Scalar } from "../../ir/definition.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { laneWidth, type Type } from "../../ir/types.js";
@@ -75,25 +75,36 @@ export interface Fold {
   readonly updates: readonly Operation[];
   /** The most of them that one iteration can pass through. */
   readonly depth: number;
+  /** The low bits that each iteration keeps in the end, as in `s = (s + x) & 255`. */
+  readonly mask?: bigint;
+}
+
+function lowBitsKept({ op }: Value): bigint | undefined {
+  const mask = op?.name === "arith.andi" ? constantInteger(op.operands[1]) : undefined;
+  return mask !== undefined && mask > 0n && (mask & (mask + 1n)) === 0n ? mask : undefined;
 }
 
 /** Every path from the argument to its next value must apply one operator, to values that do not depend on it. */
 export function foldOf({ argument, next, links, reach }: Chain): Fold | undefined {
   const depths = new Map<Value, number>([[argument, 0]]);
   const updates: Operation[] = [];
+  const mask = links.length > 1 ? lowBitsKept(next) : undefined;
   let isResized = false;
   for (const link of links) {
     const choice = choiceOf(link);
     if (choice) {
-      if (reach.has(choice.selector) || !choice.arms.every((arm) => depths.has(arm))) return undefined;
-      depths.set(link, Math.max(...choice.arms.map((arm) => depths.get(arm) ?? 0)));
+      // Structuring leaves poison in an arm whose value a later choice replaces.
+      const arms = choice.arms.filter((arm) => arm.op?.name !== "ub.poison");
+      if (reach.has(choice.selector) || !arms.every((arm) => depths.has(arm))) return undefined;
+      depths.set(link, Math.max(...arms.map((arm) => depths.get(arm) ?? 0)));
       continue;
     }
     const { op } = link;
     const running = op?.operands.filter((operand) => reach.has(operand)) ?? [];
     if (!op || running.length !== 1 || op.regions.length > 0) return undefined;
     const depth = depths.get(running[0]) ?? 0;
-    if (RESIZES.has(op.name) && laneWidth(link.type) >= laneWidth(argument.type)) {
+    const keepsOwnBits = RESIZES.has(op.name) && laneWidth(link.type) >= laneWidth(argument.type);
+    if (keepsOwnBits || (mask !== undefined && link === next)) {
       isResized = true;
       depths.set(link, depth);
       continue;
@@ -105,7 +116,7 @@ export function foldOf({ argument, next, links, reach }: Chain): Fold | undefine
   }
   const [operator, ...others] = new Set(updates.map((op) => OPERATORS[op.name]));
   if (!operator || others.length > 0 || (isResized && !operator.isModular)) return undefined;
-  return { operator, updates, depth: depths.get(next) ?? 0 };
+  return { operator, updates, depth: depths.get(next) ?? 0, mask };
 }
 
 export function allowsReassociation(updates: readonly Operation[]): boolean {

@@ -112,8 +112,7 @@ export function extremumOf(chain: Chain, others: readonly Chain[]): Selection | 
     const isOwnValue = choice !== undefined && members.every((member) => !member.reach.has(choice.taken));
     return isOwnValue && choice.truth === truth && findLastOf(payload) && !payload.reach.has(candidate);
   });
-  if (!isClosed || !isUnobserved || !isIndependent || !guardsOnlySpeculatable(condition))
-    return undefined;
+  if (!isClosed || !isUnobserved || !isIndependent || !guardsOnlySpeculatable(condition)) return undefined;
 
   const lastWins = predicate.endsWith("e");
   const neverNegativeZero = candidate.op?.name === "math.absf" && !lastWins;

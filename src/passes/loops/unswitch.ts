@@ -1,0 +1,73 @@
+/**
+ * Lifts an invariant guard of an inner loop out of the nest, so that the transforms of nests find one loop in the other.
+ *
+ *   for i { if (m > 0) { for j { ... } } }   =>   if (m > 0) { for i { for j { ... } } } else { for i { } }
+ *
+ * `licm` leaves such a guard wherever it has moved an access out of a loop that may not run.
+ */
+import { CoreBuilder } from "../../dialects/core-builder.js";
+import { loopVersion, setLoopHints, setLoopVersion } from "../../dialects/loop-attributes.js";
+import { Mapping } from "../../ir/clone.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { enclosing } from "../../ir/symbols.js";
+import { definePass } from "../pass.js";
+import { innermostFirst, loopsWithin } from "./counted-loops.js";
+import { tidy } from "./tidy.js";
+
+/** Each level of a nest copies what is within it. */
+const MAX_OPS = 400;
+
+const mainLoopsWithin = (op: Operation): Operation[] => loopsWithin(op).filter((loop) => !loopVersion(loop));
+
+/** The invariant `scf.if` whose first arm holds all the inner loops, so that only one version of the nest has any. */
+function guardOfInnerLoops(outer: Operation): Operation | undefined {
+  const inner = mainLoopsWithin(outer);
+  if (inner.length === 0 || inner.some((loop) => loop.name !== "scf.for")) return undefined;
+  return outer.body.ops().find((op) => {
+    if (op.name !== "scf.if" || outer.defines(op.operands[0])) return false;
+    const guarded = op.regions[0].entry.ops();
+    return inner.every((loop) => guarded.some((member) => member.contains(loop)));
+  });
+}
+
+/** The condition may be poison if the loop does not run. It is frozen once, in front of every loop that it can leave. */
+function frozenCondition(condition: Value, loop: Operation): Value {
+  if (condition.op?.name === "llvm.freeze") return condition;
+  const around = enclosing(loop, (op) => op.has("loop"));
+  return around && !around.defines(condition)
+    ? frozenCondition(condition, around)
+    : CoreBuilder.before(loop).apply("llvm.freeze", [condition]);
+}
+
+function cloneTakingArm(builder: CoreBuilder, loop: Operation, guard: Operation, arm: number): Operation {
+  const copy = builder.clone(loop);
+  const branch = copy.body.ops()[loop.body.ops().indexOf(guard)];
+  const [block] = branch.regions[arm].blocks;
+  branch.replaceWith(block ? CoreBuilder.before(branch).cloneBody(block, new Mapping()) : []);
+  return copy;
+}
+
+function unswitchLoop(loop: Operation): boolean {
+  const isEligible = loop.name === "scf.for" && !loopVersion(loop) && loop.nested().length <= MAX_OPS;
+  const guard = isEligible ? guardOfInnerLoops(loop) : undefined;
+  if (!guard) return false;
+  const withInnerLoops = (builder: CoreBuilder): Value[] => cloneTakingArm(builder, loop, guard, 0).results;
+  const without = (builder: CoreBuilder): Value[] => {
+    const fallback = cloneTakingArm(builder, loop, guard, 1);
+    setLoopVersion(fallback, "fallback");
+    setLoopHints(fallback, []);
+    return fallback.results;
+  };
+  const condition = frozenCondition(guard.operands[0], loop);
+  loop.replaceWith(CoreBuilder.before(loop).ifThen(condition, withInnerLoops, without).results);
+  return true;
+}
+
+export const unswitch = definePass(
+  "unswitch",
+  "Lifts an invariant guard of an inner loop out of its nest.",
+  (fn, context) => {
+    const changed = context.options.vf === 1 ? [] : innermostFirst(fn).filter(unswitchLoop);
+    if (changed.length > 0) tidy(fn, context);
+  },
+);
