@@ -117,7 +117,7 @@ async function testTogether(recipes, settings, tally) {
   const functions = recipes.map(writeFunction);
   const original = parseMlir({ name: "random.mlir", text: functions.map((fn) => fn.text).join("\n") });
   const module = cloneOp(original);
-  const options = { ...settings, target: targets[settings.target], verifyEach: true };
+  const options = { ...settings, target: targets[settings.target], verifyEach: settings.verifyEach ?? true };
   const { remarks } = runPasses(module, defaultPipeline, options);
   lowerForBackend(module, settings.backend, options);
   const program = await backends[settings.backend](module);

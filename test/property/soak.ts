@@ -32,10 +32,11 @@ let failed = 0;
 
 for (let seed = Number(options.seed); seed < end && failed < Number(options.failures); ) {
   const batch = Math.floor(seed / BATCH);
+  // Verifying only at the end is twice as quick. A failure is shrunk with every pass verified.
   const settings = randomSettings(batch, options.backend);
   const recipes = [];
   while (seed < Math.min(end, (batch + 1) * BATCH)) recipes.push(randomRecipe(seed++, options.pattern));
-  for (const failure of await testLoops(recipes, settings, tally)) {
+  for (const failure of await testLoops(recipes, { ...settings, verifyEach: false }, tally)) {
     if (failed++ < Number(options.failures)) console.log(await reportFailure(failure, settings));
   }
   if (seed % 1000 === 0) console.error(`up to seed ${seed}: ${failed} failed`);
