@@ -10,7 +10,7 @@ import { endsOf, loopRegions } from "../../src/vplan/loop-plan.js";
 import { blocksOf, type PlanValue, type Recipe } from "../../src/vplan/plan.js";
 import { printRecipe } from "../../src/vplan/print.js";
 import type { PlanRecord } from "../../src/vplan/record.js";
-import { analyzeUniformity } from "../../src/vplan/uniformity.js";
+import { analyzeUniformity, type Uniformity } from "../../src/vplan/uniformity.js";
 import { spellScalar } from "./spell.js";
 
 type Row = LanesPayload["rows"][number];
@@ -25,6 +25,16 @@ function spellLane(lane: RuntimeValue, { type }: PlanValue): string {
   if (lane === POISON || !type) return "poison";
   if (!(lane instanceof Pointer)) return spellScalar(lane as Scalar, type);
   return lane.allocation ? `+${lane.address - BigInt(lane.allocation.base)}` : `0x${lane.address.toString(16)}`;
+}
+
+const PER_LANE = /^(REPLICATE|SCALAR-STEPS|PHI-PREDICATED-INSTRUCTION)$/;
+
+function formOf(value: PlanValue, facts: Uniformity): Row["form"] {
+  const { recipe } = value;
+  if (value.isConstant || recipe?.opcode === "broadcast") return "uniform";
+  if (facts.of(value).isSingleScalar || recipe?.opcode === "unpack" || PER_LANE.test(recipe?.kind ?? ""))
+    return "scalar";
+  return value.type === i1 ? "mask" : "vector";
 }
 
 export class LaneWatcher {
@@ -64,34 +74,35 @@ export class LaneWatcher {
     return this.lowered(value).flatMap((lowered) => this.seen.get(this.probes.get(lowered)) ?? []);
   }
 
+  private rowsOf(recipe: Recipe, mask: PlanValue | undefined, facts: Uniformity): Row[] {
+    const active = mask ? this.lanesOf(mask).map((lane) => lane !== 0n) : [];
+    const shown = recipe.opcode === "store" ? recipe.operands.slice(1) : recipe.results;
+    const lines = printRecipe(recipe).split("\n");
+    return shown.map((value, member) => {
+      const lanes = value.constant === undefined ? this.lanesOf(value) : [value.constant];
+      const isOneScalar = facts.of(value).onlyFirstLaneUsed && value.recipe?.kind === "SCALAR-STEPS";
+      return {
+        text: (lines[member + 1] ?? lines[0]).trim(),
+        form: formOf(value, facts),
+        values: lanes.slice(0, isOneScalar ? 1 : undefined).map((lane) => spellLane(lane, value)),
+        active: active.length > 1 ? active : undefined,
+        line: recipe.source?.location.line,
+      };
+    });
+  }
+
   /** Empty if the trip did not run. */
   rows(): Row[] {
+    if (this.trips <= this.trip) return [];
     const facts = analyzeUniformity(this.record.plan);
-    let branchMask: PlanValue | undefined;
-    const rows = this.recipes.flatMap((recipe): Row[] => {
-      if (recipe.kind === "BRANCH-ON-MASK") [branchMask] = recipe.operands;
-      const isPredicated =
-        recipe.kind === "PHI-PREDICATED-INSTRUCTION" || (branchMask !== undefined && recipe.opcode === "store");
-      const mask = isPredicated ? branchMask : recipe.mask;
-      if (isPredicated) branchMask = undefined;
-      const active = mask && this.lanesOf(mask).map((lane) => lane !== 0n);
-      const shown = recipe.opcode === "store" ? recipe.operands.slice(1) : recipe.results;
-      const lines = printRecipe(recipe).split("\n");
-      return shown.map((value, member): Row => {
-        const { isSingleScalar, onlyFirstLaneUsed } = facts.of(value);
-        const isOneScalar = isSingleScalar || (onlyFirstLaneUsed && recipe.kind === "SCALAR-STEPS");
-        const lanes = value.constant === undefined ? this.lanesOf(value) : [value.constant];
-        const wide =
-          value.recipe?.opcode === "broadcast" || value.isConstant ? "uniform" : value.type === i1 ? "mask" : "vector";
-        return {
-          text: (lines[member + 1] ?? lines[0]).trim(),
-          form: isOneScalar && !value.isConstant ? "scalar" : wide,
-          values: lanes.slice(0, isOneScalar ? 1 : undefined).map((lane) => spellLane(lane, value)),
-          active: active && active.length > 1 ? active : undefined,
-          line: recipe.source?.location.line,
-        };
-      });
+    const rows = this.recipes.flatMap((recipe, position) => {
+      // A replicate region is a branch, a recipe and its phis; a result shows at its phi.
+      const branch = this.recipes.findLast((earlier, at) => at < position && earlier.kind === "BRANCH-ON-MASK");
+      const isGuarded = branch !== undefined && branch === this.recipes[position - 1];
+      if (isGuarded && recipe.results.length > 0) return [];
+      const isPredicated = isGuarded || recipe.kind === "PHI-PREDICATED-INSTRUCTION";
+      return this.rowsOf(recipe, isPredicated ? branch?.operands[0] : recipe.mask, facts);
     });
-    return this.trips > this.trip ? rows.filter(({ values }) => values.length > 0) : [];
+    return rows.filter(({ values }) => values.length > 0);
   }
 }
