@@ -28,6 +28,8 @@ export function mayInterrupt(op: Operation): boolean {
 
 /** The regions whose code sees the values around the op and runs as written. */
 export function openRegions(op: Operation): readonly Region[] {
+  // The op in a `vector.mask` means something else without its mask, and must stay alone in its region.
+  if (op.name === "vector.mask") return [];
   const isOpen = op.definition !== undefined && !op.has("isolated") && !op.has("graphRegions");
   return isOpen ? op.regions : [];
 }

@@ -1,0 +1,88 @@
+/**
+ * Turns the `llvm` dialect's arithmetic and branches into the ops that stand for them when LLVM IR is read.
+ *
+ *   llvm.add %a, %b overflow<nsw>   =>   arith.addi %a, %b overflow<nsw>
+ */
+import type { CoreBuilder } from "../../dialects/core-builder.js";
+import { binaryOps, castOps, flaggedIntrinsics, lanewiseIntrinsics, reductionKinds } from "../../dialects/llvm/equivalents.js";
+import { overflowCases } from "../../dialects/llvm/instruction-ops.js";
+import { type Attribute, denseAttr, enumAttr, integerAttr, integersAttr } from "../../ir/attributes.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { index, isInteger, laneType } from "../../ir/types.js";
+import { definePass } from "../pass.js";
+import { type Rewrite, rewriteOps } from "./rewrite.js";
+
+/** The flags that have the same meaning on the new op. Dropping the others only takes promises back. */
+function flagsOf(op: Operation): Record<string, Attribute | undefined> {
+  const overflow = overflowCases[op.integer("overflowFlags") ?? 0];
+  const fast = op.attribute("fastmathFlags", "enum")?.cases ?? [];
+  return {
+    overflowFlags: overflow.length > 0 ? enumAttr("arith.overflow", overflow) : undefined,
+    fastmath: fast.length > 0 && op.name !== "llvm.select" ? enumAttr("arith.fastmath", fast) : undefined,
+    isExact: op.attributes.get("isExact"),
+    "lanebook.disjoint": op.attributes.get("isDisjoint"),
+    "lanebook.nneg": op.attributes.get("nonNeg"),
+    predicate: op.attributes.get("predicate"),
+  };
+}
+
+function renamed(name: string): Rewrite {
+  return (op, builder) => builder.value(name, op.operands, op.result.type, flagsOf(op));
+}
+
+function branch(name: string): Rewrite {
+  return ({ operands, attributes, successors }, builder) =>
+    builder.create(name, { operands, attributes, successors }).results;
+}
+
+function reduction(kind: string): Rewrite {
+  return (op, builder) => {
+    const attributes = { kind: enumAttr("vector.kind", [kind]), ...flagsOf(op) };
+    return builder.value("vector.reduction", op.operands.toReversed(), op.result.type, attributes);
+  };
+}
+
+/** MLIR's lowerings leave `index` as the type of the number in an integer constant. */
+const constant: Rewrite = (op, builder) => {
+  const { type } = op.result;
+  const value = op.attributes.get("value");
+  if (value?.kind === "integer" && isInteger(type)) return builder.constant(value.value, type);
+  if (value?.kind === "float" && value.type === type) return builder.constantFrom(value, type);
+  if (value?.kind !== "dense" || type.kind !== "vector") return undefined;
+  const lanes = value.elements.map((lane) => (lane.kind === "integer" ? integerAttr(lane.value, type.element) : lane));
+  return builder.constantFrom(denseAttr(type, lanes), type);
+};
+
+const laneNumber = (builder: CoreBuilder, position: Value): Value => builder.resize(position, index, "unsigned");
+
+const rewrites: Record<string, Rewrite> = {
+  "llvm.mlir.constant": constant,
+  "llvm.mlir.poison": (op, builder) => builder.poison(op.result.type),
+  "llvm.fneg": renamed("arith.negf"),
+  "llvm.fcmp": renamed("arith.cmpf"),
+  "llvm.select": renamed("arith.select"),
+  "llvm.icmp": (op, builder) => isInteger(laneType(op.operands[0].type)) ? renamed("arith.cmpi")(op, builder) : undefined,
+  "llvm.extractelement": ({ operands: [vector, position] }, builder) => builder.extractLane(vector, laneNumber(builder, position)),
+  "llvm.insertelement": ({ operands: [vector, value, position] }, builder) => builder.insertLane(value, vector, laneNumber(builder, position)),
+  "llvm.shufflevector": (op, builder) => builder.value("vector.shuffle", op.operands, op.result.type, { mask: integersAttr(op.integers("mask")) }),
+};
+for (const name of ["br", "cond_br", "switch"]) rewrites[`llvm.${name}`] = branch(`cf.${name}`);
+for (const [name, kind] of reductionKinds) rewrites[`llvm.intr.vector.reduce.${name}`] = reduction(kind);
+for (const [prefix, equivalents] of [
+  ["llvm", [...binaryOps, ...castOps]],
+  ["llvm.intr", [...lanewiseIntrinsics, ...flaggedIntrinsics]],
+] as const) {
+  for (const [name, equivalent] of equivalents) {
+    if (!equivalent.startsWith("llvm.")) rewrites[`${prefix}.${name}`] = renamed(equivalent);
+  }
+}
+
+export function raiseInstructions(fn: Operation): void {
+  rewriteOps(fn, rewrites);
+}
+
+export const raiseLlvm = definePass(
+  "raise-llvm",
+  "Turns the llvm dialect's arithmetic and branches into arith, math, vector and cf ops.",
+  raiseInstructions,
+);
