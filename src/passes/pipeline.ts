@@ -18,6 +18,7 @@ import { lowerParallel } from "./lower/lower-parallel.js";
 import { lowerPrint } from "./lower/lower-print.js";
 import { lowerMemref } from "./lower/memref/index.js";
 import { raiseLibm } from "./lower/raise-libm.js";
+import { raiseLlvm } from "./lower/raise-llvm.js";
 import { resolveScopes } from "./lower/resolve-scopes.js";
 import { lowerVector } from "./lower/vector/index.js";
 import type { Pass } from "./pass.js";
@@ -36,6 +37,7 @@ import { foldStructuredGep, padObjects } from "./structured-gep/index.js";
 
 export const defaultPipeline: readonly Pass[] = [
   // From the input to counted loops.
+  raiseLlvm, // No other pass knows the `llvm` dialect's arithmetic and branches.
   identifyLoops, // Before anything copies a loop, so that each has one verdict.
   padObjects, // Before any pass reads a size or an offset.
   promoteAllocas, // Before `inline` measures callees and looks for their stack memory.

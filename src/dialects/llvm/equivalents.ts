@@ -48,4 +48,3 @@ export const reductionKinds = new Map(
      fminimum:minimumf fmaximum:maximumf`,
   ).map(([name, kind]) => [name, kind.slice(1)]),
 );
-

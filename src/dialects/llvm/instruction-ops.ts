@@ -3,8 +3,33 @@ import { integerAttr } from "../../ir/attributes.js";
 import { defineOp } from "../../ir/definition.js";
 import { i1, i32, laneCount, laneWidth, type Type, vectorType } from "../../ir/types.js";
 import { floatPredicates } from "../accessors.js";
-import { type Clause, callForm, conversion, type Form, fixedIntegers, floats, form, predicateOf, sameOperands, type Typing } from "../arithmetic/forms.js";
-import { type AttributeRule, anyType, declare, elementOf, type KnownTypes, integersAttribute, keywordAttribute, lanesOf, parseChoice, sameAs, signlessInteger, typeWhere, unitAttribute } from "../syntax/index.js";
+import {
+  type Clause,
+  callForm,
+  conversion,
+  type Form,
+  fixedIntegers,
+  floats,
+  form,
+  predicateOf,
+  sameOperands,
+  type Typing,
+} from "../arithmetic/forms.js";
+import {
+  type AttributeRule,
+  anyType,
+  declare,
+  elementOf,
+  integersAttribute,
+  type KnownTypes,
+  keywordAttribute,
+  lanesOf,
+  parseChoice,
+  sameAs,
+  signlessInteger,
+  typeWhere,
+  unitAttribute,
+} from "../syntax/index.js";
 import { check } from "./checks.js";
 import { binaryOps, castOps, flaggedIntrinsics, lanewiseIntrinsics, reductionKinds, words } from "./equivalents.js";
 
@@ -27,7 +52,11 @@ const overflowBits: AttributeRule = {
 };
 
 const overflow: Clause = { name: "overflowFlags?", rule: overflowBits, format: "{overflow$overflowFlags}" };
-const flag = (word: string, name: string): Clause => ({ name: `${name}?`, rule: unitAttribute, format: `{${word} $${name}}` });
+const flag = (word: string, name: string): Clause => ({
+  name: `${name}?`,
+  rule: unitAttribute,
+  format: `{${word} $${name}}`,
+});
 
 const flagged = new Map<string, Parameters<typeof form>[1]>();
 for (const name of words("add sub mul shl trunc")) flagged.set(name, { clauses: [overflow] });
@@ -56,11 +85,14 @@ const predicateWords = floatPredicates.map((word) => (word === "false" || word =
 const predicate = { name: "predicate", rule: keywordAttribute(predicateWords, { quoted: true }), format: "$predicate" };
 define("fcmp", form(predicateOf(2, floats), { leading: predicate }));
 
-define("select", form({
-  operands: { condition: lanesOf(typeWhere("i1", (type) => type === i1)), lhs: anyType, rhs: sameAs("lhs") },
-  results: { result: sameAs("lhs") },
-  format: ": type($condition), type($lhs)",
-}));
+define(
+  "select",
+  form({
+    operands: { condition: lanesOf(typeWhere("i1", (type) => type === i1)), lhs: anyType, rhs: sameAs("lhs") },
+    results: { result: sameAs("lhs") },
+    format: ": type($condition), type($lhs)",
+  }),
+);
 
 const twoOperands = words("atan2 pow copysign minnum maxnum minimum maximum smin smax umin umax");
 const onIntegers = words("ctpop smin smax umin umax");
@@ -85,32 +117,41 @@ for (const name of reductionKinds.keys()) {
   define(`intr.vector.reduce.${name}`, { verify, syntax: /^fm(in|ax)/.test(name) ? syntax : undefined });
 }
 
-define("extractelement", declare({
-  operands: { vector, position: signlessInteger },
-  results: { result: lane },
-  format: "$vector[$position : type($position)] attr-dict : type($vector)",
-}));
+define(
+  "extractelement",
+  declare({
+    operands: { vector, position: signlessInteger },
+    results: { result: lane },
+    format: "$vector[$position : type($position)] attr-dict : type($vector)",
+  }),
+);
 
-define("insertelement", declare({
-  operands: { vector, value: lane, position: signlessInteger },
-  results: { result: sameAs("vector") },
-  format: "$value, $vector[$position : type($position)] attr-dict : type($vector)",
-}));
+define(
+  "insertelement",
+  declare({
+    operands: { vector, value: lane, position: signlessInteger },
+    results: { result: sameAs("vector") },
+    format: "$value, $vector[$position : type($position)] attr-dict : type($vector)",
+  }),
+);
 
 function shuffledType(known: KnownTypes): Type | undefined {
   const [type] = known.types("vector") ?? [];
   const mask = known.attribute("mask");
   if (type?.kind !== "vector" || mask?.kind !== "denseArray" || mask.elements.length === 0) return undefined;
-  return vectorType([mask.elements.length], type.element, type.scalable);
+  return vectorType([mask.elements.length], type.element, [...type.scalable]);
 }
 
-define("shufflevector", declare({
+define(
+  "shufflevector",
+  declare({
     operands: { vector, other: sameAs("vector") },
     attributes: { mask: integersAttribute(i32) },
     results: { result: { derive: shuffledType } },
     format: "$vector, $other $mask attr-dict : type($vector)",
     verify(op, { vector: [{ type }] }) {
-      const isLane = (position: number): boolean => position >= -1 && position < 2 * laneCount(type);
+      const isLane = (position: bigint): boolean => position >= -1 && position < 2 * laneCount(type);
       check(op, op.integers("mask").every(isLane), "picks a lane that its operands do not have");
     },
-}));
+  }),
+);

@@ -1,18 +1,7 @@
 /** What the reader and the printer both know: how LLVM's words map to ops and attributes. */
+import { pairs, words } from "../../dialects/llvm/equivalents.js";
 import type { Location } from "../../ir/location.js";
 import { bf16, f16, f32, f64, floatType, opaqueType, type Type } from "../../ir/types.js";
-
-export function words(text: string): Set<string> {
-  return new Set(text.trim().split(/\s+/));
-}
-
-/** From `a:b c:d`. A word without a colon maps to itself. Values get the prefix. */
-function pairs(prefix: string, text: string): [string, string][] {
-  return Array.from(words(text), (pair) => {
-    const [from, to = from] = pair.split(":");
-    return [from, `${prefix}.${to}`];
-  });
-}
 
 /** Where two keys have one value, the first is the one that is printed. */
 export function inverse<Key, Value>(map: ReadonlyMap<Key, Value>): Map<Value, Key> {
@@ -34,45 +23,8 @@ export const primitiveTypes = new Map<string, Type>([
 
 export const voidType = opaqueType("!llvm.void");
 
-export const binaryOps = new Map(
-  pairs(
-    "arith",
-    `add:addi sub:subi mul:muli sdiv:divsi udiv:divui srem:remsi urem:remui shl:shli lshr:shrui ashr:shrsi
-     and:andi or:ori xor:xori fadd:addf fsub:subf fmul:mulf fdiv:divf frem:remf`,
-  ),
-);
-
-export const castOps = new Map([
-  ...pairs("arith", "trunc:trunci zext:extui sext:extsi fptrunc:truncf fpext:extf fptoui fptosi uitofp sitofp"),
-  ...pairs("llvm", "ptrtoint inttoptr addrspacecast bitcast"),
-]);
-
-/** Intrinsics whose operands and result all have one type, by the name between `llvm.` and the type suffix. */
-export const lanewiseIntrinsics = new Map([
-  ...pairs(
-    "math",
-    `fabs:absf sqrt sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 log log2 log10 pow:powf floor ceil
-     trunc round roundeven rint:roundeven nearbyint:roundeven copysign fma ctpop`,
-  ),
-  ...pairs("arith", "minnum:minnumf maxnum:maxnumf minimum:minimumf maximum:maximumf"),
-  ...pairs("arith", "smin:minsi smax:maxsi umin:minui umax:maxui"),
-  ...pairs("llvm.intr", "fmuladd fshl fshr bswap bitreverse sadd.sat uadd.sat ssub.sat usub.sat"),
-]);
-
-/** Their last operand says whether one input gives poison. The ops always give a value, which refines both. */
-export const flaggedIntrinsics = new Map(pairs("math", "abs:absi ctlz cttz"));
-
 /** Functions of the C library that have an op but no intrinsic. */
 export const libraryOps = new Map(pairs("math", "erf erfc cbrt expm1 log1p asinh acosh atanh"));
-
-/** From `llvm.vector.reduce.*` to the case of `#vector.kind`. */
-export const reductionKinds = new Map(
-  pairs(
-    "",
-    `add mul and or xor smin:minsi smax:maxsi umin:minui umax:maxui fadd:add fmul:mul fmin:minnumf fmax:maxnumf
-     fminimum:minimumf fmaximum:maximumf`,
-  ).map(([name, kind]) => [name, kind.slice(1)]),
-);
 
 export const fastMathFlags = words("reassoc nnan ninf nsz arcp contract afn fast");
 

@@ -4,11 +4,17 @@
  *   llvm.add %a, %b overflow<nsw>   =>   arith.addi %a, %b overflow<nsw>
  */
 import type { CoreBuilder } from "../../dialects/core-builder.js";
-import { binaryOps, castOps, flaggedIntrinsics, lanewiseIntrinsics, reductionKinds } from "../../dialects/llvm/equivalents.js";
+import {
+  binaryOps,
+  castOps,
+  flaggedIntrinsics,
+  lanewiseIntrinsics,
+  reductionKinds,
+} from "../../dialects/llvm/equivalents.js";
 import { overflowCases } from "../../dialects/llvm/instruction-ops.js";
 import { type Attribute, denseAttr, enumAttr, integerAttr, integersAttr } from "../../ir/attributes.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { index, isInteger, laneType } from "../../ir/types.js";
+import { index, isInteger, laneCount, laneType } from "../../ir/types.js";
 import { definePass } from "../pass.js";
 import { type Rewrite, rewriteOps } from "./rewrite.js";
 
@@ -49,8 +55,12 @@ const constant: Rewrite = (op, builder) => {
   if (value?.kind === "integer" && isInteger(type)) return builder.constant(value.value, type);
   if (value?.kind === "float" && value.type === type) return builder.constantFrom(value, type);
   if (value?.kind !== "dense" || type.kind !== "vector") return undefined;
-  const lanes = value.elements.map((lane) => (lane.kind === "integer" ? integerAttr(lane.value, type.element) : lane));
-  return builder.constantFrom(denseAttr(type, lanes), type);
+  const { element } = type;
+  const lanes = value.elements.map((lane) =>
+    lane.kind === "integer" && isInteger(element) ? integerAttr(lane.value, element) : lane,
+  );
+  const fits = [1, laneCount(type)].includes(lanes.length) && lanes.every((lane) => lane.type === element);
+  return fits ? builder.constantFrom(denseAttr(type, lanes), type) : undefined;
 };
 
 const laneNumber = (builder: CoreBuilder, position: Value): Value => builder.resize(position, index, "unsigned");
@@ -61,10 +71,14 @@ const rewrites: Record<string, Rewrite> = {
   "llvm.fneg": renamed("arith.negf"),
   "llvm.fcmp": renamed("arith.cmpf"),
   "llvm.select": renamed("arith.select"),
-  "llvm.icmp": (op, builder) => isInteger(laneType(op.operands[0].type)) ? renamed("arith.cmpi")(op, builder) : undefined,
-  "llvm.extractelement": ({ operands: [vector, position] }, builder) => builder.extractLane(vector, laneNumber(builder, position)),
-  "llvm.insertelement": ({ operands: [vector, value, position] }, builder) => builder.insertLane(value, vector, laneNumber(builder, position)),
-  "llvm.shufflevector": (op, builder) => builder.value("vector.shuffle", op.operands, op.result.type, { mask: integersAttr(op.integers("mask")) }),
+  "llvm.icmp": (op, builder) =>
+    isInteger(laneType(op.operands[0].type)) ? renamed("arith.cmpi")(op, builder) : undefined,
+  "llvm.extractelement": ({ operands: [vector, position] }, builder) =>
+    builder.extractLane(vector, laneNumber(builder, position)),
+  "llvm.insertelement": ({ operands: [vector, value, position] }, builder) =>
+    builder.insertLane(value, vector, laneNumber(builder, position)),
+  "llvm.shufflevector": (op, builder) =>
+    builder.value("vector.shuffle", op.operands, op.result.type, { mask: integersAttr(op.integers("mask")) }),
 };
 for (const name of ["br", "cond_br", "switch"]) rewrites[`llvm.${name}`] = branch(`cf.${name}`);
 for (const [name, kind] of reductionKinds) rewrites[`llvm.intr.vector.reduce.${name}`] = reduction(kind);

@@ -12,7 +12,8 @@ import {
   type Type,
   withLaneType,
 } from "../../../ir/types.js";
-import { binaryOps, castOps, flaggedIntrinsics, inverse, lanewiseIntrinsics, libraryOps } from "../vocabulary.js";
+import { binaryOps, castOps, flaggedIntrinsics, lanewiseIntrinsics } from "../../../dialects/llvm/equivalents.js";
+import { inverse, libraryOps } from "../vocabulary.js";
 import { type Emitter, flagsOf, type Operand, type OpPrinter, poison } from "./emitter.js";
 import { spaced } from "./spelling.js";
 

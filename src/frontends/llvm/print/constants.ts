@@ -8,7 +8,7 @@ import {
 } from "../../../dialects/llvm/constants.js";
 import { type FloatAttr, floatAttr, type NumberAttr } from "../../../ir/attributes.js";
 import { f64, type Type } from "../../../ir/types.js";
-import { castOps } from "../vocabulary.js";
+import { castOps } from "../../../dialects/llvm/equivalents.js";
 import type { ModulePrinter } from "./context.js";
 import { quoteBytes, spaced, spellName } from "./spelling.js";
 

@@ -2,7 +2,8 @@
 import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
 import type { Operation } from "../../../ir/operation.js";
 import { i32, i64, laneCount, laneType, type Type, vectorType, withLaneType } from "../../../ir/types.js";
-import { inverse, reductionKinds } from "../vocabulary.js";
+import { reductionKinds } from "../../../dialects/llvm/equivalents.js";
+import { inverse } from "../vocabulary.js";
 import { type Emitter, flagsOf, type Operand, type OpPrinter, poison } from "./emitter.js";
 
 const reductionNames = inverse(reductionKinds);

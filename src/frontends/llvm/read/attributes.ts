@@ -9,7 +9,8 @@ import {
   typeAttr,
   unitAttr,
 } from "../../../ir/attributes.js";
-import { extra, parameterAttributes, words } from "../vocabulary.js";
+import { words } from "../../../dialects/llvm/equivalents.js";
+import { extra, parameterAttributes } from "../vocabulary.js";
 import type { Reader } from "./reader.js";
 import { readType } from "./types.js";
 

@@ -14,7 +14,8 @@ import {
 import type { Operation, Value } from "../../../ir/operation.js";
 import { signatureOf } from "../../../ir/symbols.js";
 import { i32, type LlvmFunctionType, llvmFunctionType, opaqueType, pointerType, type Type } from "../../../ir/types.js";
-import { extra, fastMathFlags, voidType, words } from "../vocabulary.js";
+import { words } from "../../../dialects/llvm/equivalents.js";
+import { extra, fastMathFlags, voidType } from "../vocabulary.js";
 import {
   effectsAllowedBy,
   type ParameterAttributes,

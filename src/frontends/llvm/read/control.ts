@@ -2,7 +2,8 @@
 import { denseAttr, type NumberAttr } from "../../../ir/attributes.js";
 import type { Jump } from "../../../ir/operation.js";
 import { opaqueType, vectorType } from "../../../ir/types.js";
-import { voidType, words } from "../vocabulary.js";
+import { words } from "../../../dialects/llvm/equivalents.js";
+import { voidType } from "../vocabulary.js";
 import type { Body } from "./body.js";
 import { readTypedConstant } from "./constants.js";
 import { each, type InstructionReader } from "./instructions.js";

@@ -5,7 +5,8 @@ import { FUNCTION_ATTRIBUTES, linkages, stringsAttr } from "../../../dialects/ll
 import { type Attribute, enumAttr, integerAttr, typeAttr, unitAttr } from "../../../ir/attributes.js";
 import { Block, Operation, Region } from "../../../ir/operation.js";
 import { i32, llvmFunctionType, pointerType } from "../../../ir/types.js";
-import { extra, functionConstants, words } from "../vocabulary.js";
+import { words } from "../../../dialects/llvm/equivalents.js";
+import { extra, functionConstants } from "../vocabulary.js";
 import { type Attachments, readAttachment } from "./attachments.js";
 import { parameterList, readCallingConvention, readFunctionAttributes, readParameterAttributes } from "./attributes.js";
 import { readConstant, readTypedConstant } from "./constants.js";

@@ -16,7 +16,8 @@ import {
   withLaneType,
 } from "../../../ir/types.js";
 import { describeType } from "../print/types.js";
-import { binaryOps, castOps, fastMathFlags, orderings, voidType, words } from "../vocabulary.js";
+import { binaryOps, castOps, words } from "../../../dialects/llvm/equivalents.js";
+import { fastMathFlags, orderings, voidType } from "../vocabulary.js";
 import type { Body } from "./body.js";
 import { readTypedConstant } from "./constants.js";
 import { unquote } from "./lexer.js";

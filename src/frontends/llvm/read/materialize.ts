@@ -15,7 +15,7 @@ import { fail, required } from "../../../ir/diagnostics.js";
 import type { Value } from "../../../ir/operation.js";
 import { laneType, structuralKey, type Type } from "../../../ir/types.js";
 import { describeType } from "../print/types.js";
-import { binaryOps, castOps } from "../vocabulary.js";
+import { binaryOps, castOps } from "../../../dialects/llvm/equivalents.js";
 import { buildBinary, buildCast, buildCompare, buildGep } from "./operations.js";
 
 /** Makes each constant once. */

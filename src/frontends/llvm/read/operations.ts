@@ -6,7 +6,8 @@ import { type Attribute, enumAttr, integerAttr, unitAttr } from "../../../ir/att
 import { fail, required } from "../../../ir/diagnostics.js";
 import type { Value } from "../../../ir/operation.js";
 import { i1, i32, laneType, type Type, withLaneType } from "../../../ir/types.js";
-import { binaryOps, castOps, extra, fastMathFlags, unitFlags } from "../vocabulary.js";
+import { binaryOps, castOps } from "../../../dialects/llvm/equivalents.js";
+import { extra, fastMathFlags, unitFlags } from "../vocabulary.js";
 
 const gepBits = new Map<string, number>(Object.entries(gepFlags));
 const hasOwnFastMath = /^(math\.|vector\.reduction|arith\.(\w+f$))/;
