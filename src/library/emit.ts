@@ -5,6 +5,7 @@ import { isExternallyVisible } from "../dialects/llvm/functions.js";
 import type { Operation } from "../ir/operation.js";
 import { lowerForBackend } from "../passes/lower/index.js";
 import { type Format, targetOf } from "./choices.js";
+import { linkLibc } from "./libc/index.js";
 import { passOptions } from "./optimize.js";
 
 const backends: Record<BackendName, () => Promise<Backend>> = {
@@ -52,5 +53,6 @@ export async function load(
   { entries, ...options }: RunOptions & { entries?: string[] } = {},
 ): Promise<Program> {
   const compile = await backends[backend]();
+  await linkLibc(module, backend);
   return compile(lower(module, backend, entries), options);
 }

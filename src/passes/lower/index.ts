@@ -1,12 +1,13 @@
 import { isExternallyVisible } from "../../dialects/llvm/functions.js";
 import { DiagnosticError } from "../../ir/diagnostics.js";
 import type { Operation } from "../../ir/operation.js";
-import { hasBody, symbolTable } from "../../ir/symbols.js";
+import { definedFunctions, hasBody, symbolTable } from "../../ir/symbols.js";
 import { runPasses } from "../driver.js";
 import { defineReadableBytes } from "../loops/readable-bytes.js";
 import type { Pass, PassOptions } from "../pass.js";
 import { raiseCfg } from "../structure/raise-cfg.js";
 import { lowerStructuredGep } from "../structured-gep/index.js";
+import { dropPrefetches } from "./drop-prefetches.js";
 import { expandArith } from "./expand-arith.js";
 import { inlineRegions } from "./inline-regions.js";
 import { lowerAffine } from "./lower-affine.js";
@@ -15,9 +16,11 @@ import { lowerIndirectCalls } from "./lower-indirect-calls.js";
 import { lowerParallel } from "./lower-parallel.js";
 import { lowerPrint } from "./lower-print.js";
 import { lowerScf } from "./lower-scf.js";
+import { lowerStdout, mergeStreams } from "./lower-streams.js";
 import { expandMath } from "./math/index.js";
 import { lowerMemref } from "./memref/index.js";
 import { isMemrefPrinter } from "./memref/printers.js";
+import { raiseInstructions } from "./raise-llvm.js";
 import { valuesOf } from "./rewrite.js";
 import { checkScopes, eraseMarkers } from "./scope-markers.js";
 import { checkCore, dropSymbols, reachableSymbols } from "./support.js";
@@ -37,9 +40,19 @@ type Destination = "interp" | "wasm" | "native" | "llvm";
 const forMachines = [widenCounters, lowerStructuredGep];
 
 const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
-  interp: [defineReadableBytes],
-  wasm: [raiseCfg, inlineRegions, ...forMachines, expandArith, expandHalves, expandMath, expandIntegers],
-  native: [defineReadableBytes, ...forMachines, expandMath, lowerScf],
+  interp: [mergeStreams, defineReadableBytes],
+  wasm: [
+    mergeStreams,
+    dropPrefetches,
+    raiseCfg,
+    inlineRegions,
+    ...forMachines,
+    expandArith,
+    expandHalves,
+    expandMath,
+    expandIntegers,
+  ],
+  native: [lowerStdout, defineReadableBytes, ...forMachines, expandMath, lowerScf],
   llvm: [defineReadableBytes, widenCounters, lowerScf],
 };
 
@@ -73,6 +86,7 @@ export function lowerForBackend(module: Operation, backend: Destination, options
   };
   // An entry that does not exist is for the backend to report, with the names that do.
   if (options.entries && roots().length === options.entries.length) for (const op of unneeded()) op.erase();
+  for (const fn of definedFunctions(module)) raiseInstructions(fn);
   if (backend !== "llvm") eraseMarkers(module);
   if (backend !== "interp" || !module.nested().every(isInterpretedAsWritten)) runPasses(module, toCore, options);
 

@@ -42,7 +42,7 @@ export class Runtime {
 
   call(builder: CoreBuilder, name: string, args: readonly Value[] = [], results: readonly Type[] = []): Value[] {
     const inputs = args.map((value) => value.type);
-    const callee = this.symbols.get(name) ?? this.declare(builder, name, inputs, results);
+    const callee = this.symbols.get(name) ?? this.declare(builder, name, llvmFunctionType(inputs, results));
     const signature = callee.has("function") ? signatureOf(callee) : undefined;
     if (!signature || !sameTypes(signature.inputs, inputs) || !sameTypes(signature.results, results)) {
       const message = `this op needs the runtime's @${name}, but the module gives that name another type`;
@@ -69,8 +69,8 @@ export class Runtime {
     return new CoreBuilder(source, this.module.body);
   }
 
-  private declare(builder: CoreBuilder, name: string, inputs: readonly Type[], results: readonly Type[]): Operation {
-    const attributes = { sym_name: stringAttr(name), function_type: typeAttr(llvmFunctionType(inputs, results)) };
+  declare(builder: CoreBuilder, name: string, type: Type): Operation {
+    const attributes = { sym_name: stringAttr(name), function_type: typeAttr(type) };
     const declaration = this.atEnd(builder).create("llvm.func", { attributes, regions: [new Region()] });
     this.symbols.set(name, declaration);
     return declaration;

@@ -1,5 +1,6 @@
 /** Gives every loop of the input its id and its verdict, in the order of the text, before any pass moves or copies it. */
 import { type CfgLoop, findCfgLoops } from "../../analysis/cfg-loops.js";
+import { checkLimit } from "../../ir/limits.js";
 import type { Location } from "../../ir/location.js";
 import type { Block, Operation, Region } from "../../ir/operation.js";
 import { symbolName } from "../../ir/symbols.js";
@@ -37,7 +38,10 @@ function identifyIn(region: Region, register: Register): void {
   const byHeader = new Map(loops.map((loop) => [loop.header, loop]));
   for (const block of [...region.blocks]) {
     const loop = byHeader.get(block);
-    if (loop) register(carriersOf(loop, loopOf), locationOf(loop));
+    if (loop) {
+      checkLimit("nestingDepth", loop.depth, locationOf(loop));
+      register(carriersOf(loop, loopOf), locationOf(loop));
+    }
     for (const op of block.ops()) {
       if (op.has("loop")) register([op], op.location);
       for (const inner of op.regions) identifyIn(inner, register);

@@ -1,5 +1,6 @@
 /** The ops of `arith` and `math`. Those that LLVM lacks are spelled out. */
 import { floatPredicate, integerPredicate } from "../../../dialects/accessors.js";
+import { binaryOps, castOps, flaggedIntrinsics, lanewiseIntrinsics } from "../../../dialects/llvm/equivalents.js";
 import type { Operation } from "../../../ir/operation.js";
 import {
   f32,
@@ -12,7 +13,6 @@ import {
   type Type,
   withLaneType,
 } from "../../../ir/types.js";
-import { binaryOps, castOps, flaggedIntrinsics, lanewiseIntrinsics } from "../../../dialects/llvm/equivalents.js";
 import { inverse, libraryOps } from "../vocabulary.js";
 import { type Emitter, flagsOf, type Operand, type OpPrinter, poison } from "./emitter.js";
 import { spaced } from "./spelling.js";

@@ -6,9 +6,9 @@ import {
   membersOf,
   type TypedConstant,
 } from "../../../dialects/llvm/constants.js";
+import { castOps } from "../../../dialects/llvm/equivalents.js";
 import { type FloatAttr, floatAttr, type NumberAttr } from "../../../ir/attributes.js";
 import { f64, type Type } from "../../../ir/types.js";
-import { castOps } from "../../../dialects/llvm/equivalents.js";
 import type { ModulePrinter } from "./context.js";
 import { quoteBytes, spaced, spellName } from "./spelling.js";
 

@@ -1,8 +1,9 @@
 /** The ops on one-dimensional vectors, and on structs and arrays. */
+
+import { reductionKinds } from "../../../dialects/llvm/equivalents.js";
 import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
 import type { Operation } from "../../../ir/operation.js";
 import { i32, i64, laneCount, laneType, type Type, vectorType, withLaneType } from "../../../ir/types.js";
-import { reductionKinds } from "../../../dialects/llvm/equivalents.js";
 import { inverse } from "../vocabulary.js";
 import { type Emitter, flagsOf, type Operand, type OpPrinter, poison } from "./emitter.js";
 

@@ -1,5 +1,6 @@
 /** `call`, `invoke` and `callbr`. */
 import { SCOPE_DECLARATION } from "../../../dialects/llvm/alias-tags.js";
+import { words } from "../../../dialects/llvm/equivalents.js";
 import { CALL_EFFECTS, FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../../../dialects/llvm/functions.js";
 import { sameTypes } from "../../../dialects/syntax/index.js";
 import {
@@ -14,7 +15,6 @@ import {
 import type { Operation, Value } from "../../../ir/operation.js";
 import { signatureOf } from "../../../ir/symbols.js";
 import { i32, type LlvmFunctionType, llvmFunctionType, opaqueType, pointerType, type Type } from "../../../ir/types.js";
-import { words } from "../../../dialects/llvm/equivalents.js";
 import { extra, fastMathFlags, voidType } from "../vocabulary.js";
 import {
   effectsAllowedBy,

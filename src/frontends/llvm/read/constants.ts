@@ -8,6 +8,7 @@ import {
   undefConstant,
   zeroConstant,
 } from "../../../dialects/llvm/constants.js";
+import { binaryOps, castOps, words } from "../../../dialects/llvm/equivalents.js";
 import {
   type Attribute,
   arrayAttr,
@@ -20,7 +21,6 @@ import {
 } from "../../../ir/attributes.js";
 import { type FloatType, f64, i1, i8, ptr, type Type, tensorType } from "../../../ir/types.js";
 import { describeType } from "../print/types.js";
-import { binaryOps, castOps, words } from "../../../dialects/llvm/equivalents.js";
 import { bytesOf, nameOf, type Token } from "./lexer.js";
 import type { Reader } from "./reader.js";
 import { readValueType } from "./types.js";

@@ -1,8 +1,9 @@
 /** Branches, returns, and the instructions of exception handling, which are kept as text. */
+
+import { words } from "../../../dialects/llvm/equivalents.js";
 import { denseAttr, type NumberAttr } from "../../../ir/attributes.js";
 import type { Jump } from "../../../ir/operation.js";
 import { opaqueType, vectorType } from "../../../ir/types.js";
-import { words } from "../../../dialects/llvm/equivalents.js";
 import { voidType } from "../vocabulary.js";
 import type { Body } from "./body.js";
 import { readTypedConstant } from "./constants.js";

@@ -98,6 +98,14 @@ function isInClass(builder: CoreBuilder, value: Value, mask: bigint | undefined)
   return tests.reduce((a, b) => builder.or(a, b));
 }
 
+/** The fraction and the whole part, both with the sign of the value. An infinity has no fraction. */
+function splitAtPoint(builder: CoreBuilder, value: Value): Value[] {
+  const whole = builder.apply("math.trunc", [value]);
+  const rest = builder.apply("arith.subf", [value, whole]);
+  const fraction = builder.select(builder.cmpf("oeq", value, whole), builder.constant(0, value.type), rest);
+  return [builder.apply("math.copysign", [fraction, value]), whole];
+}
+
 export function expandIntrinsic(
   builder: CoreBuilder,
   name: string,
@@ -110,6 +118,7 @@ export function expandIntrinsic(
   if (name === "sincos") {
     return pairOf(builder, [builder.apply("math.sin", [first]), builder.apply("math.cos", [first])], type);
   }
+  if (name === "modf" && hasLanesOf("float", first.type)) return pairOf(builder, splitAtPoint(builder, first), type);
   if (!haveSameShape(first.type, type)) return undefined;
   if (name === "scmp" || name === "ucmp") return threeWayCompare(builder, name === "scmp" ? "s" : "u", args, type);
   if (IDENTITY.test(name)) return builder.value("llvm.bitcast", [first], type);

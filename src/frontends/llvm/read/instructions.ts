@@ -2,6 +2,7 @@
 import { constantInteger } from "../../../dialects/accessors.js";
 import { typeAtPath } from "../../../dialects/llvm/aggregates.js";
 import { fillerOf, membersOf, typedConstantAttr } from "../../../dialects/llvm/constants.js";
+import { binaryOps, castOps, words } from "../../../dialects/llvm/equivalents.js";
 import { type Attribute, integerAttr, integersAttr, stringAttr, typeAttr, unitAttr } from "../../../ir/attributes.js";
 import type { Block, Operation, Value } from "../../../ir/operation.js";
 import {
@@ -16,7 +17,6 @@ import {
   withLaneType,
 } from "../../../ir/types.js";
 import { describeType } from "../print/types.js";
-import { binaryOps, castOps, words } from "../../../dialects/llvm/equivalents.js";
 import { fastMathFlags, orderings, voidType } from "../vocabulary.js";
 import type { Body } from "./body.js";
 import { readTypedConstant } from "./constants.js";

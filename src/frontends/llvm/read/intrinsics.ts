@@ -1,11 +1,11 @@
 /** Intrinsics that become ops. A call that fits no entry here stays a call. */
 import { constantInteger } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import { flaggedIntrinsics, lanewiseIntrinsics, reductionKinds } from "../../../dialects/llvm/equivalents.js";
 import { STRUCTURED_GEP } from "../../../dialects/llvm/structured-gep.js";
 import { type Attribute, boolAttr, enumAttr, integerAttr, integersAttr } from "../../../ir/attributes.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i32, type Type } from "../../../ir/types.js";
-import { flaggedIntrinsics, lanewiseIntrinsics, reductionKinds } from "../../../dialects/llvm/equivalents.js";
 import { voidType } from "../vocabulary.js";
 import { type ParameterAttributes, parameterList } from "./attributes.js";
 import { expandIntrinsic } from "./expansions.js";

@@ -9,13 +9,13 @@ import {
   type TypedConstant,
   typedConstantAttr,
 } from "../../../dialects/llvm/constants.js";
+import { binaryOps, castOps } from "../../../dialects/llvm/equivalents.js";
 import { KEPT_INSTRUCTION } from "../../../dialects/llvm/kept.js";
 import { arrayAttr, integersAttr, stringAttr, typeAttr } from "../../../ir/attributes.js";
 import { fail, required } from "../../../ir/diagnostics.js";
 import type { Value } from "../../../ir/operation.js";
 import { laneType, structuralKey, type Type } from "../../../ir/types.js";
 import { describeType } from "../print/types.js";
-import { binaryOps, castOps } from "../../../dialects/llvm/equivalents.js";
 import { buildBinary, buildCast, buildCompare, buildGep } from "./operations.js";
 
 /** Makes each constant once. */

@@ -2,6 +2,8 @@
  * Reads a module in three rounds, since LLVM lets anything be used before it is defined: find the named types and
  * attribute groups, read all that is outside function bodies, then read the bodies.
  */
+
+import { words } from "../../../dialects/llvm/equivalents.js";
 import { stringsAttr } from "../../../dialects/llvm/functions.js";
 import { type Attribute, dictionaryAttr, stringAttr } from "../../../ir/attributes.js";
 import { checkLimit } from "../../../ir/limits.js";
@@ -10,7 +12,6 @@ import type { Operation } from "../../../ir/operation.js";
 import { createModule } from "../../../ir/symbols.js";
 import { verify } from "../../../ir/verifier.js";
 import { LOGICAL_LAYOUT } from "../../../targets/logical-layout.js";
-import { words } from "../../../dialects/llvm/equivalents.js";
 import { type DebugLocation, type DebugPosition, extra } from "../vocabulary.js";
 import { Annotator } from "./attachments.js";
 import { readAttributeGroup } from "./attributes.js";

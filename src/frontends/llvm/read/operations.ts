@@ -2,11 +2,11 @@
 import { constantLane, floatPredicates, gepFlags, integerPredicates } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { haveSameShape, isPointerLike } from "../../../dialects/llvm/checks.js";
+import { binaryOps, castOps } from "../../../dialects/llvm/equivalents.js";
 import { type Attribute, enumAttr, integerAttr, unitAttr } from "../../../ir/attributes.js";
 import { fail, required } from "../../../ir/diagnostics.js";
 import type { Value } from "../../../ir/operation.js";
 import { i1, i32, laneType, type Type, withLaneType } from "../../../ir/types.js";
-import { binaryOps, castOps } from "../../../dialects/llvm/equivalents.js";
 import { extra, fastMathFlags, unitFlags } from "../vocabulary.js";
 
 const gepBits = new Map<string, number>(Object.entries(gepFlags));
