@@ -14,7 +14,7 @@ export type Assembler = (text: string, options?: { log?: boolean; padded?: boole
 let loading: Promise<Wabt> | undefined;
 
 /** Makes V8 optimize each function before its first call, and not after some hundred. */
-export function optimizeAtOnce(isOn: boolean): void {
+function optimizeAtOnce(isOn: boolean): void {
   setFlagsFromString(isOn ? "--no-liftoff" : "--liftoff");
 }
 

@@ -17,13 +17,12 @@ import {
   makeVector,
   range,
   type Shape,
+  type Sign,
   scalarType,
   shapeBits,
   shapeOf,
   type Vector,
 } from "./values.js";
-
-type Sign = "s" | "u";
 
 interface Conversion {
   scalar(translation: Translation, node: Node, from: Type, to: Type): Node;

@@ -1,18 +1,10 @@
 /** Float ops on a scalar or on one part. */
 import { type FloatPredicate, floatPredicate, hasFastMathFlag } from "../../dialects/accessors.js";
-import type { Operation } from "../../ir/operation.js";
 import type { Node } from "./code.js";
+import { instructions, type Rule } from "./rule.js";
 import { pickLane, rearrange } from "./shuffle.js";
 import { Unit } from "./unit.js";
 import { makeVector } from "./values.js";
-
-/** Undefined means that the unit has no way to do it. */
-export type Rule = (unit: Unit, args: readonly Node[], op: Operation) => Node | undefined;
-
-export function instructions(names: Record<string, string>): Record<string, Rule> {
-  const rules = Object.entries(names).map(([op, name]): [string, Rule] => [op, (unit, args) => unit.op(name, ...args)]);
-  return Object.fromEntries(rules);
-}
 
 function copysign(unit: Unit, magnitude: Node, sign: Node): Node {
   if (!unit.isVector) return unit.op("copysign", magnitude, sign);

@@ -7,9 +7,8 @@ import { testMask } from "./masks.js";
 import { bitsOf, isWithin, rangeOf, rangeOfBits } from "./ranges.js";
 import type { Translation } from "./translation.js";
 import { Unit } from "./unit.js";
-import { type Held, integerShape, isMask, makeVector, type Shape, type Vector } from "./values.js";
+import { type Held, integerShape, isMask, makeVector, type Shape, type Sign, type Vector } from "./values.js";
 
-type Sign = "s" | "u";
 type Idiom = (translation: Translation, op: Operation) => Held | undefined;
 
 const signs: readonly Sign[] = ["s", "u"];

@@ -1,13 +1,11 @@
 /** Integer ops on a scalar or on one part. */
 import { integerPredicate } from "../../dialects/accessors.js";
 import type { Node } from "./code.js";
-import { instructions, type Rule } from "./float-rules.js";
 import { splatSource } from "./lanes.js";
+import { instructions, type Rule } from "./rule.js";
 import { rearrange } from "./shuffle.js";
 import { Unit } from "./unit.js";
-import { integerShape, range, type Shape } from "./values.js";
-
-type Sign = "s" | "u";
+import { integerShape, range, type Shape, type Sign } from "./values.js";
 
 const extended = (unit: Unit, value: Node, sign: Sign): Node =>
   sign === "s" ? unit.signed(value) : unit.unsigned(value);

@@ -2,7 +2,16 @@
 import type { Code, Node } from "./code.js";
 import { pickLane, rearrange } from "./shuffle.js";
 import { packLanes, Unit } from "./unit.js";
-import { integerShape, lanesPerPart, makeVector, range, type Shape, shapeBits, type Vector } from "./values.js";
+import {
+  integerShape,
+  lanesPerPart,
+  makeVector,
+  range,
+  type Shape,
+  type Sign,
+  shapeBits,
+  type Vector,
+} from "./values.js";
 
 const MOST_SHORTCUTS = 4;
 
@@ -87,7 +96,7 @@ export function narrow({ parts, lanes }: Vector, shape: Shape, convert: (low: No
   return makeVector(shape, lanes, (part) => convert(parts[2 * part], parts[2 * part + 1] ?? parts[2 * part]));
 }
 
-function extendOnce(code: Code, source: Vector, sign: "s" | "u"): Vector {
+function extendOnce(code: Code, source: Vector, sign: Sign): Vector {
   const bits = shapeBits(source.shape);
   const shape = integerShape(2 * bits);
   return widen(source, shape, (position, half) => {
@@ -98,14 +107,14 @@ function extendOnce(code: Code, source: Vector, sign: "s" | "u"): Vector {
   });
 }
 
-export function extend(code: Code, source: Vector, bits: number, sign: "s" | "u"): Vector {
+export function extend(code: Code, source: Vector, bits: number, sign: Sign): Vector {
   let vector = source;
   while (shapeBits(vector.shape) < bits) vector = extendOnce(code, vector, sign);
   return vector;
 }
 
 /** Clamps signed lanes of at most 32 bits to the signed or the unsigned range of `bits`. */
-export function saturate(code: Code, source: Vector, bits: number, sign: "s" | "u"): Vector {
+export function saturate(code: Code, source: Vector, bits: number, sign: Sign): Vector {
   let vector = source;
   while (shapeBits(vector.shape) > bits) {
     const shape = integerShape(shapeBits(vector.shape) / 2);
@@ -136,6 +145,6 @@ export function truncate(code: Code, source: Vector, bits: number): Vector {
 }
 
 /** Truncates or extends. */
-export function resize(code: Code, source: Vector, bits: number, sign: "s" | "u"): Vector {
+export function resize(code: Code, source: Vector, bits: number, sign: Sign): Vector {
   return extend(code, truncate(code, source, bits), bits, sign);
 }

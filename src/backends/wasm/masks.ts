@@ -41,6 +41,13 @@ export function maskWords(code: Code, mask: Vector): Node[] {
   });
 }
 
+/** One lane as an `i1`. The word is shared by its lanes, and a test of one bit fuses with the branch or select that wants it. */
+export function maskBit(code: Code, mask: Vector, lane: number): Node {
+  const word = maskWords(code, mask)[Math.floor(lane / LANES_PER_WORD)];
+  const bit = code.pure("i32.and", [word, code.integer(1 << (lane % LANES_PER_WORD))]);
+  return code.pure("i32.ne", [bit, code.integer(0)]);
+}
+
 /** The opposite of `maskWords`. Higher bits of a word do not matter. */
 export function maskFromWords(code: Code, words: readonly Node[], shape: Shape, lanes: number): Vector {
   const bits = shapeBits(shape);

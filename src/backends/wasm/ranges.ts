@@ -2,14 +2,14 @@
 import { constantOf } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { laneType } from "../../ir/types.js";
-import { heldBits } from "./values.js";
+import { heldBits, type Sign } from "./values.js";
 
 /** Both ends are included, and lanes are read as signed. */
 export type Range = readonly [low: bigint, high: bigint];
 
 const MOST_STEPS = 6;
 
-export function rangeOfBits(bits: number, sign: "s" | "u"): Range {
+export function rangeOfBits(bits: number, sign: Sign): Range {
   const count = 1n << BigInt(bits);
   return sign === "u" ? [0n, count - 1n] : [-count / 2n, count / 2n - 1n];
 }

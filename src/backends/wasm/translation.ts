@@ -6,9 +6,9 @@ import { Code, type Node } from "./code.js";
 import { PAGE_SIZE } from "./data.js";
 import { fromLanes, laneOf } from "./lanes.js";
 import type { Linker } from "./linker.js";
-import { maskLane, resizeMask } from "./masks.js";
+import { maskBit, maskLane, resizeMask } from "./masks.js";
 import { Unit } from "./unit.js";
-import { checkType, type Held, isMask, type Shape, shapeBits, shapeOf, type Vector } from "./values.js";
+import { checkType, type Held, isMask, type Shape, type Sign, shapeBits, shapeOf, type Vector } from "./values.js";
 
 /** Translates one op, and gives its results. */
 export type Handler = (translation: Translation, op: Operation) => Held | readonly Held[] | undefined;
@@ -75,8 +75,7 @@ export class Translation {
   /** One lane of a vector. A scalar stands for all lanes. */
   lane(value: Value, lane: number): Node {
     if (value.type.kind !== "vector") return this.scalar(value);
-    const node = laneOf(this.code, this.vector(value), lane);
-    return isMask(value.type) && node.type === "i64" ? this.code.pure("i32.wrap_i64", [node]) : node;
+    return (isMask(value.type) ? maskBit : laneOf)(this.code, this.vector(value), lane);
   }
 
   /** A scalar or a vector, from each of its lanes. */
@@ -98,7 +97,7 @@ export class Translation {
   }
 
   /** Truncates or extends an integer or a pointer. */
-  resize(node: Node, from: Type, to: Type, sign: "s" | "u"): Node {
+  resize(node: Node, from: Type, to: Type, sign: Sign): Node {
     const [source, target] = [this.unit(from), this.unit(to)];
     const value = target.bits <= source.bits ? node : sign === "s" ? source.signed(node) : source.unsigned(node);
     if (source.prefix === target.prefix) return value;

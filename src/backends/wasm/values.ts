@@ -15,6 +15,9 @@ import type { Node, WasmType } from "./code.js";
 
 export type Shape = "i8x16" | "i16x8" | "i32x4" | "i64x2" | "f32x4" | "f64x2";
 
+/** Signed or unsigned, as instructions spell it. */
+export type Sign = "s" | "u";
+
 export interface Vector {
   readonly kind: "vector";
   readonly shape: Shape;
