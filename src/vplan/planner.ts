@@ -56,7 +56,7 @@ function planAtWidth(
   const steps = snapshots ? [{ transform: "build", plan: clonePlan(plan.plan) }] : [];
   let hasExplicitBroadcasts = false;
   for (const transform of transforms) {
-    for (const step of transform.steps) step(plan);
+    for (const step of transform.steps) step(plan, target);
     hasExplicitBroadcasts ||= transform.makesBroadcastsExplicit === true;
     if (verifyEach) verifyPlan(plan.plan, { hasExplicitBroadcasts });
     if (snapshots) steps.push({ transform: transform.name, plan: clonePlan(plan.plan) });

@@ -1,3 +1,4 @@
+import type { Target } from "../../targets/target.js";
 import type { LoopPlan } from "../loop-plan.js";
 import {
   dropMovesOfSingleScalars,
@@ -8,13 +9,14 @@ import {
 } from "./decide.js";
 import { formPartialReductions, formSaturatingOps } from "./idioms.js";
 import { createReplicateRegions, materializeBroadcastsAndPacks } from "./materialize.js";
+import { mergeComplementaryStores } from "./merge-stores.js";
 import { narrowToMinimalWidths } from "./narrow.js";
 import { reclaimNames, removeDeadRecipes, simplifyBlends, simplifyRecipes } from "./simplify.js";
 
 export interface Transform {
   readonly name: string;
   /** Each takes a valid plan and leaves one. */
-  readonly steps: readonly ((plan: LoopPlan) => void)[];
+  readonly steps: readonly ((plan: LoopPlan, target: Target) => void)[];
   /** From this transform on, no recipe reads a single scalar as a vector. */
   readonly makesBroadcastsExplicit?: boolean;
 }
@@ -29,6 +31,7 @@ export const transforms: readonly Transform[] = [
   { name: "narrow-to-minimal-widths", steps: [narrowToMinimalWidths, ...tidy] },
   { name: "form-partial-reductions", steps: [formPartialReductions, removeDeadRecipes] },
   { name: "narrow-to-single-scalars", steps: [narrowToSingleScalars] },
+  { name: "merge-stores", steps: [mergeComplementaryStores] },
   { name: "scalarize-inductions", steps: [scalarizeInductions, removeDeadRecipes] },
   { name: "scalarize-loads", steps: [scalarizeLoads] },
   { name: "licm", steps: [hoistInvariants] },
