@@ -1,5 +1,6 @@
 /** `lanebook kernel`: what Jupyter starts. */
 import { readFileSync } from "node:fs";
+import { isRunning } from "../processes.js";
 import { type Connection, serveZeromq } from "../protocol/zeromq.js";
 import { InputError } from "./errors.js";
 
@@ -12,14 +13,6 @@ function readConnection(path: string): Connection {
     return connection;
   } catch (error) {
     throw new InputError(`${path} is no connection file: ${(error as Error).message}`);
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
   }
 }
 

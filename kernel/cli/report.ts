@@ -9,6 +9,7 @@ import {
   serializeNotebook,
 } from "../../renderers/explorer/notebook/format.js";
 import { OptionError } from "../../src/library/choices.js";
+import { stopSignal } from "../processes.js";
 import { injectParameters } from "../report/parameters.js";
 import { Progress } from "../report/progress.js";
 import { failureText, runNotebook } from "../report/run.js";
@@ -17,7 +18,6 @@ import { hashOf, hashOnDisk, saveAtomically } from "../server/saving.js";
 import { startServer } from "../server/server.js";
 import { localWorkplace } from "../server/workplace.js";
 import { InputError } from "./errors.js";
-import { stopSignal } from "./signals.js";
 
 interface ReportFlags {
   readonly output?: string;

@@ -2,12 +2,12 @@
 import { realpathSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { OptionError } from "../../src/library/choices.js";
+import { stopSignal } from "../processes.js";
 import { HttpError } from "../server/http.js";
 import { readBundle } from "../server/page.js";
 import { type Server, startServer } from "../server/server.js";
 import { localWorkplace, type Workplace } from "../server/workplace.js";
 import { InputError } from "./errors.js";
-import { stopSignal } from "./signals.js";
 
 const DEFAULT_PORT = 8642;
 

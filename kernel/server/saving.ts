@@ -6,6 +6,7 @@
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import { isRunning } from "../processes.js";
 import { HttpError } from "./http.js";
 
 /** A draft is named for its process, so that one left by a killed process can be told from one being written. */
@@ -24,14 +25,6 @@ export function refuseStale(path: string, base: string | null, current: string |
   if (base === current) return;
   if (base === null) throw new HttpError(409, `${path} exists already`);
   throw new HttpError(409, `${path} was ${current === null ? "moved or deleted" : "changed"} since it was read`);
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
-  }
 }
 
 export function removeAbandonedDrafts(folder: string): void {

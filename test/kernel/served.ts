@@ -33,9 +33,12 @@ function waitForLog(started, pattern) {
   }, `${pattern}`);
 }
 
+/** The last first, since a Jupyter server waits for its gateway while it stops. */
 export async function stopAll() {
-  for (const { child } of children) child.kill();
-  await Promise.all(children.splice(0).map(({ ended }) => ended));
+  for (const { child, ended } of children.splice(0).reverse()) {
+    child.kill();
+    await ended;
+  }
 }
 
 function apiOf(origin, token) {

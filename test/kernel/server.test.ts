@@ -316,7 +316,8 @@ testWith(
 
     await api("POST", "contents", { type: "notebook" });
     const python = join(fs.realpathSync(findTool("jupyter-lab")), "../python");
-    const validate = "import json, nbformat, sys; [nbformat.validate(json.load(open(f))) for f in sys.argv[1:]]";
+    const validate =
+      "import json, nbformat, pathlib, sys\nfor f in sys.argv[1:]: nbformat.validate(json.loads(pathlib.Path(f).read_bytes()))";
     execFileSync(python, ["-W", "error", "-c", validate, "ours.ipynb", "Untitled.ipynb"], { cwd: root });
   },
 );

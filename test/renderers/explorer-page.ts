@@ -37,9 +37,14 @@ export async function newPage(options = {}) {
       await kernelIs("Idle");
     },
     async fill(index, text) {
-      await cell(index).locator(".cm-content").focus();
-      await press("ControlOrMeta+a");
-      await page.keyboard.insertText(text);
+      const editor = cell(index).locator(".cm-content");
+      await editor.press("ControlOrMeta+a");
+      // Pasted, since the browser takes minutes to type thousands of lines.
+      await editor.evaluate((element, pasted) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.setData("text/plain", pasted);
+        element.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
+      }, text);
     },
   };
 }

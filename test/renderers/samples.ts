@@ -165,15 +165,18 @@ define void @path(ptr %grid, i64 %i) {
 };
 
 /** A function of `count` blocks: loops of ten, each with a diamond and an inner loop. */
-export function manyBlocks(count) {
+export function manyBlocksText(count) {
   const jumps = [[1], [2, 10], [3, 4], [5], [5], [6], [7], [6, 8], [9], [1]];
   const blocks = Array.from({ length: count }, (_, index) => {
     const [first, second] = jumps[index % 10].map((target) => `^b${index - (index % 10) + target}`);
     const branch = second ? `cf.cond_br %c, ${first}, ${second}` : `cf.br ${first}`;
     return `^b${index}:\n  %v${index} = arith.addi %x, %x : i32\n  ${branch}\n`;
   });
-  const text = `func.func @many(%c: i1, %x: i32) {\n  cf.br ^b0\n${blocks.join("")}^b${count}:\n  return\n}`;
-  return functionOf({ name: "many.mlir", text });
+  return `func.func @many(%c: i1, %x: i32) {\n  cf.br ^b0\n${blocks.join("")}^b${count}:\n  return\n}`;
+}
+
+export function manyBlocks(count) {
+  return functionOf({ name: "many.mlir", text: manyBlocksText(count) });
 }
 
 async function runNest(module, onBlock) {
