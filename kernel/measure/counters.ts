@@ -5,11 +5,12 @@
  *
  * It is done after the pipeline, so the counters change no decision.
  */
+import { UNWATCHED } from "../../src/backends/interpreter/promises.js";
 import type { Program } from "../../src/backends/program.js";
 import { constantInteger, forParts } from "../../src/dialects/accessors.js";
 import { CoreBuilder } from "../../src/dialects/core-builder.js";
 import { type LoopVersion, loopVersion } from "../../src/dialects/loop-attributes.js";
-import { integerAttr, stringAttr, symbolAttr, typeAttr } from "../../src/ir/attributes.js";
+import { integerAttr, stringAttr, symbolAttr, typeAttr, unitAttr } from "../../src/ir/attributes.js";
 import { Block, type Operation, Region, type Value } from "../../src/ir/operation.js";
 import { functionType, i64, ptr } from "../../src/ir/types.js";
 import type { LoopVerdict, Remarks } from "../../src/passes/remarks.js";
@@ -46,6 +47,13 @@ function defineCounter(module: Operation, global: string, getter: string): void 
   body.create("func.return", { operands: [body.load(i64, addressOf(body, global))] });
 }
 
+function increment(builder: CoreBuilder, global: string): void {
+  const address = addressOf(builder, global);
+  const attributes = { [UNWATCHED]: unitAttr };
+  const trips = builder.value("llvm.load", [address], i64, attributes);
+  builder.create("llvm.store", { operands: [builder.add(trips, builder.constant(1, i64)), address], attributes });
+}
+
 /** An `scf.while` works in its second region, unless that only goes back to the first. */
 function workingBlock(loop: Operation): Block {
   const after = loop.regions.at(1)?.entry;
@@ -72,9 +80,7 @@ export function addCounters(module: Operation, remarks: Remarks): Counter[] {
       counters.set(global, { loop, version, width, getter });
       defineCounter(module, global, getter);
     }
-    const builder = CoreBuilder.before(workingBlock(op).terminator);
-    const address = addressOf(builder, global);
-    builder.store(builder.add(builder.load(i64, address), builder.constant(1, i64)), address);
+    increment(CoreBuilder.before(workingBlock(op).terminator), global);
   }
   const rank = ({ version }: Counter): number => versions.indexOf(version);
   return [...counters.values()].sort((a, b) => a.loop.id - b.loop.id || rank(a) - rank(b));

@@ -23,6 +23,9 @@ interface Page {
 
 const PAGE_SIZE = 64;
 
+/** Marks an access that measures the program and is no part of it, so that no promise covers it. */
+export const UNWATCHED = "lanebook.unwatched";
+
 const verb = ({ writes }: Touch): string => (writes ? "writes" : "reads");
 
 export class BrokenPromise extends UndefinedBehavior {
@@ -107,7 +110,7 @@ export function checkPromises(
   size: number,
   writes: boolean,
 ): void {
-  if (isVariable(allocation.source) || op.name.endsWith("atomic_rmw")) return;
+  if (isVariable(allocation.source) || op.name.endsWith("atomic_rmw") || op.attributes.has(UNWATCHED)) return;
   const sites = [op];
   let innerLoop: Operation | undefined;
   for (const activation of stack.toReversed()) {
