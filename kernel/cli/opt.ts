@@ -1,7 +1,7 @@
 /** `lanebook opt` */
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import { type Format, OptionError, targetOfFormat } from "../../src/library/choices.js";
-import { emitText } from "../../src/library/emit.js";
+import { emitPlans, emitText } from "../../src/library/emit.js";
 import { printPlan } from "../../src/vplan/print.js";
 import { type CompilerFlags, type Input, optimizeAndWarn, readInput, readModule, writeText } from "./input.js";
 
@@ -29,8 +29,7 @@ async function translate(input: Input, flags: OptFlags): Promise<string> {
   const module = await readModule(input);
   const target = flags.target ?? (emit === "vplan" ? undefined : targetOfFormat(emit));
   const { loops } = optimizeAndWarn(module, { ...flags, target });
-  if (emit !== "vplan") return emitText(module, emit);
-  return loops.flatMap(({ plan }) => (plan ? [printPlan(plan.plan)] : [])).join("\n");
+  return emit === "vplan" ? emitPlans(loops) : emitText(module, emit);
 }
 
 export async function opt(file: string, flags: OptFlags): Promise<void> {

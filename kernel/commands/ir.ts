@@ -1,15 +1,20 @@
 import { checkLimit } from "../../src/ir/limits.js";
 import { type Format, formats, targetOfFormat } from "../../src/library/choices.js";
-import { emitText } from "../../src/library/emit.js";
+import { emitPlans, emitText } from "../../src/library/emit.js";
 import { listingView } from "../views/index.js";
 import type { Invocation, Options } from "./invocation.js";
 import { readOnlySubject, type Subject } from "./subject.js";
 
 /** The code as `--after` and `--as` ask for it. */
-export async function listing(subject: Subject, options: Options): Promise<{ language: Format; text: string }> {
-  const language = options.choice("as", formats) ?? subject.language;
-  const { module } = subject.optimize(options.tuning(targetOfFormat(language)), { after: options.text("after") });
-  return { language, text: await emitText(module, language) };
+export async function listing(
+  subject: Subject,
+  options: Options,
+): Promise<{ language: Format | "vplan"; text: string }> {
+  const language = options.choice("as", [...formats, "vplan"] as const) ?? subject.language;
+  const target = language === "vplan" ? undefined : targetOfFormat(language);
+  const { module, remarks } = subject.optimize(options.tuning(target), { after: options.text("after") });
+  const text = language === "vplan" ? emitPlans(remarks.loops) : await emitText(module, language);
+  return { language, text };
 }
 
 export function titleAfter(subject: Subject, after: string): string {

@@ -4,6 +4,8 @@ import { findFunction } from "../backends/runtime/signature.js";
 import { isExternallyVisible } from "../dialects/llvm/functions.js";
 import type { Operation } from "../ir/operation.js";
 import { lowerForBackend } from "../passes/lower/index.js";
+import type { LoopVerdict } from "../passes/remarks.js";
+import { printPlan } from "../vplan/print.js";
 import { type Format, targetOf } from "./choices.js";
 import { linkLibc } from "./libc/index.js";
 import { passOptions } from "./optimize.js";
@@ -40,6 +42,11 @@ export async function emitText(module: Operation, format: Format): Promise<strin
     case "asm":
       return new TextDecoder().decode(await emitBinary(module, "asm"));
   }
+}
+
+/** The final plan of each loop that has one. */
+export function emitPlans(loops: readonly LoopVerdict[]): string {
+  return loops.flatMap(({ plan }) => (plan ? [printPlan(plan.plan)] : [])).join("\n");
 }
 
 export async function emitBinary(module: Operation, kind: "wasm" | "so" | "o" | "asm"): Promise<Uint8Array> {

@@ -132,6 +132,7 @@ const claims = [
   ["@saxpy line 6 checks == 1", "@saxpy loop 1 checks == 0", "1 runtime check"],
   ["@prefix blocked by dependence", "@saxpy blocked by dependence", "no blocker"],
   ['@saxpy contains "f32x4.mul" --as wat', '@saxpy contains "vector<" --after none', "no line has"],
+  ['@saxpy contains "broadcast ir<%k>" --as vplan', '@saxpy lacks "WIDEN" --as vplan', "there is the line"],
   ['@prefix lacks "vector<"', '@saxpy lacks "vector<"', "there is the line"],
   ["@divide(7, 2) == 3", "@divide(7, 2) >= 4", "it is 3"],
   ["@divide(-1, 1) == 0xffffffff", "@divide(-1, 1) != -1", "it is -1"],
@@ -250,6 +251,17 @@ test("%why, %deps, %ir and %passes explain", async () => {
   assert.match((await succeeds("%deps @prefix")).text, "distance 1");
   assert.match((await succeeds("%ir @saxpy --as llvm --vf 4")).text, "fmul <4 x float>");
   assert.match((await succeeds("%passes @saxpy")).text, "vectorize");
+});
+
+test("counting iterations breaks no promise", async () => {
+  await succeeds(`func.func @cleared(%flags: memref<4xi32>) {
+  %zero = arith.constant 0 : i32
+  scf.forall (%i) in (4) {
+    memref.store %zero, %flags[%i] : memref<4xi32>
+  }
+  return
+}
+%expect @cleared(i32[4] iota) scalar iterations == 4 --backend interp --passes identify-loops`);
 });
 
 test("settings last, and a parameter can choose them", async () => {
