@@ -35,6 +35,13 @@ const narrowOperation: Rule = (op, builder) => {
   return builder.value(wide.name, [...wide.operands.slice(0, -2), ...narrow], type);
 };
 
+/** `ext(a) | ext(b)` is `ext(a | b)` for booleans, which C promotes before it combines them. */
+const logicOfBooleans: Rule = (op, builder) => {
+  const [a, b] = op.operands.map((operand) => definedBy(operand, "arith.extui")?.operands[0]);
+  if (a?.type !== i1 || b?.type !== i1) return undefined;
+  return builder.resize(builder.apply(op.name, [a, b]), op.result.type, "unsigned");
+};
+
 const narrowComparison: Rule = (op, builder) => {
   const [lhs, rhs] = op.operands;
   const extension = extensionOf(lhs);
@@ -89,6 +96,7 @@ export const castRules: RuleTable = [
   [integerCasts, joinCasts],
   [["arith.cmpi", "arith.trunci"], testOfChoice],
   [["arith.trunci"], narrowOperation],
+  [["arith.andi", "arith.ori", "arith.xori"], logicOfBooleans],
   [["arith.cmpi"], narrowComparison],
   [["arith.bitcast", "llvm.bitcast", "vector.bitcast"], joinBitcasts],
   [["llvm.freeze"], redundantFreeze],

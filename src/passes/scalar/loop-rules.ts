@@ -1,8 +1,12 @@
 /** `scf.for` and `scf.while`. A loop of the source stays a loop if it runs at all, so that it can get its verdict. */
 import { constantTripCount } from "../../analysis/inductions.js";
+import { definedBy } from "../../analysis/patterns.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
+import { CoreBuilder } from "../../dialects/core-builder.js";
 import { sourceLoopId } from "../../dialects/loop-attributes.js";
-import type { Value } from "../../ir/operation.js";
+import { required } from "../../ir/diagnostics.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { i1 } from "../../ir/types.js";
 import { hoistBody } from "./branch-rules.js";
 import { CHANGED, type Rule, type RuleTable } from "./rules.js";
 
@@ -38,6 +42,35 @@ const redundantCarriedValues: Rule = (op) => {
   return replaceAll(pairs);
 };
 
+const extendedBoolean = (value: Value): Value | undefined =>
+  definedBy(value, "arith.extui")?.operands.find((operand) => operand.type === i1);
+
+/** C keeps a flag in a byte or an `int`. Carried as a boolean, it is a plain reduction. */
+const carriedBoolean: Rule = (op, builder) => {
+  const { inits, iterArgs, yields } = forParts(op);
+  const isFlag = (init: Value): boolean =>
+    extendedBoolean(init) !== undefined || constantInteger(init) === 0n || constantInteger(init) === 1n;
+  const isOnlyTested = (argument: Value): boolean =>
+    argument.isUsed && argument.users().every(({ name }) => name === "arith.trunci" || name === "arith.cmpi");
+  const index = iterArgs.findIndex(
+    (argument, at) => extendedBoolean(yields[at]) && isFlag(inits[at]) && isOnlyTested(argument),
+  );
+  const next = index < 0 ? undefined : extendedBoolean(yields[index]);
+  if (!next) return undefined;
+
+  const { body } = op;
+  const { type, name } = iterArgs[index];
+  const [argument, result] = [body.addArgument(i1), op.addResult(i1)];
+  argument.name = name;
+  op.setOperands([...op.operands, builder.resize(inits[index], i1, "unsigned")]);
+  body.terminator.setOperands([...yields, next]);
+  const extendBefore = (user: Operation | undefined, flag: Value): Value =>
+    CoreBuilder.before(required(user, "op after a flag")).resize(flag, type, "unsigned");
+  iterArgs[index].replaceUses(extendBefore(body.first, argument));
+  op.results[index].replaceUses(extendBefore(op.next, result));
+  return CHANGED;
+};
+
 const neverRepeats: Rule = (op) => {
   const isOver = constantInteger(op.body.terminator.operands[0]) === 0n;
   if (!isOver || (sourceLoopId(op) !== undefined && op.body.first !== op.body.last)) return undefined;
@@ -66,6 +99,7 @@ const redundantWhileValues: Rule = (op) => {
 export const loopRules: RuleTable = [
   [["scf.for"], zeroTrips],
   [["scf.for"], redundantCarriedValues],
+  [["scf.for"], carriedBoolean],
   [["scf.while"], neverRepeats],
   [["scf.while"], redundantWhileValues],
 ];
