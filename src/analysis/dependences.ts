@@ -157,13 +157,25 @@ function ownsRowOrColumn(a: LinearAccess, b: LinearAccess, { loop, evolution }: 
   return gap.constant === 0n && spans(across.stride, across.loop, stride);
 }
 
+/** Whether all that one iteration touches, through any number of inner loops, lies within one constant stride. */
+function ownsBlock(a: LinearAccess, b: LinearAccess, { loop, evolution }: DependenceQuery): boolean {
+  const stride = constantStride(a);
+  const last = (counted: Operation): Polynomial =>
+    counted === loop ? Polynomial.of(0) : evolution.lastIteration(counted);
+  const [x, y] = [extentOf(a, loop, last), extentOf(b, loop, last)];
+  if (!x || !y || stride === undefined || stride !== constantStride(b)) return false;
+  const pitch = Polynomial.of(Math.abs(stride));
+  return isAtLeast(x.low.plus(pitch), y.high) && isAtLeast(y.low.plus(pitch), x.high);
+}
+
 function withinOneObject(a: LinearAccess, b: LinearAccess, query: DependenceQuery): Finding | undefined {
   const { loop, evolution } = query;
   if (a !== b && separateRanges(a, b, loop, (counted) => evolution.lastIteration(counted)))
     return apart("their ranges do not overlap");
   if (interleaveWithoutMeeting(a, b)) return apart("they never touch the same bytes");
   if (a.linear.inner.length > 0 || b.linear.inner.length > 0) {
-    return ownsRowOrColumn(a, b, query) ? inOrder("each iteration has its own row or column") : undefined;
+    const isOwn = ownsRowOrColumn(a, b, query) || ownsBlock(a, b, query);
+    return isOwn ? inOrder("each iteration has its own row or column") : undefined;
   }
 
   const stride = constantStride(a);

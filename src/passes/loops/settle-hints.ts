@@ -43,16 +43,30 @@ function fateOf({ name, value }: Hint, verdict: LoopVerdict): HintFate {
   };
 }
 
+const isSame = (a: HintFate, b: HintFate): boolean => a.name === b.name && a.value === b.value;
+
+/** The leaves that unroll-and-jam hands to the inner loop, whose verdict has their fates. */
+function meantForInnerLoop(hints: readonly Hint[]): Hint[] {
+  return hints.flatMap(({ name, followup = [] }) =>
+    /^unroll_and_jam\.followup_.*inner$/.test(name) ? leaves(followup) : meantForInnerLoop(followup),
+  );
+}
+
+function settle(verdict: LoopVerdict, loops: readonly LoopVerdict[]): void {
+  const handedDown = meantForInnerLoop(verdict.sourceHints);
+  const others = handedDown.length > 0 ? loops.filter((other) => other.function === verdict.function) : [];
+  const elsewhere = others.flatMap((other) => other.hints);
+  for (const hint of leaves(verdict.sourceHints)) {
+    const own = fateOf(hint, verdict);
+    const fate = (handedDown.includes(hint) && elsewhere.find((other) => isSame(other, own))) || own;
+    if (!verdict.hints.some((known) => isSame(known, fate))) verdict.hints.push(fate);
+  }
+}
+
 export const settleHints = defineModulePass(
   "settle-hints",
   "Gives every remaining hint its fate.",
   (_, { remarks }) => {
-    for (const verdict of remarks.loops) {
-      for (const hint of leaves(verdict.sourceHints)) {
-        const fate = fateOf(hint, verdict);
-        if (!verdict.hints.some(({ name, value }) => name === fate.name && value === fate.value))
-          verdict.hints.push(fate);
-      }
-    }
+    for (const verdict of remarks.loops) settle(verdict, remarks.loops);
   },
 );
