@@ -59,7 +59,7 @@ function costBlocker(legality: Legality, { cost, record }: Decision): Blocker {
       remedy: REORDER_REMEDY,
     };
   }
-  const message = `vectors would not pay: about ${cost.toFixed(2)} cycles for each iteration, against ${record.scalarCost.toFixed(2)}`;
+  const message = `vectors would not pay: about ${cost.toFixed(2)} cycles for each iteration, against ${record.scalarCost.toFixed(2)}, and they must save a tenth`;
   return {
     code: "cost",
     message,

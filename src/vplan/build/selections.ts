@@ -13,7 +13,7 @@ import { buildChoice } from "./operations.js";
 /** A payload that follows from the stamp needs no lanes of its own. */
 function derivable(context: PlanContext, chain: Chain): Progression | undefined {
   const [candidate, ...others] = candidatesOf(chain);
-  return others.length === 0 ? progressionOf(candidate, context.legality.evolution) : undefined;
+  return candidate && others.length === 0 ? progressionOf(candidate, context.legality.evolution) : undefined;
 }
 
 /** As wide as the values that are compared, so that the mask needs no conversion. */

@@ -31,8 +31,9 @@ export interface CarriedQuery {
   readonly mayReorderFloats: boolean;
 }
 
-export const REORDER_REMEDY =
-  "allow reordering: `fastmath<reassoc>` or `reassoc` on the op, `{lanebook.simd}` on the loop, or a vectorize hint";
+const REASSOCIATE_REMEDY =
+  "allow reordering: `fastmath<reassoc>` or `reassoc` on the op, or `#pragma clang fp reassociate(on)` in C";
+export const REORDER_REMEDY = `${REASSOCIATE_REMEDY}; or \`{lanebook.simd}\` or a vectorize hint on the loop`;
 
 /** A store that every iteration makes to one address. Only the last one counts, unless something reads it. */
 export function isRepeatedStore({ op, guard }: Step, accessOf: ReadonlyMap<Operation, LoopAccess>): boolean {
@@ -61,18 +62,26 @@ export function reordersFloats(carried: Carried): boolean {
 
 function classifyFold(chain: Chain, fold: Fold, query: CarriedQuery): Carried | Blocker {
   const { operator, updates } = fold;
-  const mayReorder = !operator.rounds || query.mayReorderFloats || allowsReassociation(updates);
+  const isAssociative = !operator.rounds || allowsReassociation(updates);
+  const mayReorder = isAssociative || query.mayReorderFloats;
   const isObserved = chain.feedsOtherCarried || !chain.observers.every((step) => isRepeatedStore(step, query.accessOf));
   if (!isObserved && mayReorder) return { kind: "reduction", chain, fold };
   if (!isObserved && canRunInOrder(fold)) return { kind: "ordered", chain, fold };
   const [update] = updates;
-  if (!mayReorder) {
-    const message = `${nameOf(chain.argument)} is a float ${operator.kind === "add" ? "sum" : "product"} whose rounding depends on the order of the iterations`;
-    return { code: "float-order", message, location: update.location, remedy: REORDER_REMEDY };
-  }
   const step = update.operands.find((operand) => operand !== chain.argument);
   const isFloatStep = operator.opcode === "fadd" && chain.links.length === 1 && update.operands.length === 2;
-  if (isFloatStep && step && !query.loop.defines(step)) return { kind: "float-induction", chain, update, step };
+  if (mayReorder && isFloatStep && step && !query.loop.defines(step))
+    return { kind: "float-induction", chain, update, step };
+  // The loop's permission covers a final result, not each value on the way to it.
+  if (!isAssociative) {
+    const message = `${nameOf(chain.argument)} is a float ${operator.kind === "add" ? "sum" : "product"} whose rounding depends on the order of the iterations`;
+    return {
+      code: "float-order",
+      message,
+      location: update.location,
+      remedy: isObserved ? REASSOCIATE_REMEDY : REORDER_REMEDY,
+    };
+  }
   return operator.identity && fold.mask === undefined ? { kind: "scan", chain, fold } : unrecognized(chain, query.loop);
 }
 

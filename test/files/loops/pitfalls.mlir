@@ -102,3 +102,64 @@ func.func @sort_out(%in: memref<?xi32>, %odd: memref<?xi32>, %even: memref<?xi32
   }
   return
 }
+
+// Nothing is stored unless an element is odd, so the cell may be empty.
+// EXEC: @last_odd(iota(19), [0]); $1 == [17]
+// EXEC: @last_odd(zeros(19), zeros(0))
+// EXEC: @last_odd(iota(19), $0[18:])
+// CHECK: loop @last_odd:{{.*}} vectorized vf=4
+func.func @last_odd(%a: memref<19xi32>, %cell: memref<?xi32>) {
+  affine.for %i = 0 to 19 {
+    %x = affine.load %a[%i] : memref<19xi32>
+    %is_odd = arith.trunci %x : i32 to i1
+    scf.if %is_odd {
+      affine.store %x, %cell[0] : memref<?xi32>
+    }
+  }
+  return
+}
+
+// A flag as C keeps it: in a byte, and combined in an `int`.
+// EXEC: @contains(iota(19), 13) == 1
+// EXEC: @contains(iota(19), 19) == 0
+// CHECK: loop @contains:{{.*}} vectorized vf=4
+func.func @contains(%a: memref<19xi32>, %wanted: i32) -> i8 {
+  %no = arith.constant 0 : i8
+  %zero = arith.constant 0 : i32
+  %r = affine.for %i = 0 to 19 iter_args(%found = %no) -> i8 {
+    %x = affine.load %a[%i] : memref<19xi32>
+    %is_it = arith.cmpi eq, %x, %wanted : i32
+    %was = arith.trunci %found : i8 to i1
+    %old = arith.extui %was : i1 to i32
+    %new = arith.extui %is_it : i1 to i32
+    %either = arith.ori %old, %new : i32
+    %is_set = arith.cmpi ne, %either, %zero : i32
+    %next = arith.extui %is_set : i1 to i8
+    affine.yield %next : i8
+  }
+  return %r : i8
+}
+
+// The simd mark lets a sum be reordered, but neither its prefixes nor a product that lives in memory.
+// CHECK: loop @prefixes:{{.*}}float-order
+// CHECK: loop @decay:{{.*}}dependence
+func.func @prefixes(%a: memref<19xf32>) {
+  %zero = arith.constant 0.0 : f32
+  %r = affine.for %i = 0 to 19 iter_args(%s = %zero) -> f32 {
+    %x = affine.load %a[%i] : memref<19xf32>
+    %next = arith.addf %s, %x : f32
+    affine.store %next, %a[%i] : memref<19xf32>
+    affine.yield %next : f32
+  } {lanebook.simd}
+  return
+}
+
+func.func @decay(%a: memref<19xf32>, %gain: memref<f32>) {
+  affine.for %i = 0 to 19 {
+    %x = affine.load %a[%i] : memref<19xf32>
+    %old = affine.load %gain[] : memref<f32>
+    %new = arith.mulf %old, %x : f32
+    affine.store %new, %gain[] : memref<f32>
+  } {lanebook.simd}
+  return
+}
