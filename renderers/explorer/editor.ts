@@ -9,7 +9,7 @@ import { lanebookLanguage } from "../highlight/language.js";
 import { type IdleKernel, kernelAssistance } from "./editor-assist.js";
 import type { Cell } from "./notebook/format.js";
 
-export interface EditorEvents {
+interface EditorEvents {
   readonly kernel: IdleKernel;
   readonly onEdit: (text: string) => void;
   /** The cursor was moved past the first or the last line. */

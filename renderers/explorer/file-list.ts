@@ -6,7 +6,7 @@ import { button, element, type Icon, icon, iconButton } from "./dom.js";
 import { emptyNotebook } from "./notebook/format.js";
 import { writeNotebook } from "./notebook-file.js";
 
-export interface FileEvents {
+interface FileEvents {
   readonly open: (path: string) => Promise<void>;
   readonly rename: (from: string, to: string) => Promise<void>;
   readonly remove: (path: string) => Promise<void>;

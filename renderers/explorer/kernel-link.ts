@@ -6,7 +6,7 @@ import { KERNEL_NAME } from "./notebook/format.js";
 
 const RECONNECT_MS = 2000;
 
-export type KernelState = "Starting" | "Idle" | "Busy" | "Reconnecting" | "Stopped";
+type KernelState = "Starting" | "Idle" | "Busy" | "Reconnecting" | "Stopped";
 
 interface LinkEvents {
   readonly onState: () => void;

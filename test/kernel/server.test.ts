@@ -172,7 +172,7 @@ test("a save keeps the mode, and a stale or invalid one is refused", async () =>
 test("a damaged notebook gets an error that says where", async () => {
   const damaged = [
     ['{\n"cells": [\n{"a" 1}', /not JSON at line 3/],
-    ["", /not JSON/],
+    ["", /is empty/],
     ['{\n<<<<<<< HEAD\n"cells": []', /line 2 .* merge conflict/],
     [Buffer.from('{"é": 1}', "latin1"), /not UTF-8/],
     ['{"nbformat": 3, "worksheets": []}', /only version 4/],

@@ -8,7 +8,7 @@ import { dataUrl, escapeHtml, type FileReader, highlight, markdownHtml, outputHt
 import { notebookStyles } from "./styles.js";
 import { measurementOf, timingFormats } from "./timings.js";
 
-export interface DocumentOptions {
+interface DocumentOptions {
   /** The title, unless the notebook has one. */
   readonly name: string;
   /** The bundle that defines `lanebookViews`. */

@@ -150,6 +150,7 @@ export function toNotebook(value: unknown, name: string): Notebook {
 }
 
 function damage(json: string, { message }: Error): string {
+  if (json.trim() === "") return "the file is empty";
   const lineOf = (offset: number) => json.slice(0, offset).split("\n").length;
   const marker = json.search(/^<{7} /m);
   if (marker >= 0) return `line ${lineOf(marker)} has the marker of an unresolved merge conflict`;
