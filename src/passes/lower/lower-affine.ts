@@ -194,6 +194,13 @@ const rewrites: Rewrites = {
   "affine.prefetch": () => [],
 };
 
-export const lowerAffine = definePass("lower-affine", "Turns affine ops into scf, memref and arith ops.", (fn) =>
-  rewriteOps(fn, rewrites),
+/** A pass that nests top-level values calls this, since MLIR takes only those as the symbols of an affine op. */
+export function lowerAffineOps(fn: Operation): void {
+  rewriteOps(fn, rewrites);
+}
+
+export const lowerAffine = definePass(
+  "lower-affine",
+  "Turns affine ops into scf, memref and arith ops.",
+  lowerAffineOps,
 );

@@ -30,6 +30,7 @@ import {
   symbolName,
   symbolTable,
 } from "../../ir/symbols.js";
+import { lowerAffineOps } from "../lower/lower-affine.js";
 import { defineModulePass } from "../pass.js";
 import { holdsCfg, moveOps, regionOf, returnNames, unknownTerminator } from "./cfg-edits.js";
 
@@ -44,6 +45,7 @@ const spellsScope = (op: Operation): boolean => op.attributes.has(IVDEP) || isSc
 interface Summary {
   readonly size: number;
   readonly hasAllocas: boolean;
+  readonly hasAffine: boolean;
   /** It says so, or it holds a scope that only a caller's loop can honour. */
   readonly asksForInlining: boolean;
   /** Its loops would lose what `restrict` tells them. */
@@ -64,6 +66,7 @@ function summarize(fn: Operation): Summary | undefined {
   return {
     size: ops.length,
     hasAllocas: allocas.length > 0,
+    hasAffine: ops.some(({ name }) => name.startsWith("affine.")),
     asksForInlining: stringsOf(fn, FUNCTION_ATTRIBUTES).includes("alwaysinline") || (!hasLoop && ops.some(spellsScope)),
     reliesOnNoAlias: hasLoop && hasNoAlias,
   };
@@ -152,6 +155,7 @@ class Inliner {
     const isRecursive = calls.some(({ callee }) => !this.summaries.has(callee));
     const hasScopes = calls.length > 0 && fn.nested().some(spellsScope);
     let growth = 0;
+    let nestsAffine = false;
     // Last call first, so that splitting a block moves each op once.
     for (const { call, callee } of unknownTerminator(fn.regions[0]) ? [] : calls.reverse()) {
       const summary = this.summaries.get(callee);
@@ -163,9 +167,11 @@ class Inliner {
       const sharesFrame =
         summary.hasAllocas && (hasScopes || isScoped || enclosing(call, ({ name }) => /parallel|forall/.test(name)));
       if (!isWanted || sharesFrame || !matchesSignature(call, callee) || !mayInline(call, callee)) continue;
+      nestsAffine ||= summary.hasAffine && call.parentOp !== fn;
       this.inlineCall(call, callee, fn);
       growth += summary.size;
     }
+    if (nestsAffine) lowerAffineOps(fn);
     this.summaries.set(fn, isRecursive ? undefined : summarize(fn));
   }
 

@@ -20,6 +20,7 @@ import { denseAttr, integerAttr, sameAttribute } from "../../ir/attributes.js";
 import { checkLimit } from "../../ir/limits.js";
 import { Block, type Operation, type Region, type Value } from "../../ir/operation.js";
 import { i32, type Type, vectorType } from "../../ir/types.js";
+import { lowerAffineOps } from "../lower/lower-affine.js";
 import { definePass } from "../pass.js";
 import type { Remarks } from "../remarks.js";
 import { dissolveRegion } from "../scalar/branch-rules.js";
@@ -138,6 +139,7 @@ function raise(region: Region, remarks: Remarks): void {
 }
 
 export const raiseCfg = definePass("raise-cfg", "Rewrites branches as structured control flow.", (fn, { remarks }) => {
+  if (fn.regions[0].blocks.length > 1) lowerAffineOps(fn);
   for (const region of cfgRegions(fn).reverse()) {
     const obstacle = unknownTerminator(region);
     if (obstacle) reportObstacle(region, obstacle, remarks);
