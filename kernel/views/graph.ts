@@ -44,7 +44,9 @@ function graphText({ nodes, edges }: Graph): string[] {
     exits[from].push(`-> ${nodes[to].title}${detail && ` (${detail})`}`);
   }
   const indents: string[] = [];
-  const noted = (text: string, note?: string) => (note ? `${text}  [${note}]` : text);
+  // A range brings its own brackets.
+  const noted = (text: string, note?: string) =>
+    note ? `${text}  ${/^\[[^\]]*\]$/.test(note) ? note : `[${note}]`}` : text;
   return nodes.flatMap(({ title, note, parent, rows = [] }, index) => {
     indents.push(parent === undefined ? "" : `${indents[parent]}  `);
     const body = [...rows.map((row) => noted(row.text, row.note)), ...exits[index]].map((line) => `  ${line}`);

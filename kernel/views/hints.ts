@@ -2,6 +2,7 @@
 import { wrap } from "../../renderers/metrics.js";
 import type { GraphRow } from "../../renderers/payloads/graph.js";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
+import { DROPPED_HINT } from "../../src/dialects/loop-attributes.js";
 import type { Hint } from "../../src/ir/attributes.js";
 import type { HintFate, LoopVerdict } from "../../src/passes/remarks.js";
 import { graphView } from "./graph.js";
@@ -60,7 +61,8 @@ export function hintsView(verdict: LoopVerdict): Promise<MimeBundle> {
 
   const rows = wrap(summarize(verdict), REASON_COLUMNS, 8).map((text) => ({ text: `// ${text.trimStart()}`, source }));
   const root = graph.add({ kind: "entry", title: `loop at line ${verdict.location.line}`, rows });
-  if (verdict.sourceHints.length > 0) addTree(verdict.sourceHints, root);
+  const written = verdict.sourceHints.filter(({ name }) => !name.startsWith(DROPPED_HINT));
+  if (written.length > 0) addTree(written, root);
   // Such as a pragma that clang dropped, or a second fate for a loop that was split.
   if (unclaimed.size > 0) addNode([...unclaimed], root, "other outcomes");
   const title = `Hints in @${verdict.function}`;

@@ -48,6 +48,18 @@ function isMask(recipe: Recipe, position: number): boolean {
   return kind === "BRANCH-ON-MASK" || position === operands.length;
 }
 
+function lettersOf(value: PlanValue, analysis: Uniformity): string {
+  const { isSingleScalar, onlyFirstLaneUsed, onlyScalarValuesUsed } = analysis.of(value);
+  return (isSingleScalar ? "S" : "") + (onlyFirstLaneUsed ? "F" : "") + (onlyScalarValuesUsed ? "U" : "");
+}
+
+function factsText(plan: Plan, broadcastRule: BroadcastRule): string {
+  const analysis = analyzeUniformity(plan, { broadcastRule });
+  const values = plan.recipes().flatMap((recipe) => recipe.results);
+  const lines = values.map((value) => `  ${value.name}: ${lettersOf(value, analysis) || "-"}\n`);
+  return `\nUniformity under the ${broadcastRule} rule:\n${lines.join("")}`;
+}
+
 class PlanDrawing {
   readonly graph = new Graph();
   private readonly places = new Map<PlanNode | Recipe, number>();
@@ -66,11 +78,7 @@ class PlanDrawing {
   }
 
   private facts(value: PlanValue): string[] {
-    const spelled = this.analyses.map((analysis) => {
-      const { isSingleScalar, onlyFirstLaneUsed, onlyScalarValuesUsed } = analysis.of(value);
-      return (isSingleScalar ? "S" : "") + (onlyFirstLaneUsed ? "F" : "") + (onlyScalarValuesUsed ? "U" : "");
-    });
-    return [...new Set(spelled)];
+    return [...new Set(this.analyses.map((analysis) => lettersOf(value, analysis)))];
   }
 
   /** Live-ins have no edges, which would cross the whole picture. Selecting one lights its uses. */
@@ -183,6 +191,7 @@ export function vplanView(
     return { title: frame.title, group: frame.group, note: frame.note, graph: new PlanDrawing(frame, sources).graph };
   });
   const llvmRule = broadcastRule === "llvm" || undefined;
-  const text = printPlan(planFrames[selected].plan);
+  const { plan } = planFrames[selected];
+  const text = printPlan(plan) + (broadcastRule ? factsText(plan, broadcastRule) : "");
   return graphView({ view: "vplan", title, language: "vplan", frames, selected, sources, llvmRule, text });
 }

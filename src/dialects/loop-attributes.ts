@@ -15,6 +15,8 @@ const ACCESS_GROUPS = "lanebook.groups";
 export const SIMD = "lanebook.simd";
 /** An ivdep scope as the user spells it, until `resolve-scopes` turns it into access groups. */
 export const IVDEP = "lanebook.ivdep";
+/** Starts the name of a hint that a pragma asked for and clang left out. */
+export const DROPPED_HINT = "lanebook.dropped.";
 
 export const loopAttributeNames = [HINTS, SOURCE_LOOP, VERSION, PARALLEL_GROUPS, SIMD, IVDEP];
 

@@ -93,7 +93,7 @@ test("a region graph has zero-trip edges, forwarded values and facts", () => {
   assert.ok(edgesOf(bundles.regions, "flow").includes("start > after scf.for: zero trips\n%zero → %total"));
   assert.ok(edgesOf(bundles.regions, "back").includes("after scf.if > body: next iteration\n%next → %part"));
   assert.ok(edgesOf(bundles.regions, "dead").includes("start > else: false"));
-  assert.match(textOf("regions"), "%j: index  [[0, 7]]");
+  assert.match(textOf("regions"), "%j: index  [0, 7]");
 });
 
 test("a plan has carried edges, masks, facts and what is new", () => {
@@ -109,6 +109,14 @@ test("a plan has carried edges, masks, facts and what is new", () => {
     nodes.filter((node) => node.note === "new"),
     [holding("store")],
   );
+});
+
+test("the plain form of a plan has the facts when a rule for broadcasts is named", async () => {
+  const [plan] = parsePlans({ name: "", text: "EMIT vp<%1> = broadcast ir<%x>\nWIDEN store ir<%p>, vp<%1>" });
+  const textUnder = async (broadcastRule) =>
+    (await vplanView("", [{ title: "", plan }], { broadcastRule }))["text/plain"];
+  assert.match(await textUnder("lanebook"), "vp<%1>: -");
+  assert.match(await textUnder("llvm"), "vp<%1>: S");
 });
 
 test("our own plan can be stepped through its transforms and widths", async () => {
@@ -132,6 +140,7 @@ test("every hint's fate is in the tree, also that of a hint which is not in the 
     "loop at line 2 > pipeline: other outcomes",
   ]);
   assert.match(textOf("hints"), "vectorize.width 4  [✗ refused]");
+  assert.not.match(textOf("hints"), "lanebook");
 });
 
 test("a structured GEP shows its path, and where it leaves an array", () => {

@@ -62,6 +62,7 @@ export const blockedLoop = {
   reordersFloats: false,
   sourceHints: [
     { name: "distribute.enable", value: true },
+    { name: "lanebook.dropped.pipeline.disable", value: true },
     {
       name: "distribute.followup_all",
       followup: [

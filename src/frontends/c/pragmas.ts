@@ -1,11 +1,9 @@
 /** Compares the hints that a loop's pragmas spell with those that clang emitted, so that none vanishes silently. */
-import { loopHints, parallelGroups, setLoopHints } from "../../dialects/loop-attributes.js";
+import { DROPPED_HINT, loopHints, parallelGroups, setLoopHints } from "../../dialects/loop-attributes.js";
 import type { Hint } from "../../ir/attributes.js";
 import type { Diagnostic } from "../../ir/diagnostics.js";
 import { type Source, sourceLine } from "../../ir/location.js";
 import type { Block, Operation } from "../../ir/operation.js";
-
-const DROPPED_HINT = "lanebook.dropped.";
 
 const COMMENT_OR_LITERAL = /\/\*[\s\S]*?\*\/|\/\/(?:\\\r?\n|.)*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g;
 const PRAGMA = /^[ \t]*#[ \t]*pragma\b((?:\\\r?\n|.)*)|\b_Pragma\s*\(\s*"(.*?)"\s*\)/gm;

@@ -1,9 +1,9 @@
 /** Gives a fate to each hint of the source that no transform has answered, so that none vanishes silently. */
+import { DROPPED_HINT } from "../../dialects/loop-attributes.js";
 import type { Hint } from "../../ir/attributes.js";
 import { defineModulePass } from "../pass.js";
 import type { HintFate, LoopVerdict } from "../remarks.js";
 
-const DROPPED = "lanebook.dropped.";
 /** They describe the loop, or forbid something, so they hold whatever happens to it. */
 const STATEMENTS = /^(mustprogress|isvectorized|disable_nonforced|julia\..*|estimated_trip_count|.*\.disable)$/;
 const TRANSFORMS = /^(vectorize|interleave|unroll|unroll_and_jam|distribute|pipeline)\./;
@@ -13,12 +13,12 @@ const leaves = (hints: readonly Hint[]): Hint[] =>
 
 function fateOf({ name, value }: Hint, verdict: LoopVerdict): HintFate {
   const isUnrolled = verdict.blockers.some(({ code }) => code === "unrolled");
-  if (name.startsWith(DROPPED)) {
+  if (name.startsWith(DROPPED_HINT)) {
     const why = leaves(verdict.sourceHints).some((hint) => hint.name === "unroll.full")
       ? "`unroll(full)` leaves no loop"
       : "it emits no followup for it";
     return {
-      name: name.slice(DROPPED.length),
+      name: name.slice(DROPPED_HINT.length),
       value,
       fate: "superseded",
       reason: `clang drops it before any IR exists, since ${why}`,
