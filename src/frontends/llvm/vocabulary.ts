@@ -63,8 +63,20 @@ export const extra = {
 /** What may follow a function's signature with a constant, which is kept as `lanebook.<word>`. */
 export const functionConstants = ["prefix", "prologue", "personality"];
 
-/** Starts the name of a loop hint whose metadata does not start with `llvm.loop.`. */
+/** Starts the name of a loop hint whose metadata is not LLVM's own. */
 export const FOREIGN_HINT = "lanebook.foreign.";
+const LOOP_PREFIX = "llvm.loop.";
+
+/** `llvm.loop.unroll.full` is the hint `unroll.full`, and `llvm.licm.disable` keeps its name. */
+export function hintName(metadata: string): string {
+  if (metadata.startsWith(LOOP_PREFIX)) return metadata.slice(LOOP_PREFIX.length);
+  return metadata.startsWith("llvm.") ? metadata : FOREIGN_HINT + metadata;
+}
+
+export function metadataName(hint: string): string {
+  if (hint.startsWith(FOREIGN_HINT)) return hint.slice(FOREIGN_HINT.length);
+  return hint.startsWith("llvm.") ? hint : LOOP_PREFIX + hint;
+}
 
 /** A place in the source that the IR was compiled from. */
 export interface DebugPosition {

@@ -1,4 +1,5 @@
 import { isExternallyVisible } from "../../dialects/llvm/functions.js";
+import { IVDEP } from "../../dialects/loop-attributes.js";
 import { DiagnosticError } from "../../ir/diagnostics.js";
 import type { Operation } from "../../ir/operation.js";
 import { definedFunctions, hasBody, symbolTable } from "../../ir/symbols.js";
@@ -7,7 +8,6 @@ import { defineReadableBytes } from "../loops/readable-bytes.js";
 import type { Pass, PassOptions } from "../pass.js";
 import { raiseCfg } from "../structure/raise-cfg.js";
 import { lowerStructuredGep } from "../structured-gep/index.js";
-import { dropPrefetches } from "./drop-prefetches.js";
 import { expandArith } from "./expand-arith.js";
 import { inlineRegions } from "./inline-regions.js";
 import { lowerAffine } from "./lower-affine.js";
@@ -21,6 +21,7 @@ import { expandMath } from "./math/index.js";
 import { lowerMemref } from "./memref/index.js";
 import { isMemrefPrinter } from "./memref/printers.js";
 import { raiseInstructions } from "./raise-llvm.js";
+import { resolveScopes } from "./resolve-scopes.js";
 import { valuesOf } from "./rewrite.js";
 import { checkScopes, eraseMarkers } from "./scope-markers.js";
 import { checkCore, dropSymbols, reachableSymbols } from "./support.js";
@@ -43,7 +44,7 @@ const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
   interp: [mergeStreams, defineReadableBytes],
   wasm: [
     mergeStreams,
-    dropPrefetches,
+
     raiseCfg,
     inlineRegions,
     ...forMachines,
@@ -88,6 +89,8 @@ export function lowerForBackend(module: Operation, backend: Destination, options
   if (options.entries && roots().length === options.entries.length) for (const op of unneeded()) op.erase();
   for (const fn of definedFunctions(module)) raiseInstructions(fn);
   if (backend !== "llvm") eraseMarkers(module);
+  // LLVM IR has no attribute for a scope, only access groups.
+  else if (module.nested().some((op) => op.attributes.has(IVDEP))) runPasses(module, [resolveScopes], options);
   if (backend !== "interp" || !module.nested().every(isInterpretedAsWritten)) runPasses(module, toCore, options);
 
   const check = (symbol: Operation): void => {

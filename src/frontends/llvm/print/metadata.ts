@@ -11,7 +11,7 @@ import { stringsOf } from "../../../dialects/llvm/functions.js";
 import { accessGroups, IVDEP, loopHints, parallelGroups, SIMD } from "../../../dialects/loop-attributes.js";
 import { type Attribute, type Hint, textOf } from "../../../ir/attributes.js";
 import type { Operation } from "../../../ir/operation.js";
-import { extra, FOREIGN_HINT } from "../vocabulary.js";
+import { extra, FOREIGN_HINT, metadataName } from "../vocabulary.js";
 import { spellNumber } from "./constants.js";
 import { type ModulePrinter, NumberedTexts } from "./context.js";
 import { quote } from "./spelling.js";
@@ -130,7 +130,7 @@ export class MetadataPrinter {
       const isForeign = name.startsWith(FOREIGN_HINT);
       if ((name.startsWith("lanebook.") && !isForeign) || name === "parallel_accesses") return [];
       if (this.printer.options.forNative && /^(vectorize|interleave)\./.test(name)) return [];
-      const items = [`!${quote(isForeign ? name.slice(FOREIGN_HINT.length) : `llvm.loop.${name}`)}`];
+      const items = [`!${quote(metadataName(name))}`];
       if (value !== undefined) items.push(`${typeof value === "boolean" ? "i1" : "i32"} ${value}`);
       const inherited = FOR_INNER_LOOPS.test(name) ? [] : promise;
       return this.tuple(followup ? [...items, ...inherited, ...this.hintNodes(followup, inherited)] : items);

@@ -20,13 +20,12 @@ import {
 } from "../../../ir/attributes.js";
 import type { Operation } from "../../../ir/operation.js";
 import { i1 } from "../../../ir/types.js";
-import { extra, FOREIGN_HINT } from "../vocabulary.js";
+import { extra, hintName } from "../vocabulary.js";
 import { integerIn, type Metadata, type MetadataGraph, readMetadata, textIn } from "./metadata.js";
 import type { Reader } from "./reader.js";
 
 export type Attachments = Map<string, Metadata>;
 
-const LOOP_PREFIX = "llvm.loop.";
 const PARALLEL_ACCESSES = "llvm.loop.parallel_accesses";
 const juliaMarks = new Map([
   ["julia.simdloop", SIMD],
@@ -168,7 +167,7 @@ export class Annotator {
       if (first === node && node.kind === "tuple") return this.graph.reader.nested(() => this.hints(operands));
       const written = textIn(first);
       if (written === undefined || written === PARALLEL_ACCESSES) return [];
-      const name = written.startsWith(LOOP_PREFIX) ? written.slice(LOOP_PREFIX.length) : FOREIGN_HINT + written;
+      const name = hintName(written);
       if (name.includes(".followup")) return [{ name, followup: this.graph.reader.nested(() => this.hints(operands)) }];
       const value = operands[0]?.kind === "constant" ? operands[0].value : undefined;
       if (value?.kind !== "integer") return [{ name }];
