@@ -4,6 +4,7 @@ import { format } from "node:util";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import * as library from "../src/index.js";
+import { readSource } from "../src/library/files.js";
 import { saxpy, scratchFolder } from "./kernel/support.js";
 
 const { compile, DiagnosticError, definePass, optimize, parse, print } = library;
@@ -11,6 +12,12 @@ const { compile, DiagnosticError, definePass, optimize, parse, print } = library
 test("the exports are those that were promised", () => {
   const names = ["Builder", "DiagnosticError", "compile", "definePass", "optimize", "parse", "print", "run"];
   assert.equal(Object.keys(library), names);
+});
+
+test("a file whose lines end in carriage returns has its lines", async () => {
+  const path = join(scratchFolder(), "old.mlir");
+  writeFileSync(path, "// one\r// two\r\n// three\r");
+  assert.is((await readSource(path)).text, "// one\n// two\r\n// three\n");
 });
 
 const examples = Array.from(

@@ -3,10 +3,10 @@ import { buffer } from "node:stream/consumers";
 import { checkLimit } from "../ir/limits.js";
 import type { Source } from "../ir/location.js";
 
-/** `-` is standard input. */
+/** `-` is standard input. A lone carriage return ends a line, as it does for clang. */
 export async function readSource(path: string): Promise<Source> {
   const name = path === "-" ? "<stdin>" : path;
   const bytes = await (path === "-" ? buffer(process.stdin) : readFile(path));
   checkLimit("sourceSize", bytes.length, { source: { name, text: "" }, line: 0, column: 0 });
-  return { name, text: new TextDecoder().decode(bytes) };
+  return { name, text: new TextDecoder().decode(bytes).replace(/\r(?!\n)/g, "\n") };
 }

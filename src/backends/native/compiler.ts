@@ -8,6 +8,7 @@ import type { Operation } from "../../ir/operation.js";
 
 import { hostTarget } from "../../targets/target.js";
 import { tuneForAvx2 } from "./avx2.js";
+import { leaveLongChainsUnoptimized } from "./long-chains.js";
 import { wrapShortOffsets } from "./portability.js";
 import { dropFreedoms, retarget, tuneLoops } from "./prepare.js";
 
@@ -47,6 +48,7 @@ export async function compileModule(
     dropFreedoms(module);
     tuneLoops(module);
   }
+  leaveLongChainsUnoptimized(module);
   wrapShortOffsets(module);
   retarget(module);
   const path = join(folder, `module.${kind}`);

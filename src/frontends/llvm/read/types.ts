@@ -1,5 +1,6 @@
 import { spellType } from "../../../dialects/syntax/index.js";
 import { typeAttr } from "../../../ir/attributes.js";
+import { checkLimit } from "../../../ir/limits.js";
 import {
   arrayType,
   i64,
@@ -47,6 +48,16 @@ function containsItself(type: Type): boolean {
   return type.kind === "array" ? containsItself(type.element) : type === unfinished;
 }
 
+const depths = new WeakMap<Type, number>();
+
+/** Named types nest without nesting in the text. Each is measured as it is defined, so this recurses little. */
+function depthOf(type: Type): number {
+  const members = type.kind === "struct" ? type.fields : type.kind === "array" ? [type.element] : [];
+  const depth = depths.get(type) ?? members.reduce((most, member) => Math.max(most, 1 + depthOf(member)), 0);
+  depths.set(type, depth);
+  return depth;
+}
+
 function readNamedType(reader: Reader): Type {
   const token = reader.next();
   const name = nameOf(token);
@@ -57,6 +68,7 @@ function readNamedType(reader: Reader): Type {
   types.set(name, unfinished);
   const type = readTypeDefinition(reader.fork(known), name);
   if (containsItself(type)) reader.fail(`the type ${token.text} contains itself`, token);
+  checkLimit("nestingDepth", depthOf(type), reader.locate(token));
   types.set(name, type);
   return type;
 }

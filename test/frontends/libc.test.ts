@@ -1,0 +1,29 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { optimize, parse, run } from "../../src/index.js";
+import { scratchFolder } from "../kernel/support.js";
+import { findTool, testWith } from "../support/tools.js";
+
+const name = "test/frontends/libc.c";
+
+testWith(["clang"], "a program that uses the C library prints on every backend what clang's binary does", async () => {
+  const binary = join(scratchFolder(), "libc");
+  execFileSync(findTool("clang"), [name, "-o", binary, "-lm"]);
+  const expected = execFileSync(binary, { encoding: "utf8" });
+  const { module } = optimize(await parse(readFileSync(name, "utf8"), { name, language: "c" }));
+  for (const backend of ["interp", "wasm", "native"]) {
+    let printed = "";
+    await run(module, "main", [], { backend, write: (text) => (printed += text) });
+    assert.is(printed, expected, backend);
+  }
+});
+
+test("a function with the name of the library's but another signature gets no body", async () => {
+  const module = await parse("declare i64 @rand()\ndefine i64 @f() {\n%r = call i64 @rand()\nret i64 %r\n}");
+  assert.match((await run(module, "f").catch((error) => error)).message, "@rand has no body");
+});
+
+test.run();
