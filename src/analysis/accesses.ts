@@ -26,6 +26,8 @@ export interface LoopAccess {
   readonly offset: Polynomial;
   /** Present when the base is invariant and the offset is linear. */
   readonly linear?: LinearOffset;
+  /** Whether `linear` is only a bound: the access stays between the start and that offset, as one at a cursor does. */
+  readonly mayLag?: boolean;
   /** What `offset` rests on. */
   readonly assumptions: readonly NoWrap[];
 }

@@ -170,6 +170,8 @@ function ownsBlock(a: LinearAccess, b: LinearAccess, { loop, evolution }: Depend
 
 function withinOneObject(a: LinearAccess, b: LinearAccess, query: DependenceQuery): Finding | undefined {
   const { loop, evolution } = query;
+  const ahead = inOrder("the first stays ahead of the second");
+  if (a.mayLag || b.mayLag) return !a.mayLag && a.linear.inner.length === 0 && staysAhead(a, b) ? ahead : undefined;
   if (a !== b && separateRanges(a, b, loop, (counted) => evolution.lastIteration(counted)))
     return apart("their ranges do not overlap");
   if (interleaveWithoutMeeting(a, b)) return apart("they never touch the same bytes");
@@ -186,13 +188,15 @@ function withinOneObject(a: LinearAccess, b: LinearAccess, query: DependenceQuer
     const mirrored = atConstantDistance(b, a, -Number(gap), stride, Number(constantTripCount(loop) ?? NEVER));
     return { ...finding, forward: 0, backward: Math.min(finding.backward, mirrored.backward) };
   }
-  return !alternate(a, b, loop) && staysAhead(a, b) ? inOrder("the first stays ahead of the second") : undefined;
+  return !alternate(a, b, loop) && staysAhead(a, b) ? ahead : undefined;
 }
 
 function byRuntimeCheck(a: LoopAccess, b: LoopAccess, { loop, aliasChecks }: DependenceQuery): Finding {
   if (!isLinear(a) || !isLinear(b))
     return blocking("an address is not a linear function of the iteration, so no check can bound it");
+  const mayLag = a.mayLag || b.mayLag;
   if (isSameObject(a.base, b.base)) {
+    if (mayLag) return blocking("one of them follows a cursor, which may reach the other");
     if (a.offset.key === b.offset.key) {
       const movesAlone = constantStride(a) === undefined && a.linear.inner.length === 0;
       if (!movesAlone) return blocking("different iterations may use the same address");
@@ -207,7 +211,7 @@ function byRuntimeCheck(a: LoopAccess, b: LoopAccess, { loop, aliasChecks }: Dep
   }
   const stride = constantStride(a);
   const isFlat = a.linear.inner.length + b.linear.inner.length === 0 && !alternate(a, b, loop);
-  if (aliasChecks !== "overlap" && isFlat && stride && stride === constantStride(b)) {
+  if (aliasChecks !== "overlap" && !mayLag && isFlat && stride && stride === constantStride(b)) {
     const reason = "their distance is checked at run time; 0 passes";
     return { status: "checked", reason, forward: 0, backward: NEVER, check: "difference" };
   }

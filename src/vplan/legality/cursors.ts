@@ -1,8 +1,8 @@
 /** Recognizes `if (c) out[k++] = x` and `if (c) x = in[k++]`: a position that moves one element per active lane. */
-import type { LoopAccess } from "../../analysis/accesses.js";
+import { counterOf, type LoopAccess } from "../../analysis/accesses.js";
 import { Polynomial } from "../../analysis/polynomial.js";
 import type { ScalarEvolution } from "../../analysis/scalar-evolution.js";
-import { constantInteger, hasOverflowFlag } from "../../dialects/accessors.js";
+import { constantInteger, forParts, hasOverflowFlag } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1, laneWidth } from "../../ir/types.js";
 import { choiceOf, type Guard, guardPath, inputsOf, type Step } from "./body.js";
@@ -13,7 +13,13 @@ export interface Cursor {
   readonly guard: Guard;
   /** What one move adds: 1, or for a pointer the bytes of an element. */
   readonly amount: bigint;
+  /** Each with a linear bound in place of its own offset. */
   readonly accesses: readonly LoopAccess[];
+}
+
+interface Movement {
+  readonly amount: bigint;
+  readonly move: Operation;
 }
 
 /** The one op that moves the cursor, if it takes effect exactly under the guard. */
@@ -37,11 +43,7 @@ function addsCondition(guard: Guard, { argument, next }: Chain): boolean {
   return isCondition && added.operands[0].type === i1 && guard.arm === 0 && !guard.parent;
 }
 
-function amountOf(
-  guard: Guard,
-  chain: Chain,
-  evolution: ScalarEvolution,
-): { amount: bigint; move: Operation } | undefined {
+function amountOf(guard: Guard, chain: Chain, evolution: ScalarEvolution): Movement | undefined {
   const move = addsCondition(guard, chain) ? chain.next.op : moveUnder(guard, chain);
   if (!move?.operands.includes(chain.argument)) return undefined;
   if (move === chain.next.op) return { amount: 1n, move };
@@ -51,24 +53,40 @@ function amountOf(
   return amount === undefined ? undefined : { amount, move };
 }
 
-function followsCursor(
+/** Where the access starts, if it moves by one element with each move of the cursor. */
+function originOf(
   access: LoopAccess,
   argument: Value,
-  amount: bigint,
-  move: Operation,
+  { amount, move }: Movement,
   evolution: ScalarEvolution,
-): boolean {
+): { base: Value; start: Polynomial } | undefined {
+  const { loop } = evolution;
   // Only the assumptions of linear accesses are checked at run time.
-  if (access.assumptions.length > 0) return false;
+  if (!loop || access.assumptions.length > 0) return undefined;
+  const init = forParts(loop).inits[argument.index - 1];
   if (argument.type.kind === "pointer") {
-    return access.base === argument && evolution.isInvariant(access.offset) && amount === BigInt(access.size);
+    const follows = access.base === argument && evolution.isInvariant(access.offset) && amount === BigInt(access.size);
+    const { base, value } = evolution.address(init);
+    return follows ? { base, start: value.plus(access.offset) } : undefined;
   }
-  return (["signed", "unsigned"] as const).some((extension) => {
+  for (const extension of ["signed", "unsigned"] as const) {
     const position = Polynomial.atom({ kind: "value", value: argument, extension });
     const cannotWrap = laneWidth(argument.type) >= 64 || hasOverflowFlag(move, extension === "signed" ? "nsw" : "nuw");
-    const isRestFixed = evolution.isInvariant(access.offset.minus(position.scaled(access.size)));
-    return cannotWrap && isRestFixed && !evolution.loop?.defines(access.base);
-  });
+    const rest = access.offset.minus(position.scaled(access.size));
+    if (cannotWrap && evolution.isInvariant(rest) && !loop.defines(access.base))
+      return { base: access.base, start: rest.plus(evolution.extended(init, extension).value.scaled(access.size)) };
+  }
+  return undefined;
+}
+
+/** The access as if the cursor moved in every iteration, which bounds what it can touch. */
+function boundOf(access: LoopAccess, argument: Value, movement: Movement, evolution: ScalarEvolution): LoopAccess[] {
+  const origin = originOf(access, argument, movement, evolution);
+  if (!origin || !evolution.loop) return [];
+  const { base, start } = origin;
+  const stride = Polynomial.of(access.size);
+  const offset = start.plus(stride.times(Polynomial.atom(counterOf(evolution.loop))));
+  return [{ ...access, base, offset, linear: { start, stride, inner: [] }, mayLag: true }];
 }
 
 export function cursorOf(
@@ -98,9 +116,8 @@ export function cursorOf(
   const yielded = chain.argument.block.terminator.operands;
   if (!moving || chain.feedsOtherCarried || yielded.some((value) => addresses.has(value))) return undefined;
   if (guardPath(guard).some(({ branch }) => chain.reach.has(branch.operands[0]))) return undefined;
-  const accesses = users.flatMap((user) => (user.guard === guard ? (accessOf.get(user.op) ?? []) : []));
-  const areAllDense = accesses.every((access) =>
-    followsCursor(access, chain.argument, moving.amount, moving.move, evolution),
-  );
-  return accesses.length === users.length && areAllDense ? { guard, amount: moving.amount, accesses } : undefined;
+  const accesses = users
+    .flatMap((user) => (user.guard === guard ? (accessOf.get(user.op) ?? []) : []))
+    .flatMap((access) => boundOf(access, chain.argument, moving, evolution));
+  return accesses.length === users.length ? { guard, amount: moving.amount, accesses } : undefined;
 }

@@ -1,5 +1,6 @@
 /** Decides whether a counted loop may be vectorized and what that takes. It collects every blocker, not the first. */
-import { describeAccess, type LoopAccess } from "../../analysis/accesses.js";
+import { constantStride, describeAccess, type LoopAccess } from "../../analysis/accesses.js";
+import { mustAlias } from "../../analysis/alias.js";
 import type { Blocker } from "../../analysis/blocker.js";
 import { type Dependence, findDependences } from "../../analysis/dependences.js";
 import type { Atom } from "../../analysis/polynomial.js";
@@ -59,6 +60,11 @@ function dependenceBlocker({ first, second, reason, distance }: Dependence): Blo
     };
   }
   const pair = first === second ? `the ${a} may meet itself` : `the ${a} and the ${b} may meet`;
+  const isOneCell = [first, second].every((access) => constantStride(access) === 0) && mustAlias(first.op, second.op);
+  if (isOneCell) {
+    const message = `the ${a} and the ${b} use the same address in every iteration`;
+    return { code: "dependence", message, location, other, remedy: "keep the value in a local variable" };
+  }
   const remedy =
     "if no two iterations meet, put both accesses in an ivdep scope; for separate arrays, use `restrict` or `noalias`";
   return { code: "dependence", message: `${pair}: ${reason}`, location, other, remedy };
@@ -172,7 +178,9 @@ export function analyzeLegality(loop: Operation, { mayReorderFloats, aliasChecks
   }
 
   const { carried, blockers: unrecognized } = classifyCarried({ loop, steps, accessOf, evolution, mayReorderFloats });
-  const found = findDependences(accesses, { loop, evolution, aliasChecks });
+  const atCursors = carried.flatMap((value) => (value.kind === "cursor" ? value.cursor.accesses : []));
+  const bounded = accesses.map((access) => atCursors.find(({ op }) => op === access.op) ?? access);
+  const found = findDependences(bounded, { loop, evolution, aliasChecks });
   const { deferred, dependences } = deferStores({ steps, carried, dependences: found }, accessOf);
   const kept = steps.filter((step) => !deferred.has(step.op));
   const { blamed, blockers: cyclic } = findCycles({ steps: kept, carried, dependences }, loop);

@@ -163,3 +163,25 @@ func.func @decay(%a: memref<19xf32>, %gain: memref<f32>) {
   } {lanebook.simd}
   return
 }
+
+// The output may be the input, or lie a little ahead of it.
+// EXEC: @keep_odd(iota(19), zeros(19), 19, 0) == 9
+// EXEC: @keep_odd(iota(19), $0, 19, 0) == 9
+// EXEC: @keep_odd(iota(40), $0, 19, 3)
+// CHECK: loop @keep_odd:{{.*}} vectorized vf=4
+func.func @keep_odd(%in: memref<?xi32>, %out: memref<?xi32>, %n: index, %first: index) -> index {
+  %one = arith.constant 1 : index
+  %r = affine.for %i = 0 to %n iter_args(%k = %first) -> index {
+    %x = memref.load %in[%i] : memref<?xi32>
+    %is_odd = arith.trunci %x : i32 to i1
+    %next = scf.if %is_odd -> index {
+      memref.store %x, %out[%k] : memref<?xi32>
+      %moved = arith.addi %k, %one : index
+      scf.yield %moved : index
+    } else {
+      scf.yield %k : index
+    }
+    affine.yield %next : index
+  }
+  return %r : index
+}
