@@ -5,7 +5,7 @@ import type { ScalarEvolution } from "../../analysis/scalar-evolution.js";
 import { constantInteger, forParts, hasOverflowFlag } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1, laneWidth } from "../../ir/types.js";
-import { choiceOf, type Guard, guardPath, inputsOf, type Step } from "./body.js";
+import { choiceOf, type Guard, guardPath, inputsOf, type Step, sourcesOf } from "./body.js";
 import type { Chain } from "./chains.js";
 
 export interface Cursor {
@@ -99,11 +99,14 @@ export function cursorOf(
   const addresses = new Set([chain.argument]);
   const users: Step[] = [];
   const isLink = (value: Value): boolean => chain.links.includes(value);
+  const readsCursor = (value: Value): boolean => addresses.has(value) || isLink(value);
+  // A branch may move the cursor in one result, and compute something unrelated in another.
+  const isAccountedFor = (result: Value): boolean => isLink(result) || !sourcesOf(result).some(readsCursor);
   for (const step of steps) {
     const { op } = step;
     const inputs = inputsOf(step);
-    if (!inputs.some((input) => addresses.has(input) || isLink(input))) continue;
-    if (op.results.length > 0 && op.results.every(isLink)) continue;
+    if (!inputs.some(readsCursor)) continue;
+    if (op.results.some(isLink) && op.results.every(isAccountedFor)) continue;
     const access = accessOf.get(op);
     const isAddressOnly = access && inputs.every((input) => input === access.pointer || !chain.reach.has(input));
     if (isAddressOnly && op.operands[0] !== op.operands[1]) users.push(step);

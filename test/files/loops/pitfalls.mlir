@@ -185,3 +185,27 @@ func.func @keep_odd(%in: memref<?xi32>, %out: memref<?xi32>, %n: index, %first: 
   }
   return %r : index
 }
+
+// One branch moves two cursors.
+// EXEC: @partition(iota(19), zeros(9), zeros(10)); $1 == [1, 3, 5, 7, 9, 11, 13, 15, 17]
+// EXEC: @partition(iota(19), zeros(12), $1[2:])
+// CHECK: loop @partition:{{.*}} vectorized vf=4
+func.func @partition(%in: memref<19xi32>, %odd: memref<?xi32>, %even: memref<?xi32>) {
+  %zero = arith.constant 0 : index
+  %one = arith.constant 1 : index
+  %r:2 = affine.for %i = 0 to 19 iter_args(%k = %zero, %l = %zero) -> (index, index) {
+    %x = affine.load %in[%i] : memref<19xi32>
+    %is_odd = arith.trunci %x : i32 to i1
+    %next:2 = scf.if %is_odd -> (index, index) {
+      memref.store %x, %odd[%k] : memref<?xi32>
+      %moved = arith.addi %k, %one : index
+      scf.yield %moved, %l : index, index
+    } else {
+      memref.store %x, %even[%l] : memref<?xi32>
+      %moved = arith.addi %l, %one : index
+      scf.yield %k, %moved : index, index
+    }
+    affine.yield %next#0, %next#1 : index, index
+  }
+  return
+}
