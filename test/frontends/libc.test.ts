@@ -26,4 +26,14 @@ test("a function with the name of the library's but another signature gets no bo
   assert.match((await run(module, "f").catch((error) => error)).message, "@rand has no body");
 });
 
+test("without clang, C and the native backend say what to install", async () => {
+  const module = await parse("define void @f() {\nret void\n}");
+  const saved = process.env;
+  process.env = { PATH: scratchFolder() };
+  const attempts = [parse("int x;", { language: "c" }), run(module, "f", [], { backend: "native" })];
+  const errors = await Promise.all(attempts.map((attempt) => attempt.catch((error) => error)));
+  process.env = saved;
+  for (const { message } of errors) assert.match(message, "apt install clang");
+});
+
 test.run();

@@ -8,7 +8,7 @@ import type { Operation } from "../../ir/operation.js";
 
 import { hostTarget } from "../../targets/target.js";
 import { tuneForAvx2 } from "./avx2.js";
-import { leaveLongChainsUnoptimized } from "./long-chains.js";
+import { hasLongChain } from "./long-chains.js";
 import { wrapShortOffsets } from "./portability.js";
 import { dropFreedoms, retarget, tuneLoops } from "./prepare.js";
 
@@ -48,13 +48,13 @@ export async function compileModule(
     dropFreedoms(module);
     tuneLoops(module);
   }
-  leaveLongChainsUnoptimized(module);
   wrapShortOffsets(module);
   retarget(module);
   const path = join(folder, `module.${kind}`);
   const flags = [
     ...forHost,
     ...(clangVectorizes ? clangVectors : ownVectors),
+    ...(hasLongChain(module) ? ["-O0"] : []),
     "-x",
     "ir",
     "-",

@@ -1,10 +1,8 @@
-/** Clang's optimizer recurses along def-use chains, and runs out of stack on very long ones. */
-import { FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../../dialects/llvm/functions.js";
+/** On a very long def-use chain, clang runs out of stack at `-O2`, and takes minutes even for an `optnone` function. */
 import type { Operation } from "../../ir/operation.js";
 import { definedFunctions } from "../../ir/symbols.js";
 
 const LONGEST_OPTIMIZED_CHAIN = 5000;
-const replaced = ["optnone", "noinline", "alwaysinline", "optsize", "minsize", "optdebug"];
 
 function longestChain(fn: Operation): number {
   const lengths = new Map<Operation | undefined, number>();
@@ -17,10 +15,6 @@ function longestChain(fn: Operation): number {
   return longest;
 }
 
-export function leaveLongChainsUnoptimized(module: Operation): void {
-  for (const fn of definedFunctions(module)) {
-    if (longestChain(fn) <= LONGEST_OPTIMIZED_CHAIN) continue;
-    const kept = stringsOf(fn, FUNCTION_ATTRIBUTES).filter((name) => !replaced.includes(name));
-    fn.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr([...kept, "noinline", "optnone"]));
-  }
+export function hasLongChain(module: Operation): boolean {
+  return definedFunctions(module).some((fn) => longestChain(fn) > LONGEST_OPTIMIZED_CHAIN);
 }

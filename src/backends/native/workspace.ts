@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 
 /** The shell's input ends when this process closes it or dies. A compiler may still be writing, hence the second try. */
 const KEEPER =
-  'd=$(mktemp -d "$1/lanebook-XXXXXX") || exit; trap "" PIPE; echo "$d"; read _; rm -rf "$d" || { sleep 1; rm -rf "$d"; }';
+  'PATH=$PATH:/usr/bin:/bin; d=$(mktemp -d "$1/lanebook-XXXXXX") || exit; trap "" PIPE; echo "$d"; read _; rm -rf "$d" || { sleep 1; rm -rf "$d"; }';
 
 export async function inWorkspace<T>(work: (folder: string) => Promise<T>): Promise<T> {
   const keeper = spawn("/bin/sh", ["-c", KEEPER, "sh", tmpdir()], {

@@ -68,7 +68,8 @@ export function tokenize(source: Source): Token[] {
     } else {
       const character = String.fromCodePoint(text.codePointAt(offset) ?? 0);
       const { column } = tokenAt(offset, "end", "");
-      const problem = character === '"' ? "this string has no closing quote" : `unexpected character '${character}'`;
+      const problem =
+        character === '"' ? "this string has no closing quote" : `unexpected character ${JSON.stringify(character)}`;
       fail({ source, line, column }, problem);
     }
   }
