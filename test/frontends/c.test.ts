@@ -122,6 +122,16 @@ testWith(["clang"], "a hint that clang drops is kept as dropped, and never print
   assert.not.match(printLlvm(module), "dropped");
 });
 
+testWith(["clang"], "a dropped hint is found in front of a loop that comes from a macro", async () => {
+  const text = `#define EACH for (int i = 0; i < n; i++)
+void f(int *a, int n) {
+#pragma clang loop vectorize(enable) pipeline(disable)
+  EACH a[i] = 1;
+}`;
+  const [latch] = latchesOf((await compileC({ name: "macro.c", text })).module);
+  assert.is(loopHints(latch).at(-1).name, "lanebook.dropped.pipeline.disable");
+});
+
 testWith(["clang", "opt"], "the benchmark kernels come back as valid IR", async () => {
   const { module, warnings } = await compileC(sourceAt("bench/kernels.c"));
   assert.equal(warnings, []);

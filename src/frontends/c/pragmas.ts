@@ -55,7 +55,8 @@ function hintsSpelledBy(pragma: string): Hint[] {
 function spelledHints(source: Source): Map<string, Hint[]> {
   const code = withoutComments(source);
   const found = new Map<string, Hint[]>();
-  const loopKeyword = /\s*(?=(for|while|do)\b)/y;
+  // Any word will do, since a loop that comes from a macro is located at the macro's name.
+  const loopKeyword = /\s*(?=(?!_Pragma\b)\w)/y;
   let pending: Hint[] = [];
   let [end, line, lineStart] = [0, 1, 0];
   for (const match of code.matchAll(PRAGMA)) {
