@@ -279,7 +279,10 @@ test("%load defines a file as people save it, and names it in messages", async (
 const manual = readFileSync("docs/cells.md", "utf8");
 
 test("the manual's cells run", async () => {
-  const cells = Array.from(manual.matchAll(/^```lanebook\n(.*?)^```/gms), (match) => match[1]);
+  const cells = Array.from(
+    `${manual}${readFileSync("README.md", "utf8")}`.matchAll(/^```lanebook\n(.*?)^```/gms),
+    (match) => match[1],
+  );
   assert.ok(cells.length > 0);
   for (const cell of cells) await succeeds(cell);
 });
