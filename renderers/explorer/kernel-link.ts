@@ -46,7 +46,11 @@ export class KernelLink {
   }
 
   async restart(): Promise<void> {
-    await (this.kernel ? this.kernel.restart() : this.connect());
+    const { kernel } = this;
+    const restarted = kernel ? kernel.restart() : this.connect();
+    // A request that is sent during a restart is thrown away, so `connect` waits for it to end.
+    if (kernel) this.starting = Promise.allSettled([restarted]).then(() => kernel);
+    await restarted;
   }
 
   async followRename(): Promise<void> {

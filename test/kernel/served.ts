@@ -37,7 +37,9 @@ function waitForLog(started, pattern) {
 export async function stopAll() {
   for (const { child, ended } of children.splice(0).reverse()) {
     child.kill();
+    const deadline = setTimeout(() => child.kill("SIGKILL"), 15_000);
     await ended;
+    clearTimeout(deadline);
   }
 }
 
