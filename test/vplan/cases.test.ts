@@ -156,6 +156,10 @@ testWith(["clang"], "a chain of four transforms runs in order on both parts", as
     ["applied", "applied", "applied"],
   );
   assert.ok(chain["pipeline.initiationinterval"]);
+  assert.match(
+    loopsOf("chain")[0].hints.find(({ name }) => name === "vectorize.width").reason,
+    /not to every part.*%hist/,
+  );
   assert.ok(remarksOn("chain").some(({ message }) => message.startsWith("loop not vectorized: the load from %hist")));
   const [histogram, out] = [new Int32Array(3), Int32Array.from({ length: 77 }, (_, i) => i)];
   await call(module, "chain", [histogram, out.map((i) => i % 3), out, 77]);

@@ -32,8 +32,16 @@ export function recordFate(
   const verdict = remarks.verdictOf(loop);
   if (!hint || !verdict || !isMainLoop(loop)) return;
   const position = verdict.hints.findIndex((known) => known.name === name && known.value === hint.value);
-  if (position < 0) verdict.hints.push({ name, value: hint.value, fate, reason });
-  else if (fate === "applied") verdict.hints[position] = { name, value: hint.value, fate, reason };
+  const known = verdict.hints[position];
+  if (!known) verdict.hints.push({ name, value: hint.value, fate, reason });
+  else if ((known.fate === "applied") !== (fate === "applied")) {
+    const failure = fate === "applied" ? known.reason : reason;
+    verdict.hints[position] = {
+      ...known,
+      fate: "applied",
+      reason: `but not to every part or copy of the loop: ${failure}`,
+    };
+  }
 }
 
 /**

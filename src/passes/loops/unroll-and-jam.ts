@@ -18,6 +18,7 @@ import { Mapping } from "../../ir/clone.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
 import { definePass, type PassContext } from "../pass.js";
+import type { Remarks } from "../remarks.js";
 import { copyingFault, counterAt, innermostFirst, loopsWithin, takeSeveralAtOnce } from "./counted-loops.js";
 import { booleanHint, hasTransformHints, numberHint, passOnHints, recordFate, refuseHints } from "./hints.js";
 import { tidy } from "./tidy.js";
@@ -140,13 +141,16 @@ function jam(outer: Operation, count: number): { main: Operation; remainder: Ope
   });
 }
 
-function passOnJamHints(loop: Operation, role: "" | "remainder_"): void {
+function passOnJamHints(loop: Operation, role: "" | "remainder_", remarks: Remarks): void {
   const forInner = ["all", `${role}inner`].flatMap(
     (name) => findHint(loop, `unroll_and_jam.followup_${name}`)?.followup ?? [],
   );
   for (const inner of loopsWithin(loop)) {
     const isReplaced = (name: string): boolean =>
       forInner.some((hint) => hint.name.split(".")[0] === name.split(".")[0]);
+    for (const { name } of loopHints(inner).filter((hint) => isReplaced(hint.name) && !hint.followup)) {
+      recordFate(remarks, inner, name, "superseded", "the outer loop's followup for its inner loop");
+    }
     setLoopHints(inner, [...loopHints(inner).filter(({ name }) => !isReplaced(name)), ...forInner]);
   }
   passOnHints(
@@ -166,13 +170,13 @@ function jamAsHinted(outer: Operation, { remarks }: PassContext): boolean {
   const fault = jamFault(outer, count);
   if (fault) {
     refuseHints(remarks, outer, [ENABLE, COUNT], "loop not unroll-and-jammed", fault);
-    passOnJamHints(outer, "");
+    passOnJamHints(outer, "", remarks);
     return false;
   }
   for (const name of [ENABLE, COUNT]) recordFate(remarks, outer, name, "applied");
   const { main, remainder } = jam(outer, count);
-  passOnJamHints(main, "");
-  passOnJamHints(remainder, "remainder_");
+  passOnJamHints(main, "", remarks);
+  passOnJamHints(remainder, "remainder_", remarks);
   return true;
 }
 

@@ -88,7 +88,12 @@ function unrollInPart(loop: Operation, { remarks }: PassContext): boolean {
   return true;
 }
 
+/** A followup can bring `unroll.full` after the pass for it has run. */
+function unrollLateInFull(loop: Operation, context: PassContext): boolean {
+  return booleanHint(loop, FULL) === true && unrollInFull(loop, context);
+}
+
 export const unroll = definePass("unroll", "Runs several iterations in each trip, as a hint asks.", (fn, context) => {
-  const unrolled = innermostFirst(fn).filter((loop) => unrollInPart(loop, context));
+  const unrolled = innermostFirst(fn).filter((loop) => unrollLateInFull(loop, context) || unrollInPart(loop, context));
   if (unrolled.length > 0) tidy(fn, context);
 });

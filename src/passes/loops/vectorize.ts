@@ -47,18 +47,18 @@ interface Attempt {
   readonly gain: number;
 }
 
+/** A float reduction that keeps its order is legal, but seldom worth vectorizing. */
+function orderBlockers({ carried, loop }: Legality): Blocker[] {
+  return carried.flatMap((value) => {
+    if (value.kind !== "ordered") return [];
+    const { argument, next } = value.chain;
+    const message = `${nameOf(argument)} must be summed in the order of the iterations, which leaves vectors nothing to gain`;
+    return { code: "float-order", message, location: (next.op ?? loop).location, remedy: REORDER_REMEDY };
+  });
+}
+
 function costBlocker(legality: Legality, { cost, record }: Decision): Blocker {
   const { location } = legality.loop;
-  const ordered = legality.carried.find((carried) => carried.kind === "ordered");
-  if (ordered && "chain" in ordered) {
-    const message = `${nameOf(ordered.chain.argument)} must be summed in the order of the iterations, which leaves vectors nothing to gain`;
-    return {
-      code: "float-order",
-      message,
-      location: ordered.chain.next.op?.location ?? location,
-      remedy: REORDER_REMEDY,
-    };
-  }
   const message = `vectors would not pay: about ${cost.toFixed(2)} cycles for each iteration, against ${record.scalarCost.toFixed(2)}, and they must save a tenth`;
   return {
     code: "cost",
@@ -80,7 +80,8 @@ function attempt(loop: Operation, { options }: PassContext, search?: Search): At
     blockers,
     gain: 0,
   });
-  if (legality.blockers.length > 0) return refused(legality.blockers);
+  if (legality.blockers.length > 0)
+    return refused([...legality.blockers, ...(request.isForced ? [] : orderBlockers(legality))]);
   const checks = countAliasChecks(legality);
   if (checks > MAX_ALIAS_CHECKS && !request.isForced) {
     const message = `${checks} pairs of arrays would need a runtime check; the limit is ${MAX_ALIAS_CHECKS}`;
@@ -101,7 +102,10 @@ function attempt(loop: Operation, { options }: PassContext, search?: Search): At
       },
     ]);
   const gain = decision.record.scalarCost / decision.cost;
-  if (!request.isForced && gain * WORTHWHILE < 1) return refused([costBlocker(legality, decision)], decision);
+  if (!request.isForced && gain * WORTHWHILE < 1) {
+    const ordered = orderBlockers(legality);
+    return refused(ordered.length > 0 ? ordered : [costBlocker(legality, decision)], decision);
+  }
   // `--vf` speaks to every loop, and means the innermost where that is legal.
   const isDemanded = isOuter ? requestOf(loop, { ...options, vf: undefined }).isForced : request.isForced;
   return { loop, legality, decision, blockers: [], gain: isDemanded ? Infinity : gain };
