@@ -4,6 +4,7 @@ import type * as z from "zod";
 import { drawBench } from "./draw/bench.js";
 import type { Html } from "./draw/canvas.js";
 import { drawLanes } from "./draw/lanes.js";
+import { lanesPicture } from "./draw/lanes-picture.js";
 import { drawListing } from "./draw/listing.js";
 import { drawLoops } from "./draw/loops.js";
 import { drawSweep } from "./draw/sweep.js";
@@ -39,7 +40,7 @@ const mounts: Record<PayloadKind, Mount> = {
   loops: validated(loopsPayload, mountPanel(drawLoops)),
   bench: validated(benchPayload, mountPanel(drawBench)),
   sweep: validated(sweepPayload, mountPanel(drawSweep)),
-  lanes: validated(lanesPayload, mountPanel(drawLanes)),
+  lanes: validated(lanesPayload, mountPanel(drawLanes, { figure: "table", picture: lanesPicture })),
 };
 
 /** Draws into `host`. For a foreign type or an invalid payload it returns false and leaves `host` as it was. */

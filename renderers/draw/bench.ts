@@ -1,7 +1,7 @@
 /** Times as bars with their quartiles, over a table of the same numbers. */
 import { max, scaleLinear } from "d3";
 import { formatNumber, formatTime } from "../format.js";
-import { textWidth, widest } from "../metrics.js";
+import { SMALL_FONT_SIZE, textWidth, widest } from "../metrics.js";
 import type { BenchPayload } from "../payloads/measurements.js";
 import { type Canvas, createSvg, type Html, type Svg, shape } from "./canvas.js";
 import { drawTimings, speedupText, type TimingTable, timingCells, timingColumns } from "./timings.js";
@@ -9,6 +9,8 @@ import { drawTimings, speedupText, type TimingTable, timingCells, timingColumns 
 const BAR_LENGTH = 340;
 const BAR_STEP = 22;
 const GROUP_GAP = 8;
+const LEGEND_HEIGHT = 16;
+const LEGEND = "bar: median · whisker: quartiles · bold: fastest";
 
 export function benchTable({ title, rows, timings, elements, bytes, notes }: BenchPayload): TimingTable {
   return {
@@ -33,7 +35,7 @@ function drawBars({ title, timings, ...payload }: BenchPayload, canvas: Canvas):
     [formatTime(row.median), speedupText(row.ratio?.value)].filter(Boolean).join(" · "),
   );
   const left = widest(backends) + widest(rows.map((row) => row.variant)) + 30;
-  const height = rows.length * BAR_STEP + backends.length * GROUP_GAP;
+  const height = rows.length * BAR_STEP + backends.length * GROUP_GAP + LEGEND_HEIGHT;
   const svg = createSvg(canvas, title, left + BAR_LENGTH + widest(captions) + textWidth("  "), height);
   const slowest = max(rows, (row) => Math.max(row.q3, row.median)) ?? 1;
   const x = scaleLinear([0, slowest], [left, left + BAR_LENGTH]).clamp(true);
@@ -44,17 +46,19 @@ function drawBars({ title, timings, ...payload }: BenchPayload, canvas: Canvas):
     shape(svg, "text", { x: 4, y: y + 15, "font-weight": "bold" }).text(backend);
     for (const row of group) {
       const isBest = row === fastest;
-      shape(svg, "text", { x: left - 8, y: y + 15, "text-anchor": "end" }).text(row.variant);
+      const item = shape(svg, "g", { "data-item": rows.indexOf(row) });
+      shape(item, "text", { x: left - 8, y: y + 15, "text-anchor": "end" }).text(row.variant);
       const bar = { x: left, y: y + 3, width: Math.max(1, x(row.median) - left), height: 16, rx: 2 };
-      shape(svg, "rect", { ...bar, fill: color(isBest ? "blue" : "border") });
+      shape(item, "rect", { ...bar, fill: color(isBest ? "blue" : "border") });
       const [low, high] = [x(row.q1), x(row.q3)].map(Math.round);
-      shape(svg, "path", { d: `M${low},${y + 7}v8m0,-4H${high}m0,-4v8`, stroke: color("ink"), fill: "none" });
+      shape(item, "path", { d: `M${low},${y + 7}v8m0,-4H${high}m0,-4v8`, stroke: color("ink"), fill: "none" });
       const caption = { x: Math.max(high, x(row.median)) + 8, y: y + 15 };
-      shape(svg, "text", { ...caption, "font-weight": isBest ? "bold" : undefined }).text(captions[rows.indexOf(row)]);
+      shape(item, "text", { ...caption, "font-weight": isBest ? "bold" : undefined }).text(captions[rows.indexOf(row)]);
       y += BAR_STEP;
     }
     y += GROUP_GAP;
   }
+  shape(svg, "text", { x: left, y: y + 6, fill: color("muted"), "font-size": SMALL_FONT_SIZE }).text(LEGEND);
   return svg;
 }
 

@@ -104,7 +104,9 @@ export function drawExcerpt({ excerpt, language, summary }: LoopReport, marks: r
       const path = `M${start},${top}V${bottom - 4}q0,4 ${bend},4H${end - bend}q${bend},0 ${bend},-4V${top + 4}`;
       const group = markGroup(mark);
       drawArc(group, mark, path, `M${end},${top - 1}l4,7h-8z`, canvas);
-      drawBadge(group, mark, (start + end) / 2, bottom, canvas);
+      // On a narrow arc, the badge would hide it.
+      const isNarrow = Math.abs(end - start) < 4 * BADGE_RADIUS;
+      drawBadge(group, mark, isNarrow ? Math.max(start, end) + BADGE_RADIUS + 4 : (start + end) / 2, bottom, canvas);
     });
   }
   const arcs = spanning.map(({ mark, from, to }, lane) => {

@@ -7,7 +7,7 @@ import type { Hue } from "../theme.js";
 import { type Canvas, createSvg, type Group, type Html, type Svg, shape } from "./canvas.js";
 import { drawTimings, speedupText, type TimingTable, timingCells, timingColumns } from "./timings.js";
 
-type Point = SweepPayload["points"][number] & { value: number; low: number; high: number };
+type Point = SweepPayload["points"][number] & { row: number; value: number; low: number; high: number };
 type Scale = (value: number) => number;
 
 const HUES: readonly Hue[] = ["blue", "orange", "purple", "teal"];
@@ -83,7 +83,7 @@ function drawAxes(svg: Svg, payload: SweepPayload, points: readonly Point[], { c
 function drawChart(payload: SweepPayload, canvas: Canvas): Svg {
   const { color } = canvas;
   const points = payload.points
-    .map((point, index): Point => ({ ...point, ...(payload.timings[index].ratio ?? { value: 1, low: 1, high: 1 }) }))
+    .map((point, row): Point => ({ ...point, row, ...(payload.timings[row].ratio ?? { value: 1, low: 1, high: 1 }) }))
     .sort((a, b) => a.x - b.x);
   const names = [...new Set(points.map((point) => point.series))];
   const svg = createSvg(canvas, payload.title, RIGHT + 50 + widest([...names, "predicted"]), HEIGHT);
@@ -98,10 +98,11 @@ function drawChart(payload: SweepPayload, canvas: Canvas): Svg {
     shape(group, "path", { d: through("value") ?? undefined, "stroke-width": 1.8 });
     for (const point of own) {
       const [at, low, high] = [x(point.x), y(point.low), y(point.high)].map(Math.round);
-      shape(group, "path", { d: `M${at - 4},${low}h8m-4,0V${high}m-4,0h8` });
-      if (point.predicted !== undefined) drawMarker(group, index, at, y(point.predicted), color("paper"), hue);
-      drawMarker(group, index, at, y(point.value), hue, hue);
-      if (point.chosen) shape(group, "circle", { cx: at, cy: y(point.value), r: 9, stroke: color("ink") });
+      const item = shape(group, "g", { "data-item": point.row });
+      shape(item, "path", { d: `M${at - 4},${low}h8m-4,0V${high}m-4,0h8` });
+      if (point.predicted !== undefined) drawMarker(item, index, at, y(point.predicted), color("paper"), hue);
+      drawMarker(item, index, at, y(point.value), hue, hue);
+      if (point.chosen) shape(item, "circle", { cx: at, cy: y(point.value), r: 9, stroke: color("ink") });
     }
   });
   drawLegend(svg, names, points, canvas);

@@ -32,6 +32,10 @@ export function drawTimings(chart: Svg, table: TimingTable, record: RunRecord, c
   const panel = createPanel(canvas, table.title);
   add(panel, "div", "overflow-x:auto;margin-bottom:6px").append(() => chart.node());
   addTable(panel, table.columns, table.rows, canvas);
+  if (canvas.live) {
+    const rows = panel.attr("data-scope", "").selectAll("[data-row]");
+    rows.attr("data-item", (_, index) => index);
+  }
   addNotes(panel, table.notes, canvas);
   const details = add(panel, "details", `color:${canvas.color("muted")};font-size:11px;margin-top:4px`);
   add(details, "summary").text(describeMachine(record));

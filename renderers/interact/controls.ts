@@ -4,6 +4,8 @@ import { add, attributes, type Canvas, type Html, SVG_NAMESPACE } from "../draw/
 import { joinPictures } from "../draw/serialize.js";
 import { fixedColor } from "../theme.js";
 
+const ZOOM_STEP = 1.3;
+
 export function elementOf(selection: Html): HTMLElement {
   return selection.node() as HTMLElement;
 }
@@ -31,6 +33,19 @@ export function bindKeys(root: Html, actions: Record<string, () => void>): void 
     event.stopPropagation();
     actions[event.key]();
   });
+}
+
+export function addZoomControls(
+  toolbar: Html,
+  root: Html,
+  target: { zoomBy(factor: number): void; fit(): void },
+): void {
+  const [zoomIn, zoomOut] = [ZOOM_STEP, 1 / ZOOM_STEP].map((factor) => () => target.zoomBy(factor));
+  const fit = () => target.fit();
+  addButton(toolbar, "−", "Zoom out (-)", zoomOut);
+  addButton(toolbar, "+", "Zoom in (+)", zoomIn);
+  addButton(toolbar, "Fit", "Fit (0)", fit);
+  bindKeys(root, { "+": zoomIn, "=": zoomIn, "-": zoomOut, "0": fit });
 }
 
 export function setClass(root: Element, name: string, elements: Iterable<Element>): void {
@@ -92,6 +107,13 @@ export function withData(root: Element, name: string, values: readonly (string |
   return [...root.querySelectorAll(`[data-${name}]`)].filter((element) =>
     wanted.has(element.getAttribute(`data-${name}`) ?? ""),
   );
+}
+
+/** The next of the values that a node or row names. After the last there is none, and then the first again. */
+export function valueAfter(value: string | undefined, holder: Element | undefined): string | undefined {
+  const spans = holder?.querySelectorAll("[data-value]") ?? [];
+  const names = [...new Set(Array.from(spans, (span) => span.getAttribute("data-value") ?? ""))];
+  return names[names.indexOf(value ?? "") + 1];
 }
 
 /** Lights the definitions and uses of these values, and returns them. */

@@ -2,10 +2,18 @@
 import { add, type Html } from "../draw/canvas.js";
 import { drawGraphFile, frameCaption } from "../graph/draw.js";
 import type { GraphNode, GraphPayload } from "../payloads/graph.js";
-import { addButton, addDownload, addSearch, bindKeys, dataAt, elementOf, withData } from "./controls.js";
+import {
+  addButton,
+  addDownload,
+  addSearch,
+  addZoomControls,
+  bindKeys,
+  dataAt,
+  elementOf,
+  valueAfter,
+  withData,
+} from "./controls.js";
 import { GraphScene } from "./graph-scene.js";
-
-const ZOOM_STEP = 1.3;
 
 function numberAt(event: Event, name: string): number | undefined {
   const text = dataAt(event, name);
@@ -93,9 +101,7 @@ function moveInOrder(scene: GraphScene, direction: 1 | -1): void {
 
 function selectNextValue(root: Html, scene: GraphScene): void {
   const { node, value } = scene.selection;
-  const spans = withData(elementOf(root), "node", [String(node)])[0]?.querySelectorAll("[data-value]") ?? [];
-  const names = [...new Set(Array.from(spans, (span) => span.getAttribute("data-value") ?? ""))];
-  scene.select({ node, value: names[names.indexOf(value ?? "") + 1] });
+  scene.select({ node, value: valueAfter(value, withData(elementOf(root), "node", [String(node)])[0]) });
 }
 
 export function mountGraph(payload: GraphPayload, root: Html): void {
@@ -110,23 +116,16 @@ export function mountGraph(payload: GraphPayload, root: Html): void {
   addToggles(toolbar, root, scene);
   addGraphSearch(toolbar, root, scene);
 
-  const [zoomIn, zoomOut] = [ZOOM_STEP, 1 / ZOOM_STEP].map((factor) => () => viewport.zoomBy(factor));
   const toggleFullScreen = () => {
     const view = elementOf(root);
     void (view.matches(":fullscreen") ? view.ownerDocument.exitFullscreen() : view.requestFullscreen());
   };
-  addButton(toolbar, "−", "Zoom out (-)", zoomOut);
-  addButton(toolbar, "+", "Zoom in (+)", zoomIn);
-  addButton(toolbar, "Fit", "Fit (0)", () => viewport.fit());
+  addZoomControls(toolbar, root, viewport);
   addButton(toolbar, "Full", "Full screen (f)", toggleFullScreen);
   addDownload(toolbar, payload.title, (canvas) =>
     drawGraphFile(payload, scene.frame, scene.picture, canvas, scene.llvmRule).nodes(),
   );
   bindKeys(root, {
-    "+": zoomIn,
-    "=": zoomIn,
-    "-": zoomOut,
-    "0": () => viewport.fit(),
     f: toggleFullScreen,
     v: () => selectNextValue(root, scene),
     ArrowDown: () => followEdge(scene, 1),

@@ -1,49 +1,47 @@
-/** Makes an output that is mostly text live: values and numbered marks light up, and a long one can be searched. */
+/** Makes an output that is not a graph live: it can be searched and walked by key, and its figures zoomed and saved. */
 import { add, type Canvas, type Html } from "../draw/canvas.js";
-import {
-  addDownload,
-  addSearch,
-  bindKeys,
-  dataAt,
-  elementOf,
-  lightValues,
-  liveCanvas,
-  searchRows,
-  setClass,
-  withData,
-} from "./controls.js";
+import { addDownload, addSearch, elementOf, liveCanvas, searchRows } from "./controls.js";
+import { Figures } from "./figures.js";
+import { RowCursor } from "./row-cursor.js";
 
-const FEWEST_SEARCHED_ROWS = 12;
+/** A shorter text shows its search field only under the pointer or with the focus. */
+const FEWEST_ROWS_WITH_TOOLBAR = 12;
 
-/** An arc and the row that explains it share their `data-item`. */
-function linkItems(root: Html): void {
-  const view = elementOf(root);
-  const light = (target: Element | null) => {
-    const scope = target?.closest("[data-scope]");
-    const item = target?.closest("[data-item]")?.getAttribute("data-item");
-    setClass(view, "lb-chosen", scope && item ? withData(scope, "item", [item]) : []);
-  };
-  const rows = [...view.querySelectorAll("[data-item][data-row]")];
-  const step = (by: number) => {
-    const current = rows.findIndex((row) => row.classList.contains("lb-chosen"));
-    light(rows[Math.max(0, Math.min(rows.length - 1, current + by))]);
-  };
-  if (rows.length === 0) return;
-  root.on("pointermove", (event: Event) => light(event.target as Element)).on("pointerleave", () => light(null));
-  bindKeys(root, { ArrowDown: () => step(1), ArrowUp: () => step(-1) });
+type Draw<Payload> = (payload: Payload, canvas: Canvas) => Html;
+
+interface PanelOptions<Payload> {
+  /** Selects what zooms. */
+  readonly figure?: string;
+  /** For a panel that is not drawn as SVG on the page, the picture that is downloaded. */
+  readonly picture?: (payload: Payload, canvas: Canvas) => Element[];
 }
 
-export function mountPanel<Payload extends object>(draw: (payload: Payload, canvas: Canvas) => Html) {
+export function mountPanel<Payload extends object>(draw: Draw<Payload>, options: PanelOptions<Payload> = {}) {
+  const {
+    figure = "svg",
+    picture = (payload, canvas) => draw(payload, canvas).selectAll<Element, unknown>("svg").nodes(),
+  } = options;
   return (payload: Payload, root: Html): void => {
     const toolbar = add(root, "div").attr("class", "lb-toolbar lb-corner");
     root.append(() => draw(payload, liveCanvas(root)).node());
-    if (root.selectAll("[data-row]").size() >= FEWEST_SEARCHED_ROWS) addSearch(toolbar, root, searchRows(root));
-    if (!root.select("svg").empty()) {
-      const name = "title" in payload ? String(payload.title) : "loops";
-      addDownload(toolbar, name, (canvas) => draw(payload, canvas).selectAll<Element, unknown>("svg").nodes());
+    const cursor = new RowCursor(root);
+    const rowCount = root.selectAll("[data-row]").size();
+    const figures = root.selectAll<HTMLElement, unknown>(figure).nodes();
+    if (rowCount > 0) {
+      const { find, show } = searchRows(root);
+      addSearch(toolbar, root, {
+        find,
+        show(row) {
+          show(row);
+          cursor.choose(row);
+        },
+      });
     }
+    if (figures.length > 0) {
+      new Figures(figures).addControls(toolbar, root);
+      addDownload(toolbar, "title" in payload ? String(payload.title) : "loops", (canvas) => picture(payload, canvas));
+    }
+    toolbar.classed("lb-shy", figures.length === 0 && rowCount < FEWEST_ROWS_WITH_TOOLBAR);
     if (!elementOf(toolbar).firstChild) toolbar.remove();
-    root.on("click", (event: Event) => lightValues(elementOf(root), [dataAt(event, "value")]));
-    linkItems(root);
   };
 }

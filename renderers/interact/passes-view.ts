@@ -26,7 +26,7 @@ interface Followed {
 }
 
 const MOST_HIGHLIGHTED_LINES = 5000;
-const HINT = "Up and Down step through the passes. Click a value to follow it.";
+const HINT = "Up and Down step through the passes; + is added and - removed. Click a value to follow it.";
 
 function definedNames(row: Element): string[] {
   return Array.from(row.querySelectorAll("[data-defines]"), (span) => span.textContent ?? "");
@@ -139,7 +139,18 @@ export function mountPasses(payload: PassesPayload, root: Html): void {
     followed = name === undefined ? undefined : follow(code, name, event.target as Element);
     light();
   });
-  bindKeys(root, { ArrowDown: () => show(current + 1), ArrowUp: () => show(current - 1), d: toggleDiff });
+  bindKeys(root, {
+    ArrowDown: () => show(current + 1),
+    ArrowUp: () => show(current - 1),
+    Home: () => show(0),
+    End: () => show(steps.length),
+    d: toggleDiff,
+    Escape: () => {
+      if (!followed) elementOf(root).blur();
+      followed = undefined;
+      light();
+    },
+  });
   show(0);
 }
 

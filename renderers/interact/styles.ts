@@ -13,6 +13,7 @@ const rules = `
 
 .lb-view .lb-toolbar { display: flex; flex-wrap: wrap; align-items: center; gap: 4px; }
 .lb-view .lb-corner { float: right; margin: 0 0 4px 12px; }
+.lb-view:not(:hover, :focus-within) .lb-shy { opacity: 0; }
 .lb-view .lb-corner + div .lb-title { line-height: 24px; }
 .lb-view button, .lb-view input, .lb-view select {
   box-sizing: border-box; height: 24px; min-width: 26px; margin: 0; padding: 0 8px; font: 12px ${SANS_FONT};
@@ -34,7 +35,10 @@ const rules = `
 .lb-view .lb-match:not(g), .lb-view tr.lb-match td { background: var(--lb-purpleTint); }
 .lb-view .lb-match.lb-current:not(g), .lb-view text.lb-match { outline: 1px solid var(--lb-purple); }
 .lb-view div.lb-chosen, .lb-view tr.lb-chosen td { background: var(--lb-panel); }
-.lb-view svg:has(.lb-chosen) [data-item]:not(.lb-chosen) { opacity: 0.2; }
+.lb-view span.lb-chosen { background: var(--lb-blueTint); }
+.lb-view :is(div, span).lb-chosen, .lb-view tr.lb-chosen td:first-child { box-shadow: inset 2px 0 var(--lb-blue); }
+.lb-view .lb-lane { outline: 1px solid var(--lb-ink); outline-offset: -2px; }
+.lb-view svg:has(.lb-chosen) [data-item]:not(.lb-chosen) { opacity: 0.3; }
 
 .lb-view.lb-framed { border: 1px solid var(--lb-border); border-radius: 8px; background: var(--lb-paper); overflow: hidden; }
 .lb-view .lb-bar { padding: 5px 8px; background: var(--lb-panel); border-bottom: 1px solid var(--lb-border); }

@@ -1,0 +1,90 @@
+/** The keys and the pointer in a panel. A row shares its `data-item` with its arc, bar or point, which lights with it. */
+import type { Html } from "../draw/canvas.js";
+import { bindKeys, dataAt, elementOf, lightValues, setClass, valueAfter, withData } from "./controls.js";
+
+const SIDEWAYS_STEP = 80;
+
+function clamp(position: number, count: number): number {
+  return Math.max(0, Math.min(count - 1, position));
+}
+
+export class RowCursor {
+  private readonly view: HTMLElement;
+  private readonly rows: Element[];
+  private row: Element | undefined;
+  private value: string | undefined;
+  private lane: number | undefined;
+
+  constructor(root: Html) {
+    this.view = elementOf(root);
+    const items = [...this.view.querySelectorAll("[data-item][data-row]")];
+    this.rows = items.length > 0 ? items : [...this.view.querySelectorAll("[data-row]")];
+    root.on("click", (event: Event) => {
+      if ((event.target as Element).closest(".lb-toolbar")) return;
+      this.chooseValue(dataAt(event, "value"));
+    });
+    if (items.length > 0) {
+      root.on("pointermove", (event: Event) => this.choose((event.target as Element).closest("[data-item]")));
+      root.on("pointerleave", () => this.choose(null));
+    }
+    if (this.rows.length > 0) {
+      bindKeys(root, {
+        ArrowDown: () => this.goTo(this.position + 1),
+        ArrowUp: () => this.goTo(this.position - 1),
+        Home: () => this.goTo(0),
+        End: () => this.goTo(this.rows.length),
+        ArrowLeft: () => this.moveSideways(-1),
+        ArrowRight: () => this.moveSideways(1),
+        v: () => this.chooseValue(valueAfter(this.value, this.row)),
+      });
+    }
+    bindKeys(root, { Escape: () => this.clearOrLeave() });
+  }
+
+  private get position(): number {
+    return this.row ? this.rows.indexOf(this.row) : -1;
+  }
+
+  /** Takes a row, or the mark that stands for it in a picture. */
+  choose(target: Element | null): void {
+    const [scope, item] = [target?.closest("[data-scope]"), target?.getAttribute("data-item")];
+    const chosen = scope && item ? withData(scope, "item", [item]) : target ? [target] : [];
+    this.row = chosen.find((element) => element.hasAttribute("data-row"));
+    setClass(this.view, "lb-chosen", chosen);
+  }
+
+  private goTo(position: number): void {
+    this.choose(this.rows[clamp(position, this.rows.length)]);
+    this.row?.scrollIntoView({ block: "nearest" });
+  }
+
+  private chooseValue(value: string | undefined): void {
+    this.value = value;
+    lightValues(this.view, [value]);
+  }
+
+  private chooseLane(lane: number | undefined): void {
+    this.lane = lane;
+    setClass(this.view, "lb-lane", withData(this.view, "lane", [lane?.toString()]));
+  }
+
+  /** From lane to lane in a grid. Anything else that is too wide scrolls. */
+  private moveSideways(direction: 1 | -1): void {
+    const headers = this.view.querySelectorAll("th[data-lane]");
+    if (headers.length === 0) {
+      for (const frame of this.view.querySelectorAll("div, pre")) frame.scrollLeft += direction * SIDEWAYS_STEP;
+      return;
+    }
+    const lane = clamp((this.lane ?? -1) + direction, headers.length);
+    this.chooseLane(lane);
+    const cell = this.row?.querySelector(".lb-lane") ?? headers[lane];
+    cell.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  private clearOrLeave(): void {
+    if (!this.row && this.value === undefined && this.lane === undefined) this.view.blur();
+    this.choose(null);
+    this.chooseValue(undefined);
+    this.chooseLane(undefined);
+  }
+}
