@@ -5,6 +5,7 @@ import * as assert from "uvu/assert";
 import { cfgView, listingView, tableView } from "../../kernel/views/index.js";
 import { testWith } from "../support/tools.js";
 import { startBrowser } from "./browser.js";
+import { releasedOutputs } from "./released.js";
 import { manyBlocks, payloadOf, samples } from "./samples.js";
 
 let started: ReturnType<typeof startBrowser> | undefined;
@@ -184,6 +185,70 @@ browserTest("a pair's row lights its arc", async ({ page, show }) => {
   assert.is(await page.locator("svg .lb-chosen").textContent(), "2");
   await page.locator(".lb-view").press("ArrowDown");
   assert.is(await page.locator("svg .lb-chosen").textContent(), "3");
+});
+
+browserTest("charts, grids and excerpts zoom, pan, fit and download", async ({ page, show }) => {
+  const figures = { bench: "svg", sweep: "svg", why: "svg", deps: "svg", lanes: "table" };
+  for (const [name, selector] of Object.entries(figures)) {
+    await show(samples[name]());
+    const box = () => page.locator(selector).boundingBox();
+    const before = await box();
+    await page.evaluate('host.style.width = "280px"');
+    for (let step = 0; step < 5; step++) await page.locator(".lb-view").press("+");
+    const zoomed = await box();
+    assert.ok(zoomed.width > 2 * before.width, name);
+    await page.mouse.move(200, zoomed.y + 20);
+    await page.mouse.down();
+    await page.mouse.move(160, zoomed.y + 20);
+    await page.mouse.up();
+    assert.is(Math.round(zoomed.x - (await box()).x), 40, name);
+
+    await page.getByRole("button", { name: "Fit" }).click();
+    const { width } = await box();
+    assert.ok(width > 240 && width <= 280, `${name}: ${width}`);
+    await page.evaluate('host.style.width = ""');
+    const [download] = await Promise.all([page.waitForEvent("download"), page.getByLabel("Download as SVG").click()]);
+    await page.evaluate((svg) => host.setHTMLUnsafe(svg), readFileSync(await download.path(), "utf8"));
+    assert.ok((await page.locator("svg text").count()) > 5, name);
+    assert.equal(await page.evaluate(misplacedTexts), [], name);
+  }
+});
+
+browserTest("keys and search walk the rows of a chart and the lanes of a grid", async ({ page, show, count }) => {
+  const press = async (...keys) => {
+    for (const key of keys) await page.locator(".lb-view").press(key);
+  };
+  await show(samples.bench());
+  await press("ArrowDown", "ArrowDown");
+  assert.match(await page.locator("svg .lb-chosen").textContent(), /^lanebook.*4×/);
+  await page.getByLabel("Search").fill("clang");
+  assert.match(await page.locator("svg .lb-chosen").textContent(), /^clang/);
+
+  await show(samples.sweep());
+  await press("End");
+  assert.is(await page.locator("svg .lb-chosen").getAttribute("data-item"), "5");
+
+  await show(samples.lanes());
+  await press("End", "ArrowUp", "ArrowUp", "v", "ArrowRight", "ArrowRight");
+  assert.equal(await page.locator(".lb-lit").allInnerTexts(), Array(3).fill("ir<%x>"));
+  assert.equal(await page.locator(".lb-lane").allInnerTexts(), ["lane 1", "0", "false", "(off)"]);
+  await press("Escape");
+  assert.is(await count(".lb-lit, .lb-lane, .lb-chosen"), 0);
+});
+
+browserTest("Escape leaves every view", async ({ page, show, count }) => {
+  for (const [name, sample] of Object.entries(samples)) {
+    await show(sample());
+    await page.locator(".lb-view").press("Escape");
+    assert.is(await count(".lb-view:focus"), 0, name);
+  }
+});
+
+browserTest("the payloads of each release are still drawn", async ({ page }) => {
+  for (const { type, payload, words } of releasedOutputs()) {
+    assert.ok(await render(page, [type, payload]), type);
+    assert.match(await page.locator(".lb-view").textContent(), words);
+  }
 });
 
 browserTest("a listing can be searched", async ({ page, show, count }) => {

@@ -12,11 +12,17 @@ import { fold, foldedAtFirst } from "../../renderers/graph/fold.js";
 import { lanebookLanguage } from "../../renderers/highlight/language.js";
 import { tokenize } from "../../renderers/highlight/tokens.js";
 import { wrap } from "../../renderers/metrics.js";
+import { graphPayload } from "../../renderers/payloads/graph.js";
+import { benchPayload, lanesPayload, sweepPayload } from "../../renderers/payloads/measurements.js";
+import { mimeType, payloadKinds } from "../../renderers/payloads/mime.js";
+import { passesPayload } from "../../renderers/payloads/passes.js";
+import { listingPayload, loopsPayload, tablePayload } from "../../renderers/payloads/text.js";
 import { printMlir } from "../../src/frontends/mlir/index.js";
 import { enclosingModule } from "../../src/ir/symbols.js";
 import { optimizeInPlace } from "../../src/library/optimize.js";
 import { parsePlans } from "../../src/vplan/parse.js";
 import { testWith } from "../support/tools.js";
+import { releasedOutputs } from "./released.js";
 import { functionOf, manyBlocks, nest, payloadOf, readSource, samples } from "./samples.js";
 
 const bundles = {};
@@ -55,6 +61,25 @@ test("static forms hold nothing that Jupyter's sanitizer removes, and refer to n
     assert.not.match(bundle["text/html"], /<(?:svg|style|script|a)\b|var\(/, name);
     assert.not.match(bundle["image/svg+xml"] ?? "", /<(?:style|script|a)\b|var\(|url\(/, name);
     assert.is(bundle["text/html"].includes("data:image/svg+xml;base64,"), "image/svg+xml" in bundle, name);
+  }
+});
+
+test("each kind of payload has a released one, and its schema keeps every field of that", () => {
+  const schemas = {
+    graph: graphPayload,
+    passes: passesPayload,
+    listing: listingPayload,
+    table: tablePayload,
+    loops: loopsPayload,
+    bench: benchPayload,
+    sweep: sweepPayload,
+    lanes: lanesPayload,
+  };
+  const released = releasedOutputs();
+  for (const kind of payloadKinds) {
+    const outputs = released.filter(({ type }) => type === mimeType(kind));
+    assert.ok(outputs.length > 0, kind);
+    for (const { payload } of outputs) assert.equal(schemas[kind].parse(payload), payload);
   }
 });
 
