@@ -23,6 +23,8 @@ export interface Optimized extends PipelineResult {
 }
 
 const MOST_NAMES_SHOWN = 12;
+/** Julia prints this after the function that was asked for. It only unboxes the arguments. */
+const JULIA_WRAPPER = /^jfptr_/;
 
 export class Subject {
   constructor(
@@ -50,7 +52,9 @@ export class Subject {
 export async function readSubject({ operands, workspace: { state } }: Invocation): Promise<Subject> {
   const at = operands.rest;
   const functions = definedSymbols(state).flatMap(({ name, isFunction }) => (isFunction ? [name] : []));
-  const name = operands.atEnd ? functions.at(-1) : operands.symbol();
+  const name = operands.atEnd
+    ? (functions.findLast((known) => !JULIA_WRAPPER.test(known)) ?? functions.at(-1))
+    : operands.symbol();
   if (name === undefined || !functions.includes(name)) {
     const known = functions.slice(-MOST_NAMES_SHOWN).map((known) => `@${known}`);
     const hint = known.length > 0 ? `there is ${listOf(known)}` : "no function is defined yet";

@@ -86,7 +86,9 @@ export class Cursor {
   /** `@name` or `@"any text"`, without the sign. */
   symbol(): string {
     if (!this.take("@")) this.fail("expected a function, such as @f");
-    return this.string() ?? this.match(/[\p{L}\p{N}_.$-]+/uy) ?? this.fail("expected the name of a function");
+    return (
+      this.string() ?? this.match(/(?:[\p{L}\p{N}_.$-]|!(?!=))+/uy) ?? this.fail("expected the name of a function")
+    );
   }
 
   /** Items between commas, up to and with `closer`. */

@@ -5,6 +5,7 @@
  *
  * It is done after the pipeline, so the counters change no decision.
  */
+import { type CfgLoop, findCfgLoops } from "../../src/analysis/cfg-loops.js";
 import { UNWATCHED } from "../../src/backends/interpreter/promises.js";
 import type { Program } from "../../src/backends/program.js";
 import { constantInteger, forParts } from "../../src/dialects/accessors.js";
@@ -14,6 +15,7 @@ import { integerAttr, stringAttr, symbolAttr, typeAttr, unitAttr } from "../../s
 import { Block, type Operation, Region, type Value } from "../../src/ir/operation.js";
 import { functionType, i64, ptr } from "../../src/ir/types.js";
 import type { LoopVerdict, Remarks } from "../../src/passes/remarks.js";
+import { splitEdge } from "../../src/passes/structure/cfg-edits.js";
 
 export type Version = LoopVersion | "scalar";
 
@@ -67,20 +69,34 @@ function widthOf(loop: Operation, version: Version, verdict: LoopVerdict): numbe
   return step === undefined ? verdict.vf * verdict.uf : Number(step);
 }
 
+/** Blocks that together run once for each iteration. A header that may leave runs once more, so its edges count. */
+function iterationBlocks({ header, blocks, latches }: CfgLoop): Block[] {
+  const { successors } = header.terminator;
+  const staying = successors.filter(({ block }) => blocks.has(block));
+  return staying.length === successors.length || latches.includes(header) ? [header] : staying.map(splitEdge);
+}
+
 export function addCounters(module: Operation, remarks: Remarks): Counter[] {
   const counters = new Map<string, Counter>();
-  for (const op of module.nested()) {
-    const loop = op.has("loop") ? remarks.verdictOf(op) : undefined;
-    if (!loop) continue;
-    const version = loopVersion(op) ?? "scalar";
-    const width = widthOf(op, version, loop);
+  const count = (block: Block, loop: LoopVerdict, version: Version, width: number): void => {
     const global = `lanebook.trips.${loop.id}.${version}.${width}`;
     if (!counters.has(global)) {
       const getter = `${global}.get`;
       counters.set(global, { loop, version, width, getter });
       defineCounter(module, global, getter);
     }
-    increment(CoreBuilder.before(workingBlock(op).terminator), global);
+    increment(CoreBuilder.before(block.terminator), global);
+  };
+  for (const op of module.nested()) {
+    const loop = op.has("loop") ? remarks.verdictOf(op) : undefined;
+    const version = loopVersion(op) ?? "scalar";
+    if (loop) count(workingBlock(op), loop, version, widthOf(op, version, loop));
+    for (const cycle of op.regions.flatMap((region) => (region.blocks.length > 1 ? findCfgLoops(region).loops : []))) {
+      const verdict = remarks.verdictOf(cycle.backEdges[0].op);
+      // Branches no longer say which version of a vectorized loop they are.
+      if (verdict && !verdict.vectorized)
+        for (const block of iterationBlocks(cycle)) count(block, verdict, "scalar", 1);
+    }
   }
   const rank = ({ version }: Counter): number => versions.indexOf(version);
   return [...counters.values()].sort((a, b) => a.loop.id - b.loop.id || rank(a) - rank(b));

@@ -3,6 +3,8 @@ import type { BackendName, HostValue, Program } from "../../src/backends/program
 import { cloneOp } from "../../src/ir/clone.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { load } from "../../src/library/emit.js";
+import { type OptimizeOptions, resolvePasses } from "../../src/library/optimize.js";
+import { identifyLoops } from "../../src/passes/structure/identify-loops.js";
 import type { Options } from "../commands/invocation.js";
 import type { Call, Inputs } from "../commands/subject.js";
 import { addCounters, type LoopCount, readCounters } from "./counters.js";
@@ -38,11 +40,17 @@ async function checkAsWritten(module: Operation, call: Call, write: (text: strin
   );
 }
 
+/** Only loops that have an id are counted, and a pipeline of the user's may give them none. */
+function withLoopIds(tuning: OptimizeOptions): OptimizeOptions {
+  const passes = resolvePasses(tuning.passes);
+  return passes.includes(identifyLoops) ? tuning : { ...tuning, passes: [identifyLoops, ...passes] };
+}
+
 export async function execute(call: Call, options: Options, write: (text: string) => void): Promise<Execution> {
   const { backend } = options;
   const { subject } = call;
   const inputs = call.inputs();
-  const { module, remarks } = subject.optimize(options.tuning());
+  const { module, remarks } = subject.optimize(withLoopIds(options.tuning()));
   if (backend === "interp") await checkAsWritten(cloneOp(subject.module), call, write);
 
   const counters = addCounters(module, remarks);

@@ -54,6 +54,37 @@ for (const backend of ["wasm", "interp", "native"]) {
   });
 }
 
+test("%run counts iterations without passes, also of loops that are branches", async () => {
+  const countsOf = async (cell) =>
+    (await succeeds(cell)).payloads
+      .at(-1)
+      .rows.slice(-2)
+      .map((row) => row[2]);
+  assert.is((await countsOf("%run @saxpy(2, x[:19], y[:19]) --passes none"))[1], "19 iterations");
+  await succeeds(`define void @nested(i32 %n) {
+entry:
+  br label %tested_first
+tested_first:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %more = icmp slt i32 %i, %n
+  br i1 %more, label %tested_last, label %exit
+tested_last:
+  %j = phi i32 [ 0, %tested_first ], [ %after, %tested_last ]
+  %after = add i32 %j, 1
+  %again = icmp slt i32 %after, 3
+  br i1 %again, label %tested_last, label %latch
+latch:
+  %next = add i32 %i, 1
+  br label %tested_first
+exit:
+  ret void
+}`);
+  for (const backend of ["wasm", "interp"]) {
+    const counts = await countsOf(`%run @nested(5) --passes none --backend ${backend}`);
+    assert.equal(counts, ["5 iterations", "15 iterations"]);
+  }
+});
+
 test("every command starts from fresh arrays, which follow their sizes", async () => {
   const [first, second] = [await succeeds("%run @saxpy(2, x, y)"), await succeeds("%run @saxpy(2, x, y)")];
   assert.is(second.text, first.text);
@@ -229,6 +260,12 @@ test("the graphs are pictures", async () => {
   const { outputs } = await succeeds("%cfg @saxpy\n%regions @saxpy\n%vplan @saxpy");
   const pictures = outputs.map(({ data }) => data["image/svg+xml"]);
   for (const [position, text] of ["load", "scf.for", "WIDEN"].entries()) assert.match(pictures[position], text);
+});
+
+test("a command without a name takes a Julia function, not its wrapper", async () => {
+  const { payloads } = await succeeds(`${readFileSync("test/cases/julia/clamp_checked.ll", "utf8")}\n%cfg`);
+  assert.match(payloads.at(-1).title, "@julia_clamp_checked!");
+  await succeeds("%why @julia_clamp_checked!_279");
 });
 
 test("%cfg counts the blocks of a call", async () => {
