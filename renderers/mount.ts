@@ -26,9 +26,17 @@ function validated<Payload>(schema: z.ZodType<Payload>, mount: (payload: Payload
     const parsed = schema.safeParse(data, { jitless: true });
     if (!parsed.success) return false;
     addStyles(host.ownerDocument);
+    const before = [...host.childNodes];
     host.replaceChildren();
-    mount(parsed.data, select<HTMLElement, unknown>(host).append<HTMLElement>("div").attr("class", "lb-view"));
-    return true;
+    try {
+      mount(parsed.data, select<HTMLElement, unknown>(host).append<HTMLElement>("div").attr("class", "lb-view"));
+      return true;
+    } catch (error) {
+      // A payload can be well-formed and still make no sense. Its static form may do.
+      console.warn(error);
+      host.replaceChildren(...before);
+      return false;
+    }
   };
 }
 
@@ -43,7 +51,7 @@ const mounts: Record<PayloadKind, Mount> = {
   lanes: validated(lanesPayload, mountPanel(drawLanes, { figure: "table", picture: lanesPicture })),
 };
 
-/** Draws into `host`. For a foreign type or an invalid payload it returns false and leaves `host` as it was. */
+/** Draws into `host`. For a foreign type or a payload that cannot be drawn it returns false and leaves `host` as it was. */
 export function renderPayload(type: string, data: unknown, host: HTMLElement): boolean {
   const kind = payloadKinds.find((candidate) => mimeType(candidate) === type);
   return kind !== undefined && mounts[kind](data, host);

@@ -18,13 +18,7 @@ export interface CellHost {
 type Phase = "idle" | "waiting" | "running";
 
 function drawLive({ data = {} }: Output, box: HTMLElement): boolean {
-  try {
-    return Object.entries(data).some(([type, payload]) => renderPayload(type, payload, box));
-  } catch (error) {
-    // A payload can be well-formed and still make no sense. Its static form may do.
-    console.warn(error);
-    return false;
-  }
+  return Object.entries(data).some(([type, payload]) => renderPayload(type, payload, box));
 }
 
 function drawOutput(output: Output, box: HTMLElement): void {

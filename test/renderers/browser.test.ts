@@ -278,6 +278,11 @@ browserTest("text stays text, and a damaged payload is not drawn", async ({ page
   }
   assert.is(await render(page, ["text/html", markup]), false);
   assert.is(await count("table"), 1);
+
+  await page.evaluate("window.realObserver = ResizeObserver; ResizeObserver = undefined");
+  const isDrawn = await render(page, [type, graph]);
+  await page.evaluate("void (ResizeObserver = realObserver)");
+  assert.equal([isDrawn, await count("table")], [false, 1], "a drawing that fails leaves what was there");
 });
 
 test.run();
