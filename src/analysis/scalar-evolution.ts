@@ -231,7 +231,8 @@ export class ScalarEvolution {
     if (constant !== undefined) {
       return plain(Polynomial.of(reading === "unsigned" ? BigInt.asUintN(value.type.width, constant) : constant));
     }
-    return value.op ? this.takeApartOp(value.op, reading) : this.takeApartArgument(value, reading);
+    if (!value.op) return this.takeApartArgument(value, reading);
+    return value.op.results.length === 1 ? this.takeApartOp(value.op, reading) : undefined;
   }
 
   private takeApartArgument(argument: Value, reading: Reading): Evolution | undefined {

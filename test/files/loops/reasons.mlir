@@ -28,3 +28,15 @@ func.func private @logged_sum(%a: memref<64xf32>) -> f32 {
   }
   return %sum : f32
 }
+
+// The pipelined loop gives an address as its first result, and an index as a later one.
+// EXEC: @mixed_results(20, iota(60), iota(21), zeros(20))
+func.func @mixed_results(%n: index, %a: memref<?xf64>, %b: memref<?xf64>, %c: memref<?xf64>) {
+  affine.for %i = 0 to %n {
+    %x = affine.load %b[%i + 1] : memref<?xf64>
+    affine.store %x, %a[%i * 2] : memref<?xf64>
+    %y = affine.load %a[%i * 2 + 15] : memref<?xf64>
+    affine.store %y, %c[%i] : memref<?xf64>
+  } {loop_annotation = #llvm.loop_annotation<pipeline = <initiationinterval = 8 : i32>>}
+  return
+}
