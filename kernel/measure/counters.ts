@@ -8,9 +8,8 @@
 import { type CfgLoop, findCfgLoops } from "../../src/analysis/cfg-loops.js";
 import { UNWATCHED } from "../../src/backends/interpreter/promises.js";
 import type { Program } from "../../src/backends/program.js";
-import { constantInteger, forParts } from "../../src/dialects/accessors.js";
 import { CoreBuilder } from "../../src/dialects/core-builder.js";
-import { type LoopVersion, loopVersion } from "../../src/dialects/loop-attributes.js";
+import { iterationsPerTrip, type LoopVersion, loopVersion } from "../../src/dialects/loop-attributes.js";
 import { integerAttr, stringAttr, symbolAttr, typeAttr, unitAttr } from "../../src/ir/attributes.js";
 import { Block, type Operation, Region, type Value } from "../../src/ir/operation.js";
 import { functionType, i64, ptr } from "../../src/ir/types.js";
@@ -62,13 +61,6 @@ function workingBlock(loop: Operation): Block {
   return after && after.first !== after.last ? after : loop.body;
 }
 
-/** A vector loop counts the iterations of the source loop, so its step is its width. */
-function widthOf(loop: Operation, version: Version, verdict: LoopVerdict): number {
-  if (version !== "vector" && version !== "epilogue") return 1;
-  const step = loop.name === "scf.for" ? constantInteger(forParts(loop).step) : undefined;
-  return step === undefined ? verdict.vf * verdict.uf : Number(step);
-}
-
 /** Blocks that together run once for each iteration. A header that may leave runs once more, so its edges count. */
 function iterationBlocks({ header, blocks, latches }: CfgLoop): Block[] {
   const { successors } = header.terminator;
@@ -90,7 +82,7 @@ export function addCounters(module: Operation, remarks: Remarks): Counter[] {
   for (const op of module.nested()) {
     const loop = op.has("loop") ? remarks.verdictOf(op) : undefined;
     const version = loopVersion(op) ?? "scalar";
-    if (loop) count(workingBlock(op), loop, version, widthOf(op, version, loop));
+    if (loop) count(workingBlock(op), loop, version, iterationsPerTrip(op));
     for (const cycle of op.regions.flatMap((region) => (region.blocks.length > 1 ? findCfgLoops(region).loops : []))) {
       const verdict = remarks.verdictOf(cycle.backEdges[0].op);
       // Branches no longer say which version of a vectorized loop they are.

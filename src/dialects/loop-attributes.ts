@@ -8,6 +8,7 @@ import type { Operation } from "../ir/operation.js";
 const HINTS = "loop_annotation";
 const SOURCE_LOOP = "lanebook.loop";
 const VERSION = "lanebook.version";
+const ITERATIONS = "lanebook.iterations";
 const PARALLEL_GROUPS = "lanebook.parallel_groups";
 const ACCESS_GROUPS = "lanebook.groups";
 
@@ -18,7 +19,7 @@ export const IVDEP = "lanebook.ivdep";
 /** Starts the name of a hint that a pragma asked for and clang left out. */
 export const DROPPED_HINT = "lanebook.dropped.";
 
-export const loopAttributeNames = [HINTS, SOURCE_LOOP, VERSION, PARALLEL_GROUPS, SIMD, IVDEP];
+export const loopAttributeNames = [HINTS, SOURCE_LOOP, VERSION, ITERATIONS, PARALLEL_GROUPS, SIMD, IVDEP];
 
 export function copyLoopAttributes(from: Operation, to: Operation): void {
   for (const name of loopAttributeNames) {
@@ -58,6 +59,15 @@ export function loopVersion(loop: Operation): LoopVersion | undefined {
 
 export function setLoopVersion(loop: Operation, version: LoopVersion): void {
   loop.attributes.set(VERSION, stringAttr(version));
+}
+
+/** How many iterations of the source loop one trip stands for. */
+export function iterationsPerTrip(loop: Operation): number {
+  return loop.integer(ITERATIONS) ?? 1;
+}
+
+export function multiplyIterationsPerTrip(loop: Operation, factor: number): void {
+  loop.attributes.set(ITERATIONS, integerAttr(factor * iterationsPerTrip(loop)));
 }
 
 function setGroups(op: Operation, name: string, groups: readonly number[]): void {

@@ -359,4 +359,16 @@ counts = i32[12] iota`);
   await succeeds('%lanes @halve(counts, 5) --vf 4 --iteration 12\n%expect error "no vector loop"');
 });
 
+test("%run counts the source iterations of an unrolled loop", async () => {
+  await succeeds(`func.func @clear(%a: memref<19xi32>) {
+  %zero = arith.constant 0 : i32
+  affine.for %i = 0 to 19 {
+    affine.store %zero, %a[%i] : memref<19xi32>
+  } {loop_annotation = #llvm.loop_annotation<unroll = <count = 4 : i32>>}
+  return
+}
+%expect @clear(i32[19]) scalar iterations == 16 --vf 1
+%expect @clear(i32[19]) vector iterations == 16 --vf 2`);
+});
+
 test.run();

@@ -1,7 +1,12 @@
 /** What the transforms that copy iterations share. */
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { copyLoopAttributes, loopVersion, setLoopVersion } from "../../dialects/loop-attributes.js";
+import {
+  copyLoopAttributes,
+  loopVersion,
+  multiplyIterationsPerTrip,
+  setLoopVersion,
+} from "../../dialects/loop-attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import { limits } from "../../ir/limits.js";
 import type { Operation, Value } from "../../ir/operation.js";
@@ -67,6 +72,7 @@ export function takeSeveralAtOnce(
     (inner, [first, ...carried]) => trip(inner, first, carried),
   );
   copyLoopAttributes(loop, main);
+  multiplyIterationsPerTrip(main, count);
   const remainder = emitRemainder(builder, loop, { from: end, end: trips, starts: main.results });
   const version = loopVersion(loop) ?? "remainder";
   setLoopVersion(remainder, version === "vector" ? "epilogue" : version);

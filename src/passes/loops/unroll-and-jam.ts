@@ -13,7 +13,13 @@ import { constantTripCount, inductionOf } from "../../analysis/inductions.js";
 import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
 import { forParts } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
-import { findHint, loopHints, setLoopHints, setParallelGroups } from "../../dialects/loop-attributes.js";
+import {
+  findHint,
+  loopHints,
+  multiplyIterationsPerTrip,
+  setLoopHints,
+  setParallelGroups,
+} from "../../dialects/loop-attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
@@ -119,6 +125,7 @@ function fuse(builder: CoreBuilder, op: Operation, copies: readonly Mapping[]): 
   });
   fused.location = op.location;
   for (const [name, attribute] of op.attributes) fused.attributes.set(name, attribute);
+  multiplyIterationsPerTrip(fused, copies.length);
   // Its promise was about one outer iteration.
   setParallelGroups(fused, []);
   shareOut(op.results, fused.results, copies);

@@ -7,7 +7,12 @@
  */
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { copyLoopAttributes, type LoopVersion, setLoopVersion } from "../../dialects/loop-attributes.js";
+import {
+  copyLoopAttributes,
+  type LoopVersion,
+  multiplyIterationsPerTrip,
+  setLoopVersion,
+} from "../../dialects/loop-attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64 } from "../../ir/types.js";
@@ -54,6 +59,7 @@ function emitStages(builder: CoreBuilder, stages: readonly Stage[], trips: Value
     const stretch = { from, end: vectorEnd(builder, stage, trips), starts };
     const lowered = lowerPlan(new LoweringState(builder, stage.plan.vf, stage.trace), stage.plan, stage.uf, stretch);
     copyLoopAttributes(loop, lowered.loop);
+    multiplyIterationsPerTrip(lowered.loop, stage.plan.vf * stage.uf);
     keep(made, position === 0 ? "vector" : "epilogue", lowered.loop);
     [from, starts] = [lowered.reached, lowered.finals];
   }
