@@ -41,7 +41,7 @@ const { page, open, fill, press, saved, kernelIs, cell } = await newPage({ viewp
 await open(await serve([root]), "bench.ipynb");
 
 async function measure(blocks, run) {
-  await fill(0, manyBlocksText(blocks).replaceAll(/\^b1\b/g, `^${"b".repeat(20 + run)}`));
+  await fill(0, manyBlocksText(blocks).replaceAll(/\^b1\b/g, `^${"b".repeat(50 + run)}`));
   const start = performance.now();
   await press("Shift+Enter");
   await page.locator(".cell[data-phase=idle]").nth(2).waitFor();
