@@ -212,7 +212,7 @@ function byRuntimeCheck(a: LoopAccess, b: LoopAccess, { loop, aliasChecks }: Dep
   const stride = constantStride(a);
   const isFlat = a.linear.inner.length + b.linear.inner.length === 0 && !alternate(a, b, loop);
   if (aliasChecks !== "overlap" && !mayLag && isFlat && stride && stride === constantStride(b)) {
-    const reason = "their distance is checked at run time; 0 passes";
+    const reason = "their distance is checked at run time, and may be 0";
     return { status: "checked", reason, forward: 0, backward: NEVER, check: "difference" };
   }
   return { ...apart("their ranges are checked for overlap at run time"), status: "checked", check: "overlap" };
