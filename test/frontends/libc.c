@@ -42,6 +42,13 @@ int main(void) {
     double fraction = modf(values[i], &whole);
     printf("\n%g %g", fraction, whole);
   }
+  double parts[] = {-0.0, 1, -48.5, 0x1p-1070, 0x1.fp1023};
+  for (int i = 0; i < 5; i++) {
+    int exponent, narrow;
+    double fraction = frexp(parts[i], &exponent);
+    float single = frexpf(i * 1e-40f, &narrow);
+    printf("\n%g %d %g %d", fraction, exponent, single, narrow);
+  }
   srand(-5);
   printf("\n%d %ld %d\n", rand(), lround(values[0]), clock() >= start);
   return 0;

@@ -20,6 +20,39 @@ define i64 @${symbol}(${type} %x) {
     )
     .join("\n");
 
+/** A subnormal is scaled up by 2 ** 64 first, so that its exponent field tells the truth. */
+const frexp = `
+declare double @llvm.fabs.f64(double)
+
+define double @frexp(double %x, ptr %exponent) {
+  %size = call double @llvm.fabs.f64(double %x)
+  %tiny = fcmp olt double %size, 0x0010000000000000
+  %scaled = fmul double %x, 0x43F0000000000000
+  %normal = select i1 %tiny, double %scaled, double %x
+  %bits = bitcast double %normal to i64
+  %high = lshr i64 %bits, 52
+  %field = and i64 %high, 2047
+  %bias = select i1 %tiny, i64 1086, i64 1022
+  %wide = sub i64 %field, %bias
+  %power = trunc i64 %wide to i32
+  %rest = and i64 %bits, -9218868437227405313
+  %halved = or i64 %rest, 4602678819172646912
+  %fraction = bitcast i64 %halved to double
+  %previous = sub i64 %field, 1
+  %finite = icmp ult i64 %previous, 2046
+  %stored = select i1 %finite, i32 %power, i32 0
+  store i32 %stored, ptr %exponent
+  %result = select i1 %finite, double %fraction, double %x
+  ret double %result
+}
+
+define float @frexpf(float %x, ptr %exponent) {
+  %wide = fpext float %x to double
+  %fraction = call double @frexp(double %wide, ptr %exponent)
+  %result = fptrunc double %fraction to float
+  ret float %result
+}`;
+
 /** Every clock counts from the start of the process. */
 const clocks = `
 declare double @rtclock()
@@ -48,6 +81,7 @@ export const numbers = [
   absolute("labs", "i64"),
   absolute("llabs", "i64"),
   ...["lround", "llround", "lrint", "llrint"].map(toInteger),
+  frexp,
   clocks,
 ].join("\n");
 
