@@ -17,24 +17,44 @@ cpSync("docs/examples", folder, { recursive: true });
 cpSync("notebooks", join(folder, "notebooks"), { recursive: true });
 
 // A line with brackets is a synopsis.
-const examples = pages
-  .flatMap((page) => textOf(page).match(/^ {4}lanebook [^[\n]*$/gm) ?? [])
-  .map((line) => line.trim());
+const examples = pages.flatMap(
+  (page) => textOf(page).match(/^ {4}(lanebook|papermill|jupyter nbconvert) [^[\n]*$/gm) ?? [],
+);
+const blocks = (language, among = pages) =>
+  among.flatMap((page) =>
+    Array.from(textOf(page).matchAll(new RegExp(`^\`{3}${language}\\n(.*?)^\`{3}`, "gms")), ([, text]) => text),
+  );
 
-test("the manual has shell examples", () => {
-  assert.ok(examples.length >= 5);
+function shell(command, input) {
+  const { status, stdout, stderr } = spawnSync("sh", ["-c", `lanebook() { "$NODE" "$CLI" "$@"; }\n${command}`], {
+    cwd: folder,
+    env: { ...process.env, NODE: process.execPath, CLI: cli, JUPYTER_DATA_DIR: folder, LANEBOOK_SPEED: "report" },
+    input,
+    encoding: "utf8",
+  });
+  assert.is(status, 0, stderr);
+  return stdout;
+}
+
+test("the manual has examples of each kind", () => {
+  assert.ok(examples.length >= 5 && blocks("mlir").length > 0 && blocks("llvm").length > 0);
 });
 
-for (const example of examples) {
-  testWith(/\.c\b/.test(example) ? ["clang"] : [], example, () => {
-    const { status, stderr } = spawnSync("sh", ["-c", `lanebook() { "$NODE" "$CLI" "$@"; }\n${example}`], {
-      cwd: folder,
-      env: { ...process.env, NODE: process.execPath, CLI: cli, JUPYTER_DATA_DIR: folder, LANEBOOK_SPEED: "report" },
-      encoding: "utf8",
-    });
-    assert.is(status, 0, stderr);
-  });
+for (const example of examples.map((line) => line.trim())) {
+  const tools = [...(/\.c\b/.test(example) ? ["clang"] : []), ...(example.match(/^(papermill|jupyter)/g) ?? [])];
+  testWith(tools, example, () => shell(example));
 }
+
+test("the manual's IR is valid", () => {
+  for (const language of ["mlir", "llvm"]) {
+    for (const text of blocks(language)) shell(`lanebook opt - --from ${language}`, text);
+  }
+});
+
+testWith(["clang"], "the manual's script calls a built module", () => {
+  const [script] = blocks("js", ["docs/backends.md"]);
+  assert.is(shell('lanebook build loop.c -o loop.wasm && "$NODE" --input-type=module', script), "2\n");
+});
 
 const anchorsOf = (page) =>
   Array.from(textOf(page).matchAll(/^#+ (.*)/gm), ([, title]) =>
