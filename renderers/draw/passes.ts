@@ -1,8 +1,9 @@
 /** The steps of `%passes` as diffs. */
 import { formatTime } from "../format.js";
+import { FONT_SIZE, ROW_HEIGHT, widest } from "../metrics.js";
 import type { PassesPayload, PassLine } from "../payloads/passes.js";
 import type { Language } from "../payloads/text.js";
-import { add, addCode, addNotes, type Canvas, createPanel, type Html } from "./canvas.js";
+import { add, addCode, addNotes, type Canvas, createPanel, createSvg, type Html, type Svg, shape } from "./canvas.js";
 import { addCodeBlock } from "./listing.js";
 
 export interface DiffLine extends PassLine {
@@ -68,6 +69,22 @@ export function addDiff(block: Html, lines: readonly DiffLine[], language: Langu
         .attr("data-source", source ?? null);
     addCode(row, `${sign} ${text}`, language, canvas);
   }
+}
+
+/** One step's changes as a picture, for download. */
+export function drawStep(step: Step, language: Language, canvas: Canvas): Svg {
+  const lines = hunks(step);
+  const texts = lines.map(({ sign, text }) => `${sign} ${text}`);
+  const width = Math.ceil(widest(texts)) + ROW_HEIGHT;
+  const svg = createSvg(canvas, step.pass, width, (lines.length + 1) * ROW_HEIGHT);
+  for (const [index, { sign }] of lines.entries()) {
+    const y = (index + 0.5) * ROW_HEIGHT;
+    const fill = canvas.color(sign === "+" ? "blueTint" : "orangeTint");
+    if (sign !== " ") shape(svg, "rect", { y, width, height: ROW_HEIGHT, fill });
+    const text = shape(svg, "text", { x: ROW_HEIGHT / 2, y: y + FONT_SIZE, style: "white-space:pre" });
+    addCode(text, texts[index], language, canvas);
+  }
+  return svg;
 }
 
 export function unchangedNote({ unchanged }: PassesPayload): string[] {

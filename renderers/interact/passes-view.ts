@@ -2,11 +2,14 @@
 import { max } from "d3";
 import { add, type Html } from "../draw/canvas.js";
 import { addCodeBlock } from "../draw/listing.js";
-import { addDiff, replay, type Step, unchangedNote } from "../draw/passes.js";
+import { addDiff, drawStep, replay, type Step, unchangedNote } from "../draw/passes.js";
+import { FONT_SIZE, ROW_HEIGHT } from "../metrics.js";
 import type { PassesPayload } from "../payloads/passes.js";
 import {
   addButton,
+  addDownload,
   addSearch,
+  addZoomControls,
   bindKeys,
   dataAt,
   elementOf,
@@ -75,6 +78,19 @@ function addTimeline(
   return buttons;
 }
 
+function textZoom(code: HTMLElement): { zoomBy(factor: number): void; fit(): void } {
+  let size = FONT_SIZE;
+  const zoomBy = (factor: number): void => {
+    size = Math.max(FONT_SIZE / 4, Math.min(4 * FONT_SIZE, size * factor));
+    Object.assign(code.style, { fontSize: `${size}px`, lineHeight: `${(size * ROW_HEIGHT) / FONT_SIZE}px` });
+  };
+  const fit = (): void => {
+    zoomBy(FONT_SIZE / size);
+    if (code.scrollWidth > code.clientWidth) zoomBy((0.97 * code.clientWidth) / code.scrollWidth);
+  };
+  return { zoomBy, fit };
+}
+
 export function mountPasses(payload: PassesPayload, root: Html): void {
   const canvas = liveCanvas(root);
   const steps = replay(payload);
@@ -94,6 +110,8 @@ export function mountPasses(payload: PassesPayload, root: Html): void {
   const block = addCodeBlock(body, canvas).style("background-color", canvas.color("paper"));
   const code = elementOf(block);
   const status = addStatus(root);
+  addZoomControls(toolbar, root, textZoom(code));
+  addDownload(toolbar, payload.title, (still) => drawStep(steps[current], payload.language, still).nodes());
 
   function light(): Element[] {
     const names = followed ? namesNow(code, followed) : [];

@@ -179,6 +179,19 @@ browserTest("a value stays selected from pass to pass", async ({ page, show, cou
   assert.match(await status(), "%inside  nest.mlir:9");
 });
 
+browserTest("the passes zoom and fit, and a step downloads as a picture", async ({ page, show }) => {
+  await show(samples.passes());
+  await page.locator(".lb-view").press("ArrowDown");
+  const rowHeight = async () => (await page.locator("[data-row]").first().boundingBox()).height;
+  const before = await rowHeight();
+  await page.keyboard.press("+");
+  assert.ok((await rowHeight()) > 1.1 * before);
+  await page.keyboard.press("0");
+  assert.ok((await rowHeight()) < 1.1 * before);
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByLabel("Download as SVG").click()]);
+  assert.match(readFileSync(await download.path(), "utf8"), /<svg.*cf\.cond_br/s);
+});
+
 browserTest("a pair's row lights its arc", async ({ page, show }) => {
   await show(samples.deps());
   await page.getByText("a and b may overlap").hover();
