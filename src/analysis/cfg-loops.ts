@@ -4,7 +4,7 @@
  * A loop is a strongly connected set of reachable blocks. Its entries are the blocks with an edge from outside, and its
  * inner loops are the cycles that remain without the edges back to an entry. With one entry, it is a natural loop.
  */
-import { reversePostorder } from "../ir/dominance.js";
+import { reversePostorder, searchOrder } from "../ir/dominance.js";
 import type { Block, Region, Successor } from "../ir/operation.js";
 
 export interface CfgLoop {
@@ -31,32 +31,11 @@ export interface LoopForest {
   readonly loopOf: ReadonlyMap<Block, CfgLoop>;
 }
 
-/** The blocks in reverse order of finishing a depth-first search that stays among them. */
-function searchOrder(blocks: ReadonlySet<Block>): Block[] {
-  const order: Block[] = [];
-  const unseen = new Set(blocks);
-  for (const root of blocks) {
-    if (!unseen.delete(root)) continue;
-    const stack = [{ block: root, pending: root.successors() }];
-    while (stack.length > 0) {
-      const top = stack[stack.length - 1];
-      const next = top.pending.pop();
-      if (!next) {
-        order.push(top.block);
-        stack.pop();
-      } else if (unseen.delete(next)) {
-        stack.push({ block: next, pending: next.successors() });
-      }
-    }
-  }
-  return order.reverse();
-}
-
 /** Kosaraju's algorithm: in search order, what still reaches a block is its component. */
 function cyclesAmong(blocks: ReadonlySet<Block>, position: ReadonlyMap<Block, number>): Set<Block>[] {
   const taken = new Set<Block>();
   const cycles: Set<Block>[] = [];
-  for (const root of searchOrder(blocks)) {
+  for (const root of searchOrder(blocks, blocks)) {
     if (taken.has(root)) continue;
     taken.add(root);
     const members = [root];

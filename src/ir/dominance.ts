@@ -1,23 +1,35 @@
 /** Dominator trees by the iterative algorithm of Cooper, Harvey and Kennedy. Nothing here recurses. */
 import type { Block, Operation, Region, Value } from "./operation.js";
 
-/** The blocks reachable from `entry`, each before its successors except along back edges. */
-export function reversePostorder(entry: Block): Block[] {
+/** The blocks in reverse order of finishing a depth-first search from each root in turn, which stays `within` those. */
+export function searchOrder(roots: Iterable<Block>, within?: ReadonlySet<Block>): Block[] {
   const order: Block[] = [];
-  const seen = new Set([entry]);
-  const stack = [{ block: entry, pending: entry.successors() }];
-  while (stack.length > 0) {
-    const top = stack[stack.length - 1];
-    const next = top.pending.pop();
-    if (!next) {
-      order.push(top.block);
-      stack.pop();
-    } else if (!seen.has(next)) {
-      seen.add(next);
-      stack.push({ block: next, pending: next.successors() });
+  const seen = new Set<Block>();
+  const stack: { block: Block; pending: Block[] }[] = [];
+  const enter = (block: Block): void => {
+    if (seen.has(block) || within?.has(block) === false) return;
+    seen.add(block);
+    stack.push({ block, pending: block.successors() });
+  };
+  for (const root of roots) {
+    enter(root);
+    while (stack.length > 0) {
+      const top = stack[stack.length - 1];
+      const next = top.pending.pop();
+      if (next) {
+        enter(next);
+      } else {
+        order.push(top.block);
+        stack.pop();
+      }
     }
   }
   return order.reverse();
+}
+
+/** The blocks reachable from `entry`, each before its successors except along back edges. */
+export function reversePostorder(entry: Block): Block[] {
+  return searchOrder([entry]);
 }
 
 export class DominatorTree {
