@@ -241,3 +241,8 @@ export function findDependences(accesses: readonly LoopAccess[], query: Dependen
       .map((second) => ({ first, second, ...examine(first, second, query) })),
   );
 }
+
+/** Whether a load reads what an earlier iteration stored, at a known distance. */
+export function isCarriedFlow({ first, second, distance = 0, backward }: Dependence): boolean {
+  return distance > 0 && first.writes !== second.writes && second.writes === (backward === distance);
+}

@@ -5,6 +5,7 @@
  * repeated in each part that needs them; any other carried value ties its users into one part.
  */
 import { type Ordering, orderingsFrom, topLevelOp } from "../../analysis/body-order.js";
+import { isCarriedFlow } from "../../analysis/dependences.js";
 import { forParts } from "../../dialects/accessors.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Operation, Value } from "../../ir/operation.js";
@@ -64,10 +65,7 @@ function isSerial(part: Part, { loop, steps, dependences, carried }: Legality): 
 
 /** The pairs of a store and a later load that a vector loop would stall on. */
 export function stallingPairs({ dependences }: Legality): Legality["dependences"] {
-  return dependences.filter(({ first, second, distance = 0, backward }) => {
-    const isFlow = first.writes !== second.writes && second.writes === (backward === distance);
-    return isFlow && distance > 0 && distance < STALLING_DISTANCE;
-  });
+  return dependences.filter((pair) => isCarriedFlow(pair) && (pair.distance ?? 0) < STALLING_DISTANCE);
 }
 
 export function partition(legality: Legality): Part[] {

@@ -4,6 +4,7 @@
  * An iteration takes as long as the slower of two things: issuing all its instructions, or the longest chain from a
  * carried value to its next value. Interleaving shortens the chain of a reduction, and shares the loop's own cost.
  */
+import { isCarriedFlow } from "../../analysis/dependences.js";
 import { constantTripCount } from "../../analysis/inductions.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
@@ -41,10 +42,7 @@ const largest = (numbers: readonly number[]): number => numbers.reduce((a, b) =>
  * value stays in its register.
  */
 function memoryLatency({ dependences }: Legality, vf: number, uf: number, costs: CostTable): number {
-  const flows = dependences.filter(
-    ({ first, second, distance, backward }) =>
-      distance && first.writes !== second.writes && second.writes === (backward === distance),
-  );
+  const flows = dependences.filter(isCarriedFlow);
   const latency = ({ distance = 1, backward }: (typeof flows)[number]): number => {
     const vectorsApart = distance / vf;
     const wait = costs.forwarding * Math.min(1, vectorsApart / uf);
