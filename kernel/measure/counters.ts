@@ -10,9 +10,10 @@ import { UNWATCHED } from "../../src/backends/interpreter/promises.js";
 import type { Program } from "../../src/backends/program.js";
 import { CoreBuilder } from "../../src/dialects/core-builder.js";
 import { iterationsPerTrip, type LoopVersion, loopVersion } from "../../src/dialects/loop-attributes.js";
-import { integerAttr, stringAttr, symbolAttr, typeAttr, unitAttr } from "../../src/ir/attributes.js";
-import { Block, type Operation, Region, type Value } from "../../src/ir/operation.js";
-import { functionType, i64, ptr } from "../../src/ir/types.js";
+import { integerAttr, stringAttr, typeAttr, unitAttr } from "../../src/ir/attributes.js";
+import { Block, type Operation, Region } from "../../src/ir/operation.js";
+import { functionType, i64 } from "../../src/ir/types.js";
+import { addressOf } from "../../src/passes/lower/runtime.js";
 import type { LoopVerdict, Remarks } from "../../src/passes/remarks.js";
 import { splitEdge } from "../../src/passes/structure/cfg-edits.js";
 
@@ -30,10 +31,6 @@ export interface Counter {
 
 export interface LoopCount extends Counter {
   readonly trips: number;
-}
-
-function addressOf(builder: CoreBuilder, global: string): Value {
-  return builder.value("llvm.mlir.addressof", [], ptr, { global_name: symbolAttr(global) });
 }
 
 function defineCounter(module: Operation, global: string, getter: string): void {
