@@ -260,7 +260,7 @@ explorerTest("the page carries on after a dropped websocket, and after its serve
   );
   await open(first, "drop.ipynb");
   await press("Control+Enter");
-  await cell(0).locator(".output").waitFor({ state: "attached" });
+  await cell(0).locator(".output").first().waitFor({ state: "attached" });
   await page.evaluate("socket.close()");
   await press("i", "i");
   await sees("error: interrupted");
