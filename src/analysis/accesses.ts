@@ -84,7 +84,10 @@ export function loopAccess(
   const isUnknown = loop.defines(base) || assumptions.some((assumption) => isRefuted(assumption, loop));
   const linear = isUnknown ? undefined : linearOffset(offset, evolution, loop);
   const { writes, type, size, address: pointer } = access;
-  return { op, writes, type, size, pointer, base, offset, linear, assumptions };
+  const known = { op, writes, type, size, pointer };
+  // Only the assumptions of a linear access are ever checked, so no other may rest on one.
+  if (!linear && assumptions.length > 0) return { ...known, base: pointer, offset: Polynomial.of(0), assumptions: [] };
+  return { ...known, base, offset, linear, assumptions };
 }
 
 /** In bytes. */

@@ -10,7 +10,7 @@ import type { Operation } from "../ir/operation.js";
 import { enclosing } from "../ir/symbols.js";
 import { constantStride, extentOf, type LinearOffset, type LoopAccess, subscriptBounds } from "./accesses.js";
 import { constantTripCount } from "./inductions.js";
-import { areDistinctObjects, isSameObject } from "./objects.js";
+import { areDistinctObjects, isSameObject, underlyingObject } from "./objects.js";
 import { Polynomial } from "./polynomial.js";
 import type { ScalarEvolution } from "./scalar-evolution.js";
 
@@ -218,12 +218,19 @@ function byRuntimeCheck(a: LoopAccess, b: LoopAccess, { loop, aliasChecks }: Dep
   return { ...apart("their ranges are checked for overlap at run time"), status: "checked", check: "overlap" };
 }
 
+/** A front end gives all iterations one stack slot for a temporary that the source makes private to each. */
+function shareTemporary(a: LoopAccess, b: LoopAccess): boolean {
+  const slot = underlyingObject(a.pointer);
+  const isRewritten = [a, b].some((access) => access.writes && constantStride(access) === 0);
+  return isRewritten && slot.op?.name === "llvm.alloca" && slot === underlyingObject(b.pointer);
+}
+
 function examine(a: LoopAccess, b: LoopAccess, query: DependenceQuery): Finding {
   const { loop } = query;
   const isComparable = isLinear(a) && isLinear(b) && isSameObject(a.base, b.base);
   const proved = separateObjects(a, b, loop) ?? (isComparable ? withinOneObject(a, b, query) : undefined);
   if (proved?.backward === NEVER) return proved;
-  if (isScoped(a.op, loop) && isScoped(b.op, loop)) {
+  if (isScoped(a.op, loop) && isScoped(b.op, loop) && !shareTemporary(a, b)) {
     return { ...inOrder("both are in an ivdep scope of this loop"), status: "promised" };
   }
   if (proved) return proved;

@@ -8,11 +8,12 @@ import { constantInteger, forParts } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { i64, laneWidth } from "../../ir/types.js";
+import { i64, integerType, laneWidth } from "../../ir/types.js";
+import { dataLayoutOf } from "../../targets/data-layout.js";
 import type { Legality } from "../legality/index.js";
 import type { LoopPlan } from "../loop-plan.js";
 import { greatest, least } from "../transforms/ranges.js";
-import { expandAddress, expandInteger, expandTripCount } from "./expand.js";
+import { expandInteger, expandTripCount } from "./expand.js";
 
 /** Leaves room for the lanes past the end, so that an iteration's number plus 1 fits in 32 bits. */
 const MAX_STAMPED_TRIPS = 2n ** 32n - 4096n;
@@ -44,8 +45,12 @@ function familyKey(access: LoopAccess): string {
   return `${baseKey(access)} ${moving.key}`;
 }
 
+/** Without its constant, this is no real address, and as a pointer it could wrap around where pointers are short. */
 function familyAddress(builder: CoreBuilder, access: LoopAccess): Value {
-  return builder.cast("llvm.ptrtoint", expandAddress(builder, access.base, startOf(access).symbolicPart), i64);
+  const { base, op } = access;
+  const bits = base.type.kind === "pointer" ? dataLayoutOf(op).indexBits(base.type.addressSpace) : 64;
+  const offset = builder.resize(expandInteger(builder, startOf(access).symbolicPart), integerType(bits), "signed");
+  return builder.add(builder.cast("llvm.ptrtoint", base, i64), builder.resize(offset, i64, "signed"));
 }
 
 function isOutside(builder: CoreBuilder, value: Value, low: bigint, high: bigint): Value {
