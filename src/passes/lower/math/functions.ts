@@ -26,28 +26,30 @@ const SMALL_TANH = 0.625;
 const LARGE_ANGLE = 2 ** 20;
 
 /** The intervals are those of the reduced arguments, with a little room for rounding. */
-function fit(terms: Record<"exp" | "log" | "sin" | "cos" | "tanh", number>) {
+function fit(terms: Record<"exp" | "log" | "tanh", number>) {
   return {
     exp: economize(expSeries, terms.exp, -0.347, 0.347),
     log: economize(logSeries, terms.log, 0, 0.0295),
-    sin: economize(sinSeries, terms.sin, 0, 0.617),
-    cos: economize(cosSeries, terms.cos, 0, 0.617),
+
     tanh: economize(tanhSeries, terms.tanh, 0, SMALL_TANH * SMALL_TANH),
   };
 }
 
 const single = {
-  polynomials: fit({ exp: 5, log: 3, sin: 3, cos: 3, tanh: 5 }),
+  polynomials: fit({ exp: 5, log: 3, tanh: 5 }),
   ln2: splitConstant(LN_2, 15, 1),
   /** Outside, exp is 0 or infinite. */
   expRange: [-105, 89],
 };
 
 const double = {
-  polynomials: fit({ exp: 11, log: 7, sin: 7, cos: 6, tanh: 13 }),
+  polynomials: fit({ exp: 11, log: 7, tanh: 13 }),
   ln2: splitConstant(LN_2, 41, 1),
   expRange: [-746, 710],
 };
+
+const QUARTER_TURN = { sin: economize(sinSeries, 7, 0, 0.617), cos: economize(cosSeries, 6, 0, 0.617) };
+const HALF_TURN_SIN = economize(sinSeries, 4, 0, 2.468);
 
 const formatOf = (n: Numeric) => (n.width === 32 ? single : double);
 
@@ -104,12 +106,10 @@ function tanh(n: Numeric, x: Value): Value {
   return n.flipSign(n.select(n.is(size, "olt", SMALL_TANH), small, large), n.bits(x));
 }
 
-/** angle - k π/2 in f64. For an f64 result, what rounding takes from it is kept as a tail. */
-function reduceAngle(n: Numeric, angle: Value, k: Value, needsTail: boolean): { r: Value; tail?: Value } {
-  const [first, ...others] = splitConstant(HALF_PI, 32, needsTail ? 3 : 2).map((piece) => n.mul(k, piece));
-  let r = n.sub(angle, first);
-  if (!needsTail) return { r: others.reduce((rest, product) => n.sub(rest, product), r) };
-  let tail = n.value(0);
+/** angle - k π/2, and as a tail what rounding takes from it. */
+function reduceAngle(n: Numeric, angle: Value, k: Value): { r: Value; tail: Value } {
+  const [first, ...others] = splitConstant(HALF_PI, 32, 3).map((piece) => n.mul(k, piece));
+  let [r, tail] = [n.sub(angle, first), n.value(0)];
   for (const product of others) {
     const next = n.sub(r, product);
     tail = n.add(tail, n.sub(n.sub(r, next), product));
@@ -118,27 +118,40 @@ function reduceAngle(n: Numeric, angle: Value, k: Value, needsTail: boolean): { 
   return { r, tail };
 }
 
-/** sin(|x| + quarterTurns π/2), for |x| up to `LARGE_ANGLE`. It is computed in f64 for both types. */
-function turnedSine(narrow: Numeric, x: Value, quarterTurns: bigint): Value {
-  const { builder } = narrow;
-  const { polynomials } = formatOf(narrow);
-  const isDouble = narrow.width === 64;
-  const n = new Numeric(builder, withLaneType(x.type, f64), narrow.constants);
-  const angle = n.abs(isDouble ? x : builder.cast("arith.extf", x, f64));
+function turnedSineOfDouble(n: Numeric, x: Value, quarterTurns: number): Value {
+  const angle = n.abs(x);
   const shifted = n.add(n.mul(angle, 2 / Math.PI), roundingShift(n));
-  const { r, tail } = reduceAngle(n, angle, n.sub(shifted, roundingShift(n)), isDouble);
+  const { r, tail } = reduceAngle(n, angle, n.sub(shifted, roundingShift(n)));
 
   const z = n.mul(r, r);
   const [zz, halfZ] = [n.mul(z, z), n.mul(z, 0.5)];
-  const sineRest = n.mul(n.mul(r, z), n.polynomial(polynomials.sin, z, zz));
-  const cosineRest = n.mul(zz, n.polynomial(polynomials.cos, z, zz));
-  const sine = n.add(r, tail ? n.add(sineRest, n.mul(tail, n.sub(1, halfZ))) : sineRest);
-  const cosine = n.sub(1, n.sub(halfZ, tail ? n.sub(cosineRest, n.mul(tail, r)) : cosineRest));
+  const sineRest = n.mul(n.mul(r, z), n.polynomial(QUARTER_TURN.sin, z, zz));
+  const cosineRest = n.mul(zz, n.polynomial(QUARTER_TURN.cos, z, zz));
+  const sine = n.add(r, n.add(sineRest, n.mul(tail, n.sub(1, halfZ))));
+  const cosine = n.sub(1, n.sub(halfZ, n.sub(cosineRest, n.mul(tail, r))));
 
-  const quadrant = n.op("addi", n.bits(shifted), quarterTurns);
+  const quadrant = n.op("addi", n.bits(shifted), BigInt(quarterTurns));
   const isEven = n.isInteger(n.op("andi", quadrant, 1n), "eq", 0n);
-  const result = n.flipSign(n.select(isEven, sine, cosine), n.op("shli", quadrant, 62n));
-  return isDouble ? result : builder.cast("arith.truncf", result, laneType(x.type));
+  return n.flipSign(n.select(isEven, sine, cosine), n.op("shli", quadrant, 62n));
+}
+
+/** Computed in f64, whose spare bits let one polynomial cover half a turn: ± sin(|x| - (k - quarterTurns / 2) π). */
+function turnedSineOfSingle({ builder, constants }: Numeric, x: Value, quarterTurns: number): Value {
+  const n = new Numeric(builder, withLaneType(x.type, f64), constants);
+  const angle = n.abs(builder.cast("arith.extf", x, f64));
+  const turned = (halfTurns: Value, sign: number): Value =>
+    quarterTurns === 0 ? halfTurns : n.add(halfTurns, (sign * quarterTurns) / 2);
+  const shifted = n.add(turned(n.mul(angle, 1 / Math.PI), 1), roundingShift(n));
+  const k = turned(n.sub(shifted, roundingShift(n)), -1);
+  const r = splitConstant(HALF_PI, 32, 1).reduce((rest, piece) => n.sub(rest, n.mul(k, 2 * piece)), angle);
+  const z = n.mul(r, r);
+  const sine = n.add(r, n.mul(n.mul(r, z), n.polynomial(HALF_TURN_SIN, z)));
+  return builder.cast("arith.truncf", n.flipSign(sine, n.op("shli", n.bits(shifted), 63n)), laneType(x.type));
+}
+
+/** sin(|x| + quarterTurns π/2), for |x| up to `LARGE_ANGLE`. */
+function turnedSine(n: Numeric, x: Value, quarterTurns: number): Value {
+  return (n.width === 64 ? turnedSineOfDouble : turnedSineOfSingle)(n, x, quarterTurns);
 }
 
 /** Lanes with a large angle take the C library's result, on a path that is not entered without one. */
@@ -157,6 +170,6 @@ export const elementaryFunctions: Readonly<Record<string, (n: Numeric, x: Value)
   "math.exp": exp,
   "math.log": log,
   "math.tanh": tanh,
-  "math.sin": (n, x) => withLargeAngles(n, "math.sin", x, n.flipSign(turnedSine(n, x, 0n), n.bits(x))),
-  "math.cos": (n, x) => withLargeAngles(n, "math.cos", x, turnedSine(n, x, 1n)),
+  "math.sin": (n, x) => withLargeAngles(n, "math.sin", x, n.flipSign(turnedSine(n, x, 0), n.bits(x))),
+  "math.cos": (n, x) => withLargeAngles(n, "math.cos", x, turnedSine(n, x, 1)),
 };
