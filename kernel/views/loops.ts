@@ -57,7 +57,7 @@ function notesOf(
   const chosen = plan?.candidates.find((candidate) => candidate.vf === vf && candidate.uf === uf);
   if (view === "why" && vectorized && plan && chosen) {
     const [vector, scalar] = [chosen.cost, plan.scalarCost].map(formatNumber);
-    notes.push(`estimated cycles for each element: ${vector}, against ${scalar} for the scalar loop`);
+    notes.push(`estimated cycles for each element: ${vector} (${chosen.bound}), against ${scalar} for the scalar loop`);
   }
   return [...new Set(notes)];
 }

@@ -19,7 +19,7 @@ function transformFrames({ steps }: PlanRecord, after: string | undefined): Plan
 }
 
 function costNote(candidates: readonly Candidate[], { scalarCost }: PlanRecord): string {
-  const costs = candidates.map(({ uf, cost }) => `${formatNumber(cost)} at UF ${uf}`);
+  const costs = candidates.map(({ uf, cost, bound }) => `${formatNumber(cost)} at UF ${uf} (${bound})`);
   return `Estimated cycles for each element: ${[...costs, `${formatNumber(scalarCost)} when scalar`].join(", ")}`;
 }
 

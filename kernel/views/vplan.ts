@@ -25,7 +25,7 @@ export interface PlanFrame {
 const SHORT_RECIPE = 36;
 const RECIPE_COLUMNS = 46;
 const WRAPPED_COLUMNS = 56;
-const PER_LANE_KINDS = new Set(["REPLICATE", "BRANCH-ON-MASK", "PHI-PREDICATED-INSTRUCTION"]);
+const PER_LANE_KINDS = new Set(["SERIAL", "REPLICATE", "BRANCH-ON-MASK", "PHI-PREDICATED-INSTRUCTION"]);
 
 /** Transforms renumber the plan's own values, so those numbers do not make a recipe new. */
 function signature(recipe: Recipe): string {

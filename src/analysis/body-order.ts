@@ -56,7 +56,10 @@ export function orderingsFrom(
 }
 
 /** Undefined when the loop has too many effects to compare in pairs. */
-export function staticOrderings(loop: Operation): Ordering[] | undefined {
+export function staticOrderings(
+  loop: Operation,
+  matters: (pair: Dependence) => boolean = () => true,
+): Ordering[] | undefined {
   if (effectsOf(loop).length > MAX_EFFECTS) return undefined;
   const evolution = new ScalarEvolution(loop);
   const described = loop.nested().flatMap((op) => loopAccess(op, loop, evolution) ?? []);
@@ -64,9 +67,9 @@ export function staticOrderings(loop: Operation): Ordering[] | undefined {
     access.assumptions.length > 0 ? { ...access, linear: undefined } : access,
   );
   const dependences = findDependences(accesses, { loop, evolution });
-  const unchecked = dependences.map((pair) =>
-    pair.status === "checked" ? { ...pair, forward: 0, backward: 1 } : pair,
-  );
+  const unchecked = dependences
+    .filter(matters)
+    .map((pair) => (pair.status === "checked" ? { ...pair, forward: 0, backward: 1 } : pair));
   const ops = new Set(accesses.map((access) => access.op));
   return orderingsFrom(loop, unchecked, (op) => ops.has(op));
 }

@@ -50,7 +50,7 @@ export function isAlwaysReadable(access: LoopAccess, loop: Operation, evolution:
 const MAX_LOOKBACK = 200;
 const MIN_USEFUL_BYTES = 256n;
 
-function isReachedInBounds(pointer: Value, base: Value): boolean {
+export function isReachedInBounds(pointer: Value, base: Value): boolean {
   let value = pointer;
   while (value !== base && value.op?.name === "llvm.getelementptr" && gepParts(value.op).inbounds)
     value = value.op.operands[0];

@@ -1,13 +1,16 @@
 /** The default pipeline, top to bottom, with the reasons for its order. `lowerForBackend` does what a backend needs after it. */
+import { carryLoads } from "./loops/carry-loads.js";
 import { distribute } from "./loops/distribute.js";
 import { explainLeftovers } from "./loops/explain-leftovers.js";
 import { forwardStores } from "./loops/forward-stores.js";
 import { interchange } from "./loops/interchange.js";
+import { peelEnds } from "./loops/peel-ends.js";
 import { promoteAccumulators } from "./loops/promote-accumulators.js";
 import { settleHints } from "./loops/settle-hints.js";
 import { softwarePipeline } from "./loops/software-pipeline.js";
+import { tileRegisters } from "./loops/tile-registers.js";
 import { unroll, unrollFull } from "./loops/unroll.js";
-import { tileRegisters, unrollAndJam } from "./loops/unroll-and-jam.js";
+import { unrollAndJam } from "./loops/unroll-and-jam.js";
 import { unswitch } from "./loops/unswitch.js";
 import { vectorize } from "./loops/vectorize.js";
 import { backendPasses } from "./lower/index.js";
@@ -72,6 +75,8 @@ export const defaultPipeline: readonly Pass[] = [
   interchange, // Picks the innermost loop, which everything below works on.
   tileRegisters,
   promoteAccumulators, // Turns a cell that is updated in memory into a reduction.
+  carryLoads,
+  peelEnds,
   distribute,
   vectorize,
   unrollAndJam,

@@ -36,6 +36,7 @@ export interface CostTable {
   /** The latency of a load that must wait for stores that cannot be forwarded to it. */
   readonly forwardingStall: number;
   readonly forwarding: number;
+  readonly scalarForwarding: number;
   /** For each trip and each carried vector that has no register. */
   readonly spill: number;
 }
@@ -63,6 +64,7 @@ const native: CostTable = {
   call: 20,
   forwardingStall: 20,
   forwarding: 10,
+  scalarForwarding: 4,
   spill: 1.5,
 };
 
@@ -76,6 +78,7 @@ const wasm: CostTable = {
   compress: 3.5,
   loop: 1.2,
   call: 40,
+  scalarForwarding: 9,
   wideShuffle: native.shuffle,
   spill: 3,
 };

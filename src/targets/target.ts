@@ -11,12 +11,22 @@ export interface Target {
   readonly maskedLaneBits?: number;
   readonly hasGather: boolean;
   readonly hasScatter: boolean;
+  /** Whether the native backend adds eight unsigned bytes with one instruction. */
+  readonly sumsBytes?: boolean;
 }
 
 export const targets: Readonly<Record<TargetName, Target>> = {
   wasm: { name: "wasm", vectorBits: 128, vectorRegisters: 14, hasGather: false, hasScatter: false },
   sse: { name: "sse", vectorBits: 128, vectorRegisters: 16, hasGather: false, hasScatter: false },
-  avx2: { name: "avx2", vectorBits: 256, vectorRegisters: 16, maskedLaneBits: 32, hasGather: true, hasScatter: false },
+  avx2: {
+    name: "avx2",
+    vectorBits: 256,
+    vectorRegisters: 16,
+    maskedLaneBits: 32,
+    hasGather: true,
+    hasScatter: false,
+    sumsBytes: true,
+  },
   avx512: {
     name: "avx512",
     vectorBits: 512,

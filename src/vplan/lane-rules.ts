@@ -15,7 +15,7 @@ const SCALAR_KINDS = set(
 );
 const SCALAR_IF_OPERANDS_ARE = set("WIDEN-GEP, DERIVED-IV, BLEND");
 const VECTOR_TO_SCALAR = set(
-  "extract-lane, extract-last-lane, extract-last-element, extract-penultimate-element, any-of, first-active-lane, last-active-lane, count-active-lanes, compute-reduction-result, compute-anyof-result, compute-find-iv-result, compute-selection-result",
+  "last-scalar, extract-lane, extract-last-lane, extract-last-element, extract-penultimate-element, any-of, first-active-lane, last-active-lane, count-active-lanes, compute-reduction-result, compute-anyof-result, compute-find-iv-result, compute-selection-result",
 );
 const LANEWISE = set("getelementptr, icmp, fcmp, select, not, ptradd");
 const OUR_LANEWISE = set("fneg, freeze, logical-and, phi, keep-ogt, keep-olt");
@@ -23,7 +23,7 @@ const FIRST_LANE_KINDS = set(
   "CLONE, EMIT-SCALAR, CANONICAL-INDUCTION, EXPLICIT-VECTOR-LENGTH-BASED-IV-PHI, IR, vector-pointer, vector-end-pointer, DERIVED-IV, SCALAR-STEPS, WIDEN-INDUCTION, WIDEN-POINTER-INDUCTION, WIDEN-CANONICAL-INDUCTION",
 );
 const FIRST_LANE_OPCODES = set(
-  "broadcast, branch-on-count, branch-on-cond, branch-on-two-conds, active lane mask, reduction-start-vector, wide-iv-step, resume-for-epilogue",
+  "broadcast, repeat, branch-on-count, branch-on-cond, branch-on-two-conds, active lane mask, reduction-start-vector, wide-iv-step, resume-for-epilogue",
 );
 const HEADER_PHIS = set("WIDEN-REDUCTION-PHI, FIRST-ORDER-RECURRENCE-PHI");
 const POINTER_KINDS = set("CLONE, EMIT, EMIT-SCALAR, vector-pointer, vector-end-pointer");
@@ -65,6 +65,7 @@ export function laneDemand(recipe: Recipe, position: number, isSingleScalar: boo
   const { kind, opcode, operands } = recipe;
   // A reader of each lane of a single scalar reads lane 0 over and over.
   const eachLane = isSingleScalar ? "first" : "scalars";
+  if (kind === "SERIAL" || opcode === "last-scalar") return eachLane;
   if (VECTOR_TO_SCALAR.has(opcode)) return opcode === "extract-lane" && position === 0 ? "first" : "vector";
   if (FIRST_LANE_KINDS.has(kind) || FIRST_LANE_OPCODES.has(opcode)) return "first";
   if (kind === "REPLICATE" || kind === "BRANCH-ON-MASK" || kind === "PHI-PREDICATED-INSTRUCTION") return eachLane;

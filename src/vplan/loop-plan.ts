@@ -20,6 +20,8 @@ export interface LoopPlan {
   readonly starts: readonly PlanValue[];
   /** Whether iterations are counted in 32-bit lanes. */
   hasNarrowStamps: boolean;
+  /** Whether a transform has put arithmetic into narrower lanes than the input has. */
+  narrowsIntegers: boolean;
 }
 
 const HEADER_PHIS = new Set([

@@ -6,6 +6,7 @@ import type { Polynomial } from "../analysis/polynomial.js";
 import type { Scalar } from "../ir/definition.js";
 import type { Operation, Value } from "../ir/operation.js";
 import type { Type } from "../ir/types.js";
+import type { Chain } from "./legality/chains.js";
 
 export class PlanValue {
   /** Absent for a live-in. */
@@ -37,6 +38,8 @@ export interface RecipeDetail {
   readonly group?: { readonly factor: number; readonly positions: readonly number[] };
   /** `WIDEN-REDUCTION-PHI`: how many lanes of the loop share one of its lanes. */
   scale?: number;
+  /** `SERIAL`: what it runs for each lane. */
+  readonly chain?: Chain;
   /** A memory recipe: the accesses that it stands for. */
   readonly accesses?: readonly Operation[];
 }

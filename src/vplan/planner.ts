@@ -2,7 +2,7 @@
 import { constantTripCount } from "../analysis/inductions.js";
 import type { Target } from "../targets/target.js";
 import { buildPlan } from "./build/index.js";
-import { costPerVector, costPlan, expectedTrips, type PlanCost, scalarLoopCost } from "./cost/index.js";
+import { type Bound, costPerVector, costPlan, expectedTrips, type PlanCost, scalarLoopCost } from "./cost/index.js";
 import { bitsOf, isPolynomial } from "./cost/operations.js";
 import type { Legality } from "./legality/index.js";
 import type { LoopPlan } from "./loop-plan.js";
@@ -26,6 +26,7 @@ export interface Decision {
   readonly stages: readonly Stage[];
   /** Estimated cycles for each iteration of the scalar loop. */
   readonly cost: number;
+  readonly bound: Bound;
   readonly record: PlanRecord;
 }
 
@@ -124,7 +125,7 @@ function costPerIteration(stages: readonly CostedStage[], scalarCost: number, ta
     const { vf } = costed.plan;
     const leftOver = isExact ? left % (vf * uf) : Math.min(left, (vf * uf - 1) / 2);
     const taken = foldsTail ? left + leftOver : left - leftOver;
-    total += (taken * costPerVector(costed.cost, uf, target)) / vf;
+    total += (taken * costPerVector(costed.cost, uf, target).cycles) / vf;
     total += costed.cost.accumulators * (uf + Math.log2(vf)) * ACCUMULATOR_COST;
     left = foldsTail ? 0 : leftOver;
   }
@@ -160,6 +161,7 @@ export function choosePlan(legality: Legality, options: PlannerOptions): Decisio
   return {
     stages: stagesFor(costed, uf, plans).map((stage) => ({ plan: stage.costed.plan, uf: stage.uf })),
     cost,
+    bound: costPerVector(costed.cost, uf, target).bound,
     record: {
       plan: final,
       scalarCost,
@@ -168,6 +170,7 @@ export function choosePlan(legality: Legality, options: PlannerOptions): Decisio
         vf: other.costed.plan.vf,
         uf: other.uf,
         cost: other.cost,
+        bound: costPerVector(other.costed.cost, other.uf, target).bound,
         plan: other.costed.plan.plan,
       })),
     },

@@ -1,4 +1,5 @@
 import type { Value } from "../ir/operation.js";
+import type { Bound } from "./cost/index.js";
 import type { Plan } from "./plan.js";
 
 /** One width and interleave count that the cost model weighed. */
@@ -7,6 +8,8 @@ export interface Candidate {
   readonly uf: number;
   /** Estimated cycles for each iteration of the scalar loop. */
   readonly cost: number;
+  /** What limits the speed of the vector loop. */
+  readonly bound: Bound;
   /** With a cost on each recipe. */
   readonly plan: Plan;
 }

@@ -19,10 +19,13 @@ const bytes = (n) => (8 * n + 64) * 8;
 const PITCH = Math.ceil(bytes(N) / 4096) * 4096 + 4096 + 576;
 const [source, ...args] = process.argv.slice(2);
 
+// There is no libm here, so clang's builds call JavaScript. No kernel gives `fminf` or `fmaxf` a NaN.
+const { exp, log, sin, cos, tanh, min, max } = Math;
+const libm = { exp, expf: exp, logf: log, sinf: sin, cosf: cos, tanhf: tanh, fminf: min, fmaxf: max };
+
 const builds = args.map((arg) => {
   const [label, path] = arg.split("=");
-  // There is no libm here: expf is a call into JavaScript.
-  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(readFileSync(path)), { env: { expf: Math.exp } });
+  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(readFileSync(path)), { env: libm });
   const base = exports.memory.grow(Math.ceil((7 * PITCH) / 65536)) * 65536;
   const at = Array.from({ length: 7 }, (_, k) => base + k * PITCH);
   const view = (Type, k, n) => new Type(exports.memory.buffer, at[k], bytes(n) / Type.BYTES_PER_ELEMENT);

@@ -27,7 +27,16 @@ function extremum(b, type) {
   const pair = random.chance(0.7) ? [value, best.value] : [best.value, value];
   const holds = w.compare(order + random.pick(["lt", "gt", "le", "ge"]), ...pair);
   const takesNew = random.chance(0.7);
-  const update = (fresh, old) => (takesNew ? w.select(holds, fresh, old) : w.select(holds, old, fresh));
+  const compared = (fresh, old) => (takesNew ? w.select(holds, fresh, old) : w.select(holds, old, fresh));
+  const style = random.pick(["plain", "plain", "plain", "outside", "inside", "joined"]);
+  const ofValue = () => w.compare(`${order}gt`, value, random.pick([0, 1]));
+  const guard = style === "plain" ? undefined : random.chance(0.5) ? ofValue() : b.condition();
+  const update = {
+    plain: compared,
+    outside: (fresh, old) => b.choose(guard, () => compared(fresh, old), old),
+    inside: (fresh, old) => compared(w.select(guard, fresh, old), old),
+    joined: (fresh, old) => w.select(w.op("andi", [holds, guard]), fresh, old),
+  }[style];
   best.next = update(value, best.value);
   return update;
 }
@@ -173,9 +182,67 @@ export const carryingPatterns = {
     [count.next] = w.branch(b.condition(), advance, () => [count.value]);
   },
 
-  /** No vectorizer can take this one. */
+  /** The last few samples, kept in a wider type. */
+  window(b) {
+    const { w, random } = b;
+    const [narrow, isSigned] = [random.pick(["i8", "i16"]), random.chance(0.5)];
+    const start = () => w.constant(random.pick([0, 0, 100, -1, 200, 40000]), "i32");
+    const [older, newer] = [b.carry(start()), b.carry(start())];
+    [older.next, newer.next] = [newer.value, w.resize(b.load(narrow), "i32", isSigned)];
+    b.store(w.op("addi", [w.op("subi", [older.value, newer.value]), newer.next]));
+  },
+
+  hold(b) {
+    const type = b.anyType();
+    const held = b.carry(b.invariant(type));
+    held.next = b.random.chance(0.8)
+      ? b.choose(b.condition(), () => b.leaf(type), held.value)
+      : b.w.select(b.condition(), held.value, b.leaf(type));
+    b.store(b.random.pick([held.value, held.next]));
+  },
+
+  /** `if (a[i] > a[at]) at = i` */
+  bestIndex(b) {
+    const { w, random } = b;
+    const array = b.array(b.anyType());
+    const at = b.carry(w.constant(0));
+    const order = random.pick(isFloat(array.element) ? ["o", "o", "u"] : ["s", "u"]);
+    const pair = [w.load(array, b.at(array)), w.load(array, at.value)];
+    at.next = w.select(w.compare(order + random.pick(["lt", "gt", "le", "ge"]), ...pair), b.position, at.value);
+  },
+
+  laggingIndex(b) {
+    const { w } = b;
+    const array = b.array(b.anyType());
+    const first = b.size(9);
+    array.lengths.push(b.end, (sizes) => sizes[first.name] + 1);
+    const previous = b.carry(first);
+    previous.next = b.position;
+    b.store(w.load(array, previous.value));
+  },
+
+  /** `out[k] = x; k += keeps` */
+  branchlessCompress(b) {
+    const { w } = b;
+    const array = b.array(b.anyType());
+    array.lengths.push(b.end);
+    const count = b.carry(w.constant(0));
+    w.store(b.expression(array.element, b.depth - 1), array, count.value);
+    count.next = w.indexOp("addi", count.value, w.resize(b.condition(), count.value.type, false));
+  },
+
+  /** It fits no pattern, so it takes slow work beside it to make a vector loop pay. */
   serial(b) {
-    const type = b.random.pick(integerTypes);
-    accumulate(b, b.invariant(type), (hash) => b.w.op("xori", [b.w.op("muli", [hash, 31]), b.leaf(type)]));
+    const { w, random } = b;
+    const type = random.pick([...integerTypes, ...(b.reorders ? [] : floatTypes)]);
+    const mix = (state) =>
+      isFloat(type)
+        ? w.op("subf", [b.leaf(type), state])
+        : w.op("xori", [w.op(random.pick(["muli", "shli", "addi"]), [state, 5]), b.leaf(type)]);
+    const state = accumulate(b, b.invariant(type), mix);
+    if (random.chance(0.3)) return;
+    const value = b.convert(random.pick([state.value, state.next]), "f32");
+    const root = (operand) => w.op("math.sqrt", [operand]);
+    b.store(w.op("divf", [root(root(b.leaf("f32"))), root(value)]));
   },
 };

@@ -39,7 +39,7 @@ function randomHints(random) {
 }
 
 const plainShape = { lower: 0, step: 1, descends: false, trips: undefined, promise: undefined };
-const plainStyle = { cfg: false, rotated: false, pointers: false, indexType: "index" };
+const plainStyle = { cfg: false, rotated: false, pointers: false, indexType: "index", restricts: false };
 
 /** With `pattern`, the recipe has at least that one. */
 export function randomRecipe(seed, pattern) {
@@ -60,6 +60,7 @@ export function randomRecipe(seed, pattern) {
       rotated: random.chance(0.6),
       pointers,
       indexType: pointers ? random.pick(["i32", "i64"]) : "index",
+      restricts: random.chance(0.4),
     },
     shape: {
       lower: random.pick([0, 0, 0, 0, 1, 3]),
@@ -131,6 +132,7 @@ export function writeFunction(recipe) {
     name,
     text: w.finish(name, results),
     parameters: w.parameters,
+    restricts: recipe.style.restricts,
     upperFor: (trips) => upperFor(shape.trips ?? trips),
   };
 }
@@ -150,7 +152,7 @@ function placeArrays(arrays, overlaps, random) {
 }
 
 /** Arguments for `trips` iterations. The same seed gives the same ones, in new buffers. */
-export function makeArguments({ parameters, upperFor }, { trips, overlaps, seed }) {
+export function makeArguments({ parameters, upperFor, restricts }, { trips, overlaps, seed }) {
   const random = new Random(seed);
   const flavor = random.pick(["small", "small", "wide", "edgy", "edgy"]);
   const sizeOf = ({ role, most }) => (role === "bound" ? upperFor(trips) : random.between(0, most));
@@ -159,7 +161,7 @@ export function makeArguments({ parameters, upperFor }, { trips, overlaps, seed 
   const arrays = parameters
     .filter(({ role }) => role === "array")
     .map(({ element, lengths }) => ({ element, length: Math.max(0, ...lengths.map((length) => length(sizes))) }));
-  const places = placeArrays(arrays, overlaps, random);
+  const places = placeArrays(arrays, overlaps && !restricts, random);
   return parameters.map(({ role, name, type, element }) => {
     if (role === "scalar") return sampleScalar(typeNamed(type), flavor, random);
     if (role !== "array") return BigInt(sizes[name]);

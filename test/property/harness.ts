@@ -8,6 +8,7 @@ import { parseMlir } from "../../src/frontends/mlir/index.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { runPasses } from "../../src/passes/driver.js";
 import { lowerForBackend } from "../../src/passes/lower/index.js";
+import { expandMath } from "../../src/passes/lower/math/index.js";
 import { defaultPipeline } from "../../src/passes/pipeline.js";
 import { targets } from "../../src/targets/target.js";
 import { makeArguments, simplerRecipes, writeFunction } from "./generate.js";
@@ -119,6 +120,9 @@ async function testTogether(recipes, settings, tally) {
   const module = cloneOp(original);
   const options = { ...settings, target: targets[settings.target], verifyEach: settings.verifyEach ?? true };
   const { remarks } = runPasses(module, defaultPipeline, options);
+  // The interpreter would call JavaScript for `exp` and its kin. With our polynomials, every bit must agree.
+  for (const interpreted of [original, ...(settings.backend === "interp" ? [module] : [])])
+    runPasses(interpreted, [expandMath], options);
   lowerForBackend(module, settings.backend, options);
   const program = await backends[settings.backend](module);
   const reference = new Interpreter(original, { maxSteps: MAX_STEPS });

@@ -1,6 +1,8 @@
 /** Statements that carry nothing from one iteration to the next but memory. Each writes itself into a `Body`. */
-import { integerTypes } from "./body.js";
+import { floatTypes, integerTypes } from "./body.js";
 import { isFloat, widthOf } from "./writer.js";
+
+const divisions = ["divsi", "remsi", "divui", "remui"];
 
 /** A store, or branches with more statements in them. */
 function statement(b, depth) {
@@ -30,7 +32,7 @@ export const storingPatterns = {
     const type = b.anyType();
     const array = b.array(type);
     const scale = random.pick([1, 1, 1, 2]);
-    const offsets = [0, random.pick([1, 2, 3, 4, 5, 7, 8, 15, 16, 17, 32])];
+    const offsets = [0, random.pick([1, 2, 3, 4, 5, 6, 7, 8, 12, 15, 16, 17, 32])];
     const [read, written] = random.chance(0.5) ? offsets : offsets.reverse();
     const load = () => w.load(array, b.at(array, scale, read));
     const store = (value) => w.store(value, array, b.at(array, scale, written));
@@ -75,7 +77,7 @@ export const storingPatterns = {
     const { w, random } = b;
     const type = random.pick(integerTypes);
     const divisor = random.chance(0.8) ? b.load(type) : w.parameter(type, "s", { role: "scalar" });
-    const name = random.pick(["divsi", "remsi", "divui", "remui"]);
+    const name = random.pick(divisions);
     const isSafe = w.compare(name.endsWith("si") ? "sgt" : "ne", divisor, 0);
     b.store(
       w.branch(
@@ -144,6 +146,67 @@ export const storingPatterns = {
     }
   },
 
+  /** Now and then one field differs, in its operand or in its work. */
+  sameWorkOnFields(b) {
+    const { w, random } = b;
+    const type = b.anyType();
+    const factor = random.pick([2, 2, 3, 4, 5]);
+    const [first, second, target] = [b.array(type), b.array(type), b.array(type, 0.4)];
+    const names = [0, 1].map(() => random.pick(["add", "sub", "mul"]) + type[0]);
+    const shared = random.chance(0.3) ? b.invariant(type) : undefined;
+    const values = Array.from({ length: factor }, (_, field) => {
+      const load = (array) => w.load(array, b.at(array, factor, random.chance(0.97) ? field : 0));
+      const scaled = w.op(random.chance(0.97) ? names[0] : names[1], [load(first), shared ?? b.invariant(type)]);
+      return w.op(names[1], [scaled, load(second)]);
+    });
+    for (const [field, value] of values.entries()) w.store(value, target, b.at(target, factor, field));
+  },
+
+  /** Reads neighbours, and stays inside the array at its ends. */
+  edges(b) {
+    const { w, random, position } = b;
+    const array = b.array(b.anyType());
+    array.lengths.push(b.end);
+    const reach = random.pick([1, 1, 2, 3]);
+    const [before, after] = [-reach, reach].map((offset) => w.indexOp("addi", position, offset));
+    const last = w.indexOp("addi", b.upper, -1);
+    const guarded = (isInside, index) =>
+      w.branch(
+        isInside,
+        () => [w.load(array, index)],
+        () => [b.invariant(array.element)],
+      )[0];
+    const neighbour = () =>
+      random.pick([
+        () => w.load(array, w.op("maxsi", [before, 0])),
+        () => w.load(array, w.op("minsi", [after, last])),
+        () => w.load(array, w.select(w.compare("eq", position, last), w.constant(0), w.indexOp("addi", position, 1))),
+        () => guarded(w.compare("sge", position, reach), before),
+        () => guarded(w.compare("sgt", b.upper, after), after),
+      ])();
+    b.store(w.op(`sub${array.element[0]}`, [neighbour(), neighbour()]));
+  },
+
+  /** The C library takes large angles, and may round them differently from one backend to the next. */
+  elementary(b) {
+    const { w, random } = b;
+    const value = b.expression(random.pick(floatTypes), b.depth - 1);
+    const name = random.pick(["exp", "log", "tanh", "sin", "cos"]);
+    const isSmall = () => w.compare("olt", w.op("math.absf", [value]), 1e6);
+    const argument = ["sin", "cos"].includes(name) ? w.select(isSmall(), value, w.constant(1, value.type)) : value;
+    const apply = () => w.op(`math.${name}`, [argument]);
+    b.store(random.chance(0.8) ? apply() : b.choose(b.condition(), apply, argument));
+  },
+
+  neighbouringGathers(b) {
+    const { w } = b;
+    const table = b.array(b.anyType());
+    table.lengths.push(() => 18);
+    const index = w.op("andi", [b.load("i32"), 15]);
+    const at = (offset) => w.load(table, w.resize(w.op("addi", [index, offset], " overflow<nsw>"), b.position.type));
+    b.store(w.op(`sub${table.element[0]}`, [at(b.random.pick([1, 2])), at(0)]));
+  },
+
   reverse(b) {
     const array = b.array(b.anyType());
     array.lengths.push(b.end);
@@ -198,6 +261,15 @@ export const storingPatterns = {
       () => clamp(b, b.load("i32"), low, high),
       () => w.op("shrsi", [exactly("addi", exactly("addi", x, y), random.pick([1, 1, 0])), 1]),
       () => w.op("math.absi", [exactly("subi", x, y)]),
+      () => w.op(random.pick(["shrsi", "shrui"]), [exactly("addi", x, y), 1]),
+      () => w.op(random.pick(divisions), [w.op("muli", [x, random.pick([y, 3])]), random.pick([3, 255, 1000, 70000])]),
+      () => w.op(random.pick(divisions), [exactly("subi", x, y), w.op("ori", [w.op("andi", [y, 255]), 1])]),
+      () => {
+        const weight = w.resize(b.load("i8"), "i32", random.chance(0.1));
+        const rest = w.op("subi", [random.pick([255, 255, 256, 257, 200]), weight]);
+        const blend = w.op("addi", [w.op("muli", [x, weight]), w.op("muli", [rest, y])]);
+        return random.chance(0.5) ? w.op("divsi", [blend, 255]) : w.op("shrsi", [blend, 8]);
+      },
       () => w.op(random.pick(["shrsi", "shrui"]), [w.op("muli", [x, y]), random.pick([4, 8, 15, 16])]),
       () => w.op(random.pick(["maxsi", "minui", "xori"]), [exactly("muli", x, 3), y]),
     ])();

@@ -20,7 +20,7 @@ export class Writer {
   constants = new Map();
   count = 0;
 
-  /** `style` is `{ cfg, pointers, indexType }`. */
+  /** `style` is `{ cfg, pointers, indexType, restricts }`. */
   constructor(style) {
     this.style = style;
   }
@@ -197,6 +197,8 @@ export class Writer {
     const constants = [...this.constants].map(([text, value]) => `${value.name} = ${text}`);
     const body = [...constants, ...this.lines, `return ${typed(results)}`.trimEnd()];
     const indented = body.map((line) => (line.startsWith("^") ? line : `  ${line}`));
-    return [`func.func @${name}(${declared(this.parameters)})${arrow(results)} {`, ...indented, "}"].join("\n");
+    const promise = ({ role }) => (role === "array" && this.style.restricts ? " {llvm.noalias}" : "");
+    const parameters = this.parameters.map((parameter) => declared([parameter]) + promise(parameter));
+    return [`func.func @${name}(${parameters.join(", ")})${arrow(results)} {`, ...indented, "}"].join("\n");
   }
 }

@@ -177,10 +177,16 @@ function and(unit: Unit, [a, b]: readonly Node[]): Node {
   return a.opcode === "v128.not" ? unit.op("andnot", b, a.args[0]) : unit.op("and", a, b);
 }
 
+/** A mask becomes ones by negation, which a count need not do. */
+function add(unit: Unit, [a, b]: readonly Node[]): Node {
+  return b.opcode === `${unit.prefix}.neg` ? unit.op("sub", a, b.args[0]) : unit.op("add", a, b);
+}
+
 const compare: Rule = (unit, [a, b], op) => unit.compare(integerPredicate(op), a, b);
 
 export const integerRules: Record<string, Rule | undefined> = {
-  ...instructions({ "arith.addi": "add", "arith.subi": "sub" }),
+  ...instructions({ "arith.subi": "sub" }),
+  "arith.addi": add,
   // As a sum, it can become part of an address.
   "arith.ori": (unit, [a, b], op) =>
     unit.op(!unit.isVector && op.attributes.has("lanebook.disjoint") ? "add" : "or", a, b),

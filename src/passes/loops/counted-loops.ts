@@ -1,4 +1,5 @@
 /** What the transforms that copy iterations share. */
+import type { LoopAccess } from "../../analysis/accesses.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import {
@@ -8,10 +9,11 @@ import {
   setLoopVersion,
 } from "../../dialects/loop-attributes.js";
 import { Mapping } from "../../ir/clone.js";
+import { required } from "../../ir/diagnostics.js";
 import { limits } from "../../ir/limits.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64 } from "../../ir/types.js";
-import { expandTripCount } from "../../vplan/lower/expand.js";
+import { emitRuns, expandAddress, expandTripCount } from "../../vplan/lower/expand.js";
 import { emitRemainder } from "../../vplan/lower/index.js";
 
 export const loopsWithin = (op: Operation): Operation[] => op.nested().filter((inner) => inner.has("loop"));
@@ -78,4 +80,39 @@ export function takeSeveralAtOnce(
   setLoopVersion(remainder, version === "vector" ? "epilogue" : version);
   loop.replaceWith(remainder.results);
   return { main, remainder };
+}
+
+/** Makes an `scf.for` carry one more value, and gives it as the body sees it. */
+export function appendCarried(
+  loop: Operation,
+  first: Value,
+  advance: (builder: CoreBuilder, current: Value) => Value,
+): Value {
+  const { terminator } = loop.body;
+  const current = loop.body.addArgument(first.type);
+  loop.setOperands([...loop.operands, first]);
+  loop.addResult(first.type);
+  terminator.setOperands([...terminator.operands, advance(CoreBuilder.before(terminator), current)]);
+  return current;
+}
+
+/** As `appendCarried`, for a first value that may be computed only if the loop runs. */
+export function addCarried(loop: Operation, first: (builder: CoreBuilder) => Value, next: Value): Value {
+  const outside = CoreBuilder.before(loop);
+  const start = outside.ifThen(
+    emitRuns(outside, loop),
+    (builder) => [first(builder)],
+    (builder) => [builder.poison(next.type)],
+  );
+  return appendCarried(loop, start.result, () => next);
+}
+
+/** A carried value that starts as what the load, which every iteration makes, finds in the first. */
+export function carryLoad(loop: Operation, { op, type, base, linear }: LoopAccess, next: Value): Value {
+  const { start } = required(linear, "linear offset");
+  const first = (builder: CoreBuilder): Value => {
+    builder.source = op;
+    return builder.load(type, expandAddress(builder, base, start), op.integer("alignment"));
+  };
+  return addCarried(loop, first, next);
 }

@@ -11,13 +11,14 @@ import { CoreBuilder } from "../../dialects/core-builder.js";
 import { findHint, loopVersion, setLoopVersion } from "../../dialects/loop-attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { scalarLoopCost } from "../../vplan/cost/index.js";
+
 import { analyzeLegality, type Legality } from "../../vplan/legality/index.js";
 import { emitChecks } from "../../vplan/lower/checks.js";
 import { expandTripCount } from "../../vplan/lower/expand.js";
-import { choosePlan } from "../../vplan/planner.js";
+
 import { definePass, type PassContext, type PassOptions } from "../pass.js";
 import { innermostFirst, loopsWithin } from "./counted-loops.js";
+import { bestCost } from "./estimates.js";
 import { booleanHint, hasTransformHints, passOnHints, recordFate, refuseHints } from "./hints.js";
 import { type Part, partition, stallingPairs } from "./partitions.js";
 import { tidy } from "./tidy.js";
@@ -58,18 +59,11 @@ function emitParts(
   return { loops, finals };
 }
 
-function bestCost(legality: Legality, options: PassOptions): number {
-  const scalar = scalarLoopCost(legality, options.target);
-  const vector =
-    legality.blockers.length === 0 ? choosePlan(legality, { target: options.target, foldsTail: false }) : undefined;
-  return Math.min(scalar, vector?.cost ?? scalar);
-}
-
 function paysOff(whole: Legality, parts: readonly Part[], options: PassOptions): boolean {
   const { loops } = emitParts(CoreBuilder.before(whole.loop), whole.loop, parts);
-  const cost = loops.reduce((sum, loop) => sum + bestCost(legalityOf(loop, options), options), 0);
+  const cost = loops.reduce((sum, loop) => sum + bestCost(loop, options), 0);
   for (const loop of loops) loop.erase();
-  return cost < WORTHWHILE * bestCost(whole, options);
+  return cost < WORTHWHILE * bestCost(whole.loop, options);
 }
 
 function split(legality: Legality, parts: readonly Part[], { remarks, options }: PassContext): void {

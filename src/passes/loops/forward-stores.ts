@@ -3,19 +3,22 @@
  *
  *   for i { c[i] = f(c[i - 1]) }   =>   t = c[0]; for i { t = f(t); c[i] = t }
  *
- * It runs after the vectorizer, so that verdicts speak of the accesses as they were written.
+ * It runs after the vectorizer, so that verdicts speak of the accesses as they were written. `forward-lanes.ts`
+ * does the same for vector loops.
+
  */
 import { constantStride, type LoopAccess, loopAccess } from "../../analysis/accesses.js";
 import { findDependences } from "../../analysis/dependences.js";
 import { isSameObject } from "../../analysis/objects.js";
 import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
-import { CoreBuilder } from "../../dialects/core-builder.js";
+
 import { loopVersion } from "../../dialects/loop-attributes.js";
 import { ownEffects } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
-import { emitRuns, expandAddress } from "../../vplan/lower/expand.js";
+
 import { definePass } from "../pass.js";
-import { loopsWithin } from "./counted-loops.js";
+import { carryLoad, loopsWithin } from "./counted-loops.js";
+import { forwardLanesIn } from "./forward-lanes.js";
 
 const MAX_ACCESSES = 64;
 
@@ -24,21 +27,6 @@ function readsPrevious(load: LoopAccess, store: LoopAccess): boolean {
   const stride = constantStride(store) ?? 0;
   const isAlike = load.type === store.type && isSameObject(load.base, store.base) && Math.abs(stride) >= store.size;
   return isAlike && store.offset.minus(load.offset).constant === BigInt(stride);
-}
-
-function carry(loop: Operation, load: LoopAccess, store: LoopAccess): void {
-  const { type, base, op, linear } = load;
-  const builder = new CoreBuilder(op, loop.block, loop);
-  const first = builder.ifThen(
-    emitRuns(builder, loop),
-    (inner) => [inner.load(type, expandAddress(inner, base, linear?.start ?? load.offset), op.integer("alignment"))],
-    (inner) => [inner.poison(type)],
-  ).result;
-  const { terminator } = loop.body;
-  loop.setOperands([...loop.operands, first]);
-  loop.addResult(type);
-  terminator.setOperands([...terminator.operands, store.op.operands[0]]);
-  op.replaceWith([loop.body.addArgument(type)]);
 }
 
 function forwardIn(loop: Operation): void {
@@ -61,17 +49,19 @@ function forwardIn(loop: Operation): void {
     const isUndisturbed = others.every(
       ({ status, forward, backward }) => status === "safe" && Math.min(forward, backward) === Infinity,
     );
-    if (isUndisturbed) carry(loop, load, store);
+    if (isUndisturbed) load.op.replaceWith([carryLoad(loop, load, store.op.operands[0])]);
   }
 }
 
 export const forwardStores = definePass(
   "forward-stores",
-  "Keeps in a register what a scalar loop stores and loads again in its next iteration.",
+  "Keeps in a register what a loop stores and soon loads again.",
   (fn) => {
-    const isScalar = (loop: Operation): boolean => (loopVersion(loop) ?? "fallback") === "fallback";
     for (const loop of loopsWithin(fn)) {
-      if (loop.name === "scf.for" && isScalar(loop) && loopsWithin(loop).length === 0) forwardIn(loop);
+      if (loop.name !== "scf.for" || loopsWithin(loop).length > 0) continue;
+      const version = loopVersion(loop) ?? "fallback";
+      if (version === "fallback") forwardIn(loop);
+      if (version === "vector") forwardLanesIn(loop);
     }
   },
 );

@@ -4,13 +4,13 @@
  *   for i { for j { f(i, j) } }   =>   for i step 2 { for j { f(i, j); f(i + 1, j) } }
  *
  * The iterations then run side by side, so the outer loop may carry no dependence among them, except within a
- * stretch of plain ops, whose copies still run one after the other. With no hint, the same transform tiles a
- * matrix product into registers: each load that the outer loop does not move then serves several rows.
+ * stretch of plain ops, whose copies still run one after the other.
  */
-import { constantStride, counterOf, loopAccess } from "../../analysis/accesses.js";
+import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import { staticOrderings, topLevelOp } from "../../analysis/body-order.js";
-import { constantTripCount, inductionOf } from "../../analysis/inductions.js";
-import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
+import type { Dependence } from "../../analysis/dependences.js";
+import { inductionOf } from "../../analysis/inductions.js";
+import { isSameObject } from "../../analysis/objects.js";
 import { forParts } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import {
@@ -22,11 +22,11 @@ import {
 } from "../../dialects/loop-attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
-import { enclosing } from "../../ir/symbols.js";
+
 import { definePass, type PassContext } from "../pass.js";
 import type { Remarks } from "../remarks.js";
 import { copyingFault, counterAt, innermostFirst, loopsWithin, takeSeveralAtOnce } from "./counted-loops.js";
-import { booleanHint, hasTransformHints, numberHint, passOnHints, recordFate, refuseHints } from "./hints.js";
+import { booleanHint, numberHint, passOnHints, recordFate, refuseHints } from "./hints.js";
 import { tidy } from "./tidy.js";
 
 const [ENABLE, COUNT, DISABLE] = ["unroll_and_jam.enable", "unroll_and_jam.count", "unroll_and_jam.disable"];
@@ -68,7 +68,23 @@ function carriesThroughInnerLoop(outer: Operation, stretchOf: (op: Operation) =>
   });
 }
 
-function jamFault(outer: Operation, count: number): string | undefined {
+/** Whether the access runs along one inner loop, over the same elements in every outer iteration. */
+export function sweepsOneRow(access: LoopAccess): boolean {
+  const [along, ...deeper] = access.linear?.inner ?? [];
+  const step = Math.abs(Number(along?.stride.constant));
+  return (
+    constantStride(access) === 0 && deeper.length === 0 && step >= access.size && access.op.parentOp === along.loop
+  );
+}
+
+/** Two such accesses meet only in the same inner iteration, whose copies keep their order. */
+function meetInOneColumn({ first, second }: Dependence): boolean {
+  const isSamePlace = isSameObject(first.base, second.base) && first.offset.key === second.offset.key;
+  const isInOneLoop = first.op.parent === second.op.parent && loopsWithin(first.op.parentOp ?? first.op).length === 0;
+  return isSamePlace && isInOneLoop && sweepsOneRow(first) && sweepsOneRow(second);
+}
+
+export function jamFault(outer: Operation, count: number): string | undefined {
   const fault = copyingFault(outer, count);
   if (fault || loopsWithin(outer).length === 0) return fault ?? "it has no inner loop";
   const varying = unfusable(outer);
@@ -79,7 +95,7 @@ function jamFault(outer: Operation, count: number): string | undefined {
   const stretchOf = (op: Operation): number => positions.get(topLevelOp(op, outer)) ?? stretches.length;
   if (carriesThroughInnerLoop(outer, stretchOf))
     return "a value is carried through the inner loop to the next outer iteration";
-  const orderings = staticOrderings(outer);
+  const orderings = staticOrderings(outer, (pair) => !meetInOneColumn(pair));
   const broken = orderings?.find(
     ({ first, second, backward }) => backward < count && (stretchOf(first) !== stretchOf(second) || holdsLoop(first)),
   );
@@ -131,7 +147,7 @@ function fuse(builder: CoreBuilder, op: Operation, copies: readonly Mapping[]): 
   shareOut(op.results, fused.results, copies);
 }
 
-function jam(outer: Operation, count: number): { main: Operation; remainder: Operation } {
+export function jam(outer: Operation, count: number): { main: Operation; remainder: Operation } {
   const { iterArgs, yields, inductionVariable } = forParts(outer);
   const updates = iterArgs.flatMap((argument) => inductionOf(outer, argument)?.updates ?? []);
   for (const update of updates.toReversed())
@@ -196,50 +212,5 @@ export const unrollAndJam = definePass(
     tidy(fn, context);
     const jammed = innermostFirst(fn).filter((loop) => jamAsHinted(loop, context));
     if (jammed.length > 0) tidy(fn, context);
-  },
-);
-
-/** Three loops, the innermost a sum with a load that runs along the middle loop and stands still in the outer one. */
-function reusesRows(outer: Operation): boolean {
-  const [middle, inner, ...more] = loopsWithin(outer);
-  const isNest =
-    inner &&
-    more.length === 0 &&
-    middle.contains(inner) &&
-    [outer, middle, inner].every((loop) => loop.name === "scf.for");
-  if (!isNest || inner.results.length === 0 || (constantTripCount(outer) ?? Infinity) < DEFAULT_COUNT) return false;
-  const [fromOuter, fromMiddle] = [new ScalarEvolution(outer), new ScalarEvolution(middle)];
-  return inner.body.ops().some((op) => {
-    const [across, along] = [loopAccess(op, outer, fromOuter), loopAccess(op, middle, fromMiddle)];
-    return (
-      across?.linear &&
-      along &&
-      !along.writes &&
-      !across.offset.mentions(counterOf(outer)) &&
-      constantStride(along) === along.size
-    );
-  });
-}
-
-export const tileRegisters = definePass(
-  "tile-registers",
-  "Computes several rows of a matrix product at once.",
-  (fn, context) => {
-    const { remarks, options } = context;
-    const parentOf = (loop: Operation | undefined): Operation | undefined =>
-      loop && enclosing(loop, (op) => op.has("loop"));
-    const nests = new Set(options.vf === 1 ? [] : loopsWithin(fn).flatMap((loop) => parentOf(parentOf(loop)) ?? []));
-    const tiles = [...nests].filter(
-      (outer) =>
-        reusesRows(outer) && ![outer, ...loopsWithin(outer)].some(hasTransformHints) && !jamFault(outer, DEFAULT_COUNT),
-    );
-    for (const outer of tiles) {
-      remarks.add("applied", "register-tiling", `${DEFAULT_COUNT} iterations run side by side, and share their loads`, {
-        at: outer,
-        loop: outer,
-      });
-      jam(outer, DEFAULT_COUNT);
-    }
-    if (tiles.length > 0) tidy(fn, context);
   },
 );

@@ -7,9 +7,9 @@
 import { constantTripCount } from "../../analysis/inductions.js";
 import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-
+import { iterationsPerTrip, loopVersion } from "../../dialects/loop-attributes.js";
 import type { Operation } from "../../ir/operation.js";
-import { enclosing } from "../../ir/symbols.js";
+import { calleeName, enclosing } from "../../ir/symbols.js";
 import { definePass, type PassContext } from "../pass.js";
 import { cloneIterations, copyingFault, innermostFirst, loopsWithin, takeSeveralAtOnce } from "./counted-loops.js";
 import { booleanHint, hasTransformHints, numberHint, passOnHints, recordFate, refuseHints } from "./hints.js";
@@ -20,6 +20,7 @@ const [FULL, ENABLE, COUNT, DISABLE] = ["unroll.full", "unroll.enable", "unroll.
 /** What `unroll.enable` unrolls in full, and by how much it unrolls the rest. */
 const ENABLED = { ops: 2000, count: 4 };
 const UNHINTED = { ops: 200, trips: 9 };
+const FOR_WASM = { ops: 24, count: 4 };
 
 const isUnrollHint = (name: string): boolean => name.startsWith("unroll.");
 
@@ -96,4 +97,19 @@ function unrollLateInFull(loop: Operation, context: PassContext): boolean {
 export const unroll = definePass("unroll", "Runs several iterations in each trip, as a hint asks.", (fn, context) => {
   const unrolled = innermostFirst(fn).filter((loop) => unrollLateInFull(loop, context) || unrollInPart(loop, context));
   if (unrolled.length > 0) tidy(fn, context);
+});
+
+function isShortScalarLoop(loop: Operation): boolean {
+  if (loop.name !== "scf.for" || loopVersion(loop) || hasTransformHints(loop) || iterationsPerTrip(loop) > 1)
+    return false;
+  const ops = loop.nested();
+  const isScalar = (op: Operation): boolean =>
+    !op.has("loop") && op.results.every(({ type }) => type.kind !== "vector");
+  const isLong = (constantTripCount(loop) ?? Infinity) >= 4 * FOR_WASM.count;
+  return isLong && ops.length <= FOR_WASM.ops && ops.every((op) => isScalar(op) && calleeName(op) === undefined);
+}
+
+/** V8 adds up each address anew in every trip, while the copies of a body share theirs and differ by an offset. */
+export const unrollScalarLoops = definePass("unroll-scalar-loops", "Unrolls short scalar loops for wasm.", (fn) => {
+  for (const loop of innermostFirst(fn).filter(isShortScalarLoop)) unrollBy(loop, FOR_WASM.count);
 });

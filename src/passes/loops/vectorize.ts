@@ -10,8 +10,8 @@ import { enclosing } from "../../ir/symbols.js";
 import { scalarLoopCost } from "../../vplan/cost/index.js";
 import { nameOf } from "../../vplan/legality/body.js";
 import { REORDER_REMEDY } from "../../vplan/legality/carried.js";
-import type { Search } from "../../vplan/legality/exits.js";
-import { analyzeLegality, type Legality } from "../../vplan/legality/index.js";
+
+import { analyzeLegality, type Legality, type LegalityOptions } from "../../vplan/legality/index.js";
 import { countAliasChecks } from "../../vplan/lower/checks.js";
 import { replaceLoop, skipAhead } from "../../vplan/lower/index.js";
 import type { MemorySize } from "../../vplan/lower/readable.js";
@@ -19,6 +19,7 @@ import { availableTrips, choosePlan, type Decision } from "../../vplan/planner.j
 import { definePass, type PassContext } from "../pass.js";
 import { withSplitAccesses } from "./chosen-pointers.js";
 import { loopsWithin } from "./counted-loops.js";
+import { isBlockedByChains, paysWithSerialChains } from "./estimates.js";
 import { uncountedLoop } from "./explain-leftovers.js";
 import { emitReadableBytes } from "./readable-bytes.js";
 import { standInFor } from "./search-loops.js";
@@ -57,9 +58,10 @@ function orderBlockers({ carried, loop }: Legality): Blocker[] {
   });
 }
 
-function costBlocker(legality: Legality, { cost, record }: Decision): Blocker {
+function costBlocker(legality: Legality, { cost, bound, record }: Decision): Blocker {
   const { location } = legality.loop;
-  const message = `vectors would not pay: about ${cost.toFixed(2)} cycles for each iteration, against ${record.scalarCost.toFixed(2)}, and they must save a tenth`;
+  const cause = bound === "memory latency" ? ", since each load would wait for a recent store" : "";
+  const message = `vectors would not pay${cause}: about ${cost.toFixed(2)} cycles for each iteration, against ${record.scalarCost.toFixed(2)}, and they must save a tenth`;
   return {
     code: "cost",
     message,
@@ -68,11 +70,13 @@ function costBlocker(legality: Legality, { cost, record }: Decision): Blocker {
   };
 }
 
-function attempt(loop: Operation, { options }: PassContext, search?: Search): Attempt {
+type Variant = Pick<LegalityOptions, "search" | "allowsSerial">;
+
+function attempt(loop: Operation, { options }: PassContext, variant: Variant = {}): Attempt {
   const { location } = loop;
   const request = requestOf(loop, options);
   if (request.refusal) return { loop, blockers: [request.refusal], gain: 0 };
-  const legality = analyzeLegality(loop, { ...request, aliasChecks: options.aliasChecks, search });
+  const legality = analyzeLegality(loop, { ...request, ...variant, aliasChecks: options.aliasChecks });
   const refused = (blockers: readonly Blocker[], decision?: Decision): Attempt => ({
     loop,
     legality,
@@ -91,7 +95,8 @@ function attempt(loop: Operation, { options }: PassContext, search?: Search): At
   }
 
   const isOuter = legality.steps.some((step) => step.inner);
-  const foldsTail = request.wantsFoldedTail && !legality.needsScalarTail && !isOuter && legality.exits.length === 0;
+  const canMaskTail = !legality.needsScalarTail && !isOuter && legality.exits.length === 0 && !variant.allowsSerial;
+  const foldsTail = request.wantsFoldedTail && canMaskTail;
   const decision = choosePlan(legality, { ...options, vf: request.vf, uf: request.uf, foldsTail });
   if (!decision)
     return refused([
@@ -132,13 +137,26 @@ function orSplit(tried: Attempt, context: PassContext): Attempt {
   return tried;
 }
 
+/** Lets chains that fit no pattern run lane by lane. No hint or width forces that: it must pay. */
+function orSerial(tried: Attempt, context: PassContext): Attempt {
+  if (!tried.legality || !isBlockedByChains(tried.legality)) return tried;
+  const serial = attempt(tried.loop, context, { allowsSerial: true });
+  const { decision, blockers } = serial;
+  return decision && blockers.length === 0 && paysWithSerialChains(decision) ? serial : tried;
+}
+
+/** Inlining and unrolling repeat an op, and with it its blocker. */
+function keyOf({ message, location, other }: Blocker): string {
+  return [message, location.line, location.column, other?.line, other?.column].join();
+}
+
 function refuse({ loop, legality, decision, blockers }: Attempt, { remarks }: PassContext): void {
   const id = remarks.verdictOf(loop)?.id;
   if (remarks.all.some((remark) => remark.code === "distribute" && remark.loop === id)) {
     remarks.add("missed", blockers[0].code, `one part stays scalar: ${blockers[0].message}`, { at: loop, loop });
   }
   recordVerdict(remarks, loop, {
-    blockers: [...blockers],
+    blockers: [...new Map(blockers.map((blocker) => [keyOf(blocker), blocker])).values()],
     pairs: legality ? summarizePairs(legality) : [],
     plan: decision?.record,
   });
@@ -163,11 +181,15 @@ function settle(tried: Attempt, context: PassContext, lower = replaceLoop): void
   for (const made of lower([{ ...main, trace }, ...epilogues])) passOnVectorizeHints(made);
 }
 
+function settleInnermost(tried: Attempt, context: PassContext): void {
+  settle(orSerial(orSplit(tried, context), context), context);
+}
+
 function vectorizeSearch(search: Operation, context: PassContext): void {
   const { loop, exits, isCounted } = standInFor(search);
   const knowsMemorySize = context.options.target.name === "wasm";
   const memorySize: MemorySize = (builder, pointer) => emitReadableBytes(builder, pointer, search);
-  const tried = exits.length > 0 ? attempt(loop, context, { exits, knowsMemorySize }) : undefined;
+  const tried = exits.length > 0 ? attempt(loop, context, { search: { exits, knowsMemorySize } }) : undefined;
   const uncounted = uncountedLoop(search);
   const blockers =
     tried && (isCounted || tried.blockers.length === 0) ? tried.blockers : [uncounted, ...(tried?.blockers ?? [])];
@@ -205,7 +227,7 @@ function vectorizeNest(outer: Operation, context: PassContext): void {
   if (whole && innerGain === 0 && inner.length > 0) refuse(whole, context);
   else leaveTo(outer, loopsWithin(outer)[0], "inner-loop", context);
   // A plan may read the results of an earlier loop, so it must be lowered before that loop is replaced.
-  for (const tried of inner.toReversed()) settle(orSplit(tried, context), context);
+  for (const tried of inner.toReversed()) settleInnermost(tried, context);
 }
 
 export const vectorize = definePass(
@@ -227,7 +249,7 @@ export const vectorize = definePass(
     const searches = loops.filter((loop) => loop.name === "scf.while" && heights.get(loop) === 0 && !loopVersion(loop));
     for (const loop of alone) {
       if (isNest(loop)) vectorizeNest(loop, context);
-      else if (heights.get(loop) === 0) settle(orSplit(attempt(loop, context), context), context);
+      else if (heights.get(loop) === 0) settleInnermost(attempt(loop, context), context);
       else leaveTo(loop, loopsWithin(loop)[0], "inner-loop", context);
     }
     for (const loop of searches) vectorizeSearch(loop, context);

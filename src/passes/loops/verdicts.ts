@@ -2,12 +2,12 @@
 import { describeAccess, type LoopAccess } from "../../analysis/accesses.js";
 import type { Operation } from "../../ir/operation.js";
 import { enclosingFunction, symbolName } from "../../ir/symbols.js";
-import { nameOf } from "../../vplan/legality/body.js";
-import { type Carried, reordersFloats } from "../../vplan/legality/carried.js";
+import { reordersFloats } from "../../vplan/legality/carried.js";
 import type { Legality } from "../../vplan/legality/index.js";
-import { assumptionsOf, countAliasChecks } from "../../vplan/lower/checks.js";
+import { countAliasChecks } from "../../vplan/lower/checks.js";
 import type { Decision } from "../../vplan/planner.js";
 import type { AccessSummary, LoopVerdict, PairSummary, Remarks } from "../remarks.js";
+import { explain } from "./explanations.js";
 
 function summarizeAccess(access: LoopAccess): AccessSummary {
   return { kind: access.writes ? "store" : "load", text: describeAccess(access), location: access.op.location };
@@ -38,70 +38,6 @@ export function recordVerdict(remarks: Remarks, loop: Operation, findings: Parti
     reordersFloats: reorders,
   });
   return speaks;
-}
-
-function describeCarried(carried: Carried): string | undefined {
-  if (carried.kind === "induction") return undefined;
-  if (carried.kind === "selection") {
-    const { key, payloads } = carried.selection;
-    const names = payloads.map((chain) => nameOf(chain.argument)).join(" and ");
-    if (!key) return `${names} keeps its last assignment`;
-    return `${nameOf(key.chain.argument)} is a ${key.better.endsWith("lt") ? "minimum" : "maximum"}${names && `, and ${names} follows it`}`;
-  }
-  const meanings = {
-    "float-induction": "a float induction",
-    recurrence: carried.chain.argument.isUsed ? "a fixed-order recurrence" : undefined,
-    reduction: "a reduction, with a partial result in each lane",
-    ordered: "a float reduction that runs in the order of the iterations",
-    scan: "a prefix scan",
-    cursor: "a cursor that compresses or expands the active lanes",
-  };
-  return meanings[carried.kind] && `${nameOf(carried.chain.argument)} is ${meanings[carried.kind]}`;
-}
-
-function explain({ stages: [{ plan }] }: Decision): [string, string][] {
-  const { legality } = plan;
-  const recipes = plan.plan.recipes();
-  const notes: [string, string | false | undefined][] = [
-    ...legality.carried.map((carried): [string, string | undefined] => [carried.kind, describeCarried(carried)]),
-    [
-      "reorders-floats",
-      legality.carried.some(reordersFloats) &&
-        "floats are summed in another order, so the result may differ by rounding",
-    ],
-    [
-      "outer-loop",
-      legality.steps.some((step) => step.inner) && "each lane runs the inner loop, for its own iteration of this one",
-    ],
-    ["unit-stride", legality.unitStrides.length > 0 && "a runtime check confirms that a symbolic stride is 1"],
-    ["no-wrap", assumptionsOf(legality).length > 0 && "a runtime check confirms that a narrow index does not wrap"],
-    [
-      "interleave-group",
-      recipes.some(({ kind }) => kind === "INTERLEAVE-GROUP") && "strided accesses share one wide access and shuffles",
-    ],
-    [
-      "replicate-region",
-      recipes.some(({ kind }) => kind === "BRANCH-ON-MASK") && "some masked ops run lane by lane, behind a branch",
-    ],
-    [
-      "saturation",
-      recipes.some(({ opcode, source }) => opcode.endsWith(".sat") && !source) &&
-        "a clamped sum becomes a saturating instruction",
-    ],
-    [
-      "partial-reduction",
-      recipes.some(({ kind }) => kind === "PARTIAL-REDUCE") &&
-        "neighbouring lanes are summed before they reach the accumulator",
-    ],
-    [
-      "early-exit",
-      legality.readable &&
-        "vectors skip ahead as far as memory is known to be readable, and scalar code takes the exit",
-    ],
-    ["stops-at-nan", !legality.readable && legality.exits.length > 0 && "scalar code takes over at the first NaN"],
-    ["folded-tail", plan.foldsTail && "masks run the last partial vector, so there is no remainder loop"],
-  ];
-  return notes.flatMap(([code, message]) => (message ? [[code, message] as [string, string]] : []));
 }
 
 export function recordVectorized(remarks: Remarks, loop: Operation, decision: Decision): void {

@@ -5,9 +5,11 @@ import type { Operation } from "../../ir/operation.js";
 import { definedFunctions, hasBody, symbolTable } from "../../ir/symbols.js";
 import { runPasses } from "../driver.js";
 import { defineReadableBytes } from "../loops/readable-bytes.js";
+import { unrollScalarLoops } from "../loops/unroll.js";
 import type { Pass, PassOptions } from "../pass.js";
 import { raiseCfg } from "../structure/raise-cfg.js";
 import { lowerStructuredGep } from "../structured-gep/index.js";
+import { useByteSums } from "./byte-sums.js";
 import { expandArith } from "./expand-arith.js";
 import { inlineRegions } from "./inline-regions.js";
 import { lowerAffine } from "./lower-affine.js";
@@ -29,6 +31,7 @@ import { isCoreVectorOp, lowerVector } from "./vector/index.js";
 import { flatType } from "./vector/lanes.js";
 import { expandHalves } from "./wasm/halves.js";
 import { expandIntegers } from "./wasm/integers.js";
+import { reduceStrength } from "./wasm/reduce-strength.js";
 import { widenCounters } from "./widen-counters.js";
 
 export { lowerScf };
@@ -44,16 +47,17 @@ const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
   interp: [mergeStreams, defineReadableBytes],
   wasm: [
     mergeStreams,
-
     raiseCfg,
     inlineRegions,
+    unrollScalarLoops,
     ...forMachines,
+    reduceStrength,
     expandArith,
     expandHalves,
     expandMath,
     expandIntegers,
   ],
-  native: [lowerStdout, defineReadableBytes, ...forMachines, expandMath, lowerScf],
+  native: [lowerStdout, defineReadableBytes, ...forMachines, expandMath, useByteSums, lowerScf],
   llvm: [defineReadableBytes, widenCounters, lowerScf],
 };
 

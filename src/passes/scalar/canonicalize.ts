@@ -149,6 +149,11 @@ function replace(op: Operation, values: readonly Value[]): void {
   op.replaceWith(values);
 }
 
+/** One sweep over the body of a loop, which also takes the body's constants. The rest of the function stays as it is. */
+export function foldWithin(loop: Operation): void {
+  new Sweep(loop);
+}
+
 function canonicalizeFunction(fn: Operation): void {
   for (let sweeps = 0; sweeps < MOST_SWEEPS; sweeps++) {
     const { changed } = new Sweep(fn);

@@ -8,6 +8,7 @@
  * so no fault is invented. An address is carried in a register only if every iteration stores to it.
  */
 import { mayAlias, mayClobber, memoryAccess, mustAlias } from "../../analysis/alias.js";
+import { SIMD } from "../../dialects/loop-attributes.js";
 import { ownEffects } from "../../ir/effects.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 import { definePass } from "../pass.js";
@@ -95,6 +96,8 @@ function promoteAddresses({ loop, certain, accesses }: LoopSummary, guards: Entr
   for (const store of accesses) {
     if (store.parent !== loop.body || !certain.has(store)) continue;
     if (!memoryAccess(store)?.writes || !hasInvariant(store.operands.slice(1), loop)) continue;
+    // Carried, the cell would count among the loop's own variables, which a simd mark lets be reordered.
+    if (loop.attributes.has(SIMD) && store.operands[0].type.kind === "float") continue;
     const peers = soleAccesses(
       store,
       loop,

@@ -1,12 +1,12 @@
 /** `scf.for` and `scf.while`. A loop of the source stays a loop if it runs at all, so that it can get its verdict. */
 import { constantTripCount } from "../../analysis/inductions.js";
-import { definedBy } from "../../analysis/patterns.js";
+import { definedBy, integerLimits } from "../../analysis/patterns.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { sourceLoopId } from "../../dialects/loop-attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { i1 } from "../../ir/types.js";
+import { i1, laneWidth } from "../../ir/types.js";
 import { hoistBody } from "./branch-rules.js";
 import { CHANGED, type Rule, type RuleTable } from "./rules.js";
 
@@ -42,30 +42,41 @@ const redundantCarriedValues: Rule = (op) => {
   return replaceAll(pairs);
 };
 
-const extendedBoolean = (value: Value): Value | undefined =>
-  definedBy(value, "arith.extui")?.operands.find((operand) => operand.type === i1);
+/** Whether the value is what the extension would make of some value of its narrow type. */
+function isExtendedLike(value: Value, { name, operands: [{ type }] }: Operation): boolean {
+  const constant = constantInteger(value);
+  const [lowest, highest] = integerLimits(laneWidth(type), name === "arith.extsi");
+  if (constant !== undefined) return constant >= lowest && constant <= highest;
+  return definedBy(value, name)?.operands[0].type === type;
+}
 
-/** C keeps a flag in a byte or an `int`. Carried as a boolean, it is a plain reduction. */
-const carriedBoolean: Rule = (op, builder) => {
+/**
+ * C keeps a flag in a byte or an `int`, and the last few samples in `int`s. Carried as a boolean, the flag is a plain
+ * reduction, and the samples fill narrow lanes.
+ */
+const carriedExtension: Rule = (op, builder) => {
   const { inits, iterArgs, yields } = forParts(op);
-  const isFlag = (init: Value): boolean =>
-    extendedBoolean(init) !== undefined || constantInteger(init) === 0n || constantInteger(init) === 1n;
-  const isOnlyTested = (argument: Value): boolean =>
-    argument.isUsed && argument.users().every(({ name }) => name === "arith.trunci" || name === "arith.cmpi");
-  const index = iterArgs.findIndex(
-    (argument, at) => extendedBoolean(yields[at]) && isFlag(inits[at]) && isOnlyTested(argument),
-  );
-  const next = index < 0 ? undefined : extendedBoolean(yields[index]);
-  if (!next) return undefined;
+  const isWorthNarrowing = (argument: Value, narrow: Value): boolean =>
+    narrow.type === i1
+      ? argument.users().every(({ name }) => name === "arith.trunci" || name === "arith.cmpi")
+      : !narrow.op || narrow.op.name === "llvm.load";
+  const index = iterArgs.findIndex((argument, at) => {
+    const extension = argument.type.kind === "integer" && definedBy(yields[at], "arith.extui", "arith.extsi");
+    if (!extension || !argument.isUsed) return false;
+    return isExtendedLike(inits[at], extension) && isWorthNarrowing(argument, extension.operands[0]);
+  });
+  const extension = index < 0 ? undefined : yields[index].op;
+  if (!extension) return undefined;
 
   const { body } = op;
+  const [next] = extension.operands;
   const { type, name } = iterArgs[index];
-  const [argument, result] = [body.addArgument(i1), op.addResult(i1)];
+  const [argument, result] = [body.addArgument(next.type), op.addResult(next.type)];
   argument.name = name;
-  op.setOperands([...op.operands, builder.resize(inits[index], i1, "unsigned")]);
+  op.setOperands([...op.operands, builder.resize(inits[index], next.type, "unsigned")]);
   body.terminator.setOperands([...yields, next]);
-  const extendBefore = (user: Operation | undefined, flag: Value): Value =>
-    CoreBuilder.before(required(user, "op after a flag")).resize(flag, type, "unsigned");
+  const extendBefore = (user: Operation | undefined, narrow: Value): Value =>
+    CoreBuilder.before(required(user, "op after a carried value")).cast(extension.name, narrow, type);
   iterArgs[index].replaceUses(extendBefore(body.first, argument));
   op.results[index].replaceUses(extendBefore(op.next, result));
   return CHANGED;
@@ -99,7 +110,7 @@ const redundantWhileValues: Rule = (op) => {
 export const loopRules: RuleTable = [
   [["scf.for"], zeroTrips],
   [["scf.for"], redundantCarriedValues],
-  [["scf.for"], carriedBoolean],
+  [["scf.for"], carriedExtension],
   [["scf.while"], neverRepeats],
   [["scf.while"], redundantWhileValues],
 ];

@@ -39,7 +39,8 @@ const simplifyComparison: Rule = (op, builder) => {
   if (lhs === rhs) return answer(predicate !== "ne" && !isStrict(predicate));
   if (constantOf(lhs) && !constantOf(rhs)) return builder.cmpi(swappedPredicates[predicate], rhs, lhs);
   const constant = readAs(predicate, rhs);
-  if (constant === undefined) return undefined;
+  if (constant === undefined)
+    return predicate === "ne" && lhs.type === op.result.type ? builder.apply("arith.xori", [lhs, rhs]) : undefined;
   if (!isOrdering(predicate)) {
     if (lhs.type !== op.result.type) return undefined;
     return (predicate === "ne") === (constant === 0n) ? lhs : builder.not(lhs);

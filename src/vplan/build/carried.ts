@@ -5,8 +5,9 @@ import type { Value } from "../../ir/operation.js";
 import { i1, i64 } from "../../ir/types.js";
 import { choiceOf } from "../legality/body.js";
 import type { Carried } from "../legality/carried.js";
-import type { Chain } from "../legality/chains.js";
+import { type Chain, inputsOfChain } from "../legality/chains.js";
 import { type Fold, identityOf } from "../legality/reductions.js";
+import { heldChoice } from "../legality/selections.js";
 import { opcodeOf } from "../opcodes.js";
 import type { PlanValue, Recipe } from "../plan.js";
 import type { PlanContext } from "./context.js";
@@ -85,6 +86,13 @@ function contribution(context: PlanContext, chain: Chain, neutral: PlanValue): P
   return withinTripCount(context, lookup(chain.next), neutral);
 }
 
+/** The candidates, without the NaNs. The source's comparison cannot do that: it may promise to see no infinity. */
+function orderedCandidates(context: PlanContext, chain: Chain, predicate: string, neutral: PlanValue): PlanValue {
+  const candidate = context.get(inputsOfChain(chain)[0]);
+  const isOrdered = context.emit("fcmp", [candidate, neutral], i1, { flags: [predicate] });
+  return withinTripCount(context, context.emit("select", [isOrdered, candidate, neutral], neutral.type), neutral);
+}
+
 /** The phi holds the total so far in every lane. Only one operation lies on the path from one vector to the next. */
 function scan(context: PlanContext, { chain, fold }: Folding): CarriedRecipes {
   const { emit } = context;
@@ -92,15 +100,55 @@ function scan(context: PlanContext, { chain, fold }: Folding): CarriedRecipes {
   const phi = headerPhi(context, chain, "FIRST-ORDER-RECURRENCE-PHI");
   return {
     computeLanes() {
-      const prefixes = emit("prefix-scan", [contribution(context, chain, identity(context, chain, fold))], undefined, {
-        flags: [opcode],
-      });
+      const [neutral, predicate] = [identity(context, chain, fold), fold.operator.keepsIf];
+      const terms = predicate
+        ? orderedCandidates(context, chain, predicate, neutral)
+        : contribution(context, chain, neutral);
+      const prefixes = emit("prefix-scan", [terms], undefined, { flags: [opcode] });
       const inclusive = emit(opcode, [phi.result, prefixes]);
       phi.operands.push(emit(opcode, [phi.result, emit("splat-last-lane", [prefixes])]));
       context.values.set(chain.argument, emit("first-order splice", [phi.result, inclusive]));
       context.values.set(chain.next, inclusive);
     },
     finish: () => [[chain.argument, context.emitAfterLoop("extract-last-lane", [phi.result])]],
+  };
+}
+
+/** A scan whose operator keeps the later of two values, if that one was chosen. */
+function held(context: PlanContext, chain: Chain): CarriedRecipes {
+  const { emit, factory } = context;
+  const { argument, next } = chain;
+  const { condition, truth, taken } = required(heldChoice(chain), "choice");
+  const phi = headerPhi(context, chain, "FIRST-ORDER-RECURRENCE-PHI");
+  return {
+    computeLanes() {
+      const chooses = truth ? context.get(condition) : emit("not", [context.get(condition)]);
+      // A later choice replaces a poison one, in the scalar loop too.
+      const mask = withinTripCount(context, emit("freeze", [chooses]), factory.constant(0n, i1));
+      const results = [factory.value(argument.type), factory.value(i1)];
+      emit("fill-forward", [context.get(taken), mask], undefined, { results });
+      const inclusive = emit("select", [results[1], results[0], phi.result], argument.type);
+      phi.operands.push(emit("splat-last-lane", [inclusive]));
+      context.values.set(argument, emit("first-order splice", [phi.result, inclusive]));
+      context.values.set(next, inclusive);
+    },
+    finish: () => [[argument, context.emitAfterLoop("extract-last-lane", [phi.result])]],
+  };
+}
+
+/** One recipe runs the chain once for each lane, and gives the lanes of the value before and after. */
+function serial(context: PlanContext, chain: Chain): CarriedRecipes {
+  const { argument, next } = chain;
+  const phi = headerPhi(context, chain, "EMIT-SCALAR", "phi");
+  return {
+    computeLanes() {
+      const operands = [phi.result, ...inputsOfChain(chain).map((input) => context.get(input))];
+      const results = [argument, next].map((value) => context.factory.value(value.type, value));
+      context.emit("", operands, undefined, { kind: "SERIAL", results, detail: { chain } });
+      phi.operands.push(context.emit("last-scalar", [results[1]]));
+      context.values.set(argument, results[0]).set(next, results[1]);
+    },
+    finish: () => [[argument, phi.result]],
   };
 }
 
@@ -189,6 +237,10 @@ export function beginCarried(context: PlanContext, carried: Carried): CarriedRec
       return orderedReduction(context, carried);
     case "scan":
       return scan(context, carried);
+    case "held":
+      return held(context, carried.chain);
+    case "serial":
+      return serial(context, carried.chain);
     case "selection":
       return selectionRecipes(context, carried.selection);
     case "cursor":

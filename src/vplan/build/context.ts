@@ -25,6 +25,7 @@ export class PlanContext {
   /** With a folded tail, the lanes that are within the trip count. */
   readonly headerMask: PlanValue | undefined;
   readonly emit: Emit = this.factory.emitter((recipe) => this.block.recipes.push(recipe));
+  readonly emitBeforeLoop: Emit = this.factory.emitter((recipe) => this.result.preheader.recipes.push(recipe));
   readonly emitAfterLoop: Emit = this.factory.emitter((recipe) => this.middle.recipes.push(recipe));
   private readonly shared = new Map<string | Guard, PlanValue>();
   private phiCount = 0;
@@ -58,6 +59,7 @@ export class PlanContext {
       bounds,
       starts,
       hasNarrowStamps: false,
+      narrowsIntegers: false,
     };
     this.index = this.phi({ kind: "CANONICAL-INDUCTION", operands: [bounds.from] }, i64).result;
     this.headerMask = foldsTail ? this.emit("active lane mask", [this.index, bounds.end], i1) : undefined;
@@ -100,9 +102,8 @@ export class PlanContext {
     const [atom] = atoms;
     const isOneValue = !base && terms.length === 1 && atoms.length === 1 && terms[0].coefficient === 1n;
     if (isOneValue && atom.kind === "value" && atom.value.type === type) return this.get(atom.value);
-    const emit = this.factory.emitter((recipe) => this.result.preheader.recipes.push(recipe));
     const parts = { kind: "EXPAND SCEV", detail: { expansion: { base, value } } };
-    return this.once(`expand ${base?.id} ${type.key} ${value.key}`, () => emit("", [], type, parts));
+    return this.once(`expand ${base?.id} ${type.key} ${value.key}`, () => this.emitBeforeLoop("", [], type, parts));
   }
 
   /** `start + step * iteration` in each lane. */

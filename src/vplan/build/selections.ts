@@ -49,7 +49,12 @@ export function selectionRecipes(context: PlanContext, { key, payloads }: Select
 
   const accumulator = (start: PlanValue, type: Type, source?: Value): Recipe =>
     context.phi({ kind: "WIDEN-REDUCTION-PHI", operands: [start] }, type, source);
-  const phis = held.map(({ argument }) => accumulator(context.startOf(argument), argument.type, argument));
+  // The lanes' keys are compared after the loop, even if no iteration looked at the first one, which may be poison.
+  const startOf = (chain: Chain): PlanValue =>
+    chain === key?.chain && payloads.length > 0
+      ? context.emitBeforeLoop("freeze", [context.startOf(chain.argument)], undefined, { kind: "CLONE" })
+      : context.startOf(chain.argument);
+  const phis = held.map((chain) => accumulator(startOf(chain), chain.argument.type, chain.argument));
   const stamp =
     payloads.length > 0 || key?.hasSignedZeros ? accumulator(factory.constant(0n, stampType), stampType) : undefined;
   context.result.hasNarrowStamps ||= stamp !== undefined && !isAnyOf && stampType === i32;

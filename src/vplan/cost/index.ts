@@ -4,8 +4,10 @@
  * An iteration takes as long as the slower of two things: issuing all its instructions, or the longest chain from a
  * carried value to its next value. Interleaving shortens the chain of a reduction, and shares the loop's own cost.
  */
-import { isCarriedFlow } from "../../analysis/dependences.js";
+import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
+import { type Dependence, isCarriedFlow } from "../../analysis/dependences.js";
 import { constantTripCount } from "../../analysis/inductions.js";
+import { areDistinctObjects } from "../../analysis/objects.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
@@ -25,6 +27,9 @@ const ASSUMED_TRIPS = { alone: 2048, outermost: 512, nested: 64 };
 const OVERLAPPED_CYCLES = 16;
 /** A chain within one trip is hidden by the trips around it up to this length, and beyond it all but this share. */
 const [HIDDEN_LATENCY, EXPOSED_SHARE] = [40, 1 / 12];
+/** What is taken to lie between a load and the store that depends on it: a multiply and an add. */
+const LATENCY_OF_WORK = 6;
+const SPLICE_LATENCY = { within: 4, acrossHalves: 8 };
 /** Vector registers that loads and intermediate results need. */
 const WORKING_REGISTERS = 3;
 
@@ -37,33 +42,54 @@ export function expectedTrips(loop: Operation): number {
 const sum = (numbers: readonly number[]): number => numbers.reduce((a, b) => a + b, 0);
 const largest = (numbers: readonly number[]): number => numbers.reduce((a, b) => Math.max(a, b), 0);
 
-/**
- * A load that reads what an earlier trip stored waits for it, and longer if it spans two stores. Within a trip, the
- * value stays in its register.
- */
-function memoryLatency({ dependences }: Legality, vf: number, uf: number, costs: CostTable): number {
-  const flows = dependences.filter(isCarriedFlow);
-  const latency = ({ distance = 1, backward }: (typeof flows)[number]): number => {
+/** Whether `forward-stores` will take the load's lanes from registers: both are plain vectors, and no other store interferes. */
+export function staysInRegisters(flow: Dependence, { accessOf, loop }: Legality, iterationsPerTrip: number): boolean {
+  const { first, second, distance = 0 } = flow;
+  if (distance > iterationsPerTrip) return false;
+  const isPlain = (access: LoopAccess): boolean =>
+    access.op.parent === loop.body && Math.abs(constantStride(access) ?? 0) === access.size;
+  const isHarmless = (other: LoopAccess): boolean =>
+    other === first ||
+    other === second ||
+    !other.writes ||
+    (isPlain(other) && areDistinctObjects(other.pointer, first.pointer));
+  return first.type === second.type && isPlain(first) && isPlain(second) && [...accessOf.values()].every(isHarmless);
+}
+
+/** A load that reads what an earlier trip stored waits for it, and longer if it spans two stores. */
+function memoryLatency(legality: Legality, vf: number, uf: number, target: Target): number {
+  const costs = costsOf(target);
+  const latency = (flow: Dependence): number => {
+    const { distance = 1, backward, first } = flow;
     const vectorsApart = distance / vf;
-    const wait = costs.forwarding * Math.min(1, vectorsApart / uf);
-    if (Number.isInteger(vectorsApart)) return backward === distance ? (wait + 6) / vectorsApart : 0;
+    const isAligned = Number.isInteger(vectorsApart);
+    const isCycle = backward === distance && vectorsApart >= 1;
+    if (vf > 1 && staysInRegisters(flow, legality, vf * uf)) {
+      const splice = isAligned ? 0 : vf * first.size > 16 ? SPLICE_LATENCY.acrossHalves : SPLICE_LATENCY.within;
+      return isCycle ? (LATENCY_OF_WORK + splice) / Math.floor(vectorsApart) : 0;
+    }
+    const wait = (vf === 1 ? costs.scalarForwarding : costs.forwarding) * Math.min(1, vectorsApart / uf);
+    if (isAligned) return isCycle ? (wait + LATENCY_OF_WORK) / vectorsApart : 0;
     return costs.forwardingStall / Math.max(1, Math.floor(vectorsApart) / 2);
   };
-  return largest(flows.map(latency));
+  return largest(legality.dependences.filter(isCarriedFlow).map(latency));
+}
+
+/** The longest way from the argument to `next`, through `values`, which are in program order. */
+function latencyBetween(argument: Value, next: Value, values: readonly Value[]): number {
+  const ready = new Map([[argument, 0]]);
+  for (const value of values) {
+    const times = sourcesOf(value).flatMap((source) => ready.get(source) ?? []);
+    if (times.length > 0)
+      ready.set(value, largest(times) + (choiceOf(value) ? 1 : latencyOf(opcodeOf(value.op?.name ?? ""))));
+  }
+  return ready.get(next) ?? 0;
 }
 
 function scalarChainLatency(loop: Operation, steps: readonly Step[]): number {
   const { iterArgs, yields } = forParts(loop);
-  const latencyFrom = (argument: Value, position: number): number => {
-    const ready = new Map([[argument, 0]]);
-    for (const result of steps.flatMap(({ op }) => op.results)) {
-      const times = sourcesOf(result).flatMap((source) => ready.get(source) ?? []);
-      if (times.length > 0)
-        ready.set(result, largest(times) + (choiceOf(result) ? 1 : latencyOf(opcodeOf(result.op?.name ?? ""))));
-    }
-    return ready.get(yields[position]) ?? 0;
-  };
-  return largest(iterArgs.map(latencyFrom));
+  const values = steps.flatMap(({ op }) => op.results);
+  return largest(iterArgs.map((argument, position) => latencyBetween(argument, yields[position], values)));
 }
 
 function innerLoopCost(loop: Operation, throughput: number, latency: number): number {
@@ -87,15 +113,20 @@ export function scalarLoopCost(legality: Legality, target: Target): number {
   return Math.max(
     scalarThroughput(steps, costs),
     scalarChainLatency(loop, steps),
-    memoryLatency(legality, 1, 1, costs),
+    memoryLatency(legality, 1, 1, target),
   );
+}
+
+function recipeLatency({ kind, opcode, detail: { chain } }: Recipe, vf: number): number {
+  if (chain) return vf * latencyBetween(chain.argument, chain.next, chain.links);
+  return latencyOf(opcode) * (kind === "REDUCE" ? vf : 1);
 }
 
 function chainLatency(phi: Recipe, recipes: readonly Recipe[], vf: number): number {
   const ready = new Map([[phi.result, 0]]);
   for (const recipe of recipes) {
     const times = isHeaderPhi(recipe) ? [] : recipe.inputs.flatMap((input) => ready.get(input) ?? []);
-    const latency = latencyOf(recipe.opcode) * (recipe.kind === "REDUCE" ? vf : 1);
+    const latency = recipeLatency(recipe, vf);
     if (times.length > 0) for (const result of recipe.results) ready.set(result, largest(times) + latency);
   }
   return ready.get(phi.operands[1]) ?? 0;
@@ -171,15 +202,22 @@ export function costPlan({ plan, vf, legality }: LoopPlan, target: Target): Plan
     ...cost,
     throughput: cost.throughput + spills + stalls,
     inductions: sum(inductions.map(({ result }) => recipeCosts.registers(result))),
-    memoryLatency: (uf) => memoryLatency(legality, vf, uf, costs),
+    memoryLatency: (uf) => memoryLatency(legality, vf, uf, target),
   };
 }
 
-/** Cycles for one vector of `vf` iterations, when `uf` of them share a trip. */
-export function costPerVector(cost: PlanCost, uf: number, target: Target): number {
+export type Bound = "throughput" | "carried latency" | "memory latency";
+
+/** Cycles for one vector of `vf` iterations, when `uf` of them share a trip, and the bound that sets them. */
+export function costPerVector(cost: PlanCost, uf: number, target: Target): { cycles: number; bound: Bound } {
   const { throughput, sharedLatency, partLatency, accumulators, inductions } = cost;
   const costs = costsOf(target);
   const lacking = (accumulators + inductions) * uf - (target.vectorRegisters - WORKING_REGISTERS);
   const spills = Math.max(0, Math.min(lacking, accumulators * uf)) * costs.spill;
-  return Math.max(throughput + (spills + costs.loop) / uf, sharedLatency, cost.memoryLatency(uf), partLatency / uf);
+  const bounds: { cycles: number; bound: Bound }[] = [
+    { bound: "throughput", cycles: throughput + (spills + costs.loop) / uf },
+    { bound: "carried latency", cycles: Math.max(sharedLatency, partLatency / uf) },
+    { bound: "memory latency", cycles: cost.memoryLatency(uf) },
+  ];
+  return bounds.reduce((slowest, other) => (other.cycles > slowest.cycles ? other : slowest));
 }

@@ -10,7 +10,9 @@ export interface Operand {
 
 const set = (words: string): ReadonlySet<string> => new Set(words.split(" "));
 
-const FREE = set("freeze bitcast ptrtoint inttoptr addrspacecast arith.constant ub.poison llvm.mlir.addressof");
+const FREE = set(
+  "last-scalar freeze bitcast ptrtoint inttoptr addrspacecast arith.constant ub.poison llvm.mlir.addressof",
+);
 const FREE_AS_SCALAR = set("getelementptr lanebook.structured_gep sext zext trunc arith.index_cast arith.index_castui");
 const INTEGER_DIVISIONS = set("sdiv udiv srem urem arith.ceildivsi arith.ceildivui arith.floordivsi");
 const POLYNOMIALS = set("math.exp math.log math.sin math.cos math.tanh");

@@ -1,7 +1,9 @@
 /** The throughput cost of each recipe, for one vector iteration. */
+import type { Value } from "../../ir/operation.js";
 import type { CostTable } from "../../targets/costs.js";
 import type { Target } from "../../targets/target.js";
 import { isHeaderPhi } from "../loop-plan.js";
+import { opcodeOf } from "../opcodes.js";
 import type { PlanValue, Recipe } from "../plan.js";
 import { bitsOf, type Operand, scalarCost, vectorCost } from "./operations.js";
 
@@ -34,10 +36,17 @@ export class RecipeCosts {
     if (kind === "CLONE" || kind === "DERIVED-IV")
       return scalarCost(opcode, operandOf(recipe), costs) / (opcode === "add" ? 2 : 1);
     if (kind === "REPLICATE") return vf * scalarCost(opcode, operandOf(recipe), costs);
+    if (kind === "SERIAL") return vf * this.serialStep(recipe);
     if (kind === "REDUCE") return vf * (costs.extract + costs.scalarOp);
     if (kind === "INTERLEAVE-GROUP") return this.group(recipe);
     if (opcode === "load" || opcode === "store") return this.access(recipe);
     return kind === "EMIT" ? this.acrossLanes(recipe) : this.wide(recipe);
+  }
+
+  private serialStep({ detail }: Recipe): number {
+    const linkCost = ({ op, type }: Value): number =>
+      scalarCost(opcodeOf(op?.name ?? ""), { type, hasConstantDivisor: true }, this.costs);
+    return (detail.chain?.links ?? []).reduce((total, link) => total + linkCost(link), 0);
   }
 
   private permutation(value: PlanValue | undefined): number {
@@ -54,9 +63,12 @@ export class RecipeCosts {
     const perRegister = vectorCost(opcode, operandOf(recipe), costs);
     if (perRegister === undefined)
       return vf * (scalarCost(opcode, operandOf(recipe), costs) + operands.length * costs.extract + costs.insert);
+    // Spliced lanes must first be taken out of their half of a wide register.
+    const isSpliced = operands[0].recipe?.opcode === "first-order splice";
+    const resizing = isSpliced ? this.permutation(operands[0]) : costs.shuffle;
     const isMaskToLanes =
       opcode === "sext" && bitsOf(operands[0].type) === 1 && this.registers(operands[0]) === this.registers(result);
-    return isMaskToLanes ? 0 : registers * (resizes ? Math.max(perRegister, costs.shuffle) : perRegister);
+    return isMaskToLanes ? 0 : registers * (resizes ? Math.max(perRegister, resizing) : perRegister);
   }
 
   /** Sums of products save the extensions that were counted for them; other sums add neighbours once per doubling. */
@@ -64,6 +76,7 @@ export class RecipeCosts {
     const { costs } = this;
     const [, addend] = recipe.operands;
     if (recipe.has("mul")) return -this.registers(addend) * costs.shuffle;
+    if (recipe.has("eights")) return 2 * this.registers(addend) * costs.vectorOp;
     const doublings = Math.log2(bitsOf(recipe.result.type) / Math.max(8, bitsOf(addend.type)));
     return this.registers(addend) * (3 * doublings + 1) * costs.vectorOp;
   }
@@ -110,7 +123,10 @@ export class RecipeCosts {
     const { costs, vf } = this;
     switch (opcode) {
       case "branch-on-count":
+      case "last-scalar":
         return 0;
+      case "fill-forward":
+        return Math.log2(vf) * this.registers(result) * (2 * costs.shuffle + costs.select + costs.vectorOp);
       case "exit-if-any":
         return this.registers(operands[0]) * costs.vectorOp;
       case "broadcast":

@@ -9,8 +9,10 @@ import type { Operation, Value } from "../../ir/operation.js";
 import { choiceOf, nameOf, type Step } from "./body.js";
 import { type Chain, chainOf } from "./chains.js";
 import { type Cursor, cursorOf } from "./cursors.js";
+import { extremumOf, runningExtremumOf } from "./extrema.js";
+import { isSafeForAllLanes, needsSafeDivisor } from "./operations.js";
 import { allowsReassociation, canRunInOrder, type Fold, foldOf } from "./reductions.js";
-import { extremumOf, findLastOf, runningExtremumOf, type Selection } from "./selections.js";
+import { findLastOf, heldChoice, type Selection } from "./selections.js";
 
 export type Carried =
   | { readonly kind: "induction"; readonly argument: Value; readonly progression: Progression }
@@ -20,6 +22,8 @@ export type Carried =
   /** `reduction` keeps a partial result in each lane, `ordered` adds lane by lane, `scan` gives every prefix. */
   | { readonly kind: "reduction" | "ordered" | "scan"; readonly chain: Chain; readonly fold: Fold }
   | { readonly kind: "selection"; readonly selection: Selection }
+  /** `held` gives each lane the value that was last chosen. `serial` runs the chain lane by lane, in scalar code. */
+  | { readonly kind: "held" | "serial"; readonly chain: Chain }
   | { readonly kind: "cursor"; readonly chain: Chain; readonly cursor: Cursor };
 
 export interface CarriedQuery {
@@ -29,6 +33,8 @@ export interface CarriedQuery {
   readonly evolution: ScalarEvolution;
   /** Whether the loop as a whole permits it, whatever the flags of its ops. */
   readonly mayReorderFloats: boolean;
+  /** Whether a chain that fits no pattern may run lane by lane. */
+  readonly allowsSerial?: boolean;
 }
 
 const REASSOCIATE_REMEDY =
@@ -111,10 +117,17 @@ function classify(chain: Chain, query: CarriedQuery): Carried | Blocker {
   if (selection) return { kind: "selection", selection };
   const cursor = cursorOf(chain, query.steps, query.accessOf, query.evolution);
   if (cursor) return { kind: "cursor", chain, cursor };
+  if (heldChoice(chain)) return { kind: "held", chain };
   const running = runningExtremumOf(chain);
   if (running) return { kind: "scan", chain, fold: running };
   const fold = foldOf(chain);
   return fold ? classifyFold(chain, fold, query) : unrecognized(chain, query.loop);
+}
+
+/** Arithmetic that may run whatever its guard, or a choice of two. */
+function isPlainLink({ op }: Value): boolean {
+  if (!op || op.name === "scf.if") return op !== undefined;
+  return op.results.length === 1 && op.regions.length === 0 && isSafeForAllLanes(op) && !needsSafeDivisor(op);
 }
 
 export function classifyCarried(query: CarriedQuery): { carried: Carried[]; blockers: Blocker[] } {
@@ -143,8 +156,9 @@ export function classifyCarried(query: CarriedQuery): { carried: Carried[]; bloc
   const blockers: Blocker[] = [];
   for (const chain of chains) {
     const found = classify(chain, query);
-    if ("code" in found) blockers.push(found);
-    else carried.push(found);
+    if (!("code" in found)) carried.push(found);
+    else if (query.allowsSerial && chain.links.every(isPlainLink)) carried.push({ kind: "serial", chain });
+    else blockers.push(found);
   }
   return { carried, blockers };
 }

@@ -48,3 +48,8 @@ export function chainOf(loop: Operation, steps: readonly Step[], argument: Value
     ),
   };
 }
+
+/** What the links take from off the chain. */
+export function inputsOfChain({ links, reach }: Chain): Value[] {
+  return [...new Set(links.flatMap(sourcesOf).filter((source) => !reach.has(source)))];
+}

@@ -5,8 +5,8 @@
  */
 import { constantStride, describeAccess, type LoopAccess } from "../../analysis/accesses.js";
 import type { Blocker } from "../../analysis/blocker.js";
-import { readableSizes } from "../../analysis/dereferenceable.js";
-import type { Polynomial } from "../../analysis/polynomial.js";
+import { isReachedInBounds, readableSizes } from "../../analysis/dereferenceable.js";
+import { Polynomial } from "../../analysis/polynomial.js";
 import type { Value } from "../../ir/operation.js";
 import { isBranch, nameOf, type Step } from "./body.js";
 import { partialChains } from "./carried.js";
@@ -29,7 +29,8 @@ export type ReadableSizes = ReadonlyMap<LoopAccess, readonly Polynomial[]>;
 
 type Basis = Pick<Legality, "loop" | "steps" | "accessOf" | "evolution" | "carried" | "needsScalarTail">;
 
-const READABLE_REMEDY = "promise the size: a memref, `dereferenceable(N)`, or `float a[static N]` in C";
+const READABLE_REMEDY =
+  "promise the size: a memref, `dereferenceable(N)`, or in C `float a[static N]` with a constant N";
 
 function stepBlocker(
   { op, inner }: Step,
@@ -54,10 +55,22 @@ function stepBlocker(
   return isSafe ? undefined : { message: `${op.name} must not run in the lanes after an exit` };
 }
 
+/** A load that runs backwards, in front of every exit, shows by its first address that all from the base on is one object. */
+function sizeBelowStart(load: LoopAccess, { loop }: Basis, { exits }: Search): Polynomial[] {
+  const { op, linear, pointer, base, size } = load;
+  const followsLoad = ({ value }: Exit): boolean =>
+    value.op?.parent === loop.body && (value.op === op || op.isBefore(value.op));
+  const runsAtOnce = op.parent === loop.body && exits.every(followsLoad);
+  const isBackwards = linear && (constantStride(load) ?? 0) < 0;
+  return runsAtOnce && isBackwards && isReachedInBounds(pointer, base) ? [linear.start.plus(Polynomial.of(size))] : [];
+}
+
 export function analyzeSearch(basis: Basis, search: Search): { readable: ReadableSizes; blockers: Blocker[] } {
   const { loop, steps, accessOf, evolution, carried } = basis;
   const loads = [...accessOf.values()].filter((access) => access.linear);
-  const readable = new Map(loads.map((load) => [load, readableSizes(load.base, loop, evolution)]));
+  const readable = new Map(
+    loads.map((load) => [load, [...readableSizes(load.base, loop, evolution), ...sizeBelowStart(load, basis, search)]]),
+  );
   const blockers = steps.flatMap((step): Blocker[] => {
     const found = stepBlocker(step, basis, readable, search);
     return found ? [{ code: "early-exit", location: step.op.location, ...found }] : [];

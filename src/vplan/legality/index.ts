@@ -17,6 +17,7 @@ import { type ScheduleQuery, schedule } from "./schedule.js";
 
 export interface LegalityOptions {
   readonly mayReorderFloats: boolean;
+  readonly allowsSerial?: boolean;
   readonly aliasChecks?: "difference" | "overlap";
   /** For a loop that stands for the iterations of an `scf.while` that go on. */
   readonly search?: Search;
@@ -158,7 +159,8 @@ function exitsAtNaN(carried: Carried): Exit[] {
   return value ? [{ value, leavesWhen: "NaN" }] : [];
 }
 
-export function analyzeLegality(loop: Operation, { mayReorderFloats, aliasChecks, search }: LegalityOptions): Legality {
+export function analyzeLegality(loop: Operation, options: LegalityOptions): Legality {
+  const { aliasChecks, search } = options;
   const evolution = new ScalarEvolution(loop);
   const steps = flatten(loop).filter((step) => !isHint(step.op));
   const everyStep = allSteps(steps);
@@ -177,7 +179,7 @@ export function analyzeLegality(loop: Operation, { mayReorderFloats, aliasChecks
     };
   }
 
-  const { carried, blockers: unrecognized } = classifyCarried({ loop, steps, accessOf, evolution, mayReorderFloats });
+  const { carried, blockers: unrecognized } = classifyCarried({ ...options, loop, steps, accessOf, evolution });
   const atCursors = carried.flatMap((value) => (value.kind === "cursor" ? value.cursor.accesses : []));
   const bounded = accesses.map((access) => atCursors.find(({ op }) => op === access.op) ?? access);
   const found = findDependences(bounded, { loop, evolution, aliasChecks });

@@ -5,7 +5,7 @@ import { constantInteger } from "../../dialects/accessors.js";
 import { instructionName, isKept } from "../../dialects/llvm/kept.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
-import { calleeName } from "../../ir/symbols.js";
+import { calleeName, enclosingModule, hasBody, symbolTable } from "../../ir/symbols.js";
 import type { Type } from "../../ir/types.js";
 import { isBranch, type Step } from "./body.js";
 
@@ -54,10 +54,14 @@ function effectBlocker(op: Operation): Omit<Blocker, "location"> {
   if (op.has("loop")) return { code: "inner-loop", message: "this inner loop has no trip count that all lanes share" };
   if (op.name === "llvm.call" || op.name === "func.call") {
     const callee = calleeName(op);
+    const definition = callee === undefined ? undefined : symbolTable(enclosingModule(op)).get(callee);
     return {
       code: "call",
       message: `the call${callee ? ` of @${callee}` : ""} may read or write memory, or have other effects`,
-      remedy: "define the function so that it can be inlined, or declare that it touches no memory",
+      remedy:
+        definition && hasBody(definition)
+          ? "it could not be inlined here, so write its work into the loop, or declare that it touches no memory"
+          : "define the function so that it can be inlined, or declare that it touches no memory",
     };
   }
   if (op.name === "llvm.load" || op.name === "llvm.store") {

@@ -1,5 +1,5 @@
 /** Recognizes a carried value that folds one associative operation over the iterations. */
-import { constantInteger, hasFastMathFlag } from "../../dialects/accessors.js";
+import { constantInteger, type FloatPredicate, hasFastMathFlag } from "../../dialects/accessors.js";
 import type { Scalar } from "../../ir/definition.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { laneWidth, type Type } from "../../ir/types.js";
@@ -17,6 +17,8 @@ export interface Operator {
   readonly rounds?: boolean;
   /** Whether the low bits of the result depend only on the low bits of the operands. */
   readonly isModular?: boolean;
+  /** For an operator that gives its second operand if that compares so with the first, and otherwise the first. */
+  readonly keepsIf?: FloatPredicate;
 }
 
 const signBit = (width: number): bigint => 1n << BigInt(width - 1);
@@ -55,10 +57,10 @@ const RUNNING_OPERAND: Record<string, number | undefined> = {
 };
 const RESIZES = new Set(["arith.extsi", "arith.extui", "arith.trunci"]);
 
-/** Each gives its second operand if that compares so with the first, and otherwise the first. Only scans use them. */
+/** Only scans use these. */
 const KEEPING_OPERATORS: readonly Operator[] = [
-  { opcode: "keep-ogt", kind: "maxnumf", identity: () => -Infinity },
-  { opcode: "keep-olt", kind: "minnumf", identity: () => Infinity },
+  { opcode: "keep-ogt", kind: "maxnumf", identity: () => -Infinity, keepsIf: "ogt" },
+  { opcode: "keep-olt", kind: "minnumf", identity: () => Infinity, keepsIf: "olt" },
 ];
 
 export function operatorFor(opcode: string): Operator | undefined {

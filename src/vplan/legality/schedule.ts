@@ -8,8 +8,9 @@
 import type { LoopAccess } from "../../analysis/accesses.js";
 import type { Dependence } from "../../analysis/dependences.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { allSteps, inputsOf, type Step, sourcesOf } from "./body.js";
+import { allSteps, inputsOf, type Step } from "./body.js";
 import type { Carried } from "./carried.js";
+import { inputsOfChain } from "./chains.js";
 
 /** Accesses that one wide access and shuffles replace, by their place among `factor` elements. */
 export interface InterleaveGroup {
@@ -35,6 +36,8 @@ export interface ScheduleQuery {
   readonly dependences: readonly Dependence[];
 }
 
+const COMPUTED_KINDS: ReadonlySet<Carried["kind"]> = new Set(["recurrence", "scan", "held", "serial"]);
+
 function makeTasks(
   { steps, carried }: ScheduleQuery,
   groups: readonly InterleaveGroup[],
@@ -51,7 +54,7 @@ function makeTasks(
     return task;
   });
   for (const value of carried) {
-    if ((value.kind !== "recurrence" && value.kind !== "scan") || !value.chain.argument.isUsed) continue;
+    if (!("chain" in value) || !COMPUTED_KINDS.has(value.kind) || !value.chain.argument.isUsed) continue;
     const task: Task = { kind: "carried", carried: value };
     taskOf.set(value.chain.argument, task);
     tasks.push(task);
@@ -64,7 +67,7 @@ function valuesNeeded(task: Task): readonly Value[] {
   if (task.kind === "group")
     return task.steps.flatMap((step) => (step.op.results.length > 0 ? [] : [step.op.operands[0]]));
   const { kind, chain } = task.carried;
-  return kind === "scan" ? chain.links.flatMap(sourcesOf).filter((source) => !chain.reach.has(source)) : [chain.next];
+  return kind === "recurrence" ? [chain.next] : inputsOfChain(chain);
 }
 
 function findWaits(query: ScheduleQuery, vf: number, groups: readonly InterleaveGroup[]): Map<Task, Wait[]> {

@@ -3,7 +3,7 @@ import type { FloatPredicate, IntegerPredicate } from "../../dialects/accessors.
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Value } from "../../ir/operation.js";
-import { i32, i64, index, integerType, laneCount, laneType, laneWidth, vectorType } from "../../ir/types.js";
+import { i32, i64, index, integerType, laneCount, laneType, laneWidth, type Type, vectorType } from "../../ir/types.js";
 import { identityOf, type Operator, operatorFor } from "../legality/reductions.js";
 
 import type { Recipe } from "../plan.js";
@@ -16,19 +16,40 @@ export function operatorOf({ flags, opcode }: Recipe): Operator {
   return required(operatorFor(flags[0]) ?? operatorFor(opcode), "operator");
 }
 
-/** Shifts and combines within each 128 bits, then adds the last lane of each block to the blocks above it. */
-function prefixScan({ builder, vf }: LoweringState, input: Value, operator: Operator): Value {
-  const neutral = builder.constant(required(identityOf(operator, input.type), "identity"), input.type);
-  const block = Math.min(vf, 2 ** Math.floor(Math.log2(Math.max(1, SHUFFLE_BLOCK_BITS / laneWidth(input.type)))));
-  let prefixes = input;
-  for (let span = 1; span < vf; span *= 2) {
+/**
+ * The shuffles of a scan, each of which brings a lane the result for earlier lanes, or else a lane of a neutral vector.
+ * They shift within each 128 bits, and then hand the last lane of each block to the blocks above it.
+ */
+function scanShuffles(vf: number, type: Type): number[][] {
+  const block = Math.min(vf, 2 ** Math.floor(Math.log2(Math.max(1, SHUFFLE_BLOCK_BITS / laneWidth(type)))));
+  return sequence(Math.log2(vf), (step) => 2 ** step).map((span) => {
     const shifted = (lane: number): number => (lane % block >= span ? lane - span : vf + lane);
     const lastOfLowerHalf = (lane: number): number =>
       lane % (2 * span) >= span ? lane - (lane % span) - 1 : vf + lane;
-    const earlier = builder.shuffle(prefixes, neutral, sequence(vf, span < block ? shifted : lastOfLowerHalf));
-    prefixes = join(builder, operator.opcode, earlier, prefixes);
-  }
+    return sequence(vf, span < block ? shifted : lastOfLowerHalf);
+  });
+}
+
+function prefixScan({ builder, vf }: LoweringState, input: Value, operator: Operator): Value {
+  const neutral = builder.constant(required(identityOf(operator, input.type), "identity"), input.type);
+  let prefixes = input;
+  for (const lanes of scanShuffles(vf, input.type))
+    prefixes = join(builder, operator.opcode, builder.shuffle(prefixes, neutral, lanes), prefixes);
   return prefixes;
+}
+
+/** In each lane, the value of the nearest chosen lane at or below it, and whether there is one. */
+function fillForward({ builder, vf }: LoweringState, input: Value, mask: Value): Value[] {
+  // As wide as the values, the marks move by the same instructions.
+  const markBits = [8, 16, 32].includes(laneWidth(input.type)) ? laneWidth(input.type) : 64;
+  let [values, marks] = [input, builder.resize(mask, integerType(markBits), "signed")];
+  const none = builder.constant(0, marks.type);
+  const isMarked = (): Value => builder.cmpi("slt", marks, none);
+  for (const lanes of scanShuffles(vf, marks.type)) {
+    values = builder.select(isMarked(), values, builder.shuffle(values, values, lanes));
+    marks = builder.or(marks, builder.shuffle(marks, none, lanes));
+  }
+  return [values, isMarked()];
 }
 
 /** One vector for each operand of `compute-selection-result`: the key first, and the stamp last. */
@@ -115,8 +136,10 @@ export function partialReduce(state: LoweringState, recipe: Recipe): Value {
       sequence(vf / 2, (lane) => 2 * lane + first),
     );
   let sums = recipe.has("mul") ? builder.add(half(0), half(1)) : addend;
-  while (sums.type !== total.type) sums = addHalves(builder, sums, recipe.has("sext"));
-  return builder.add(total, sums);
+  const bits = recipe.has("eights") ? 64 : laneWidth(total.type);
+  while (laneWidth(sums.type) < bits) sums = addHalves(builder, sums, recipe.has("sext"));
+  // A sum of eight bytes leaves the upper half of its lane zero.
+  return builder.add(total, sums.type === total.type ? sums : builder.value("vector.bitcast", [sums], total.type));
 }
 
 /** The results of an `EMIT` recipe. */
@@ -130,6 +153,10 @@ export function lowerAcrossLanes(state: LoweringState, recipe: Recipe): (Value |
       return [builder.broadcast(state.lane(first), vf)];
     case "buildvector":
       return [builder.fromElements(sequence(vf).map((lane) => state.lane(first, lane)))];
+    case "repeat":
+      return [
+        builder.fromElements(sequence(vf).map((lane) => state.lane(recipe.operands[lane % recipe.operands.length]))),
+      ];
     case "unpack":
       return [sequence(vf).map((lane) => builder.extractLane(state.vector(first), lane))];
     case "exit-if-any":
@@ -147,6 +174,10 @@ export function lowerAcrossLanes(state: LoweringState, recipe: Recipe): (Value |
       return [builder.extractLane(state.vector(second), builder.resize(state.lane(first), index, "signed"))];
     case "prefix-scan":
       return [prefixScan(state, state.vector(first), operatorOf(recipe))];
+    case "fill-forward":
+      return fillForward(state, state.vector(first), state.vector(second));
+    case "last-scalar":
+      return [state.lane(first, vf - 1)];
     case "active lane mask":
       return [activeLaneMask(state, state.lane(first), state.lane(second))];
     case "count-active-lanes":

@@ -21,7 +21,8 @@ function alignmentOf(recipe: Recipe, type: Type): number {
 /** Tags and promises hold for the new access only if it touches nothing that the old one did not. */
 function inherit(recipe: Recipe, access: Operation | undefined): void {
   const { source, kind } = recipe;
-  if (!source || !access || kind === "INTERLEAVE-GROUP" || recipe.has("speculated")) return;
+  const touchesMore = kind === "INTERLEAVE-GROUP" || recipe.has("fields") || recipe.has("speculated");
+  if (!source || !access || touchesMore) return;
   copyAccessTags(source, access);
   setAccessGroups(access, accessGroups(source));
 }

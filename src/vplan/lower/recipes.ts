@@ -1,6 +1,9 @@
 /** Lowers one recipe, in the form that its kind names: one scalar, a scalar for each lane, or a vector. */
+import { Mapping } from "../../ir/clone.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Value } from "../../ir/operation.js";
+import { choiceOf } from "../legality/body.js";
+import { inputsOfChain } from "../legality/chains.js";
 import type { Recipe } from "../plan.js";
 import { lowerAcrossLanes, operatorOf, partialReduce } from "./across-lanes.js";
 import { expandAddress, expandInteger } from "./expand.js";
@@ -36,6 +39,26 @@ function lowerWide(state: LoweringState, recipe: Recipe): Value[] {
   );
 }
 
+/** The arms of a branch are speculated, so its result is a select. */
+function lowerSerial(state: LoweringState, { operands, detail }: Recipe): Value[][] {
+  const { builder, vf } = state;
+  const chain = required(detail.chain, "chain");
+  const inputs = inputsOfChain(chain);
+  const values = [state.lane(operands[0])];
+  for (const lane of sequence(vf)) {
+    const scalars = operands.slice(1).map((operand) => state.lane(operand, lane));
+    const mapping = new Mapping().set(chain.argument, values[lane]).setAll(inputs, scalars);
+    for (const link of chain.links) {
+      const choice = choiceOf(link);
+      if (!choice) builder.clone(required(link.op, "op on a chain"), mapping);
+      else
+        mapping.set(link, builder.value("arith.select", mapping.getAll([choice.selector, ...choice.arms]), link.type));
+    }
+    values.push(mapping.get(chain.next));
+  }
+  return [values.slice(0, -1), values.slice(1)];
+}
+
 function lowerByKind(state: LoweringState, recipe: Recipe): readonly (Value | Value[])[] {
   const { builder, vf } = state;
   const [first, second, third] = recipe.operands;
@@ -47,6 +70,8 @@ function lowerByKind(state: LoweringState, recipe: Recipe): readonly (Value | Va
         recipe,
         sequence(vf).map((lane) => lowerOneLane(state, recipe, lane)),
       );
+    case "SERIAL":
+      return lowerSerial(state, recipe);
     case "EMIT":
       return lowerAcrossLanes(state, recipe);
     case "INTERLEAVE-GROUP":

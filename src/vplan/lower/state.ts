@@ -74,8 +74,9 @@ export function typeOf(value: PlanValue): Type {
 
 /** Applies a reduction's operator to the result for earlier iterations and the one for later ones. */
 export function join(builder: CoreBuilder, opcode: string, earlier: Value, later: Value): Value {
-  if (!opcode.startsWith("keep-")) return builder.apply(opNameOf(opcode), [earlier, later]);
-  return builder.select(builder.cmpf(opcode.slice("keep-".length) as FloatPredicate, later, earlier), later, earlier);
+  const predicate = operatorFor(opcode)?.keepsIf;
+  if (!predicate) return builder.apply(opNameOf(opcode), [earlier, later]);
+  return builder.select(builder.cmpf(predicate, later, earlier), later, earlier);
 }
 
 const POISON_FLAGS = ["nsw", "nuw", "inbounds"];

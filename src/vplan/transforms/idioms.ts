@@ -1,16 +1,23 @@
 /** Patterns that vector instruction sets have one instruction for. */
-import { i16, i32, integerType } from "../../ir/types.js";
-import type { Emit } from "../factory.js";
+import { type IntegerType, i8, i16 } from "../../ir/types.js";
 import type { LoopPlan } from "../loop-plan.js";
 import type { PlanValue, Recipe } from "../plan.js";
-import { usersByValue } from "../uniformity.js";
-import { analyzeRanges, greatest, isWithin, least, type Range, signedRange, unsignedRange } from "./ranges.js";
+import {
+  analyzeRanges,
+  greatest,
+  isWithin,
+  least,
+  type Range,
+  type RangeOf,
+  signedRange,
+  unsignedRange,
+} from "./ranges.js";
 import { integerConstant, producer, rewrite, widthOf } from "./rewrite.js";
 
 const CLAMPS = ["llvm.smin", "llvm.smax", "llvm.umin"];
 
 /** The value under a stack of minima and maxima with constants. */
-function unclamped(clamp: Recipe, rangeOf: (value: PlanValue) => Range): PlanValue {
+function unclamped(clamp: Recipe, rangeOf: RangeOf): PlanValue {
   let value = clamp.result;
   for (let step = producer(value, ...CLAMPS); step; step = producer(value, ...CLAMPS)) {
     const [inner, bound] = step.operands;
@@ -44,33 +51,45 @@ export function formSaturatingOps(loopPlan: LoopPlan): void {
   });
 }
 
-/** What a partial reduction adds up in place of `addend`, and how many of its lanes go into one. */
-function narrowAddend(addend: PlanValue, emit: Emit): { value: PlanValue; scale: number; flag: string } | undefined {
-  const isFromShorts = (value: PlanValue): boolean => producer(value, "sext")?.operands[0].type === i16;
-  if (addend.type === i32 && producer(addend, "mul")?.operands.every(isFromShorts))
-    return { value: addend, scale: 2, flag: "mul" };
-
-  const extension = producer(addend, "sext", "zext");
-  if (!extension) return undefined;
-  const [source] = extension.operands;
-  // A mask is as wide as the lanes that were compared.
-  const bits = widthOf(source) === 1 ? widthOf(producer(source, "icmp")?.operands[0]) : widthOf(source);
-  if (![8, 16, 32].includes(bits) || ![2, 4, 8].includes(widthOf(addend) / bits)) return undefined;
-  const value = widthOf(source) === 1 ? emit(extension.opcode, [source], integerType(bits)) : source;
-  return { value, scale: widthOf(addend) / bits, flag: extension.opcode };
+/** The narrowest type of 8 or 16 bits that holds all the values, and is narrower than they are. */
+function commonNarrowType(
+  values: readonly PlanValue[],
+  rangeOf: RangeOf,
+): { type: IntegerType; sign: "s" | "u" } | undefined {
+  for (const type of [i8, i16].filter(({ width }) => width + 1 < widthOf(values[0]))) {
+    const allWithin = (range: Range): boolean => values.every((value) => isWithin(rangeOf(value), range));
+    if (allWithin(unsignedRange(type.width))) return { type, sign: "u" };
+    if (allWithin(signedRange(type.width))) return { type, sign: "s" };
+  }
+  return undefined;
 }
 
-/** A sum of narrow values, or of products of 16-bit ones, adds neighbours at once, into an accumulator of fewer lanes. */
-export function formPartialReductions(loopPlan: LoopPlan): void {
-  const users = usersByValue(loopPlan.plan.recipes());
-  rewrite(loopPlan, (sum, emit) => {
-    const phi = producer(sum.result, "add")?.operands.find(
-      (operand) => operand.recipe?.kind === "WIDEN-REDUCTION-PHI",
-    )?.recipe;
-    if (!phi?.has("add") || phi.operands[1] !== sum.result || users.get(sum.result)?.length !== 1) return undefined;
-    const addend = narrowAddend(sum.operands[sum.operands[0] === phi.result ? 1 : 0], emit);
-    if (!addend || loopPlan.vf < 2 * addend.scale) return undefined;
-    phi.detail.scale = addend.scale;
-    return emit("add", [phi.result, addend.value], phi.result.type, { kind: "PARTIAL-REDUCE", flags: [addend.flag] });
+/** `abs(zext a - zext b)` becomes `zext(max(a, b) - min(a, b))`, which needs no wider lanes. */
+export function formAbsoluteDifferences(loopPlan: LoopPlan): void {
+  const rangeOf = analyzeRanges(loopPlan.plan.recipes());
+  rewrite(loopPlan, ({ result }, emit) => {
+    const operands = producer(producer(result, "llvm.abs")?.operands[0], "sub")?.operands;
+    const narrow = operands && commonNarrowType(operands, rangeOf);
+    if (!narrow) return undefined;
+    loopPlan.narrowsIntegers = true;
+    const narrowed = operands.map((operand) => emit("trunc", [operand], narrow.type));
+    const extremes = ["max", "min"].map((name) => emit(`llvm.${narrow.sign}${name}`, narrowed));
+    return emit("zext", [emit("sub", extremes)], result.type);
+  });
+}
+
+/** `(zext a + zext b) >> 1` becomes `zext((a & b) + ((a ^ b) >> 1))`, where only those narrow lanes are kept. */
+export function formAverages(loopPlan: LoopPlan): void {
+  const rangeOf = analyzeRanges(loopPlan.plan.recipes());
+  rewrite(loopPlan, ({ result }, emit) => {
+    const [sum, places] = producer(producer(result, "trunc")?.operands[0], "ashr", "lshr")?.operands ?? [];
+    const operands = integerConstant(places) === 1n ? producer(sum, "add")?.operands : undefined;
+    const narrow = operands && commonNarrowType(operands, rangeOf);
+    if (!narrow || narrow.type !== result.type) return undefined;
+    loopPlan.narrowsIntegers = true;
+    const narrowed = operands.map((operand) => emit("trunc", [operand], narrow.type));
+    const one = loopPlan.factory.constant(1n, narrow.type);
+    const half = emit(narrow.sign === "s" ? "ashr" : "lshr", [emit("xor", narrowed), one]);
+    return emit("add", [emit("and", narrowed), half]);
   });
 }

@@ -7,10 +7,13 @@ import {
   scalarizeInductions,
   scalarizeLoads,
 } from "./decide.js";
-import { formPartialReductions, formSaturatingOps } from "./idioms.js";
+import { divideInFloats } from "./divisions.js";
+import { formAbsoluteDifferences, formAverages, formSaturatingOps } from "./idioms.js";
 import { createReplicateRegions, materializeBroadcastsAndPacks } from "./materialize.js";
 import { mergeComplementaryStores } from "./merge-stores.js";
 import { narrowToMinimalWidths } from "./narrow.js";
+import { narrowInterleaveGroups } from "./narrow-groups.js";
+import { formDotProducts, formPartialReductions } from "./partial-reductions.js";
 import { reclaimNames, removeDeadRecipes, simplifyBlends, simplifyRecipes } from "./simplify.js";
 
 export interface Transform {
@@ -28,8 +31,11 @@ export const transforms: readonly Transform[] = [
   { name: "simplify-recipes", steps: [simplifyRecipes, dropMovesOfSingleScalars] },
   { name: "remove-dead-recipes", steps: [removeDeadRecipes, reclaimNames] },
   { name: "form-saturating-ops", steps: [formSaturatingOps, ...tidy] },
+  { name: "form-narrow-idioms", steps: [formAbsoluteDifferences, formAverages, formDotProducts, ...tidy] },
+  { name: "divide-in-floats", steps: [divideInFloats] },
   { name: "narrow-to-minimal-widths", steps: [narrowToMinimalWidths, ...tidy] },
   { name: "form-partial-reductions", steps: [formPartialReductions, removeDeadRecipes] },
+  { name: "narrow-interleave-groups", steps: [narrowInterleaveGroups, removeDeadRecipes] },
   { name: "narrow-to-single-scalars", steps: [narrowToSingleScalars] },
   { name: "merge-stores", steps: [mergeComplementaryStores] },
   { name: "scalarize-inductions", steps: [scalarizeInductions, removeDeadRecipes] },

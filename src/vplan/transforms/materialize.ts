@@ -3,7 +3,7 @@ import { endsOf, isHeaderPhi, type LoopPlan, loopRegions } from "../loop-plan.js
 import { linkInOrder, PlanBlock, type PlanNode, PlanRegion, type PlanValue, Recipe } from "../plan.js";
 import { analyzeUniformity, type Uniformity } from "../uniformity.js";
 
-const PER_LANE_KINDS = new Set(["REPLICATE", "SCALAR-STEPS"]);
+const PER_LANE_KINDS = new Set(["REPLICATE", "SCALAR-STEPS", "SERIAL"]);
 
 function conversion(recipe: Recipe, position: number, facts: Uniformity): string | undefined {
   const input = recipe.inputs[position];

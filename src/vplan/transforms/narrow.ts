@@ -4,28 +4,29 @@
  *   trunc(lshr(add(zext a, zext b), 1)) in i32   =>   the same in i16
  *
  * A connected group of integer recipes narrows as one, so that no conversion falls between them. In a narrow recipe
- * each value holds the low bits of the wide one. That is enough for add, multiply and logic; shifts to the right and
- * comparisons need operands that fit.
+ * each value holds the low bits of the wide one. That is enough for add, multiply and logic; shifts to the right,
+ * divisions and comparisons need operands that fit.
  */
 import { type IntegerType, integerType } from "../../ir/types.js";
 import type { Emit } from "../factory.js";
 import type { LoopPlan } from "../loop-plan.js";
 import type { PlanValue, Recipe } from "../plan.js";
 import { usersByValue } from "../uniformity.js";
-import { analyzeRanges, isWithin, type Range, signedRange, unsignedRange } from "./ranges.js";
+import { analyzeRanges, isWithin, type Range, type RangeOf, signedRange, unsignedRange } from "./ranges.js";
 import { integerConstant, producer, rewrite, widthOf } from "./rewrite.js";
 
 const MODULAR = new Set(["add", "sub", "mul", "and", "or", "xor", "shl", "select"]);
+const DIVISIONS = new Set(["sdiv", "udiv", "srem", "urem"]);
+/** These read a negative operand as a large number, whose value depends on the width. */
+const NEED_NON_NEGATIVE = new Set(["lshr", "udiv", "urem"]);
 const SHIFTS = new Set(["shl", "lshr", "ashr"]);
 /** The opcode or predicate to use when the operands fit only without a sign. */
 // biome-ignore format: a table
 const UNSIGNED_FORMS: Record<string, string | undefined> = {
-  ashr: "lshr", lshr: "lshr",
+  ashr: "lshr", lshr: "lshr", sdiv: "udiv", udiv: "udiv", srem: "urem", urem: "urem",
   "llvm.smin": "llvm.umin", "llvm.smax": "llvm.umax", "llvm.umin": "llvm.umin", "llvm.umax": "llvm.umax",
   slt: "ult", sle: "ule", sgt: "ugt", sge: "uge", ult: "ult", ule: "ule", ugt: "ugt", uge: "uge", eq: "eq", ne: "ne",
 };
-
-type RangeOf = (value: PlanValue) => Range;
 
 const dataOperands = (recipe: Recipe): PlanValue[] => recipe.operands.slice(recipe.opcode === "select" ? 1 : 0);
 const operationOf = (recipe: Recipe): string => (recipe.opcode === "icmp" ? recipe.flags[0] : recipe.opcode);
@@ -35,9 +36,11 @@ function narrowOperation(recipe: Recipe, bits: number, rangeOf: RangeOf): string
   const operation = operationOf(recipe);
   const amount = integerConstant(recipe.operands[1]) ?? -1n;
   if (SHIFTS.has(operation) && (amount < 0n || amount >= bits)) return undefined;
+  // The smallest number over -1 overflows in the narrow type alone, and no machine divides bytes.
+  if (DIVISIONS.has(operation) && (amount <= 0n || bits === 8)) return undefined;
   if (MODULAR.has(operation)) return operation;
   const allWithin = (range: Range): boolean => recipe.operands.every((operand) => isWithin(rangeOf(operand), range));
-  if (operation !== "lshr" && allWithin(signedRange(bits))) return operation;
+  if (!NEED_NON_NEGATIVE.has(operation) && allWithin(signedRange(bits))) return operation;
   return allWithin(unsignedRange(bits)) ? UNSIGNED_FORMS[operation] : undefined;
 }
 
@@ -72,6 +75,8 @@ function chooseWidth(
   const works = (recipe: Recipe, bits: number): boolean => {
     const sources = dataOperands(recipe).flatMap((operand) => producer(operand, "sext", "zext")?.operands ?? []);
     if (!narrowOperation(recipe, bits, rangeOf) || sources.some((source) => widthOf(source) > bits)) return false;
+    // A dot product takes the wide products.
+    if (users.get(recipe.result)?.some(({ kind }) => kind === "PARTIAL-REDUCE")) return false;
     const range = rangeOf(recipe.result);
     const needsOnlyLowBits = (user: Recipe): boolean =>
       members.has(user) || (user.opcode === "trunc" && widthOf(user.result) <= bits);
@@ -101,6 +106,8 @@ export function narrowToMinimalWidths(loopPlan: LoopPlan): void {
       });
     }
   }
+
+  loopPlan.narrowsIntegers ||= narrowed.size > 0;
 
   const lowBits = (value: PlanValue, type: IntegerType, emit: Emit): PlanValue =>
     value.constant === undefined ? emit("trunc", [value], type) : loopPlan.factory.constant(value.constant, type);

@@ -2,12 +2,14 @@
 import { constantInteger } from "../../dialects/accessors.js";
 import { laneWidth } from "../../ir/types.js";
 import type { PlanValue, Recipe } from "../plan.js";
-import { integerConstant, widthOf } from "./rewrite.js";
+import { integerConstant, producer, widthOf } from "./rewrite.js";
 
 export interface Range {
   readonly low: bigint;
   readonly high: bigint;
 }
+
+export type RangeOf = (value: PlanValue) => Range;
 
 export const signedRange = (bits: number): Range => ({
   low: -(1n << BigInt(bits - 1)),
@@ -51,6 +53,12 @@ function resultRange({ opcode, operands, result }: Recipe, [a, b, c]: readonly R
     case "ashr":
     case "lshr":
       return isShift && (opcode === "ashr" || areNonNegative) ? corners(a, b, (x, y) => x >> y) : undefined;
+    case "sdiv":
+    case "udiv":
+      return b.low > 0n && (opcode === "sdiv" || areNonNegative) ? corners(a, b, (x, y) => x / y) : undefined;
+    case "srem":
+    case "urem":
+      return b.low > 0n ? { low: opcode === "srem" && a.low < 0n ? 1n - b.high : 0n, high: b.high - 1n } : undefined;
     case "and": {
       const highs = [a, b].filter(({ low }) => low >= 0n).map(({ high }) => high);
       return highs.length > 0 ? { low: 0n, high: highs.reduce(least) } : undefined;
@@ -73,13 +81,35 @@ function resultRange({ opcode, operands, result }: Recipe, [a, b, c]: readonly R
   }
 }
 
-export function analyzeRanges(recipes: readonly Recipe[]): (value: PlanValue) => Range {
+/** The factors of a product, in both orders. */
+function factorPairs(product: PlanValue): PlanValue[][] {
+  const factors = producer(product, "mul")?.operands;
+  return factors ? [factors, factors.toReversed()] : [];
+}
+
+/** `x * k + y * (total - k)` is at most `total` times the larger of `x` and `y`: the weights never peak together. */
+function weightedSumRange({ opcode, operands }: Recipe, rangeOf: RangeOf): Range | undefined {
+  for (const [first, second] of opcode === "add" ? [operands, operands.toReversed()] : []) {
+    for (const [x, weight] of factorPairs(first)) {
+      for (const [y, rest] of factorPairs(second)) {
+        const [minuend, subtrahend] = producer(rest, "sub")?.operands ?? [];
+        const total = subtrahend === weight ? integerConstant(minuend) : undefined;
+        if (total === undefined || !isWithin(rangeOf(weight), { low: 0n, high: total })) continue;
+        const [a, b] = [x, y].map(rangeOf);
+        return { low: total * least(a.low, b.low), high: total * greatest(a.high, b.high) };
+      }
+    }
+  }
+  return undefined;
+}
+
+export function analyzeRanges(recipes: readonly Recipe[]): RangeOf {
   const ranges = new Map<PlanValue, Range>();
   const whole = (value: PlanValue): Range => signedRange(widthOf(value) || 64);
   const rangeOf = (value: PlanValue): Range => (value.recipe ? ranges.get(value) : liveInRange(value)) ?? whole(value);
   for (const recipe of recipes) {
     if (recipe.kind !== "EMIT" || widthOf(recipe.result) === 0 || recipe.operands.length === 0) continue;
-    const range = resultRange(recipe, recipe.operands.map(rangeOf));
+    const range = weightedSumRange(recipe, rangeOf) ?? resultRange(recipe, recipe.operands.map(rangeOf));
     if (range && isWithin(range, whole(recipe.result))) ranges.set(recipe.result, range);
   }
   return rangeOf;

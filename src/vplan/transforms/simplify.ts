@@ -1,4 +1,5 @@
 /** Clean-ups that keep a plan as small as the code that it will become, so that its cost is honest. */
+import { gepParts } from "../../dialects/accessors.js";
 import type { Emit, PlanFactory } from "../factory.js";
 import { identityOf, operatorFor } from "../legality/reductions.js";
 import type { LoopPlan } from "../loop-plan.js";
@@ -73,10 +74,22 @@ function simplerSelect({ operands, result }: Recipe, emit: Emit): PlanValue | un
   return undefined;
 }
 
+/** `&a[sext(k + 1)]` becomes `&a[sext k] + 1`, so that neighbouring gathers take one index vector apart. */
+function offsetAddress({ source, operands }: Recipe, emit: Emit): PlanValue | undefined {
+  const sum = operands.length === 2 ? producer(producer(operands[1], "sext")?.operands[0], "add") : undefined;
+  if (!source || !sum?.has("nsw") || !sum.operands[1].isConstant) return undefined;
+  const { element, indices } = gepParts(source);
+  if (indices.length !== 1) return undefined;
+  const step = (address: PlanValue, index: PlanValue): PlanValue =>
+    emit("getelementptr", [address, emit("sext", [index], operands[1].type)], undefined, { detail: { element } });
+  return sum.operands.reduce(step, operands[0]);
+}
+
 export function simplifyRecipes(loopPlan: LoopPlan): void {
   rewrite(loopPlan, (recipe, emit) => {
     if (recipe.kind !== "EMIT") return undefined;
     if (recipe.opcode === "trunc") return truncatedExtension(recipe, emit);
+    if (recipe.opcode === "getelementptr") return offsetAddress(recipe, emit);
     if (recipe.opcode === "select")
       return maskedAddend(recipe.operands, emit, loopPlan.factory) ?? simplerSelect(recipe, emit);
     if (recipe.opcode === "not" || recipe.opcode === "reverse")

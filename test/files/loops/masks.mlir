@@ -22,7 +22,8 @@ func.func @folded(%a: memref<?xi32>) -> (i32, i32) {
 }
 
 // CHECK-LABEL: @guarded_division
-// CHECK: arith.divsi {{.*}} : vector<4xi32>
+// CHECK: arith.select {{.*}} : vector<4xi1>, vector<4xi32>
+// CHECK: arith.divf {{.*}} : vector<4xf64>
 // EXEC: @guarded_division([1, 0, 2, 0, 0, 3, 4, 0, 6]); $0 == [12, 0, 6, 0, 0, 4, 3, 0, 2]
 func.func @guarded_division(%a: memref<9xi32>) {
   %zero = arith.constant 0 : i32

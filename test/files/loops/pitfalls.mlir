@@ -209,3 +209,32 @@ func.func @partition(%in: memref<19xi32>, %odd: memref<?xi32>, %even: memref<?xi
   }
   return
 }
+
+// Nor may a global's sum be reordered, although nothing can alias it.
+// CHECK: loop @tally:{{.*}}dependence
+llvm.mlir.global internal @total(0.0 : f32) : f32
+func.func @tally(%a: memref<19xf32> {llvm.noalias}) {
+  %cell = llvm.mlir.addressof @total : !llvm.ptr
+  affine.for %i = 0 to 19 {
+    %x = affine.load %a[%i] : memref<19xf32>
+    %old = llvm.load %cell : !llvm.ptr -> f32
+    %new = arith.addf %old, %x : f32
+    llvm.store %new, %cell : f32, !llvm.ptr
+  } {lanebook.simd}
+  return
+}
+
+// The comparison promises to see no infinity, so the scan may not give it its identity.
+// CHECK: loop @finite_peaks:{{.*}} vectorized
+// EXEC: @finite_peaks([1, 3, 2, 0, 5, 4, 4, 7, 6]) == 7; $0 == [1, 3, 3, 3, 5, 5, 5, 7, 7]
+func.func @finite_peaks(%a: memref<9xf32>) -> f32 {
+  %zero = arith.constant 0.0 : f32
+  %r = affine.for %i = 0 to 9 iter_args(%peak = %zero) -> f32 {
+    %x = affine.load %a[%i] : memref<9xf32>
+    %is_higher = arith.cmpf ogt, %x, %peak fastmath<nnan,ninf> : f32
+    %next = arith.select %is_higher, %x, %peak : f32
+    affine.store %next, %a[%i] : memref<9xf32>
+    affine.yield %next : f32
+  }
+  return %r : f32
+}

@@ -1,0 +1,85 @@
+/**
+ * Gives a loop's first and last few iterations loops of their own, where the ones in between are then a better vector loop.
+ *
+ *   for i in 0..n { c[i] = a[max(i - 1, 0)] }   =>   for i in 0..2 { the same }; for i in 2..n { c[i] = a[i - 1] }
+ */
+import { forParts } from "../../dialects/accessors.js";
+import { CoreBuilder } from "../../dialects/core-builder.js";
+import { loopVersion, setLoopVersion } from "../../dialects/loop-attributes.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { i64 } from "../../ir/types.js";
+import { expandTripCount } from "../../vplan/lower/expand.js";
+import { definePass, type PassContext } from "../pass.js";
+import { foldWithin } from "../scalar/canonicalize.js";
+import { loopsWithin } from "./counted-loops.js";
+import { bestCost } from "./estimates.js";
+import { hasTransformHints } from "./hints.js";
+import { type EndEffect, findEndEffects } from "./loop-ends.js";
+import { tidy } from "./tidy.js";
+
+const WORTHWHILE = 0.8;
+/** Each attempt cleans up a copy of the loop. */
+const MAX_OPS = 400;
+
+const most = (effects: readonly EndEffect[], end: "head" | "tail"): number =>
+  effects.reduce((count, effect) => Math.max(count, effect[end]), 0);
+
+function withoutEndEffects(builder: CoreBuilder, loop: Operation): Operation {
+  const copy = builder.clone(loop);
+  for (const effect of findEndEffects(copy)) effect.remove();
+  return copy;
+}
+
+function paysOff(loop: Operation, context: PassContext): boolean {
+  const copy = withoutEndEffects(CoreBuilder.before(loop), loop);
+  foldWithin(copy);
+  const cost = bestCost(copy, context.options);
+  copy.erase();
+  return cost < WORTHWHILE * bestCost(loop, context.options);
+}
+
+function peel(loop: Operation, head: number, tail: number): void {
+  const builder = CoreBuilder.before(loop);
+  const { lower, upper, step, inits } = forParts(loop);
+  const trips = expandTripCount(builder, loop);
+  const atMost = (count: number, available: Value): Value =>
+    builder.apply("arith.minui", [available, builder.constant(count, i64)]);
+  const first = atMost(head, trips);
+  const end = builder.sub(trips, atMost(tail, builder.sub(trips, first)));
+  const [from, to] = [first, end].map((iteration) =>
+    builder.add(lower, builder.resize(iteration, lower.type, "signed")),
+  );
+
+  let carried = inits;
+  const run = (part: Operation, start: Value, stop: Value): Operation => {
+    part.setOperands([start, stop, step, ...carried]);
+    carried = part.results;
+    return part;
+  };
+  if (head > 0) setLoopVersion(run(builder.clone(loop), lower, from), "remainder");
+  run(withoutEndEffects(builder, loop), head > 0 ? from : lower, tail > 0 ? to : upper);
+  if (tail > 0) setLoopVersion(run(builder.clone(loop), to, upper), "remainder");
+  loop.replaceWith(carried);
+}
+
+function peelLoop(loop: Operation, context: PassContext): boolean {
+  const isEligible = loop.name === "scf.for" && !loopVersion(loop) && !hasTransformHints(loop);
+  if (!isEligible || loopsWithin(loop).length > 0 || loop.nested().length > MAX_OPS) return false;
+  const effects = findEndEffects(loop);
+  const [head, tail] = [most(effects, "head"), most(effects, "tail")];
+  if (head + tail === 0 || !paysOff(loop, context)) return false;
+  const ends = [head > 0 && `first ${head}`, tail > 0 && `last ${tail}`].filter(Boolean).join(" and ");
+  const message = `its ${ends} iterations run apart, so that the others need not handle the ends`;
+  context.remarks.add("applied", "peel-ends", message, { at: loop, loop });
+  peel(loop, head, tail);
+  return true;
+}
+
+export const peelEnds = definePass(
+  "peel-ends",
+  "Runs apart the few iterations at the ends of a loop that differ from the rest.",
+  (fn, context) => {
+    const peeled = context.options.vf === 1 ? [] : loopsWithin(fn).filter((loop) => peelLoop(loop, context));
+    if (peeled.length > 0) tidy(fn, context);
+  },
+);
