@@ -31,7 +31,7 @@ const [HIDDEN_LATENCY, EXPOSED_SHARE] = [40, 1 / 12];
 const LATENCY_OF_WORK = 6;
 const SPLICE_LATENCY = { within: 4, acrossHalves: 8 };
 /** Vector registers that loads and intermediate results need. */
-const WORKING_REGISTERS = 3;
+const WORKING_REGISTERS = 5;
 
 export function expectedTrips(loop: Operation): number {
   const isLoop = (op: Operation): boolean => op.has("loop");
