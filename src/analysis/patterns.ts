@@ -37,6 +37,9 @@ export function integerLimits(width: number, isSigned: boolean): [bigint, bigint
   return isSigned ? [-span / 2n, span / 2n - 1n] : [0n, span - 1n];
 }
 
+export const least = (a: bigint, b: bigint): bigint => (a < b ? a : b);
+export const greatest = (a: bigint, b: bigint): bigint => (a > b ? a : b);
+
 export function isPowerOfTwo(value: bigint): boolean {
   return value > 0n && (value & (value - 1n)) === 0n;
 }

@@ -1,4 +1,5 @@
 /** Bounds on the lanes of an integer value, from the few ops that made it. */
+import { greatest, least } from "../../analysis/patterns.js";
 import { constantOf } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { laneType } from "../../ir/types.js";
@@ -16,9 +17,7 @@ export function rangeOfBits(bits: number, sign: Sign): Range {
 
 export const isWithin = (inner: Range, outer: Range): boolean => inner[0] >= outer[0] && inner[1] <= outer[1];
 
-const min = (a: bigint, b: bigint): bigint => (a < b ? a : b);
-const max = (a: bigint, b: bigint): bigint => (a > b ? a : b);
-const spanning = (values: readonly bigint[]): Range => [values.reduce(min), values.reduce(max)];
+const spanning = (values: readonly bigint[]): Range => [values.reduce(least), values.reduce(greatest)];
 
 export const bitsOf = (value: Value): number => heldBits(laneType(value.type));
 
@@ -35,7 +34,7 @@ function exactRange(op: Operation, operand: (position: number) => Range): Range 
   const isShift = c === d && c >= 0n && c < 64n;
   const upToNonNegative = (): Range | undefined => {
     const limits = [a >= 0n ? [b] : [], c >= 0n ? [d] : []].flat();
-    return limits.length > 0 ? [0n, limits.reduce(min)] : undefined;
+    return limits.length > 0 ? [0n, limits.reduce(least)] : undefined;
   };
   switch (op.name) {
     case "arith.addi":
@@ -45,9 +44,9 @@ function exactRange(op: Operation, operand: (position: number) => Range): Range 
     case "arith.muli":
       return spanning([a * c, a * d, b * c, b * d]);
     case "arith.minsi":
-      return [min(a, c), min(b, d)];
+      return [least(a, c), least(b, d)];
     case "arith.maxsi":
-      return [max(a, c), max(b, d)];
+      return [greatest(a, c), greatest(b, d)];
     case "arith.andi":
     case "arith.minui":
       return upToNonNegative();

@@ -1,7 +1,7 @@
 /** What the transforms that copy iterations share. */
 import type { LoopAccess } from "../../analysis/accesses.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
-import { CoreBuilder } from "../../dialects/core-builder.js";
+import { appendCarried, CoreBuilder } from "../../dialects/core-builder.js";
 import {
   copyLoopAttributes,
   loopVersion,
@@ -80,20 +80,6 @@ export function takeSeveralAtOnce(
   setLoopVersion(remainder, version === "vector" ? "epilogue" : version);
   loop.replaceWith(remainder.results);
   return { main, remainder };
-}
-
-/** Makes an `scf.for` carry one more value, and gives it as the body sees it. */
-export function appendCarried(
-  loop: Operation,
-  first: Value,
-  advance: (builder: CoreBuilder, current: Value) => Value,
-): Value {
-  const { terminator } = loop.body;
-  const current = loop.body.addArgument(first.type);
-  loop.setOperands([...loop.operands, first]);
-  loop.addResult(first.type);
-  terminator.setOperands([...terminator.operands, advance(CoreBuilder.before(terminator), current)]);
-  return current;
 }
 
 /** As `appendCarried`, for a first value that may be computed only if the loop runs. */

@@ -40,19 +40,18 @@ function emitParts(
   loop: Operation,
   parts: readonly Part[],
 ): { loops: Operation[]; finals: Value[] } {
-  const { lower, upper, step, inits, iterArgs, yields, inductionVariable } = forParts(loop);
+  const { inits, iterArgs, yields, inductionVariable } = forParts(loop);
   const finals = [...inits];
   const loops = parts.map((part) => {
     const positions = [...iterArgs.keys()].filter((position) => part.has(iterArgs[position]));
     const own = (values: readonly Value[]): Value[] => positions.map((position) => values[position]);
-    const made = builder.forLoop(lower, upper, step, own(inits), (inner, args) => {
+    const made = builder.forLoopLike(loop, own(inits), (inner, args) => {
       const originals = [inductionVariable, ...own(iterArgs)];
       const mapping = new Mapping().setAll(originals, args);
       for (const [position, argument] of args.entries()) argument.name = originals[position].name;
       for (const op of loop.body.ops().filter((member) => part.has(member))) inner.clone(op, mapping);
       return mapping.getAll(own(yields));
     });
-    for (const [name, attribute] of loop.attributes) made.attributes.set(name, attribute);
     for (const [index, position] of positions.entries()) finals[position] = made.results[index];
     return made;
   });

@@ -39,15 +39,14 @@ function countJumps(loop: Operation, ops: readonly Operation[]): number {
 function swap(outer: Operation, inner: Operation): void {
   const mapping = new Mapping();
   const rebuild = (builder: CoreBuilder, loop: Operation, body: (builder: CoreBuilder) => void): void => {
-    const { lower, upper, step, inductionVariable } = forParts(loop);
+    const { inductionVariable } = forParts(loop);
     builder.source = loop;
-    const rebuilt = builder.forLoop(lower, upper, step, [], (inside, [counter]): Value[] => {
+    const rebuilt = builder.forLoopLike(loop, [], (inside, [counter]): Value[] => {
       counter.name = inductionVariable.name;
       mapping.set(inductionVariable, counter);
       body(inside);
       return [];
     });
-    for (const [name, attribute] of loop.attributes) rebuilt.attributes.set(name, attribute);
     // The new outer loop also orders iterations of the old one, of which its promise said nothing.
     if (loop === inner) setParallelGroups(rebuilt, []);
   };

@@ -98,7 +98,7 @@ class Promoter {
 
 /** The loop must run at least once. Gives the new loop, whose first results are those of the old one. */
 export function emitPromoted(builder: CoreBuilder, loop: Operation, cells: readonly Cell[]): Operation {
-  const { lower, upper, step, inits } = forParts(loop);
+  const { inits } = forParts(loop);
   const places = cells.map(({ accesses: [{ base, offset, type, op }] }) => ({
     type,
     address: expandAddress(builder, base, offset),
@@ -109,14 +109,13 @@ export function emitPromoted(builder: CoreBuilder, loop: Operation, cells: reado
     cells[position].isRead ? builder.load(type, address, alignment) : builder.poison(type),
   );
   const flags = cells.map(({ isAlwaysStored }) => builder.constant(Number(isAlwaysStored), i1));
-  const promoted = builder.forLoop(lower, upper, step, [...inits, ...values, ...flags], (inner, args) => {
+  const promoted = builder.forLoopLike(loop, [...inits, ...values, ...flags], (inner, args) => {
     const named = [...loop.body.args, ...cells.map(({ accesses }) => accesses[0].op.results[0])];
     for (const [position, value] of named.entries()) args[position].name = value?.name;
     const promoter = new Promoter(cells, new Mapping().setAll(loop.body.args, args));
     const registers = args.slice(loop.body.args.length);
     return [...promoter.copyBlock(inner, loop.body, registers), ...registers];
   });
-  for (const [name, attribute] of loop.attributes) promoted.attributes.set(name, attribute);
 
   const registers = promoted.results.slice(inits.length);
   for (const [position, { address, alignment }] of places.entries()) {

@@ -132,15 +132,14 @@ function fuse(builder: CoreBuilder, op: Operation, copies: readonly Mapping[]): 
     shareOut(op.results, builder.ifThen(op.operands[0], then, otherwise).results, copies);
     return;
   }
-  const { lower, upper, step, inits, iterArgs, inductionVariable } = forParts(op);
+  const { inits, iterArgs, inductionVariable } = forParts(op);
   const starts = copies.flatMap((mapping) => mapping.getAll(inits));
-  const fused = builder.forLoop(lower, upper, step, starts, (inner, [counter, ...carried]) => {
+  const fused = builder.forLoopLike(op, starts, (inner, [counter, ...carried]) => {
     for (const mapping of copies) mapping.set(inductionVariable, counter);
     shareOut(iterArgs, carried, copies);
     return jamBlock(inner, op.body, copies);
   });
   fused.location = op.location;
-  for (const [name, attribute] of op.attributes) fused.attributes.set(name, attribute);
   multiplyIterationsPerTrip(fused, copies.length);
   // Its promise was about one outer iteration.
   setParallelGroups(fused, []);

@@ -2,7 +2,7 @@
 import { constantTripCount } from "../../analysis/inductions.js";
 import { definedBy, integerLimits } from "../../analysis/patterns.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
-import { CoreBuilder } from "../../dialects/core-builder.js";
+import { appendCarried, CoreBuilder } from "../../dialects/core-builder.js";
 import { sourceLoopId } from "../../dialects/loop-attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
@@ -71,10 +71,9 @@ const carriedExtension: Rule = (op, builder) => {
   const { body } = op;
   const [next] = extension.operands;
   const { type, name } = iterArgs[index];
-  const [argument, result] = [body.addArgument(next.type), op.addResult(next.type)];
+  const argument = appendCarried(op, builder.resize(inits[index], next.type, "unsigned"), () => next);
+  const result = op.results[argument.index - 1];
   argument.name = name;
-  op.setOperands([...op.operands, builder.resize(inits[index], next.type, "unsigned")]);
-  body.terminator.setOperands([...yields, next]);
   const extendBefore = (user: Operation | undefined, narrow: Value): Value =>
     CoreBuilder.before(required(user, "op after a carried value")).cast(extension.name, narrow, type);
   iterArgs[index].replaceUses(extendBefore(body.first, argument));

@@ -2,6 +2,7 @@
 import { allowedRange, constantStride, counterOf, type LoopAccess } from "../../analysis/accesses.js";
 import type { Dependence } from "../../analysis/dependences.js";
 import { globalName } from "../../analysis/objects.js";
+import { greatest, least } from "../../analysis/patterns.js";
 import { Polynomial } from "../../analysis/polynomial.js";
 import type { NoWrap } from "../../analysis/scalar-evolution.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
@@ -12,7 +13,6 @@ import { i64, integerType, laneWidth } from "../../ir/types.js";
 import { dataLayoutOf } from "../../targets/data-layout.js";
 import type { Legality } from "../legality/index.js";
 import type { LoopPlan } from "../loop-plan.js";
-import { greatest, least } from "../transforms/ranges.js";
 import { expandInteger, expandTripCount } from "./expand.js";
 
 /** Leaves room for the lanes past the end, so that an iteration's number plus 1 fits in 32 bits. */

@@ -1,17 +1,9 @@
 /** Patterns that vector instruction sets have one instruction for. */
+import { greatest, least } from "../../analysis/patterns.js";
 import { type IntegerType, i8, i16 } from "../../ir/types.js";
 import type { LoopPlan } from "../loop-plan.js";
 import type { PlanValue, Recipe } from "../plan.js";
-import {
-  analyzeRanges,
-  greatest,
-  isWithin,
-  least,
-  type Range,
-  type RangeOf,
-  signedRange,
-  unsignedRange,
-} from "./ranges.js";
+import { analyzeRanges, isWithin, type Range, type RangeOf, signedRange, unsignedRange } from "./ranges.js";
 import { integerConstant, producer, rewrite, widthOf } from "./rewrite.js";
 
 const CLAMPS = ["llvm.smin", "llvm.smax", "llvm.umin"];

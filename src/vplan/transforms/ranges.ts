@@ -1,4 +1,5 @@
 /** The interval in which each integer of a plan lies, read as signed, in the lanes where it is not poison. */
+import { greatest, least } from "../../analysis/patterns.js";
 import { constantInteger } from "../../dialects/accessors.js";
 import { laneWidth } from "../../ir/types.js";
 import type { PlanValue, Recipe } from "../plan.js";
@@ -17,8 +18,6 @@ export const signedRange = (bits: number): Range => ({
 });
 export const unsignedRange = (bits: number): Range => ({ low: 0n, high: (1n << BigInt(bits)) - 1n });
 export const isWithin = (inner: Range, outer: Range): boolean => inner.low >= outer.low && inner.high <= outer.high;
-export const least = (a: bigint, b: bigint): bigint => (a < b ? a : b);
-export const greatest = (a: bigint, b: bigint): bigint => (a > b ? a : b);
 
 const spanning = (...values: bigint[]): Range => ({ low: values.reduce(least), high: values.reduce(greatest) });
 const corners = (a: Range, b: Range, operator: (x: bigint, y: bigint) => bigint): Range =>

@@ -5,13 +5,13 @@
  */
 import { type LoopAccess, loopAccess } from "../../../analysis/accesses.js";
 import { ScalarEvolution } from "../../../analysis/scalar-evolution.js";
-import { CoreBuilder } from "../../../dialects/core-builder.js";
+import { appendCarried, CoreBuilder } from "../../../dialects/core-builder.js";
 import { loopVersion } from "../../../dialects/loop-attributes.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Operation } from "../../../ir/operation.js";
 import { i64 } from "../../../ir/types.js";
 import { expandAddress, expandInteger } from "../../../vplan/lower/expand.js";
-import { appendCarried, loopsWithin } from "../../loops/counted-loops.js";
+import { loopsWithin } from "../../loops/counted-loops.js";
 import { definePass } from "../../pass.js";
 
 /** V8 has about a dozen integer registers for everything. */
