@@ -69,18 +69,20 @@ export const nests = {
     });
   },
 
-  /** Adds a multiple of each row to one vector, or now and then to that vector shifted. */
+  /** Adds a multiple of each row to one vector. Now and then that vector is shifted, or it is all done several times. */
   rowSums(b) {
     const { w, random } = b;
     const type = b.anyType();
     const [matrix, totals, factor] = [b.array(type), b.array(type), b.leaf(type)];
     const size = extent(b, 20);
     totals.lengths.push((sizes) => size.count(sizes) + 1);
-    inner(b, size, (j) => {
+    const update = (j) => {
       const place = () => (random.chance(0.9) ? j[0] : w.indexOp("addi", j[0], 1));
       const term = w.op(`mul${type[0]}`, [w.load(matrix, cell(b, matrix, outerOf(b), j)), factor]);
       w.store(w.op(`sub${type[0]}`, [term, w.load(totals, place())]), totals, place());
-    });
+    };
+    if (random.chance(0.8)) return inner(b, size, update);
+    inner(b, extent(b, 3), () => void inner(b, size, update));
   },
 
   /** Reads a neighbour in some direction, in place or not, by rows or by columns. */

@@ -84,6 +84,28 @@ inC("bytes are summed natively with the instruction for it", async () => {
   assert.is((await print(module, "asm")).includes("psadbw") || !hostTarget().sumsBytes, true);
 });
 
+inC("updates of one row keep their order where a middle loop repeats them", async () => {
+  const body = `
+  #pragma unroll_and_jam
+  for (int r = 0; r < n; r++) {
+    for (int m = 0; m < n - 2; m++) ${each} { k += b[i * 8 + m]; a[i] = a[i] * 3 + r + m * 7; }
+  }`;
+  const { module } = await optimized(functionOf("int", body));
+  const a = new Int32Array(4);
+  await run(module, "f", [4, a, new Int32Array(32), 0]);
+  const expected = [0, 7, 1, 8, 2, 9, 3, 10].reduce((value, added) => value * 3 + added);
+  assert.equal([...a], Array(4).fill(expected));
+});
+
+inC("a held value may be a pointer", async () => {
+  const body = `int *p = b; ${each} { if (b[i] > 0) p = b + i; a[i] = *p; }`;
+  const { module, loops } = await optimized(functionOf("int", body), { vf: 2 });
+  const a = new Int32Array(5);
+  await run(module, "f", [5, a, Int32Array.of(-1, 4, -2, -3, 6), 0]);
+  assert.ok(loops[0].vectorized);
+  assert.equal([...a], [-1, 4, 4, 4, 6]);
+});
+
 inC("a compound literal is private to each iteration of a simd loop", async () => {
   const body = `\n#pragma omp simd\n${each} c[i] = (int[]){a[i], -a[i]}[a[i] & 1];`;
   const { module } = await optimized(functionOf("int", body), { vf: 4 });

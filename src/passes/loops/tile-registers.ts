@@ -52,7 +52,7 @@ function updatesOneRow(outer: Operation): boolean {
     .nested()
     .flatMap((op) => loopAccess(op, outer, evolution) ?? [])
     .filter(({ writes }) => writes);
-  return inner.results.length === 0 && stores.length > 0 && stores.every(sweepsOneRow);
+  return inner.results.length === 0 && stores.length > 0 && stores.every((store) => sweepsOneRow(store, outer));
 }
 
 function isWorthTiling(outer: Operation): boolean {

@@ -23,6 +23,7 @@ import {
 import { Mapping } from "../../ir/clone.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 
+import { enclosing } from "../../ir/symbols.js";
 import { definePass, type PassContext } from "../pass.js";
 import type { Remarks } from "../remarks.js";
 import { copyingFault, counterAt, innermostFirst, loopsWithin, takeSeveralAtOnce } from "./counted-loops.js";
@@ -68,20 +69,19 @@ function carriesThroughInnerLoop(outer: Operation, stretchOf: (op: Operation) =>
   });
 }
 
-/** Whether the access runs along one inner loop, over the same elements in every outer iteration. */
-export function sweepsOneRow(access: LoopAccess): boolean {
-  const [along, ...deeper] = access.linear?.inner ?? [];
-  const step = Math.abs(Number(along?.stride.constant));
-  return (
-    constantStride(access) === 0 && deeper.length === 0 && step >= access.size && access.op.parentOp === along.loop
-  );
+/** Whether the access runs once in each iteration of `outer` along the same elements, with no other loop around it. */
+export function sweepsOneRow(access: LoopAccess, outer: Operation): boolean {
+  const [along] = access.linear?.inner ?? [];
+  const isInOneLoop =
+    along && access.op.parentOp === along.loop && enclosing(along.loop, (op) => op.has("loop")) === outer;
+  return isInOneLoop && constantStride(access) === 0 && Math.abs(Number(along.stride.constant)) >= access.size;
 }
 
 /** Two such accesses meet only in the same inner iteration, whose copies keep their order. */
-function meetInOneColumn({ first, second }: Dependence): boolean {
+function meetInOneColumn({ first, second }: Dependence, outer: Operation): boolean {
   const isSamePlace = isSameObject(first.base, second.base) && first.offset.key === second.offset.key;
-  const isInOneLoop = first.op.parent === second.op.parent && loopsWithin(first.op.parentOp ?? first.op).length === 0;
-  return isSamePlace && isInOneLoop && sweepsOneRow(first) && sweepsOneRow(second);
+  const isInnermost = first.op.parent === second.op.parent && !first.op.block.ops().some(holdsLoop);
+  return isSamePlace && isInnermost && sweepsOneRow(first, outer) && sweepsOneRow(second, outer);
 }
 
 export function jamFault(outer: Operation, count: number): string | undefined {
@@ -95,7 +95,7 @@ export function jamFault(outer: Operation, count: number): string | undefined {
   const stretchOf = (op: Operation): number => positions.get(topLevelOp(op, outer)) ?? stretches.length;
   if (carriesThroughInnerLoop(outer, stretchOf))
     return "a value is carried through the inner loop to the next outer iteration";
-  const orderings = staticOrderings(outer, (pair) => !meetInOneColumn(pair));
+  const orderings = staticOrderings(outer, (pair) => !meetInOneColumn(pair, outer));
   const broken = orderings?.find(
     ({ first, second, backward }) => backward < count && (stretchOf(first) !== stretchOf(second) || holdsLoop(first)),
   );

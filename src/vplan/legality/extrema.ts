@@ -1,6 +1,14 @@
 /** Recognizes a minimum or maximum by compare and select, and the values that follow it, as an argmin's index does. */
 import { definedBy } from "../../analysis/patterns.js";
-import { constantOf, floatPredicate, hasFastMathFlag, integerPredicate } from "../../dialects/accessors.js";
+import {
+  constantLane,
+  constantOf,
+  floatPredicate,
+  forParts,
+  hasFastMathFlag,
+  integerPredicate,
+} from "../../dialects/accessors.js";
+import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
 import { choiceOf, isBranch } from "./body.js";
@@ -90,63 +98,104 @@ function hasSafeInnerTests({ tests }: Taking, condition: Value, candidate: Value
   return tests.every(({ value, depth }) => depth <= own || isPlainTest(value));
 }
 
-/** `others` are the loop's other chains, among which the payloads are found. Further tests may guard the choice. */
-export function extremumOf(chain: Chain, others: readonly Chain[]): Selection | undefined {
-  const { argument, next, reach } = chain;
+/** A chain that is compared with a candidate, and the chains that choose by that comparison. */
+interface Contest {
+  readonly chain: Chain;
+  readonly comparison: Operation;
+  readonly candidate: Value;
+  /** The outcome of the comparison under which new values are taken. */
+  readonly truth: boolean;
+  readonly own: Taking;
+  readonly followers: ReadonlyMap<Chain, Taking>;
+}
+
+const testsOf = ({ tests }: Taking, { result }: Operation): Taking["tests"] =>
+  tests.filter(({ value }) => value === result);
+const guardsOf = ({ tests }: Taking, { result }: Operation): Taking["tests"] =>
+  tests.filter(({ value }) => value !== result);
+
+function contestOf(chain: Chain, others: readonly Chain[]): Contest | undefined {
+  const { argument, reach } = chain;
   const comparison = argument.users().find((user) => user.name === "arith.cmpi" || user.name === "arith.cmpf");
   const candidate = comparison?.operands.find((operand) => operand !== argument);
   if (!comparison || !candidate || reach.has(candidate) || chain.feedsOtherCarried) return undefined;
-  const condition = comparison.result;
-  const truthIn = ({ tests }: Taking): boolean | undefined => tests.find(({ value }) => value === condition)?.truth;
-
   const own = takingOf(chain);
-  const followers = new Map(
-    others.map((other) => [other, takingOf(other)] as const).filter(([, taking]) => truthIn(taking) !== undefined),
-  );
-  const takings = [own, ...followers.values()];
-  const truth = takings.map(truthIn).find((found) => found !== undefined);
-  const predicate = truth === undefined ? undefined : replacingPredicate(comparison, argument, truth);
-  if (truth === undefined || !predicate) return undefined;
-  const better = `${predicate.slice(0, 2)}t`;
-  const isExtremum =
-    EXTREMA[own.taken.op?.name ?? ""] === better &&
-    [candidate, argument].every((value) => own.taken.op?.operands.includes(value));
-  if (truthIn(own) === undefined ? !isExtremum : own.taken !== candidate) return undefined;
+  const takings = others.map((other) => [other, takingOf(other)] as const);
+  const followers = new Map(takings.filter(([, taking]) => testsOf(taking, comparison).length > 0));
+  const tests = [own, ...followers.values()].flatMap((taking) => testsOf(taking, comparison));
+  const [truth, ...opposite] = new Set(tests.map((test) => test.truth));
+  return truth === undefined || opposite.length > 0
+    ? undefined
+    : { chain, comparison, candidate, truth, own, followers };
+}
 
+/** Whether the chain takes the candidate when it wins: by a choice, or by the integer minimum or maximum. */
+function takesWinner({ chain, comparison, candidate, own }: Contest, better: string): boolean {
+  if (testsOf(own, comparison).length > 0) return own.taken === candidate;
+  const { op } = own.taken;
+  return (
+    EXTREMA[op?.name ?? ""] === better && [candidate, chain.argument].every((value) => op?.operands.includes(value))
+  );
+}
+
+/** Whether all the chains change in the same iterations, to values that depend on none of them. */
+function changeTogether({ chain, comparison, candidate, own, followers }: Contest): boolean {
+  const guards = guardsOf(own, comparison);
+  const isGuardedAlike = (taking: Taking): boolean =>
+    testsKey(guardsOf(taking, comparison)) === testsKey(guards) &&
+    hasSafeInnerTests(taking, comparison.result, candidate);
+  const inputs = [
+    candidate,
+    ...guards.map(({ value }) => value),
+    ...Array.from(followers.values(), ({ taken }) => taken),
+  ];
   const payloads = [...followers.keys()];
-  const isIndependent = (value: Value): boolean => [chain, ...payloads].every((member) => !member.reach.has(value));
-  const guardsOf = ({ tests }: Taking): Taking["tests"] => tests.filter(({ value }) => value !== condition);
-  const isGuardedAlike = takings.every(
-    (taking) =>
-      testsKey(guardsOf(taking)) === testsKey(guardsOf(own)) && hasSafeInnerTests(taking, condition, candidate),
+  return (
+    [own, ...followers.values()].every(isGuardedAlike) &&
+    payloads.every(findLastOf) &&
+    [chain, ...payloads].every(({ reach }) => !inputs.some((input) => reach.has(input)))
   );
-  const isTestedOnce = ({ tests }: Taking): boolean =>
-    tests.every((test) => test.value !== condition || test.truth === truth);
-  const followsKey = ([payload, { taken }]: [Chain, Taking]): boolean =>
-    isIndependent(taken) && findLastOf(payload) !== undefined;
-  if (!isGuardedAlike || !takings.every(isTestedOnce) || ![...followers].every(followsKey)) return undefined;
-  if (![candidate, ...guardsOf(own).map(({ value }) => value)].every(isIndependent)) return undefined;
+}
 
-  const expected = new Set([
-    argument,
-    condition,
-    ...(isExtremum ? [own.taken] : []),
-    ...takings.flatMap(({ path }) => path),
-  ]);
+/** Whether nothing else depends on the chain, whose lanes hold other values than the scalar loop does. */
+function isClosed({ chain, comparison, own, followers }: Contest): boolean {
+  const paths = [own, ...followers.values()].flatMap(({ path }) => path);
+  const extremum = chain.reach.has(own.taken) ? [own.taken] : [];
+  const expected = new Set([chain.argument, comparison.result, ...extremum, ...paths]);
   const expectedOps = new Set(Array.from(expected, (value) => value.op));
-  const tested = [...reach].filter((value) => value.type === i1);
-  const isUnobserved = [...chain.observers.map(({ op }) => op), ...tested.flatMap((value) => value.users())].every(
-    (op) => expectedOps.has(op),
+  const outcomes = [...chain.reach].filter((value) => value.type === i1);
+  const readers = [...chain.observers.map(({ op }) => op), ...outcomes.flatMap((value) => value.users())];
+  return (
+    [...chain.reach].every((value) => expected.has(value)) &&
+    readers.every((op) => expectedOps.has(op)) &&
+    outcomes.every(guardsOnlySpeculatable)
   );
-  const isClosed = [...reach].every((value) => expected.has(value));
-  if (!isClosed || !isUnobserved || !tested.every(guardsOnlySpeculatable)) return undefined;
+}
 
+/** A chain that takes NaNs also gives one up at once, but only in the lanes that get past its guards. */
+function mayKeepFirstNaN({ chain: { argument }, comparison, truth, own }: Contest): boolean {
+  const first = constantLane(forParts(required(argument.block.parentOp, "loop")).inits[argument.index - 1]);
+  const startsAsNumber = first !== undefined && !Number.isNaN(first.value);
+  return takesNaN(comparison, truth) && guardsOf(own, comparison).length > 0 && !startsAsNumber;
+}
+
+/** `others` are the loop's other chains, among which the payloads are found. Further tests may guard the choice. */
+export function extremumOf(chain: Chain, others: readonly Chain[]): Selection | undefined {
+  const contest = contestOf(chain, others);
+  const predicate = contest && replacingPredicate(contest.comparison, chain.argument, contest.truth);
+  if (!predicate) return undefined;
+  const better = `${predicate.slice(0, 2)}t`;
+  if (!takesWinner(contest, better) || !changeTogether(contest) || !isClosed(contest) || mayKeepFirstNaN(contest))
+    return undefined;
+
+  const { comparison, candidate, truth, followers } = contest;
   const lastWins = predicate.endsWith("e");
   const neverNegativeZero = candidate.op?.name === "math.absf" && !lastWins;
   const hasSignedZeros =
-    predicate.startsWith("o") && !neverNegativeZero && !hasFastMathFlag(next.op ?? comparison, "nsz");
+    predicate.startsWith("o") && !neverNegativeZero && !hasFastMathFlag(chain.next.op ?? comparison, "nsz");
   const mayBeTakenAsNaN = takesNaN(comparison, truth) ? candidate : undefined;
-  return { key: { chain, comparison, better, lastWins, hasSignedZeros, mayBeTakenAsNaN }, payloads };
+  const key = { chain, comparison, better, lastWins, hasSignedZeros, mayBeTakenAsNaN };
+  return { key, payloads: [...followers.keys()] };
 }
 
 /** `if (x > best) best = x` on floats, where the loop also reads `best`. It is associative once NaNs are left out. */

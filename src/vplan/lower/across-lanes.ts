@@ -4,6 +4,7 @@ import type { CoreBuilder } from "../../dialects/core-builder.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Value } from "../../ir/operation.js";
 import { i32, i64, index, integerType, laneCount, laneType, laneWidth, type Type, vectorType } from "../../ir/types.js";
+import { bitsOf } from "../cost/operations.js";
 import { identityOf, type Operator, operatorFor } from "../legality/reductions.js";
 
 import type { Recipe } from "../plan.js";
@@ -41,7 +42,8 @@ function prefixScan({ builder, vf }: LoweringState, input: Value, operator: Oper
 /** In each lane, the value of the nearest chosen lane at or below it, and whether there is one. */
 function fillForward({ builder, vf }: LoweringState, input: Value, mask: Value): Value[] {
   // As wide as the values, the marks move by the same instructions.
-  const markBits = [8, 16, 32].includes(laneWidth(input.type)) ? laneWidth(input.type) : 64;
+  const bits = bitsOf(laneType(input.type));
+  const markBits = [8, 16, 32].includes(bits) ? bits : 64;
   let [values, marks] = [input, builder.resize(mask, integerType(markBits), "signed")];
   const none = builder.constant(0, marks.type);
   const isMarked = (): Value => builder.cmpi("slt", marks, none);

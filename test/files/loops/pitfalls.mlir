@@ -238,3 +238,20 @@ func.func @finite_peaks(%a: memref<9xf32>) -> f32 {
   }
   return %r : f32
 }
+
+// Lanes that no flag reaches would keep the first NaN, which the scalar loop gives up at its first flag.
+// EXEC: @flagged_peak([1, 9, 2, 3, 4, 5, 6, 7, 8], [0, 1, 0, 0, 0, 1, 0, 0, 0]) == 9
+func.func @flagged_peak(%a: memref<9xf32>, %flags: memref<9xi32>) -> f32 {
+  %nan = arith.constant 0x7FC00000 : f32
+  %zero = arith.constant 0 : i32
+  %r = affine.for %i = 0 to 9 iter_args(%peak = %nan) -> f32 {
+    %x = affine.load %a[%i] : memref<9xf32>
+    %flag = affine.load %flags[%i] : memref<9xi32>
+    %counts = arith.cmpi ne, %flag, %zero : i32
+    %is_higher = arith.cmpf ugt, %x, %peak : f32
+    %higher = arith.select %is_higher, %x, %peak : f32
+    %next = arith.select %counts, %higher, %peak : f32
+    affine.yield %next : f32
+  }
+  return %r : f32
+}
