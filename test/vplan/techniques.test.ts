@@ -23,6 +23,7 @@ const loops = [
   ["peel-ends", "float", `${each} c[i] = a[i > 0 ? i - 1 : 0] - a[i < n - 1 ? i + 1 : i];`],
   ["peel-ends", "float", `int j = n - 1; ${each} { c[i] = a[i] * b[j] - a[j]; j = i; }`],
   ["cursor", "int", `${each} { c[k] = a[i]; k += a[i] > 0; }`],
+  ["scan", "int", `${each} { c[k] = a[i] / 7; k += i > 0; }`],
   ["carry-loads", "float", `${each} if (a[i] > a[k]) k = i;`],
   ["selection", "float", `float m = 9; ${each} if (a[i] > 0 && a[i] <= m) m = a[i], k = i; c[0] = m;`],
   ["held", "int", `${each} { if (b[i] > 0) k = a[i]; c[i] = k; }`],
@@ -64,6 +65,13 @@ inC("a serial recurrence alone stays scalar, even at a forced width", async () =
     loops[0].blockers.map(({ code }) => code),
     ["recurrence"],
   );
+});
+
+inC("a maximum with a load behind its comparison is told to put that test first", async () => {
+  const { loops } = await optimized(
+    functionOf("float", `float m = 0; ${each} if (a[i] > m && b[i] > 0) m = a[i]; c[0] = m;`),
+  );
+  assert.match(loops[0].blockers[0].message, "a test stands behind the comparison");
 });
 
 inC("a search from the end needs no promise, unless another exit comes first", async () => {

@@ -58,7 +58,9 @@ function carryLoadAt(index: Value, loop: Operation): boolean {
   };
   const [ifTrue, ifFalse] = arms.map((arm) => (arm === index ? load : fresh).result);
   const next = CoreBuilder.before(loop.body.terminator).select(condition, ifTrue, ifFalse);
-  load.replaceWith([addCarried(loop, loadFirst, next)]);
+  const element = addCarried(loop, loadFirst, next);
+  load.replaceWith([element]);
+  element.name = "chosen";
   return true;
 }
 

@@ -1,6 +1,6 @@
 /** What `%why` says of a loop that was vectorized: one sentence for each technique that its plan uses. */
 import { isCarriedFlow } from "../../analysis/dependences.js";
-import { staysInRegisters } from "../../vplan/cost/index.js";
+import { staysInRegisters } from "../../vplan/cost/memory.js";
 import { isPolynomial } from "../../vplan/cost/operations.js";
 import { nameOf } from "../../vplan/legality/body.js";
 import { type Carried, reordersFloats } from "../../vplan/legality/carried.js";
@@ -23,7 +23,7 @@ function describeCarried(carried: Carried): string | undefined {
       return payloads.every(isFlag)
         ? `${names} is an any-of, which keeps its last assignment`
         : `${names} keeps its last assignment`;
-    return `${nameOf(key.chain.argument)} is a ${key.better.endsWith("lt") ? "minimum" : "maximum"}${names && `, and ${names} follows it`}`;
+    return `${nameOf(key.chain.argument)} is a ${key.better.endsWith("lt") ? "minimum" : "maximum"}${names && `, and ${names} ${payloads.length > 1 ? "follow" : "follows"} it`}`;
   }
   const meanings = {
     "float-induction": "a float induction",
@@ -55,9 +55,9 @@ function avoidsStall({ vf }: LoopPlan, { bound, record }: Decision): boolean {
   return bound !== "carried latency" && wider.length > 0 && wider.every((other) => other.bound === "memory latency");
 }
 
-function forwardsLanes({ legality, vf }: LoopPlan, { stages }: Decision): boolean {
-  const flows = legality.dependences.filter(isCarriedFlow);
-  return flows.some((flow) => staysInRegisters(flow, legality, vf * stages[0].uf));
+function forwardsLanes(plan: LoopPlan, { stages }: Decision): boolean {
+  const flows = plan.legality.dependences.filter(isCarriedFlow);
+  return flows.some((flow) => staysInRegisters(flow, plan, stages[0].uf));
 }
 
 // biome-ignore format: a table

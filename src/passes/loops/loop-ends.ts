@@ -147,7 +147,8 @@ export function findEndEffects(loop: Operation): EndEffect[] {
   if (isUnsigned || constantInteger(step) !== 1n) return [];
   const integers = iterArgs.filter(({ type }) => isInteger(type));
   return [
-    ...loop.nested().flatMap((op) => decidedOp(op, loop)),
     ...integers.flatMap((argument) => [...laggingCounter(argument, loop), ...overwrittenStores(argument, loop)]),
+    // Last, since these erase ops that the others may refer to.
+    ...loop.nested().flatMap((op) => decidedOp(op, loop)),
   ];
 }

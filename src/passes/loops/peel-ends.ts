@@ -68,8 +68,8 @@ function peelLoop(loop: Operation, context: PassContext): boolean {
   const effects = findEndEffects(loop);
   const [head, tail] = [most(effects, "head"), most(effects, "tail")];
   if (head + tail === 0 || !paysOff(loop, context)) return false;
-  const ends = [head > 0 && `first ${head}`, tail > 0 && `last ${tail}`].filter(Boolean).join(" and ");
-  const message = `its ${ends} iterations run apart, so that the others need not handle the ends`;
+  const ends = [head > 0 && `${head} at its start`, tail > 0 && `${tail} at its end`].filter(Boolean).join(" and ");
+  const message = `some iterations run apart, ${ends}, so that the others need not handle the ends`;
   context.remarks.add("applied", "peel-ends", message, { at: loop, loop });
   peel(loop, head, tail);
   return true;

@@ -4,10 +4,7 @@
  * An iteration takes as long as the slower of two things: issuing all its instructions, or the longest chain from a
  * carried value to its next value. Interleaving shortens the chain of a reduction, and shares the loop's own cost.
  */
-import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
-import { type Dependence, isCarriedFlow } from "../../analysis/dependences.js";
 import { constantTripCount } from "../../analysis/inductions.js";
-import { areDistinctObjects } from "../../analysis/objects.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
@@ -18,6 +15,7 @@ import type { Legality } from "../legality/index.js";
 import { endsOf, isHeaderPhi, type LoopPlan, loopRegions } from "../loop-plan.js";
 import { opcodeOf } from "../opcodes.js";
 import { blocksOf, PlanBlock, type PlanRegion, type PlanValue, type Recipe } from "../plan.js";
+import { memoryLatency } from "./memory.js";
 import { latencyOf, scalarCost } from "./operations.js";
 import { RecipeCosts } from "./recipes.js";
 
@@ -27,9 +25,6 @@ const ASSUMED_TRIPS = { alone: 2048, outermost: 512, nested: 64 };
 const OVERLAPPED_CYCLES = 16;
 /** A chain within one trip is hidden by the trips around it up to this length, and beyond it all but this share. */
 const [HIDDEN_LATENCY, EXPOSED_SHARE] = [40, 1 / 12];
-/** What is taken to lie between a load and the store that depends on it: a multiply and an add. */
-const LATENCY_OF_WORK = 6;
-const SPLICE_LATENCY = { within: 4, acrossHalves: 8 };
 /** Vector registers that loads and intermediate results need. */
 const WORKING_REGISTERS = 5;
 
@@ -41,39 +36,6 @@ export function expectedTrips(loop: Operation): number {
 
 const sum = (numbers: readonly number[]): number => numbers.reduce((a, b) => a + b, 0);
 const largest = (numbers: readonly number[]): number => numbers.reduce((a, b) => Math.max(a, b), 0);
-
-/** Whether `forward-stores` will take the load's lanes from registers: both are plain vectors, and no other store interferes. */
-export function staysInRegisters(flow: Dependence, { accessOf, loop }: Legality, iterationsPerTrip: number): boolean {
-  const { first, second, distance = 0 } = flow;
-  if (distance > iterationsPerTrip) return false;
-  const isPlain = (access: LoopAccess): boolean =>
-    access.op.parent === loop.body && Math.abs(constantStride(access) ?? 0) === access.size;
-  const isHarmless = (other: LoopAccess): boolean =>
-    other === first ||
-    other === second ||
-    !other.writes ||
-    (isPlain(other) && areDistinctObjects(other.pointer, first.pointer));
-  return first.type === second.type && isPlain(first) && isPlain(second) && [...accessOf.values()].every(isHarmless);
-}
-
-/** A load that reads what an earlier trip stored waits for it, and longer if it spans two stores. */
-function memoryLatency(legality: Legality, vf: number, uf: number, target: Target): number {
-  const costs = costsOf(target);
-  const latency = (flow: Dependence): number => {
-    const { distance = 1, backward, first } = flow;
-    const vectorsApart = distance / vf;
-    const isAligned = Number.isInteger(vectorsApart);
-    const isCycle = backward === distance && vectorsApart >= 1;
-    if (vf > 1 && staysInRegisters(flow, legality, vf * uf)) {
-      const splice = isAligned ? 0 : vf * first.size > 16 ? SPLICE_LATENCY.acrossHalves : SPLICE_LATENCY.within;
-      return isCycle ? (LATENCY_OF_WORK + splice) / Math.floor(vectorsApart) : 0;
-    }
-    const wait = (vf === 1 ? costs.scalarForwarding : costs.forwarding) * Math.min(1, vectorsApart / uf);
-    if (isAligned) return isCycle ? (wait + LATENCY_OF_WORK) / vectorsApart : 0;
-    return costs.forwardingStall / Math.max(1, Math.floor(vectorsApart) / 2);
-  };
-  return largest(legality.dependences.filter(isCarriedFlow).map(latency));
-}
 
 /** The longest way from the argument to `next`, through `values`, which are in program order. */
 function latencyBetween(argument: Value, next: Value, values: readonly Value[]): number {
@@ -113,7 +75,7 @@ export function scalarLoopCost(legality: Legality, target: Target): number {
   return Math.max(
     scalarThroughput(steps, costs),
     scalarChainLatency(loop, steps),
-    memoryLatency(legality, 1, 1, target),
+    memoryLatency({ legality, vf: 1, foldsTail: false }, 1, target),
   );
 }
 
@@ -185,7 +147,7 @@ function regionCost(region: PlanRegion, recipeCosts: RecipeCosts, target: Target
 }
 
 /** Also writes each recipe's cost into it. */
-export function costPlan({ plan, vf, legality }: LoopPlan, target: Target): PlanCost {
+export function costPlan({ plan, vf, legality, foldsTail }: LoopPlan, target: Target): PlanCost {
   const costs = costsOf(target);
   const [region] = loopRegions(plan.nodes);
   const recipeCosts = new RecipeCosts(target, costs, vf);
@@ -202,7 +164,7 @@ export function costPlan({ plan, vf, legality }: LoopPlan, target: Target): Plan
     ...cost,
     throughput: cost.throughput + spills + stalls,
     inductions: sum(inductions.map(({ result }) => recipeCosts.registers(result))),
-    memoryLatency: (uf) => memoryLatency(legality, vf, uf, target),
+    memoryLatency: (uf) => memoryLatency({ legality, vf, foldsTail }, uf, target),
   };
 }
 

@@ -6,10 +6,10 @@ import { type Progression, progressionOf } from "../../analysis/progressions.js"
 import type { ScalarEvolution } from "../../analysis/scalar-evolution.js";
 import { forParts } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { choiceOf, nameOf, type Step } from "./body.js";
+import { nameOf, type Step } from "./body.js";
 import { type Chain, chainOf } from "./chains.js";
 import { type Cursor, cursorOf } from "./cursors.js";
-import { extremumOf, runningExtremumOf } from "./extrema.js";
+import { extremumObstacle, extremumOf, runningExtremumOf } from "./extrema.js";
 import { isSafeForAllLanes, needsSafeDivisor } from "./operations.js";
 import { allowsReassociation, canRunInOrder, type Fold, foldOf } from "./reductions.js";
 import { findLastOf, heldChoice, type Selection } from "./selections.js";
@@ -94,8 +94,16 @@ function classifyFold(chain: Chain, fold: Fold, query: CarriedQuery): Carried | 
 function unrecognized(chain: Chain, loop: Operation): Blocker {
   const location = (chain.links.at(-1)?.op ?? loop).location;
   const name = nameOf(chain.argument);
-  const selector = choiceOf(chain.next)?.selector.op;
-  if (selector?.name === "arith.cmpf" && selector.operands.includes(chain.argument) && chain.observers.length === 0) {
+  const obstacle = chain.observers.length === 0 ? extremumObstacle(chain) : undefined;
+  if (obstacle === "inner test") {
+    return {
+      code: "recurrence",
+      message: `a test stands behind the comparison with ${name}, and lanes would reach it where the scalar loop does not`,
+      location,
+      remedy: "put that test in front of the comparison",
+    };
+  }
+  if (obstacle === "NaN") {
     return {
       code: "float-order",
       message: `${name} is a minimum or maximum that may take a NaN, after which the order of the iterations matters`,
@@ -126,7 +134,9 @@ function classify(chain: Chain, query: CarriedQuery): Carried | Blocker {
 
 /** Arithmetic that may run whatever its guard, or a choice of two. */
 function isPlainLink({ op }: Value): boolean {
-  if (!op || op.name === "scf.if") return op !== undefined;
+  // A link may be computed a second time in vectors, and two copies of a freeze may disagree.
+  if (!op || op.name === "llvm.freeze") return false;
+  if (op.name === "scf.if") return true;
   return op.results.length === 1 && op.regions.length === 0 && isSafeForAllLanes(op) && !needsSafeDivisor(op);
 }
 

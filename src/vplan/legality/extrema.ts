@@ -198,6 +198,15 @@ export function extremumOf(chain: Chain, others: readonly Chain[]): Selection | 
   return { key, payloads: [...followers.keys()] };
 }
 
+/** Why a chain that looks like a minimum or a maximum is none that lanes can share, where that is plain. */
+export function extremumObstacle(chain: Chain): "inner test" | "NaN" | undefined {
+  const contest = contestOf(chain, []);
+  if (!contest || contest.own.taken !== contest.candidate) return undefined;
+  const { own, comparison, candidate, truth } = contest;
+  if (!hasSafeInnerTests(own, comparison.result, candidate)) return "inner test";
+  return takesNaN(comparison, truth) ? "NaN" : undefined;
+}
+
 /** `if (x > best) best = x` on floats, where the loop also reads `best`. It is associative once NaNs are left out. */
 export function runningExtremumOf(chain: Chain): Fold | undefined {
   const { argument, next, links, reach } = chain;

@@ -50,7 +50,8 @@ function operandBundles(fields: Bundle): Bundle[] | undefined {
   );
 }
 
-const keyOf = (fields: Bundle): string => fields.map(({ name, type }) => `${name}${type?.key}`).join();
+const keyOf = (fields: Bundle): string =>
+  fields.map(({ name, type, source }) => `${name} ${type?.key} ${source?.id}`).join();
 
 class Chunker {
   private readonly uniform = new Map<string, boolean>();
