@@ -44,11 +44,19 @@ export function dropFreedoms(module: Operation): void {
   }
 }
 
+/** Unrolled once more, a loop that carries this many vectors spills the constants that its inductions add. */
+const MANY_VECTORS = 5;
+
+function carriesManyVectors({ successors }: Operation): boolean {
+  return successors.some(({ args }) => args.filter(({ type }) => type.kind === "vector").length >= MANY_VECTORS);
+}
+
 /** What is left after a vector loop is too short to gain from unrolling. */
 export function tuneLoops(module: Operation): void {
   for (const latch of module.nested()) {
     const version = loopVersion(latch);
-    if (version !== "remainder" && version !== "epilogue") continue;
+    const isFull = version === "vector" && carriesManyVectors(latch);
+    if (version !== "remainder" && version !== "epilogue" && !isFull) continue;
     const others = loopHints(latch).filter(({ name }) => !name.startsWith("unroll."));
     setLoopHints(latch, [...others, { name: "unroll.disable" }]);
   }

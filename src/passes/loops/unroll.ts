@@ -7,7 +7,7 @@
 import { constantTripCount } from "../../analysis/inductions.js";
 import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { iterationsPerTrip, loopVersion } from "../../dialects/loop-attributes.js";
+import { iterationsPerTrip, loopHints, loopVersion } from "../../dialects/loop-attributes.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName, enclosing } from "../../ir/symbols.js";
 import { definePass, type PassContext } from "../pass.js";
@@ -100,8 +100,9 @@ export const unroll = definePass("unroll", "Runs several iterations in each trip
 });
 
 function isShortScalarLoop(loop: Operation): boolean {
-  if (loop.name !== "scf.for" || loopVersion(loop) || hasTransformHints(loop) || iterationsPerTrip(loop) > 1)
-    return false;
+  const hasOwnWish = loopHints(loop).some(({ name }) => /^(unroll|pipeline|disable_nonforced)/.test(name));
+  const runsInFull = (loopVersion(loop) ?? "fallback") === "fallback";
+  if (loop.name !== "scf.for" || !runsInFull || hasOwnWish || iterationsPerTrip(loop) > 1) return false;
   const ops = loop.nested();
   const isScalar = (op: Operation): boolean =>
     !op.has("loop") && op.results.every(({ type }) => type.kind !== "vector");
