@@ -44,6 +44,9 @@ export function isPowerOfTwo(value: bigint): boolean {
   return value > 0n && (value & (value - 1n)) === 0n;
 }
 
+/** The ops that lead from an index to an address. */
+export const addressingOps = ["llvm.getelementptr", "arith.extsi", "arith.extui"];
+
 export const integerCasts = ["arith.extsi", "arith.extui", "arith.trunci", "arith.index_cast", "arith.index_castui"];
 
 interface Resize {

@@ -4,19 +4,16 @@
  *   for i { if (a[i] > a[at]) at = i }   =>   best = a[at]; for i { if (a[i] > best) { at = i; best = a[i] } }
  */
 import { memoryAccess } from "../../analysis/alias.js";
-import { definedBy } from "../../analysis/patterns.js";
+import { addressingOps, definedBy } from "../../analysis/patterns.js";
 import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { Mapping } from "../../ir/clone.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { structuralKey } from "../../ir/types.js";
-
 import { definePass } from "../pass.js";
-import { addCarried, loopsWithin } from "./counted-loops.js";
+import { addCarried, isInnermostFor, loopsWithin } from "./counted-loops.js";
 import { tidy } from "./tidy.js";
-
-const ADDRESSING = ["llvm.getelementptr", "arith.extsi", "arith.extui"];
 
 /** The ops from the index to the load, if the load's address depends on nothing else that changes. */
 function pathTo(load: Operation, index: Value, loop: Operation): Operation[] | undefined {
@@ -25,7 +22,7 @@ function pathTo(load: Operation, index: Value, loop: Operation): Operation[] | u
     const [varying, ...others] = path[0].operands.filter((operand) => loop.defines(operand));
     if (!varying || others.length > 0) return undefined;
     if (varying === index) return path;
-    const step = definedBy(varying, ...ADDRESSING);
+    const step = definedBy(varying, ...addressingOps);
     if (!step) return undefined;
     path.unshift(step);
   }
@@ -70,7 +67,7 @@ export const carryLoads = definePass(
   (fn, context) => {
     const onlyReads = (loop: Operation): boolean => effectsOf(loop).every(({ kind }) => kind === "read");
     const changed = loopsWithin(fn).filter((loop) => {
-      if (loop.name !== "scf.for" || loopsWithin(loop).length > 0 || !onlyReads(loop)) return false;
+      if (!isInnermostFor(loop) || !onlyReads(loop)) return false;
       return forParts(loop).iterArgs.filter((argument) => carryLoadAt(argument, loop)).length > 0;
     });
     for (const loop of changed)

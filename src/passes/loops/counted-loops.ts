@@ -12,11 +12,16 @@ import { Mapping } from "../../ir/clone.js";
 import { required } from "../../ir/diagnostics.js";
 import { limits } from "../../ir/limits.js";
 import type { Operation, Value } from "../../ir/operation.js";
+import { enclosing } from "../../ir/symbols.js";
 import { i64 } from "../../ir/types.js";
 import { emitRuns, expandAddress, expandTripCount } from "../../vplan/lower/expand.js";
 import { emitRemainder } from "../../vplan/lower/index.js";
 
 export const loopsWithin = (op: Operation): Operation[] => op.nested().filter((inner) => inner.has("loop"));
+
+export const parentLoop = (op: Operation): Operation | undefined => enclosing(op, (outer) => outer.has("loop"));
+
+export const isInnermostFor = (loop: Operation): boolean => loop.name === "scf.for" && loopsWithin(loop).length === 0;
 
 /** Inner loops come before the loops around them. */
 export const innermostFirst = (fn: Operation): Operation[] => loopsWithin(fn).reverse();

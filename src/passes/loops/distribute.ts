@@ -11,13 +11,11 @@ import { CoreBuilder } from "../../dialects/core-builder.js";
 import { findHint, loopVersion, setLoopVersion } from "../../dialects/loop-attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
-
 import { analyzeLegality, type Legality } from "../../vplan/legality/index.js";
 import { emitChecks } from "../../vplan/lower/checks.js";
 import { expandTripCount } from "../../vplan/lower/expand.js";
-
 import { definePass, type PassContext, type PassOptions } from "../pass.js";
-import { innermostFirst, loopsWithin } from "./counted-loops.js";
+import { innermostFirst, isInnermostFor } from "./counted-loops.js";
 import { bestCost } from "./estimates.js";
 import { booleanHint, hasTransformHints, passOnHints, recordFate, refuseHints } from "./hints.js";
 import { type Part, partition, stallingPairs } from "./partitions.js";
@@ -105,7 +103,7 @@ function distributeLoop(loop: Operation, context: PassContext): boolean {
   const isAskedFor = booleanHint(loop, ENABLE) === true;
   const mayTry = options.vf === undefined && !loopVersion(loop) && !hasTransformHints(loop);
   if (!isAskedFor && !mayTry) return false;
-  if (loop.name !== "scf.for" || loopsWithin(loop).length > 0) {
+  if (!isInnermostFor(loop)) {
     return isAskedFor && refuse(loop, "only an innermost loop with a trip count can be split", context);
   }
 

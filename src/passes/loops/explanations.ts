@@ -4,8 +4,7 @@ import { staysInRegisters } from "../../vplan/cost/memory.js";
 import { isPolynomial } from "../../vplan/cost/operations.js";
 import { nameOf } from "../../vplan/legality/body.js";
 import { type Carried, reordersFloats } from "../../vplan/legality/carried.js";
-import type { Chain } from "../../vplan/legality/chains.js";
-import { candidatesOf } from "../../vplan/legality/selections.js";
+import { candidatesOf, type Selection } from "../../vplan/legality/selections.js";
 import type { LoopPlan } from "../../vplan/loop-plan.js";
 import { assumptionsOf } from "../../vplan/lower/checks.js";
 import type { Recipe } from "../../vplan/plan.js";
@@ -13,18 +12,20 @@ import type { Decision } from "../../vplan/planner.js";
 
 type Technique = readonly [code: string, isUsed: (plan: LoopPlan, decision: Decision) => boolean, message: string];
 
+function describeSelection({ key, payloads }: Selection): string {
+  const names = payloads.map((chain) => nameOf(chain.argument)).join(" and ");
+  if (!key) {
+    const isAnyOf = payloads.flatMap(candidatesOf).every((value) => value.op?.has("constant"));
+    return isAnyOf ? `${names} is an any-of, which keeps its last assignment` : `${names} keeps its last assignment`;
+  }
+  const extremum = `${nameOf(key.chain.argument)} is a ${key.better.endsWith("lt") ? "minimum" : "maximum"}`;
+  if (payloads.length === 0) return extremum;
+  return `${extremum}, and ${names} ${payloads.length > 1 ? "follow" : "follows"} it`;
+}
+
 function describeCarried(carried: Carried): string | undefined {
   if (carried.kind === "induction") return undefined;
-  if (carried.kind === "selection") {
-    const { key, payloads } = carried.selection;
-    const names = payloads.map((chain) => nameOf(chain.argument)).join(" and ");
-    const isFlag = (chain: Chain): boolean => candidatesOf(chain).every((value) => value.op?.has("constant"));
-    if (!key)
-      return payloads.every(isFlag)
-        ? `${names} is an any-of, which keeps its last assignment`
-        : `${names} keeps its last assignment`;
-    return `${nameOf(key.chain.argument)} is a ${key.better.endsWith("lt") ? "minimum" : "maximum"}${names && `, and ${names} ${payloads.length > 1 ? "follow" : "follows"} it`}`;
-  }
+  if (carried.kind === "selection") return describeSelection(carried.selection);
   const meanings = {
     "float-induction": "a float induction",
     recurrence: carried.chain.argument.isUsed ? "a fixed-order recurrence" : undefined,

@@ -11,13 +11,11 @@ import { constantStride, type LoopAccess, loopAccess } from "../../analysis/acce
 import { findDependences } from "../../analysis/dependences.js";
 import { isSameObject } from "../../analysis/objects.js";
 import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
-
 import { loopVersion } from "../../dialects/loop-attributes.js";
 import { ownEffects } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
-
 import { definePass } from "../pass.js";
-import { carryLoad, loopsWithin } from "./counted-loops.js";
+import { carryLoad, isInnermostFor, loopsWithin } from "./counted-loops.js";
 import { forwardLanesIn } from "./forward-lanes.js";
 
 const MAX_ACCESSES = 64;
@@ -57,8 +55,7 @@ export const forwardStores = definePass(
   "forward-stores",
   "Keeps in a register what a loop stores and soon loads again.",
   (fn) => {
-    for (const loop of loopsWithin(fn)) {
-      if (loop.name !== "scf.for" || loopsWithin(loop).length > 0) continue;
+    for (const loop of loopsWithin(fn).filter(isInnermostFor)) {
       const version = loopVersion(loop) ?? "fallback";
       if (version === "fallback") forwardIn(loop);
       if (version === "vector") forwardLanesIn(loop);

@@ -7,7 +7,7 @@
  */
 import { memoryAccess } from "../../analysis/alias.js";
 import { areDistinctObjects } from "../../analysis/objects.js";
-import { definedBy, swappedPredicates } from "../../analysis/patterns.js";
+import { addressingOps, definedBy, swappedPredicates } from "../../analysis/patterns.js";
 import {
   constantInteger,
   forParts,
@@ -109,8 +109,7 @@ function storeAt(value: Value, loop: Operation): Operation | undefined {
 }
 
 function addressStep(op: Operation, from: Value, loop: Operation): boolean {
-  const isAddressing = ["llvm.getelementptr", "arith.extsi", "arith.extui"].includes(op.name);
-  return isAddressing && op.operands.every((operand) => operand === from || !loop.defines(operand));
+  return addressingOps.includes(op.name) && op.operands.every((operand) => operand === from || !loop.defines(operand));
 }
 
 /** Where a cursor stands still, the next iteration overwrites what was stored at it. Nothing may read that in between. */

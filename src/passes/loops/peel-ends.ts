@@ -11,7 +11,7 @@ import { i64 } from "../../ir/types.js";
 import { expandTripCount } from "../../vplan/lower/expand.js";
 import { definePass, type PassContext } from "../pass.js";
 import { foldWithin } from "../scalar/canonicalize.js";
-import { loopsWithin } from "./counted-loops.js";
+import { counterAt, isInnermostFor, loopsWithin } from "./counted-loops.js";
 import { bestCost } from "./estimates.js";
 import { hasTransformHints } from "./hints.js";
 import { type EndEffect, findEndEffects } from "./loop-ends.js";
@@ -46,9 +46,7 @@ function peel(loop: Operation, head: number, tail: number): void {
     builder.apply("arith.minui", [available, builder.constant(count, i64)]);
   const first = atMost(head, trips);
   const end = builder.sub(trips, atMost(tail, builder.sub(trips, first)));
-  const [from, to] = [first, end].map((iteration) =>
-    builder.add(lower, builder.resize(iteration, lower.type, "signed")),
-  );
+  const [from, to] = [first, end].map((iteration) => counterAt(builder, loop, iteration, 0));
 
   let carried = inits;
   const run = (part: Operation, start: Value, stop: Value): Operation => {
@@ -63,8 +61,8 @@ function peel(loop: Operation, head: number, tail: number): void {
 }
 
 function peelLoop(loop: Operation, context: PassContext): boolean {
-  const isEligible = loop.name === "scf.for" && !loopVersion(loop) && !hasTransformHints(loop);
-  if (!isEligible || loopsWithin(loop).length > 0 || loop.nested().length > MAX_OPS) return false;
+  const isEligible = isInnermostFor(loop) && !loopVersion(loop) && !hasTransformHints(loop);
+  if (!isEligible || loop.nested().length > MAX_OPS) return false;
   const effects = findEndEffects(loop);
   const [head, tail] = [most(effects, "head"), most(effects, "tail")];
   if (head + tail === 0 || !paysOff(loop, context)) return false;

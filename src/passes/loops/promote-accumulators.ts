@@ -10,14 +10,13 @@ import type { LoopAccess } from "../../analysis/accesses.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { loopVersion, SIMD, setLoopVersion } from "../../dialects/loop-attributes.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { enclosing } from "../../ir/symbols.js";
 import { argumentsOf, type Carried, reordersFloats } from "../../vplan/legality/carried.js";
 import { analyzeLegality, type Legality } from "../../vplan/legality/index.js";
 import { allowsReassociation } from "../../vplan/legality/reductions.js";
 import { countAliasChecks, emitChecks } from "../../vplan/lower/checks.js";
 import { emitRuns, expandTripCount } from "../../vplan/lower/expand.js";
 import { definePass, type PassContext } from "../pass.js";
-import { loopsWithin } from "./counted-loops.js";
+import { isInnermostFor, loopsWithin, parentLoop } from "./counted-loops.js";
 import { type Cell, emitPromoted, findCells } from "./memory-cells.js";
 import { tidy } from "./tidy.js";
 import { requestOf } from "./vectorize-hints.js";
@@ -36,8 +35,7 @@ function cellsToPromote(legality: Legality): Cell[] {
 /** `promoted` describes the new loop, and `original` is the old one. */
 function isAcceptable(promoted: Legality, original: Operation): boolean {
   // An ordered sum gains little from it, and the check would keep the loop around it from being vectorized.
-  const isOrderedInNest =
-    promoted.carried.some(({ kind }) => kind === "ordered") && enclosing(original, (op) => op.has("loop"));
+  const isOrderedInNest = promoted.carried.some(({ kind }) => kind === "ordered") && parentLoop(original);
   // A simd mark lets the loop's own variables be reordered, not what a callee keeps in memory.
   const reordersCell = (carried: Carried): boolean =>
     reordersFloats(carried) &&
@@ -89,10 +87,9 @@ export const promoteAccumulators = definePass(
   "promote-accumulators",
   "Keeps a sum that lives in memory in a register, behind a runtime check.",
   (fn, context) => {
-    const isInnermost = (loop: Operation): boolean =>
-      loop.name === "scf.for" && !loopVersion(loop) && loopsWithin(loop).length === 0;
     const promoted = loopsWithin(fn).filter(
-      (loop) => isInnermost(loop) && storesToInvariantAddress(loop) && promoteIn(loop, context),
+      (loop) =>
+        isInnermostFor(loop) && !loopVersion(loop) && storesToInvariantAddress(loop) && promoteIn(loop, context),
     );
     if (promoted.length > 0) tidy(fn, context);
   },

@@ -10,9 +10,8 @@ import { constantTripCount } from "../../analysis/inductions.js";
 import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
-import { enclosing } from "../../ir/symbols.js";
 import { definePass } from "../pass.js";
-import { loopsWithin } from "./counted-loops.js";
+import { loopsWithin, parentLoop } from "./counted-loops.js";
 import { hasTransformHints } from "./hints.js";
 import { tidy } from "./tidy.js";
 import { jam, jamFault, sweepsOneRow } from "./unroll-and-jam.js";
@@ -78,7 +77,7 @@ export const tileRegisters = definePass(
   "Computes several rows of a matrix product at once.",
   (fn, context) => {
     const { remarks, options } = context;
-    const parentOf = (loop: Operation): Operation[] => [enclosing(loop, (op) => op.has("loop")) ?? []].flat();
+    const parentOf = (loop: Operation): Operation[] => [parentLoop(loop) ?? []].flat();
     const parents = options.vf === 1 ? [] : loopsWithin(fn).flatMap(parentOf);
     const tiles = [...new Set([...parents, ...parents.flatMap(parentOf)])].filter(isWorthTiling);
     const jammed = tiles.map((outer) => {

@@ -22,11 +22,16 @@ import {
 } from "../../dialects/loop-attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
-
-import { enclosing } from "../../ir/symbols.js";
 import { definePass, type PassContext } from "../pass.js";
 import type { Remarks } from "../remarks.js";
-import { copyingFault, counterAt, innermostFirst, loopsWithin, takeSeveralAtOnce } from "./counted-loops.js";
+import {
+  copyingFault,
+  counterAt,
+  innermostFirst,
+  loopsWithin,
+  parentLoop,
+  takeSeveralAtOnce,
+} from "./counted-loops.js";
 import { booleanHint, numberHint, passOnHints, recordFate, refuseHints } from "./hints.js";
 import { tidy } from "./tidy.js";
 
@@ -72,8 +77,7 @@ function carriesThroughInnerLoop(outer: Operation, stretchOf: (op: Operation) =>
 /** Whether the access runs once in each iteration of `outer` along the same elements, with no other loop around it. */
 export function sweepsOneRow(access: LoopAccess, outer: Operation): boolean {
   const [along] = access.linear?.inner ?? [];
-  const isInOneLoop =
-    along && access.op.parentOp === along.loop && enclosing(along.loop, (op) => op.has("loop")) === outer;
+  const isInOneLoop = along && access.op.parentOp === along.loop && parentLoop(along.loop) === outer;
   return isInOneLoop && constantStride(access) === 0 && Math.abs(Number(along.stride.constant)) >= access.size;
 }
 

@@ -9,9 +9,16 @@ import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { iterationsPerTrip, loopHints, loopVersion } from "../../dialects/loop-attributes.js";
 import type { Operation } from "../../ir/operation.js";
-import { calleeName, enclosing } from "../../ir/symbols.js";
+import { calleeName } from "../../ir/symbols.js";
 import { definePass, type PassContext } from "../pass.js";
-import { cloneIterations, copyingFault, innermostFirst, loopsWithin, takeSeveralAtOnce } from "./counted-loops.js";
+import {
+  cloneIterations,
+  copyingFault,
+  innermostFirst,
+  loopsWithin,
+  parentLoop,
+  takeSeveralAtOnce,
+} from "./counted-loops.js";
 import { booleanHint, hasTransformHints, numberHint, passOnHints, recordFate, refuseHints } from "./hints.js";
 import { tidy } from "./tidy.js";
 import { recordVerdict } from "./verdicts.js";
@@ -25,7 +32,7 @@ const FOR_WASM = { ops: 24, count: 4 };
 const isUnrollHint = (name: string): boolean => name.startsWith("unroll.");
 
 function isShortInnerLoop(loop: Operation, trips: number, { options }: PassContext): boolean {
-  const outer = enclosing(loop, (op) => op.has("loop"));
+  const outer = parentLoop(loop);
   const hasHints = [loop, outer].some((op) => op && hasTransformHints(op));
   if (!outer || hasHints || options.vf !== undefined || loopsWithin(loop).length > 0) return false;
   return trips <= UNHINTED.trips && trips * loop.nested().length <= UNHINTED.ops;

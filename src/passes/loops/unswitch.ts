@@ -9,9 +9,8 @@ import { CoreBuilder } from "../../dialects/core-builder.js";
 import { loopVersion, setLoopHints, setLoopVersion } from "../../dialects/loop-attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { enclosing } from "../../ir/symbols.js";
 import { definePass } from "../pass.js";
-import { innermostFirst, loopsWithin } from "./counted-loops.js";
+import { innermostFirst, loopsWithin, parentLoop } from "./counted-loops.js";
 import { tidy } from "./tidy.js";
 
 /** Each level of a nest copies what is within it. */
@@ -33,7 +32,7 @@ function guardOfInnerLoops(outer: Operation): Operation | undefined {
 /** The condition may be poison if the loop does not run. It is frozen once, in front of every loop that it can leave. */
 function frozenCondition(condition: Value, loop: Operation): Value {
   if (condition.op?.name === "llvm.freeze") return condition;
-  const around = enclosing(loop, (op) => op.has("loop"));
+  const around = parentLoop(loop);
   return around && !around.defines(condition)
     ? frozenCondition(condition, around)
     : CoreBuilder.before(loop).apply("llvm.freeze", [condition]);

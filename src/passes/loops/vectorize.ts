@@ -6,11 +6,9 @@
 import type { Blocker } from "../../analysis/blocker.js";
 import { loopHints, loopVersion, setLoopHints } from "../../dialects/loop-attributes.js";
 import type { Operation } from "../../ir/operation.js";
-import { enclosing } from "../../ir/symbols.js";
 import { scalarLoopCost } from "../../vplan/cost/index.js";
 import { nameOf } from "../../vplan/legality/body.js";
 import { REORDER_REMEDY } from "../../vplan/legality/carried.js";
-
 import { analyzeLegality, type Legality, type LegalityOptions } from "../../vplan/legality/index.js";
 import { countAliasChecks } from "../../vplan/lower/checks.js";
 import { replaceLoop, skipAhead } from "../../vplan/lower/index.js";
@@ -18,7 +16,7 @@ import type { MemorySize } from "../../vplan/lower/readable.js";
 import { availableTrips, choosePlan, type Decision } from "../../vplan/planner.js";
 import { definePass, type PassContext } from "../pass.js";
 import { withSplitAccesses } from "./chosen-pointers.js";
-import { loopsWithin } from "./counted-loops.js";
+import { loopsWithin, parentLoop } from "./counted-loops.js";
 import { isBlockedByChains, paysWithSerialChains } from "./estimates.js";
 import { uncountedLoop } from "./explain-leftovers.js";
 import { emitReadableBytes } from "./readable-bytes.js";
@@ -237,15 +235,14 @@ export const vectorize = definePass(
     const loops = loopsWithin(fn);
     // A loop's height is 0 if it is innermost.
     const heights = new Map(loops.map((loop) => [loop, 0]));
-    const parentOf = (loop: Operation): Operation | undefined => enclosing(loop, (op) => op.has("loop"));
     for (const loop of loops.toReversed()) {
-      const parent = parentOf(loop);
+      const parent = parentLoop(loop);
       if (parent) heights.set(parent, Math.max(heights.get(parent) ?? 0, (heights.get(loop) ?? 0) + 1));
     }
 
     const isNest = (loop: Operation | undefined): boolean =>
       loop !== undefined && isCandidate(loop) && heights.get(loop) === 1;
-    const alone = loops.filter((loop) => isCandidate(loop) && !isNest(parentOf(loop)));
+    const alone = loops.filter((loop) => isCandidate(loop) && !isNest(parentLoop(loop)));
     const searches = loops.filter((loop) => loop.name === "scf.while" && heights.get(loop) === 0 && !loopVersion(loop));
     for (const loop of alone) {
       if (isNest(loop)) vectorizeNest(loop, context);

@@ -11,7 +11,7 @@ import { required } from "../../../ir/diagnostics.js";
 import type { Operation } from "../../../ir/operation.js";
 import { i64 } from "../../../ir/types.js";
 import { expandAddress, expandInteger } from "../../../vplan/lower/expand.js";
-import { loopsWithin } from "../../loops/counted-loops.js";
+import { isInnermostFor, loopsWithin } from "../../loops/counted-loops.js";
 import { definePass } from "../../pass.js";
 
 /** V8 has about a dozen integer registers for everything. */
@@ -52,6 +52,6 @@ function reduceIn(loop: Operation): void {
 export const reduceStrength = definePass("reduce-strength", "Moves a pointer for each array of a loop.", (fn) => {
   const isHot = (loop: Operation): boolean => loopVersion(loop) !== "remainder" && loopVersion(loop) !== "epilogue";
   for (const loop of loopsWithin(fn)) {
-    if (loop.name === "scf.for" && isHot(loop) && loopsWithin(loop).length === 0) reduceIn(loop);
+    if (isHot(loop) && isInnermostFor(loop)) reduceIn(loop);
   }
 });
