@@ -6,6 +6,7 @@ import type { Source } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 import { parseLlvm } from "../llvm/index.js";
 import { requireClang, runClang } from "./clang.js";
+import { TRANSLATION_FLAGS } from "./flags.js";
 import { CSource } from "./locations.js";
 import { addDroppedHints, pragmaWarnings } from "./pragmas.js";
 
@@ -15,12 +16,6 @@ export interface CompiledC {
   readonly module: Operation;
   readonly warnings: readonly Diagnostic[];
 }
-
-/** `-O2` makes clang emit type tags and honour pragmas; the next two words keep it from optimizing. */
-const TRANSLATION_FLAGS = `-O2 -Xclang -disable-llvm-passes -gline-tables-only -fno-discard-value-names
-  -ffp-contract=off -fno-math-errno -fopenmp-simd -fno-stack-protector -U_FORTIFY_SOURCE -D__NO_INLINE__ -D__NO_CTYPE
-  -Wunknown-pragmas -fno-caret-diagnostics -fno-color-diagnostics
-  -S -emit-llvm -o - -x c -`.split(/\s+/);
 
 /** `source.name` need not be a file. `#include "x.h"` looks in its folder, then in the working directory. */
 export async function compileC(source: Source): Promise<CompiledC> {
