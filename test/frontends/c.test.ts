@@ -38,9 +38,9 @@ async function inFolder(files, action) {
 }
 
 test("the newest clang on PATH is found, unless one is chosen", () =>
-  inFolder({ "clang-9": "", "clang-18": "", "clang-format": "" }, async (PATH) => {
+  inFolder({ "clang-16": "", "clang-18": "", "clang-format": "" }, async (PATH) => {
     await withEnvironment({ PATH }, () => assert.is(findClang(), join(PATH, "clang-18")));
-    await withEnvironment({ PATH, LANEBOOK_CLANG: "clang-9" }, () => assert.is(findClang(), join(PATH, "clang-9")));
+    await withEnvironment({ PATH, LANEBOOK_CLANG: "clang-16" }, () => assert.is(findClang(), join(PATH, "clang-16")));
   }));
 
 test("without clang, the error says what to do", async () => {

@@ -31,8 +31,8 @@ const clangVectors = ["-O3", "-Rpass=loop-vectorize", "-Rpass-missed=loop-vector
 /** Gives what clang wrote to standard error. */
 async function run(folder: string, flags: readonly string[], input: string, location: Location): Promise<string> {
   const common = ["-fPIC", "-fno-crash-diagnostics", "-fno-caret-diagnostics", "-Wno-override-module"];
-  const command = [`TMPDIR=${folder}`, requireClang(PURPOSE, location), ...common, ...flags];
-  const { succeeded, stderr } = await runClang("/usr/bin/env", command, input);
+  const clang = requireClang(PURPOSE, location);
+  const { succeeded, stderr } = await runClang(clang, [...common, ...flags], input, { location, folder });
   const quoted = stderr.trim().split("\n").slice(0, QUOTED_LINES).join("\n");
   return succeeded ? stderr : fail(location, `clang could not compile this for this machine:\n${quoted}`);
 }

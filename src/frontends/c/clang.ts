@@ -1,71 +1,80 @@
-/** Finds and runs the user's clang. */
-import { spawn } from "node:child_process";
-import { accessSync, constants, readdirSync, statSync } from "node:fs";
-import { delimiter, join } from "node:path";
+/** Chooses among the user's clangs. */
+import { readdirSync, realpathSync } from "node:fs";
+import { delimiter } from "node:path";
+import which from "which";
 import { fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
+import { versionText } from "./clang-process.js";
 
-const CLANG_NAME = /^clang(?:-?(\d+)(?:\.\d+)*)?(?:\.exe)?$/;
+export { runClang } from "./clang-process.js";
 
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
+/** The first whose IR has opaque pointers, which is the only kind that we read and print. */
+const OLDEST_LLVM = 15;
+const INSTALL = `Install clang ${OLDEST_LLVM} or later (apt install clang-${OLDEST_LLVM} or a higher number, or brew install llvm)`;
+const CLANG_NAME = /^clang(-?\d+(\.\d+)*)?(\.exe)?$/;
+/** Where LLVM and Debian install the program itself. Reading the version there saves starting clang. */
+const NUMBERED_PATH = /\/(?:clang-(\d+)|llvm-(\d+)\/bin\/clang)$/;
+/** Apple counts its releases its own way. Each is given the newest LLVM whose IR it reads in full. */
+const llvmOfApple: Record<number, number | undefined> = { 16: 17, 17: 19 };
+
+const versions = new Map<string, number>();
+
+function askVersion(clang: string): number {
+  const [, apple, major = 0] = /(Apple )?clang version (\d+)/.exec(versionText(clang)) ?? [];
+  return (apple && llvmOfApple[Number(major)]) || Number(major);
 }
 
-function filesIn(folder: string): string[] {
+/** The major version of the LLVM in a clang, or 0 if the program does not answer as a clang. */
+export function llvmVersionOf(clang: string): number {
+  const numbered = NUMBERED_PATH.exec(realpathSync(clang));
+  if (numbered) return Number(numbered[1] ?? numbered[2]);
+  const version = versions.get(clang) || askVersion(clang);
+  versions.set(clang, version);
+  return version;
+}
+
+function clangsIn(folder: string): string[] {
   try {
-    return readdirSync(folder);
+    return readdirSync(folder).filter((file) => CLANG_NAME.test(file));
   } catch {
     return [];
   }
 }
 
-/** `LANEBOOK_CLANG`, a path or a name on PATH; else `clang` on PATH; else the highest version, such as `clang-22`. */
+interface Candidate {
+  readonly path: string;
+  readonly version: number;
+}
+
+/** `LANEBOOK_CLANG`, a path or a name on PATH; else the newest on PATH. It may be too old. */
+function bestCandidate(): Candidate | undefined {
+  const { LANEBOOK_CLANG: chosen, PATH = "" } = process.env;
+  const names = chosen ? [chosen] : PATH.split(delimiter).flatMap(clangsIn);
+  const paths = [...new Set(names)].flatMap((name) => which.sync(name, { all: !chosen, nothrow: true }) ?? []);
+  const candidates = paths.map((path) => ({ path, version: llvmVersionOf(path) }));
+  return candidates.sort((a, b) => b.version - a.version).at(0);
+}
+
+/** The path of the clang to use, if there is one that is recent enough. */
 export function findClang(): string | undefined {
-  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  const best = bestCandidate();
+  return best && best.version >= OLDEST_LLVM ? best.path : undefined;
+}
+
+function whyUnusable(best: Candidate | undefined): string {
   const chosen = process.env.LANEBOOK_CLANG;
-  if (chosen) return (/[/\\]/.test(chosen) ? [chosen] : folders.map((folder) => join(folder, chosen))).find(isProgram);
-  const candidates = folders.flatMap((folder) =>
-    filesIn(folder).flatMap((file) => {
-      const match = CLANG_NAME.exec(file);
-      return match ? { path: join(folder, file), version: Number(match[1] ?? Number.MAX_SAFE_INTEGER) } : [];
-    }),
-  );
-  return candidates.sort((a, b) => b.version - a.version).find(({ path }) => isProgram(path))?.path;
+  const fault = best?.version ? `is clang ${best.version}` : "does not answer --version as clang does";
+  if (!chosen) {
+    const problem = best ? `the newest on PATH, ${best.path}, ${fault}` : "none is on PATH";
+    return `${problem}. ${INSTALL}, or set LANEBOOK_CLANG to its path.`;
+  }
+  const advice = best?.version ? `${INSTALL}, and name that one` : "Correct it";
+  return `LANEBOOK_CLANG is "${chosen}", which ${best ? fault : "is not a program"}. ${advice}, or unset it to use the newest on PATH.`;
 }
 
 /** The path of clang, or an error that says what to install. `purpose` is what needs it, such as "Compiling C". */
 export function requireClang(purpose: string, location: Location): string {
-  const chosen = process.env.LANEBOOK_CLANG;
-  const advice = chosen
-    ? `LANEBOOK_CLANG is "${chosen}", which is not a program. Correct it, or unset it to use the clang on PATH.`
-    : "none is on PATH. Install clang 15 or later (apt install clang, or brew install llvm), or set LANEBOOK_CLANG to its path.";
-  return findClang() ?? fail(location, `${purpose} needs clang, but ${advice}`);
-}
-
-export interface ClangRun {
-  readonly succeeded: boolean;
-  readonly stdout: Buffer;
-  readonly stderr: string;
-}
-
-export function runClang(clang: string, args: readonly string[], input: string): Promise<ClangRun> {
-  return new Promise((resolve, reject) => {
-    const child = spawn(clang, args);
-    const stdout: Buffer[] = [];
-    const stderr: Buffer[] = [];
-    child.stdout.on("data", (chunk) => stdout.push(chunk));
-    child.stderr.on("data", (chunk) => stderr.push(chunk));
-    child.on("error", reject);
-    child.on("close", (code) => {
-      resolve({ succeeded: code === 0, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() });
-    });
-    // A clang that rejects its arguments exits without reading, and its own message says why.
-    child.stdin.on("error", () => {});
-    child.stdin.end(input);
-  });
+  const best = bestCandidate();
+  if (best && best.version >= OLDEST_LLVM) return best.path;
+  return fail(location, `${purpose} needs clang ${OLDEST_LLVM} or later, but ${whyUnusable(best)}`);
 }
