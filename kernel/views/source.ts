@@ -1,10 +1,9 @@
 /** The lines of the user's text that an output points at. A payload carries them, so it needs no kernel. */
 import { shorten } from "../../renderers/metrics.js";
 import type { Language, Position, SourceLine } from "../../renderers/payloads/text.js";
-import type { Location, Source } from "../../src/ir/location.js";
+import { type Location, type Source, sourceLine } from "../../src/ir/location.js";
 
 const MOST_COLUMNS = 240;
-const splitSources = new WeakMap<Source, string[]>();
 
 export function positionOf({ source, line, column }: Location): Position {
   return { source: source.name, line, column };
@@ -12,10 +11,8 @@ export function positionOf({ source, line, column }: Location): Position {
 
 /** A tab becomes one space, so columns keep their meaning. */
 export function lineOf(source: Source, line: number): string | undefined {
-  const lines = splitSources.get(source) ?? source.text.split(/\r?\n/);
-  splitSources.set(source, lines);
-  const text = lines[line - 1];
-  return source.text === "" ? undefined : text && shorten(text.replaceAll("\t", " ").trimEnd(), MOST_COLUMNS);
+  const text = sourceLine({ source, line });
+  return text && shorten(text.replaceAll("\t", " ").trimEnd(), MOST_COLUMNS);
 }
 
 /** Enough for highlighting, where MLIR and LLVM IR are one. */

@@ -9,6 +9,10 @@ export interface Location {
   readonly source: Source;
   readonly line: number;
   readonly column: number;
+  /** Present when the source is no IR, so that its author has never seen the names of ops and values. */
+  readonly language?: "c";
+  /** In such a source: what is loaded, stored or called here, such as `v->el[i]`. */
+  readonly expression?: string;
 }
 
 export const unknownLocation: Location = { source: { name: "<unknown>", text: "" }, line: 0, column: 0 };
@@ -17,6 +21,10 @@ export function formatLocation({ source, line, column }: Location): string {
   return line === 0 ? source.name : `${source.name}:${line}:${column}`;
 }
 
-export function sourceLine({ source, line }: Location): string | undefined {
-  return line === 0 || source.text === "" ? undefined : source.text.split(/\r?\n/, line)[line - 1];
+const splitSources = new WeakMap<Source, readonly string[]>();
+
+export function sourceLine({ source, line }: Pick<Location, "source" | "line">): string | undefined {
+  const lines = splitSources.get(source) ?? source.text.split(/\r?\n/);
+  splitSources.set(source, lines);
+  return source.text === "" ? undefined : lines[line - 1];
 }

@@ -6,6 +6,7 @@ import type { Source } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 import { parseLlvm } from "../llvm/index.js";
 import { requireClang, runClang } from "./clang.js";
+import { addExpressions } from "./expressions.js";
 import { TRANSLATION_FLAGS } from "./flags.js";
 import { CSource } from "./locations.js";
 import { addDroppedHints, pragmaWarnings } from "./pragmas.js";
@@ -33,5 +34,6 @@ export async function compileC(source: Source): Promise<CompiledC> {
   const translated = { name: `${source.name} (as LLVM IR)`, text: run.stdout.toString() };
   const module = parseLlvm(translated, { locate: (position) => places.locate(position) });
   addDroppedHints(module, source);
+  addExpressions(module);
   return { module, warnings: pragmaWarnings(source, diagnostics) };
 }

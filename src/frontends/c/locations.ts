@@ -1,27 +1,36 @@
 /** Maps the places that clang names back to the user's text. */
+import { existsSync, readFileSync, statSync } from "node:fs";
 import type { Diagnostic } from "../../ir/diagnostics.js";
-import type { Location, Source } from "../../ir/location.js";
+import { type Location, type Source, sourceLine } from "../../ir/location.js";
 
 const DIAGNOSTIC = /^(.+?):(\d+):(\d+): (?:fatal )?(error|warning|note): (.*)$/;
 const OWN_FILE = /(^|[/\\])(<stdin>|-|)$/;
 
+/** A `#line` may name something that is no file. */
+function readHeader(name: string): Source {
+  const isFile = existsSync(name) && statSync(name).isFile();
+  return { name, text: isFile ? readFileSync(name, "utf8") : "" };
+}
+
 export class CSource {
-  private readonly lines: readonly string[];
   private readonly headers = new Map<string, Source>();
 
-  constructor(private readonly source: Source) {
-    this.lines = source.text.split(/\r?\n/);
+  constructor(private readonly source: Source) {}
+
+  private sourceNamed(file: string): Source {
+    if (OWN_FILE.test(file)) return this.source;
+    const header = this.headers.get(file) ?? readHeader(file);
+    this.headers.set(file, header);
+    return header;
   }
 
   /** Clang counts columns in bytes. */
   locate({ file, line, column }: { file: string; line: number; column: number }): Location {
-    if (!OWN_FILE.test(file)) {
-      const header = this.headers.get(file) ?? { name: file, text: "" };
-      this.headers.set(file, header);
-      return { source: header, line, column };
-    }
-    const before = Buffer.from(this.lines[line - 1] ?? "").subarray(0, Math.max(0, column - 1));
-    return { source: this.source, line, column: before.toString().length + 1 };
+    const source = this.sourceNamed(file);
+    const text = sourceLine({ source, line });
+    if (text === undefined) return { source, line, column, language: "c" };
+    const before = Buffer.from(text).subarray(0, Math.max(0, column - 1));
+    return { source, line, column: before.toString().length + 1, language: "c" };
   }
 
   diagnostics(stderr: string): Diagnostic[] {
