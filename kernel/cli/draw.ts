@@ -17,7 +17,11 @@ interface DrawFlags extends CompilerFlags {
 }
 
 async function firstPlan(input: Input, name: string | undefined, flags: DrawFlags): Promise<Plan> {
-  if (input.kind === "vplan") return parsePlans(input.source)[0];
+  if (input.kind === "vplan") {
+    const plans = parsePlans(input.source);
+    if (plans.length > 1) console.error(`lanebook: drew the first of ${plans.length} plans; %load shows them all`);
+    return plans[0];
+  }
   const module = await readModule(input);
   if (name !== undefined) expose(module, name);
   const loops = optimizeAndWarn(module, flags).loops.filter((loop) => name === undefined || loop.function === name);

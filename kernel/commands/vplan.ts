@@ -1,9 +1,12 @@
+import { fail } from "../../src/ir/diagnostics.js";
 import type { Source } from "../../src/ir/location.js";
 import { parsePlans } from "../../src/vplan/parse.js";
 import type { Workspace } from "../executor/workspace.js";
+import { locate } from "../language/cursor.js";
 import { loopsView, planRecordView, vplanView } from "../views/index.js";
 import type { Invocation } from "./invocation.js";
 import { readOnlySubject } from "./subject.js";
+import { findCommand } from "./table.js";
 
 export async function showPlans(
   dump: Source,
@@ -17,7 +20,13 @@ export async function showPlans(
 export default async function vplan(invocation: Invocation): Promise<void> {
   const { operands, options, workspace } = invocation;
   const broadcastRule = options.choice("broadcast", ["lanebook", "llvm"] as const);
-  if (operands.atEnd && workspace.state.plans) return showPlans(workspace.state.plans, workspace, broadcastRule);
+  if (operands.atEnd && workspace.state.plans) {
+    for (const name of findCommand("vplan")?.options ?? []) {
+      const at = name === "broadcast" ? undefined : options.fragment(name);
+      if (at) fail(locate(at), `--${name} cannot change a pasted plan; name a function, as in %vplan @f`);
+    }
+    return showPlans(workspace.state.plans, workspace, broadcastRule);
+  }
 
   const subject = await readOnlySubject(invocation);
   const { remarks } = subject.optimize(options.tuning(), { snapshots: true });

@@ -28,9 +28,13 @@ const HEADER = /^\s*%%(\S*)/;
 /** `%x = ...`, `%x:2 = ...` and `%x, %y = ...` are IR. */
 const COMMAND = /^\s*%[a-z][\w-]*(?=@|\s*$|\s+[^\s=:,])/i;
 const BINDING = /^\s*(?!source_filename\b)([\p{L}_][\p{L}\p{N}_]*)\s*=(?!=)/u;
-const C_DIRECTIVE = /^\s*#\s*(?:include|define|undef|if|ifdef|ifndef|elif|else|endif|pragma|error|warning|line|\d+)\b/;
+const C_DIRECTIVE =
+  /^\s*#\s*(?:include(?:_next)?|import|embed|define|undef|(?:el)?if(?:n?def)?|else|endif|pragma|error|warning|line|\d+)\b/;
 const MLIR_ALIAS = /^\s*#(?:[\w$.-]+\s*[=<,>]|-\})/;
 const LOOKS_LIKE_C = /^\s*(?:#\s*include\b|(?:static|void|int|float|double|long|unsigned|typedef)\s+[\w*])/;
+/** Bare, or behind a prefix such as `; CHECK:`. */
+const PLAN_HEADER = /^[ \t]*(?:(?:;+|\/\/|#)[ \t]*[\w-]+:[ \t]*)?VPlan '/m;
+const DEFINES_FUNCTION = /^[ \t]*(?:define[ \t]|"?\w+\.func\b)/m;
 
 /** Strings and comments, in which brackets do not count, and brackets. */
 const tokens: Record<InputKind, RegExp> = {
@@ -74,6 +78,8 @@ function withoutComment(line: Fragment): Fragment {
 }
 
 function isComment(text: string, language: InputKind): boolean {
+  // The plans of a test are in its comments.
+  if (language === "vplan" && /^\s*(?:;+|\/\/|#)\s*[A-Z][\w{}-]*:/.test(text)) return false;
   if (/^\s*(?:\/\/|$)/.test(text)) return true;
   if (/^\s*;/.test(text)) return language !== "c";
   return /^\s*#/.test(text) && !C_DIRECTIVE.test(text) && !MLIR_ALIAS.test(text);
@@ -102,18 +108,23 @@ function takeHeader(cell: Source, lines: string[]): InputKind | undefined {
   return language;
 }
 
-function scan(cell: Source): { steps: Step[]; isOpen: boolean } {
+function guessLanguage(text: string): InputKind {
+  return PLAN_HEADER.test(text) && !DEFINES_FUNCTION.test(text) ? "vplan" : detectLanguage(text);
+}
+
+function scan(cell: Source): { steps: Step[]; language: InputKind; isOpen: boolean } {
   checkLimit("sourceSize", cell.text.length, { source: cell, line: 0, column: 0 });
   const lines = cell.text.replace(/^\uFEFF/, "").split(/\r?\n/);
   const named = takeHeader(cell, lines);
-  const language = named ?? detectLanguage(lines.join("\n"));
+  const language = named ?? guessLanguage(lines.join("\n"));
   const nesting = new Nesting(language);
   const steps: Step[] = [];
   let firstCode: Fragment | undefined;
   let lastOutermost: Fragment | undefined;
 
   for (const [index, text] of lines.entries()) {
-    if (!nesting.isOpen) {
+    // A plan may be cut short of its closing brace, and has no line that looks like a command.
+    if (!nesting.isOpen || (language === "vplan" && COMMAND.test(text))) {
       const line = wholeLine(cell, text, index + 1);
       const isSkipped = isComment(text, language);
       const statement = isSkipped ? undefined : parseStatement(line, language);
@@ -134,12 +145,24 @@ function scan(cell: Source): { steps: Step[]; isOpen: boolean } {
     const source = { name: cell.name, text: lines.join("\n") };
     steps.push({ kind: "code", at: firstCode, language, source, unclosed: nesting.isOpen ? lastOutermost : undefined });
   }
-  return { steps: steps.sort((a, b) => a.at.line - b.at.line), isOpen: nesting.isOpen || (!!named && !firstCode) };
+  if (steps.length === 0 && language !== "vplan" && PLAN_HEADER.test(cell.text))
+    fail(
+      { source: cell, line: 1, column: 1 },
+      "this holds only comments; to draw their plan, begin the cell with %%vplan",
+    );
+  return {
+    steps: steps.sort((a, b) => a.at.line - b.at.line),
+    language,
+    isOpen: nesting.isOpen || (!!named && !firstCode),
+  };
 }
 
 /** In the order in which they run. All of the code is one step, at its first line. */
 export function parseCell(cell: Source): Step[] {
-  return scan(cell).steps;
+  const { steps, language } = scan(cell);
+  if (steps.length === 0 && language === "vplan")
+    fail({ source: cell, line: 1, column: 1 }, "there is no plan to draw; paste one below %%vplan");
+  return steps;
 }
 
 /** Whether the code still waits for a closing bracket. */

@@ -5,31 +5,15 @@
 import { fail } from "../ir/diagnostics.js";
 import { checkLimit } from "../ir/limits.js";
 import type { Location, Source } from "../ir/location.js";
+import { planTitle, readingsOf } from "./parse-checks.js";
 import { isGroupMember, type RecipeText, splitRecipe, valueNames, withMember } from "./parse-recipe.js";
 import { Plan, PlanBlock, type PlanNode, PlanRegion, PlanValue, Recipe } from "./plan.js";
 
-const CHECK_PREFIX = /^(?:;+|\/\/|#) ?([A-Za-z][\w-]*): ?/;
-const HEADER = /\bVPlan '(.*)' \{$/;
 const REGION = /^<x(1|VFxUF)> (.*): \{$/;
 const LABEL = /^(ir-bb<.*>|[^\s:]+):$/;
 const LIVE_IN = /^(?:Live-in (.+?)|(\S+)(?= = original trip-count)) = (.+)$/;
 /** What LLVM logs between plans, and what starts the next function of a test. */
 const BEYOND_PLAN = /^(?:L[A-Z]{1,3}: |Cost (?:of|for) |define )/;
-const VARIABLE = /(\b(?:ir|vp)<%?|ir-bb<|%)?\[\[(\w+)(?::(?:\[[^[\]]*\]|[^[\]])*)?\]\]/g;
-/** No recipe is longer, and the patterns above need not cope with one that is. */
-const LONGEST_LINE = 4000;
-
-/** Gives FileCheck's variables their own names, and each wildcard that stands for a value a new one. */
-function nameVariables(line: string, freshName: () => string): string {
-  return line
-    .replace(VARIABLE, (_, opening: string | undefined, name: string) => {
-      if (opening === undefined) return `vp<%${name}>`;
-      return /^(?:ir|vp)<$/.test(opening) ? `${opening}%${name}` : opening + name;
-    })
-    .replace(/\b(ir|vp)<%?\{\{[^{}]*\}\}>/g, (_, kind: string) => `${kind}<%${freshName()}>`)
-    .replace(/\{\{\$?\^?\}\}|\{\{[^{}]*\}\}$/g, "")
-    .replace(/\{\{[^{}]*\}\}/g, "…");
-}
 
 class PlanReader {
   readonly plan: Plan;
@@ -148,33 +132,28 @@ class PlanReader {
   }
 }
 
-/** The lines that a plan can be on: without CHECK prefixes and variables, and with single spaces. */
-function dumpLines(source: Source): string[] {
-  let wildcards = 0;
-  return source.text.split(/\r?\n/).map((raw) => {
-    const line = raw.slice(0, LONGEST_LINE).replace(/\s+/g, " ").trim();
-    const prefix = CHECK_PREFIX.exec(line);
-    if (prefix?.[1].endsWith("-NOT")) return "";
-    return nameVariables(line.slice(prefix?.[0].length), () => `unnamed.${++wildcards}`);
-  });
+function plansIn(lines: readonly string[], suffix: string, at: (line: number) => Location): Plan[] {
+  // An excerpt with no header is one plan.
+  let reader = lines.some((line) => planTitle(line) !== undefined) ? undefined : new PlanReader("VPlan");
+  const readers = reader ? [reader] : [];
+  for (const [index, line] of lines.entries()) {
+    const title = planTitle(line);
+    if (title !== undefined) {
+      reader = new PlanReader(title + suffix);
+      readers.push(reader);
+    } else if (BEYOND_PLAN.test(line) && reader?.plan.nodes.length) reader = undefined;
+    else if (!reader?.read(line, at(index + 1))) reader = undefined;
+  }
+  return readers.map((finished) => finished.finish()).filter((plan) => plan.recipes().length > 0);
 }
 
 export function parsePlans(source: Source): Plan[] {
   const at = (line: number): Location => ({ source, line, column: 1 });
   checkLimit("sourceSize", source.text.length, at(0));
-  const lines = dumpLines(source);
-  // An excerpt with no header is one plan.
-  let reader = lines.some((line) => HEADER.test(line)) ? undefined : new PlanReader("VPlan");
-  const readers = reader ? [reader] : [];
-  for (const [index, line] of lines.entries()) {
-    const header = HEADER.exec(line);
-    if (header) {
-      reader = new PlanReader(header[1]);
-      readers.push(reader);
-    } else if (BEYOND_PLAN.test(line) && reader?.plan.nodes.length) reader = undefined;
-    else if (!reader?.read(line, at(index + 1))) reader = undefined;
-  }
-  const plans = readers.map((finished) => finished.finish()).filter((plan) => plan.recipes().length > 0);
+  const readings = readingsOf(source.text);
+  const plans = readings.flatMap(({ prefixes, lines }) =>
+    plansIn(lines, readings.length > 1 ? ` (${prefixes.join(", ")})` : "", at),
+  );
   if (plans.length === 0) fail(at(1), "found no plan with a recipe; a dump starts with a line like `VPlan '...' {`");
   return plans;
 }
