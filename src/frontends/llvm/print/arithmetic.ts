@@ -15,10 +15,10 @@ import {
 } from "../../../ir/types.js";
 import { inverse, libraryOps } from "../vocabulary.js";
 import { type Emitter, flagsOf, type Operand, type OpPrinter, poison } from "./emitter.js";
+import { isExtreme, spellExtreme } from "./extremes.js";
 import { spaced } from "./spelling.js";
+import { flagsFor } from "./versions.js";
 
-/** They became intrinsics only in LLVM 19 or 20, and the user's clang may be older. */
-const RECENT_INTRINSIC = /^(tan|a?tanh|asin|acos|atan2?|sinh|cosh)$/;
 const librarySuffixes: Record<string, string | undefined> = { f32: "f", f64: "", f80: "l", f128: "f128" };
 
 function table(opcodes: ReadonlyMap<string, string>, print: (opcode: string) => OpPrinter): [string, OpPrinter][] {
@@ -55,16 +55,22 @@ const libraryCall =
   (op, out) =>
     perLane(out, op.operands, (lanes) => callLibrary(out, name, lanes));
 
-function lanewise(out: Emitter, name: string, args: readonly Operand[], flags = ""): string {
-  return out.intrinsic(name, [args[0].type], args, args[0].type, flags);
+/** An intrinsic whose result has the type of its operands, or what stands in for it on an older LLVM. */
+export function lanewise(out: Emitter, name: string, args: readonly Operand[], flags = ""): string {
+  if (out.printer.hasIntrinsic(name)) return out.intrinsic(name, [args[0].type], args, args[0].type, flags);
+  if (isExtreme(name)) return spellExtreme(out, name, args[0], args[1]);
+  return perLane(out, args, (lanes) => callLibrary(out, name, lanes));
 }
 
 const lanewiseIntrinsic =
   (name: string): OpPrinter =>
-  (op, out) => {
-    const isMissing = out.printer.options.forNative && RECENT_INTRINSIC.test(name);
-    return isMissing ? libraryCall(name)(op, out) : lanewise(out, name, op.operands, flagsOf(op));
-  };
+  (op, out) =>
+    lanewise(out, name, op.operands, flagsOf(op));
+
+/** The opcode with those of the op's flags that the reader knows. */
+function flagged(out: Emitter, opcode: string, op: Operation): string {
+  return spaced(opcode, ...flagsFor(out.printer.llvm, opcode, flagsOf(op).split(" ")));
+}
 
 function compute(out: Emitter, opcode: string, a: Operand, b: Operand | number): Operand {
   const type = /^[if]cmp/.test(opcode) ? withLaneType(a.type, i1) : a.type;
@@ -162,17 +168,17 @@ function step(out: Emitter, op: Operation, name: string, args: readonly Operand[
 const comparison =
   (opcode: string, predicate: (op: Operation) => string): OpPrinter =>
   (op, out) =>
-    out.binary(spaced(opcode, flagsOf(op), predicate(op)), op.operands[0], op.operands[1]);
+    out.binary(spaced(flagged(out, opcode, op), predicate(op)), op.operands[0], op.operands[1]);
 
 const conversion =
   (opcode: string): OpPrinter =>
   (op, out) => {
     if ((op.integer("roundingmode") ?? 0) !== 0) out.printer.refuse("a rounding mode");
-    return out.cast(spaced(opcode, flagsOf(op)), op.operands[0], op.result.type);
+    return out.cast(flagged(out, opcode, op), op.operands[0], op.result.type);
   };
 
 export const arithmeticPrinters: [string, OpPrinter][] = [
-  ...table(binaryOps, (opcode) => (op, out) => out.binary(spaced(opcode, flagsOf(op)), op.operands[0], op.operands[1])),
+  ...table(binaryOps, (opcode) => (op, out) => out.binary(flagged(out, opcode, op), op.operands[0], op.operands[1])),
   ...table(castOps, conversion),
   ...table(lanewiseIntrinsics, lanewiseIntrinsic),
   ...table(flaggedIntrinsics, (name) => (op, out) => lanewise(out, name, [op.operands[0], out.constant(0, i1)])),

@@ -4,6 +4,7 @@ import { type Attribute, textOf } from "../../../ir/attributes.js";
 import type { Operation } from "../../../ir/operation.js";
 import { extra, parameterAttributes } from "../vocabulary.js";
 import type { ModulePrinter } from "./context.js";
+import { attributesFor } from "./versions.js";
 
 /** They would override `-march=native`, or split wide vectors. */
 const PROCESSOR_ATTRIBUTE = /^"(target-cpu|target-features|tune-cpu|min-legal-vector-width|prefer-vector-width)"/;
@@ -31,13 +32,14 @@ export function spellParameterAttributes(
 ): string {
   const entry = op.attribute(list, "array")?.elements[position];
   if (entry?.kind !== "dictionary") return "";
-  return [...entry.entries].flatMap(([key, value]) => spellParameterAttribute(printer, key, value)).join(" ");
+  const attributes = [...entry.entries].flatMap(([key, value]) => spellParameterAttribute(printer, key, value));
+  return attributesFor(printer.llvm, attributes).join(" ");
 }
 
 /** The reference to a group, such as `#0`, or nothing. */
 export function spellFunctionAttributes(printer: ModulePrinter, op: Operation): string {
   const own = Object.entries(unitSpellings).flatMap(([name, spelling]) => (op.attributes.has(name) ? spelling : []));
-  const attributes = [...stringsOf(op, FUNCTION_ATTRIBUTES), ...own]
+  const attributes = attributesFor(printer.llvm, [...stringsOf(op, FUNCTION_ATTRIBUTES), ...own])
     .filter((attribute) => !(printer.options.forNative && PROCESSOR_ATTRIBUTE.test(attribute)))
     .map((attribute) => attribute.replace(/^alignstack\((\d+)\)$/, "alignstack=$1"));
   return attributes.length > 0 ? `#${printer.attributeGroups.add(attributes.join(" "))}` : "";

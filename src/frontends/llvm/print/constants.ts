@@ -11,6 +11,7 @@ import { type FloatAttr, floatAttr, type NumberAttr } from "../../../ir/attribut
 import { f64, type Type } from "../../../ir/types.js";
 import type { ModulePrinter } from "./context.js";
 import { quoteBytes, spaced, spellName } from "./spelling.js";
+import { flagsFor } from "./versions.js";
 
 const hex = (bits: bigint, digits: number): string => bits.toString(16).toUpperCase().padStart(digits, "0");
 
@@ -49,7 +50,7 @@ function spellExpression(printer: ModulePrinter, expression: ConstantExpression,
   const parts = operands.map((operand) => spellTypedConstant(printer, operand));
   if (element) parts.unshift(printer.type(element));
   const target = castOps.has(opcode) || opcode === "ptrtoaddr" ? ` to ${printer.type(type)}` : "";
-  return spaced(opcode, ...flags, `(${parts.join(", ")}${target})`);
+  return spaced(opcode, ...flagsFor(printer.llvm, opcode, flags), `(${parts.join(", ")}${target})`);
 }
 
 export function bracketed(type: Type, members: readonly string[]): string {
@@ -70,8 +71,7 @@ export function spellConstant(printer: ModulePrinter, constant: TypedConstant): 
   if (value.kind === "dense" && value.elements.length === 1) {
     const [lane] = value.elements;
     if ((lane.kind === "float" ? lane.bits : lane.value) === 0n) return "zeroinitializer";
-    // LLVM reads `splat` only since version 18, so the native backend spells the lanes out.
-    const isShort = type.kind === "vector" && (type.scalable[0] || !printer.options.forNative);
+    const isShort = type.kind === "vector" && (type.scalable[0] || printer.has("splatConstants"));
     if (isShort) return `splat (${printer.type(type.element)} ${spellNumber(lane)})`;
   }
   const members = membersOf(constant) ?? printer.refuse("this constant");

@@ -8,13 +8,16 @@ import type { Type } from "../../../ir/types.js";
 import { LocalNames } from "./names.js";
 import { spellName } from "./spelling.js";
 import { TypePrinter } from "./types.js";
+import { CURRENT_LLVM, firstWith, firstWithIntrinsic } from "./versions.js";
 
 export interface PrintOptions {
   /**
-   * For compiling on this machine as it is: leaves out vectorization hints, the processor that the input named, and
+   * For compiling on this machine as it is: leaves out the hints for our loop transforms, the processor that the input named, and
    * the metadata that only describes the input.
    */
   readonly forNative?: boolean;
+  /** The major version of the LLVM that will read the text, from 15 on. */
+  readonly llvm?: number;
 }
 
 /** Gives each distinct text the next number, so that equal nodes and groups are printed once. */
@@ -41,6 +44,7 @@ export class ModulePrinter {
   /** Intrinsics, library functions and helpers that the printed instructions need, by name. */
   readonly support = new Map<string, string>();
   readonly symbols: ReadonlyMap<string, Operation>;
+  readonly llvm: number;
   /** The op that an error is about. */
   current: Operation;
   private readonly names = new Map<Operation, LocalNames>();
@@ -50,7 +54,16 @@ export class ModulePrinter {
     readonly options: PrintOptions,
   ) {
     this.symbols = symbolTable(module);
+    this.llvm = options.llvm ?? CURRENT_LLVM;
     this.current = module;
+  }
+
+  has(form: keyof typeof firstWith): boolean {
+    return this.llvm >= firstWith[form];
+  }
+
+  hasIntrinsic(name: string): boolean {
+    return this.llvm >= firstWithIntrinsic(name);
   }
 
   refuse(what: string): never {

@@ -3,6 +3,7 @@ import { typedConstantOf } from "../../../dialects/llvm/constants.js";
 import { callArguments, caseOf } from "../../../dialects/llvm/functions.js";
 import { KEPT_INSTRUCTION, KEPT_TERMINATOR } from "../../../dialects/llvm/kept.js";
 import { type Attribute, textOf } from "../../../ir/attributes.js";
+import { fail } from "../../../ir/diagnostics.js";
 import type { Operation } from "../../../ir/operation.js";
 import { calleeName } from "../../../ir/symbols.js";
 import { spellCallingConvention, spellFunctionAttributes, spellParameterAttributes } from "./attributes.js";
@@ -10,6 +11,7 @@ import { spellConstant, spellNumber } from "./constants.js";
 import { type Emitter, flagsOf, type OpPrinter, poison } from "./emitter.js";
 import { spaced, spellName } from "./spelling.js";
 import { returnType } from "./types.js";
+import { firstWithIntrinsic } from "./versions.js";
 
 const ASSERT_HELPER = `define internal void @lanebook.assert(i1 %holds) {
   br i1 %holds, label %passed, label %failed
@@ -45,9 +47,17 @@ function tailMark(op: Operation, out: Emitter): string | undefined {
   return kind === "none" || (kind === "tail" && out.hasStackSlots) ? undefined : kind;
 }
 
+/** An older LLVM would take an intrinsic that it does not know for a function, and miss it only when linking. */
+function checkIntrinsic(op: Operation, name: string, llvm: number): void {
+  const [prefix, stem] = name.split(".");
+  const first = prefix === "llvm" ? firstWithIntrinsic(stem) : 0;
+  if (llvm < first) fail(op.location, `@${name} needs clang ${first} or later, and the one in use has LLVM ${llvm}`);
+}
+
 const printCall: OpPrinter = (op, out) => {
   const { printer } = out;
   const name = calleeName(op);
+  if (name !== undefined) checkIntrinsic(op, name, printer.llvm);
   const result = returnType(op.results.map(({ type }) => type));
   const declared = name === undefined ? undefined : printer.symbols.get(name)?.attribute("function_type", "type");
   const signature = (op.attribute("var_callee_type", "type") ?? declared)?.type;

@@ -44,8 +44,8 @@ const printAlloca: OpPrinter = (op, out) => {
 
 const printGep: OpPrinter = (op, out) => {
   const { base, element, indices, inbounds } = gepParts(op);
-  // LLVM reads `nusw` and `nuw` only since version 19.
-  const bits = out.printer.options.forNative ? 0 : (op.integer("noWrapFlags") ?? 0);
+  const mayPromise = out.printer.has("gepWrapFlags") && !out.printer.options.forNative;
+  const bits = mayPromise ? (op.integer("noWrapFlags") ?? 0) : 0;
   const flags = spaced(
     inbounds ? "inbounds" : Boolean(bits & gepFlags.nusw) && "nusw",
     Boolean(bits & gepFlags.nuw) && "nuw",
@@ -78,7 +78,7 @@ const blockAccess =
     return out.intrinsic(name, overloads, [...args, out.constant(op.integer("isVolatile") ?? 0, i1)]);
   };
 
-/** For the native backend, the alignment is an operand, which LLVM 15 to 22 all read. */
+/** The native backend, which replaces some of these calls, always gets the older form. Every LLVM reads that. */
 const maskedAccess =
   (name: string): OpPrinter =>
   (op, out) => {
@@ -89,17 +89,19 @@ const maskedAccess =
     const args: Operand[] = result && op.operands.length === 2 ? [...op.operands, poison(result)] : [...op.operands];
     if (name === "expandload" || name === "compressstore") return out.intrinsic(`masked.${name}`, [data], args, result);
     const alignment = alignmentOf(op, laneType(data)) ?? 1;
-    if (out.printer.options.forNative) args.splice(position + 1, 0, out.constant(alignment, i32));
+    const isOlder = out.printer.options.forNative || !out.printer.has("maskedAlignmentAttributes");
+    if (isOlder) args.splice(position + 1, 0, out.constant(alignment, i32));
     else args[position] = withAttributes(out, address, `align ${alignment}`);
     return out.intrinsic(`masked.${name}`, [data, address.type], args, result);
   };
 
-/** LLVM 22 takes these only on an `alloca` itself, and earlier versions only with a size. */
+/** LLVM 22 takes these only on an `alloca` itself, and earlier versions only with a size, where -1 is all of it. */
 const lifetime =
   (name: string): OpPrinter =>
   ({ operands: [slot] }, out) => {
     if (slot.op?.name !== "llvm.alloca" || out.printer.options.forNative) return [];
-    return out.intrinsic(`lifetime.${name}`, [slot.type], [slot]);
+    const size = out.printer.has("sizelessLifetimes") ? [] : [out.constant(-1, i64)];
+    return out.intrinsic(`lifetime.${name}`, [slot.type], [...size, slot]);
   };
 
 const printScopeDeclaration: OpPrinter = (op, out) => {

@@ -20,8 +20,11 @@ const MEMORY_OP = /^(llvm\.(load|store|call|intr\.(mem|masked))|func\.call|laneb
 const ABOUT_LOADED_VALUE = /^(range|nonnull|align|invariant\.|callee)/;
 /** These would be undefined behavior on a load that a pass has moved out from under its condition. */
 const UNSAFE_WHEN_MOVED = /^(noundef|dereferenceable)/;
+const PROFILE_ORIGIN = /^(expected|unknown)$/;
 /** These followups describe inner loops, about which the outer loop's promise says nothing. */
 const FOR_INNER_LOOPS = /^unroll_and_jam\.followup_(all|inner|remainder_inner)$/;
+/** These would start passes of LLVM's that the native backend leaves out. */
+const FOR_OUR_TRANSFORMS = /^(vectorize|interleave|distribute|unroll_and_jam)\./;
 
 export class MetadataPrinter {
   readonly nodes = new NumberedTexts();
@@ -129,7 +132,7 @@ export class MetadataPrinter {
     return hints.flatMap(({ name, value, followup }) => {
       const isForeign = name.startsWith(FOREIGN_HINT);
       if ((name.startsWith("lanebook.") && !isForeign) || name === "parallel_accesses") return [];
-      if (this.printer.options.forNative && /^(vectorize|interleave)\./.test(name)) return [];
+      if (this.printer.options.forNative && FOR_OUR_TRANSFORMS.test(name)) return [];
       const items = [`!${quote(metadataName(name))}`];
       if (value !== undefined) items.push(`${typeof value === "boolean" ? "i1" : "i32"} ${value}`);
       const inherited = FOR_INNER_LOOPS.test(name) ? [] : promise;
@@ -153,7 +156,12 @@ export class MetadataPrinter {
   private stillFits(op: Operation, kind: string, data: Attribute): boolean {
     if (UNSAFE_WHEN_MOVED.test(kind)) return false;
     if (ABOUT_LOADED_VALUE.test(kind)) return MEMORY_OP.test(op.name);
-    if (kind !== "prof" || data.kind !== "array" || op.has("function")) return true;
+    if (kind !== "prof" || data.kind !== "array") return true;
+    const hasOrigin = data.elements.some(
+      (element) => element.kind === "string" && PROFILE_ORIGIN.test(textOf(element)),
+    );
+    if (hasOrigin && !this.printer.has("profileOrigins")) return false;
+    if (op.has("function")) return true;
     const weights = data.elements.filter((element) => element.kind === "integer").length;
     return op.name === "arith.select" || op.name === "llvm.call" || weights === op.successors.length;
   }

@@ -3,8 +3,9 @@
 import { reductionKinds } from "../../../dialects/llvm/equivalents.js";
 import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
 import type { Operation } from "../../../ir/operation.js";
-import { i32, i64, laneCount, laneType, type Type, vectorType, withLaneType } from "../../../ir/types.js";
+import { i8, i32, i64, laneCount, laneType, type Type, vectorType, withLaneType } from "../../../ir/types.js";
 import { inverse } from "../vocabulary.js";
+import { lanewise } from "./arithmetic.js";
 import { type Emitter, flagsOf, type Operand, type OpPrinter, poison } from "./emitter.js";
 
 const reductionNames = inverse(reductionKinds);
@@ -47,10 +48,28 @@ function insertLane(out: Emitter, vector: Operand, scalar: Operand, lane: Operan
   return `insertelement ${out.list([vector, scalar, typeof lane === "number" ? out.constant(lane, i64) : lane])}`;
 }
 
-const printBroadcast: OpPrinter = ({ operands: [source], result: { type } }, out) => {
-  if (source.type === type) return identity(out, source);
+function broadcast(out: Emitter, source: Operand, type: Type): string {
   const seed = source.type.kind === "vector" ? source : out.temporary(type, insertLane(out, poison(type), source, 0));
   return `shufflevector ${out.list([seed, poison(seed.type), out.constant(0, withLaneType(type, i32))])}`;
+}
+
+/**
+ * LLVM turns a lane that is taken out and broadcast into one shuffle, and for 64 bytes, with AVX-512 VBMI, version 22
+ * never finishes selecting it. A word of four such bytes is broadcast instead.
+ */
+function broadcastAsWords(out: Emitter, byte: Operand, type: Type): string {
+  const widened = out.temporary(i32, out.cast("zext", byte, i32));
+  const word = out.temporary(i32, out.binary("mul", widened, out.constant(0x01010101, i32)));
+  const words = vectorType([laneCount(type) / 4], i32);
+  return out.cast("bitcast", out.temporary(words, broadcast(out, word, words)), type);
+}
+
+const printBroadcast: OpPrinter = ({ operands: [source], result: { type } }, out) => {
+  if (source.type === type) return identity(out, source);
+  const isFixed = type.kind === "vector" && !type.scalable[0];
+  const isByteLane = source.type === i8 && source.op?.name === "vector.extract";
+  const spell = isFixed && isByteLane && laneCount(type) % 64 === 0 ? broadcastAsWords : broadcast;
+  return spell(out, source, type);
 };
 
 const printFromElements: OpPrinter = ({ operands, result: { type } }, out) => {
@@ -79,6 +98,19 @@ const printInsert: OpPrinter = (op, out) => {
   return lane ? insertLane(out, op.operands[1], op.operands[0], lane) : identity(out, op.operands[0]);
 };
 
+/** For a minimum or maximum, which may see a lane twice. Each step doubles the lanes that each lane has seen. */
+function reduceByRotating(out: Emitter, combiner: string, vector: Operand, flags: string): string {
+  const { type } = vector;
+  const count = laneCount(type);
+  let seen = vector;
+  for (let span = 1; span < count; span *= 2) {
+    const lanes = iota(count).map((lane) => (lane + span) % count);
+    const rotated = out.temporary(type, shuffle(out, seen, poison(type), lanes));
+    seen = out.temporary(type, lanewise(out, combiner, [seen, rotated], flags));
+  }
+  return `extractelement ${out.list([seen, out.constant(0, i64)])}`;
+}
+
 const printReduction: OpPrinter = (op, out) => {
   const [vector, start] = op.operands;
   const { type } = op.result;
@@ -90,10 +122,13 @@ const printReduction: OpPrinter = (op, out) => {
     return reduce(`f${kind}`, [start ?? out.constant(kind === "add" ? -0 : 1, type), vector]);
   }
   const name = reductionNames.get(kind) ?? out.printer.refuse(`the reduction '${kind}'`);
-  if (!start) return reduce(name, [vector]);
-  const reduced = out.temporary(type, reduce(name, [vector]));
+  const combiner = combiners[name] ?? name;
+  const isKnown = out.printer.hasIntrinsic(`vector.reduce.${name}`);
+  const whole = isKnown ? reduce(name, [vector]) : reduceByRotating(out, combiner, vector, flags);
+  if (!start) return whole;
+  const reduced = out.temporary(type, whole);
   if (!/min|max/.test(name)) return out.binary(name, start, reduced);
-  return out.intrinsic(combiners[name] ?? name, [type], [start, reduced], type, flags);
+  return lanewise(out, combiner, [start, reduced], flags);
 };
 
 function printStep(type: Type, out: Emitter): string {
