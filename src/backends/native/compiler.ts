@@ -1,15 +1,15 @@
 /** Runs clang on a module. */
 import { join } from "node:path";
-import { requireClang, runClang } from "../../frontends/c/clang.js";
+import { llvmVersionOf, requireClang, runClang } from "../../frontends/c/clang.js";
 import { printLlvm } from "../../frontends/llvm/index.js";
 import { fail } from "../../ir/diagnostics.js";
 import { type Location, unknownLocation } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
-
 import { hostTarget } from "../../targets/target.js";
 import { tuneForAvx2 } from "./avx2.js";
+import { passFlags, selectionFlags } from "./llvm-passes.js";
 import { hasLongChain } from "./long-chains.js";
-import { wrapShortOffsets } from "./portability.js";
+import { checkWideIntegers, wrapShortOffsets } from "./portability.js";
 import { dropFreedoms, retarget, tuneLoops } from "./prepare.js";
 
 export type OutputKind = "so" | "o" | "asm";
@@ -18,18 +18,24 @@ const PURPOSE = "The native backend";
 const QUOTED_LINES = 12;
 
 /** A library's calls of its own functions must not reach others of the same name in the process. */
-const linking = [
+export const linking = [
   "-shared",
   ...(process.platform === "darwin" ? ["-undefined", "dynamic_lookup"] : ["-Wl,-Bsymbolic"]),
   "-lm",
 ];
 const outputFlags: Record<OutputKind, readonly string[]> = { so: linking, o: ["-c"], asm: ["-S"] };
 const forHost = [process.arch === "x64" ? "-march=native" : "-mcpu=native", "-ffp-contract=off"];
-const ownVectors = ["-O2", "-fno-vectorize", "-fno-slp-vectorize", "-falign-loops=64"];
+/** What our code is compiled with, and so must any code be that it is timed against. */
+export const SHARED_FLAGS = [...forHost, "-falign-loops=64"];
 const clangVectors = ["-O3", "-Rpass=loop-vectorize", "-Rpass-missed=loop-vectorize", "-Rpass-analysis=loop-vectorize"];
 
-/** Gives what clang wrote to standard error. */
-async function run(folder: string, flags: readonly string[], input: string, location: Location): Promise<string> {
+/** Runs clang with its temporary files in `folder`, and gives what it wrote to standard error. */
+export async function compileWith(
+  folder: string,
+  flags: readonly string[],
+  input: string,
+  location: Location,
+): Promise<string> {
   const common = ["-fPIC", "-fno-crash-diagnostics", "-fno-caret-diagnostics", "-Wno-override-module"];
   const clang = requireClang(PURPOSE, location);
   const { succeeded, stderr } = await runClang(clang, [...common, ...flags], input, { location, folder });
@@ -37,40 +43,47 @@ async function run(folder: string, flags: readonly string[], input: string, loca
   return succeeded ? stderr : fail(location, `clang could not compile this for this machine:\n${quoted}`);
 }
 
-/** Changes the module. The output is a file in `folder`. */
+/** Changes the module. Gives LLVM IR for this machine, as the clang in use reads it. */
+export function printForClang(module: Operation, { forNative = false } = {}): string {
+  const llvm = llvmInUse(module);
+  checkWideIntegers(module, llvm);
+  wrapShortOffsets(module);
+  retarget(module);
+  return printLlvm(module, { forNative, llvm });
+}
+
+function llvmInUse({ location }: Operation): number {
+  return llvmVersionOf(requireClang(PURPOSE, location));
+}
+
+/** Changes the module. The output is a file in `folder`, and `flags` are those that decided its code. */
 export async function compileModule(
   module: Operation,
   kind: OutputKind,
   folder: string,
   clangVectorizes = false,
-): Promise<{ path: string; remarks: string[] }> {
+): Promise<{ path: string; flags: string[]; remarks: string[] }> {
   if (!clangVectorizes) {
     dropFreedoms(module);
     tuneLoops(module);
   }
-  wrapShortOffsets(module);
-  retarget(module);
-  const path = join(folder, `module.${kind}`);
+  const text = printForClang(module, { forNative: !clangVectorizes });
+  const llvm = llvmInUse(module);
   const flags = [
-    ...forHost,
-    ...(clangVectorizes ? clangVectors : ownVectors),
+    ...SHARED_FLAGS,
+    ...(clangVectorizes ? clangVectors : [...passFlags(llvm), ...selectionFlags(module, llvm)]),
     ...(hasLongChain(module) ? ["-O0"] : []),
-    "-x",
-    "ir",
-    "-",
-    "-o",
-    path,
-    ...outputFlags[kind],
   ];
-  const text = printLlvm(module, { forNative: !clangVectorizes });
-  const stderr = await run(
+  const path = join(folder, `module.${kind}`);
+  const stderr = await compileWith(
     folder,
-    flags,
+    [...flags, "-x", "ir", "-", "-o", path, ...outputFlags[kind]],
     hostTarget().name === "avx2" && !clangVectorizes ? tuneForAvx2(text) : text,
     module.location,
   );
   return {
     path,
+    flags,
     remarks: Array.from(stderr.matchAll(/remark: (?:<unknown>:0:0: )?(.*?) \[-Rpass/g), (match) => match[1]),
   };
 }
@@ -78,7 +91,7 @@ export async function compileModule(
 /** Gives the path of a shared library in `folder`. */
 export async function compileLibrary(cSource: string, folder: string, location: Location): Promise<string> {
   const path = join(folder, "runtime.so");
-  await run(folder, [...forHost, "-O1", "-x", "c", "-", "-o", path, ...linking], cSource, location);
+  await compileWith(folder, [...forHost, "-O1", "-x", "c", "-", "-o", path, ...linking], cSource, location);
   return path;
 }
 

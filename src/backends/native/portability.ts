@@ -5,7 +5,7 @@ import { fail } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { calleeName, hasBody, symbolTable } from "../../ir/symbols.js";
 import { i32, i64, laneType, laneWidth, type Type } from "../../ir/types.js";
-import { type DataLayout, dataLayoutOf } from "../../targets/data-layout.js";
+import { DataLayout, dataLayoutOf } from "../../targets/data-layout.js";
 import { hostLayout } from "../runtime/arrays.js";
 import { checkPointerWidths } from "../runtime/pointers.js";
 
@@ -52,6 +52,22 @@ export function wrapShortOffsets(module: Operation): void {
     const [base] = op.operands;
     const [end, start] = [builder.clone(op).result, base].map((pointer) => builder.cast("llvm.ptrtoint", pointer, i64));
     op.replaceWith([builder.offsetBytes(base, builder.resize(builder.sub(end, start), i32, "signed"))]);
+  }
+}
+
+/** Until then, LLVM for x86 aligns an `i128` to 8 bytes, whatever the module says. */
+const FIRST_TO_ALIGN_I128 = 18;
+const olderX86Layout = new DataLayout("e-i64:64-f80:128");
+
+/** Refuses a type in memory that an older LLVM would lay out otherwise than we do. C has its padding spelled out. */
+export function checkWideIntegers(module: Operation, llvm: number): void {
+  if (llvm >= FIRST_TO_ALIGN_I128 || process.arch !== "x64") return;
+  for (const op of module.nested()) {
+    if (typesInMemory(op).every((type) => isLaidOutAlike(type, olderX86Layout))) continue;
+    fail(
+      op.location,
+      `this depends on how integers of over 64 bits are aligned, which needs clang ${FIRST_TO_ALIGN_I128} or later; or use the wasm backend`,
+    );
   }
 }
 
