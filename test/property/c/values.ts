@@ -20,8 +20,9 @@ export const f64 = { name: "f64", bits: 64, isFloat: true, suffix: "" };
 export const allTypes = [...integerTypes, f32, f64];
 
 export const unsignedOf = ({ bits }) => integerTypes.find((type) => type.bits === bits && !type.isSigned);
-export const least = (...numbers) => numbers.reduce((a, b) => Math.min(a, b));
-export const most = (...numbers) => numbers.reduce((a, b) => Math.max(a, b));
+const ascending = (bigints) => bigints.sort((a, b) => Number(a - b));
+export const least = (...bigints) => ascending(bigints)[0];
+export const most = (...bigints) => ascending(bigints).at(-1);
 
 export const anyOf = (type) => (type.isFloat ? { type, bound: Infinity } : { type, low: type.low, high: type.high });
 export const between = (type, low, high) => ({
