@@ -43,6 +43,14 @@ function argumentsOf(fn: Operation, { entry, args = "" }: RunFlags): HostValue[]
   return buildArguments(fn, expressions, new Scope([]), args === "" ? undefined : at);
 }
 
+function writerTo(stream: NodeJS.WriteStream): (text: string) => void {
+  return (text) => {
+    stream.write(text);
+    // A program that prints for ever never lets the stream's error event through.
+    if (stream.errored) stream.emit("error", stream.errored);
+  };
+}
+
 export async function run(file: string, flags: RunFlags): Promise<void> {
   const module = await readModule(await readInput(file, flags));
   const entry = flags.entry.replace(/^@/, "");
@@ -52,17 +60,14 @@ export async function run(file: string, flags: RunFlags): Promise<void> {
   expose(module, entry);
   optimizeAndWarn(module, { target: targetOf(flags.backend), ...flags });
 
-  const write = (text: string): void => {
-    process.stdout.write(text);
-    // A program that prints for ever never lets the stream's error event through.
-    if (process.stdout.errored) process.stdout.emit("error", process.stdout.errored);
-  };
-  const program = await load(module, flags.backend, { entries: [entry], write });
+  const [write, writeError] = [process.stdout, process.stderr].map(writerTo);
+  const program = await load(module, flags.backend, { entries: [entry], write, writeError });
+  let values: HostValue[];
   try {
-    for (const [position, value] of program.call(entry, args).entries()) {
-      write(`${formatResult(value, results[position])}\n`);
-    }
+    values = program.call(entry, args);
   } finally {
+    // What the destructors print comes before the results.
     program.dispose();
   }
+  for (const [position, value] of values.entries()) write(`${formatResult(value, results[position])}\n`);
 }

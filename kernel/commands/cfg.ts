@@ -1,6 +1,7 @@
 import { Interpreter } from "../../src/backends/interpreter/index.js";
 import type { Block, Operation } from "../../src/ir/operation.js";
 import { lower } from "../../src/library/emit.js";
+import { linkLibc } from "../../src/library/libc/index.js";
 import { cfgView } from "../views/index.js";
 import type { Invocation } from "./invocation.js";
 import { titleAfter } from "./ir.js";
@@ -9,6 +10,7 @@ import { Call, readSubject } from "./subject.js";
 /** Makes the call on the interpreter, so that the view can count how often each block runs. */
 function tracer(call: Call) {
   return async (module: Operation, onBlock: (block: Block) => void): Promise<void> => {
+    await linkLibc(module, "interp");
     const interpreter = new Interpreter(lower(module, "interp"), { onBlock, write: () => {} });
     interpreter.call(call.subject.name, call.inputs().args);
   };

@@ -58,7 +58,7 @@ export default async function run(invocation: Invocation): Promise<void> {
   const { operands, options, workspace } = invocation;
   const call = await readCall(invocation);
   operands.expectEnd();
-  const execution = await execute(call, options, (text) => workspace.print(text));
+  const execution = await execute(call, options, workspace);
 
   const types = sourceSignature(call.subject.fn).results;
   const results = execution.results.map((value, position): Row => {

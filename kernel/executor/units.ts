@@ -1,12 +1,15 @@
 /** The parsed form of a session's units. It is only a cache: any of it can be read again from the text. */
+
 import { linkageOf } from "../../src/dialects/llvm/functions.js";
+import { isDefinition } from "../../src/dialects/llvm/linking.js";
+import { allListedEntries, isInStartupSection } from "../../src/dialects/llvm/startup.js";
 import { parseMlir, printMlir } from "../../src/frontends/mlir/index.js";
 import { stringAttr, typeAttr } from "../../src/ir/attributes.js";
 import { type Diagnostic, fail, note } from "../../src/ir/diagnostics.js";
 import { formatLocation, type Source, sourceLine } from "../../src/ir/location.js";
 import { Operation, Region } from "../../src/ir/operation.js";
-import { hasBody, signatureOf, symbolName } from "../../src/ir/symbols.js";
-import { llvmFunctionType, type Type } from "../../src/ir/types.js";
+import { enclosingModule, signatureOf, symbolName } from "../../src/ir/symbols.js";
+import { type FunctionType, type LlvmFunctionType, llvmFunctionType, type Type } from "../../src/ir/types.js";
 import type { Language } from "../../src/library/languages.js";
 import { read } from "../../src/library/read.js";
 import { type DefinedSymbol, definedSymbols, type SessionState, type Unit } from "../session/state.js";
@@ -28,11 +31,7 @@ function isSame(a: Pick<Unit, "source" | "language">, b: Pick<Unit, "source" | "
   return a.source.name === b.source.name && a.language === b.language && a.source.text === b.source.text;
 }
 
-export function isDefinition(symbol: Operation): boolean {
-  if (symbol.name === "memref.global") return symbol.attributes.has("initial_value");
-  if (symbol.name === "llvm.mlir.global") return symbol.attributes.has("value") || hasBody(symbol);
-  return !symbol.has("function") || hasBody(symbol);
-}
+export { isDefinition };
 
 /** A `static` function or a string constant belongs to its unit, and no later unit replaces it there. */
 export function isLocal(symbol: Operation): boolean {
@@ -43,6 +42,8 @@ function collectSymbols(module: Operation, into: Map<string, Operation>): Map<st
   for (const op of module.body.ops()) {
     const name = op.text("sym_name");
     if (op.name === "builtin.module") collectSymbols(op, into);
+    // A list such as `llvm.used` is no symbol that a cell could name or replace.
+    else if (name?.startsWith("llvm.") && linkageOf(op) === "appending") continue;
     else if (name !== undefined) {
       const earlier = into.get(name);
       if (earlier) fail(op.location, `redefinition of symbol @${name}`, note(earlier.location, "first defined here"));
@@ -60,6 +61,13 @@ function existsInLlvm(type: Type): boolean {
   return ["float", "pointer", "struct", "array"].includes(type.kind);
 }
 
+/** Of a function, or of an alias or an ifunc that stands for one. */
+export function callableType(symbol: Operation): FunctionType | LlvmFunctionType | undefined {
+  if (symbol.has("function")) return signatureOf(symbol);
+  const { type } = symbol.attribute("alias_type", "type") ?? symbol.attribute("i_func_type", "type") ?? {};
+  return type?.kind === "llvmFunction" ? type : undefined;
+}
+
 /** How LLVM IR in a later cell would declare the symbol, if it could. */
 function declarationOf(symbol: Operation): Operation | undefined {
   const declare = (name: string, attributes: object): Operation => {
@@ -69,11 +77,19 @@ function declarationOf(symbol: Operation): Operation | undefined {
   if (symbol.name === "llvm.mlir.global") {
     return declare(symbol.name, { global_type: symbol.attributes.get("global_type") });
   }
-  if (!symbol.has("function")) return undefined;
-  const type = signatureOf(symbol);
+  const type = callableType(symbol);
+  if (!type) return undefined;
   if (type.results.length > 1 || ![...type.inputs, ...type.results].every(existsInLlvm)) return undefined;
   const variadic = type.kind === "llvmFunction" && type.variadic;
   return declare("llvm.func", { function_type: typeAttr(llvmFunctionType(type.inputs, type.results, variadic)) });
+}
+
+const listed = new WeakMap<Operation, Set<string>>();
+
+function listedNames(module: Operation): Set<string> {
+  const names = listed.get(module) ?? new Set(allListedEntries(module).map(({ name }) => name));
+  listed.set(module, names);
+  return names;
 }
 
 export function describeSymbol(symbol: Operation): DefinedSymbol {
@@ -87,6 +103,7 @@ export function describeSymbol(symbol: Operation): DefinedSymbol {
     name,
     isFunction: symbol.has("function"),
     description: `${line.slice(0, LONGEST_DESCRIPTION)}\ndefined at ${formatLocation(symbol.location)}`,
+    runsUncalled: isInStartupSection(symbol) || listedNames(enclosingModule(symbol)).has(name) || undefined,
     declaration: declaration && printMlir(declaration),
   };
 }

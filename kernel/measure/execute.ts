@@ -1,5 +1,6 @@
 /** Makes one call, as `%run` and `%expect` do. */
-import type { BackendName, HostValue, Program } from "../../src/backends/program.js";
+
+import type { BackendName, HostValue, Program, RunOptions } from "../../src/backends/program.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { load } from "../../src/library/emit.js";
@@ -7,6 +8,7 @@ import { type OptimizeOptions, resolvePasses } from "../../src/library/optimize.
 import { identifyLoops } from "../../src/passes/structure/identify-loops.js";
 import type { Options } from "../commands/invocation.js";
 import type { Call, Inputs } from "../commands/subject.js";
+import type { Workspace } from "../executor/workspace.js";
 import { addCounters, type LoopCount, readCounters } from "./counters.js";
 
 export interface Outcome extends Inputs {
@@ -33,29 +35,33 @@ async function withProgram<Result>(loading: Promise<Program>, use: (program: Pro
 }
 
 /** Optimized code relies on the promises of its source, and so no longer shows where one is broken. */
-async function checkAsWritten(module: Operation, call: Call, write: (text: string) => void): Promise<void> {
+async function checkAsWritten(module: Operation, call: Call, output: RunOptions): Promise<void> {
   const { name } = call.subject;
-  await withProgram(load(module, "interp", { entries: [name], write }), (program) =>
+  await withProgram(load(module, "interp", { entries: [name], ...output }), (program) =>
     program.call(name, call.inputs().args),
   );
 }
 
 /** Only loops that have an id are counted, and a pipeline of the user's may give them none. */
-function withLoopIds(tuning: OptimizeOptions): OptimizeOptions {
+export function withLoopIds(tuning: OptimizeOptions): OptimizeOptions {
   const passes = resolvePasses(tuning.passes);
   return passes.includes(identifyLoops) ? tuning : { ...tuning, passes: [identifyLoops, ...passes] };
 }
 
-export async function execute(call: Call, options: Options, write: (text: string) => void): Promise<Execution> {
+export async function execute(call: Call, options: Options, workspace: Pick<Workspace, "print">): Promise<Execution> {
+  const output: RunOptions = {
+    write: (text) => workspace.print(text),
+    writeError: (text) => workspace.print(text, "stderr"),
+  };
   const { backend } = options;
   const { subject } = call;
   const inputs = call.inputs();
   const { module, remarks } = subject.optimize(withLoopIds(options.tuning()));
-  if (backend === "interp") await checkAsWritten(cloneOp(subject.module), call, write);
+  if (backend === "interp") await checkAsWritten(cloneOp(subject.module), call, output);
 
   const counters = addCounters(module, remarks);
   const entries = [subject.name, ...counters.map(({ getter }) => getter)];
-  const loading = load(module, backend, { entries, write: backend === "interp" ? () => {} : write });
+  const loading = load(module, backend, { entries, ...(backend !== "interp" && output) });
   return withProgram(loading, (program) => ({
     ...callOnce(program, subject.name, inputs),
     backend,

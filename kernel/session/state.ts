@@ -8,6 +8,8 @@ export interface DefinedSymbol {
   readonly isFunction: boolean;
   /** The line of source that introduces it, and where that is. */
   readonly description: string;
+  /** Whether it is a constructor or a destructor, or lists some. */
+  readonly runsUncalled?: boolean;
   /** In MLIR, for LLVM IR that uses the symbol without declaring it. */
   readonly declaration?: string;
 }

@@ -28,16 +28,22 @@ export class Trap extends DiagnosticError {
 export interface RunOptions {
   /** Takes what the program prints, as it prints it. */
   readonly write?: (text: string) => void;
+  /** Takes what it writes to `stderr`, which otherwise goes to `write`. */
+  readonly writeError?: (text: string) => void;
 }
 
 /** Calls one function on fixed arguments `repeats` times, from inside the compiled code, and gives nanoseconds. */
 export type Timer = (repeats: number) => number;
 
 export interface Program {
-  /** Arguments and results follow the signature that the function had when it was read. Throws `Trap`. */
+  /**
+   * Arguments and results follow the signature that the function had when it was read. Constructors run before the
+   * first call. Throws `Trap`.
+   */
   call(name: string, args: readonly HostValue[]): HostValue[];
   /** The arrays are copied once, and do not change. */
   timer(name: string, args: readonly HostValue[]): Timer;
+  /** Runs the destructors, unless the last call failed. Throws `Trap` if one of them does. */
   dispose(): void;
 }
 

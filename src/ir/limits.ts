@@ -11,6 +11,8 @@ export const limits = {
   graphSize: { most: 10_000, of: "nodes in one graph" },
 } as const;
 
+export const spellBytes = (count: number | bigint): string => `${count.toLocaleString("en")} bytes`;
+
 export function checkLimit(name: keyof typeof limits, amount: number, location: Location): void {
   const { most, of } = limits[name];
   if (amount > most) fail(location, `this is over the limit of ${most.toLocaleString("en")} ${of}`);

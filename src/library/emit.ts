@@ -23,6 +23,19 @@ export function lower(module: Operation, backend: BackendName | "llvm", entries?
   return module;
 }
 
+/** For a real linker, which leaves constructors to the loader and binds names to the C library. */
+async function lowerForLinker(module: Operation, destination: "native" | "llvm"): Promise<Operation> {
+  lowerForBackend(module, destination, { ...passOptions({ target: "native" }), forLinker: true });
+  (await import("../backends/native/own-names.js")).protectOwnNames(module);
+  return module;
+}
+
+/** A wasm module imports the C library, but for what no host could supply. */
+async function lowerForWasmFile(module: Operation): Promise<Operation> {
+  await linkLibc(module, "wasm file");
+  return lower(module, "wasm");
+}
+
 /** Keeps a private function from being inlined away, so that it can be called and shown. */
 export function expose(module: Operation, name: string): void {
   const fn = findFunction(module, name);
@@ -36,9 +49,9 @@ export async function emitText(module: Operation, format: Format): Promise<strin
     case "mlir":
       return (await import("../frontends/mlir/index.js")).printMlir(module);
     case "llvm":
-      return (await import("../frontends/llvm/index.js")).printLlvm(lower(module, "llvm"));
+      return (await import("../frontends/llvm/index.js")).printLlvm(await lowerForLinker(module, "llvm"));
     case "wat":
-      return (await import("../backends/wasm/index.js")).emitWat(lower(module, "wasm"));
+      return (await import("../backends/wasm/index.js")).emitWat(await lowerForWasmFile(module));
     case "asm":
       return new TextDecoder().decode(await emitBinary(module, "asm"));
   }
@@ -50,8 +63,8 @@ export function emitPlans(loops: readonly LoopVerdict[]): string {
 }
 
 export async function emitBinary(module: Operation, kind: "wasm" | "so" | "o" | "asm"): Promise<Uint8Array> {
-  if (kind === "wasm") return (await import("../backends/wasm/index.js")).assembleWasm(lower(module, "wasm"));
-  return (await import("../backends/native/index.js")).buildNative(lower(module, "native"), kind);
+  if (kind === "wasm") return (await import("../backends/wasm/index.js")).assembleWasm(await lowerForWasmFile(module));
+  return (await import("../backends/native/index.js")).buildNative(await lowerForLinker(module, "native"), kind);
 }
 
 export async function load(

@@ -30,7 +30,10 @@ export async function read(
     }
     case "c": {
       const { compileC } = await import("../frontends/c/index.js");
-      return compileC(source);
+      const { placeSymbols } = await import("../frontends/c/symbols.js");
+      const reading = await compileC(source);
+      placeSymbols(reading.module, source);
+      return reading;
     }
   }
 }

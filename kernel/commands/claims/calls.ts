@@ -23,7 +23,7 @@ interface Typed {
 }
 
 function run(call: Call, { options, workspace }: Invocation): Promise<Execution> {
-  return execute(call, options, (text) => workspace.print(text));
+  return execute(call, options, workspace);
 }
 
 function typedScalars(value: HostValue, type: Type): Typed[] {

@@ -2,11 +2,13 @@
  * The reference interpreter. It runs structured loops, memrefs and LLVM's memory as they are written, and turns each
  * kind of undefined behavior that it can see into a located `Trap`.
  */
+
 import { UndefinedBehavior } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
 import { type HostValue, type Program, type Timer, Trap } from "../program.js";
 import { isArrayValue } from "../runtime/arrays.js";
 import { ProgramExit } from "../runtime/faults.js";
+import { Lifecycle } from "../runtime/lifecycle.js";
 import { findFunction } from "../runtime/signature.js";
 import { HostCall } from "./host.js";
 import { type InterpreterOptions, Machine } from "./machine.js";
@@ -27,10 +29,12 @@ export function copyArrays(args: readonly HostValue[]): HostValue[] {
 export class Interpreter implements Program {
   private readonly machine: Machine;
   private readonly symbols: SymbolStore;
+  private readonly lifecycle: Lifecycle;
 
   constructor(module: Operation, options: InterpreterOptions = {}) {
     this.machine = new Machine(module, options);
     this.symbols = new SymbolStore(this.machine);
+    this.lifecycle = new Lifecycle(module, (name) => this.enter(name, [], () => true) ?? false);
   }
 
   /** How many ops the last call ran. */
@@ -45,7 +49,7 @@ export class Interpreter implements Program {
 
   /** Like `call`, but poison in a result or an array is no fault, and a memref result is a tensor of its contents. */
   observe(name: string, args: readonly HostValue[]): Values {
-    return this.enter(name, args, (_, results) => results) ?? [];
+    return this.lifecycle.during(() => this.enter(name, args, (_, results) => results)) ?? [];
   }
 
   call(name: string, args: readonly HostValue[]): HostValue[] {
@@ -58,7 +62,7 @@ export class Interpreter implements Program {
       return host.toHost(results);
     };
     try {
-      return this.enter(name, args, finish) ?? [];
+      return this.lifecycle.during(() => this.enter(name, args, finish)) ?? [];
     } finally {
       for (const allocation of shared.values()) memory.release(allocation);
       shared.clear();
@@ -75,6 +79,7 @@ export class Interpreter implements Program {
   }
 
   dispose(): void {
+    this.lifecycle.finish();
     this.machine.reset();
   }
 

@@ -1,11 +1,12 @@
 /** The functions that a program may call without defining them. */
+import { libraryName } from "../../dialects/llvm/linking.js";
 import { POISON, UndefinedBehavior } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
-import { isInteger, laneWidth } from "../../ir/types.js";
-import { abortMessage, ProgramExit } from "../runtime/faults.js";
+import { isInteger, laneWidth, type Type } from "../../ir/types.js";
+import { abortMessage, assertionMessage, ProgramExit } from "../runtime/faults.js";
 import { libm } from "../runtime/libm.js";
-import type { PrintfArguments } from "../runtime/printf.js";
-import { printFunctions } from "../runtime/printing.js";
+import { isPrintFunction, type PrintArguments } from "../runtime/printing.js";
+import { mismatchOf } from "../runtime/provided.js";
 import type { Machine } from "./machine.js";
 import { Unsupported } from "./unsupported.js";
 import { defined, type MaybePoison, NULL, Pointer, PoisonUse, type RuntimeValue, type Values } from "./values.js";
@@ -96,6 +97,10 @@ function readableBytes(_: Call, { address, allocation }: Pointer): number {
   return Math.max(0, allocation.base + allocation.size - Number(address));
 }
 
+function exit(_: Call, status: bigint): never {
+  throw status === 0n ? new ProgramExit() : new UndefinedBehavior(`the program called exit(${status})`);
+}
+
 function marker(change: number): (call: Call) => void {
   return ({ machine }) => {
     const monitor = machine.stack.findLast((activation) => activation.monitor)?.monitor;
@@ -121,9 +126,12 @@ const library = new Map<string, (call: Call, ...args: never[]) => unknown>(
     abort() {
       throw new UndefinedBehavior(abortMessage);
     },
-    exit(_: Call, status: bigint) {
-      throw status === 0n ? new ProgramExit() : new UndefinedBehavior(`the program called exit(${status})`);
+    __assert_fail() {
+      throw new UndefinedBehavior(assertionMessage);
     },
+    exit,
+    _exit: exit,
+    _Exit: exit,
     "llvm.stacksave.p0": ({ machine }: Call) => new Pointer(BigInt(machine.stackSlots.length)),
     "llvm.stackrestore.p0": ({ machine }: Call, saved: Pointer) => machine.releaseStackSlots(Number(saved.address)),
     "lanebook.readable_bytes": readableBytes,
@@ -132,7 +140,7 @@ const library = new Map<string, (call: Call, ...args: never[]) => unknown>(
   }),
 );
 
-function printfArguments(call: Call, args: Values): PrintfArguments {
+function printfArguments(call: Call, args: Values): PrintArguments {
   let taken = 0;
   const next = (kind: string, fits: (value: RuntimeValue) => boolean): RuntimeValue => {
     if (taken < args.length && fits(args[taken])) return args[taken++];
@@ -145,27 +153,45 @@ function printfArguments(call: Call, args: Values): PrintfArguments {
     },
     float: () => next("a float", (found) => typeof found === "number") as number,
     string: (limit) => readString(call, next("a string", (found) => found instanceof Pointer) as Pointer, limit),
+    buffer() {
+      const start = next("a pointer", (found) => found instanceof Pointer) as Pointer;
+      return (length) => Array.from({ length }, (_, at) => String.fromCharCode(readByte(call, start, at))).join("");
+    },
   };
 }
 
 function dispatch(name: string, args: Values, call: Call): unknown {
   const mathFunction = libm.get(name);
   if (mathFunction) return args.includes(POISON) ? POISON : mathFunction(...args.map(Number));
-  const printFunction = printFunctions.get(name);
   for (const argument of args) defined(argument, `an argument of @${name}`);
-  if (!printFunction) return library.get(name)?.(call, ...(args as never[]));
-  const bytes = printFunction(printfArguments(call, args));
-  call.machine.print(bytes);
-  return name === "putchar" ? bytes.charCodeAt(0) : bytes.length;
+  if (isPrintFunction(name)) return call.machine.printer(name, printfArguments(call, args));
+  return library.get(name)?.(call, ...(args as never[]));
 }
 
-export function callLibrary(name: string, args: Values, op: Operation, machine: Machine): Values {
+/** Integers are held with their sign, but a size has none, whatever its width on the target. */
+function withUnsignedSizes(name: string, args: Values, types: readonly Type[]): Values {
+  if (!/alloc$|^mem|^bcmp$/.test(name)) return args;
+  return args.map((value, at) => (typeof value === "bigint" ? BigInt.asUintN(laneWidth(types[at]), value) : value));
+}
+
+export function callLibrary(declared: string, args: Values, op: Operation, machine: Machine): Values {
+  const name = libraryName(declared);
   if (HINT_INTRINSIC.test(name)) return [];
-  if (![libm, printFunctions, library].some((functions) => functions.has(name))) {
-    if (!machine.options.callUnknown) throw new Unsupported(`a call of @${name}, which has no body`);
-    return machine.options.callUnknown(name, args, op);
+  const types = op.operands.slice(op.operands.length - args.length).map(({ type }) => type);
+  const isKnown = libm.has(name) || isPrintFunction(name) || library.has(name);
+  const mismatch =
+    isKnown &&
+    mismatchOf(
+      name,
+      types,
+      op.results.map(({ type }) => type),
+    );
+  if (!isKnown || mismatch) {
+    if (machine.options.callUnknown) return machine.options.callUnknown(name, args, op);
+    const why = mismatch ? ", and whose type is not that of the runtime's function" : "";
+    throw new Unsupported(`a call of @${name}, which has no body${why}`);
   }
-  const result = dispatch(name, args, { op, machine }) as RuntimeValue;
+  const result = (dispatch(name, withUnsignedSizes(name, args, types), { op, machine }) ?? 0) as RuntimeValue;
   return op.results.map(({ type }) =>
     isInteger(type) && typeof result === "number" ? BigInt.asIntN(laneWidth(type), BigInt(result)) : result,
   );

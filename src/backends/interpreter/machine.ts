@@ -4,7 +4,7 @@ import type { Location } from "../../ir/location.js";
 import type { Block, Operation } from "../../ir/operation.js";
 import { type DataLayout, dataLayoutOf } from "../../targets/data-layout.js";
 import { type RunOptions, Trap } from "../program.js";
-import { byteWriter } from "../runtime/printing.js";
+import { byteWriter, createPrinter, type Printer } from "../runtime/printing.js";
 import type { Codec } from "./codecs.js";
 import { type Allocation, Memory, type Place } from "./memory.js";
 import { checkPromises, type PromiseMonitor } from "./promises.js";
@@ -68,6 +68,7 @@ export class Machine {
   readonly memory = new Memory();
   readonly layout: DataLayout;
   readonly print: (bytes: string) => void;
+  readonly printer: Printer;
   /** The values of the running function, by slot. */
   frame: RuntimeValue[] = [];
   /** A fault leaves it as it was, for the report. */
@@ -85,6 +86,7 @@ export class Machine {
   ) {
     this.layout = dataLayoutOf(module);
     this.print = byteWriter(options);
+    this.printer = createPrinter(module, this.print);
   }
 
   /** Before each call from outside. Globals and the heap stay as they are. */

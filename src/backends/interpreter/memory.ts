@@ -3,7 +3,7 @@
  * not, and no address is used twice, so a stale pointer never becomes valid again.
  */
 import { UndefinedBehavior } from "../../ir/definition.js";
-import { limits } from "../../ir/limits.js";
+import { limits, spellBytes } from "../../ir/limits.js";
 import type { Operation } from "../../ir/operation.js";
 import { Unsupported } from "./unsupported.js";
 import { Pointer } from "./values.js";
@@ -106,7 +106,10 @@ export class Memory {
 
   /** Filled with zeros. */
   allocate(size: number, storage: Storage, source: Operation, alignment?: number): Allocation {
-    if (!this.hasRoomFor(size)) throw new UndefinedBehavior(`cannot allocate ${size} bytes`);
+    if (!this.hasRoomFor(size)) {
+      const most = `${spellBytes(limits.arraySize.most)} in one array, and twice that in all`;
+      throw new UndefinedBehavior(`out of memory: cannot allocate ${spellBytes(size)}; the interpreter holds ${most}`);
+    }
     return this.adopt(new ArrayBuffer(size), storage, source, alignment);
   }
 

@@ -1,6 +1,8 @@
 /** Functions and globals. Each is compiled or laid out when the program first needs it. */
+
 import { byValueType } from "../../dialects/llvm/functions.js";
 import { globalImage } from "../../dialects/llvm/globals.js";
+import { isWeakReference } from "../../dialects/llvm/linking.js";
 import { POISON } from "../../ir/definition.js";
 import { required } from "../../ir/diagnostics.js";
 import { checkLimit } from "../../ir/limits.js";
@@ -8,6 +10,7 @@ import type { Operation } from "../../ir/operation.js";
 import { enclosingModule, hasBody, symbolName, symbolTable } from "../../ir/symbols.js";
 import { laneCount, laneType, type MemRefType, ptr } from "../../ir/types.js";
 import { elementCount } from "../runtime/arrays.js";
+import { isProvided } from "../runtime/provided.js";
 import { codecOf } from "./codecs.js";
 import { compileFunction } from "./compiler.js";
 import { callLibrary } from "./library.js";
@@ -15,7 +18,7 @@ import type { Machine } from "./machine.js";
 import type { Allocation, Storage } from "./memory.js";
 import type { Runner, Symbols } from "./scope.js";
 import { Unsupported } from "./unsupported.js";
-import { defined, type MaybePoison, type Pointer, type Values } from "./values.js";
+import { defined, type MaybePoison, NULL, type Pointer, type Values } from "./values.js";
 
 function storageOf(symbol: Operation): Storage {
   if (symbol.has("function")) return "function";
@@ -43,7 +46,8 @@ export class SymbolStore implements Symbols {
   }
 
   addressOf(symbol: Operation): Pointer {
-    return this.allocationOf(symbol).start;
+    const isMissing = isWeakReference(symbol) && !isProvided(symbol) && !this.allocations.has(symbol);
+    return isMissing ? NULL : this.allocationOf(symbol).start;
   }
 
   /** Runs a function that has a body. */

@@ -1,29 +1,57 @@
 /** Points a module's printing and its ways of stopping at the runtime, so that neither reaches this process. */
+
 import { CoreBuilder } from "../../dialects/core-builder.js";
+import { forwardAddress } from "../../dialects/llvm/calls.js";
+import { renameSymbols } from "../../dialects/llvm/linking.js";
 import { stringAttr, symbolAttr, typeAttr } from "../../ir/attributes.js";
 import { Builder } from "../../ir/builder.js";
 import { type Operation, Region, type Value } from "../../ir/operation.js";
 import { calleeName, hasBody, symbolTable } from "../../ir/symbols.js";
 import { functionType, i32 } from "../../ir/types.js";
+import { cWidthsOf } from "../../targets/c-widths.js";
 import { isTrap } from "../runtime/faults.js";
 import { printFunctions } from "../runtime/printing.js";
+import { hideOwnNames } from "./own-names.js";
 import { RUNTIME_PREFIX } from "./runtime-source.js";
 
-const replaced = [...printFunctions.keys(), "rtclock", "printFlops"];
+const replaced = [
+  ...printFunctions.keys(),
+  "rtclock",
+  "printFlops",
+  "write",
+  "writev",
+  "dprintf",
+  "vdprintf",
+  "fileno",
+];
+const exits = ["exit", "_exit", "_Exit", "quick_exit"];
+
+/** Only a direct call can tell the runtime where it is, so a pointer to `exit` becomes one to a function that calls it. */
+function callDirectly(module: Operation): void {
+  const symbols = symbolTable(module);
+  for (const name of [...exits, "abort"]) {
+    const fn = symbols.get(name);
+    if (fn?.name === "llvm.func" && !hasBody(fn)) forwardAddress(module, fn);
+  }
+}
 
 /** Gives the ops at which the program can stop. The runtime reports a position in this list. */
 export function connectToRuntime(module: Operation): Operation[] {
+  hideOwnNames(module);
+  callDirectly(module);
   const symbols = symbolTable(module);
   const top = new Builder(module, module.body);
-  const externalCallee = (op: Operation): string | undefined => {
-    const name = calleeName(op);
-    const callee = name === undefined ? undefined : symbols.get(name);
-    return callee && !hasBody(callee) ? name : undefined;
+  const isExternal = (name: string): boolean => {
+    const symbol = symbols.get(name);
+    return symbol?.has("function") === true && !hasBody(symbol);
   };
-  for (const name of replaced) {
-    const declaration = symbols.get(name);
-    if (declaration?.has("function") && !hasBody(declaration))
-      top.clone(declaration).attributes.set("sym_name", stringAttr(RUNTIME_PREFIX + name));
+  const isLongNarrow = cWidthsOf(module).long === 32;
+  const runtimeName = (name: string): string => {
+    if (name !== "printf" || !isLongNarrow) return RUNTIME_PREFIX + name;
+    return `${RUNTIME_PREFIX}printf_${cWidthsOf(module).size === 32 ? "ilp32" : "llp64"}`;
+  };
+  if (replaced.some(isExternal)) {
+    renameSymbols(module, (name) => (replaced.includes(name) && isExternal(name) ? runtimeName(name) : undefined));
   }
   for (const [name, inputs] of [
     ["stop", [i32]],
@@ -47,10 +75,10 @@ export function connectToRuntime(module: Operation): Operation[] {
     });
   };
   for (const op of module.nested()) {
-    const callee = externalCallee(op);
+    const name = calleeName(op) ?? "";
+    const callee = isExternal(name) ? name : "";
     if (isTrap(op) || callee === "abort" || callee === "__assert_fail") stopAt(op, "stop");
-    else if (callee === "exit" && op.operands[0]?.type === i32) stopAt(op, "exit", op.operands);
-    else if (callee && replaced.includes(callee)) op.attributes.set("callee", symbolAttr(RUNTIME_PREFIX + callee));
+    else if (exits.includes(callee) && op.operands[0]?.type === i32) stopAt(op, "exit", op.operands);
   }
   return sites;
 }

@@ -5,7 +5,15 @@ import type { Location } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName, symbolTable } from "../../ir/symbols.js";
 import type { RunOptions } from "../program.js";
-import { abortMessage, exitMessage, faultAt, ProgramExit, trapAt, undefinedMessage } from "../runtime/faults.js";
+import {
+  abortMessage,
+  assertionMessage,
+  exitMessage,
+  faultAt,
+  ProgramExit,
+  trapAt,
+  undefinedMessage,
+} from "../runtime/faults.js";
 import type { Machine } from "../runtime/machine.js";
 import { byteWriter } from "../runtime/printing.js";
 import { compileLibrary } from "./compiler.js";
@@ -18,7 +26,7 @@ async function buildRuntime(location: Location) {
   const library = await inWorkspace(async (folder) =>
     koffi.load(await compileLibrary(runtimeSource, folder, location), { global: true }),
   );
-  const writer = koffi.pointer(koffi.proto("int", ["uint64", "int64"]));
+  const writer = koffi.pointer(koffi.proto("int", ["uint64", "int64", "int"]));
   return {
     koffi,
     writer,
@@ -51,7 +59,7 @@ const signalMessages = new Map([
 function stopAt(site: Operation): Error {
   const callee = calleeName(site);
   if (callee === undefined) return trapAt(site);
-  return faultAt(site, callee === "abort" ? abortMessage : "assertion failed");
+  return faultAt(site, callee === "abort" ? abortMessage : assertionMessage);
 }
 
 function openLibrary({ koffi }: Runtime, path: string, source: Operation) {
@@ -76,9 +84,9 @@ export function loadMachine(
   const write = byteWriter(options);
   let refusal: unknown;
   // An exception must not pass through native frames, so the runtime unwinds them first.
-  const take = (address: number | bigint, count: number): number => {
+  const take = (address: number | bigint, count: number, stream: number): number => {
     try {
-      if (count > 0) write(Buffer.from(koffi.view(BigInt(address), count)).toString("latin1"));
+      if (count > 0) write(Buffer.from(koffi.view(BigInt(address), count)).toString("latin1"), stream);
       return 1;
     } catch (error) {
       refusal = error;

@@ -16,11 +16,51 @@ export const runtimeSource = String.raw`
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <time.h>
+#include <unistd.h>
 
-typedef int (*Writer)(int64_t bytes, int64_t count);
+typedef int (*Writer)(int64_t bytes, int64_t count, int stream);
 static _Thread_local struct { sigjmp_buf exit; Writer write; int64_t *report; } call;
+
+ssize_t lanebook_write(int descriptor, const void *bytes, size_t count);
+
+// While a call runs, the C library's stdout and stderr are these streams, so perror and the rest come here too. They
+// have no buffer, which keeps the two in order, and they last, since a program may hold on to them.
+static FILE *streams[3];
+
+#ifdef __APPLE__
+static int on_write(void *cookie, const char *bytes, int count) { return lanebook_write((intptr_t)cookie, bytes, count); }
+#else
+static ssize_t on_write(void *cookie, const char *bytes, size_t count) { return lanebook_write((intptr_t)cookie, bytes, count); }
+#endif
+
+static int on_close(void *cookie) {
+  streams[(intptr_t)cookie] = 0;
+  return 0;
+}
+
+static FILE *stream_of(intptr_t descriptor) {
+  if (streams[descriptor]) return streams[descriptor];
+#ifdef __APPLE__
+  FILE *stream = funopen((void *)descriptor, 0, on_write, 0, on_close);
+#else
+  FILE *stream = fopencookie((void *)descriptor, "w", (cookie_io_functions_t){.write = on_write, .close = on_close});
+#endif
+  setvbuf(stream, 0, _IONBF, 0);
+  return streams[descriptor] = stream;
+}
+
+// The program may have given a stream a buffer, even one in its own memory.
+static void unbuffer_streams(void) {
+  for (int descriptor = 1; descriptor <= 2; descriptor++) {
+    if (!streams[descriptor]) continue;
+    fflush(streams[descriptor]);
+    setvbuf(streams[descriptor], 0, _IONBF, 0);
+  }
+}
 
 static int64_t nanoseconds(void) {
   struct timespec now;
@@ -45,7 +85,10 @@ int lanebook_enter(void (*entry)(void *, int64_t), void *slots, int64_t repeats,
   mprotect(guard, guard_size, PROT_NONE);
   call.write = write;
   call.report = report;
-  #ifdef __PKU__
+  FILE *saved_out = stdout, *saved_err = stderr;
+  stdout = stream_of(1);
+  stderr = stream_of(2);
+#ifdef __PKU__
   // A signal resets the protection keys, and V8 needs its own to read wasm code.
   unsigned keys = __builtin_ia32_rdpkru();
 #endif
@@ -58,7 +101,14 @@ int lanebook_enter(void (*entry)(void *, int64_t), void *slots, int64_t repeats,
     int64_t start = nanoseconds();
     for (int64_t i = 0; i < repeats; i++) entry(slots, 1);
     report[0] = nanoseconds() - start;
+    unbuffer_streams();
+  } else if (ending != ${endings.exited}) {
+    // The jump may have come from the middle of a write, so the streams are given up.
+    streams[1] = streams[2] = 0;
   }
+  stdout = saved_out;
+  stderr = saved_err;
+  call.write = 0;
   for (int i = 0; i < FAULTS; i++) sigaction(faults[i], &saved[i], 0);
   sigaltstack(&saved_stack, 0);
   mprotect(guard, guard_size, PROT_READ | PROT_WRITE);
@@ -73,21 +123,60 @@ void lanebook_stop(int site) {
 void lanebook_exit(int site, int status) {
   call.report[0] = site;
   call.report[1] = status;
+  unbuffer_streams();
   siglongjmp(call.exit, ${endings.exited});
 }
 
-int lanebook_printf(const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  char *text;
-  int count = vasprintf(&text, format, args);
-  va_end(args);
-  if (count < 0) return count;
-  int is_taken = call.write((int64_t)text, count);
-  free(text);
-  if (!is_taken) siglongjmp(call.exit, ${endings.outputRefused});
+// A thread that the program started has no call, and writes to this process's own streams.
+ssize_t lanebook_write(int descriptor, const void *bytes, size_t count) {
+  if ((descriptor != 1 && descriptor != 2) || !call.write) return write(descriptor, bytes, count);
+  if (!call.write((int64_t)bytes, count, descriptor)) siglongjmp(call.exit, ${endings.outputRefused});
   return count;
 }
+
+ssize_t lanebook_writev(int descriptor, const struct iovec *parts, int count) {
+  if (descriptor != 1 && descriptor != 2) return writev(descriptor, parts, count);
+  ssize_t total = 0;
+  for (int i = 0; i < count; i++) total += lanebook_write(descriptor, parts[i].iov_base, parts[i].iov_len);
+  return total;
+}
+
+int lanebook_fileno(FILE *stream) { return stream == streams[1] ? 1 : stream == streams[2] ? 2 : fileno(stream); }
+
+int lanebook_vdprintf(int descriptor, const char *format, va_list args) {
+  char *text;
+  int count = vasprintf(&text, format, args);
+  if (count < 0) return count;
+  count = lanebook_write(descriptor, text, count);
+  free(text);
+  return count;
+}
+
+#define WITH_ARGUMENTS(printing) \
+  va_list args; \
+  va_start(args, format); \
+  int count = printing; \
+  va_end(args); \
+  return count
+
+int lanebook_dprintf(int descriptor, const char *format, ...) { WITH_ARGUMENTS(lanebook_vdprintf(descriptor, format, args)); }
+int lanebook_printf(const char *format, ...) { WITH_ARGUMENTS(vprintf(format, args)); }
+
+// For a module whose target has 32 bits where this machine has 64: leaves those lengths out of the format.
+static int print_narrow(const char *lengths, const char *format, va_list args) {
+  char narrow[strlen(format) + 1], *to = narrow;
+  while (*format) {
+    if ((*to++ = *format++) != '%') continue;
+    while (*format && strchr("-+ #'.*0123456789", *format)) *to++ = *format++;
+    if (*format && strchr(lengths, format[0]) && format[1] && strchr("diouxX", format[1])) format++;
+    if (*format) *to++ = *format++;
+  }
+  *to = 0;
+  return vprintf(narrow, args);
+}
+
+int lanebook_printf_ilp32(const char *format, ...) { WITH_ARGUMENTS(print_narrow("lzt", format, args)); }
+int lanebook_printf_llp64(const char *format, ...) { WITH_ARGUMENTS(print_narrow("l", format, args)); }
 
 int lanebook_puts(const char *text) { return lanebook_printf("%s\n", text); }
 int lanebook_putchar(int byte) { return lanebook_printf("%c", byte), byte & 255; }

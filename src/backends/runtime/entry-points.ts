@@ -6,19 +6,21 @@
  * Every scalar of the arguments, and after them of the results, lies in its own 8-byte slots. An entry point
  * that `loops` makes the call `repeats` times; another leaves that to its caller.
  */
+
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { type Attribute, integersAttr, stringAttr, symbolAttr, typeAttr, unitAttr } from "../../ir/attributes.js";
+import { createCall } from "../../dialects/llvm/calls.js";
+import { integersAttr, stringAttr, typeAttr, unitAttr } from "../../ir/attributes.js";
 import { cloneOp } from "../../ir/clone.js";
 import { Block, Operation, Region, type Value } from "../../ir/operation.js";
-import { hasBody, signatureOf, symbolName } from "../../ir/symbols.js";
-import { functionType, i32, i64, isInteger, ptr, type Type } from "../../ir/types.js";
+import { hasBody, signatureOf, symbolName, symbolTable } from "../../ir/symbols.js";
+import { functionType, i64, isInteger, ptr, type Type } from "../../ir/types.js";
 import { hostLayout } from "./arrays.js";
 
 export const SLOT_SIZE = 8;
 
 export interface EntryPoint {
   readonly name: string;
-  /** The function that it calls. */
+  /** The function that it calls, in the source, since a backend may rename the copy. */
   readonly fn: Operation;
   /** The type of the scalar that each slot holds, or holds a part of. */
   readonly slots: readonly Type[];
@@ -72,17 +74,6 @@ class SlotCursor {
   }
 }
 
-function createCall(builder: CoreBuilder, fn: Operation, operands: readonly Value[]): Operation {
-  const type = signatureOf(fn);
-  const attributes: Record<string, Attribute | undefined> = { callee: symbolAttr(symbolName(fn)), no_inline: unitAttr };
-  if (type.kind === "function") return builder.create("func.call", { operands, resultTypes: type.results, attributes });
-  attributes.operandSegmentSizes = integersAttr([operands.length, 0], i32);
-  attributes.op_bundle_sizes = integersAttr([], i32);
-  attributes.var_callee_type = type.variadic ? typeAttr(type) : undefined;
-  for (const name of ["CConv", "arg_attrs", "res_attrs"]) attributes[name] = fn.attributes.get(name);
-  return builder.create("llvm.call", { operands, resultTypes: type.results, attributes });
-}
-
 function addEntryPoint(module: Operation, fn: Operation, name: string, loops: boolean): EntryPoint {
   const body = new Block([ptr, i64]);
   const attributes = { sym_name: stringAttr(name), function_type: typeAttr(functionType([ptr, i64], [])) };
@@ -93,7 +84,7 @@ function addEntryPoint(module: Operation, fn: Operation, name: string, loops: bo
   const args = signatureOf(fn).inputs.map((type) => cursor.load(builder, type));
   const firstResult = cursor.types.length;
   const call = (inner: CoreBuilder): Value[] => {
-    for (const result of createCall(inner, fn, args).results) cursor.store(inner, result);
+    for (const result of createCall(inner, fn, args, { no_inline: unitAttr }).results) cursor.store(inner, result);
     return [];
   };
   if (loops) builder.forLoop(builder.constant(0, i64), repeats, builder.constant(1, i64), [], call);
@@ -108,11 +99,13 @@ export function withEntryPoints(
   { loops }: { loops: boolean },
 ): { module: Operation; entryPoints: Map<string, EntryPoint> } {
   const module = cloneOp(source);
+  const originals = symbolTable(source);
   const entryPoints = new Map<string, EntryPoint>();
   for (const fn of module.body.ops().filter((op) => op.has("function") && hasBody(op))) {
     const { inputs, results } = signatureOf(fn);
     if (![...inputs, ...results].every(fitsInSlots)) continue;
-    entryPoints.set(symbolName(fn), addEntryPoint(module, fn, `lanebook.entry.${entryPoints.size}`, loops));
+    const entry = addEntryPoint(module, fn, `lanebook.entry.${entryPoints.size}`, loops);
+    entryPoints.set(symbolName(fn), { ...entry, fn: originals.get(symbolName(fn)) ?? fn });
   }
   return { module, entryPoints };
 }

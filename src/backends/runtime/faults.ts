@@ -7,6 +7,8 @@ export class ProgramExit extends Error {}
 
 export const abortMessage = "the program called abort()";
 
+export const assertionMessage = "assertion failed";
+
 export function exitMessage(status: number | bigint): string {
   return `the program exited with status ${status}`;
 }
@@ -24,6 +26,8 @@ export const isTrap = ({ name }: Operation): boolean =>
 
 /** The program reached a trap, a failed assertion or an `unreachable`. */
 export function trapAt(op: Operation): Trap {
+  const fault = op.text("lanebook.fault");
+  if (fault !== undefined) return faultAt(op, fault);
   const assertion = op.text("lanebook.message");
   if (assertion !== undefined) return faultAt(op, `assertion failed: ${assertion}`);
   return faultAt(

@@ -1,7 +1,8 @@
 /** Runs compiled code: copies arguments into its memory, enters it, and copies results and changed arrays out. */
+
 import type { Scalar } from "../../ir/definition.js";
 import { fail } from "../../ir/diagnostics.js";
-import { checkLimit } from "../../ir/limits.js";
+import { checkLimit, spellBytes } from "../../ir/limits.js";
 import type { Operation } from "../../ir/operation.js";
 import { symbolName } from "../../ir/symbols.js";
 import { i64, isInteger, type MemRefType, type Type } from "../../ir/types.js";
@@ -18,10 +19,13 @@ import {
 } from "./arrays.js";
 import { type EntryPoint, partsOf, SLOT_SIZE, slotCount } from "./entry-points.js";
 import { faultAt, ProgramExit } from "./faults.js";
+import { Lifecycle } from "./lifecycle.js";
 import { checkArguments, dynamicExtents, findFunction, resultExtents, sourceSignature } from "./signature.js";
 
 /** Compiled code and the memory that it runs in. */
 export interface Machine {
+  /** What to add to a message that memory ran out. */
+  readonly capacity?: string;
   /** Gives 0 when there is no room. */
   allocate(bytes: number, alignment: number): bigint;
   free(address: bigint): void;
@@ -85,7 +89,12 @@ class Frame {
 
   private allocate(bytes: number, alignment: number): bigint {
     const address = this.machine.allocate(bytes, alignment);
-    if (address === 0n) throw faultAt(this.entry.fn, "there is not enough memory for the arguments");
+    if (address === 0n) {
+      throw faultAt(
+        this.entry.fn,
+        `out of memory: there is no room for an argument of ${spellBytes(bytes)}${this.machine.capacity ?? ""}`,
+      );
+    }
     this.allocations.push(address);
     return address;
   }
@@ -183,27 +192,34 @@ export function programOn(module: Operation, entryPoints: ReadonlyMap<string, En
     const entry = entryPoints.get(name) ?? refuseSignature(findFunction(module, name));
     return [new Frame(machine, entry), entry.fn];
   };
+  const callOnce = (name: string, args: readonly HostValue[]): HostValue[] => {
+    const [frame, fn] = frameFor(name);
+    try {
+      frame.pass(checkArguments(fn, args));
+      const hasReturned = frame.run(1) !== undefined;
+      frame.updateArrays();
+      return hasReturned ? frame.results() : [];
+    } finally {
+      frame.release();
+    }
+  };
+  const lifecycle = new Lifecycle(module, (name) => callOnce(name, []).length > 0);
   return {
-    call(name, args) {
-      const [frame, fn] = frameFor(name);
-      try {
-        frame.pass(checkArguments(fn, args));
-        const hasReturned = frame.run(1) !== undefined;
-        frame.updateArrays();
-        return hasReturned ? frame.results() : [];
-      } finally {
-        frame.release();
-      }
-    },
+    call: (name, args) => lifecycle.during(() => callOnce(name, args)) ?? [],
     timer(name, args) {
       const [frame, fn] = frameFor(name);
       timed.push(frame);
       frame.pass(checkArguments(fn, args));
-      return (repeats) => frame.run(repeats) ?? fail(fn.location, `@${name} calls exit, so it cannot be timed`);
+      return (repeats) =>
+        lifecycle.during(() => frame.run(repeats)) ?? fail(fn.location, `@${name} calls exit, so it cannot be timed`);
     },
     dispose() {
-      for (const frame of timed.splice(0)) frame.release();
-      machine.dispose();
+      try {
+        lifecycle.finish();
+      } finally {
+        for (const frame of timed.splice(0)) frame.release();
+        machine.dispose();
+      }
     },
   };
 }

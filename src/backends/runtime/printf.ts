@@ -1,7 +1,9 @@
 /** C's `printf` formatting. Text is one character per byte. Floats are rounded from their exact value, as in glibc. */
+
 import { hasSignBit } from "../../dialects/arithmetic/rounding.js";
 import { floatToBits } from "../../ir/floats.js";
 import { f64 } from "../../ir/types.js";
+import { type CWidths, WIDTHS_OF_HOST } from "../../targets/c-widths.js";
 
 /** Each call takes the next argument. */
 export interface PrintfArguments {
@@ -119,22 +121,25 @@ function fieldOf(conversion: Conversion, args: PrintfArguments): Field {
   if (letter === "c") return text(String.fromCharCode(Number(args.integer() & 255n)));
   if ("fega".includes(letter)) return floatField(args.float(), conversion);
   if (letter !== "p") return integerField(args.integer(), conversion);
-  const address = BigInt.asUintN(64, args.integer());
+  const address = BigInt.asUintN(conversion.bits, args.integer());
   return text(address === 0n ? "(nil)" : `0x${address.toString(16)}`);
 }
 
 const CONVERSION = /%([-+ #0']*)(\*|\d*)(?:\.(\*|\d*))?(hh|h|ll|[ljztL]|)([diuoxXfFeEgGaAcsp%])/g;
-const lengthBits: Record<string, number | undefined> = { "": 32, hh: 8, h: 16 };
+
+function lengthBits({ long, size }: CWidths): Record<string, number | undefined> {
+  return { "": 32, hh: 8, h: 16, l: long, z: size, t: size };
+}
 
 /** A conversion that is not C's stays as it is written. */
-export function formatPrintf(format: string, args: PrintfArguments): string {
+export function formatPrintf(format: string, args: PrintfArguments, widths = WIDTHS_OF_HOST): string {
   const count = (text: string): number => (text === "*" ? Number(BigInt.asIntN(32, args.integer())) : Number(text));
   const convert = (_: string, flags: string, least: string, places = "-1", length = "", spelled = ""): string => {
     if (spelled === "%") return "%";
     const width = count(least);
     const precision = count(places);
     const letter = spelled.toLowerCase();
-    const bits = lengthBits[length] ?? 64;
+    const bits = letter === "p" ? widths.size : (lengthBits(widths)[length] ?? 64);
     const field = fieldOf({ letter, flags, precision: precision < 0 ? undefined : precision, bits }, args);
     const isLeft = flags.includes("-") || width < 0;
     const zeros = !isLeft && field.padsWithZeros && flags.includes("0") ? width - field.prefix.length : 0;

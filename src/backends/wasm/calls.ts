@@ -1,5 +1,7 @@
 /** Calls and returns. */
+
 import { callArguments } from "../../dialects/llvm/functions.js";
+import { libraryName } from "../../dialects/llvm/linking.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { calleeName, enclosingFunction, hasBody, signatureOf } from "../../ir/symbols.js";
@@ -10,7 +12,7 @@ import { conform } from "./control.js";
 import { bulk, byteCount, readableBytes, store } from "./memory.js";
 import { isVariadic, printSignature, VARIADIC_SLOT, variablesOf, wasmSignature } from "./signatures.js";
 import { type Handler, type Handlers, type Translation, unsupported } from "./translation.js";
-import { nodesOf } from "./values.js";
+import { type Held, nodesOf } from "./values.js";
 
 /** Code outside the module sees all 32 bits of a narrow integer. */
 function passed(translation: Translation, values: readonly Value[], zeroExtends = false): Node[] {
@@ -81,15 +83,27 @@ function builtInFor(name: string, op: Operation): Handler | undefined {
   return builtIns.get(`${name.replace(/\.p\d+$/, "")} ${kinds(op.operands)}:${kinds(op.results)}`);
 }
 
+/** The call traps when it is reached. JavaScript could not even be given a vector to refuse. */
+function failWith({ code, linker }: Translation, op: Operation, message: string): Held[] {
+  linker.faults.set(op, message);
+  code.effect("call", [], linker.support("trap"));
+  return variablesOf(
+    code,
+    op.results.map(({ type }) => type),
+  );
+}
+
 const call: Handler = (translation, op) => {
   const { code, linker } = translation;
   const name = calleeName(op);
   const callee = name === undefined ? undefined : linker.functionNamed(name, op);
   if (name !== undefined && callee && !hasBody(callee)) {
-    const builtIn = builtInFor(name, op);
+    const builtIn = builtInFor(libraryName(name), op);
     if (builtIn) return builtIn(translation, op);
     if (HINT.test(name)) return undefined;
     if (name.startsWith("llvm.")) unsupported(op, `the intrinsic @${name}`);
+    const fault = linker.whyUncallable(callee);
+    if (fault) return failWith(translation, op, fault);
   }
   const declared = callee
     ? signatureOf(callee)

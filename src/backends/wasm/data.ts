@@ -1,7 +1,7 @@
 /** The memory that a module starts with: globals, scratch space and the stack. */
 
 /** Nothing lies below this, so that null is no object's address. */
-const FIRST_ADDRESS = 1024;
+export const FIRST_ADDRESS = 1024;
 export const PAGE_SIZE = 65536;
 
 /** In a WebAssembly text string. */

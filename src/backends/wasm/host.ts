@@ -1,9 +1,10 @@
 /** The functions that a running module may import. */
+
+import type { Operation } from "../../ir/operation.js";
 import type { RunOptions } from "../program.js";
-import { abortMessage, exitMessage, ProgramExit, undefinedMessage } from "../runtime/faults.js";
+import { abortMessage, assertionMessage, exitMessage, ProgramExit, undefinedMessage } from "../runtime/faults.js";
 import { libm } from "../runtime/libm.js";
-import type { PrintfArguments } from "../runtime/printf.js";
-import { byteWriter, printFunctions } from "../runtime/printing.js";
+import { byteWriter, createPrinter, isPrintFunction, type PrintArguments, type Printer } from "../runtime/printing.js";
 import { VARIADIC_SLOT } from "./signatures.js";
 import { HostFault } from "./traps.js";
 
@@ -14,26 +15,24 @@ function refuse(message: string): never {
   throw new HostFault(message);
 }
 
+function exit(status: Argument): never {
+  throw Number(status) === 0 ? new ProgramExit() : new HostFault(exitMessage(status));
+}
+
 export class Host {
   memory: WebAssembly.Memory | undefined;
-  private readonly write: (bytes: string) => void;
+  private readonly print: Printer;
 
-  constructor(options: RunOptions) {
-    this.write = byteWriter(options);
+  constructor(module: Operation, options: RunOptions) {
+    this.print = createPrinter(module, byteWriter(options));
   }
 
   /** `isVariadic` says that the last argument is the address of the rest. */
   provide(name: string, isVariadic: boolean): HostFunction {
-    const print = printFunctions.get(name);
-    if (!print)
-      return (
-        (libm.get(name) as HostFunction | undefined) ?? this.library(name) ?? (() => refuse(undefinedMessage(name)))
-      );
-    return (...args) => {
-      const bytes = print(this.printfArguments(args, isVariadic ? Number(args.pop()) : undefined));
-      this.write(bytes);
-      return name === "putchar" ? bytes.charCodeAt(0) : bytes.length;
-    };
+    if (isPrintFunction(name)) {
+      return (...args) => this.print(name, this.printfArguments(args, isVariadic ? Number(args.pop()) : undefined));
+    }
+    return (libm.get(name) as HostFunction | undefined) ?? this.library(name) ?? (() => refuse(undefinedMessage(name)));
   }
 
   private library(name: string): HostFunction | undefined {
@@ -42,9 +41,10 @@ export class Host {
     const absolute: HostFunction = (value) => (value < 0 ? -value : value);
     const functions: Record<string, HostFunction> = {
       abort: () => refuse(abortMessage),
-      exit: (status) => {
-        throw status === 0 ? new ProgramExit() : new HostFault(exitMessage(status));
-      },
+      __assert_fail: () => refuse(assertionMessage),
+      exit,
+      _exit: exit,
+      _Exit: exit,
       abs: absolute,
       labs: absolute,
       llabs: absolute,
@@ -73,7 +73,7 @@ export class Host {
     return end < 0 ? bytes : bytes.subarray(0, end);
   }
 
-  private printfArguments(direct: Argument[], rest: number | undefined): PrintfArguments {
+  private printfArguments(direct: Argument[], rest: number | undefined): PrintArguments {
     let slots = 0;
     const slot = (): Buffer =>
       rest === undefined
@@ -84,6 +84,10 @@ export class Host {
       integer,
       float: () => Number(direct.shift() ?? slot().readDoubleLE()),
       string: (limit) => this.string(integer(), limit).toString("latin1"),
+      buffer: () => {
+        const start = integer();
+        return (count) => this.bytes(start, count).toString("latin1");
+      },
     };
   }
 }

@@ -10,17 +10,21 @@ const allocator = {
   (local $class i32) (local $list i32) (local $block i32) (local $address i32)
   (if (i32.lt_u (local.get $alignment) (i32.const 16)) (then (local.set $alignment (i32.const 16))))
   (if (i64.gt_u (i64.add (i64.extend_i32_u (local.get $size)) (i64.extend_i32_u (local.get $alignment))) (i64.const 0x80000000))
-    (then (return (i32.const 0))))
+    (then (return (call $.refuse (local.get $size)))))
   (local.set $class (i32.sub (i32.const 32) (i32.clz (i32.add (local.get $size) (i32.sub (local.get $alignment) (i32.const 1))))))
   (local.set $list (i32.add (global.get $.free_lists) (i32.shl (local.get $class) (i32.const 2))))
   (if (local.tee $block (i32.load (local.get $list)))
     (then (i32.store (local.get $list) (i32.load (local.get $block))))
     (else (local.set $block (call $.fresh_block (i32.shl (i32.const 1) (local.get $class))))))
-  (if (i32.eqz (local.get $block)) (then (return (i32.const 0))))
+  (if (i32.eqz (local.get $block)) (then (return (call $.refuse (local.get $size)))))
   (local.set $address (i32.and (i32.add (local.get $block) (local.get $alignment)) (i32.sub (i32.const 0) (local.get $alignment))))
   (i32.store (i32.sub (local.get $address) (i32.const 8)) (local.get $block))
   (i32.store (i32.sub (local.get $address) (i32.const 4)) (local.get $class))
   (local.get $address)`,
+
+  refuse: `(param $size i32) (result i32) ;; the host may ask what was refused
+  (global.set $.refused (local.get $size))
+  (i32.const 0)`,
 
   fresh_block: `(param $size i32) (result i32) (local $pages i32) (local $first i32)
   (if (i32.gt_u (local.get $size) (global.get $.heap_left))
@@ -46,7 +50,7 @@ const allocator = {
 
   calloc: `(param $count i32) (param $each i32) (result i32) (local $size i64) (local $address i32)
   (local.set $size (i64.mul (i64.extend_i32_u (local.get $count)) (i64.extend_i32_u (local.get $each))))
-  (if (i64.gt_u (local.get $size) (i64.const 0x80000000)) (then (return (i32.const 0))))
+  (if (i64.gt_u (local.get $size) (i64.const 0xffffffff)) (then (return (call $.refuse (i32.const -1)))))
   (if (local.tee $address (call $.malloc (i32.wrap_i64 (local.get $size))))
     (then (memory.fill (local.get $address) (i32.const 0) (i32.wrap_i64 (local.get $size)))))
   (local.get $address)`,

@@ -60,6 +60,10 @@ export function locateFault(error: Error, module: WatModule, assemble: Assembler
   );
   const op = frames.find(Boolean) ?? entry;
   if (error instanceof HostFault) return faultAt(op, error.message);
-  if (error.message === "unreachable") return isTrap(op) ? trapAt(op) : faultAt(op, "stack overflow");
+  if (error.message === "unreachable") {
+    return isTrap(op)
+      ? trapAt(op)
+      : faultAt(op, module.faults.get(op) ?? "stack overflow: wasm has 8 MiB for local arrays");
+  }
   return faultAt(op, rewordings.find(([pattern]) => pattern.test(error.message))?.[1] ?? error.message);
 }

@@ -4,7 +4,7 @@ import type { Operation } from "../../ir/operation.js";
 import { calleeName, enclosingModule, hasBody, symbolTable } from "../../ir/symbols.js";
 import { i8, type Type } from "../../ir/types.js";
 import { verifyFunction } from "../syntax/functions.js";
-import { sameTypes, typesOf } from "../syntax/index.js";
+import { anyAttribute, declare, sameTypes, typesOf } from "../syntax/index.js";
 import { memberCount, memberType } from "./aggregates.js";
 import { check, checkCounts, checkedAttribute } from "./checks.js";
 import { callEffects } from "./functions.js";
@@ -121,6 +121,22 @@ defineLlvmOp("llvm.mlir.alias", {
     check(op, op.body.terminator.operands[0]?.type.kind === "pointer", "must return a pointer");
   },
 });
+
+for (const list of ["ctors", "dtors"]) {
+  const names = [list, "priorities", "data"];
+  defineLlvmOp(`llvm.mlir.global_${list}`, {
+    doc: `The functions that run when the program ${list === "ctors" ? "starts" : "ends"}, with their priorities.`,
+    syntax: declare({
+      format: `${names.map((name) => `${name} = $${name}`).join(", ")} attr-dict`,
+      attributes: Object.fromEntries(names.map((name) => [name, anyAttribute])),
+    }).syntax,
+    verify(op) {
+      checkCounts(op, 0, 0);
+      const [functions, priorities] = [list, "priorities"].map((name) => checkedAttribute(op, name, "array").elements);
+      check(op, functions.length === priorities.length, "needs one priority for each function");
+    },
+  });
+}
 
 defineLlvmOp("llvm.mlir.addressof", {
   doc: "The address of a global or a function.",

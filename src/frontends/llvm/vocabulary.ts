@@ -1,5 +1,7 @@
 /** What the reader and the printer both know: how LLVM's words map to ops and attributes. */
+
 import { pairs, words } from "../../dialects/llvm/equivalents.js";
+import { DIRECTIVES, PLACEMENT } from "../../dialects/llvm/linking.js";
 import type { Location } from "../../ir/location.js";
 import { bf16, f16, f32, f64, floatType, opaqueType, type Type } from "../../ir/types.js";
 
@@ -47,14 +49,14 @@ export const parameterAttributes = {
 export const extra = {
   /** Words in front of a symbol, such as `dso_local`, and after it, such as `section ".text"`. */
   qualifiers: "lanebook.qualifiers",
-  placement: "lanebook.placement",
+  placement: PLACEMENT,
   /** The name and the selection kind. */
   comdat: "lanebook.comdat",
   callingConvention: "lanebook.cconv",
   /** Attachments that are plain data, such as `!range`; on a module, its named metadata. */
   metadata: "lanebook.metadata",
   /** Lines of a module that stand alone, such as `source_filename`. */
-  directives: "lanebook.directives",
+  directives: DIRECTIVES,
   fastMath: "lanebook.fastmath",
   /** A parameter's attributes that are quoted strings. */
   quoted: "lanebook.quoted",

@@ -1,4 +1,5 @@
 /** From <stdlib.h>, <math.h> and <time.h>, as LLVM IR. */
+import type { CTypes } from "./types.js";
 
 const absolute = (name: string, type: string): string => `
 define ${type} @${name}(${type} %x) {
@@ -6,16 +7,16 @@ define ${type} @${name}(${type} %x) {
   ret ${type} %result
 }`;
 
-const toInteger = (name: string): string =>
+const toInteger = (name: string, integer: string): string =>
   [
     [name, "double", "f64"],
     [`${name}f`, "float", "f32"],
   ]
     .map(
       ([symbol, type, suffix]) => `
-define i64 @${symbol}(${type} %x) {
-  %result = call i64 @llvm.${name}.i64.${suffix}(${type} %x)
-  ret i64 %result
+define ${integer} @${symbol}(${type} %x) {
+  %result = call ${integer} @llvm.${name}.${integer}.${suffix}(${type} %x)
+  ret ${integer} %result
 }`,
     )
     .join("\n");
@@ -54,39 +55,46 @@ define float @frexpf(float %x, ptr %exponent) {
 }`;
 
 /** Every clock counts from the start of the process. */
-const clocks = `
+const clocks = ({ long, time, ticksPerSecond }: CTypes): string => `
 declare double @rtclock()
 
-define i64 @clock() {
+define ${long} @clock() {
   %seconds = call double @rtclock()
-  %micros = fmul double %seconds, 1.0e6
-  %result = fptosi double %micros to i64
-  ret i64 %result
+  %ticks = fmul double %seconds, ${ticksPerSecond}.0
+  %result = call ${long} @llvm.fptosi.sat.${long}.f64(double %ticks)
+  ret ${long} %result
 }
 
 define i32 @clock_gettime(i32 %which, ptr %time) {
   %now = call double @rtclock()
-  %scaled = fmul double %now, 1.0e9
-  %total = fptosi double %scaled to i64
-  %seconds = sdiv i64 %total, 1000000000
-  %nanos = srem i64 %total, 1000000000
-  %second = getelementptr i64, ptr %time, i64 1
-  store i64 %seconds, ptr %time
-  store i64 %nanos, ptr %second
+  %whole = call double @llvm.trunc.f64(double %now)
+  %fraction = fsub double %now, %whole
+  %scaled = fmul double %fraction, 1.0e9
+  %seconds = fptosi double %whole to ${time}
+  %nanos = fptosi double %scaled to ${long}
+  %second = getelementptr ${time}, ptr %time, i32 1
+  store ${time} %seconds, ptr %time
+  store ${long} %nanos, ptr %second
   ret i32 0
 }`;
 
-export const numbers = [
-  absolute("abs", "i32"),
-  absolute("labs", "i64"),
-  absolute("llabs", "i64"),
-  ...["lround", "llround", "lrint", "llrint"].map(toInteger),
-  frexp,
-  clocks,
-].join("\n");
+/** The functions whose types depend on nothing but the width of `long`. */
+export const longs = ({ long }: CTypes): string =>
+  [absolute("labs", long), toInteger("lround", long), toInteger("lrint", long)].join("\n");
+
+export const numbers = (types: CTypes): string =>
+  [
+    absolute("abs", "i32"),
+    absolute("llabs", "i64"),
+    toInteger("llround", "i64"),
+    toInteger("llrint", "i64"),
+    longs(types),
+    frexp,
+    clocks(types),
+  ].join("\n");
 
 /** The numbers of glibc's `rand`: r[i] = r[i - 31] + r[i - 3], seeded by a Lehmer generator, less the first 310. */
-export const random = `
+export const random = ({ largestRandom }: CTypes): string => `
 @lanebook.rand.words = internal global [31 x i32] zeroinitializer
 @lanebook.rand.position = internal global i32 -1
 
@@ -103,7 +111,8 @@ define i32 @lanebook.rand.step() {
   %after = add i32 %rear, 1
   %next = urem i32 %after, 31
   store i32 %next, ptr @lanebook.rand.position
-  %result = lshr i32 %sum, 1
+  %number = lshr i32 %sum, 1
+  %result = and i32 %number, ${largestRandom}
   ret i32 %result
 }
 

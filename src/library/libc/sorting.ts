@@ -1,23 +1,20 @@
 /** From <stdlib.h>, as LLVM IR. `qsort` merges, so equal elements keep their order, as they do with glibc. */
-export const sorting = `
-declare ptr @malloc(i64)
-declare void @free(ptr)
-
-define void @lanebook.merge_sort(ptr %base, i64 %count, i64 %size, ptr %compare, ptr %spare) {
+export const sorting = (size: string): string => `
+define void @lanebook.merge_sort(ptr %base, ${size} %count, ${size} %size, ptr %compare, ptr %spare) {
 entry:
-  %isSorted = icmp ult i64 %count, 2
+  %isSorted = icmp ult ${size} %count, 2
   br i1 %isSorted, label %done, label %split
 split:
-  %leftCount = lshr i64 %count, 1
-  %rightCount = sub i64 %count, %leftCount
-  %leftBytes = mul i64 %leftCount, %size
-  %bytes = mul i64 %count, %size
-  %middle = getelementptr i8, ptr %base, i64 %leftBytes
-  %rightEnd = getelementptr i8, ptr %base, i64 %bytes
-  %leftEnd = getelementptr i8, ptr %spare, i64 %leftBytes
-  call void @lanebook.merge_sort(ptr %base, i64 %leftCount, i64 %size, ptr %compare, ptr %spare)
-  call void @lanebook.merge_sort(ptr %middle, i64 %rightCount, i64 %size, ptr %compare, ptr %spare)
-  call void @llvm.memmove.p0.p0.i64(ptr %spare, ptr %base, i64 %leftBytes, i1 false)
+  %leftCount = lshr ${size} %count, 1
+  %rightCount = sub ${size} %count, %leftCount
+  %leftBytes = mul ${size} %leftCount, %size
+  %bytes = mul ${size} %count, %size
+  %middle = getelementptr i8, ptr %base, ${size} %leftBytes
+  %rightEnd = getelementptr i8, ptr %base, ${size} %bytes
+  %leftEnd = getelementptr i8, ptr %spare, ${size} %leftBytes
+  call void @lanebook.merge_sort(ptr %base, ${size} %leftCount, ${size} %size, ptr %compare, ptr %spare)
+  call void @lanebook.merge_sort(ptr %middle, ${size} %rightCount, ${size} %size, ptr %compare, ptr %spare)
+  call void @llvm.memmove.p0.p0.${size}(ptr %spare, ptr %base, ${size} %leftBytes, i1 false)
   br label %merge
 merge:
   %left = phi ptr [%spare, %split], [%nextLeft, %take]
@@ -32,43 +29,43 @@ choose:
 take:
   %takesRight = phi i1 [false, %merge], [%isGreater, %choose]
   %from = select i1 %takesRight, ptr %right, ptr %left
-  call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 %size, i1 false)
-  %after = getelementptr i8, ptr %from, i64 %size
+  call void @llvm.memmove.p0.p0.${size}(ptr %to, ptr %from, ${size} %size, i1 false)
+  %after = getelementptr i8, ptr %from, ${size} %size
   %nextLeft = select i1 %takesRight, ptr %left, ptr %after
   %nextRight = select i1 %takesRight, ptr %after, ptr %right
-  %nextTo = getelementptr i8, ptr %to, i64 %size
+  %nextTo = getelementptr i8, ptr %to, ${size} %size
   %hasLeft = icmp ne ptr %nextLeft, %leftEnd
   br i1 %hasLeft, label %merge, label %done
 done:
   ret void
 }
 
-define void @qsort(ptr %base, i64 %count, i64 %size, ptr %compare) {
-  %bytes = mul i64 %count, %size
-  %spare = call ptr @malloc(i64 %bytes)
-  call void @lanebook.merge_sort(ptr %base, i64 %count, i64 %size, ptr %compare, ptr %spare)
+define void @qsort(ptr %base, ${size} %count, ${size} %size, ptr %compare) {
+  %bytes = mul ${size} %count, %size
+  %spare = call ptr @malloc(${size} %bytes)
+  call void @lanebook.merge_sort(ptr %base, ${size} %count, ${size} %size, ptr %compare, ptr %spare)
   call void @free(ptr %spare)
   ret void
 }
 
-define ptr @bsearch(ptr %key, ptr %base, i64 %count, i64 %size, ptr %compare) {
+define ptr @bsearch(ptr %key, ptr %base, ${size} %count, ${size} %size, ptr %compare) {
 entry:
   br label %next
 next:
-  %low = phi i64 [0, %entry], [%nextLow, %look]
-  %high = phi i64 [%count, %entry], [%nextHigh, %look]
-  %isEmpty = icmp uge i64 %low, %high
+  %low = phi ${size} [0, %entry], [%nextLow, %look]
+  %high = phi ${size} [%count, %entry], [%nextHigh, %look]
+  %isEmpty = icmp uge ${size} %low, %high
   br i1 %isEmpty, label %done, label %look
 look:
-  %sum = add i64 %low, %high
-  %middle = lshr i64 %sum, 1
-  %offset = mul i64 %middle, %size
-  %place = getelementptr i8, ptr %base, i64 %offset
+  %sum = add ${size} %low, %high
+  %middle = lshr ${size} %sum, 1
+  %offset = mul ${size} %middle, %size
+  %place = getelementptr i8, ptr %base, ${size} %offset
   %order = call i32 %compare(ptr %key, ptr %place)
   %isLess = icmp slt i32 %order, 0
-  %above = add i64 %middle, 1
-  %nextLow = select i1 %isLess, i64 %low, i64 %above
-  %nextHigh = select i1 %isLess, i64 %middle, i64 %high
+  %above = add ${size} %middle, 1
+  %nextLow = select i1 %isLess, ${size} %low, ${size} %above
+  %nextHigh = select i1 %isLess, ${size} %middle, ${size} %high
   %isFound = icmp eq i32 %order, 0
   br i1 %isFound, label %done, label %next
 done:
@@ -76,10 +73,10 @@ done:
   ret ptr %result
 }
 
-declare ptr @aligned_alloc(i64, i64)
+declare ptr @aligned_alloc(${size}, ${size})
 
-define i32 @posix_memalign(ptr %result, i64 %alignment, i64 %size) {
-  %block = call ptr @aligned_alloc(i64 %alignment, i64 %size)
+define i32 @posix_memalign(ptr %result, ${size} %alignment, ${size} %size) {
+  %block = call ptr @aligned_alloc(${size} %alignment, ${size} %size)
   store ptr %block, ptr %result
   %hasFailed = icmp eq ptr %block, null
   %status = select i1 %hasFailed, i32 12, i32 0

@@ -24,14 +24,14 @@ define i32 @${name}(i32 %c) {
   ret i32 %result
 }`;
 
-export const strings = `
-declare i64 @strlen(ptr)
+export const strings = (size: string): string => `
+declare ${size} @strlen(ptr)
 
 define ptr @stpcpy(ptr %to, ptr %from) {
-  %length = call i64 @strlen(ptr %from)
-  %size = add i64 %length, 1
-  call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 %size, i1 false)
-  %end = getelementptr i8, ptr %to, i64 %length
+  %length = call ${size} @strlen(ptr %from)
+  %size = add ${size} %length, 1
+  call void @llvm.memmove.p0.p0.${size}(ptr %to, ptr %from, ${size} %size, i1 false)
+  %end = getelementptr i8, ptr %to, ${size} %length
   ret ptr %end
 }
 
@@ -41,41 +41,41 @@ define ptr @strcpy(ptr %to, ptr %from) {
 }
 
 define ptr @strcat(ptr %to, ptr %from) {
-  %length = call i64 @strlen(ptr %to)
-  %end = getelementptr i8, ptr %to, i64 %length
+  %length = call ${size} @strlen(ptr %to)
+  %end = getelementptr i8, ptr %to, ${size} %length
   call ptr @stpcpy(ptr %end, ptr %from)
   ret ptr %to
 }
 
-define i64 @strnlen(ptr %text, i64 %most) {
-  %end = call ptr @memchr(ptr %text, i32 0, i64 %most)
+define ${size} @strnlen(ptr %text, ${size} %most) {
+  %end = call ptr @memchr(ptr %text, i32 0, ${size} %most)
   %isLonger = icmp eq ptr %end, null
-  %from = ptrtoint ptr %text to i64
-  %to = ptrtoint ptr %end to i64
-  %length = sub i64 %to, %from
-  %result = select i1 %isLonger, i64 %most, i64 %length
-  ret i64 %result
+  %from = ptrtoint ptr %text to ${size}
+  %to = ptrtoint ptr %end to ${size}
+  %length = sub ${size} %to, %from
+  %result = select i1 %isLonger, ${size} %most, ${size} %length
+  ret ${size} %result
 }
 
-define ptr @strncpy(ptr %to, ptr %from, i64 %size) {
-  %length = call i64 @strnlen(ptr %from, i64 %size)
-  call void @llvm.memset.p0.i64(ptr %to, i8 0, i64 %size, i1 false)
-  call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 %length, i1 false)
+define ptr @strncpy(ptr %to, ptr %from, ${size} %size) {
+  %length = call ${size} @strnlen(ptr %from, ${size} %size)
+  call void @llvm.memset.p0.${size}(ptr %to, i8 0, ${size} %size, i1 false)
+  call void @llvm.memmove.p0.p0.${size}(ptr %to, ptr %from, ${size} %length, i1 false)
   ret ptr %to
 }
 
-define ptr @memchr(ptr %bytes, i32 %c, i64 %size) {
+define ptr @memchr(ptr %bytes, i32 %c, ${size} %size) {
 entry:
   %wanted = trunc i32 %c to i8
   br label %next
 next:
-  %i = phi i64 [0, %entry], [%after, %look]
-  %isEnd = icmp eq i64 %i, %size
+  %i = phi ${size} [0, %entry], [%after, %look]
+  %isEnd = icmp eq ${size} %i, %size
   br i1 %isEnd, label %done, label %look
 look:
-  %place = getelementptr i8, ptr %bytes, i64 %i
+  %place = getelementptr i8, ptr %bytes, ${size} %i
   %byte = load i8, ptr %place
-  %after = add i64 %i, 1
+  %after = add ${size} %i, 1
   %isFound = icmp eq i8 %byte, %wanted
   br i1 %isFound, label %done, label %next
 done:
@@ -84,28 +84,28 @@ done:
 }
 
 define ptr @strchr(ptr %text, i32 %c) {
-  %length = call i64 @strlen(ptr %text)
-  %size = add i64 %length, 1
-  %result = call ptr @memchr(ptr %text, i32 %c, i64 %size)
+  %length = call ${size} @strlen(ptr %text)
+  %size = add ${size} %length, 1
+  %result = call ptr @memchr(ptr %text, i32 %c, ${size} %size)
   ret ptr %result
 }
 
-define i32 @strncmp(ptr %a, ptr %b, i64 %most) {
+define i32 @strncmp(ptr %a, ptr %b, ${size} %most) {
 entry:
   br label %next
 next:
-  %i = phi i64 [0, %entry], [%after, %look]
-  %isEnd = icmp eq i64 %i, %most
+  %i = phi ${size} [0, %entry], [%after, %look]
+  %isEnd = icmp eq ${size} %i, %most
   br i1 %isEnd, label %done, label %look
 look:
-  %inA = getelementptr i8, ptr %a, i64 %i
-  %inB = getelementptr i8, ptr %b, i64 %i
+  %inA = getelementptr i8, ptr %a, ${size} %i
+  %inB = getelementptr i8, ptr %b, ${size} %i
   %byteA = load i8, ptr %inA
   %byteB = load i8, ptr %inB
   %wideA = zext i8 %byteA to i32
   %wideB = zext i8 %byteB to i32
   %difference = sub i32 %wideA, %wideB
-  %after = add i64 %i, 1
+  %after = add ${size} %i, 1
   %differs = icmp ne i32 %difference, 0
   %ends = icmp eq i8 %byteA, 0
   %stops = or i1 %differs, %ends
@@ -116,22 +116,22 @@ done:
 }
 
 define i32 @strcmp(ptr %a, ptr %b) {
-  %result = call i32 @strncmp(ptr %a, ptr %b, i64 -1)
+  %result = call i32 @strncmp(ptr %a, ptr %b, ${size} -1)
   ret i32 %result
 }
 
 define ptr @strstr(ptr %text, ptr %part) {
 entry:
-  %length = call i64 @strlen(ptr %part)
+  %length = call ${size} @strlen(ptr %part)
   br label %look
 look:
   %place = phi ptr [%text, %entry], [%after, %next]
-  %order = call i32 @strncmp(ptr %place, ptr %part, i64 %length)
+  %order = call i32 @strncmp(ptr %place, ptr %part, ${size} %length)
   %isFound = icmp eq i32 %order, 0
   br i1 %isFound, label %done, label %next
 next:
   %byte = load i8, ptr %place
-  %after = getelementptr i8, ptr %place, i64 1
+  %after = getelementptr i8, ptr %place, ${size} 1
   %ends = icmp eq i8 %byte, 0
   br i1 %ends, label %done, label %look
 done:

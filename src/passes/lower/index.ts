@@ -1,4 +1,5 @@
 import { isExternallyVisible } from "../../dialects/llvm/functions.js";
+import { allListedEntries, isStartupList, setListedEntries } from "../../dialects/llvm/startup.js";
 import { IVDEP } from "../../dialects/loop-attributes.js";
 import { DiagnosticError } from "../../ir/diagnostics.js";
 import type { Operation } from "../../ir/operation.js";
@@ -9,7 +10,9 @@ import { unrollScalarLoops } from "../loops/unroll.js";
 import type { Pass, PassOptions } from "../pass.js";
 import { raiseCfg } from "../structure/raise-cfg.js";
 import { lowerStructuredGep } from "../structured-gep/index.js";
+import { lowerAliases } from "./aliases.js";
 import { useByteSums } from "./byte-sums.js";
+import { checkAllocations } from "./check-allocations.js";
 import { expandArith } from "./expand-arith.js";
 import { inlineRegions } from "./inline-regions.js";
 import { lowerAffine } from "./lower-affine.js";
@@ -26,7 +29,8 @@ import { raiseInstructions } from "./raise-llvm.js";
 import { resolveScopes } from "./resolve-scopes.js";
 import { valuesOf } from "./rewrite.js";
 import { checkScopes, eraseMarkers } from "./scope-markers.js";
-import { checkCore, dropSymbols, reachableSymbols } from "./support.js";
+import { lowerStartup } from "./startup.js";
+import { checkCore, checkLinkable, dropSymbols, neededSymbols } from "./support.js";
 import { isCoreVectorOp, lowerVector } from "./vector/index.js";
 import { flatType } from "./vector/lanes.js";
 import { expandHalves } from "./wasm/halves.js";
@@ -44,9 +48,10 @@ type Destination = "interp" | "wasm" | "native" | "llvm";
 const forMachines = [widenCounters, lowerStructuredGep];
 
 const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
-  interp: [mergeStreams, defineReadableBytes],
+  interp: [mergeStreams, checkAllocations, defineReadableBytes],
   wasm: [
     mergeStreams,
+    checkAllocations,
     raiseCfg,
     inlineRegions,
     unrollScalarLoops,
@@ -57,12 +62,17 @@ const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
     expandMath,
     expandIntegers,
   ],
-  native: [lowerStdout, defineReadableBytes, ...forMachines, expandMath, useByteSums, lowerScf],
+  native: [checkAllocations, defineReadableBytes, ...forMachines, expandMath, useByteSums, lowerScf],
   llvm: [defineReadableBytes, widenCounters, lowerScf],
 };
 
-/** The passes that only `lowerForBackend` runs. */
-export const backendPasses: readonly Pass[] = [...new Set(Object.values(finishingPasses).flat())];
+/** What a linker and a loader would do. */
+const linkingPasses = [lowerAliases, lowerStartup];
+
+/** The passes that the default pipeline leaves out. `lower-stdout` runs only when it is asked for by name. */
+export const backendPasses: readonly Pass[] = [
+  ...new Set([...linkingPasses, ...Object.values(finishingPasses).flat(), lowerStdout]),
+];
 
 function isInterpretedAsWritten(op: Operation): boolean {
   if (/^(func\.constant|affine\.vector_|\w+\.dma_)/.test(op.name) || isMemrefPrinter(op)) return false;
@@ -73,6 +83,8 @@ function isInterpretedAsWritten(op: Operation): boolean {
 interface BackendOptions extends PassOptions {
   /** The functions that will be called; whatever they do not need is dropped. By default, the visible ones. */
   readonly entries?: readonly string[];
+  /** A real linker and loader get the result, as they do LLVM IR, so constructors and aliases are left to them. */
+  readonly forLinker?: boolean;
 }
 
 /**
@@ -86,12 +98,18 @@ export function lowerForBackend(module: Operation, backend: Destination, options
     return [...symbols.values()].filter((op) => isExternallyVisible(op) && (!op.has("function") || hasBody(op)));
   };
   const unneeded = (): Operation[] => {
-    const needed = reachableSymbols(module, roots());
+    const needed = neededSymbols(module, roots());
     return module.body.ops().filter((op) => !needed.has(op));
   };
   // An entry that does not exist is for the backend to report, with the names that do.
   if (options.entries && roots().length === options.entries.length) for (const op of unneeded()) op.erase();
+  if (backend === "interp" || backend === "wasm") checkLinkable(module, neededSymbols(module, roots()), backend);
   for (const fn of definedFunctions(module)) raiseInstructions(fn);
+  if (backend !== "llvm" && !options.forLinker) runPasses(module, linkingPasses, options);
+  // MLIR's lists are ops, and LLVM's are globals.
+  else if (module.body.ops().some((op) => isStartupList(op) && op.name !== "llvm.mlir.global")) {
+    setListedEntries(module, allListedEntries(module));
+  }
   if (backend !== "llvm") eraseMarkers(module);
   // LLVM IR has no attribute for a scope, only access groups.
   else if (module.nested().some((op) => op.attributes.has(IVDEP))) runPasses(module, [resolveScopes], options);

@@ -3,11 +3,13 @@
  *
  *   putc(c, stdout)   =>   putchar(c)
  *
- * Only a call that names its stream counts, so one that may write to a file is left alone.
+ * Only a call that names its stream counts, so one that may write to a file is left alone. A program that is run has
+ * streams of its own, from Lanebook's C library, so this serves built modules and `check`.
  */
 import { definedBy } from "../../analysis/patterns.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
-import { integersAttr, symbolAttr, typeAttr } from "../../ir/attributes.js";
+import { createCall } from "../../dialects/llvm/calls.js";
+import { isDefinition } from "../../dialects/llvm/linking.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { calleeName, hasBody } from "../../ir/symbols.js";
 import { i8, i32, i64, llvmFunctionType, ptr, type Type } from "../../ir/types.js";
@@ -62,13 +64,7 @@ const fprintf: StreamFunction = {
   result: i32,
   build(builder, args, runtime) {
     const type = llvmFunctionType([ptr], [i32], true);
-    if (!runtime.symbols.has("printf")) runtime.declare(builder, "printf", type);
-    return builder.value("llvm.call", args, i32, {
-      callee: symbolAttr("printf"),
-      var_callee_type: typeAttr(type),
-      operandSegmentSizes: integersAttr([args.length, 0], i32),
-      op_bundle_sizes: integersAttr([], i32),
-    });
+    return createCall(builder, runtime.libraryFunction(builder, "printf", type), args).result;
   },
 };
 
@@ -76,7 +72,11 @@ const fflush: StreamFunction = { inputs: [ptr], stream: 0, result: i32, build: (
 
 function lowerStreams(module: Operation, streams: readonly string[], known: Record<string, StreamFunction>): void {
   const runtime = new Runtime(module);
-  if (!streams.some((name) => runtime.symbols.has(name))) return;
+  const declared = streams.filter((name) => {
+    const symbol = runtime.symbols.get(name);
+    return symbol && !isDefinition(symbol);
+  });
+  if (declared.length === 0) return;
   const functions = new Map(Object.entries(known));
   const loads = new Set<Operation>();
   rewriteOps(module, {
@@ -88,7 +88,7 @@ function lowerStreams(module: Operation, streams: readonly string[], known: Reco
       if (!fits || call.results[0]?.type !== meaning.result) return undefined;
       const load = definedBy(call.operands[meaning.stream], "llvm.load");
       const global = load?.operands[0].op?.attribute("global_name", "symbol")?.name;
-      if (!load || !streams.includes(global ?? "")) return undefined;
+      if (!load || !declared.includes(global ?? "")) return undefined;
       loads.add(load);
       return meaning.build(builder, call.operands.toSpliced(meaning.stream, 1), runtime);
     },

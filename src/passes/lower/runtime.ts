@@ -1,18 +1,20 @@
 /** Calls of the functions that every backend provides, declared in the module on first use. */
+
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { enumAttr, integersAttr, stringAttr, symbolAttr, typeAttr, unitAttr } from "../../ir/attributes.js";
+import { addressOf, createCall } from "../../dialects/llvm/calls.js";
+import { zeroConstant } from "../../dialects/llvm/constants.js";
+import { isDefinition, libraryAlias } from "../../dialects/llvm/linking.js";
+import { enumAttr, stringAttr, typeAttr, unitAttr } from "../../ir/attributes.js";
 import { fail, note } from "../../ir/diagnostics.js";
 import { type Operation, type OpState, Region, type Value } from "../../ir/operation.js";
 import { signatureOf, symbolTable } from "../../ir/symbols.js";
-import { arrayType, i8, i32, llvmFunctionType, ptr, type Type } from "../../ir/types.js";
+import { arrayType, i8, llvmFunctionType, type Type } from "../../ir/types.js";
 import { castSignless, signlessType } from "./lower-index.js";
 
 const sameTypes = (declared: readonly Type[], needed: readonly Type[]): boolean =>
   declared.length === needed.length && declared.every((type, at) => signlessType(type) === needed[at]);
 
-export function addressOf(builder: CoreBuilder, global: string): Value {
-  return builder.value("llvm.mlir.addressof", [], ptr, { global_name: symbolAttr(global) });
-}
+export { addressOf };
 
 /** Stops the program with a message. */
 export function trap(builder: CoreBuilder, message: string): Value[] {
@@ -42,21 +44,29 @@ export class Runtime {
 
   call(builder: CoreBuilder, name: string, args: readonly Value[] = [], results: readonly Type[] = []): Value[] {
     const inputs = args.map((value) => value.type);
-    const callee = this.symbols.get(name) ?? this.declare(builder, name, llvmFunctionType(inputs, results));
+    const callee = this.libraryFunction(builder, name, llvmFunctionType(inputs, results));
     const signature = callee.has("function") ? signatureOf(callee) : undefined;
     if (!signature || !sameTypes(signature.inputs, inputs) || !sameTypes(signature.results, results)) {
       const message = `this op needs the runtime's @${name}, but the module gives that name another type`;
       fail(builder.source.location, message, note(callee.location, "it is declared here"));
     }
     const operands = args.map((value, at) => castSignless(builder, value, signature.inputs[at]));
-    const isLlvm = callee.name === "llvm.func";
-    const attributes = {
-      callee: symbolAttr(name),
-      operandSegmentSizes: isLlvm ? integersAttr([args.length, 0], i32) : undefined,
-      op_bundle_sizes: isLlvm ? integersAttr([], i32) : undefined,
-    };
-    const state = { operands, resultTypes: signature.results, attributes };
-    return builder.create(isLlvm ? "llvm.call" : "func.call", state).results;
+    return createCall(builder, callee, operands).results;
+  }
+
+  /** The declaration of the library's function, which a symbol that the module defines under that name is not. */
+  libraryFunction(builder: CoreBuilder, name: string, type: Type): Operation {
+    const own = this.symbols.get(name);
+    const declared = own && isDefinition(own) ? libraryAlias(name) : name;
+    return this.symbols.get(declared) ?? this.declare(builder, declared, type);
+  }
+
+  /** Gives the name of a new global that starts as zero. */
+  defineVariable(builder: CoreBuilder, stem: string, type: Type): string {
+    const name = this.freshName(stem);
+    const attributes = { sym_name: stringAttr(name), global_type: typeAttr(type), value: zeroConstant };
+    this.symbols.set(name, createGlobal(this.atEnd(builder), true, attributes));
+    return name;
   }
 
   /** `bytes` has one character per byte. */
@@ -69,7 +79,7 @@ export class Runtime {
     return new CoreBuilder(source, this.module.body);
   }
 
-  declare(builder: CoreBuilder, name: string, type: Type): Operation {
+  private declare(builder: CoreBuilder, name: string, type: Type): Operation {
     const attributes = { sym_name: stringAttr(name), function_type: typeAttr(type) };
     const declaration = this.atEnd(builder).create("llvm.func", { attributes, regions: [new Region()] });
     this.symbols.set(name, declaration);

@@ -1,8 +1,12 @@
 /** Keeps the part of a module that is needed, and refuses what a backend cannot be given. */
+
 import { referencedSymbols } from "../../dialects/llvm/constants.js";
 import { instructionName, isKept } from "../../dialects/llvm/kept.js";
+import { moduleAssembly, namesInAssembly, sectionBoundedBy, sectionOf } from "../../dialects/llvm/linking.js";
+import { takesPartInStartup } from "../../dialects/llvm/startup.js";
 import { spellType } from "../../dialects/syntax/index.js";
 import { fail } from "../../ir/diagnostics.js";
+import type { Location } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 import { signatureOf, symbolName, symbolTable } from "../../ir/symbols.js";
 import type { Type } from "../../ir/types.js";
@@ -18,8 +22,46 @@ export function reachableSymbols(module: Operation, roots: readonly Operation[])
       const target = symbols.get(name);
       if (target) reached.add(target);
     }
+    const section = sectionBoundedBy(op);
+    if (section !== undefined)
+      for (const other of symbols.values()) if (sectionOf(other) === section) reached.add(other);
   }
   return reached;
+}
+
+/** What a program needs that is entered at `roots`: also its constructors and destructors, and what its assembly names. */
+export function neededSymbols(module: Operation, roots: readonly Operation[]): Set<Operation> {
+  const named = namesInAssembly(module);
+  const isImplied = (op: Operation): boolean => takesPartInStartup(op) || named.has(op.text("sym_name") ?? "");
+  return reachableSymbols(module, [...roots, ...module.body.ops().filter(isImplied)]);
+}
+
+/** These neither define nor run anything. C++'s headers put the first into every module. */
+const HARMLESS_ASSEMBLY = /^(?:\s|\\09)*(?:\.(?:globl|global|extern|ident|file|symver)\b[^;]*|#.*)?$/;
+
+/** Assembly has no op, so its place is that of the first `asm` that starts a line. */
+function locateAssembly({ location }: Operation): Location {
+  const lines = location.source.text.split(/\r?\n/);
+  const line = lines.findIndex((text) => /^(?:\s*module asm|_{0,2}asm_{0,2})\b/.test(text));
+  return line < 0 ? location : { ...location, line: line + 1, column: 1 };
+}
+
+/** Throws for what takes a real assembler or linker. */
+export function checkLinkable(module: Operation, needed: Iterable<Operation>, backend: string): void {
+  const remedy = "only the native backend has";
+  if (!moduleAssembly(module).every((line) => HARMLESS_ASSEMBLY.test(line))) {
+    fail(
+      locateAssembly(module),
+      `assembly outside a function cannot be lowered for ${backend}: ${remedy} an assembler`,
+    );
+  }
+  for (const symbol of needed) {
+    if (sectionBoundedBy(symbol) === undefined) continue;
+    fail(
+      symbol.location,
+      `@${symbolName(symbol)} cannot be lowered for ${backend}: ${remedy} a linker that lays out sections`,
+    );
+  }
 }
 
 /** Erases symbols, and whatever refers to them. */
@@ -50,6 +92,7 @@ function isCoreOp({ name, definition }: Operation): boolean {
 
 /** Why the op cannot be compiled. LLVM's own text can still spell what came from it. */
 function obstacle(op: Operation, isForLlvm: boolean): string | undefined {
+  if (op.name === "llvm.mlir.ifunc") return undefined;
   if (isKept(op)) return isForLlvm ? undefined : "Lanebook cannot compile this instruction";
   const signature = op.has("function") ? signatureOf(op) : undefined;
   const types = signature

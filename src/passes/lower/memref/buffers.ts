@@ -1,4 +1,5 @@
 /** Where memrefs come from and go: the heap, the stack and globals. */
+
 import { CoreBuilder } from "../../../dialects/core-builder.js";
 import { accessGroups } from "../../../dialects/loop-attributes.js";
 import {
@@ -9,11 +10,13 @@ import {
   type NumberAttr,
   numberAttr,
   typeAttr,
+  unitAttr,
 } from "../../../ir/attributes.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { enclosing, enclosingFunction } from "../../../ir/symbols.js";
 import { arrayType, DYNAMIC, i8, isInteger, type MemRefType, ptr, tensorType } from "../../../ir/types.js";
+import { MUST_ALLOCATE } from "../check-allocations.js";
 import { type Extent, ExtentMath } from "../extents.js";
 import { inheritTags } from "../rewrite.js";
 import { addressOf, createGlobal } from "../runtime.js";
@@ -48,10 +51,20 @@ const onHeap: Allocator = (op, math, memrefs, count) => {
   const type = op.result.type as MemRefType;
   const bytes = math.mul(count, memrefs.elementBytes(type));
   const alignment = BigInt(op.integer("alignment") ?? memrefs.dataLayout.alignmentOf(storedLane(type)));
-  if (alignment <= MALLOC_ALIGNMENT) return memrefs.runtime.call(math.builder, "malloc", [math.value(bytes)], [ptr])[0];
+  const allocate = (name: string, ...args: Extent[]): Value => {
+    const [address] = memrefs.runtime.call(
+      math.builder,
+      name,
+      args.map((argument) => math.value(argument)),
+      [ptr],
+    );
+    address.op?.attributes.set(MUST_ALLOCATE, unitAttr);
+    return address;
+  };
+  if (alignment <= MALLOC_ALIGNMENT) return allocate("malloc", bytes);
   const padded = math.add(bytes, alignment - 1n);
   const rounded = typeof padded === "bigint" ? padded & -alignment : math.apply("arith.andi", padded, -alignment);
-  return memrefs.runtime.call(math.builder, "aligned_alloc", [math.value(alignment), math.value(rounded)], [ptr])[0];
+  return allocate("aligned_alloc", alignment, rounded);
 };
 
 /** Whether one buffer can serve every time the op runs: it is only read and written, and under no loop's promise. */
