@@ -1,49 +1,26 @@
 /** Statements that carry a value from one iteration to the next. Each needs a loop around it. */
 import { asInteger, randomCondition, randomConstant, randomValue } from "./expressions.js";
-import { newArray, newScalar, randomArray, randomDomain } from "./memory.js";
-import { elementAt, ownIndex, placeAt, randomLoad, randomTarget, rowMajor, write } from "./places.js";
+import { newScalar, randomArray, randomDomain } from "./memory.js";
+import { elementAt, placeAt, randomLoad, randomTarget, rowMajor, write } from "./places.js";
 import {
   anyOf,
   arithmetic,
   cast,
   constant,
   fit,
+  i8,
   i32,
   i64,
   isWhole,
   magnitude,
+  u8,
   u32,
   u64,
   unsignedOf,
   upTo,
   valueIn,
 } from "./values.js";
-
-/** Makes a value part of the result. */
-export function keep(scope, value) {
-  if (scope.loops.length === 0)
-    return scope.line(`${value.type.isFloat ? "observe_float" : "observe"}(${value.text});`);
-  const array = newArray(scope.fn, anyOf(value.type));
-  scope.line(`${elementAt(array, ownIndex(scope))} = ${value.text};`);
-}
-
-/**
- * Declares a variable in front of one of the loops around, and keeps it after that loop. It crosses `omp simd` only
- * with a clause, which is a function of its name.
- */
-function carry(scope, start, { domain = anyOf(start.type), clause } = {}) {
-  const { loops, random } = scope;
-  const outermost = loops.findLastIndex((loop) => loop.clauses) + (clause ? 0 : 1);
-  const crossed = loops.slice(random.between(Math.max(0, outermost), loops.length - 1));
-  const [{ before, after }] = crossed;
-  const variable = valueIn(domain, before.declare(cast(start, domain.type), "c").text);
-  for (const loop of crossed) loop.clauses?.push(clause(variable.text));
-  after.push(() => keep(before, variable));
-  return variable;
-}
-
-const startOf = (scope, type) =>
-  scope.random.chance(0.7) ? constant(scope.random.between(0, 3), type) : newScalar(scope.fn, upTo(type, 50));
+import { carry, keep, startOf } from "./variables.js";
 
 function sometimes(scope, share, writeBody) {
   if (scope.random.chance(share)) scope.block(`if (${randomCondition(scope)})`, writeBody);
@@ -51,9 +28,9 @@ function sometimes(scope, share, writeBody) {
 }
 
 /** A term that may be added in every iteration, and in any order where that is permitted, with no overflow or rounding. */
-function term(scope, type, value = randomValue(scope)) {
+function term(scope, type, value, mayReorder = scope.mayReorder) {
   const room = (size) => upTo(i64, size / BigInt(2 * scope.trips));
-  if (type.isFloat) return scope.mayReorder ? cast(fit(scope, asInteger(scope, value), room(1n << 23n)), type) : value;
+  if (type.isFloat) return mayReorder ? cast(fit(scope, asInteger(scope, value), room(1n << 23n)), type) : value;
   const integer = asInteger(scope, value);
   if (!type.isSigned || type.bits < 32) return type.bits < 32 ? cast(integer, type) : integer;
   const limit = room(type.high);
@@ -171,8 +148,10 @@ function recurrence(scope) {
 function scan(scope) {
   const { random } = scope;
   const type = sumType(scope);
-  const total = carry(scope, sumStart(scope, type));
-  const x = scope.declare(cast(term(scope, type), type)).text;
+  const mayReorder = scope.mayReorder || random.chance(0.5);
+  const total = carry(scope, cast(startOf(scope, mayReorder ? i32 : type), type));
+  const x = scope.declare(cast(term(scope, type, randomValue(scope), mayReorder), type)).text;
+  const permission = mayReorder && type.isFloat ? '_Pragma("clang fp reassociate(on)") ' : "";
   const updates = [
     `+= ${x}`,
     `+= ${x}`,
@@ -180,7 +159,7 @@ function scan(scope) {
     `${type.isFloat ? "-" : "^"}= ${x}`,
   ];
   const steps = [
-    () => sometimes(scope, 0.2, (inner) => inner.line(`${total.text} ${random.pick(updates)};`)),
+    () => sometimes(scope, 0.2, (inner) => inner.line(`{ ${permission}${total.text} ${random.pick(updates)}; }`)),
     () => write(scope, randomTarget(scope), total),
   ];
   for (const step of random.chance(0.5) ? steps : steps.reverse()) step();
@@ -204,13 +183,13 @@ function induction(scope) {
 function walkingPointer(scope) {
   const { fn, random } = scope;
   const { before, clauses, counters } = scope.loops.at(-1);
-  const [{ extent }] = counters;
+  const [{ extent }, ...collapsed] = counters;
   const isWritten = random.chance(0.5) && before.loops.every((loop) => !loop.isParallel);
   const array = randomArray(scope, isWritten);
-  const step = random.pick([1, 1, 1, 2, 3, -1, -2]);
+  const step = collapsed.length > 0 ? 1 : random.pick([1, 1, 1, 2, 3, -1, -2]);
   const span = {
     text: step > 0 ? "0" : `${-step} * ${extent.text}`,
-    length: (input) => Math.abs(step) * extent.measure(input),
+    length: (input) => Math.abs(step) * rowMajor(counters).length(input),
   };
   const pointer = fn.fresh("q");
   before.line(`${isWritten ? "" : "const "}${array.element.name} *${pointer} = &${elementAt(array, span)};`);
@@ -227,7 +206,7 @@ function cursor(scope) {
   const at = carry(scope, constant(random.pick([0, 0, 2])), { domain: anyOf(random.pick([i32, i32, i64, u32, u64])) });
   const { length } = rowMajor(scope.counters);
   const index = { text: at.text, length: (input) => length(input) + 2 };
-  const isStore = random.chance(0.7);
+  const isStore = random.chance(0.7) && !(scope.isParallel && scope.loops.length > 1);
   const move = (inner) => {
     const place = placeAt(inner, randomArray(inner, isStore), index);
     if (isStore) write(inner, place, randomValue(inner));
@@ -255,6 +234,58 @@ function chain(scope) {
   const operands = [scaled, operand()];
   write(scope, state, arithmetic(operator(), ...(random.chance(0.7) ? operands : operands.reverse())));
   if (random.chance(0.3)) write(scope, randomTarget(scope), state);
+}
+
+/** A few variables that take each other's values under each other's conditions: what no recognizer should fall for. */
+function tangle(scope) {
+  const { random } = scope;
+  const wanted = random.pick(scope.fn.palette);
+  const domain = anyOf(wanted.isFloat && scope.mayReorder ? i32 : wanted);
+  const variables = Array.from({ length: random.between(1, 3) }, () =>
+    carry(scope, startOf(scope, domain.type), { domain }),
+  );
+  const fresh = [0, 1].map(() => scope.declare(fit(scope, randomValue(scope, 0), domain)));
+  const operator = random.pick(domain.type.isFloat ? ["+", "*"] : ["+", "+", "^", "|", "&"]);
+  const comparison = () =>
+    `${random.pick(fresh).text} ${random.pick(["<", ">", "<=", ">="])} ${random.pick(variables).text}`;
+  const test = (inner) =>
+    random.pick([
+      comparison,
+      comparison,
+      () => randomCondition(inner),
+      () => `${randomCondition(inner)} ${random.pick(["&&", "||"])} ${comparison()}`,
+    ])();
+  const step = (inner, depth) => {
+    const variable = random.pick(variables);
+    const steps = (arm) => {
+      for (let count = random.between(1, 2); count > 0; count--) step(arm, depth + 1);
+    };
+    if (random.chance(0.55 - 0.25 * depth)) {
+      inner.block(`if (${test(inner)})`, steps);
+      if (random.chance(0.25)) inner.block("else", steps);
+    } else if (random.chance(0.12)) write(inner, randomTarget(inner), variable);
+    else if (random.chance(0.4))
+      write(inner, variable, arithmetic(random.chance(0.85) ? operator : "-", variable, random.pick(fresh)));
+    else write(inner, variable, random.pick([...fresh, ...fresh, ...variables, scope.counters.at(-1), constant(0)]));
+  };
+  for (let count = random.between(1, 2); count > 0; count--) step(scope, 0);
+}
+
+/** An index in a narrow variable, which wraps around on some inputs. */
+function wrappingIndex(scope) {
+  const { fn, random } = scope;
+  const k = fn.size("k");
+  const isByte = random.chance(0.6);
+  const start = isByte ? arithmetic("*", k, constant(7)) : arithmetic("-", constant(0, u32), cast(k, u32));
+  const { text } = carry(scope, cast(start, isByte ? random.pick([u8, i8]) : u32));
+  const index = isByte
+    ? { text: `${text} + 128`, length: () => 384 }
+    : { text: `${text} + (u32)${k.text}`, length: rowMajor(scope.counters).length };
+  const isStore = !scope.isParallel && !scope.mayReorder && random.chance(0.5);
+  const place = placeAt(scope, randomArray(scope, isStore), index);
+  if (isStore) write(scope, place, randomValue(scope));
+  else keep(scope, place);
+  scope.line(`${text} += ${isByte ? random.pick([1, 1, 2, -1]) : 1};`);
 }
 
 /** Leaves the innermost loop, in one iteration of many. */
@@ -285,4 +316,6 @@ export const carryingPatterns = {
   cursor,
   chain,
   earlyExit,
+  tangle,
+  wrappingIndex,
 };

@@ -106,6 +106,7 @@ function bitTrick(scope, value, other) {
   const [bits, long] = [type.bits, type === u64 ? "l" : ""];
   const count = (spelled) => valueIn(between(i32, 0, 64), spelled);
   return random.pick([
+    () => valueIn(anyOf(u64), `(u64)((unsigned __int128)${text} * (u64)${other().text} >> ${random.pick([32, 64])})`),
     () => count(`__builtin_popcount${long}(${text})`),
     () => count(`(${text} ? __builtin_${random.pick(["clz", "ctz"])}${long}(${text}) : ${bits})`),
     () => valueIn(anyOf(type), `__builtin_rotate${random.pick(["left", "right"])}${bits}(${text}, ${other().text})`),

@@ -50,8 +50,11 @@ export class CFunction {
     /** Few types, so that whole loops have narrow lanes. */
     this.palette = Array.from({ length: random.pick([1, 1, 2, 2, 4]) }, () => random.pick([...allTypes, i32, f32, u8]));
     this.sizeType = random.pick([i32, i32, i32, i64, u64, u32]);
-    this.restrictShare = random.pick([0, 0, 0.5, 1]);
-    this.objectShare = random.pick([0, 0, 0, 0, 0.5]);
+    /** Textbook loops and indices, without which the transforms of nests would seldom apply. */
+    this.isPlain = random.chance(depth > 1 ? 0.5 : 0.1);
+    this.restrictShare = random.pick(this.isPlain ? [1, 1, 1, 0] : [0, 0, 0.5, 1]);
+    this.objectShare = this.isPlain ? 0 : random.pick([0, 0, 0, 0, 0.5]);
+    this.fixedShare = random.pick([0, 0, 0.1, 0.1, 0.9]);
     this.linkage = random.pick([
       "NOINLINE",
       "NOINLINE",
@@ -116,6 +119,7 @@ export class CFunction {
   finish(body, isKept) {
     const { name, fields } = this;
     const setup = [...this.pools.map((pool) => pool.allocate()), ...this.setup.map((write) => write())];
+    const copies = this.pools.flatMap((pool) => pool.localCopy() ?? []);
     const parameters = [...this.parameters];
     if (fields.length > 0) {
       this.preamble.push(`struct ${name}_args { ${fields.map(({ declaration }) => declaration).join(" ")} };`);
@@ -128,7 +132,9 @@ export class CFunction {
       ...this.pools.flatMap((pool) => pool.definitions()),
       ...this.preamble,
       `${this.linkage} void ${name}(${parameters.map(({ declaration }) => declaration).join(", ") || "void"}) {`,
+      ...copies.map(({ first }) => `  ${first}`),
       ...body,
+      ...copies.map(({ last }) => `  ${last}`),
       "}",
       `static void run${this.seed}(const int *in) {`,
       ...[...setup, call].map((line) => `  ${line}`),

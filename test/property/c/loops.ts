@@ -1,8 +1,9 @@
-/**
- * Loop headers and pragmas. Whatever its header, a loop's counter takes values in `[0, extent)`, each at most once, and
- * that is all that indices rely on.
- */
+/** Loops and their pragmas. */
+
+import { canonicalHeader, freeHeader, plainHeader, triangularHeader } from "./headers.js";
+import { randomLoad } from "./places.js";
 import { between, constant, i16, i32, i64, u16, u32, u64, valueIn } from "./values.js";
+import { keep } from "./variables.js";
 
 const clangLoop = (options) => `#pragma clang loop ${options}`;
 
@@ -24,44 +25,25 @@ function randomPragma(scope) {
     () => hint(`${random.pick(["vectorize(disable) ", ""])}pipeline_initiation_interval(${random.between(2, 12)})`),
   ];
   if (!isInSimd && random.chance(0.35))
-    return simd(random.pick(["", "", ` simdlen(${width()})`, ` safelen(${width()})`]));
+    return simd(random.pick(["", "", ` simdlen(${width()})`, ` safelen(${width()})`, " order(concurrent)"]));
   return random.pick(choices)();
 }
 
-/** Each gives `{ head }`, and may give lines in front of the loop, at the top of its body, or at its end. */
-function randomHeader(scope, { text: i, type, extent }, { clauses }, outer) {
+function randomHeader(scope, counter, { clauses }) {
   const { fn, random } = scope;
-  const n = extent.text;
-  const upwards = (from, test, step = `${i}++`) => ({ head: `for (${type.name} ${i} = ${from}; ${test}; ${step})` });
-  if (outer)
-    return random.pick([
-      upwards(0, `${i} < ${outer}`),
-      upwards(0, `${i} <= ${outer}`),
-      upwards(outer, `${i} < ${n}`),
-      upwards(`${outer} + 1`, `${i} < ${n}`),
-    ]);
-  if (random.chance(0.6)) return upwards(0, `${i} < ${n}`);
-  const canonical = [
-    () => upwards(1, `${i} < ${n}`),
-    () => upwards(fn.size("k").text, `${i} < ${n}`),
-    () => upwards(0, `${i} < ${n}`, `${i} += ${random.between(2, 4)}`),
-    () => upwards(0, `${i} < ${n}`, `${i} += ${fn.size("s").text}`),
-    () => (type.isSigned ? upwards(`(i32)${n} - 1`, `${i} >= 0`, `${i}--`) : upwards(0, `${n} > ${i}`)),
-    () => (type.isSigned ? upwards(0, `${i} <= (i32)${n} - 1`) : upwards(0, `${i} != ${n}`)),
-  ];
-  const free = [
-    () => upwards(0, `${i} != ${n}`),
-    () => upwards(0, `${i} + 2 < ${n}`),
-    () => upwards(0, `${i} < ${n} && ${i} < ${fn.size("k").text} * 9`),
-    () => ({ head: `for (${type.name} ${i} = ${n}; ${i}-- > 0;)` }),
-    () => ({ setup: [`${type.name} ${i} = 0;`, `if (${n} > 0)`], head: "do", tail: ` while (++${i} < ${n});` }),
-    () => ({
-      setup: [`${type.name} left_${i} = ${n};`],
-      head: `while (left_${i}--)`,
-      top: `${type.name} ${i} = ${n} - 1 - left_${i};`,
-    }),
-  ];
-  return random.pick(clauses ? canonical : [...canonical, ...free])();
+  if (fn.isPlain || random.chance(0.55)) return plainHeader(counter);
+  if (clauses || random.chance(0.4)) return canonicalHeader(scope, counter);
+  return freeHeader(scope, counter, () => randomLoad(scope));
+}
+
+function newCounter({ fn, random }, extent) {
+  const type = fn.isPlain || random.chance(0.8) ? fn.sizeType : random.pick([i32, u32, i64, u64, i16, u16]);
+  return { ...valueIn(between(type, 0, extent.high), fn.fresh("j")), extent };
+}
+
+function smallExtent(random) {
+  const trips = random.between(2, 9);
+  return { ...constant(trips), measure: () => trips, isSmall: true };
 }
 
 /** `node` is a loop of a recipe. Patterns declare variables in the scope `before` it, and queue in `after` what reads them. */
@@ -69,16 +51,19 @@ export function writeLoop(scope, node, writeBody) {
   const { fn, random } = scope;
   const sized = scope.counters.filter(({ extent }) => !extent.isSmall);
   const outer = node.extent === "triangular" ? sized.at(-1) : undefined;
-  const trips = random.between(2, 9);
-  const small = { ...constant(trips), measure: () => trips, isSmall: true };
-  const extent = node.extent === "small" ? small : (outer?.extent ?? fn.size("nmp"[sized.length]));
-  const type = random.chance(0.8) ? fn.sizeType : random.pick([i32, u32, i64, u64, i16, u16]);
-  const counter = { ...valueIn(between(type, 0, extent.high), fn.fresh("j")), extent };
+  const extent = node.extent === "small" ? smallExtent(random) : (outer?.extent ?? fn.size("nmp"[sized.length]));
+  const counter = newCounter(scope, extent);
   const promises = node.hasPragma ? randomPragma(scope) : {};
-  const { setup = [], head, top, tail = "" } = randomHeader(scope, counter, promises, outer?.text);
-  const loop = { ...promises, counters: [counter], before: scope, after: [] };
+  const header = outer ? triangularHeader(scope, counter, outer) : randomHeader(scope, counter, promises);
+  const { setup = [], head, top, tail = "", left } = header;
+  const collapsed = promises.clauses && !outer && random.chance(0.12) ? [newCounter(scope, smallExtent(random))] : [];
+  if (collapsed.length > 0) promises.clauses.push("collapse(2)");
+
+  const loop = { ...promises, counters: [counter, ...collapsed], before: scope, after: [] };
   const body = scope.capture(writeBody, loop);
   const pragma = loop.pragma ? [[loop.pragma, ...(loop.clauses ?? [])].join(" ")] : [];
-  scope.lines.push(...setup, ...pragma, `${head} {`, ...(top ? [`  ${top}`] : []), ...body, `}${tail}`);
+  const heads = [head, ...collapsed.map((inner) => plainHeader(inner).head)];
+  scope.lines.push(...setup, ...pragma, `${heads.join(" ")} {`, ...(top ? [`  ${top}`] : []), ...body, `}${tail}`);
+  if (left) keep(scope, left);
   for (const write of loop.after) write();
 }

@@ -75,9 +75,10 @@ export class Pool {
     const { fn } = this;
     const array = { pool: this, element, lengths: [] };
     const isFirst = this.arrays.push(array) === 1;
-    if (isFirst && mayRestrict && fn.random.chance(0.12)) {
+    if (isFirst && mayRestrict && fn.random.chance(fn.fixedShare)) {
       this.isClosed = this.isGlobal = true;
-      return Object.assign(array, { text: this.name });
+      if (fn.random.chance(0.25)) this.local = fn.fresh("a");
+      return Object.assign(array, { text: this.local ?? this.name });
     }
     const isRestrict = mayRestrict && (isFirst || this.isReadOnly) && fn.random.chance(fn.restrictShare);
     this.isClosed ||= isRestrict && !this.isReadOnly;
@@ -114,6 +115,14 @@ export class Pool {
     return [...types, `${array.element.name} ${this.name}[${Math.max(1, length)}];`];
   }
 
+  /** The function may work on a stack array, which it fills from the global and copies back. */
+  localCopy() {
+    const { local, name } = this;
+    if (!local) return undefined;
+    const first = `__typeof__(${name}) ${local}; memcpy(${local}, ${name}, sizeof ${name});`;
+    return { first, last: `memcpy(${name}, ${local}, sizeof ${name});` };
+  }
+
   allocate() {
     const [kind, range] = fillArguments(this.domain);
     const shape = `${kind}, ${this.fn.column((input) => this.countFor(input))}, ${range}`;
@@ -147,6 +156,11 @@ export function newArray(fn, domain, traits) {
   return new Pool(fn, domain, traits).add(scalarElement(domain));
 }
 
+function newFlags(fn, traits) {
+  const domain = between(u8, 0, 1);
+  return new Pool(fn, domain, traits).add(scalarElement(domain, "_Bool"));
+}
+
 export function newRecords(fn, traits) {
   const { random } = fn;
   if (random.chance(0.4)) {
@@ -171,6 +185,7 @@ export function randomArray(scope, isWritten) {
   if (pools.length > 0 && random.chance(0.15)) return random.pick(random.pick(pools).arrays);
   if (open.length > 0 && random.chance(0.4)) return overlappingArray(random.pick(open));
   const traits = { isReadOnly: !isWritten && (isParallel || random.chance(0.5)) };
+  if (random.chance(0.02)) return newFlags(fn, traits);
   return random.chance(0.12)
     ? newRecords(fn, traits)
     : newArray(fn, randomDomain(random, random.pick(fn.palette)), traits);

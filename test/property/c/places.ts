@@ -26,7 +26,7 @@ export function rowMajor(counters) {
 const reversed = (counter) => ({ ...counter, text: `(${counter.extent.text} - 1 - ${counter.text})` });
 
 function spread({ fn, random }, index) {
-  if (random.chance(0.65)) return index;
+  if (random.chance(fn.isPlain ? 0.95 : 0.65)) return index;
   if (random.chance(0.5)) return plus(index, random.pick([1, 1, 2, 3, 4, 8, 17]));
   if (random.chance(0.4)) return plus(times(index, random.pick([2, 2, 3, 4, 5, 8, 9])), random.between(0, 2));
   if (random.chance(0.5))
@@ -68,7 +68,7 @@ function irregularIndex(scope) {
 /** May repeat. */
 export function randomIndex(scope) {
   const { random, counters } = scope;
-  if (counters.length > 0 && random.chance(0.07)) return irregularIndex(scope);
+  if (counters.length > 0 && !scope.fn.isPlain && random.chance(0.07)) return irregularIndex(scope);
   if (random.chance(counters.length > 1 ? 0.45 : 0.95)) return ownIndex(scope);
   if (counters.length > 1 && random.chance(0.2)) {
     const length = (input) => counters.reduce((sum, { extent }) => sum + extent.measure(input), 0);

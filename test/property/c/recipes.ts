@@ -6,28 +6,55 @@
  */
 import { Random } from "../../../src/check/random.js";
 import { carryingPatterns, declaringPatterns } from "./carrying-patterns.js";
+import { effectPatterns } from "./effect-patterns.js";
 import { CFunction } from "./function.js";
 import { writeLoop } from "./loops.js";
+import { nestPatterns } from "./nest-patterns.js";
 import { Scope } from "./scope.js";
 import { independentPatterns, sharingPatterns } from "./storing-patterns.js";
 
-const patterns = { ...independentPatterns, ...sharingPatterns, ...declaringPatterns, ...carryingPatterns };
+const patterns = {
+  ...independentPatterns,
+  ...sharingPatterns,
+  ...declaringPatterns,
+  ...carryingPatterns,
+  ...nestPatterns,
+  ...effectPatterns,
+};
 export const patternNames = Object.keys(patterns);
 
-const common = ["assign", "assign", "assign", "update", "update", "sum", "sum", "branches", "neighbours", "extremum"];
-const weighted = [...patternNames, ...common];
+const common = [
+  "assign",
+  "assign",
+  "assign",
+  "update",
+  "update",
+  "sum",
+  "sum",
+  "branches",
+  "neighbours",
+  "extremum",
+  "tangle",
+  "tangle",
+  "earlyExit",
+];
+const weighted = [...patternNames.filter((name) => !(name in nestPatterns)), ...common];
 
 /** Whether a pattern can stand here, and keep the promises of the loops around it. */
-function isAllowed(name, { loops, isParallel }) {
+function isAllowed(name, { loops, counters, isParallel, mayReorder }) {
   if (name in independentPatterns) return true;
   const loop = loops.at(-1);
   if (!loop) return false;
-  if (name === "sumInMemory") return !isParallel;
+  if (name in nestPatterns) return !isParallel && !mayReorder && counters.length > 1;
+  if (name === "orderedUpdate")
+    return loop.pragma?.startsWith("#pragma omp") && !loop.pragma.includes("order(") && loops.length === 1;
+  if (name === "sumInMemory" || name in effectPatterns) return !isParallel;
   if (name === "arrayReduction") return Boolean(loop.clauses) || !loop.isParallel;
   return !loop.clauses || name in declaringPatterns;
 }
 
-function randomLoop(random, levels, pattern, extent = "sized") {
+function randomLoop(random, levels, pattern, innerExtent) {
+  const [isOutermost, extent] = [!innerExtent, innerExtent ?? "sized"];
   const statement = (name = random.pick(weighted)) => ({ seed: random.bits(), pattern: name });
   const some = (counts) => Array.from({ length: random.pick(counts) }, () => statement());
   const inner = () =>
@@ -41,20 +68,22 @@ function randomLoop(random, levels, pattern, extent = "sized") {
     levels === 1
       ? [statement(pattern), ...some([0, 0, 0, 1, 1, 2])]
       : [...some([0, 0, 0, 0, 1]), inner(), ...some([0, 0, 0, 0, 1])];
-  return { seed: random.bits(), extent, hasPragma: random.chance(levels === 1 ? 0.3 : 0.15), body };
+  const hasPragma = random.chance(levels === 1 && isOutermost ? 0.35 : 0.15);
+  return { seed: random.bits(), extent, hasPragma, body };
 }
 
 export function randomRecipe(seed, pattern) {
   const random = new Random(seed);
   const straight = () =>
     random.chance(0.08) ? [{ seed: random.bits(), pattern: random.pick(Object.keys(independentPatterns)) }] : [];
-  const levels = random.pick([1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3]);
+  const levels = random.pick(pattern in nestPatterns ? [2, 2, 3] : [1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3]);
+  const leading = pattern ?? (levels > 1 && random.chance(0.4) ? random.pick(Object.keys(nestPatterns)) : undefined);
   const second = random.chance(0.08) ? [randomLoop(random, 1)] : [];
   return {
     seed,
     levels,
     maxDepth: 2,
-    body: [...straight(), randomLoop(random, levels, pattern), ...second, ...straight()],
+    body: [...straight(), randomLoop(random, levels, leading), ...second, ...straight()],
   };
 }
 

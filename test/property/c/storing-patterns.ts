@@ -1,5 +1,5 @@
 /** Statements that store. The `independentPatterns` keep the promise of a parallel loop; the others carry through memory. */
-import { keep } from "./carrying-patterns.js";
+
 import { asInteger, randomCondition, randomValue } from "./expressions.js";
 import { newArray, newRecords, Pool, randomArray, randomDomain, scalarElement, unions } from "./memory.js";
 import {
@@ -17,6 +17,7 @@ import {
   write,
 } from "./places.js";
 import { allTypes, anyOf, arithmetic, between, fit, i32, u8, u32, u64, valueIn } from "./values.js";
+import { keep } from "./variables.js";
 
 function assign(scope) {
   const value = randomValue(scope);
@@ -123,7 +124,7 @@ function localArray(scope) {
 function localUnion(scope) {
   const { random } = scope;
   const { name, members } = random.pick(unions);
-  const local = scope.fn.fresh("u");
+  const local = scope.fn.fresh("w");
   scope.line(`${name} ${local};`);
   for (const member of [members[0], random.pick(members)])
     write(scope, memberOf(local, member, true), randomValue(scope));
