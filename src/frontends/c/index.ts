@@ -19,11 +19,12 @@ export interface CompiledC {
 }
 
 /** `source.name` need not be a file. `#include "x.h"` looks in its folder, then in the working directory. */
-export async function compileC(source: Source): Promise<CompiledC> {
+export async function compileC(source: Source, flags: readonly string[] = []): Promise<CompiledC> {
   const start = { source, line: 1, column: 1 };
   checkLimit("sourceSize", source.text.length, start);
   const clang = requireClang("Compiling C", start);
-  const run = await runClang(clang, ["-iquote", dirname(source.name), ...TRANSLATION_FLAGS], source.text);
+  const args = ["-iquote", dirname(source.name), ...flags, ...TRANSLATION_FLAGS];
+  const run = await runClang(clang, args, source.text, { location: start });
   const places = new CSource(source);
   const diagnostics = places.diagnostics(run.stderr);
   if (!run.succeeded) {
