@@ -78,6 +78,8 @@ function withoutComment(line: Fragment): Fragment {
 }
 
 function isComment(text: string, language: InputKind): boolean {
+  // The reader tells the dumps of a paste apart by their headers.
+  if (language === "llvm" && /^\s*[;#]?\s*\*\*\* IR /.test(text)) return false;
   // The plans of a test are in its comments.
   if (language === "vplan" && /^\s*(?:;+|\/\/|#)\s*[A-Z][\w{}-]*:/.test(text)) return false;
   if (/^\s*(?:\/\/|$)/.test(text)) return true;
