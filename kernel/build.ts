@@ -1,5 +1,5 @@
 /**
- * Bundles the command line and the executor over what `tsc` has written, since loading hundreds of modules takes longer
+ * Bundles the command line and the child processes over what `tsc` has written, since loading hundreds of modules takes longer
  * than most commands do. The chunks stand in `dist/kernel`, where `package.ts` expects to find itself.
  */
 import { fileURLToPath } from "node:url";
@@ -8,7 +8,7 @@ import { build } from "esbuild";
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
 await build({
-  entryPoints: [here("cli/main.ts"), here("executor/main.ts")],
+  entryPoints: [here("cli/main.ts"), here("executor/main.ts"), here("sandbox/main.ts")],
   outdir: here("../dist/kernel"),
   chunkNames: "[name]-[hash]",
   bundle: true,

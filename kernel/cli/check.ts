@@ -1,56 +1,71 @@
 /** `lanebook check` */
 import type { BackendName } from "../../src/backends/program.js";
-import { checkRewrite } from "../../src/check/index.js";
-import { type CheckReport, detailsOf, faultsOf, headlineOf } from "../../src/check/report.js";
+import { type CheckReport, detailsOf, findingsOf, headlineOf, obstaclesOf } from "../../src/check/report.js";
 import { isExternallyVisible } from "../../src/dialects/llvm/functions.js";
 import { cloneOp } from "../../src/ir/clone.js";
-import { type Diagnostic, DiagnosticError } from "../../src/ir/diagnostics.js";
+import { type Diagnostic, DiagnosticError, formatDiagnostic } from "../../src/ir/diagnostics.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { definedFunctions, symbolName } from "../../src/ir/symbols.js";
-import { checkFunction } from "../../src/library/check.js";
-import { OptionError, targetOf } from "../../src/library/choices.js";
+import { checkAgainst, checkFunction } from "../../src/library/check.js";
+import { OptionError } from "../../src/library/choices.js";
 import { expose } from "../../src/library/emit.js";
-import { passOptions } from "../../src/library/optimize.js";
+import { compileInSandbox } from "../sandbox/index.js";
 import { InputError } from "./errors.js";
 import { type CompilerFlags, readInput, readModule } from "./input.js";
 
 interface CheckFlags extends CompilerFlags {
   readonly entry?: string;
   readonly against?: string;
-  readonly backend: BackendName;
+  readonly backend?: BackendName;
 }
 
 const withoutSigil = (name: string): string => name.replace(/^@/, "");
 
-async function checkOne(source: Operation, name: string, flags: CheckFlags): Promise<CheckReport> {
+function checkOne(source: Operation, name: string, flags: CheckFlags): Promise<CheckReport> {
   const module = cloneOp(source);
-  const options = { target: targetOf(flags.backend), ...flags };
+  const settings = { ...flags, compileNative: compileInSandbox };
   expose(module, name);
-  if (flags.against === undefined) return checkFunction(module, name, options);
-  return checkRewrite([module, name], [module, withoutSigil(flags.against)], passOptions(options));
+  if (flags.against === undefined) return checkFunction(module, name, settings);
+  return checkAgainst([module, name], [module, withoutSigil(flags.against)], settings);
+}
+
+interface Verdict {
+  readonly findings: readonly Diagnostic[];
+  /** Why the function could not be tested. */
+  readonly obstacles: readonly Diagnostic[];
 }
 
 /** Prints the report if the check passes. A function that cannot be run does not keep the others from their turn. */
-async function faultsIn(module: Operation, name: string, flags: CheckFlags): Promise<readonly Diagnostic[]> {
+async function verdictOn(module: Operation, name: string, flags: CheckFlags): Promise<Verdict> {
   try {
     const report = await checkOne(module, name, flags);
-    const faults = faultsOf(report);
+    const findings = findingsOf(report);
+    const obstacles = findings.length > 0 ? [] : obstaclesOf(report);
     const details = detailsOf(report).map(([heading, text]) => `  ${heading}: ${text}`);
-    if (faults.length === 0) console.log([headlineOf(report), ...details].join("\n"));
-    return faults;
+    if (findings.length + obstacles.length === 0) console.log([headlineOf(report), ...details].join("\n"));
+    return { findings, obstacles };
   } catch (error) {
-    if (error instanceof DiagnosticError) return error.diagnostics;
+    if (error instanceof DiagnosticError) return { findings: error.diagnostics, obstacles: [] };
     throw error;
   }
 }
 
+const asWarning = (diagnostic: Diagnostic): Diagnostic =>
+  diagnostic.severity === "error" ? { ...diagnostic, severity: "warning" } : diagnostic;
+
+/** A function that could not be tested fails the check only if no other could. */
 export async function check(file: string, flags: CheckFlags): Promise<void> {
   if (flags.against !== undefined && flags.entry === undefined) throw new OptionError("--against needs --entry");
   const module = await readModule(await readInput(file, flags));
   const visible = definedFunctions(module).filter(isExternallyVisible).map(symbolName);
   const names = flags.entry === undefined ? visible : [withoutSigil(flags.entry)];
   if (names.length === 0) throw new InputError(`${file} defines no visible function; name one with --entry`);
-  const faults: Diagnostic[] = [];
-  for (const name of names) faults.push(...(await faultsIn(module, name, flags)));
-  if (faults.length > 0) throw new DiagnosticError(faults);
+  const verdicts: Verdict[] = [];
+  for (const name of names) verdicts.push(await verdictOn(module, name, flags));
+  const untested = verdicts.map(({ obstacles }) => obstacles).filter((obstacles) => obstacles.length > 0);
+  if (untested.length === names.length) throw new DiagnosticError(untested.flat());
+  for (const diagnostic of untested.flat()) console.error(formatDiagnostic(asWarning(diagnostic)));
+  if (untested.length > 0) console.log(`${untested.length} of ${names.length} functions could not be tested`);
+  const findings = verdicts.flatMap((verdict) => verdict.findings);
+  if (findings.length > 0) throw new DiagnosticError(findings);
 }

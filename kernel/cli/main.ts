@@ -71,7 +71,9 @@ compilerCommand(
 )
   .option("--entry <function>", "the function to check; the default is every one that is visible")
   .option("--against <function>", "check instead that this function does what the entry does")
-  .addOption(new Option("--backend <name>", "whose code is run last").choices(backendNames).default(DEFAULT_BACKEND))
+  .addOption(
+    new Option("--backend <name>", "whose code is run last; the default is wasm and native").choices(backendNames),
+  )
   .action(async (file, flags) => (await import("./check.js")).check(file, flags));
 
 compilerCommand("draw", "Draw one graph as SVG.")

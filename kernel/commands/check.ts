@@ -1,8 +1,8 @@
-import { checkRewrite } from "../../src/check/index.js";
 import { detailsOf, faultsOf, headlineOf } from "../../src/check/report.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
-import { checkFunction } from "../../src/library/check.js";
-import { passOptions } from "../../src/library/optimize.js";
+import { checkAgainst, checkFunction } from "../../src/library/check.js";
+import { targetNames } from "../../src/library/choices.js";
+import { compileInSandbox } from "../sandbox/index.js";
 import { tableView } from "../views/index.js";
 import type { Invocation } from "./invocation.js";
 import { Call, readSubject } from "./subject.js";
@@ -16,9 +16,18 @@ export default async function check(invocation: Invocation): Promise<void> {
   operands.expectEnd();
 
   const { module, name } = subject;
+  // Each backend has its own target, unless one is asked for.
+  const target = options.choice("target", targetNames);
+  const settings = {
+    ...options.tuning(),
+    target,
+    backend: options.chosenBackend,
+    args,
+    compileNative: compileInSandbox,
+  };
   const report = rewrite
-    ? checkRewrite([module, name], [rewrite.module, rewrite.name], { ...passOptions(options.tuning()), args })
-    : await checkFunction(module, name, { ...options.tuning(), backend: options.backend, args });
+    ? await checkAgainst([module, name], [rewrite.module, rewrite.name], settings)
+    : await checkFunction(module, name, settings);
   const faults = faultsOf(report);
   if (faults.length > 0) throw new DiagnosticError(faults);
   workspace.show(

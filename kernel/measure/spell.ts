@@ -1,25 +1,16 @@
 /** Values as a table or a message shows them. */
 import type { ArrayValue, HostValue } from "../../src/backends/program.js";
 import { elementCount, isArrayValue, readElements } from "../../src/backends/runtime/arrays.js";
-import { spellNumber } from "../../src/check/describe.js";
-import { spellType } from "../../src/dialects/syntax/index.js";
+import { numericValue, spellElementType, spellNumber as spellScalar } from "../../src/check/describe.js";
 import type { Scalar } from "../../src/ir/definition.js";
 import { laneType, type Type } from "../../src/ir/types.js";
 
 const MOST_ELEMENTS_SHOWN = 12;
 
-/** An `i1` and an unsigned integer are held in two's complement range, like any other. */
-export function numericValue(value: Scalar, type: Type): Scalar {
-  const isUnsigned = type.kind === "integer" && (type.signedness === "unsigned" || type.width === 1);
-  return isUnsigned && typeof value === "bigint" ? BigInt.asUintN(type.width, value) : value;
-}
-
-export function spellScalar(value: Scalar, type: Type): string {
-  return spellNumber(numericValue(value, type), type);
-}
+export { numericValue, spellScalar };
 
 export function spellArrayType({ element, shape }: ArrayValue): string {
-  return `${spellType(element).replace(/^ui/, "u")}[${shape.join(", ")}]`;
+  return `${spellElementType(element)}[${shape.join(", ")}]`;
 }
 
 /** The scalars of a result, with their type. */

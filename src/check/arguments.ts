@@ -21,6 +21,7 @@ import {
 import { dataLayoutOf } from "../targets/data-layout.js";
 import { type Area, createArea, type Input, parameterNames, Reference } from "./input.js";
 import { Random, sampleScalar } from "./random.js";
+import { withinParameterRange } from "./ranges.js";
 import { comparedConstants, type Recipe } from "./recipes.js";
 
 /** The bytes before and after a bare pointer, until it is known how many the function needs. */
@@ -28,12 +29,18 @@ export const ROOM = { before: 2 ** 14, after: 2 ** 17, most: 2 ** 21 };
 const BYTES_PER_ITERATION = 16;
 const MOST_ELEMENTS = 2 ** 12;
 
-/** What earlier runs showed of a pointer parameter. */
-export interface Pointee {
-  /** Of its first access. */
-  readonly type: Type;
-  /** The bytes from one access of an op to its next. */
-  stride?: number;
+/** What earlier runs showed of the inputs that the function expects. A pointer is known by the place that holds it. */
+export class Structure {
+  /** For a pointer parameter, the type of its first access. */
+  readonly pointees = new Map<number, Type>();
+  /** The pointers that end a range: each lies some elements of `stride` bytes after another. */
+  readonly links = new Map<string, { readonly after: string; readonly stride: number }>();
+  /** The probes at which pointers to separate arrays may meet. */
+  readonly comparesArrays = new Set<Operation>();
+  /** The loads of a length, a capacity or a stride. */
+  readonly counts = new Set<Operation>();
+  /** The loads that go on until they find a zero or a null pointer. */
+  readonly terminated = new Set<Operation>();
 }
 
 export class InputBuilder implements Input {
@@ -41,6 +48,8 @@ export class InputBuilder implements Input {
   readonly areas: Area[] = [];
   /** The areas behind bare pointers, with how many bytes the signature promises of each. */
   readonly roomy = new Map<Area, number>();
+  /** By the place that holds each, and within a range in its order. */
+  private readonly pointers = new Map<string, Reference>();
   private readonly random: Random;
   /** How far dynamic sizes exceed the trip count, for loops that look ahead. */
   private readonly slack: number;
@@ -49,7 +58,7 @@ export class InputBuilder implements Input {
   constructor(
     readonly fn: Operation,
     readonly recipe: Recipe,
-    readonly pointees: Map<number, Pointee>,
+    readonly structure: Structure,
   ) {
     this.random = new Random(recipe.seed);
     this.slack = recipe.flavor === "counting" ? 0 : this.random.pick([0, 0, 1, 2, 8, 3 * recipe.trips + 8]);
@@ -57,9 +66,7 @@ export class InputBuilder implements Input {
     this.room = needs.reduce((room, bytes) => (bytes <= ROOM.most ? Math.max(room, bytes) : room), ROOM.after);
     const { inputs } = sourceSignature(fn);
     this.args = inputs.map(() => 0n);
-    // A pointer that is never accessed goes last, since it may be the other end of a range.
-    const order = [...inputs.keys()].sort((a, b) => Number(pointees.has(b)) - Number(pointees.has(a)));
-    for (const position of order) this.args[position] = this.argument(inputs[position], position);
+    for (const [position, type] of inputs.entries()) this.args[position] = this.argument(type, position);
   }
 
   /** For the element at `position` of an array. */
@@ -74,9 +81,11 @@ export class InputBuilder implements Input {
   }
 
   /** An integer that may be a bound, a start, a stride or plain data. */
-  count(type: IntegerType | IndexType): Scalar {
+  count(type: IntegerType | IndexType, load?: Operation): Scalar {
     const { random, recipe } = this;
-    if (recipe.flavor === "counting" || random.chance(0.55)) return BigInt.asIntN(type.width, BigInt(recipe.trips));
+    if (load && load === recipe.shortened) return BigInt.asIntN(type.width, BigInt(recipe.trips >> 1));
+    if (recipe.flavor === "counting" || recipe.hasExactCounts || random.chance(0.55))
+      return BigInt.asIntN(type.width, BigInt(recipe.trips));
     return random.chance(0.6) ? BigInt.asIntN(type.width, random.pick([0n, 0n, 1n, 1n, 2n])) : this.sample(type, 0);
   }
 
@@ -86,20 +95,43 @@ export class InputBuilder implements Input {
     return area;
   }
 
-  roomyArea(name: string): Area {
+  private roomyArea(name: string): Area {
     const area = this.newArea(name, -ROOM.before, this.room);
     this.roomy.set(area, 0);
     return area;
   }
 
-  /** The arguments that point into the area. */
-  referencesTo(area: Area): Reference[] {
-    return this.args.filter((value): value is Reference => value instanceof Reference && value.area === area);
+  /** Each with the place that holds it. */
+  pointersInto(area: Area): [string, Reference][] {
+    return [...this.pointers].filter(([, reference]) => reference.area === area);
+  }
+
+  /** The pointer that a parameter or a place in memory holds. */
+  pointerIn(place: string): Reference {
+    const position = parameterNames(this.fn).indexOf(place);
+    const reference =
+      this.pointers.get(place) ??
+      this.endOfRange(place) ??
+      this.overlapping(position) ??
+      new Reference(this.roomyArea(place), 0);
+    this.pointers.set(place, reference);
+    return reference;
+  }
+
+  /** A further end, such as a capacity, is often at the one before it or near it. */
+  private endOfRange(place: string): Reference | undefined {
+    const { links } = this.structure;
+    const link = links.get(place);
+    if (!link) return undefined;
+    const { area, offset } = this.pointerIn(link.after);
+    const { trips, flavor, hasExactCounts } = this.recipe;
+    const varies = links.has(link.after) && flavor !== "counting" && !hasExactCounts;
+    return new Reference(area, offset + link.stride * (varies ? this.random.pick([0, 1, 2, trips]) : trips));
   }
 
   private argument(type: Type, position: number): HostValue | Reference {
     const lane = laneType(type);
-    if (isInteger(type)) return this.count(type);
+    if (isInteger(type)) return withinParameterRange(this.fn, position, type, this.count(type));
     if (type.kind === "float") return this.sample(type, position + 1);
     if (type.kind === "pointer") return this.pointer(position);
     if (type.kind === "memref") return this.memref(type, position);
@@ -142,21 +174,19 @@ export class InputBuilder implements Input {
   }
 
   private overlapping(position: number): Reference | undefined {
-    const own = this.pointees.get(position);
-    const at = this.partner(
-      position,
-      (_, other) => this.pointees.has(other) && (!own || this.pointees.get(other)?.type === own.type),
-    );
-    const pointee = this.pointees.get(at ?? -1);
-    if (at === undefined || !pointee) return undefined;
-    const { area, offset } = this.args[at] as Reference;
-    const size = dataLayoutOf(this.fn).sizeOf(pointee.type);
-    const bytes = own ? this.distance() * size : this.recipe.trips * (pointee.stride ?? size);
-    return offset + bytes > area.start && offset + bytes < area.end ? new Reference(area, offset + bytes) : undefined;
+    const { pointees } = this.structure;
+    const own = pointees.get(position);
+    const at = own && this.partner(position, (_, other) => pointees.get(other) === own);
+    if (!own || at === undefined) return undefined;
+    const { area, offset: base } = this.args[at] as Reference;
+    const offset = base + this.distance() * dataLayoutOf(this.fn).sizeOf(own);
+    const alignment = argumentAttribute(this.fn, position, "llvm.align");
+    const isAligned = alignment?.kind !== "integer" || offset % Number(alignment.value) === 0;
+    return isAligned && offset > area.start && offset < area.end ? new Reference(area, offset) : undefined;
   }
 
   private pointer(position: number): Reference {
-    const reference = this.overlapping(position) ?? new Reference(this.roomyArea(parameterNames(this.fn)[position]), 0);
+    const reference = this.pointerIn(parameterNames(this.fn)[position]);
     for (const name of ["llvm.dereferenceable", "llvm.dereferenceable_or_null"]) {
       const bytes = argumentAttribute(this.fn, position, name);
       const end = reference.offset + (bytes?.kind === "integer" ? Number(bytes.value) : 0);

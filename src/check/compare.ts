@@ -1,9 +1,11 @@
 /** Whether one outcome refines another: it is the same, except that poison may have become anything. */
-import { codecOf } from "../backends/interpreter/codecs.js";
+import { asUnsigned, isMeantUnsigned } from "../analysis/signedness.js";
+import { type Codec, codecOf } from "../backends/interpreter/codecs.js";
 import type { Allocation } from "../backends/interpreter/memory.js";
 import { Pointer, type RuntimeValue, Tensor } from "../backends/interpreter/values.js";
 import { POISON } from "../ir/definition.js";
-import { f32, f64, i8, type Type } from "../ir/types.js";
+import type { Value } from "../ir/operation.js";
+import { f32, f64, i8, ptr, type Type } from "../ir/types.js";
 import type { DataLayout } from "../targets/data-layout.js";
 import { spellNumber } from "./describe.js";
 import type { Outcome } from "./run.js";
@@ -22,7 +24,7 @@ const roundoffs: Record<string, number | undefined> = { bf16: 2 ** -8, f16: 2 **
 const LONGEST_SCALAR = 16;
 const EXCERPT = 40;
 
-function roundoffOf(type: Type): number {
+export function roundoffOf(type: Type): number {
   return roundoffs[type.kind === "float" ? type.name : ""] ?? 2 ** -53;
 }
 
@@ -36,6 +38,19 @@ function floatsAgree(a: number, b: number, type: Type, leeway: Leeway): boolean 
 function memberOf(type: Type, position: number): Type {
   if (type.kind === "struct") return type.fields[position] ?? f64;
   return "element" in type ? type.element : type;
+}
+
+/** Where memory still holds a pointer that was stored there. */
+export function pointerOffsets(memory: Allocation | undefined, codec: Codec): number[] {
+  const held = memory ? [...(memory.pointers ?? [])].filter(([at, pointer]) => codec.read(memory, at) === pointer) : [];
+  return held.map(([offset]) => offset);
+}
+
+/** Compiled code cannot say which bytes mean nothing, so the interpreter's run of the same function says it. */
+export function withPoisonOf(interpreted: Outcome, compiled: Outcome): Outcome {
+  for (const [name, memory] of compiled.memory) memory.poison = interpreted.memory.get(name)?.poison;
+  const results = compiled.results.map((value, at) => (interpreted.results[at] === POISON ? POISON : value));
+  return { ...compiled, results };
 }
 
 export class Comparison {
@@ -73,7 +88,7 @@ export class Comparison {
   }
 
   private inValue(what: string, type: Type, before: RuntimeValue, after: RuntimeValue): string | undefined {
-    // A compiled program gives a pointer as a number, and an aggregate as a flat list.
+    // A compiled program gives an aggregate as a flat list, with numbers for its pointers.
     if (before === POISON || (before instanceof Pointer && typeof after === "bigint")) return undefined;
     if (before instanceof Tensor && after instanceof Tensor) {
       if (before.sizes.join() !== after.sizes.join())
@@ -96,14 +111,19 @@ export class Comparison {
     return wanted === given ? undefined : `${what} is ${given}, not ${wanted}`;
   }
 
-  /** The last store that covered the byte says how to read it. */
-  private scalarAround(memory: Allocation, byte: number): { offset: number; type: Type } {
-    const types = this.expected.storedTypes.get(memory);
-    for (let offset = byte; types && offset > byte - LONGEST_SCALAR; offset--) {
-      const type = types.get(offset);
-      if (type && offset + this.layout.storeSizeOf(type) > byte) return { offset, type };
+  /** The last store that covered the byte says how to read it, unless a pointer was copied there. */
+  private scalarAround(name: string, memory: Allocation, byte: number): { offset: number; type: Type } {
+    const { stores, areas } = this.expected;
+    const shown = (type: Type, stored?: Value): Type =>
+      (areas.get(name)?.isUnsigned ?? (stored && isMeantUnsigned(stored))) ? asUnsigned(type) : type;
+    for (let offset = byte; offset > byte - LONGEST_SCALAR; offset--) {
+      const store = stores.get(name)?.get(offset);
+      const pointer = memory.pointers?.get(offset);
+      const type = pointer && codecOf(ptr, this.layout).read(memory, offset) === pointer ? ptr : store?.type;
+      if (type && offset + this.layout.storeSizeOf(type) > byte)
+        return { offset, type: shown(type, store?.op.operands[0]) };
     }
-    return { offset: byte, type: i8 };
+    return { offset: byte, type: shown(i8) };
   }
 
   private inMemory(name: string, before: Allocation, after: Allocation): string | undefined {
@@ -111,11 +131,11 @@ export class Comparison {
     if (!after.poison?.includes(1) && Buffer.compare(wanted, given) === 0) return undefined;
     for (let byte = 0; byte < wanted.length; byte++) {
       if (before.poison?.[byte] || (wanted[byte] === given[byte] && !after.poison?.[byte])) continue;
-      const { offset, type } = this.scalarAround(before, byte);
+      const { offset, type } = this.scalarAround(name, before, byte);
       const codec = codecOf(type, this.layout);
-      const position = offset + (this.expected.starts.get(name) ?? 0);
+      const position = offset + (this.expected.areas.get(name)?.start ?? 0);
       const what =
-        position % codec.size === 0 && type !== i8
+        position % codec.size === 0 && codec.size > 1
           ? `${name}[${position / codec.size}]`
           : `byte ${position} of ${name}`;
       const found = this.inValue(what, type, codec.read(before, offset), codec.read(after, offset));

@@ -1,4 +1,5 @@
 /** An input in words, in the notation of a cell's bindings where that can say it. */
+import { asUnsigned } from "../analysis/signedness.js";
 import type { HostValue } from "../backends/program.js";
 import { elementCount, hostLayout, isArrayValue, readElements } from "../backends/runtime/arrays.js";
 import { spellType } from "../dialects/syntax/index.js";
@@ -9,9 +10,18 @@ import { type Area, type Cell, type Input, Reference } from "./input.js";
 
 const MOST_SHOWN = 40;
 
+/** An `i1` and an unsigned integer are held in two's complement range, like any other. */
+export function numericValue(value: Scalar, type: Type): Scalar {
+  const isUnsigned = type.kind === "integer" && (type.signedness === "unsigned" || type.width === 1);
+  return isUnsigned && typeof value === "bigint" ? BigInt.asUintN(type.width, value) : value;
+}
+
+/** As a cell writes it. */
+export const spellElementType = (type: Type): string => spellType(type).replace(/^ui/, "u");
+
 /** A float gets the fewest digits that tell it from its neighbours in its own type. */
 export function spellNumber(value: Scalar, type: Type): string {
-  if (typeof value === "bigint" || type.kind !== "float") return String(value);
+  if (typeof value === "bigint" || type.kind !== "float") return String(numericValue(value, type));
   if (Object.is(value, -0)) return "-0";
   for (let digits = 1; digits < 17; digits++) {
     const shorter = Number(value.toPrecision(digits));
@@ -29,7 +39,9 @@ function spellValue(value: HostValue | Reference, type: Type): string {
     return value.offset === 0 ? value.area.name : `${value.area.name} + ${value.offset} bytes`;
   if (typeof value !== "object") return spellNumber(value, type);
   return spellList(
-    (isArrayValue(value) ? readElements(value) : value).map((lane) => spellNumber(lane, laneType(type))),
+    (isArrayValue(value) ? readElements(value) : value).map((lane) =>
+      spellNumber(lane, "element" in type ? laneType(type.element) : type),
+    ),
   );
 }
 
@@ -42,15 +54,18 @@ function spellCells(cells: readonly Cell[]): string {
   const isArray = sorted.every((cell) => cell.type === type && cell.offset >= 0 && cell.offset % size === 0);
   if (!isArray || length > MOST_SHOWN + 2 * sorted.length) {
     return spellList(
-      sorted.map((cell) => `byte ${cell.offset}: ${spellType(cell.type)} ${spellValue(cell.value, cell.type)}`),
+      sorted.map((cell) => `byte ${cell.offset}: ${spellElementType(cell.type)} ${spellValue(cell.value, cell.type)}`),
     );
   }
   const elements = Array<string>(length).fill("_");
   for (const { offset, value } of sorted) elements[offset / size] = spellValue(value, type);
-  return `${spellType(type)}[] ${spellList(elements)}`;
+  return `${spellElementType(type)}[] ${spellList(elements)}`;
 }
 
-const spellArea = ({ cells }: Area): string => (cells.length === 0 ? "an array that is not read" : spellCells(cells));
+function spellArea({ cells, isUnsigned }: Area): string {
+  if (cells.length === 0) return "an array that is not read";
+  return spellCells(isUnsigned ? cells.map((cell) => ({ ...cell, type: asUnsigned(cell.type) })) : cells);
+}
 
 /** One line for each parameter, and for each other area that is read. */
 export function describeInput({ args, areas }: Input, names: readonly string[], types: readonly Type[]): string[] {

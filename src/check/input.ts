@@ -17,6 +17,8 @@ export interface Area {
   readonly cells: Cell[];
   /** In place of cells, where the user gave the array. */
   readonly bytes?: Uint8Array;
+  /** Whether its integers are shown as unsigned. */
+  isUnsigned?: boolean;
 }
 
 export class Reference {
@@ -31,6 +33,7 @@ export class Reference {
 export interface Cell {
   readonly offset: number;
   readonly type: Type;
+  /** A null pointer is 0. */
   readonly value: Scalar | readonly Scalar[] | Reference;
 }
 
@@ -56,6 +59,7 @@ export function inputOf(given: readonly HostValue[], names: readonly string[]): 
     const area = areas.get(buffer) ?? {
       ...createArea(names[position], -byteOffset, buffer.byteLength - byteOffset),
       bytes: new Uint8Array(buffer),
+      isUnsigned: (element.kind === "integer" && element.signedness === "unsigned") || undefined,
     };
     areas.set(buffer, area);
     return new Reference(area, area.start + byteOffset, { element, shape });

@@ -1,22 +1,23 @@
 /** The function as it was written: the inputs on which it is defined, and what it does on them. */
 import { BrokenPromiseTrap, OutOfSteps } from "../backends/interpreter/machine.js";
 import { type HostValue, Trap } from "../backends/program.js";
-import { findFunction, sourceSignature } from "../backends/runtime/signature.js";
+import { findFunction } from "../backends/runtime/signature.js";
 import type { Diagnostic } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
-import { InputBuilder, type Pointee } from "./arguments.js";
 import { describeInput } from "./describe.js";
-import { Exploration } from "./explore.js";
+import type { Exploration } from "./explore.js";
 import { type Input, inputOf, parameterNames } from "./input.js";
+import { withProbes } from "./probes.js";
 import type { Recipe } from "./recipes.js";
-import { type Outcome, Run, type Version } from "./run.js";
+import { type Outcome, Run, type StandIns, type Version } from "./run.js";
+import { type ShownSignature, shownSignature } from "./signs.js";
+import { Learner } from "./structure.js";
 
 export interface Sample {
   readonly input: Input;
   readonly outcome: Outcome;
   readonly steps: number;
-  /** The functions with no body that it called. */
-  readonly standIns: ReadonlySet<string>;
+  readonly standIns: StandIns;
   /** Absent when the user gave the input. */
   readonly recipe?: Recipe;
 }
@@ -27,6 +28,8 @@ export interface Discard {
   readonly diagnostics: readonly Diagnostic[];
   readonly input: readonly string[];
   readonly recipe: Recipe;
+  /** The functions with no body that it had called, whose made-up results may be the cause. */
+  readonly standIns: readonly string[];
 }
 
 /** For one generated input. A function without parameters has few, and may take longer. */
@@ -42,37 +45,51 @@ function reasonOf(trap: Trap): Discard["reason"] {
 
 export class Original {
   readonly fn: Operation;
+  readonly signature: ShownSignature;
   readonly maxSteps: number;
   /** How many ops it has run on inputs that it is defined on. */
   steps = 0;
-  private readonly pointees = new Map<number, Pointee>();
+  private learner: Learner | undefined;
 
   constructor(readonly version: Version) {
     this.fn = findFunction(version.module, version.name);
+    this.signature = shownSignature(this.fn);
     this.maxSteps = this.fn.body.args.length === 0 ? MAX_STEPS_WITHOUT_PARAMETERS : MAX_STEPS;
   }
 
   describe(input: Input): string[] {
-    return describeInput(input, parameterNames(this.fn), sourceSignature(this.fn).inputs);
+    return describeInput(input, parameterNames(this.fn), this.signature.inputs);
   }
 
   /** Throws a `Trap` if the function is undefined on them. */
   onArguments(args: readonly HostValue[]): Sample {
-    return this.run(inputOf(args, parameterNames(this.fn)));
+    return this.run(this.withSigns(inputOf(args, parameterNames(this.fn))));
   }
 
-  /** Undefined when the input makes accesses meet against their alias tags. */
+  /** Undefined when the input makes accesses meet against the promises of the code. */
   onRecipe(recipe: Recipe): Sample | Discard | undefined {
-    const input = new InputBuilder(this.fn, recipe, this.pointees);
-    const exploration = new Exploration(this.version, input, this.maxSteps);
+    this.learner ??= new Learner(withProbes(this.version), this.fn);
+    const exploration = this.learner.explore(recipe, this.maxSteps);
+    const input = this.withSigns(exploration.input);
     try {
-      exploration.finish();
-      return exploration.breaksAliasTags() ? undefined : { ...this.runTrimmed(exploration, input, MARGINS), recipe };
+      if (exploration.trap) throw exploration.trap;
+      if (exploration.breaksAliasPromises()) return undefined;
+      return { ...this.runTrimmed(exploration, input, MARGINS), recipe };
     } catch (error) {
       if (!(error instanceof Trap)) throw error;
-      const reason = exploration.hasRunOutOfRoom ? "too long" : reasonOf(error);
-      return { reason, diagnostics: error.diagnostics, input: this.describe(input), recipe };
+      const reason = exploration.isEndless ? "too long" : reasonOf(error);
+      const standIns = [...exploration.standIns];
+      return { reason, diagnostics: error.diagnostics, input: this.describe(input), recipe, standIns };
     }
+  }
+
+  /** A declaration overrules what the uses suggest. */
+  private withSigns(input: Input): Input {
+    const names = parameterNames(this.fn);
+    for (const area of input.areas) {
+      area.isUnsigned = this.signature.pointsToUnsigned[names.indexOf(area.name)] ?? area.isUnsigned;
+    }
+    return input;
   }
 
   private runTrimmed(exploration: Exploration, input: Input, [margin, ...wider]: readonly number[]): Sample {

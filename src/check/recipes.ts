@@ -10,6 +10,9 @@ export interface Recipe {
   readonly flavor: Flavor | "counting";
   readonly overlaps: boolean;
   readonly seed: number;
+  /** Whatever the flavor, every count is the trip count, but for the one that `shortened` loads. */
+  readonly hasExactCounts?: boolean;
+  readonly shortened?: Operation;
 }
 
 const variants: readonly Pick<Recipe, "flavor" | "overlaps">[] = [

@@ -3,9 +3,8 @@ import { codecOf } from "../backends/interpreter/codecs.js";
 import { Interpreter } from "../backends/interpreter/index.js";
 import type { Access, InterpreterOptions } from "../backends/interpreter/machine.js";
 import type { Allocation } from "../backends/interpreter/memory.js";
-import { filled, holdsPoison, NULL, type Pointer, Tensor, type Values } from "../backends/interpreter/values.js";
-import type { HostValue, Program } from "../backends/program.js";
-import { isArrayValue, readElements } from "../backends/runtime/arrays.js";
+import { filled, holdsPoison, NULL, type RuntimeValue, type Values } from "../backends/interpreter/values.js";
+import type { HostValue } from "../backends/program.js";
 import { callEffects, isExternallyVisible } from "../dialects/llvm/functions.js";
 import { loopVersion } from "../dialects/loop-attributes.js";
 import { POISON } from "../ir/definition.js";
@@ -13,7 +12,7 @@ import type { Operation } from "../ir/operation.js";
 import { symbolTable } from "../ir/symbols.js";
 import { i8, laneCount, laneType, type Type } from "../ir/types.js";
 import { dataLayoutOf } from "../targets/data-layout.js";
-import { type Area, type Input, Reference } from "./input.js";
+import { type Area, type Cell, type Input, Reference } from "./input.js";
 import { Random, sampleScalar } from "./random.js";
 
 /** A function in a module that the interpreter can run. */
@@ -22,20 +21,43 @@ export interface Version {
   readonly name: string;
 }
 
+/** The functions with no body that were called, by name. A harmless one touches at most what its arguments point to. */
+export type StandIns = ReadonlyMap<string, StandIn>;
+
+interface StandIn {
+  readonly isHarmless: boolean;
+  readonly tookPoison: boolean;
+}
+
+export interface RunOptions extends InterpreterOptions {
+  /** Takes the calls that `withProbes` added. */
+  readonly onProbe?: (name: string, args: Values, call: Operation) => void;
+  /** Moves every address by about this many bytes. */
+  readonly displacement?: number;
+}
+
+export interface Store {
+  readonly op: Operation;
+  /** Of one lane. */
+  readonly type: Type;
+}
+
 export interface Outcome {
   readonly results: Values;
   /** What it printed, and its calls of functions that have no body. */
   readonly events: string;
   /** By the name of the area or global. */
   readonly memory: ReadonlyMap<string, Allocation>;
-  /** The offset of each area's first byte. */
-  readonly starts: ReadonlyMap<string, number>;
-  /** The type of what was last stored at each offset. */
-  readonly storedTypes: ReadonlyMap<Allocation, ReadonlyMap<number, Type>>;
+  /** By name. */
+  readonly areas: ReadonlyMap<string, Area>;
+  /** For each area or global, the last store at each offset. */
+  readonly stores: ReadonlyMap<string, ReadonlyMap<number, Store> | undefined>;
 }
 
+export const PROBE_PREFIX = "lanebook.check.";
+
 /** What an area holds where the function does not look, so that a stray read or write shows. */
-const FILLER = 0xa5;
+export const FILLER = 0xa5;
 
 function bufferOf({ start, end, bytes }: Area): ArrayBuffer {
   return (bytes ? bytes.slice() : new Uint8Array(end - start).fill(FILLER)).buffer as ArrayBuffer;
@@ -55,30 +77,33 @@ function hashOf(text: string): number {
 
 export class Run {
   readonly interpreter: Interpreter;
-  /** The functions with no body that were called. */
-  readonly standIns = new Set<string>();
+  readonly standIns = new Map<string, StandIn>();
   readonly allocations = new Map<Area, Allocation>();
   ranVectorLoop = false;
   private events = "";
   private readonly buffers = new Map<Area, ArrayBuffer>();
-  private readonly storedTypes = new Map<Allocation, Map<number, Type>>();
+  private readonly stores = new Map<Allocation, Map<number, Store>>();
 
-  /** `options` go to the interpreter. */
   constructor(
     private readonly version: Version,
     private readonly input: Input,
-    options: InterpreterOptions = {},
+    { onProbe, displacement, ...options }: RunOptions = {},
   ) {
     const globals = new Map(input.areas.filter((area) => area.isGlobal).map((area) => [area.name, area]));
     this.interpreter = new Interpreter(version.module, {
       undefIsPoison: true,
       write: (text) => (this.events += text),
       hostFilledSize: (global) => globals.get(`@${global.text("sym_name")}`)?.end,
-      callUnknown: (name, args, call) => this.standIn(name, args, call),
+      callUnknown: (name, args, call) => {
+        if (!name.startsWith(PROBE_PREFIX)) return this.standIn(name, args, call);
+        onProbe?.(name, args, call);
+        return [];
+      },
       onBlock: (block) => (this.ranVectorLoop ||= !!block.parentOp && loopVersion(block.parentOp) === "vector"),
       onAccess: (access) => this.noteStore(access),
       ...options,
     });
+    if (displacement) this.interpreter.memoryOf(new ArrayBuffer(displacement));
     for (const area of input.areas) this.layOut(area);
     for (const [area, allocation] of this.allocations) this.fill(area, allocation);
   }
@@ -90,36 +115,43 @@ export class Run {
     if (owner) this.allocations.set(area, this.interpreter.memoryOf(owner));
   }
 
-  pointerTo({ area, offset }: Reference): Pointer {
-    return this.allocations.get(area)?.start.plus(BigInt(offset - area.start)) ?? NULL;
+  /** What the interpreter's memory holds for a cell. */
+  held({ type, value }: Pick<Cell, "type" | "value">): RuntimeValue {
+    if (!(value instanceof Reference)) return type.kind === "pointer" ? NULL : value;
+    return this.allocations.get(value.area)?.start.plus(BigInt(value.offset - value.area.start)) ?? NULL;
   }
 
   private fill({ cells, start }: Area, allocation: Allocation): void {
     const layout = dataLayoutOf(this.version.module);
     const codecs = new Map([...new Set(cells.map((cell) => cell.type))].map((type) => [type, codecOf(type, layout)]));
     for (const { offset, type, value } of cells) {
-      codecs.get(type)?.write(allocation, offset - start, value instanceof Reference ? this.pointerTo(value) : value);
+      codecs.get(type)?.write(allocation, offset - start, this.held({ type, value }));
     }
   }
 
-  private noteStore({ allocation, offset, writes, codec }: Access): void {
-    if (!writes || !codec) return;
-    const types = this.storedTypes.get(allocation) ?? new Map();
-    this.storedTypes.set(allocation, types);
+  private noteStore({ op, allocation, offset, writes, codec }: Access): void {
+    if (!writes || allocation.storage === "stack") return;
+    const stores = this.stores.get(allocation) ?? new Map();
+    this.stores.set(allocation, stores);
+    if (!codec) return;
     const lanes = laneCount(codec.type);
-    for (let lane = 0; lane < lanes; lane++) types.set(offset + (lane * codec.size) / lanes, laneType(codec.type));
+    const store = { op, type: laneType(codec.type) };
+    for (let lane = 0; lane < lanes; lane++) stores.set(offset + (lane * codec.size) / lanes, store);
   }
 
   /** It touches no memory. Its result follows from its arguments, and from the calls before it if it has effects. */
   private standIn(name: string, args: Values, call: Operation): Values {
-    this.standIns.add(name);
+    const effects = callEffects(call);
+    const isHarmless = effects.every(({ kind, on }) => kind === "read" || (kind === "write" && on !== undefined));
+    const tookPoison = args.some(holdsPoison);
+    this.standIns.set(name, { isHarmless, tookPoison: tookPoison || !!this.standIns.get(name)?.tookPoison });
     const spelled = args.flat().map((value) => (typeof value === "object" ? "..." : String(value)));
     const text = `<call of @${name}(${spelled.join(", ")})>`;
-    const hasEffects = callEffects(call).some((effect) => effect.kind !== "read");
+    const hasEffects = effects.some((effect) => effect.kind !== "read");
     if (hasEffects) this.events += text;
     const random = new Random(hashOf(text) + (hasEffects ? this.events.length : 0));
     const scalarOf = (type: Type) => {
-      if (args.some(holdsPoison)) return POISON;
+      if (tookPoison) return POISON;
       return "width" in type ? sampleScalar(type, "positive", random) : NULL;
     };
     return call.results.map(({ type }) => filled(type, scalarOf));
@@ -127,25 +159,18 @@ export class Run {
 
   /** Throws what the interpreter throws. */
   finish(): Outcome {
-    return this.outcome(this.interpreter.observe(this.version.name, hostArguments(this.input, this.buffers)));
-  }
-
-  /** In place of `finish`. A compiled program can be given neither globals nor pointers in memory. */
-  finishOn(program: Program): Outcome {
-    const returned = program.call(this.version.name, hostArguments(this.input, this.buffers));
-    return this.outcome(
-      returned.map((value) => (isArrayValue(value) ? new Tensor(value.shape, readElements(value)) : value)),
-    );
-  }
-
-  private outcome(results: Values): Outcome {
-    const { events, storedTypes } = this;
+    const results = this.interpreter.observe(this.version.name, hostArguments(this.input, this.buffers));
     const memory = new Map([...this.allocations].map(([area, allocation]) => [area.name, allocation]));
-    for (const allocation of storedTypes.keys()) {
+    for (const allocation of this.stores.keys()) {
       const { storage, source } = allocation;
       if (storage === "global" && source && isExternallyVisible(source)) memory.set(allocation.describe(), allocation);
     }
-    const starts = new Map(this.input.areas.map(({ name, start }) => [name, start]));
-    return { results, events, memory, starts, storedTypes };
+    return {
+      results,
+      events: this.events,
+      memory,
+      areas: new Map(this.input.areas.map((area) => [area.name, area])),
+      stores: new Map([...memory].map(([name, allocation]) => [name, this.stores.get(allocation)])),
+    };
   }
 }

@@ -47,7 +47,7 @@ test("the first pass that changes a result is named, with the smallest input", a
 test("the default pipeline passes, bit for bit, and inputs that are out of bounds are counted", async () => {
   const report = await checkPasses(loop(doubling), "f", defaultPipeline, options);
   assert.is(faults(report), "");
-  assert.ok(report.inputs > 20 && report.agreeing.includes("pass lower-memref"));
+  assert.ok(report.inputs > 20 && report.runs.some(({ title }) => title === "pass lower-memref"));
   assert.is(report.tolerance, undefined);
   assert.match(new Map(detailsOf(report)).get("undefined behavior"), /discarded; the first: line 5, .*out of bounds/);
 });
@@ -62,12 +62,12 @@ const copyTwo = (order, attribute = "") =>
     ret void
   }`);
 
-test("bare pointers overlap unless they are noalias", () => {
-  assert.match(faults(compare(copyTwo(["store", "load"]), copyTwo(["load", "store"]))), "%a = %d + -4 bytes");
-  assert.is(faults(compare(copyTwo(["store", "load"], "noalias"), copyTwo(["load", "store"], "noalias"))), "");
+test("bare pointers overlap unless they are noalias", async () => {
+  assert.match(faults(await compare(copyTwo(["store", "load"]), copyTwo(["load", "store"]))), "%a = %d + -4 bytes");
+  assert.is(faults(await compare(copyTwo(["store", "load"], "noalias"), copyTwo(["load", "store"], "noalias"))), "");
 });
 
-test("a read past what the original reads is caught, unless it is dereferenceable", () => {
+test("a read past what the original reads is caught, unless it is dereferenceable", async () => {
   const reading = (attribute, more) =>
     llvm(`define i32 @f(ptr ${attribute} %a) {
       %x = load i32, ptr %a
@@ -75,11 +75,11 @@ test("a read past what the original reads is caught, unless it is dereferenceabl
       ret i32 %x
     }`);
   const wider = "%y = load i64, ptr %a, align 4";
-  assert.match(faults(compare(reading("", ""), reading("", wider))), "reads 8 bytes at offset 0");
-  assert.is(faults(compare(reading("dereferenceable(8)", ""), reading("dereferenceable(8)", wider))), "");
+  assert.match(faults(await compare(reading("", ""), reading("", wider))), "reads 8 bytes at offset 0");
+  assert.is(faults(await compare(reading("dereferenceable(8)", ""), reading("dereferenceable(8)", wider))), "");
 });
 
-test("inputs reach through pointers in memory and into globals", () => {
+test("inputs reach through pointers in memory and into globals", async () => {
   const chasing = (op) =>
     llvm(`@scale = external global float
     define float @f(ptr %box) {
@@ -89,12 +89,12 @@ test("inputs reach through pointers in memory and into globals", () => {
       %r = ${op} float %x, %k
       ret float %r
     }`);
-  const text = faults(compare(chasing("fadd"), chasing("fmul")));
+  const text = faults(await compare(chasing("fadd"), chasing("fmul")));
   assert.match(text, "(the pointer at byte 0 of %box) = f32[] [");
   assert.match(text, "@scale = f32[] [");
 });
 
-test("NaN and -0 are tried, and floats get a tolerance only where they may be reordered", () => {
+test("NaN and -0 are tried, and floats get a tolerance only where they may be reordered", async () => {
   const of = (body) =>
     mlir(`func.func @f(%x: memref<8xf32>) -> f32 {
     %zero = arith.constant -0.0 : f32
@@ -106,28 +106,28 @@ test("NaN and -0 are tried, and floats get a tolerance only where they may be re
   }`);
   const sum = (index, flags) =>
     of(`%v = affine.load %x[${index}] : memref<8xf32> %t = arith.addf %s, %v ${flags} : f32`);
-  assert.match(faults(compare(sum("%i", ""), sum("7 - %i", ""))), "the result is");
-  const reordered = compare(sum("%i", "fastmath<reassoc>"), sum("7 - %i", ""));
+  assert.match(faults(await compare(sum("%i", ""), sum("7 - %i", ""))), "the result is");
+  const reordered = await compare(sum("%i", "fastmath<reassoc>"), sum("7 - %i", ""));
   assert.is(faults(reordered), "");
   assert.match(reordered.tolerance.reason, "line 4 allows floats to be reordered");
-  assert.match(faults(compare(sum("%i", "fastmath<reassoc>"), sum("0", ""))), "the result is");
+  assert.match(faults(await compare(sum("%i", "fastmath<reassoc>"), sum("0", ""))), "the result is");
 
   const load = "%v = affine.load %x[%i] : memref<8xf32>";
   const selecting = of(`${load} %c = arith.cmpf ogt, %v, %s : f32 %t = arith.select %c, %v, %s : f32`);
   assert.match(
-    faults(compare(selecting, of(`${load} %t = arith.maximumf %v, %s : f32`))),
+    faults(await compare(selecting, of(`${load} %t = arith.maximumf %v, %s : f32`))),
     /the result is (NaN|0), not/,
   );
 });
 
-test("frozen poison may be any value", () => {
+test("frozen poison may be any value", async () => {
   const giving = (value) =>
     llvm(`define i32 @f() {
     %frozen = freeze i32 poison
     ret i32 ${value}
   }`);
-  assert.is(faults(compare(giving("%frozen"), giving("7"))), "");
-  assert.match(faults(compare(giving("7"), giving("%frozen"))), "the result is 0, not 7");
+  assert.is(faults(await compare(giving("%frozen"), giving("7"))), "");
+  assert.match(faults(await compare(giving("7"), giving("%frozen"))), "the result is 0, not 7");
 });
 
 test("a promise fails the check only if no caller could keep it", async () => {
@@ -147,7 +147,7 @@ test("a function that is undefined on every input does not pass", async () => {
   );
   assert.match(
     faults(await checkPasses(module, "f", defaultPipeline, options)),
-    /division by zero.*ran to its end on none/s,
+    /could not test @f.*division by zero/s,
   );
 });
 
