@@ -1,16 +1,22 @@
 /** Watches one trip of a vector loop on the interpreter, value by value. */
 
 import type { LanesPayload } from "../../renderers/payloads/measurements.js";
+import { asUnsigned, isMeantUnsigned } from "../../src/analysis/signedness.js";
+import type { Activation } from "../../src/backends/interpreter/machine.js";
 import { Pointer, type RuntimeValue } from "../../src/backends/interpreter/values.js";
 import { CoreBuilder } from "../../src/dialects/core-builder.js";
+import { firstIteration, iterationsPerTrip } from "../../src/dialects/loop-attributes.js";
 import { POISON, type Scalar } from "../../src/ir/definition.js";
+import { required } from "../../src/ir/diagnostics.js";
 import type { Operation, Value } from "../../src/ir/operation.js";
-import { i1 } from "../../src/ir/types.js";
+import { i1, type Type } from "../../src/ir/types.js";
+import { parentLoop } from "../../src/passes/loops/counted-loops.js";
 import { endsOf, loopRegions } from "../../src/vplan/loop-plan.js";
 import { blocksOf, type PlanValue, type Recipe } from "../../src/vplan/plan.js";
 import { printRecipe } from "../../src/vplan/print.js";
 import type { PlanRecord } from "../../src/vplan/record.js";
 import { analyzeUniformity, type Uniformity } from "../../src/vplan/uniformity.js";
+import { holds, iterationsBefore, runningStretches, type Stretch } from "./iterations.js";
 import { spellScalar } from "./spell.js";
 
 type Row = LanesPayload["rows"][number];
@@ -21,7 +27,7 @@ function probe(value: Value): Operation | undefined {
   return builder.select(builder.constant(1, i1), value, value).op;
 }
 
-function spellLane(lane: RuntimeValue, { type }: PlanValue): string {
+function spellLane(lane: RuntimeValue, type: Type | undefined): string {
   if (lane === POISON || !type) return "poison";
   if (!(lane instanceof Pointer)) return spellScalar(lane as Scalar, type);
   return lane.allocation ? `+${lane.address - BigInt(lane.allocation.base)}` : `0x${lane.address.toString(16)}`;
@@ -37,24 +43,49 @@ function formOf(value: PlanValue, facts: Uniformity): Row["form"] {
   return value.type === i1 ? "mask" : "vector";
 }
 
-export class LaneWatcher {
-  private readonly recipes: readonly Recipe[];
-  private readonly probes = new Map<Value, Operation | undefined>();
-  private readonly seen = new Map<Operation | undefined, RuntimeValue>();
-  private readonly counter: Operation | undefined;
-  private trips = 0;
+/** The trip that was watched. */
+export interface Trip {
+  readonly own: Stretch;
+  /** The source loops around it, outermost first. */
+  readonly around: readonly Stretch[];
+}
 
-  /** Adds probes to the module that `record` was traced in. `trip` counts from 0. */
+export class LaneWatcher {
+  trip: Trip | undefined;
+  readonly loop: Operation;
+  readonly vf: number;
+  private readonly recipes: readonly Recipe[];
+  private readonly innerRecipes: ReadonlySet<Recipe>;
+  private readonly probes = new Map<Value | undefined, Operation | undefined>();
+  /** Of the probes that lie outside the loop. */
+  private readonly latest = new Map<Operation | undefined, RuntimeValue | undefined>();
+  private seen = new Map<Operation | undefined, RuntimeValue | undefined>();
+  private readonly counter: Operation | undefined;
+  private isInTrip = false;
+
+  /**
+   * Adds probes to the module that `record` was traced in. `wanted` has an iteration of the loop last, and before it
+   * those of as many loops around it as matter. The first trip that fits is watched.
+   */
   constructor(
     private readonly record: PlanRecord,
-    private readonly trip: number,
+    private readonly wanted: readonly number[],
   ) {
     const [region] = loopRegions(record.plan.nodes);
     this.recipes = blocksOf(region.nodes).flatMap((block) => block.recipes);
-    const shown = this.recipes.flatMap((recipe) => [...recipe.results, ...recipe.inputs]);
+    this.innerRecipes = new Set(blocksOf(loopRegions(region.nodes)).flatMap((block) => block.recipes));
     const [index] = this.lowered(endsOf(region).header.recipes[0].result);
-    for (const value of new Set(shown.flatMap((planned) => this.lowered(planned)))) {
-      if (value !== index) this.probes.set(value, probe(value));
+    this.loop = required(index.block.parentOp, "vector loop");
+    this.vf = iterationsPerTrip(this.loop);
+    const values = this.recipes.flatMap((recipe) =>
+      [...recipe.results, ...recipe.inputs].flatMap((planned) => this.seenFrom(recipe, planned)),
+    );
+    for (let outer = parentLoop(this.loop); outer; outer = parentLoop(outer))
+      values.push(...[iterationsBefore(outer) ?? []].flat());
+    for (const value of new Set(values)) {
+      const op = value === index ? undefined : probe(value);
+      this.probes.set(value, op);
+      if (op && !this.loop.contains(op)) this.latest.set(op, undefined);
     }
     // Added last, it runs first.
     this.counter = probe(index);
@@ -65,35 +96,81 @@ export class LaneWatcher {
     return this.record.trace?.get(name) ?? [];
   }
 
-  observe(op: Operation, [value]: readonly RuntimeValue[]): void {
-    if (op === this.counter) this.trips++;
-    if (this.trips === this.trip + 1 && !this.seen.has(op)) this.seen.set(op, value);
+  /** Behind a loop within, what that loop carries has its final value. */
+  private seenFrom(user: Recipe, value: PlanValue): readonly Value[] {
+    const isFinal = value.recipe && this.innerRecipes.has(value.recipe) && !this.innerRecipes.has(user);
+    return this.lowered(value).map(
+      (lowered) => (isFinal && lowered.block.parentOp?.results[lowered.index - 1]) || lowered,
+    );
   }
 
-  private lanesOf(value: PlanValue): RuntimeValue[] {
-    return this.lowered(value).flatMap((lowered) => this.seen.get(this.probes.get(lowered)) ?? []);
+  /** Whether some vectors are in the order of memory, and so against that of the iterations. */
+  get reverses(): boolean {
+    return this.recipes.some((recipe) => recipe.opcode === "reverse");
   }
 
-  private rowsOf(recipe: Recipe, mask: PlanValue | undefined, facts: Uniformity): Row[] {
-    const active = mask ? this.lanesOf(mask).map((lane) => lane !== 0n) : [];
+  observe(op: Operation, [value]: readonly RuntimeValue[], stack: readonly Readonly<Activation>[]): void {
+    if (this.latest.has(op)) this.latest.set(op, value);
+    if (op === this.counter) this.isInTrip = !this.trip && this.begin(Number(value), stack);
+    if (this.isInTrip && !this.seen.has(op)) this.seen.set(op, value);
+  }
+
+  /** Whether the trip that starts at this index is the one to watch. */
+  private begin(index: number, stack: readonly Readonly<Activation>[]): boolean {
+    const own = { loop: this.loop, first: firstIteration(this.loop) + index, count: this.vf };
+    const numberOf = (value: Value | undefined) => value && Number(this.latest.get(this.probes.get(value)));
+    const around = runningStretches(stack, numberOf).filter(({ loop }) => loop !== this.loop);
+    const outwards = [own, ...around.toReversed()];
+    if (!this.wanted.toReversed().every((iteration, at) => outwards[at] && holds(outwards[at], iteration)))
+      return false;
+    this.trip = { own, around };
+    this.seen = new Map(this.latest);
+    return true;
+  }
+
+  private lanesOf(user: Recipe, value: PlanValue): RuntimeValue[] {
+    return this.seenFrom(user, value).flatMap((lowered) => this.seen.get(this.probes.get(lowered)) ?? []);
+  }
+
+  private shownType(
+    value: PlanValue,
+    { opcode, source }: Recipe,
+    unsignedAccesses: ReadonlySet<Operation>,
+  ): Type | undefined {
+    const [lowered] = this.lowered(value);
+    // A constant has no op to ask, so the store speaks for it.
+    const isUnsigned =
+      (opcode === "store" &&
+        [...unsignedAccesses].some((op) => op.results.length === 0 && op.location === source?.location)) ||
+      (lowered && isMeantUnsigned(lowered, unsignedAccesses));
+    return value.type && isUnsigned ? asUnsigned(value.type) : value.type;
+  }
+
+  private rowsOf(
+    recipe: Recipe,
+    mask: PlanValue | undefined,
+    facts: Uniformity,
+    unsignedAccesses: ReadonlySet<Operation>,
+  ): Row[] {
+    const active = mask ? this.lanesOf(recipe, mask).map((lane) => lane !== 0n) : [];
     const shown = recipe.opcode === "store" ? recipe.operands.slice(1) : recipe.results;
     const lines = printRecipe(recipe).split("\n");
     return shown.map((value, member) => {
-      const lanes = value.constant === undefined ? this.lanesOf(value) : [value.constant];
+      const lanes = value.constant === undefined ? this.lanesOf(recipe, value) : [value.constant];
+      const type = this.shownType(value, recipe, unsignedAccesses);
       const isOneScalar = facts.of(value).onlyFirstLaneUsed && value.recipe?.kind === "SCALAR-STEPS";
       return {
         text: (lines[member + 1] ?? lines[0]).trim(),
         form: formOf(value, facts),
-        values: lanes.slice(0, isOneScalar ? 1 : undefined).map((lane) => spellLane(lane, value)),
+        values: lanes.slice(0, isOneScalar ? 1 : undefined).map((lane) => spellLane(lane, type)),
         active: active.length > 1 ? active : undefined,
         line: recipe.source?.location.line,
       };
     });
   }
 
-  /** Empty if the trip did not run. */
-  rows(): Row[] {
-    if (this.trips <= this.trip) return [];
+  /** `unsignedAccesses` are the loads and stores of unsigned arrays. */
+  rows(unsignedAccesses: ReadonlySet<Operation>): Row[] {
     const facts = analyzeUniformity(this.record.plan);
     const rows = this.recipes.flatMap((recipe, position) => {
       // A replicate region is a branch, a recipe and its phis; a result shows at its phi.
@@ -101,7 +178,7 @@ export class LaneWatcher {
       const isGuarded = branch !== undefined && branch === this.recipes[position - 1];
       if (isGuarded && recipe.results.length > 0) return [];
       const isPredicated = isGuarded || recipe.kind === "PHI-PREDICATED-INSTRUCTION";
-      return this.rowsOf(recipe, isPredicated ? branch?.operands[0] : recipe.mask, facts);
+      return this.rowsOf(recipe, isPredicated ? branch?.operands[0] : recipe.mask, facts, unsignedAccesses);
     });
     return rows.filter(({ values }) => values.length > 0);
   }

@@ -9,6 +9,7 @@ const HINTS = "loop_annotation";
 const SOURCE_LOOP = "lanebook.loop";
 const VERSION = "lanebook.version";
 const ITERATIONS = "lanebook.iterations";
+const FIRST_ITERATION = "lanebook.first";
 const PARALLEL_GROUPS = "lanebook.parallel_groups";
 const ACCESS_GROUPS = "lanebook.groups";
 
@@ -19,7 +20,16 @@ export const IVDEP = "lanebook.ivdep";
 /** Starts the name of a hint that a pragma asked for and clang left out. */
 export const DROPPED_HINT = "lanebook.dropped.";
 
-export const loopAttributeNames = [HINTS, SOURCE_LOOP, VERSION, ITERATIONS, PARALLEL_GROUPS, SIMD, IVDEP];
+export const loopAttributeNames = [
+  HINTS,
+  SOURCE_LOOP,
+  VERSION,
+  ITERATIONS,
+  FIRST_ITERATION,
+  PARALLEL_GROUPS,
+  SIMD,
+  IVDEP,
+];
 
 export function copyLoopAttributes(from: Operation, to: Operation): void {
   for (const name of loopAttributeNames) {
@@ -68,6 +78,15 @@ export function iterationsPerTrip(loop: Operation): number {
 
 export function multiplyIterationsPerTrip(loop: Operation, factor: number): void {
   loop.attributes.set(ITERATIONS, integerAttr(factor * iterationsPerTrip(loop)));
+}
+
+/** The iteration of the source loop that this loop begins with, where the ones before it were peeled. */
+export function firstIteration(loop: Operation): number {
+  return loop.integer(FIRST_ITERATION) ?? 0;
+}
+
+export function setFirstIteration(loop: Operation, iteration: number): void {
+  loop.attributes.set(FIRST_ITERATION, integerAttr(iteration));
 }
 
 function setGroups(op: Operation, name: string, groups: readonly number[]): void {

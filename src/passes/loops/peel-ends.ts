@@ -5,7 +5,7 @@
  */
 import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { loopVersion, setLoopVersion } from "../../dialects/loop-attributes.js";
+import { loopVersion, setFirstIteration, setLoopVersion } from "../../dialects/loop-attributes.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64 } from "../../ir/types.js";
 import { expandTripCount } from "../../vplan/lower/expand.js";
@@ -55,7 +55,8 @@ function peel(loop: Operation, head: number, tail: number): void {
     return part;
   };
   if (head > 0) setLoopVersion(run(builder.clone(loop), lower, from), "remainder");
-  run(withoutEndEffects(builder, loop), head > 0 ? from : lower, tail > 0 ? to : upper);
+  const middle = run(withoutEndEffects(builder, loop), head > 0 ? from : lower, tail > 0 ? to : upper);
+  if (head > 0) setFirstIteration(middle, head);
   if (tail > 0) setLoopVersion(run(builder.clone(loop), to, upper), "remainder");
   loop.replaceWith(carried);
 }
