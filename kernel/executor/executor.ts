@@ -1,10 +1,8 @@
 /** The kernel's handle on the child process that compiles and runs cells. */
 import { type ChildProcess, spawn } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
+import { createWorkspace } from "../../src/backends/native/workspace.js";
 import { nodeArguments } from "../package.js";
 import { EVENTS_FD, type ExecutorEvent, type Job } from "./events.js";
 
@@ -18,7 +16,7 @@ export interface Ending {
 }
 
 export class Executor {
-  /** Resolves once the process and its children are gone, and their temporary files removed. */
+  /** Resolves once the process is gone, and its temporary files are removed. Any clang that it ran ends with it. */
   readonly ended: Promise<Ending>;
   isAlive = true;
   private readonly child: ChildProcess;
@@ -27,12 +25,12 @@ export class Executor {
   private stderr = "";
 
   constructor(cwd?: string) {
-    const folder = mkdtempSync(join(tmpdir(), "lanebook-"));
+    const workspace = createWorkspace();
     // Without Liftoff, wasm is fully optimized from its first call.
-    const args = ["--no-liftoff", ...nodeArguments("executor/main"), String(process.pid), folder];
+    const args = ["--no-liftoff", ...nodeArguments("executor/main"), String(process.pid), workspace.folder];
     this.child = spawn(process.execPath, args, {
       cwd,
-      // In a process group of its own, so that one signal also ends the compilers that it started.
+      // In a process group of its own, so that one signal also ends what a native program has started.
       detached: true,
       stdio: ["ignore", "pipe", "pipe", "ipc", "pipe"],
     });
@@ -44,7 +42,7 @@ export class Executor {
     this.ended = new Promise((resolve) => {
       this.child.on("close", (code, signal) => {
         this.isAlive = false;
-        rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+        workspace.remove();
         const ending = { code, signal, stderr: this.stderr };
         this.onEnd?.(ending);
         resolve(ending);

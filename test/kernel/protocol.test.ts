@@ -215,7 +215,7 @@ test("nor does a kernel that is killed during a run", async () => {
     await printed(doomed, await doomed.send("execute_request", { code: `${spin}\n%run @spin(true, [1])` }));
     doomed.child.kill("SIGKILL");
     await until(() => processesNaming(doomed.temporary).length === 0, "the executors to end");
-    assert.equal(foldersOf(doomed), []);
+    await until(() => foldersOf(doomed).length === 0, "their folders to go");
   } finally {
     doomed.close();
   }

@@ -1,26 +1,43 @@
-/** A temporary folder that goes away even if this process is killed. */
+/** Temporary folders that go away even if this process is killed. */
 import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { rm } from "node:fs/promises";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { join } from "node:path";
 
 /** The shell's input ends when this process closes it or dies. A compiler may still be writing, hence the second try. */
-const KEEPER =
-  'PATH=$PATH:/usr/bin:/bin; d=$(mktemp -d "$1/lanebook-XXXXXX") || exit; trap "" PIPE; echo "$d"; read _; rm -rf "$d" || { sleep 1; rm -rf "$d"; }';
+const KEEPER = 'PATH=$PATH:/usr/bin:/bin; read _; rm -rf "$FOLDER" || { sleep 1; rm -rf "$FOLDER"; }';
+
+export interface Workspace {
+  readonly folder: string;
+  remove(): void;
+}
+
+export function createWorkspace(): Workspace {
+  const folder = mkdtempSync(join(tmpdir(), "lanebook-"));
+  const keeper = spawn("/bin/sh", ["-c", KEEPER], {
+    env: { ...process.env, FOLDER: folder },
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  // Windows has no such shell, so there only `remove` cleans up.
+  keeper.on("error", () => {});
+  return {
+    folder,
+    remove() {
+      try {
+        rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+      } finally {
+        keeper.stdin?.destroy();
+      }
+    },
+  };
+}
 
 export async function inWorkspace<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const keeper = spawn("/bin/sh", ["-c", KEEPER, "sh", tmpdir()], {
-    detached: true,
-    stdio: ["pipe", "pipe", "ignore"],
-  });
-  await once(keeper.stdout, "readable");
-  const folder: string | undefined = keeper.stdout.read()?.toString().trimEnd();
-  keeper.stdout.destroy();
-  if (!folder) throw new Error(`cannot create a temporary folder in ${tmpdir()}`);
+  const { folder, remove } = createWorkspace();
   try {
     return await work(folder);
   } finally {
-    await rm(folder, { recursive: true, force: true });
-    keeper.stdin.end();
+    remove();
   }
 }
