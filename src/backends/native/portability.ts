@@ -8,6 +8,7 @@ import { i32, i64, laneType, laneWidth, type Type } from "../../ir/types.js";
 import { DataLayout, dataLayoutOf } from "../../targets/data-layout.js";
 import { hostLayout } from "../runtime/arrays.js";
 import { checkPointerWidths } from "../runtime/pointers.js";
+import { printFunctions } from "../runtime/printing.js";
 
 function isLaidOutAlike(type: Type, layout: DataLayout): boolean {
   if (!layout.isSized(type)) return true;
@@ -35,13 +36,12 @@ function mayWrap(op: Operation, layout: DataLayout): boolean {
 }
 
 /** Whether the op would cut an address short, or hand one to code that expects sizes of another width. */
-function needsShortPointers(op: Operation, symbols: ReadonlyMap<string, Operation>, layout: DataLayout): boolean {
+function needsShortPointers(op: Operation, isForeign: (callee: string) => boolean, layout: DataLayout): boolean {
   if (![...op.operands, ...op.results].some((value) => isShortPointer(value, layout))) return false;
   if (op.name === "llvm.ptrtoint") return laneWidth(op.result.type) < hostLayout.pointerBits();
   if (mayWrap(op, layout)) return op.result.type.kind === "vector";
   const name = calleeName(op);
-  const callee = name === undefined || name.startsWith("llvm.") ? undefined : symbols.get(name);
-  return callee !== undefined && !hasBody(callee);
+  return name !== undefined && isForeign(name);
 }
 
 /** Makes the offsets of short pointers wrap at 32 bits, as they do on the machine that the module is for. */
@@ -71,15 +71,21 @@ export function checkWideIntegers(module: Operation, llvm: number): void {
   }
 }
 
-export function checkPortable(module: Operation): void {
+/** `isHosted` says that the module will print through our runtime, which follows its data layout. */
+export function checkPortable(module: Operation, { isHosted = false } = {}): void {
   const layout = dataLayoutOf(module);
   if (layout.isBigEndian)
     fail(module.location, "this module is for a big-endian machine, so it cannot run natively here");
   checkPointerWidths(module);
   const symbols = symbolTable(module);
+  const isForeign = (name: string): boolean => {
+    const callee = symbols.get(name);
+    const isOurs = name.startsWith("llvm.") || (isHosted && printFunctions.has(name));
+    return callee !== undefined && !hasBody(callee) && !isOurs;
+  };
   for (const op of module.nested()) {
     const differs = typesInMemory(op).some((type) => !isLaidOutAlike(type, layout));
-    if (differs || needsShortPointers(op, symbols, layout)) {
+    if (differs || needsShortPointers(op, isForeign, layout)) {
       fail(
         op.location,
         `this depends on the data layout "${layout.text}", which is not this machine's; use the wasm backend`,
