@@ -4,10 +4,13 @@ import { findFunction } from "../../src/backends/runtime/signature.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { fail, required } from "../../src/ir/diagnostics.js";
 import type { Operation } from "../../src/ir/operation.js";
+import { symbolName } from "../../src/ir/symbols.js";
 import { expose } from "../../src/library/emit.js";
 import { type OptimizeOptions, optimizeInPlace, passesUpTo, resolvePasses } from "../../src/library/optimize.js";
 import type { PipelineResult } from "../../src/passes/driver.js";
-import { link } from "../executor/link.js";
+import { reachableSymbols } from "../../src/passes/lower/support.js";
+import type { LoopVerdict } from "../../src/passes/remarks.js";
+import { link, type Member, membersOf } from "../executor/link.js";
 import { parseUnit } from "../executor/units.js";
 import { buildArguments, readArguments } from "../language/call.js";
 import { listOf, locate } from "../language/cursor.js";
@@ -20,6 +23,8 @@ import type { Invocation } from "./invocation.js";
 export interface Optimized extends PipelineResult {
   readonly module: Operation;
   readonly fn: Operation;
+  /** The verdicts of the loops that a call can reach, which leaves out those of constructors. */
+  readonly loops: readonly LoopVerdict[];
 }
 
 const MOST_NAMES_SHOWN = 12;
@@ -33,10 +38,18 @@ export class Subject {
     readonly module: Operation,
     /** The IR that its author would read. */
     readonly language: "mlir" | "llvm",
+    /** Where each symbol of the module came from, with the latest unit's first. */
+    readonly members: () => Promise<Member[]>,
   ) {}
 
   get fn(): Operation {
     return findFunction(this.module, this.name);
+  }
+
+  /** The names of the functions that a call can reach, its own first. */
+  calledFunctions(): Set<string> {
+    const reached = [...reachableSymbols(this.module, [this.fn])];
+    return new Set(reached.filter((op) => op.has("function")).map(symbolName));
   }
 
   /** Works on a copy. */
@@ -44,7 +57,9 @@ export class Subject {
     const module = cloneOp(this.module);
     const passes = passesUpTo(resolvePasses(options.passes), after);
     const result = optimizeInPlace(module, { ...options, passes }, snapshots);
-    return { ...result, module, fn: findFunction(module, this.name) };
+    const called = this.calledFunctions();
+    const loops = result.remarks.loops.filter((loop) => called.has(loop.function));
+    return { ...result, loops, module, fn: findFunction(module, this.name) };
   }
 }
 
@@ -62,9 +77,13 @@ export async function readSubject({ operands, workspace: { state } }: Invocation
   }
   const owner = state.units.find((unit) => unit.symbols.some((symbol) => symbol.name === name));
   const unit = await parseUnit(required(owner, "unit"), state);
-  const module = await link(state, unit, [required(unit.symbols.get(name), "definition")]);
+  const roots = [required(unit.symbols.get(name), "definition")];
+  const module = await link(state, unit, roots);
   expose(module, name);
-  return new Subject(name, module, unit.language === "mlir" ? "mlir" : "llvm");
+  const age = ({ unit }: Member): number => state.units.findIndex(({ source }) => source.name === unit.source.name);
+  const members = async (): Promise<Member[]> =>
+    (await membersOf(state, unit, roots)).toSorted((a, b) => age(b) - age(a));
+  return new Subject(name, module, unit.language === "mlir" ? "mlir" : "llvm", members);
 }
 
 /** For a command whose only operand is a function. */
@@ -83,7 +102,7 @@ export interface Inputs {
 export class Call {
   readonly text: string;
   private readonly expressions: readonly Expression[];
-  private readonly bindings: readonly Binding[];
+  readonly bindings: readonly Binding[];
 
   /** Reads the arguments. `at` is where the function was named. */
   constructor(

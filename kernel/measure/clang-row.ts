@@ -1,0 +1,106 @@
+/** Gathers the cells that a call needs, for clang to compile as a user of clang alone would. */
+import {
+  type Baseline,
+  compileBaseline,
+  replaceByDeclaration,
+  type SourceUnit,
+} from "../../src/backends/native/baseline/index.js";
+import { checkPortable } from "../../src/backends/native/portability.js";
+import { hostLayout } from "../../src/backends/runtime/arrays.js";
+import { findFunction } from "../../src/backends/runtime/signature.js";
+import { byValueType, linkageOf } from "../../src/dialects/llvm/functions.js";
+import { DIRECTIVES, isDefinition } from "../../src/dialects/llvm/linking.js";
+import { allListedEntries, setListedEntries } from "../../src/dialects/llvm/startup.js";
+import { cloneOp } from "../../src/ir/clone.js";
+import { fail } from "../../src/ir/diagnostics.js";
+import type { Operation } from "../../src/ir/operation.js";
+import { signatureOf, symbolName, symbolTable } from "../../src/ir/symbols.js";
+import { lower } from "../../src/library/emit.js";
+import { runPasses } from "../../src/passes/driver.js";
+import { lowerStructuredGep } from "../../src/passes/structured-gep/index.js";
+import { dataLayoutOf } from "../../src/targets/data-layout.js";
+import { hostTarget } from "../../src/targets/target.js";
+import type { Subject } from "../commands/subject.js";
+import type { Member } from "../executor/link.js";
+import type { ParsedUnit } from "../executor/units.js";
+
+const LOWERED =
+  "clang cannot read MLIR, so Lanebook lowers it to LLVM IR, without optimizing it or expanding its math.";
+const APART = "clang compiles each cell apart, as it would files, and so inlines no call from one to another.";
+
+/** The function that is called, and what a unit uses of another. */
+function sharedMembers(members: readonly Member[], subject: Subject): Set<Member> {
+  const foreign = members.flatMap((user) => [...user.references.values()].filter(({ unit }) => unit !== user.unit));
+  return new Set([...members.filter(({ name }) => name === subject.name), ...foreign]);
+}
+
+function sourceUnit(unit: ParsedUnit, members: readonly Member[], shared: ReadonlySet<Member>): SourceUnit[] {
+  const { source, language, symbols } = unit;
+  if (language === "mlir") return [];
+  const own = members.filter((member) => member.unit === unit);
+  const needed = new Set(own.map(({ op }) => op));
+  const isReplaced = (op: Operation): boolean =>
+    own.length < members.length && !needed.has(op) && isDefinition(op) && linkageOf(op) === "external";
+  const definedElsewhere = new Set(members.filter(({ op }) => isDefinition(op)).map(({ op }) => symbolName(op)));
+  return [
+    {
+      source,
+      language,
+      exported: own.filter((member) => shared.has(member) && isDefinition(member.op)).map(({ op }) => op),
+      replaced: [...symbols.values()].filter(isReplaced),
+      imported: [...symbols.values()].filter((op) => !isDefinition(op) && definedElsewhere.has(symbolName(op))),
+    },
+  ];
+}
+
+/** What was written in MLIR, as `%ir --as llvm --passes none` shows it. What was not is only declared. */
+function lowerMlir(subject: Subject, members: readonly Member[], shared: ReadonlySet<Member>): Operation | undefined {
+  const isMlir = ({ unit }: Member): boolean => unit.language === "mlir";
+  if (!members.some(isMlir)) return undefined;
+  const module = cloneOp(subject.module);
+  const symbols = symbolTable(module);
+  const exported: string[] = [];
+  for (const member of members) {
+    const symbol = symbols.get(member.name);
+    if (!symbol || !isDefinition(symbol)) continue;
+    if (!isMlir(member)) replaceByDeclaration(symbol);
+    else if (shared.has(member)) {
+      for (const name of ["sym_visibility", "linkage"]) symbol.attributes.delete(name);
+      exported.push(member.name);
+    }
+  }
+  // The other cells bring their own constructors and assembly.
+  const own = new Set(members.filter(isMlir).map(({ name }) => name));
+  setListedEntries(
+    module,
+    allListedEntries(module).filter(({ name }) => own.has(name)),
+  );
+  module.attributes.delete(DIRECTIVES);
+  lower(module, "llvm", exported);
+  runPasses(module, [lowerStructuredGep], { target: hostTarget() });
+  return module;
+}
+
+/** Lanebook calls the function as it read it, which clang's code for this machine must agree with. */
+function checkCallable({ module, fn }: Subject): void {
+  if (dataLayoutOf(module).pointerBits() !== hostLayout.pointerBits())
+    fail(fn.location, "the code is for a machine with pointers of another size");
+  if (signatureOf(fn).inputs.some((_, position) => byValueType(fn, position)?.kind === "vector"))
+    fail(fn.location, "a wide vector is passed by value, which this machine's flags do in another way");
+}
+
+export async function compileClangRow(subject: Subject): Promise<Baseline> {
+  checkCallable(subject);
+  const members = await subject.members();
+  const shared = sharedMembers(members, subject);
+  const cells = new Set(members.filter(({ op }) => isDefinition(op)).map(({ unit }) => unit));
+  const units = [...cells].flatMap((unit) => sourceUnit(unit, members, shared));
+  const lowered = lowerMlir(subject, members, shared);
+  checkPortable(lowered ?? subject.module);
+  const fn = lowered && subject.language === "mlir" ? findFunction(lowered, subject.name) : subject.fn;
+  const functions = [...subject.calledFunctions()];
+
+  const baseline = await compileBaseline({ fn, functions, units, lowered }, { write: () => {} });
+  const isApart = units.length + (lowered ? 1 : 0) > 1;
+  return { ...baseline, notes: [...(lowered ? [LOWERED] : []), ...(isApart ? [APART] : []), ...baseline.notes] };
+}
