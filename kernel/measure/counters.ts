@@ -12,6 +12,7 @@ import { CoreBuilder } from "../../src/dialects/core-builder.js";
 import { iterationsPerTrip, type LoopVersion, loopVersion } from "../../src/dialects/loop-attributes.js";
 import { integerAttr, stringAttr, typeAttr, unitAttr } from "../../src/ir/attributes.js";
 import { Block, type Operation, Region } from "../../src/ir/operation.js";
+import { enclosing } from "../../src/ir/symbols.js";
 import { functionType, i64 } from "../../src/ir/types.js";
 import { addressOf } from "../../src/passes/lower/runtime.js";
 import type { LoopVerdict, Remarks } from "../../src/passes/remarks.js";
@@ -65,7 +66,28 @@ function iterationBlocks({ header, blocks, latches }: CfgLoop): Block[] {
   return staying.length === successors.length || latches.includes(header) ? [header] : staying.map(splitEdge);
 }
 
-export function addCounters(module: Operation, remarks: Remarks): Counter[] {
+/** What the trips of a loop op count as, if they count. */
+type Attribution = (op: Operation, remarks: Remarks) => Omit<Counter, "getter"> | undefined;
+
+function asItself(op: Operation, remarks: Remarks): ReturnType<Attribution> {
+  const loop = remarks.verdictOf(op);
+  return loop && { loop, version: loopVersion(op) ?? "scalar", width: iterationsPerTrip(op) };
+}
+
+/**
+ * Counts only innermost loops, where the work is, so that the counts of different loops can be added. One inside a
+ * vectorized loop works for all its lanes, and counts as that version of it.
+ */
+export function asWork(op: Operation, remarks: Remarks): ReturnType<Attribution> {
+  if (op.nested().some((inner) => inner.has("loop"))) return undefined;
+  const isVersion = (loop: Operation): boolean =>
+    loopVersion(loop) !== undefined && remarks.verdictOf(loop)?.vectorized === true;
+  const around = isVersion(op) ? undefined : enclosing(op, isVersion);
+  const outer = around && asItself(around, remarks);
+  return outer ? { ...outer, width: outer.width * iterationsPerTrip(op) } : asItself(op, remarks);
+}
+
+export function addCounters(module: Operation, remarks: Remarks, attribute: Attribution = asItself): Counter[] {
   const counters = new Map<string, Counter>();
   const count = (block: Block, loop: LoopVerdict, version: Version, width: number): void => {
     const global = `lanebook.trips.${loop.id}.${version}.${width}`;
@@ -77,9 +99,8 @@ export function addCounters(module: Operation, remarks: Remarks): Counter[] {
     increment(CoreBuilder.before(block.terminator), global);
   };
   for (const op of module.nested()) {
-    const loop = op.has("loop") ? remarks.verdictOf(op) : undefined;
-    const version = loopVersion(op) ?? "scalar";
-    if (loop) count(workingBlock(op), loop, version, iterationsPerTrip(op));
+    const counted = op.has("loop") ? attribute(op, remarks) : undefined;
+    if (counted) count(workingBlock(op), counted.loop, counted.version, counted.width);
     for (const cycle of op.regions.flatMap((region) => (region.blocks.length > 1 ? findCfgLoops(region).loops : []))) {
       const verdict = remarks.verdictOf(cycle.backEdges[0].op);
       // Branches no longer say which version of a vectorized loop they are.

@@ -1,23 +1,21 @@
 /** A set of compiled variants of a call: each is checked against its baseline, and then all are timed together. */
-import { createHash } from "node:crypto";
-import { cpus } from "node:os";
-import type { RunRecord, Timing } from "../../renderers/payloads/measurements.js";
-import type { BackendName, Program } from "../../src/backends/program.js";
-import { byteLength, isArrayValue } from "../../src/backends/runtime/arrays.js";
-import { printMlir } from "../../src/frontends/mlir/index.js";
-import { cloneOp } from "../../src/ir/clone.js";
-import { fail } from "../../src/ir/diagnostics.js";
-import { load, lower } from "../../src/library/emit.js";
-import { type OptimizeOptions, passOptions, resolvePasses } from "../../src/library/optimize.js";
+import type { Timing } from "../../renderers/payloads/measurements.js";
+import type { NativeProgram } from "../../src/backends/native/index.js";
+import { type BackendName, type Program, type Timer, Trap } from "../../src/backends/program.js";
+import { DiagnosticError, note } from "../../src/ir/diagnostics.js";
+import type { Operation } from "../../src/ir/operation.js";
+import { laneCount } from "../../src/ir/types.js";
+import { load } from "../../src/library/emit.js";
+import type { OptimizeOptions } from "../../src/library/optimize.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
-import type { Call, Inputs } from "../commands/subject.js";
+import type { Call } from "../commands/subject.js";
 import type { Progress } from "../executor/workspace.js";
 import { locate } from "../language/cursor.js";
 import type { BoundValue } from "../language/values.js";
-import { version } from "../package.js";
 import { summarize } from "../views/loops.js";
-import { compareOutcomes, elementsOf } from "./agreement.js";
-import { callOnce, type Outcome } from "./execute.js";
+import { compareOutcomes } from "./agreement.js";
+import { callOnce, type Outcome, withLoopIds } from "./execute.js";
+import { buildProbe, measureReach, type Probe, type Reach } from "./reach.js";
 import { sample, summarizeSamples } from "./timing.js";
 
 export interface Variant {
@@ -28,16 +26,29 @@ export interface Variant {
   readonly program: Program;
   /** Empty for clang's. */
   readonly loops: readonly LoopVerdict[];
+  /** Missing for clang's. */
   readonly tuning?: OptimizeOptions;
   /** For each argument, whether the function uses it. */
-  readonly uses: readonly boolean[];
+  readonly uses?: readonly boolean[];
+  /** What clang was given, natively. */
+  readonly flags?: readonly string[];
+  /** Where a loop was vectorized. */
+  readonly probe?: Probe;
+  /** They are shown if its row is. */
+  readonly notes: readonly string[];
+  readonly warnings: readonly string[];
 }
+
+type Overrides = readonly (readonly [string, BoundValue])[];
 
 export interface Entry {
   readonly variant: Variant;
-  readonly inputs: () => Inputs;
+  readonly overrides: Overrides;
   readonly outcome: Outcome;
   readonly baseline?: Entry;
+  readonly reach?: Reach;
+  /** The largest relative difference from the baseline's floats that was tolerated. */
+  readonly error: number;
 }
 
 interface EntryOptions {
@@ -45,143 +56,153 @@ interface EntryOptions {
   readonly baseline?: Entry;
   /** Unless it is another call, it must also do the same. */
   readonly mustAgree?: boolean;
-  readonly overrides?: readonly (readonly [string, BoundValue])[];
+  readonly overrides?: Overrides;
 }
 
-const IR_HASH_DIGITS = 16;
-const silent = (): void => {};
+export interface TimedEntry extends Entry {
+  readonly timing: Timing;
+}
+
+/** A variant does not do what its baseline does. */
+export class Disagreement extends DiagnosticError {}
+
+/** A fault of the running code, with the entry that was being timed. */
+export class TimingFault extends Trap {
+  constructor(
+    readonly entry: Entry,
+    fault: DiagnosticError,
+  ) {
+    super(fault.diagnostics);
+  }
+}
+
+const ADVICE = "a broken promise or undefined behavior may be why, and %check finds those";
+const ALREADY_VECTORS = "the input is already vector code";
 
 function verdictOf(loops: readonly LoopVerdict[]): string {
   const vectorized = loops.filter((loop) => loop.vectorized);
   return [...new Set((vectorized.length > 0 ? vectorized : loops).map(summarize))].join("; ") || "no loops";
 }
 
+/** A pair of floats that is only moved does not count, since that is how C passes a small struct. */
+function isVectorWork(op: Operation): boolean {
+  return op.results.some(({ type }) => type.kind === "vector" && (op.has("lanewise") || laneCount(type) > 2));
+}
+
+function timerOf(entry: Entry): Timer {
+  const { program, call } = entry.variant;
+  const timer = program.timer(call.subject.name, call.inputs(entry.overrides).args);
+  return (repeats) => {
+    try {
+      return timer(repeats);
+    } catch (error) {
+      throw error instanceof DiagnosticError ? new TimingFault(entry, error) : error;
+    }
+  };
+}
+
 export class Trial {
-  readonly entries: Entry[] = [];
-  private readonly remarks: string[] = [];
-  private largestError = 0;
-  private readonly variants: Variant[] = [];
-  private clang: string | undefined;
+  private entries: Entry[] = [];
+  private readonly programs: Program[] = [];
 
-  constructor(private readonly progress: Progress) {}
-
-  get notes(): string[] {
-    const rounding = `Reordered floats differ from the baseline's by up to ${this.largestError.toExponential(1)}, relatively.`;
-    return this.largestError > 0 ? [...this.remarks, rounding] : this.remarks;
-  }
-
-  note(text: string): void {
-    this.remarks.push(text);
-  }
+  constructor(private readonly progress: Pick<Progress, "report">) {}
 
   async compile(call: Call, name: string, backend: BackendName, tuning: OptimizeOptions): Promise<Variant> {
     this.progress.report(`${call.text}: compiling ${name} for ${backend}`);
     const { subject } = call;
-    const { module, fn, remarks } = subject.optimize(tuning);
+    const { module, fn, loops } = subject.optimize(withLoopIds(tuning));
     // Unoptimized C stores every parameter, while lowering gives a memref several.
     const uses = (fn.name === "llvm.func" ? fn : subject.fn).body.args.map((parameter) => parameter.isUsed);
-    const program = await load(module, backend, { entries: [subject.name], write: silent });
-    if (backend === "native") this.clang ??= await (await import("../../src/backends/native/index.js")).clangVersion();
-    const { loops } = remarks;
-    return this.keep({ call, backend, name, verdict: verdictOf(loops), program, loops, tuning, uses });
+    const program = await load(module, backend, { entries: [subject.name], write: () => {} });
+    this.programs.push(program);
+    const isVectorized = loops.some((loop) => loop.vectorized);
+    const probe = isVectorized ? await buildProbe(subject, backend, withLoopIds(tuning)) : undefined;
+    if (probe) this.programs.push(probe.program);
+    const flags = backend === "native" ? (program as NativeProgram).flags : undefined;
+    const verdict = verdictOf(loops);
+    return { call, backend, name, verdict, program, loops, tuning, uses, flags, probe, notes: [], warnings: [] };
   }
 
   /** The same pipeline at width 1. */
   async compileScalar(call: Call, backend: BackendName, tuning: OptimizeOptions): Promise<Variant> {
     const variant = await this.compile(call, "scalar", backend, { ...tuning, vf: 1, uf: 1 });
-    return { ...variant, verdict: "kept scalar" };
+    if (!call.subject.module.nested().some(isVectorWork)) return { ...variant, verdict: "kept scalar" };
+    return { ...variant, verdict: ALREADY_VECTORS, warnings: [`this row is not scalar: ${ALREADY_VECTORS}`] };
   }
 
-  /** The function as it was read, through LLVM's own pipeline and vectorizers. */
+  /** The user's text, through clang alone. */
   async compileWithClang(call: Call): Promise<Variant> {
-    this.progress.report(`${call.text}: compiling with clang's vectorizer`);
-    const { compileNative } = await import("../../src/backends/native/index.js");
-    const module = lower(cloneOp(call.subject.module), "native", [call.subject.name]);
-    const program = await compileNative(module, { write: silent, clangVectorizes: true });
-    const verdict = [...new Set(program.remarks)].join("; ") || "no remark from LLVM's loop vectorizer";
-    return this.keep({ call, backend: "native", name: "clang", verdict, program, loops: [], uses: [] });
+    this.progress.report(`${call.text}: compiling with clang alone`);
+    const { compileClangRow } = await import("./clang-row.js");
+    const baseline = await compileClangRow(call.subject);
+    this.programs.push(baseline.program);
+    return { ...baseline, call, backend: "native", name: "clang", loops: [], warnings: [] };
   }
 
   /** Calls the variant once, and fails if it disagrees with its baseline. */
-  add(variant: Variant, { baseline, mustAgree = true, overrides }: EntryOptions = {}): Entry {
-    const { call, program } = variant;
-    const inputs = (): Inputs => call.inputs(overrides);
-    const entry = { variant, inputs, outcome: callOnce(program, call.subject.name, inputs()), baseline };
-    if (baseline && mustAgree) this.checkAgreement(entry, baseline);
+  run(variant: Variant, { baseline, mustAgree = true, overrides = [] }: EntryOptions = {}): Entry {
+    const { call, program, probe } = variant;
+    const inputs = call.inputs(overrides);
+    let outcome: Outcome;
+    try {
+      outcome = callOnce(program, call.subject.name, inputs);
+    } catch (error) {
+      if (!(error instanceof Trap && baseline && mustAgree)) throw error;
+      const contrast = `${variant.name} faults on ${variant.backend}, and ${baseline.variant.name} does not; ${ADVICE}`;
+      throw new Disagreement([...error.diagnostics, note(locate(call.at), contrast)]);
+    }
+    const error = baseline && mustAgree ? checkAgreement(variant, outcome, baseline) : 0;
+    const reach = probe && measureReach(probe, call.inputs(overrides).args);
+    return { variant, overrides, outcome, baseline, reach, error };
+  }
+
+  /** Runs the variant, and gives it a row. */
+  add(variant: Variant, options?: EntryOptions): Entry {
+    return this.keep(this.run(variant, options));
+  }
+
+  keep(entry: Entry): Entry {
     this.entries.push(entry);
     return entry;
   }
 
-  /** One for each entry. */
-  time(): Timing[] {
-    const timers = this.entries.map(({ variant, inputs }) =>
-      variant.program.timer(variant.call.subject.name, inputs().args),
-    );
-    const { text } = this.entries[0].variant.call;
-    const samples = sample(timers, (round, of) => this.progress.report(`${text}: timing, round ${round} of ${of}`));
-    return this.entries.map(({ baseline }, position) =>
-      summarizeSamples(samples[position], baseline && samples[this.entries.indexOf(baseline)]),
-    );
+  remove(entry: Entry): void {
+    this.entries = this.entries.filter((other) => other !== entry);
   }
 
-  record(): RunRecord {
-    const tunings = this.variants.flatMap(({ tuning }) => tuning ?? []);
-    const hash = createHash("sha256");
-    for (const call of new Set(this.variants.map((variant) => variant.call)))
-      hash.update(printMlir(call.subject.module));
-    return {
-      cpu: cpus().at(0)?.model.trim() ?? process.arch,
-      node: process.versions.node,
-      lanebook: version,
-      clang: this.clang,
-      target: [...new Set(tunings.map((tuning) => passOptions(tuning).target.name))].join(", "),
-      pipeline: resolvePasses(tunings[0].passes).map(({ name }) => name),
-      seeds: Object.fromEntries(this.entries.flatMap(({ outcome }) => [...outcome.scope.seeds])),
-      irHash: hash.digest("hex").slice(0, IR_HASH_DIGITS),
-    };
+  time(): TimedEntry[] {
+    const { entries } = this;
+    const { text } = entries[0].variant.call;
+    const samples = sample(entries.map(timerOf), (round, of) =>
+      this.progress.report(`${text}: timing, round ${round} of ${of}`),
+    );
+    return entries.map((entry, position) => {
+      const baseline = entry.baseline && samples[entries.indexOf(entry.baseline)];
+      return { ...entry, timing: summarizeSamples(samples[position], baseline) };
+    });
   }
 
   dispose(): void {
-    for (const { program } of this.variants) program.dispose();
-  }
-
-  private keep(variant: Variant): Variant {
-    this.variants.push(variant);
-    return variant;
-  }
-
-  private checkAgreement({ variant, outcome }: Entry, baseline: Entry): void {
-    const { call, name, backend } = variant;
-    const { fn } = call.subject;
-    // LLVM does not say when it reorders floats, and its math library is another.
-    const floatsMayDiffer = [variant, baseline.variant].some(
-      (side) => side.name === "clang" || side.loops.some((loop) => loop.reordersFloats),
-    );
-    const { difference, error } = compareOutcomes([fn, outcome], [fn, baseline.outcome], floatsMayDiffer);
-    if (difference) {
-      const advice = "a broken promise or undefined behavior may be why, and %check finds those";
-      fail(locate(call.at), `${name} and ${baseline.variant.name} disagree on ${backend}: ${difference}; ${advice}`);
-    }
-    this.largestError = Math.max(this.largestError, error);
+    for (const program of this.programs) program.dispose();
   }
 }
 
-/** Of the arrays that the function uses: the length of the longest, and their bytes, with overlaps counted once. */
-export function workOf({ variant, outcome }: Entry): { elements: number; bytes: number } {
-  const arrays = outcome.args.filter((_, position) => variant.uses[position] ?? true).filter(isArrayValue);
-  const ends = new Map<ArrayBuffer, number>();
-  let bytes = 0;
-  for (const array of arrays.toSorted((a, b) => a.byteOffset - b.byteOffset)) {
-    const start = Math.max(array.byteOffset, ends.get(array.buffer) ?? 0);
-    const end = Math.max(start, array.byteOffset + byteLength(array));
-    ends.set(array.buffer, end);
-    bytes += end - start;
-  }
-  return { elements: elementsOf(arrays), bytes };
+/** Gives the largest difference that was tolerated. */
+function checkAgreement(variant: Variant, outcome: Outcome, baseline: Entry): number {
+  const { call, name, backend } = variant;
+  const { fn } = call.subject;
+  // LLVM does not say when it reorders floats, and its math library is another.
+  const floatsMayDiffer = [variant, baseline.variant].some(
+    (side) => !side.tuning || side.loops.some((loop) => loop.reordersFloats),
+  );
+  const { difference, error } = compareOutcomes([fn, outcome], [fn, baseline.outcome], floatsMayDiffer);
+  if (!difference) return error;
+  const message = `${name} and ${baseline.variant.name} disagree on ${backend}: ${difference}; ${ADVICE}`;
+  throw new Disagreement([{ severity: "error", message, location: locate(call.at) }]);
 }
 
 export async function withTrial<Result>(
-  progress: Progress,
+  progress: Pick<Progress, "report">,
   conduct: (trial: Trial) => Promise<Result>,
 ): Promise<Result> {
   const trial = new Trial(progress);

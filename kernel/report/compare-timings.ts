@@ -1,5 +1,6 @@
 /** Times do not carry over between machines or days, but speedups should. So those are what is compared. */
-import type { Measurement } from "../../renderers/explorer/notebook/timings.js";
+import { sortKeys } from "../../renderers/explorer/notebook/format.js";
+import type { MeasuredRow, Measurement } from "../../renderers/explorer/notebook/timings.js";
 import { formatNumber } from "../../renderers/format.js";
 import type { Timing } from "../../renderers/payloads/measurements.js";
 
@@ -16,10 +17,26 @@ function judge(stored: Ratio, rerun: Ratio): string {
   return "the intervals overlap";
 }
 
+const SETTINGS = ["arguments", "bindings", "target", "vf", "uf", "aliasChecks", "flags"] as const;
+
+/** Why the two speedups need not be alike. */
+function caveat({ setup: old, variant }: MeasuredRow, { setup }: MeasuredRow): string {
+  if (!setup) return "";
+  const involvesClang = variant === "clang" || setup.baseline === "clang";
+  if (!old) return involvesClang ? " (the stored clang row went through Lanebook's lowering)" : "";
+  const changed = SETTINGS.filter(
+    (name) => JSON.stringify(old[name], sortKeys) !== JSON.stringify(setup[name], sortKeys),
+  );
+  return changed.length > 0 ? ` (with other ${changed.join(", ")})` : "";
+}
+
 function compareRows(stored: Measurement, rerun: Measurement): string[] {
-  return rerun.rows.flatMap(({ backend, variant, timing: { ratio } }) => {
-    const old = stored.rows.find((row) => row.backend === backend && row.variant === variant)?.timing.ratio;
-    return ratio && old ? `  ${backend} ${variant}: ${spell(old)}, now ${spell(ratio)}: ${judge(old, ratio)}` : [];
+  return rerun.rows.flatMap((row) => {
+    const { backend, variant } = row;
+    const old = stored.rows.find((other) => other.backend === backend && other.variant === variant);
+    const [then, now] = [old?.timing.ratio, row.timing.ratio];
+    if (!old || !then || !now) return [];
+    return `  ${backend} ${variant}: ${spell(then)}, now ${spell(now)}: ${judge(then, now)}${caveat(old, row)}`;
   });
 }
 

@@ -24,7 +24,7 @@ function withoutCounts(text: string): string {
   return text.replace(/\bIn\[\d+\]/g, "In[]");
 }
 
-function essenceOf(output: Output): Essence {
+function essenceOf(output: Output, withSetups: boolean): Essence {
   const { data = {} } = output;
   const type = payloadType(output);
   if (!type) {
@@ -32,7 +32,8 @@ function essenceOf(output: Output): Essence {
     const readable = typeof text === "string" ? text : JSON.stringify(data, sortKeys, 1);
     return { exact: readable, readable };
   }
-  const { timings, record, ...repeatable } = Object(data[type]);
+  const { timings, record, setups, omitted, ...rest } = Object(data[type]);
+  const repeatable = withSetups ? { ...rest, setups, omitted } : rest;
   const { pipeline, seeds, irHash, target } = Object(record);
   const payload = JSON.stringify({ ...repeatable, pipeline, seeds, irHash, target }, sortKeys, 1);
   // The text form of an output that has timings spells them.
@@ -40,8 +41,8 @@ function essenceOf(output: Output): Essence {
   return { exact: `${readable}\n${payload}`, readable };
 }
 
-function cellEssence({ outputs = [] }: Cell): Essence {
-  const essences = outputs.map(essenceOf);
+function cellEssence({ outputs = [] }: Cell, withSetups: boolean): Essence {
+  const essences = outputs.map((output) => essenceOf(output, withSetups));
   const join = (form: keyof Essence) => {
     const texts = essences.map((essence, index) => {
       const isStream = outputs[index].output_type === "stream";
@@ -83,7 +84,9 @@ export function compareRuns(stored: Notebook, rerun: Notebook): Comparison {
   let differing = 0;
   for (const cell of cells) {
     const old = storedCells.get(cell.id) ?? { ...cell, outputs: [] };
-    const [before, after] = [cellEssence(old), cellEssence(cell)];
+    // What the release that stored a timing did not record is no difference.
+    const withSetups = measurements(old).every(({ rows }) => rows.every(({ setup }) => setup));
+    const [before, after] = [cellEssence(old, withSetups), cellEssence(cell, withSetups)];
     if (before.exact !== after.exact) {
       differing++;
       lines.push(`${cellName(rerun, cell)} differs (- stored, + this run):`, ...indented(diffLines(before, after)));

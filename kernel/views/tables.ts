@@ -26,7 +26,8 @@ function tableText({ title, columns, rows, notes }: Content<TablePayload>): stri
 }
 
 function timingText(table: TimingTable, record: RunRecord): string {
-  return `${tableText(table)}\n${describeMachine(record)}`;
+  const title = [table.title, ...table.warnings].join("\n");
+  return `${tableText({ ...table, title })}\n${describeMachine(record)}`;
 }
 
 export function listingView(content: Content<ListingPayload>): MimeBundle {

@@ -5,7 +5,22 @@ import { SMALL_FONT_SIZE, textWidth, widest } from "../metrics.js";
 import type { SweepPayload } from "../payloads/measurements.js";
 import type { Hue } from "../theme.js";
 import { type Canvas, createSvg, type Group, type Html, type Svg, shape } from "./canvas.js";
-import { drawTimings, speedupText, type TimingTable, timingCells, timingColumns } from "./timings.js";
+import {
+  drawNoteLines,
+  drawTimings,
+  flagNotes,
+  groupRows,
+  NOTE_HEIGHT,
+  noteLines,
+  shareCells,
+  shareColumn,
+  speedupText,
+  type TimingTable,
+  timingCells,
+  timingColumns,
+  WARNING_MARK,
+  warningsOf,
+} from "./timings.js";
 
 type Point = SweepPayload["points"][number] & { row: number; value: number; low: number; high: number };
 type Scale = (value: number) => number;
@@ -14,18 +29,40 @@ const HUES: readonly Hue[] = ["blue", "orange", "purple", "teal"];
 const [LEFT, RIGHT, TOP, BOTTOM, HEIGHT] = [48, 520, 30, 250, 294];
 const PREDICTED_DASHES = "4 3";
 
-export function sweepTable({ title, axis, points, timings, notes }: SweepPayload): TimingTable {
+const NOTE_COLUMNS = 100;
+
+function labelOf({ x, series }: { x: number; series: string }, axis: string): string {
+  return series.startsWith("UF ") ? `VF ${x} × ${series}` : `${series} at ${axis} = ${x}`;
+}
+
+/** A width that has no point at all is named once, and not with each interleave count. */
+function omissions({ omitted = [], points, axis }: SweepPayload): string[] {
+  const labels = omitted.map((point) => {
+    const isMeasured = points.some(({ x, series }) => x === point.x && series !== "scalar");
+    return isMeasured ? labelOf(point, axis) : `VF ${point.x}`;
+  });
+  const reasons = omitted.map(({ reason }) => [reason]);
+  return groupRows(labels, reasons).map(([widths, reason]) => `No point for ${widths}: ${reason}.`);
+}
+
+export function sweepTable(payload: SweepPayload): TimingTable {
+  const { title, axis, points, timings, setups, notes } = payload;
   return {
     title,
-    columns: [axis, "series", ...timingColumns, "predicted", ""],
+    warnings: warningsOf(
+      points.map((point) => labelOf(point, axis)),
+      setups,
+    ),
+    columns: [axis, "series", ...timingColumns, "predicted", ...shareColumn(setups), ""],
     rows: points.map(({ x, series, elements, predicted, chosen, note }, index) => [
       x,
       series,
       ...timingCells(timings[index], elements),
       speedupText(predicted),
+      ...shareCells(setups, index),
       [chosen && "chosen", note].filter(Boolean).join("; "),
     ]),
-    notes,
+    notes: [...omissions(payload), ...flagNotes(setups), ...notes],
   };
 }
 
@@ -86,7 +123,14 @@ function drawChart(payload: SweepPayload, canvas: Canvas): Svg {
     .map((point, row): Point => ({ ...point, row, ...(payload.timings[row].ratio ?? { value: 1, low: 1, high: 1 }) }))
     .sort((a, b) => a.x - b.x);
   const names = [...new Set(points.map((point) => point.series))];
-  const svg = createSvg(canvas, payload.title, RIGHT + 50 + widest([...names, "predicted"]), HEIGHT);
+  const warningsAt = (row: number): string[] => payload.setups?.at(row)?.warnings ?? [];
+  const warnings = [...new Set(points.flatMap(({ row }) => warningsAt(row)))];
+  const warned = warnings.flatMap((warning) => noteLines(`${WARNING_MARK} ${warning}`, NOTE_COLUMNS));
+  const missing = omissions(payload).flatMap((omission) => noteLines(omission, NOTE_COLUMNS));
+  const height = HEIGHT + (warned.length + missing.length) * NOTE_HEIGHT;
+  const svg = createSvg(canvas, payload.title, RIGHT + 50 + widest([...names, "predicted"]), height);
+  if (warned.length > 0) drawNoteLines(svg, warned, 4, HEIGHT + 9, color("orange"));
+  if (missing.length > 0) drawNoteLines(svg, missing, 4, HEIGHT + 9 + warned.length * NOTE_HEIGHT, color("ink"));
   const [x, y] = drawAxes(svg, payload, points, canvas);
   names.forEach((name, index) => {
     const own = points.filter((point) => point.series === name);
@@ -103,6 +147,10 @@ function drawChart(payload: SweepPayload, canvas: Canvas): Svg {
       if (point.predicted !== undefined) drawMarker(item, index, at, y(point.predicted), color("paper"), hue);
       drawMarker(item, index, at, y(point.value), hue, hue);
       if (point.chosen) shape(item, "circle", { cx: at, cy: y(point.value), r: 9, stroke: color("ink") });
+      if (warningsAt(point.row).length > 0) {
+        const mark = { x: at + 8, y: y(point.value) - 5, fill: color("orange"), stroke: "none", "font-weight": "bold" };
+        shape(item, "text", { ...mark, "font-size": 15 }).text(WARNING_MARK);
+      }
     }
   });
   drawLegend(svg, names, points, canvas);
@@ -110,5 +158,5 @@ function drawChart(payload: SweepPayload, canvas: Canvas): Svg {
 }
 
 export function drawSweep(payload: SweepPayload, canvas: Canvas): Html {
-  return drawTimings(drawChart(payload, canvas), sweepTable(payload), payload.record, canvas);
+  return drawTimings(drawChart(payload, canvas), sweepTable(payload), payload, canvas);
 }

@@ -13,9 +13,38 @@ const record = z.object({
   pipeline: z.array(z.string()),
   seeds: z.record(z.string(), z.number()),
   irHash: z.string(),
+  clangPath: z.string().optional(),
+  /** The operating system and the architecture. */
+  platform: z.string().optional(),
+  /** The variables that were set, of those that change what is compiled or how it runs. */
+  environment: z.record(z.string(), z.string()).optional(),
 });
 
-/** Nanoseconds for each call. `ratio` is the speedup over the scalar code of that backend, with its 95% interval. */
+/** What one row measured, and how it was compiled. An option that is missing was left to Lanebook. */
+const setup = z.object({
+  call: z.string(),
+  /** Their values, or for arrays their types and shapes. */
+  arguments: z.array(z.string()),
+  /** The recipe of each name that the arguments use. */
+  bindings: z.record(z.string(), z.string()),
+  elements: z.number(),
+  bytes: z.number(),
+  /** The variant that its speedup is over. */
+  baseline: z.string().optional(),
+  /** Missing for clang's own code, which no option of Lanebook's changes. */
+  target: z.string().optional(),
+  vf: z.number().optional(),
+  uf: z.number().optional(),
+  aliasChecks: z.string().optional(),
+  /** What clang was given, natively. */
+  flags: z.array(z.string()).optional(),
+  /** Of the iterations of innermost loops, the share that vector loops did. Only where a loop was vectorized. */
+  vectorShare: z.number().optional(),
+  /** Why the time is not what it seems. */
+  warnings: z.array(z.string()),
+});
+
+/** Nanoseconds for each call. `ratio` is the speedup over the row's baseline, with its 95% interval. */
 const timing = z.object({
   median: z.number(),
   q1: z.number(),
@@ -23,8 +52,8 @@ const timing = z.object({
   ratio: z.object({ value: z.number(), low: z.number(), high: z.number(), withinNoise: z.boolean() }).optional(),
 });
 
-/** Whatever varies from run to run is under `timings`, which has one entry for each row or point. */
-const measured = { ...common, record, timings: z.array(timing) };
+/** Whatever varies from run to run is under `timings`, which, like `setups`, has one entry for each row or point. */
+const measured = { ...common, record, timings: z.array(timing), setups: z.array(setup).optional() };
 
 /** `%bench`. `elements` and `bytes` are those of one call. */
 export const benchPayload = z
@@ -52,6 +81,8 @@ export const sweepPayload = z
         note: z.string().optional(),
       }),
     ),
+    /** The points that were asked for, but that the loop cannot have. */
+    omitted: z.array(z.object({ x: z.number(), series: z.string(), reason: z.string() })).optional(),
   })
   .refine(({ points, timings }) => points.length === timings.length);
 
@@ -72,6 +103,7 @@ export const lanesPayload = z.object({
 });
 
 export type RunRecord = z.infer<typeof record>;
+export type Setup = z.infer<typeof setup>;
 export type Timing = z.infer<typeof timing>;
 export type BenchPayload = z.infer<typeof benchPayload>;
 export type SweepPayload = z.infer<typeof sweepPayload>;

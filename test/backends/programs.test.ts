@@ -248,12 +248,10 @@ const hinted = `func.func @scale(%a: memref<4096xf32>) {
     return
   }`;
 
-testWith(["clang"], "natively, scalar input stays scalar and unfused, unless clang is asked to vectorize", async () => {
+testWith(["clang"], "natively, scalar input stays scalar and unfused, whatever its hints say", async () => {
   const assembly = Buffer.from(await buildNative(lowered(hinted, "native"), "asm")).toString();
   assert.match(assembly, /mulss|fmul\ss\d/);
   assert.not.match(assembly, /mulps|\.4s|fmadd/);
-  const { remarks } = await compile("native", hinted, { clangVectorizes: true });
-  assert.match(remarks.join(), /vectorized loop \(vectorization width: 4/);
 });
 
 testWith(["clang"], "a module for another machine compiles unless it depends on that machine's layout", async () => {

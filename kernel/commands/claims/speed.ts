@@ -1,7 +1,7 @@
 /** Claims about a speedup: over the scalar code, over clang's, or over another call. The median ratio decides. */
-import { required } from "../../../src/ir/diagnostics.js";
-import { withTrial } from "../../measure/trial.js";
-import { trialView } from "../bench.js";
+import { DiagnosticError, required } from "../../../src/ir/diagnostics.js";
+import { type Entry, withTrial } from "../../measure/trial.js";
+import { reasonOf, trialView } from "../bench.js";
 import type { Invocation } from "../invocation.js";
 import { type Call, readCall } from "../subject.js";
 import { type Finding, readBound } from "./claim.js";
@@ -26,14 +26,23 @@ export async function judgeSpeed(call: Call, claim: string, invocation: Invocati
       if (rival === "scalar") return trial.compileScalar(call, backend, tuning);
       return rival === "clang" ? trial.compileWithClang(call) : trial.compile(rival, rival.text, backend, tuning);
     };
-    const baseline = trial.add(await compileRival());
     const ours = await trial.compile(call, isSameCall ? "lanebook" : call.text, backend, tuning);
-    trial.add(ours, { baseline, mustAgree: isSameCall });
-    const timings = trial.time();
-    progress.finish(trialView(trial, `expected: ${claim}`, timings));
+    let baseline: Entry;
+    try {
+      baseline = trial.add(await compileRival());
+    } catch (error) {
+      if (rival !== "clang" || !(error instanceof DiagnosticError)) throw error;
+      const found = `there is no row for clang: ${reasonOf(error)}`;
+      progress.finish({ "text/plain": `expected: ${claim}\n${found}` });
+      return { holds: false, found, isAboutSpeed: true };
+    }
+    const { reach } = trial.add(ours, { baseline, mustAgree: isSameCall });
+    const entries = trial.time();
+    progress.finish(await trialView(`expected: ${claim}`, { entries, notes: [] }));
 
-    const ratio = required(timings[1].ratio, "ratio");
+    const ratio = required(entries[1].timing.ratio, "ratio");
     const [value, low, high] = [ratio.value, ratio.low, ratio.high].map((number) => number.toFixed(2));
-    return { holds: isWithin(ratio.value), found: `it is ${value} (${low} to ${high})`, isAboutSpeed: true };
+    const found = [`it is ${value} (${low} to ${high})`, ...(reach?.warnings ?? [])].join("; ");
+    return { holds: isWithin(ratio.value), found, isAboutSpeed: true };
   });
 }

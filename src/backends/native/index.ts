@@ -16,14 +16,9 @@ import { inWorkspace } from "./workspace.js";
 
 export { clangVersion } from "./compiler.js";
 
-export interface NativeOptions extends RunOptions {
-  /** Lets clang optimize and vectorize as it would for a user, for comparison. */
-  readonly clangVectorizes?: boolean;
-}
-
 export interface NativeProgram extends Program {
-  /** What clang's loop vectorizer said, if it ran. */
-  readonly remarks: readonly string[];
+  /** Those of clang's that decided the code. */
+  readonly flags: readonly string[];
 }
 
 /** A shared library, an object file or assembly text, with the C ABI. */
@@ -32,13 +27,13 @@ export async function buildNative(module: Operation, kind: OutputKind): Promise<
   return inWorkspace(async (folder) => readFile((await compileModule(cloneOp(module), kind, folder)).path));
 }
 
-export async function compileNative(source: Operation, options: NativeOptions = {}): Promise<NativeProgram> {
+export async function compileNative(source: Operation, options: RunOptions = {}): Promise<NativeProgram> {
   checkPortable(source);
   const { module, entryPoints } = withEntryPoints(source, { loops: false });
   const sites = connectToRuntime(module);
   return inWorkspace(async (folder) => {
-    const compiling = compileModule(module, "so", folder, options.clangVectorizes);
-    const [runtime, { path, remarks }] = await Promise.all([loadRuntime(source.location), compiling]);
-    return { ...programOn(source, entryPoints, loadMachine(runtime, path, { source, sites }, options)), remarks };
+    const compiling = compileModule(module, "so", folder);
+    const [runtime, { path, flags }] = await Promise.all([loadRuntime(source.location), compiling]);
+    return { ...programOn(source, entryPoints, loadMachine(runtime, path, { source, sites }, options)), flags };
   });
 }

@@ -1,0 +1,126 @@
+/** All that it takes to repeat a measurement: what the rows share, and what each has of its own. */
+import { createHash } from "node:crypto";
+import { cpus } from "node:os";
+import type { RunRecord, Setup, Timing } from "../../renderers/payloads/measurements.js";
+import type { HostValue } from "../../src/backends/program.js";
+import { byteLength, isArrayValue } from "../../src/backends/runtime/arrays.js";
+import { findClang } from "../../src/frontends/c/clang.js";
+import { printMlir } from "../../src/frontends/mlir/index.js";
+import { passOptions, resolvePasses } from "../../src/library/optimize.js";
+import { version } from "../package.js";
+import { fragmentText } from "../session/state.js";
+import { elementsOf } from "./agreement.js";
+import { spellArrayType } from "./spell.js";
+import type { Entry, TimedEntry } from "./trial.js";
+
+const IR_HASH_DIGITS = 16;
+/** A loop over pixels or words takes several elements at a time, but hardly more than this. */
+const MOST_ELEMENTS_PER_ITERATION = 16;
+/** They choose the compiler, its flags or its headers, V8's flags, or the C library and its code paths. */
+// biome-ignore format: a list of words
+const VARIABLES = [
+  "LANEBOOK_CLANG", "CCC_OVERRIDE_OPTIONS", "CPATH", "C_INCLUDE_PATH", "SDKROOT", "NODE_OPTIONS", "GLIBC_TUNABLES",
+  "LD_PRELOAD", "LD_LIBRARY_PATH",
+];
+
+/** Of the arrays that the function uses: the length of the longest, and their bytes, with overlaps counted once. */
+function workOf({ outcome }: Entry, uses?: readonly boolean[]): { elements: number; bytes: number } {
+  const arrays = outcome.args.filter((_, position) => uses?.[position] ?? true).filter(isArrayValue);
+  const ends = new Map<ArrayBuffer, number>();
+  let bytes = 0;
+  for (const array of arrays.toSorted((a, b) => a.byteOffset - b.byteOffset)) {
+    const start = Math.max(array.byteOffset, ends.get(array.buffer) ?? 0);
+    const end = Math.max(start, array.byteOffset + byteLength(array));
+    ends.set(array.buffer, end);
+    bytes += end - start;
+  }
+  return { elements: elementsOf(arrays), bytes };
+}
+
+function spellArgument(value: HostValue): string {
+  if (typeof value !== "object") return String(value);
+  return isArrayValue(value) ? spellArrayType(value) : `[${value.join(", ")}]`;
+}
+
+function recipesOf({ variant, outcome, overrides }: Entry): Setup["bindings"] {
+  const used = variant.call.bindings.filter(({ name }) => outcome.scope.values.has(name));
+  const recipes = used.map(({ name, recipe }) => [name, fragmentText(recipe).trim()]);
+  return Object.fromEntries([...recipes, ...overrides.map(([name, value]) => [name, String(value)])]);
+}
+
+function setupOf(entry: Entry, all: readonly Entry[]): Setup {
+  const { variant, outcome, baseline, reach } = entry;
+  const { call, tuning, flags } = variant;
+  // Rows of one call must count the same work, or their times for each element would not compare.
+  const uses = all.find((other) => other.variant.call === call && other.variant.uses)?.variant.uses;
+  return {
+    call: call.text,
+    arguments: outcome.args.map(spellArgument),
+    bindings: recipesOf(entry),
+    ...workOf(entry, uses),
+    baseline: baseline?.variant.name,
+    target: tuning && passOptions(tuning).target.name,
+    vf: tuning?.vf,
+    uf: tuning?.uf,
+    aliasChecks: tuning && (tuning.aliasChecks ?? "difference"),
+    flags: flags && [...flags],
+    vectorShare: reach?.share,
+    warnings: [...variant.warnings, ...(reach?.warnings ?? [])],
+  };
+}
+
+async function recordOf(entries: readonly Entry[]): Promise<RunRecord> {
+  const variants = entries.map(({ variant }) => variant);
+  const tunings = variants.flatMap(({ tuning }) => tuning ?? []);
+  const hash = createHash("sha256");
+  for (const call of new Set(variants.map((variant) => variant.call))) hash.update(printMlir(call.subject.module));
+  const members = await Promise.all(
+    [...new Set(variants.map(({ call }) => call.subject))].map((each) => each.members()),
+  );
+  // clang's reading of C decides the wasm code too.
+  const usesClang = variants.some(({ flags }) => flags) || members.flat().some(({ unit }) => unit.language === "c");
+  const clangPath = usesClang ? findClang() : undefined;
+  const isSet = (name: string): boolean => Boolean(process.env[name]);
+  return {
+    cpu: cpus().at(0)?.model.trim() ?? process.arch,
+    platform: `${process.platform} ${process.arch}`,
+    node: process.versions.node,
+    lanebook: version,
+    clang: clangPath && (await (await import("../../src/backends/native/index.js")).clangVersion()),
+    clangPath,
+    target: [...new Set(tunings.map((tuning) => passOptions(tuning).target.name))].join(", "),
+    pipeline: resolvePasses(tunings[0].passes).map(({ name }) => name),
+    seeds: Object.fromEntries(entries.flatMap(({ outcome }) => [...outcome.scope.seeds])),
+    irHash: hash.digest("hex").slice(0, IR_HASH_DIGITS),
+    environment: Object.fromEntries(VARIABLES.filter(isSet).map((name) => [name, process.env[name] ?? ""])),
+  };
+}
+
+function notesOf(entries: readonly Entry[]): string[] {
+  const notes = new Set(entries.flatMap(({ variant }) => variant.notes));
+  const isPartial = (entry: Entry): boolean =>
+    entry.reach !== undefined &&
+    workOf(entry, entry.variant.uses).elements > MOST_ELEMENTS_PER_ITERATION * entry.reach.iterations;
+  if (entries.some(isPartial))
+    notes.add("Rates count whole arrays, but the loops do far fewer iterations than those have elements.");
+  const error = Math.max(...entries.map((entry) => entry.error));
+  const isOurs = entries.every(
+    (entry) => entry.error === 0 || (entry.variant.tuning && entry.baseline?.variant.tuning),
+  );
+  const what = isOurs ? "Reordered floats" : "With another order or math library, floats";
+  if (error > 0) notes.add(`${what} differ from the baseline's by up to ${error.toExponential(1)}, relatively.`);
+  return [...notes];
+}
+
+/** The parts that the payloads of `%bench` and `%sweep` share. */
+export async function describeEntries(
+  entries: readonly TimedEntry[],
+  notes: readonly string[],
+): Promise<{ timings: Timing[]; setups: Setup[]; record: RunRecord; notes: string[] }> {
+  return {
+    timings: entries.map(({ timing }) => timing),
+    setups: entries.map((entry) => setupOf(entry, entries)),
+    record: await recordOf(entries),
+    notes: [...notes, ...notesOf(entries)],
+  };
+}

@@ -1,0 +1,178 @@
+/**
+ * Holds the `clang` row of `%bench` against a standalone program, which clang builds from the same file with the flags
+ * that the table prints, and which has its own data and clock. Exits with 1 if a row is more than 20% off.
+ *
+ *   node --import tsx test/bench/clang-row.ts [PART_OF_NAME...]
+ *
+ * The two take turns, and each keeps its best median, since a busy machine only ever adds time.
+ */
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { requireClang } from "../../src/frontends/c/clang.js";
+import { unknownLocation } from "../../src/ir/location.js";
+import { openSession, scratchFolder } from "../kernel/support.js";
+
+const TOLERANCE = 0.2;
+const TURNS = 3;
+const N = 4096;
+
+const elementTypes = { f32: "float", f64: "double", i32: "int", u8: "unsigned char" };
+
+/** An argument is a number, or the element type and length of an array of random values. */
+const cases = [
+  {
+    name: "exponentials",
+    args: [["f32", 1024], ["f32", 1024], 1024],
+    text: `#include <math.h>
+void exponentials(float *restrict out, const float *in, long n) { for (long i = 0; i < n; i++) out[i] = expf(in[i]); }`,
+  },
+  {
+    name: "xxh3",
+    args: [["u8", 65536], 65536],
+    text: `#define XXH_INLINE_ALL
+#define XXH_VECTOR 0
+#include <xxhash.h>
+unsigned long xxh3(const void *bytes, long n) { return XXH3_64bits(bytes, n); }`,
+  },
+  {
+    name: "angles",
+    args: [["f64", 1024], ["f64", 1024], 1024],
+    text: `#include <math.h>
+void angles(double *out, const double *in, long n) { for (long i = 0; i < n; i++) out[i] = sin(in[i]) * log(2 + in[i]); }`,
+  },
+  {
+    name: "blend",
+    args: [["f32", N], ["f32", N], ["f32", N], N],
+    text: "void blend(float *o, const float *a, const float *b, long n) { for (long i = 0; i < n; i++) o[i] = a[i] * 0.25f + b[i]; }",
+  },
+  {
+    name: "ordered_dot",
+    args: [["f32", N], ["f32", N], N],
+    text: "float ordered_dot(const float *a, const float *b, long n) { float s = 0; for (long i = 0; i < n; i++) s += a[i] * b[i]; return s; }",
+  },
+  {
+    name: "matvec",
+    args: [["f32", 128], ["f32", 128 * 128], ["f32", 128], 128],
+    text: `void matvec(float *y, const float *m, const float *v, long n) {
+#pragma clang fp reassociate(on)
+  for (long r = 0; r < n; r++) {
+    float sum = 0;
+    for (long c = 0; c < n; c++) sum += m[r * n + c] * v[c];
+    y[r] = sum;
+  }
+}`,
+  },
+  {
+    name: "histogram",
+    args: [["i32", 256], ["u8", N], N],
+    text: "void histogram(unsigned *bins, const unsigned char *in, long n) { for (long i = 0; i < n; i++) bins[in[i]]++; }",
+  },
+  {
+    name: "luma",
+    args: [["u8", N], ["u8", 3 * N], N],
+    text: `struct pixel { unsigned char r, g, b; };
+static unsigned char weigh(struct pixel p) { return (77 * p.r + 150 * p.g + 29 * p.b) >> 8; }
+void luma(unsigned char *out, const struct pixel *in, long n) { for (long i = 0; i < n; i++) out[i] = weigh(in[i]); }`,
+  },
+  {
+    name: "count_digits",
+    args: [["u8", N], N],
+    text: `#include <ctype.h>
+long count_digits(const unsigned char *s, long n) { long k = 0; for (long i = 0; i < n; i++) k += isdigit(s[i]) != 0; return k; }`,
+  },
+  {
+    name: "largest",
+    extension: "ll",
+    args: [["i32", N], N],
+    text: `declare i32 @llvm.smax.i32(i32, i32)
+define i32 @largest(ptr %a, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %best = phi i32 [ 0, %entry ], [ %better, %loop ]
+  %at = getelementptr inbounds i32, ptr %a, i64 %i
+  %value = load i32, ptr %at
+  %better = call i32 @llvm.smax.i32(i32 %best, i32 %value)
+  %next = add nuw nsw i64 %i, 1
+  %done = icmp eq i64 %next, %n
+  br i1 %done, label %exit, label %loop
+exit:
+  ret i32 %better
+}`,
+  },
+];
+
+/** Prints the median time of a call. Its arrays have the ranges of `random`, and start at different places in a page. */
+function mainOf({ name, args }) {
+  const setups = args.map((arg, at) => {
+    if (!Array.isArray(arg)) return `long a${at} = ${arg};`;
+    const [type, length] = [elementTypes[arg[0]], arg[1]];
+    const value = arg[0].startsWith("f") ? "2.0 * rand() / RAND_MAX - 1" : "rand() % 100";
+    return `${type} *a${at} = (void *)((char *)aligned_alloc(4096, 1 << 20) + ${at} * 576);
+  for (long i = 0; i < ${length}; i++) a${at}[i] = ${value};`;
+  });
+  return `#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+void ${name}(${args.map((arg) => (Array.isArray(arg) ? "void *" : "long"))});
+static double now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec * 1e9 + t.tv_nsec; }
+static int order(const void *a, const void *b) { return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b); }
+int main(void) {
+  ${setups.join("\n  ")}
+  enum { SAMPLES = 401, CALLS = 100 };
+  double times[SAMPLES];
+  for (int sample = 0; sample < SAMPLES; sample++) {
+    double start = now();
+    for (int call = 0; call < CALLS; call++) ${name}(${args.map((_, at) => `a${at}`)});
+    times[sample] = (now() - start) / CALLS;
+  }
+  qsort(times, SAMPLES, sizeof *times, order);
+  printf("%f\\n", times[SAMPLES / 2]);
+}`;
+}
+
+const folder = scratchFolder();
+const { session, succeeds } = openSession(folder);
+
+async function clangRow({ name, args }) {
+  const spelled = args.map((arg) => (Array.isArray(arg) ? `${arg[0]}[${arg[1]}] random` : arg));
+  const [{ rows, timings, setups, notes }] = (await succeeds(`%bench @${name}(${spelled}) --backend native`)).payloads;
+  const row = rows.findIndex(({ variant }) => variant === "clang");
+  if (row < 0) throw new Error(`${name}: ${notes.join(" ")}`);
+  return { time: timings[row].median, flags: setups[row].flags };
+}
+
+async function compare(example) {
+  const file = `${example.name}.${example.extension ?? "c"}`;
+  writeFileSync(join(folder, file), `${example.text}\n`);
+  writeFileSync(join(folder, "main.c"), mainOf(example));
+  await succeeds(`%load ${file}`);
+  const rows = [];
+  const alone = [];
+  for (let turn = 0; turn < TURNS; turn++) {
+    const { time, flags } = await clangRow(example);
+    const build = [...flags, "-w", file, "main.c", "-lm", "-o", "alone"];
+    if (turn === 0) execFileSync(requireClang("The benchmark", unknownLocation), build, { cwd: folder });
+    rows.push(time);
+    alone.push(Number(execFileSync(join(folder, "alone"))));
+  }
+  return [Math.min(...rows), Math.min(...alone)];
+}
+
+const parts = process.argv.slice(2);
+const chosen = cases.filter(({ name }) => parts.length === 0 || parts.some((part) => name.includes(part)));
+const print = (name, ...cells) => console.log(name.padEnd(14) + cells.map((cell) => cell.padStart(15)).join(""));
+try {
+  if (chosen.length === 0) throw new Error(`no function's name contains ${parts.join(" or ")}`);
+  print("function", "clang row, ns", "standalone, ns", "ratio");
+  for (const example of chosen) {
+    const [row, alone] = await compare(example);
+    const isClose = Math.abs(row / alone - 1) <= TOLERANCE;
+    print(example.name, row.toFixed(0), alone.toFixed(0), (row / alone).toFixed(2), isClose ? "" : "over 20% off");
+    if (!isClose) process.exitCode = 1;
+  }
+} finally {
+  await session.close();
+}
