@@ -27,7 +27,6 @@ const outputFlags: Record<OutputKind, readonly string[]> = { so: linking, o: ["-
 const forHost = [process.arch === "x64" ? "-march=native" : "-mcpu=native", "-ffp-contract=off"];
 /** What our code is compiled with, and so must any code be that it is timed against. */
 export const SHARED_FLAGS = [...forHost, "-falign-loops=64"];
-const clangVectors = ["-O3", "-Rpass=loop-vectorize", "-Rpass-missed=loop-vectorize", "-Rpass-analysis=loop-vectorize"];
 
 /** Runs clang with its temporary files in `folder`, and gives what it wrote to standard error. */
 export async function compileWith(
@@ -61,31 +60,23 @@ export async function compileModule(
   module: Operation,
   kind: OutputKind,
   folder: string,
-  clangVectorizes = false,
-): Promise<{ path: string; flags: string[]; remarks: string[] }> {
-  if (!clangVectorizes) {
-    dropFreedoms(module);
-    tuneLoops(module);
-  }
-  const text = printForClang(module, { forNative: !clangVectorizes });
+  extraFlags: readonly string[] = [],
+): Promise<{ path: string; flags: string[] }> {
+  dropFreedoms(module);
+  tuneLoops(module);
+  const text = printForClang(module, { forNative: true });
   const llvm = llvmInUse(module);
   const flags = [
     ...SHARED_FLAGS,
-    ...(clangVectorizes ? clangVectors : [...passFlags(llvm), ...selectionFlags(module, llvm)]),
+    ...passFlags(llvm),
+    ...selectionFlags(module, llvm),
     ...(hasLongChain(module) ? ["-O0"] : []),
+    ...extraFlags,
   ];
   const path = join(folder, `module.${kind}`);
-  const stderr = await compileWith(
-    folder,
-    [...flags, "-x", "ir", "-", "-o", path, ...outputFlags[kind]],
-    hostTarget().name === "avx2" && !clangVectorizes ? tuneForAvx2(text) : text,
-    module.location,
-  );
-  return {
-    path,
-    flags,
-    remarks: Array.from(stderr.matchAll(/remark: (?:<unknown>:0:0: )?(.*?) \[-Rpass/g), (match) => match[1]),
-  };
+  const input = hostTarget().name === "avx2" ? tuneForAvx2(text) : text;
+  await compileWith(folder, [...flags, "-x", "ir", "-", "-o", path, ...outputFlags[kind]], input, module.location);
+  return { path, flags };
 }
 
 /** Gives the path of a shared library in `folder`. */
