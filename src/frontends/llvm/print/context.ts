@@ -12,8 +12,8 @@ import { CURRENT_LLVM, firstWith, firstWithIntrinsic } from "./versions.js";
 
 export interface PrintOptions {
   /**
-   * For compiling on this machine as it is: leaves out the hints for our loop transforms, the processor that the input named, and
-   * the metadata that only describes the input.
+   * For compiling on this machine as it is: leaves out the hints for our loop transforms, the processor that the
+   * input named, type tags, and the metadata that only describes the input.
    */
   readonly forNative?: boolean;
   /** The major version of the LLVM that will read the text, from 15 on. */

@@ -87,10 +87,9 @@ export class MetadataPrinter {
   private typeTag(op: Operation): string | undefined {
     const path = typePath(op);
     const scalars = path.filter(({ isStruct }) => !isStruct);
-    if (scalars.length < 2) return undefined;
-    // Linked modules may give one name to different structs, so what gets compiled names only the scalar.
-    const base = this.printer.options.forNative ? scalars : path;
-    return this.tuple([this.typeNode(base), this.typeNode(scalars), `i64 ${base[0].offset}`]);
+    // LLVM lets a store pass an access of another type, which is wrong where C gives allocated memory a new type.
+    if (scalars.length < 2 || this.printer.options.forNative) return undefined;
+    return this.tuple([this.typeNode(path), this.typeNode(scalars), `i64 ${path[0].offset}`]);
   }
 
   scopeList(scopes: readonly string[]): string {
