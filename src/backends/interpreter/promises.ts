@@ -1,13 +1,18 @@
 /**
  * Finds broken ivdep promises: two accesses that are both scoped for a loop touch the same byte in different
  * iterations of it, and one of them writes. A call passes its scope on to the accesses of its callee.
+ * Stack memory that may be private to an iteration or a lane is not covered.
  */
-import { IVDEP, isScoped, parallelGroups, SIMD } from "../../dialects/loop-attributes.js";
+import { IVDEP, isScoped } from "../../dialects/loop-attributes.js";
+import { mayBePrivateSlot, parallelLoops } from "../../dialects/private-slots.js";
 import { UndefinedBehavior } from "../../ir/definition.js";
 import { type Diagnostic, note } from "../../ir/diagnostics.js";
 import type { Operation } from "../../ir/operation.js";
+import { enclosingFunction } from "../../ir/symbols.js";
 import type { Activation } from "./machine.js";
 import type { Place } from "./memory.js";
+
+export { makesPromise } from "../../dialects/private-slots.js";
 
 interface Touch {
   readonly op: Operation;
@@ -70,16 +75,8 @@ export class PromiseMonitor {
   }
 }
 
-/** These promise it of every access that is not atomic. */
-const parallelLoops = new Set(["scf.parallel", "scf.forall", "affine.parallel"]);
-
-export function makesPromise(loop: Operation): boolean {
-  return (
-    parallelLoops.has(loop.name) ||
-    loop.attributes.has(SIMD) ||
-    loop.attributes.has(IVDEP) ||
-    parallelGroups(loop).length > 0
-  );
+function isPrivateTo(loop: Operation, slot: Operation | undefined): boolean {
+  return slot !== undefined && mayBePrivateSlot(slot) && enclosingFunction(slot) === enclosingFunction(loop);
 }
 
 const variables = new WeakMap<Operation, boolean>();
@@ -124,7 +121,7 @@ export function checkPromises(
       sites.some((site) => isScoped(site, loop)) ||
       (innerLoop ? isMarked(innerLoop, loop) : sites.some((site) => isMarked(site, loop)));
     innerLoop = loop;
-    if (!isInScope) continue;
+    if (!isInScope || isPrivateTo(loop, allocation.source)) continue;
     const touch = { op, iteration, writes };
     const earlier = monitor.record(touch, allocation.base + offset, size);
     if (earlier) throw new BrokenPromise(activation, earlier, touch);

@@ -10,6 +10,7 @@ import { addExpressions } from "./expressions.js";
 import { TRANSLATION_FLAGS } from "./flags.js";
 import { CSource } from "./locations.js";
 import { addDroppedHints, pragmaWarnings } from "./pragmas.js";
+import { correctSimdPromises } from "./simd.js";
 
 export { findClang, requireClang, runClang } from "./clang.js";
 
@@ -35,6 +36,7 @@ export async function compileC(source: Source, flags: readonly string[] = []): P
   const translated = { name: `${source.name} (as LLVM IR)`, text: run.stdout.toString() };
   const module = parseLlvm(translated, { locate: (position) => places.locate(position) });
   addDroppedHints(module, source);
+  correctSimdPromises(module, source);
   addExpressions(module);
   return { module, warnings: pragmaWarnings(source, diagnostics) };
 }

@@ -8,12 +8,14 @@
  */
 import { type CfgLoop, findCfgLoops } from "../../analysis/cfg-loops.js";
 import { IVDEP, parallelGroups, SIMD, setParallelGroups } from "../../dialects/loop-attributes.js";
+import { makesPromise } from "../../dialects/private-slots.js";
 import { reversePostorder } from "../../ir/dominance.js";
 import type { Block, Operation, Region, Value } from "../../ir/operation.js";
 import { definedFunctions } from "../../ir/symbols.js";
 import { defineModulePass, type PassContext } from "../pass.js";
 import { freshGroups, joinGroups, plainlyAccessed, rootOf } from "./groups.js";
 import { inlineRegion } from "./inline-regions.js";
+import { unscopePrivateAccesses } from "./private-accesses.js";
 import { applyRewrite } from "./rewrite.js";
 import { eraseMarkers, markerKind, recordScopeError } from "./scope-markers.js";
 
@@ -36,17 +38,11 @@ interface Context {
 /** The begin markers that have not met their end yet. */
 type Open = readonly { readonly marker: Operation; readonly loop: Loop | undefined }[];
 
-const parallelLoops = new Set(["scf.parallel", "scf.forall", "affine.parallel"]);
 const UNBALANCED = "this ivdep marker is unbalanced: each path through a loop must end every scope that it begins";
-
-function honoursScopes(carrier: Operation): boolean {
-  const { attributes, name } = carrier;
-  return attributes.has(SIMD) || attributes.has(IVDEP) || parallelGroups(carrier).length > 0 || parallelLoops.has(name);
-}
 
 function enterLoop(context: Context, loop: Loop): Context {
   const outside = { ...context, endsInTrap: false };
-  if (!loop.carriers.some(honoursScopes)) return outside;
+  if (!loop.carriers.some(makesPromise)) return outside;
   const isScope = loop.carriers.some((carrier) => carrier.attributes.has(IVDEP));
   return { ...outside, loop, scopes: isScope ? [...context.scopes, loop] : context.scopes };
 }
@@ -183,6 +179,7 @@ export const resolveScopes = defineModulePass(
         op.attributes.delete(IVDEP);
         if (op.name === "scf.execute_region") applyRewrite(op, inlineRegion);
       }
+      unscopePrivateAccesses(fn);
     }
     eraseMarkers(module);
   },

@@ -3,7 +3,7 @@
  * size and the caller's growth are bounded. Private functions that nothing names any longer are removed.
  *
  * A scoped call scopes the copied accesses. The groups that a callee's own loops list are new in each copy, and alias
- * scopes, which hold for one call only, are dropped.
+ * scopes, which hold for one call only, are dropped. The caller's own stack memory is not private to a callee's loop.
  */
 import { findCfgLoops } from "../../analysis/cfg-loops.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
@@ -17,6 +17,7 @@ import {
   setAccessGroups,
   setParallelGroups,
 } from "../../dialects/loop-attributes.js";
+import { makesPromise, markShared, mayBePrivateSlot } from "../../dialects/private-slots.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { cloneRegion } from "../../ir/clone.js";
 import { ownEffects } from "../../ir/effects.js";
@@ -153,7 +154,8 @@ class Inliner {
   private inlineInto(fn: Operation): void {
     const calls = this.callsIn(fn);
     const isRecursive = calls.some(({ callee }) => !this.summaries.has(callee));
-    const hasScopes = calls.length > 0 && fn.nested().some(spellsScope);
+    const ownOps = calls.length > 0 ? fn.nested() : [];
+    const hasScopes = ownOps.some(spellsScope);
     let growth = 0;
     let nestsAffine = false;
     // Last call first, so that splitting a block moves each op once.
@@ -170,6 +172,9 @@ class Inliner {
       nestsAffine ||= summary.hasAffine && call.parentOp !== fn;
       this.inlineCall(call, callee, fn);
       growth += summary.size;
+    }
+    if (growth > 0 && !ownOps.some(makesPromise) && fn.nested().some(makesPromise)) {
+      for (const slot of ownOps.filter(mayBePrivateSlot)) markShared(slot);
     }
     if (nestsAffine) lowerAffineOps(fn);
     this.summaries.set(fn, isRecursive ? undefined : summarize(fn));
