@@ -1,7 +1,9 @@
 /** Which object a pointer or memref points into, and when two objects are known to differ. */
 import { forParts } from "../dialects/accessors.js";
+import { isDefinition } from "../dialects/llvm/linking.js";
 import type { Operation, Value } from "../ir/operation.js";
-import { argumentAttribute, calleeName } from "../ir/symbols.js";
+import { argumentAttribute, calleeName, enclosing } from "../ir/symbols.js";
+import { libraryFunctionOf } from "./library-calls.js";
 
 /** Ops whose result points into the same object as their first operand. */
 const DERIVING_OPS = new Set([
@@ -19,7 +21,12 @@ const DERIVING_OPS = new Set([
   "memref.assume_alignment",
 ]);
 const ALLOCATING_OPS = new Set(["llvm.alloca", "memref.alloca", "memref.alloc"]);
-const ALLOCATORS = new Set(["malloc", "calloc", "aligned_alloc"]);
+/** With how many integers each takes. */
+const ALLOCATORS = new Map<string | undefined, number>([
+  ["malloc", 1],
+  ["calloc", 2],
+  ["aligned_alloc", 2],
+]);
 const MAX_VISITED = 64;
 
 /** Looks through address arithmetic and views, but not through a choice between pointers. */
@@ -66,8 +73,35 @@ export function globalName(value: Value): string | undefined {
   return value.op?.name === "memref.get_global" ? value.op.attribute("name", "symbol")?.name : undefined;
 }
 
+function symbolSeenFrom(user: Operation, name: string | undefined): Operation | undefined {
+  const module = enclosing(user, (ancestor) => ancestor.name === "builtin.module");
+  for (let op = module?.body.first; op && name !== undefined; op = op.next) {
+    if (op.text("sym_name") === name) return op;
+  }
+  return undefined;
+}
+
+function promisesNewObject(fnOrCall: Operation): boolean {
+  const attributes = fnOrCall.attribute("res_attrs", "array")?.elements[0];
+  return attributes?.kind === "dictionary" && attributes.entries.has("llvm.noalias");
+}
+
+/** An allocator that the module defines hands out memory that the module can also reach by other ways. */
+function callsAllocator(call: Operation): boolean {
+  const callee = symbolSeenFrom(call, calleeName(call));
+  if (!callee || isDefinition(callee) || call.results.length !== 1) return false;
+  if (promisesNewObject(call) || promisesNewObject(callee)) return true;
+  const takesSizes = call.operands.every(({ type }) => type.kind === "integer");
+  return takesSizes && ALLOCATORS.get(libraryFunctionOf(call, callee)) === call.operands.length;
+}
+
+const allocatingCalls = new WeakMap<Operation, boolean>();
+
 function isAllocation({ op }: Value): boolean {
-  return op !== undefined && (ALLOCATING_OPS.has(op.name) || ALLOCATORS.has(calleeName(op) ?? ""));
+  if (!op || calleeName(op) === undefined) return ALLOCATING_OPS.has(op?.name ?? "");
+  const known = allocatingCalls.get(op) ?? callsAllocator(op);
+  allocatingCalls.set(op, known);
+  return known;
 }
 
 /** An object that nothing outside the function can reach, unless the function lets its address out. */
@@ -110,12 +144,7 @@ export function escapes(object: Value): boolean {
 
 /** An alias is a second name for some other global. */
 function namesOwnStorage(global: Value): boolean {
-  let module = global.block.parentOp;
-  while (module && module.name !== "builtin.module") module = module.parentOp;
-  for (let op = module?.body.first; op; op = op.next) {
-    if (op.text("sym_name") === globalName(global)) return op.name.endsWith(".global");
-  }
-  return false;
+  return (global.op && symbolSeenFrom(global.op, globalName(global)))?.name.endsWith(".global") ?? false;
 }
 
 const ownStorage = new WeakMap<Value, boolean>();
@@ -125,6 +154,16 @@ function isGlobalVariable(object: Value): boolean {
   const known = ownStorage.get(object) ?? namesOwnStorage(object);
   ownStorage.set(object, known);
   return known;
+}
+
+/** Whether no store can change the type of the object. Bytes may hold any type, and a struct may be a union. */
+export function hasDeclaredType(object: Value): boolean {
+  const { op } = object;
+  const variable = op && isGlobalVariable(object) ? symbolSeenFrom(op, globalName(object)) : op;
+  const isSlot = variable?.name === "llvm.alloca";
+  let type = variable?.attribute(isSlot ? "elem_type" : "global_type", "type")?.type;
+  while (type?.kind === "array") type = type.element;
+  return type?.kind === "float" || type?.kind === "pointer" || (type?.kind === "integer" && type.width > 8);
 }
 
 export function isSameObject(a: Value, b: Value): boolean {

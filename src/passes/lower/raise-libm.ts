@@ -1,11 +1,12 @@
 /**
  * Turns calls of the C library's math functions into `math` and `arith` ops, so that loops around them vectorize.
  *
- * Only a function that the module declares, with the library's signature, counts. `errno` is not set.
+ * Only a call of the library's own function, with its signature, counts. `errno` is not set.
  */
+import { libraryFunctionOf } from "../../analysis/library-calls.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import type { Operation } from "../../ir/operation.js";
-import { calleeName, hasBody, symbolName } from "../../ir/symbols.js";
+import { calleeName, symbolTable } from "../../ir/symbols.js";
 import { f32, f64, type Type } from "../../ir/types.js";
 import { defineModulePass } from "../pass.js";
 import { type Replacement, rewriteOps } from "./rewrite.js";
@@ -44,15 +45,13 @@ const meanings = new Map<string, Meaning>(
 );
 
 export const raiseLibm = defineModulePass("raise-libm", "Turns calls of libm functions into math ops.", (module) => {
-  const declared = module.body.ops().filter((op) => op.has("function") && !hasBody(op));
-  const known = new Map<string | undefined, Meaning | undefined>(
-    declared.map(symbolName).map((name) => [name, meanings.get(name)]),
-  );
+  const symbols = symbolTable(module);
   const raise = (call: Operation, builder: CoreBuilder): Replacement => {
-    const meaning = known.get(calleeName(call));
+    const meaning = meanings.get(libraryFunctionOf(call, symbols.get(calleeName(call) ?? "")) ?? "");
     if (!meaning || call.operands.length !== meaning.arity || call.results.length !== 1) return undefined;
     if ([...call.operands, call.result].some(({ type }) => type !== meaning.type)) return undefined;
     return builder.apply(meaning.op, call.operands);
   };
-  if ([...known.values()].some(Boolean)) rewriteOps(module, { "func.call": raise, "llvm.call": raise });
+  if ([...symbols.keys()].some((name) => meanings.has(name)))
+    rewriteOps(module, { "func.call": raise, "llvm.call": raise });
 });
