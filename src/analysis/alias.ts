@@ -1,12 +1,28 @@
-/** Whether two accesses touch the same bytes, with each value as it is at one moment. For loops, see `dependences.ts`. */
+/**
+ * Whether two accesses touch the same bytes, with each value as it is at one moment. For loops, see `dependences.ts`.
+ *
+ * In C, a store gives allocated memory its own type. So type tags say that a load does not read what a store of another
+ * type left, but not that such a store misses what was loaded or stored before it. With `ip` and `fp` equal:
+ *
+ *   *ip = 1; *fp = 2; x = *fp;   is defined, and the stores keep their order
+ *   x = *ip; *fp = 2;            is defined, and the load stays first
+ *   *fp = 2; x = *ip;            is undefined, so the load may move up
+ */
 import { constantInteger } from "../dialects/accessors.js";
-import { tagsProveNoAlias } from "../dialects/llvm/alias-tags.js";
+import { hasChangeableType, scopesAreApart, typePath, typesAreApart } from "../dialects/llvm/alias-tags.js";
 import { sameAttribute } from "../ir/attributes.js";
 import { effectsOf, ownEffects } from "../ir/effects.js";
 import type { Operation, Value } from "../ir/operation.js";
 import type { Type } from "../ir/types.js";
 import { dataLayoutOf } from "../targets/data-layout.js";
-import { areDistinctObjects, escapes, isLocalObject, isSameObject, underlyingObject } from "./objects.js";
+import {
+  areDistinctObjects,
+  escapes,
+  hasDeclaredType,
+  isLocalObject,
+  isSameObject,
+  underlyingObject,
+} from "./objects.js";
 import { ScalarEvolution } from "./scalar-evolution.js";
 
 export interface MemoryAccess {
@@ -52,8 +68,22 @@ function differInSubscript(first: Operation, a: MemoryAccess, second: Operation,
   });
 }
 
-/** True unless both ops are plain accesses that are known not to overlap. */
-export function mayAlias(first: Operation, second: Operation): boolean {
+/** Whether the types of two plain accesses keep them apart in either order, since no store can change the type there. */
+export function typesNeverMeet(first: Operation, second: Operation): boolean {
+  if (!typesAreApart(first, second)) return false;
+  if (!hasChangeableType(first)) return true;
+  // Two objects of one struct type are taken to be the same or disjoint.
+  const [outer, other] = [typePath(first)[0], typePath(second)[0]];
+  if (outer.isStruct && outer.name === other.name) return true;
+  return [first, second].some((op) => {
+    const address = memoryAccess(op)?.address;
+    return address !== undefined && hasDeclaredType(underlyingObject(address));
+  });
+}
+
+type TypeRule = (first: Operation, second: Operation) => boolean;
+
+function mayMeet(first: Operation, second: Operation, areApartByType: TypeRule): boolean {
   const [a, b] = [memoryAccess(first), memoryAccess(second)];
   if (!a || !b) return true;
   if (areDistinctObjects(a.address, b.address)) return false;
@@ -61,7 +91,12 @@ export function mayAlias(first: Operation, second: Operation): boolean {
     const distance = constantDistance(a.address, b.address);
     if (distance !== undefined) return distance < a.size && -distance < b.size;
   }
-  return !differInSubscript(first, a, second, b) && !tagsProveNoAlias(first, second);
+  return !differInSubscript(first, a, second, b) && !areApartByType(first, second) && !scopesAreApart(first, second);
+}
+
+/** True unless both ops are plain accesses that are known not to overlap. */
+export function mayAlias(first: Operation, second: Operation): boolean {
+  return mayMeet(first, second, typesNeverMeet);
 }
 
 /** Whether both ops are plain accesses of exactly the same bytes. Their types may still differ. */
@@ -78,13 +113,12 @@ export function mustAlias(first: Operation, second: Operation): boolean {
   );
 }
 
-/** Whether `writer`, or an op within it, may change or free what the plain access `access` touches. */
-export function mayClobber(writer: Operation, access: Operation): boolean {
+function mayWrite(writer: Operation, access: Operation, areApartByType: TypeRule): boolean {
   if (writer.regions.length > 0 && writer.has("recursiveEffects")) {
-    return writer.nested().some((op) => !op.has("recursiveEffects") && mayClobber(op, access));
+    return writer.nested().some((op) => !op.has("recursiveEffects") && mayWrite(op, access, areApartByType));
   }
   const plain = memoryAccess(writer);
-  if (plain) return plain.writes && mayAlias(writer, access);
+  if (plain) return plain.writes && mayMeet(writer, access, areApartByType);
 
   const address = memoryAccess(access)?.address;
   return effectsOf(writer).some(({ kind, on }) => {
@@ -94,4 +128,14 @@ export function mayClobber(writer: Operation, access: Operation): boolean {
     const object = underlyingObject(address);
     return !isLocalObject(object) || escapes(object);
   });
+}
+
+/** Whether `writer`, or an op within it, may change or free what a later load with the place and tags of `access` reads. */
+export function mayClobber(writer: Operation, access: Operation): boolean {
+  return mayWrite(writer, access, typesAreApart);
+}
+
+/** Whether `writer`, or an op within it, may change or free the bytes of `access`, whatever type it leaves them with. */
+export function mayOverwrite(writer: Operation, access: Operation): boolean {
+  return mayWrite(writer, access, typesNeverMeet);
 }

@@ -52,9 +52,16 @@ function reaches(outer: readonly TypeStep[], [base]: readonly TypeStep[]): boole
   return outer.some((step) => step.name === base.name && (step.offset === base.offset || !step.isStruct));
 }
 
-function typesAreApart(a: readonly TypeStep[], b: readonly TypeStep[]): boolean {
+/** Whether no load with the type tag of one access may read what a store with the tag of the other left. */
+export function typesAreApart(first: Operation, second: Operation): boolean {
+  const [a, b] = [typePath(first), typePath(second)];
   if (a.length === 0 || a.at(-1)?.name !== b.at(-1)?.name) return false;
   return !reaches(a, b) && !reaches(b, a);
+}
+
+/** Whether the access has a type of C or C++, in which a store may give allocated memory a new type. */
+export function hasChangeableType(access: Operation): boolean {
+  return typePath(access).at(-1)?.name.startsWith("Simple C") ?? false;
 }
 
 const domainOf = (scope: string): string => scope.slice(0, scope.indexOf("/"));
@@ -69,8 +76,8 @@ function isExcluded(access: Operation, other: Operation, holds: (scope: string) 
   });
 }
 
-function tagsAreApart(a: Operation, b: Operation, holds: (scope: string) => boolean): boolean {
-  return typesAreApart(typePath(a), typePath(b)) || isExcluded(a, b, holds) || isExcluded(b, a, holds);
+function scopesExclude(a: Operation, b: Operation, holds: (scope: string) => boolean): boolean {
+  return isExcluded(a, b, holds) || isExcluded(b, a, holds);
 }
 
 export function isLocalScope(scope: string): boolean {
@@ -87,19 +94,29 @@ export function soleDeclarations(fn: Operation): Map<string, Operation | undefin
   return declarations;
 }
 
-/** Whether the accesses are apart at any two times in one call of their function. */
-export function tagsProveNoAlias(a: Operation, b: Operation): boolean {
-  return tagsAreApart(a, b, (scope) => !isLocalScope(scope));
+/** Whether alias scopes keep the accesses apart at any two times in one call of their function. */
+export function scopesAreApart(a: Operation, b: Operation): boolean {
+  return scopesExclude(a, b, (scope) => !isLocalScope(scope));
 }
 
-/** Whether the accesses are apart in any two iterations of one run of `loop`. */
-export function tagsProveNoAliasAcrossIterations(a: Operation, b: Operation, loop: Operation): boolean {
-  return tagsAreApart(a, b, (scope) => {
+/** Whether alias scopes keep the accesses apart in any two iterations of one run of `loop`. */
+export function scopesAreApartAcrossIterations(a: Operation, b: Operation, loop: Operation): boolean {
+  return scopesExclude(a, b, (scope) => {
     if (!isLocalScope(scope)) return true;
     const fn = enclosingFunction(loop);
     const declaration = fn && soleDeclarations(fn).get(scope);
     return declaration?.block === loop.block && declaration.isBefore(loop);
   });
+}
+
+/** Whether LLVM takes the accesses to be apart. `alias.ts` allows for a store that changes the type of memory. */
+export function tagsProveNoAlias(a: Operation, b: Operation): boolean {
+  return typesAreApart(a, b) || scopesAreApart(a, b);
+}
+
+/** As `tagsProveNoAlias`, for any two iterations of one run of `loop`. */
+export function tagsProveNoAliasAcrossIterations(a: Operation, b: Operation, loop: Operation): boolean {
+  return typesAreApart(a, b) || scopesAreApartAcrossIterations(a, b, loop);
 }
 
 /** For an access that stands for `from`, perhaps for several of its iterations. Access groups are not tags. */

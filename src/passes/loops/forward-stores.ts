@@ -5,12 +5,12 @@
  *
  * It runs after the vectorizer, so that verdicts speak of the accesses as they were written. `forward-lanes.ts`
  * does the same for vector loops.
-
  */
 import { constantStride, type LoopAccess, loopAccess } from "../../analysis/accesses.js";
 import { findDependences } from "../../analysis/dependences.js";
 import { isSameObject } from "../../analysis/objects.js";
 import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
+import { typesAreApart } from "../../dialects/llvm/alias-tags.js";
 import { loopVersion } from "../../dialects/loop-attributes.js";
 import { ownEffects } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
@@ -45,7 +45,8 @@ function forwardIn(loop: Operation): void {
       ({ first, second }) => (first === load && second !== store) || (second === load && first !== store),
     );
     const isUndisturbed = others.every(
-      ({ status, forward, backward }) => status === "safe" && Math.min(forward, backward) === Infinity,
+      ({ first, second, status, forward, backward }) =>
+        typesAreApart(first.op, second.op) || (status === "safe" && Math.min(forward, backward) === Infinity),
     );
     if (isUndisturbed) load.op.replaceWith([carryLoad(loop, load, store.op.operands[0])]);
   }

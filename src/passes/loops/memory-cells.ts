@@ -1,8 +1,10 @@
 /** The addresses that a loop treats as variables, and a copy of the loop that carries them in registers. */
 import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
+import type { Dependence } from "../../analysis/dependences.js";
 import { isSameObject } from "../../analysis/objects.js";
 import { forParts } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
+import { typesAreApart } from "../../dialects/llvm/alias-tags.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
@@ -39,11 +41,11 @@ export function findCells({ loop, accessOf, dependences }: Legality): Cell[] {
   );
   const isSamePlace = (a: LoopAccess, b: LoopAccess): boolean =>
     a.type === b.type && isSameObject(a.base, b.base) && a.offset.key === b.offset.key;
+  // A cell's load only moves up and its store only down, which a store and a load of different types both allow.
+  const mayMeet = ({ first, second, forward, backward }: Dependence): boolean =>
+    Math.min(forward, backward) < Infinity && !(first.writes !== second.writes && typesAreApart(first.op, second.op));
   const isPrivate = (accesses: readonly LoopAccess[]): boolean =>
-    dependences.every(
-      ({ first, second, forward, backward }) =>
-        accesses.includes(first) === accesses.includes(second) || Math.min(forward, backward) === Infinity,
-    );
+    dependences.every((pair) => accesses.includes(pair.first) === accesses.includes(pair.second) || !mayMeet(pair));
   return fixed.flatMap((access) => {
     const accesses = fixed.filter((other) => isSamePlace(access, other));
     return (accesses[0] === access && isPrivate(accesses) && cellOf(accesses, loop)) || [];

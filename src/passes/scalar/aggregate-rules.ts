@@ -3,6 +3,7 @@
 import { definedBy } from "../../analysis/patterns.js";
 import { constantInteger, constantOf, DYNAMIC_GEP_INDEX, gepParts } from "../../dialects/accessors.js";
 import { isOrderedAccess } from "../../dialects/llvm/memory-ops.js";
+import { METADATA } from "../../dialects/llvm/promises.js";
 import { denseAttr, integerAttr, integersAttr } from "../../ir/attributes.js";
 import type { Operation } from "../../ir/operation.js";
 import { i32, laneCount, laneWidth } from "../../ir/types.js";
@@ -74,6 +75,8 @@ const loadLanesAlone: Rule = (op, builder) => {
   for (const user of packed.users()) {
     const address = builder.offsetBytes(op.operands[0], (laneOf(user) * bits) / 8);
     const attributes = new Map(op.attributes).set("alignment", integerAttr(1));
+    // A range of the whole says nothing of a part.
+    attributes.delete(METADATA);
     user.replaceWith([builder.value("llvm.load", [address], type.element, attributes)]);
   }
   return CHANGED;

@@ -5,18 +5,22 @@
  *
  * A pure op is replaced by an equal one that dominates it, which keeps only the flags that both have. The contents of
  * memory are known from the last few accesses on every path here, until an op may write over them.
+ *
+ * What is known has outlived the writers since then by its own access's tags. An access with other tags did not make
+ * that promise, so it is held against those writers itself.
  */
 
-import { type MemoryAccess, mayClobber, memoryAccess, mustAlias } from "../../analysis/alias.js";
+import { type MemoryAccess, mayClobber, mayOverwrite, memoryAccess, mustAlias } from "../../analysis/alias.js";
 import { constantOffset, definedBy } from "../../analysis/patterns.js";
 import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
-import { enumAttr, integerAttr } from "../../ir/attributes.js";
+import { hasChangeableType, typePath } from "../../dialects/llvm/alias-tags.js";
+import { haveSameTags, shareResult } from "../../dialects/llvm/promises.js";
 import { DominatorTree } from "../../ir/dominance.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Block, Operation, Region, Value } from "../../ir/operation.js";
 import { dataLayoutOf } from "../../targets/data-layout.js";
 import { definePass } from "../pass.js";
-import { expressionKey, promiseAttributes } from "./expression-key.js";
+import { expressionKey } from "./expression-key.js";
 import { isPure, openRegions } from "./safety.js";
 
 const MOST_REMEMBERED = 24;
@@ -33,6 +37,8 @@ interface Known {
   readonly access: Operation;
   readonly value: Value;
   readonly place: Place | undefined;
+  /** How many writers had been seen once it had run. */
+  readonly writersBefore: number;
 }
 type Contents = readonly Known[];
 
@@ -42,29 +48,23 @@ function liesApart({ place: a }: Known, { place: b }: Known): boolean {
   return distance >= a.size || -distance >= b.size;
 }
 
-function intersectPromises(kept: Operation, dropped: Operation): void {
-  for (const [name, ours] of kept.attributes) {
-    if (!promiseAttributes.has(name)) continue;
-    const theirs = dropped.attributes.get(name);
-    if (!theirs) kept.attributes.delete(name);
-    else if (ours.kind === "integer" && theirs.kind === "integer") {
-      kept.attributes.set(name, integerAttr(ours.value & theirs.value, ours.type));
-    } else if (ours.kind === "enum" && theirs.kind === "enum" && !theirs.cases.includes("fast")) {
-      const shared = theirs.cases.filter((flag) => ours.cases.includes(flag) || ours.cases.includes("fast"));
-      kept.attributes.set(name, enumAttr(ours.name, shared));
-    }
-  }
-}
-
-function surviving(contents: Contents, op: Operation): Contents {
-  if (contents.length === 0 || effectsOf(op).every(({ kind }) => kind === "read")) return contents;
-  return contents.filter(({ access }) => !mayClobber(op, access));
-}
+const onlyReads = (op: Operation): boolean => effectsOf(op).every(({ kind }) => kind === "read");
 
 class Elimination {
   private readonly available = new Map<string, Operation>();
   private readonly evolution = new ScalarEvolution();
   private readonly places = new Map<Value, Place>();
+  /** In the order of the visit, so those since an access include all that may have run since. */
+  private readonly writers: Operation[] = [];
+
+  /** `hasChangeableTypes`: whether a store may matter for the type alone that it leaves. */
+  constructor(private readonly hasChangeableTypes: boolean) {}
+
+  private surviving(contents: Contents, op: Operation): Contents {
+    if (contents.length === 0 || onlyReads(op)) return contents;
+    this.writers.push(op);
+    return contents.filter(({ access }) => !mayClobber(op, access));
+  }
 
   visitRegion(region: Region, onEntry: Contents): void {
     if (region.blocks.length === 0) return;
@@ -94,9 +94,9 @@ class Elimination {
     if (access) return this.visitAccess(op, access, contents);
     if (op.name.startsWith("cf.") && op.has("terminator")) return contents;
     const runsOnce = ["scf.if", "scf.index_switch", "scf.execute_region"].includes(op.name);
-    const inside = runsOnce ? contents : surviving(contents, op);
+    const inside = runsOnce ? contents : this.surviving(contents, op);
     for (const region of openRegions(op)) this.visitRegion(region, inside);
-    return runsOnce ? surviving(contents, op) : inside;
+    return runsOnce ? this.surviving(contents, op) : inside;
   }
 
   private placeOf({ address, size }: MemoryAccess): Place | undefined {
@@ -113,17 +113,37 @@ class Elimination {
     return { shape: place.shape, offset: place.offset + BigInt(step ?? 0), size };
   }
 
+  private mayGive(known: Known, load: Operation): boolean {
+    if (haveSameTags(known.access, load)) return true;
+    return !this.writers.slice(known.writersBefore).some((writer) => mayClobber(writer, load));
+  }
+
+  /** The store must change neither the bytes nor their type. A load of bytes says nothing about that type. */
+  private makesNeedless(known: Known, store: Operation): boolean {
+    if (!haveSameTags(known.access, store)) return false;
+    const isUntypedCopy = known.access.results.length > 0 && typePath(store).length === 0;
+    if (isUntypedCopy && this.hasChangeableTypes) return false;
+    return !this.writers.slice(known.writersBefore).some((writer) => mayOverwrite(writer, store));
+  }
+
   private visitAccess(op: Operation, access: MemoryAccess, contents: Contents): Contents {
-    const own = { access: op, value: access.writes ? op.operands[0] : op.result, place: this.placeOf(access) };
+    const own = {
+      access: op,
+      value: access.writes ? op.operands[0] : op.result,
+      place: this.placeOf(access),
+      writersBefore: this.writers.length + Number(access.writes),
+    };
     const isCandidate = (known: Known): boolean =>
       (access.writes ? known.value === own.value : known.value.type === access.type) &&
       known.place?.shape === own.place?.shape &&
       known.place?.offset === own.place?.offset;
     const known = contents.findLast((entry) => isCandidate(entry) && mustAlias(entry.access, op));
-    if (known) {
+    if (known && (access.writes ? this.makesNeedless(known, op) : this.mayGive(known, op))) {
+      if (known.access.results.length > 0 && !access.writes) shareResult(known.access, op);
       op.replaceWith([known.value]);
       return contents;
     }
+    if (access.writes) this.writers.push(op);
     const kept = access.writes
       ? contents.filter((entry) => liesApart(entry, own) || !mayClobber(op, entry.access))
       : contents;
@@ -134,7 +154,7 @@ class Elimination {
     const key = expressionKey(op);
     const earlier = this.available.get(key);
     if (earlier) {
-      intersectPromises(earlier, op);
+      shareResult(earlier, op);
       op.replaceWith(earlier.results);
     } else {
       this.available.set(key, op);
@@ -144,7 +164,7 @@ class Elimination {
 }
 
 function eliminateRedundancy(fn: Operation): void {
-  new Elimination().visitRegion(fn.regions[0], []);
+  new Elimination(fn.nested().some(hasChangeableType)).visitRegion(fn.regions[0], []);
 }
 
 export const cse = definePass("cse", "Reuses values that are already computed, loaded or stored.", eliminateRedundancy);

@@ -1,10 +1,7 @@
-import { poisonFlags } from "../../dialects/accessors.js";
+import { resultPromises } from "../../dialects/llvm/promises.js";
 import type { Attribute } from "../../ir/attributes.js";
 import type { Operation } from "../../ir/operation.js";
 import { structuralKey } from "../../ir/types.js";
-
-/** Attributes that promise something about a result without changing what it is. */
-export const promiseAttributes = new Set([...poisonFlags, "fastmath", "fastmathFlags", "lanebook.fastmath"]);
 
 const keys = new WeakMap<Attribute, string>();
 
@@ -25,7 +22,7 @@ export function expressionKey(op: Operation): string {
   if (op.has("commutative")) operands.sort((a, b) => a - b);
   const attributes: string[] = [];
   for (const [name, attribute] of op.attributes) {
-    if (!promiseAttributes.has(name)) attributes.push(`${name}=${keyOf(attribute)}`);
+    if (!resultPromises.has(name)) attributes.push(`${name}=${keyOf(attribute)}`);
   }
   return `${op.name} ${operands} ${attributes.sort()} ${op.results.map((result) => result.type.key)}`;
 }

@@ -8,6 +8,9 @@
  * so no fault is invented. An address is carried in a register only if every iteration stores to it.
  */
 import { mayAlias, mayClobber, memoryAccess, mustAlias } from "../../analysis/alias.js";
+import { topLevelOp } from "../../analysis/body-order.js";
+import { typesAreApart } from "../../dialects/llvm/alias-tags.js";
+import { shareAccess, shareResult } from "../../dialects/llvm/promises.js";
 import { SIMD } from "../../dialects/loop-attributes.js";
 import { ownEffects } from "../../ir/effects.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
@@ -70,7 +73,14 @@ function soleAccesses(store: Operation, loop: Operation, accesses: readonly Oper
   const isPeer = (op: Operation): boolean =>
     op.parent === loop.body && mustAlias(op, store) && memoryAccess(op)?.type === store.operands[0].type;
   const peers = accesses.filter(isPeer);
-  const isDisturbed = accesses.some((op) => !peers.includes(op) && mayAlias(op, store));
+  const lastStore = peers.findLast((op) => op.results.length === 0) ?? store;
+  // An access of another type cannot see the cell's value. Only a store after the last could outlast the one that sinks.
+  const disturbs = (op: Operation, peer: Operation): boolean => {
+    const writes = memoryAccess(op)?.writes;
+    const isOutlasted = writes === false || (writes && topLevelOp(op, loop).isBefore(lastStore));
+    return mayAlias(op, peer) && !(isOutlasted && typesAreApart(op, peer));
+  };
+  const isDisturbed = accesses.some((op) => !peers.includes(op) && peers.some((peer) => disturbs(op, peer)));
   const [first] = peers;
   return !isDisturbed && first.results.length > 0 && hasInvariant(first.operands, loop) ? peers : undefined;
 }
@@ -82,8 +92,13 @@ function carryInRegister(loop: Operation, [load, ...others]: readonly Operation[
   load.moveBefore(loop);
   loop.setOperands([...loop.operands, load.result]);
   for (const op of others) {
-    if (op.results.length > 0) op.result.replaceUses(value);
-    else value = op.operands[0];
+    if (op.results.length > 0) {
+      shareResult(load, op);
+      op.result.replaceUses(value);
+    } else {
+      shareAccess(store, op);
+      value = op.operands[0];
+    }
     if (op !== store) op.erase();
   }
   const { terminator } = loop.body;

@@ -1,5 +1,6 @@
 /** An access that every arm of a branch makes moves out of the branch, where it needs no mask. */
 import { memoryAccess } from "../../analysis/alias.js";
+import { shareAccess } from "../../dialects/llvm/promises.js";
 import { sameAttribute } from "../../ir/attributes.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 import { CHANGED, type Rule, type RuleTable } from "./rules.js";
@@ -45,12 +46,6 @@ function addressOps(
   return others.every(isTwin) ? ops : undefined;
 }
 
-function keepSharedAttributes(kept: Operation, others: readonly Operation[]): void {
-  for (const [name, value] of kept.attributes) {
-    if (!others.every((other) => sameAttribute(value, other.attributes.get(name)))) kept.attributes.delete(name);
-  }
-}
-
 /** Empty for an `scf.if` without an else. */
 function allArms(branch: Operation): Block[] {
   const arms = branch.regions.flatMap((region) => region.blocks);
@@ -79,8 +74,10 @@ const hoistSharedLoad: Rule = (branch) => {
     const twins = otherArms.map((loads) => loads.find((other) => addressOps(load, [other], branch)));
     if (!twins.every((twin) => twin !== undefined)) continue;
     for (const op of [...(addressOps(load, twins, branch) ?? []), load]) op.moveBefore(branch);
-    keepSharedAttributes(load, twins);
-    for (const twin of twins) twin.replaceWith(load.results);
+    for (const twin of twins) {
+      shareAccess(load, twin);
+      twin.replaceWith(load.results);
+    }
     return CHANGED;
   }
   return undefined;
@@ -95,7 +92,7 @@ const sinkSharedStore: Rule = (branch) => {
   if (!needed) return undefined;
   for (const op of needed) op.moveBefore(branch);
   for (const { block, operands } of stores) block.terminator.setOperands([...block.terminator.operands, operands[0]]);
-  keepSharedAttributes(kept, others);
+  for (const other of others) shareAccess(kept, other);
   kept.setOperand(0, branch.addResult(kept.operands[0].type));
   kept.moveAfter(branch);
   for (const other of others) other.erase();
