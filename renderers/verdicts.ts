@@ -11,10 +11,26 @@ export const pairStyles: Record<Pair["status"], { sign: string; words: string; c
   safe: { sign: "✓", words: "proved safe", color: "blue", dashes: "2 3" },
 };
 
-export function describePlace({ function: name, at }: LoopReport): string {
-  return at.line > 0 ? `@${name}, line ${at.line}` : `@${name}`;
+export function describePlace({ function: name, at, file }: LoopReport): string {
+  if (at.line === 0) return `@${name}`;
+  return file === undefined ? `@${name}, line ${at.line}` : `@${name}, ${file}:${at.line}`;
 }
 
-export function describeAccess({ text, at }: { text: string; at: Position }): string {
-  return at.line > 0 ? `${text} (line ${at.line})` : text;
+/** A line in the loop's own file or cell needs no name. Empty where the line is not known. */
+export function describeLine({ source, line }: Position, loop: LoopReport): string {
+  if (line === 0) return "";
+  return source === loop.at.source ? `line ${line}` : `${source}:${line}`;
+}
+
+export function describeAccess({ text, at }: { text: string; at: Position }, loop: LoopReport): string {
+  return at.line > 0 ? `${text} (${describeLine(at, loop)})` : text;
+}
+
+/** What stands under the pairs, or in their place. */
+export function pairNotes({ pairs, unexamined = [] }: LoopReport): string[] {
+  return pairs.length === 0 && unexamined.length === 0 ? ["No two accesses include a store."] : unexamined;
+}
+
+export function consequencesHeading(count: number): string {
+  return count === 1 ? "1 consequence" : `${count} consequences`;
 }

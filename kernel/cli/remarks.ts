@@ -1,10 +1,11 @@
 /** `lanebook remarks` */
-import { optimizeInPlace, reportLoop } from "../../src/library/optimize.js";
+import { explainLoops } from "../../src/library/explain.js";
+import { reportLoop } from "../../src/library/optimize.js";
 import { type CompilerFlags, readInput, readModule, writeText } from "./input.js";
 
 export async function remarks(file: string, flags: CompilerFlags & { json?: boolean }): Promise<void> {
   const module = await readModule(await readInput(file, flags));
-  const { loops, all } = optimizeInPlace(module, flags).remarks;
+  const { loops, all } = explainLoops(module, flags);
   if (flags.json) return writeText(JSON.stringify(loops.map(reportLoop), null, 2), flags);
   const { loopsPayloadOf, loopsText } = await import("../views/loops.js");
   return writeText(loopsText(loopsPayloadOf("why", loops, all)), flags);

@@ -1,9 +1,10 @@
+import { examineLoops } from "../../src/library/explain.js";
 import { loopsView } from "../views/index.js";
 import type { Invocation } from "./invocation.js";
 import { readOnlySubject } from "./subject.js";
 
 export default async function deps(invocation: Invocation): Promise<void> {
   const subject = await readOnlySubject(invocation);
-  const { remarks } = subject.optimize(invocation.options.tuning());
+  const remarks = examineLoops(subject.module, invocation.options.tuning());
   invocation.workspace.show(loopsView("deps", remarks.loops, remarks.all));
 }

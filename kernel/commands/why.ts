@@ -1,9 +1,10 @@
+import { explainLoops } from "../../src/library/explain.js";
 import { loopsView } from "../views/index.js";
 import type { Invocation } from "./invocation.js";
 import { readOnlySubject } from "./subject.js";
 
 export default async function why(invocation: Invocation): Promise<void> {
   const subject = await readOnlySubject(invocation);
-  const { remarks } = subject.optimize(invocation.options.tuning());
+  const remarks = explainLoops(subject.module, invocation.options.tuning());
   invocation.workspace.show(loopsView("why", remarks.loops, remarks.all));
 }

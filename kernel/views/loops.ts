@@ -1,25 +1,52 @@
 /** Verdicts as a payload and as text. It loads nothing that draws, so the command line starts fast. */
 
 import { counted, formatNumber } from "../../renderers/format.js";
-import type { LoopReport, LoopsPayload } from "../../renderers/payloads/text.js";
-import { describeAccess, describePlace, pairStyles } from "../../renderers/verdicts.js";
+import type { LoopReport, LoopsPayload, Position } from "../../renderers/payloads/text.js";
+import { describeAccess, describeLine, describePlace, pairNotes, pairStyles } from "../../renderers/verdicts.js";
+import { listed } from "../../src/analysis/naming.js";
 import type { Location } from "../../src/ir/location.js";
-import type { LoopVerdict, Remark } from "../../src/passes/remarks.js";
-import { languageOf, lineOf, positionOf } from "./source.js";
+import { describeRemedy, type LoopVerdict, type Remark } from "../../src/passes/remarks.js";
+import { fileOf, languageOf, lineOf, positionOf } from "./source.js";
 
 type View = LoopsPayload["view"];
 
 /** Lines between two marked ones are shown when there are no more than this. */
 const MOST_BRIDGED_LINES = 4;
 
-export function summarize({ vectorized, vf, uf, runtimeChecks, reordersFloats, blockers }: LoopVerdict): string {
+/** Text has nothing to unfold, so it shows this many consequences of a cause. */
+const MOST_CONSEQUENCES_IN_TEXT = 3;
+
+const isBlockedBy = ({ blockers }: LoopVerdict, code: string): boolean => blockers[0]?.code === code;
+
+/** Where other copies of a vectorized loop stay scalar. */
+function reservation({ copies, host }: LoopVerdict): string {
+  const scalarIn = copies.filter(({ vectorized }) => !vectorized).map((copy) => copy.function);
+  if (scalarIn.includes(host)) return " in part";
+  return scalarIn.length > 0
+    ? ` in @${host} but not in ${listed(
+        scalarIn.map((name) => `@${name}`),
+        "or",
+      )}`
+    : "";
+}
+
+function headline(verdict: LoopVerdict): string {
+  if (isBlockedBy(verdict, "already-vector")) return "already vector code";
+  if (isBlockedBy(verdict, "hidden-loop")) return "not examined";
+  return verdict.vectorized ? `vectorized${reservation(verdict)}` : "not vectorized";
+}
+
+export function summarize(verdict: LoopVerdict): string {
+  const { vectorized, vf, uf, runtimeChecks, reordersFloats, blockers, conditions } = verdict;
   if (!vectorized) {
+    if (blockers.length === 0 || isBlockedBy(verdict, "already-vector")) return headline(verdict);
     const more = blockers.length > 1 ? ` (and ${blockers.length - 1} more)` : "";
-    return blockers.length > 0 ? `not vectorized: ${blockers[0].message}${more}` : "not vectorized";
+    return `${headline(verdict)}: ${blockers[0].message}${more}`;
   }
-  const parts = [`vectorized, VF ${vf} × UF ${uf}`];
+  const parts = [headline(verdict), `VF ${vf} × UF ${uf}`];
   if (runtimeChecks > 0) parts.push(counted(runtimeChecks, "runtime check"));
   if (reordersFloats) parts.push("reorders a float reduction");
+  if (conditions.length > 0) parts.push(`only when ${conditions.join(", and ")}`);
   return parts.join(", ");
 }
 
@@ -58,12 +85,15 @@ function notesOf(
   if (view === "why" && vectorized && plan && chosen) {
     const [vector, scalar] = [chosen.cost, plan.scalarCost].map(formatNumber);
     notes.push(`estimated cycles for each element: ${vector} (${chosen.bound}), against ${scalar} for the scalar loop`);
+    const percent = Math.round(100 * plan.likelihood);
+    if (percent < 100)
+      notes.push(`the choice of this plan assumes that its conditions hold in ${percent}% of the runs`);
   }
   return [...new Set(notes)];
 }
 
 function reportOf(verdict: LoopVerdict, view: View, remarks: readonly Remark[]): LoopReport {
-  const blockers = view === "why" ? verdict.blockers : [];
+  const blockers = view === "why" && !isBlockedBy(verdict, "already-vector") ? verdict.blockers : [];
   const pairs = view === "deps" ? verdict.pairs : [];
   const marked = [
     ...blockers.flatMap(({ location, other }) => (other ? [location, other] : [location])),
@@ -72,18 +102,26 @@ function reportOf(verdict: LoopVerdict, view: View, remarks: readonly Remark[]):
   return {
     function: verdict.function,
     at: positionOf(verdict.location),
+    file: fileOf(verdict.location.source),
     vectorized: verdict.vectorized,
-    summary: blockers.length > 0 && !verdict.vectorized ? "not vectorized" : summarize(verdict),
+    isVectorInput: isBlockedBy(verdict, "already-vector") || undefined,
+    summary: blockers.length > 0 && !verdict.vectorized ? headline(verdict) : summarize(verdict),
     excerpt: marked.length > 0 ? excerptOf([verdict.location, ...marked]) : [],
     language: languageOf(verdict.location.source),
     notes: notesOf(verdict, view, remarks),
-    blockers: blockers.map(({ code, message, location, other, remedy }) => ({
+    blockers: blockers.map(({ code, message, location, other, consequences = [] }, position) => ({
       code,
       message,
       at: positionOf(location),
       other: other && positionOf(other),
-      remedy,
+      remedy: position === 0 ? describeRemedy(verdict) : undefined,
+      consequences: consequences.map((each) => ({
+        code: each.code,
+        message: each.message,
+        at: positionOf(each.location),
+      })),
     })),
+    unexamined: view === "deps" ? [...verdict.unexamined] : undefined,
     pairs: pairs.map(({ first, second, status, distance, reason }) => ({
       first: { text: first.text, at: positionOf(first.location) },
       second: { text: second.text, at: positionOf(second.location) },
@@ -94,16 +132,27 @@ function reportOf(verdict: LoopVerdict, view: View, remarks: readonly Remark[]):
   };
 }
 
-function reportText(loop: LoopReport): string[] {
-  const blockers = loop.blockers.flatMap(({ code, message, at, remedy }) => [
-    `  ${at.line > 0 ? `line ${at.line}: ` : ""}${message} (${code})`,
+function blockerText(blocker: LoopReport["blockers"][number], loop: LoopReport): string[] {
+  const { code, remedy, consequences = [] } = blocker;
+  const placed = ({ message, at }: { message: string; at: Position }): string =>
+    at.line > 0 ? `${describeLine(at, loop)}: ${message}` : message;
+  const shown = consequences.slice(0, MOST_CONSEQUENCES_IN_TEXT);
+  return [
+    `  ${placed(blocker)} (${code})`,
+    ...shown.map((consequence) => `    consequence: ${placed(consequence)}`),
+    ...(consequences.length > shown.length ? [`    and ${consequences.length - shown.length} more`] : []),
     ...(remedy ? [`    remedy: ${remedy}`] : []),
-  ]);
+  ];
+}
+
+function reportText(loop: LoopReport, view: View): string[] {
+  const blockers = loop.blockers.flatMap((blocker) => blockerText(blocker, loop));
   const pairs = loop.pairs.map(({ first, second, status, distance, reason }) => {
     const verdict = pairStyles[status].words + (distance === undefined ? "" : `, distance ${distance}`);
-    return `  ${describeAccess(first)} -> ${describeAccess(second)}: ${verdict}: ${reason}`;
+    return `  ${describeAccess(first, loop)} -> ${describeAccess(second, loop)}: ${verdict}: ${reason}`;
   });
-  return [`${describePlace(loop)}: ${loop.summary}`, ...blockers, ...pairs, ...loop.notes.map((note) => `  ${note}`)];
+  const notes = [...(view === "deps" ? pairNotes(loop) : []), ...loop.notes];
+  return [`${describePlace(loop)}: ${loop.summary}`, ...blockers, ...pairs, ...notes.map((note) => `  ${note}`)];
 }
 
 export function loopsPayloadOf(
@@ -114,6 +163,6 @@ export function loopsPayloadOf(
   return { version: 1, view, loops: verdicts.map((verdict) => reportOf(verdict, view, remarks)) };
 }
 
-export function loopsText({ loops }: LoopsPayload): string {
-  return loops.flatMap(reportText).join("\n") || "No loops.";
+export function loopsText({ loops, view }: LoopsPayload): string {
+  return loops.flatMap((loop) => reportText(loop, view)).join("\n") || "No loops.";
 }

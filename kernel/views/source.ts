@@ -9,6 +9,11 @@ export function positionOf({ source, line, column }: Location): Position {
   return { source: source.name, line, column };
 }
 
+/** Undefined for a cell, whose name is only its place in the order of execution. */
+export function fileOf({ name }: Source): string | undefined {
+  return /^In\[\d*\]$/.test(name) ? undefined : name;
+}
+
 /** A tab becomes one space, so columns keep their meaning. */
 export function lineOf(source: Source, line: number): string | undefined {
   const text = sourceLine({ source, line });

@@ -1,7 +1,15 @@
 /** Verdicts: one line for each loop, or with its blockers or its pairs of accesses drawn on the source. */
 import { MONO_FONT } from "../metrics.js";
-import type { LoopReport, LoopsPayload } from "../payloads/text.js";
-import { describeAccess, describePlace, pairStyles } from "../verdicts.js";
+import type { LoopReport, LoopsPayload, Position } from "../payloads/text.js";
+import type { Role } from "../theme.js";
+import {
+  consequencesHeading,
+  describeAccess,
+  describeLine,
+  describePlace,
+  pairNotes,
+  pairStyles,
+} from "../verdicts.js";
 import { add, addNotes, type Canvas, createPanel, type Html } from "./canvas.js";
 import { drawExcerpt, type Mark } from "./excerpt.js";
 import { createTable } from "./table.js";
@@ -9,9 +17,14 @@ import { createTable } from "./table.js";
 /** More arcs than this hide each other. The table still lists every pair. */
 const MOST_ARCS = 12;
 
+function signOf({ vectorized, isVectorInput }: LoopReport): [sign: string, role: Role] {
+  if (isVectorInput) return ["=", "teal"];
+  return vectorized ? ["✓", "blue"] : ["✗", "orange"];
+}
+
 function addVerdict(parent: Html, loop: LoopReport, { color }: Canvas): void {
   const line = add(parent, "div");
-  const [sign, role] = loop.vectorized ? (["✓", "blue"] as const) : (["✗", "orange"] as const);
+  const [sign, role] = signOf(loop);
   add(line, "b", `color:${color(role)}`).text(`${sign} `);
   add(line, "span", `font-family:${MONO_FONT};font-size:12px;color:${color("muted")}`).text(`${describePlace(loop)}: `);
   add(line, "span").text(loop.summary);
@@ -23,27 +36,39 @@ function addExcerpt(parent: Html, loop: LoopReport, marks: readonly Mark[], canv
   add(parent, "div", "overflow-x:auto;margin:6px 0").append(() => picture.node());
 }
 
+function addConsequences(
+  parent: Html,
+  consequences: readonly { message: string; at: Position }[],
+  loop: LoopReport,
+  { color }: Canvas,
+): void {
+  const fold = add(parent, "details", `color:${color("muted")};padding-left:18px`);
+  add(fold, "summary", "cursor:pointer").text(consequencesHeading(consequences.length));
+  for (const { message, at } of consequences) {
+    add(fold, "div", "padding-left:18px").text(at.line > 0 ? `${message} (${describeLine(at, loop)})` : message);
+  }
+}
+
 function addBlockers(parent: Html, loop: LoopReport, canvas: Canvas): void {
   const marks = loop.blockers.map(
     ({ at, other }, index): Mark => ({ number: index + 1, from: at, to: other, color: "orange" }),
   );
   if (marks.length > 0) addExcerpt(parent, loop, marks.slice(0, MOST_ARCS), canvas);
-  loop.blockers.forEach(({ code, message, at, remedy }, index) => {
+  loop.blockers.forEach(({ code, message, at, remedy, consequences = [] }, index) => {
     const item = add(parent, "div", "padding:2px 6px")
       .attr("data-item", index + 1)
       .attr("data-row", "");
     add(item, "b", `color:${canvas.color("orange")}`).text(`${index + 1}. `);
     add(item, "span").text(`${message} `);
-    add(item, "span", `color:${canvas.color("muted")}`).text(at.line > 0 ? `(${code}, line ${at.line})` : `(${code})`);
+    add(item, "span", `color:${canvas.color("muted")}`).text(
+      at.line > 0 ? `(${code}, ${describeLine(at, loop)})` : `(${code})`,
+    );
+    if (consequences.length > 0) addConsequences(item, consequences, loop, canvas);
     if (remedy) add(item, "div", `color:${canvas.color("blue")};padding-left:18px`).text(`→ ${remedy}`);
   });
 }
 
 function addPairs(parent: Html, loop: LoopReport, canvas: Canvas): void {
-  if (loop.pairs.length === 0) {
-    addNotes(parent, ["No pair of accesses includes a store."], canvas);
-    return;
-  }
   const urgency = Object.keys(pairStyles);
   const pairs = loop.pairs.toSorted((a, b) => urgency.indexOf(a.status) - urgency.indexOf(b.status));
   const marks = pairs.map(({ first, second, status }, index): Mark => {
@@ -58,7 +83,7 @@ function addPairs(parent: Html, loop: LoopReport, canvas: Canvas): void {
     const emphasis = `color:${canvas.color(color)};font-weight:600;white-space:nowrap`;
     table.addCell(row, emphasis).text(index + 1);
     table.addCell(row, emphasis).text(`${sign} ${words}`);
-    for (const text of [describeAccess(first), describeAccess(second), distance ?? "", reason]) {
+    for (const text of [describeAccess(first, loop), describeAccess(second, loop), distance ?? "", reason]) {
       table.addCell(row).text(text);
     }
   });
@@ -71,7 +96,8 @@ export function drawLoops({ view, loops }: LoopsPayload, canvas: Canvas): Html {
     const section = add(panel, "div", view === "verdicts" ? undefined : "margin-bottom:12px").attr("data-scope", "");
     addVerdict(section, loop, canvas);
     if (view === "why") addBlockers(section, loop, canvas);
-    if (view === "deps") addPairs(section, loop, canvas);
+    if (view === "deps" && loop.pairs.length > 0) addPairs(section, loop, canvas);
+    if (view === "deps") addNotes(section, pairNotes(loop), canvas);
     if (view !== "deps" && loop.notes.length > 0)
       addNotes(add(section, "div", "padding-left:18px"), loop.notes, canvas);
   }

@@ -30,7 +30,11 @@ const access = z.object({ text: z.string(), at: position });
 const loopVerdict = z.object({
   function: z.string(),
   at: position,
+  /** The file that the loop is in. Absent for a cell. */
+  file: z.string().optional(),
   vectorized: z.boolean(),
+  /** The loop was vector code when it was read. */
+  isVectorInput: z.boolean().optional(),
   /** The verdict in one line. */
   summary: z.string(),
   /** The source lines that the positions below point into. */
@@ -44,6 +48,8 @@ const loopVerdict = z.object({
       at: position,
       other: position.optional(),
       remedy: z.string().optional(),
+      /** What follows from it. */
+      consequences: z.array(z.object({ code: z.string(), message: z.string(), at: position })).optional(),
     }),
   ),
   pairs: z.array(
@@ -55,6 +61,8 @@ const loopVerdict = z.object({
       reason: z.string(),
     }),
   ),
+  /** What `pairs` leaves out. */
+  unexamined: z.array(z.string()).optional(),
 });
 
 /** Verdicts: under a cell that defines functions, `%why` and `%deps`. */

@@ -5,7 +5,6 @@ import type { Type } from "../ir/types.js";
 import { logicalLayoutOf } from "../targets/logical-layout.js";
 import { memoryAccess } from "./alias.js";
 import { constantTripCount } from "./inductions.js";
-import { globalName, underlyingObject } from "./objects.js";
 import { type Atom, Polynomial } from "./polynomial.js";
 import type { NoWrap, ScalarEvolution } from "./scalar-evolution.js";
 
@@ -70,18 +69,27 @@ function isRefuted(assumption: NoWrap, loop: Operation): boolean {
   return last !== undefined && (last < lowest || last > highest);
 }
 
-/** Describes a plain load or store through a pointer. `units` are atoms that the caller has checked to be 1. */
+/** What the caller will check at run time. */
+export interface Premises {
+  /** Atoms that are 1. */
+  readonly units?: readonly Atom[];
+  /** Whether it will check this assumption. The default is all that are not plainly false. */
+  readonly accepts?: (assumption: NoWrap) => boolean;
+}
+
+/** Describes a plain load or store through a pointer. */
 export function loopAccess(
   op: Operation,
   loop: Operation,
   evolution: ScalarEvolution,
-  units: readonly Atom[] = [],
+  { units = [], accepts = () => true }: Premises = {},
 ): LoopAccess | undefined {
   const access = memoryAccess(op);
   if (access?.size === undefined) return undefined;
   const { base, value, assumptions } = evolution.address(access.address);
   const offset = units.reduce((polynomial, atom) => polynomial.given(atom, 1n), value);
-  const isUnknown = loop.defines(base) || assumptions.some((assumption) => isRefuted(assumption, loop));
+  const isUnknown =
+    loop.defines(base) || assumptions.some((assumption) => isRefuted(assumption, loop) || !accepts(assumption));
   const linear = isUnknown ? undefined : linearOffset(offset, evolution, loop);
   const { writes, type, size, address: pointer } = access;
   const known = { op, writes, type, size, pointer };
@@ -133,12 +141,4 @@ export function subscriptBounds({ pointer, size, op }: LoopAccess): { base: Valu
     Object.assign(bounds, { base, low: bounds.low + low, high: bounds.high + low + high });
   }
   return bounds;
-}
-
-/** Such as `store to %d`. */
-export function describeAccess({ writes, pointer }: LoopAccess): string {
-  const object = underlyingObject(pointer);
-  const global = globalName(object);
-  const name = global === undefined ? object.name && `%${object.name}` : `@${global}`;
-  return `${writes ? "store to" : "load from"} ${name ?? "memory"}`;
 }

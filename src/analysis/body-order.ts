@@ -1,8 +1,9 @@
 /** The order that a loop's effects must keep, as far as it is known without a runtime check. */
 import { effectsOf, ownEffects } from "../ir/effects.js";
 import type { Operation } from "../ir/operation.js";
-import { describeAccess, loopAccess } from "./accesses.js";
+import { loopAccess } from "./accesses.js";
 import { type Dependence, findDependences } from "./dependences.js";
+import { describeAccess, describeOp } from "./naming.js";
 import { ScalarEvolution } from "./scalar-evolution.js";
 
 /** As in a `Dependence`, between two ops that stand directly in the body. */
@@ -48,7 +49,7 @@ export function orderingsFrom(
         second,
         forward: 0,
         backward: 1,
-        why: `${opaque.name} has effects that must keep their order`,
+        why: `${describeOp(opaque)} has effects that must keep their order`,
       });
     }
   }

@@ -10,7 +10,10 @@ import { effectsOf } from "../ir/effects.js";
 import type { Operation, Value } from "../ir/operation.js";
 import { i64, laneWidth } from "../ir/types.js";
 import { foldConstants } from "./constant-folding.js";
+import { isReachedInBounds } from "./dereferenceable.js";
+import { sourceName } from "./naming.js";
 import { definedBy, integerLimits, inversePredicates, isPowerOfTwo, swappedPredicates } from "./patterns.js";
+import { ScalarEvolution } from "./scalar-evolution.js";
 import type { ExitTest, WhileIteration } from "./while-iteration.js";
 import { type Reading, type Recurrence, WhileRecurrences } from "./while-recurrences.js";
 
@@ -27,6 +30,8 @@ export interface WhileCount {
   readonly count: Value;
   /** An `i1` without which the count means nothing. */
   readonly assumption: Value | undefined;
+  /** What the assumption says, as clauses for a verdict. */
+  readonly conditions: readonly string[];
   readonly comparisons: readonly Comparison[];
   /** The tests that depend on data. */
   readonly uncounted: readonly ExitTest[];
@@ -39,12 +44,15 @@ interface RangeCheck {
   readonly rises: boolean;
 }
 
+const NO_WRAP = "the counter does not wrap";
+
 const absolute = (value: bigint): bigint => (value < 0n ? -value : value);
 
 class Counter {
   private readonly builder: CoreBuilder;
   private readonly recurrences: WhileRecurrences;
-  private readonly assumptions: Value[] = [];
+  /** Each with the words for it. */
+  private readonly assumptions = new Map<Value, string>();
   private readonly rangeChecks: RangeCheck[] = [];
   /** Whether the only test must fail some day: nothing else can end the loop, so missing the limit means wrapping. */
   private readonly hasOneWayOut: boolean;
@@ -68,19 +76,21 @@ class Counter {
         counts.push(iteration.tests.length > 1 ? builder.apply("llvm.freeze", [count]) : count);
         comparisons.push(comparison);
       } else if (iteration.isInvariant(test.value)) {
-        this.assumptions.push(test.truth ? test.value : builder.not(test.value));
+        const words = `${sourceName(test.value) ?? "a test that no iteration changes"} lets the loop go on`;
+        this.assumptions.set(test.truth ? test.value : builder.not(test.value), words);
       } else {
         uncounted.push(test);
       }
     }
     if (counts.length === 0) return undefined;
     const count = counts.reduce((a, b) => builder.apply("arith.minui", [a, b]));
-    for (const check of this.rangeChecks) this.assumptions.push(builder.cmpi("ule", count, this.stepsLeft(check)));
-    const frozen = [...this.assumptions, ...this.recurrences.premises].map((assumption) =>
-      builder.apply("llvm.freeze", [assumption]),
-    );
+    for (const check of this.rangeChecks)
+      this.assumptions.set(builder.cmpi("ule", count, this.stepsLeft(check)), NO_WRAP);
+    for (const premise of this.recurrences.premises)
+      this.assumptions.set(premise, "the tested value starts one step behind the counter");
+    const frozen = [...this.assumptions.keys()].map((assumption) => builder.apply("llvm.freeze", [assumption]));
     const assumption = frozen.length > 0 ? frozen.reduce((a, b) => builder.and(a, b)) : undefined;
-    return { count, assumption, comparisons, uncounted };
+    return { count, assumption, conditions: [...new Set(this.assumptions.values())], comparisons, uncounted };
   }
 
   private comparisonOf({ value, truth }: ExitTest): Comparison | undefined {
@@ -99,7 +109,10 @@ class Counter {
 
   private widen(value: Value): Value {
     if (laneWidth(value.type) > 64)
-      this.assumptions.push(this.builder.cmpi("ult", value, this.builder.constant(2n ** 62n, value.type)));
+      this.assumptions.set(
+        this.builder.cmpi("ult", value, this.builder.constant(2n ** 62n, value.type)),
+        "the count is below 2^62",
+      );
     return this.builder.resize(value, i64, "unsigned");
   }
 
@@ -114,7 +127,7 @@ class Counter {
     const frozen = builder.apply("llvm.freeze", [this.recurrences.asNumber(step, start.type)]);
     const zero = builder.constant(0, frozen.type);
     const size = rises ? frozen : builder.sub(zero, frozen);
-    this.assumptions.push(builder.cmpi("sgt", size, zero));
+    this.assumptions.set(builder.cmpi("sgt", size, zero), "the step leads towards the bound");
     return builder.apply("arith.maxui", [this.widen(size), this.constant(1n)]);
   }
 
@@ -141,6 +154,18 @@ class Counter {
     return cycles && this.hasOneWayOut && findHint(this.iteration.loop, "mustprogress") !== undefined;
   }
 
+  /** Pointers at constant offsets from one base compare as those offsets do, which makes the count a constant. */
+  private offsetsInOneObject({ predicate, moving, limit }: Comparison): Value[] | undefined {
+    if (moving.start.type.kind !== "pointer" || predicate.startsWith("s")) return undefined;
+    const evolution = new ScalarEvolution();
+    const [first, second] = [moving, limit].map(({ start }) => evolution.address(start));
+    const gap = first.base === second.base ? second.value.minus(first.value).constant : undefined;
+    const isInBounds = [moving, limit].every(({ start }) => isReachedInBounds(start, first.base));
+    if (gap === undefined || !(predicate === "ne" || isInBounds)) return undefined;
+    const type = this.recurrences.numberType(moving.start.type);
+    return (gap < 0n ? [-gap, 0n] : [0n, gap]).map((offset) => this.builder.constant(offset, type));
+  }
+
   private countOf(comparison: Comparison): Value | undefined {
     const { predicate, moving, limit } = comparison;
     const areConstant = typeof moving.step === "bigint" && typeof limit.step === "bigint";
@@ -158,7 +183,7 @@ class Counter {
 
     for (const { narrow, reading } of [...moving.extended, ...limit.extended])
       this.requireInRange(narrow, reading, rises);
-    const [from, to] = [moving, limit].map((side) => this.startOf(side));
+    const [from, to] = this.offsetsInOneObject(comparison) ?? [moving, limit].map((side) => this.startOf(side));
     if (predicate === "eq") return this.widen(this.builder.cmpi("eq", from, to));
     const stride = this.strideOf({ ...moving, step: approach ?? moving.step }, rises);
     const [low, high] = rises ? [from, to] : [to, from];
@@ -180,7 +205,8 @@ class Counter {
     const cannotWrap =
       this.hasOneWayOut && moving.extended.length === 0 && (moving.exact.signed || moving.exact.unsigned);
     if (!isUnit && !(limit.step === 0n && (cannotWrap || this.cannotMiss(moving)))) {
-      this.assumptions.push(builder.cmpi("eq", builder.apply("arith.remui", [distance, stride]), this.constant(0n)));
+      const divides = builder.cmpi("eq", builder.apply("arith.remui", [distance, stride]), this.constant(0n));
+      this.assumptions.set(divides, "the counter meets its bound exactly");
     }
     return builder.apply("arith.divui", [distance, stride]);
   }
@@ -218,5 +244,5 @@ export function countIterations(iteration: WhileIteration): WhileCount | undefin
   if (!counted?.assumption) return counted;
   const holds = constantTruth(counted.assumption, previous ? previous.next : loop.block.first, loop);
   if (holds === undefined) return counted;
-  return holds ? { ...counted, assumption: undefined } : undefined;
+  return holds ? { ...counted, assumption: undefined, conditions: [] } : undefined;
 }

@@ -6,6 +6,7 @@ import { formatDiagnostic } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import { backendNames, DEFAULT_BACKEND, type Format, formats, OptionError } from "./choices.js";
 import { emitText, load } from "./emit.js";
+import { tryRemedies } from "./explain.js";
 import { type Argument, type Result, toHostValue, toResult } from "./host-values.js";
 import { detectLanguage, type Language, languages } from "./languages.js";
 import { type LoopReport, type OptimizeOptions, optimizeInPlace, reportLoop } from "./optimize.js";
@@ -24,11 +25,14 @@ export interface CompileOptions {
   readonly backend?: BackendName;
   /** Takes what the program prints. The default is standard output. */
   readonly write?: (text: string) => void;
+  /** Takes what it writes to `stderr`. The default is standard error, but `write`, if given, on the interpreter and wasm. */
+  readonly writeError?: (text: string) => void;
 }
 
 export interface Executable {
   /** Throws a `DiagnosticError` for wrong arguments or a trap. */
   call(name: string, args?: readonly Argument[]): Result[];
+  /** Runs the destructors and `atexit` handlers, unless the last call failed. Constructors run before the first call. */
   dispose(): void;
 }
 
@@ -49,6 +53,7 @@ export async function parse(text: string, options: ParseOptions = {}): Promise<O
 export function optimize(input: Operation, options: OptimizeOptions = {}): { module: Operation; loops: LoopReport[] } {
   const module = cloneOp(input);
   const { remarks } = optimizeInPlace(module, options);
+  tryRemedies(input, remarks.loops, options);
   return { module, loops: remarks.loops.map(reportLoop) };
 }
 
@@ -59,7 +64,9 @@ export async function print(module: Operation, format: Format = "mlir"): Promise
 /** Compiles the module as it stands: call `optimize` first for vector code. */
 export async function compile(module: Operation, options: CompileOptions = {}): Promise<Executable> {
   const { backend = DEFAULT_BACKEND, write = (text) => process.stdout.write(text) } = options;
-  const program = await load(cloneOp(module), oneOf(backendNames, backend), { write });
+  const toStandardError = (text: string): void => void process.stderr.write(text);
+  const { writeError = (backend !== "native" && options.write) || toStandardError } = options;
+  const program = await load(cloneOp(module), oneOf(backendNames, backend), { write, writeError });
   return {
     call(name, args = []) {
       const { inputs } = sourceSignature(findFunction(module, name));

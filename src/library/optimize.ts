@@ -1,10 +1,11 @@
 /** Chooses passes and options, and reports what became of each loop. */
 import "../dialects/index.js";
+import type { Blocker } from "../analysis/blocker.js";
 import type { Operation } from "../ir/operation.js";
 import { type PipelineResult, runPasses } from "../passes/driver.js";
 import type { Pass, PassOptions } from "../passes/pass.js";
 import { allPasses, defaultPipeline, findPass } from "../passes/pipeline.js";
-import type { HintFate, LoopVerdict } from "../passes/remarks.js";
+import { describeRemedy, type HintFate, type LoopVerdict } from "../passes/remarks.js";
 import { hostTarget, targets } from "../targets/target.js";
 import { factorFault, OptionError, type Tuning } from "./choices.js";
 
@@ -13,17 +14,28 @@ export interface OptimizeOptions extends Tuning {
   readonly passes?: readonly (string | Pass)[];
 }
 
+interface BlockerReport {
+  readonly code: string;
+  readonly file: string;
+  readonly line: number;
+  readonly message: string;
+}
+
 /** The verdict on one loop of the source, as `lanebook remarks --json` prints it. */
 export interface LoopReport {
   readonly function: string;
+  readonly file: string;
   readonly line: number;
   readonly vectorized: boolean;
   readonly vf: number;
   readonly uf: number;
   /** Alias pairs only. */
   readonly runtimeChecks: number;
+  /** All that must hold at run time for the vector loop to run. */
+  readonly conditions: readonly string[];
   readonly reordersFloats: boolean;
-  readonly blockers: readonly { code: string; line: number; message: string; remedy?: string }[];
+  /** The causes. The first has the remedy, which is for all of them. */
+  readonly blockers: readonly (BlockerReport & { remedy?: string; consequences: readonly BlockerReport[] })[];
   readonly hints: readonly HintFate[];
 }
 
@@ -67,11 +79,17 @@ export function optimizeInPlace(module: Operation, options: OptimizeOptions, sna
   return runPasses(module, passes, { ...passOptions(options), snapshots, verifyEach });
 }
 
+function reportBlocker({ code, location, message }: Blocker): BlockerReport {
+  return { code, file: location.source.name, line: location.line, message };
+}
+
 export function reportLoop(verdict: LoopVerdict): LoopReport {
-  const { vectorized, vf, uf, runtimeChecks, reordersFloats, hints } = verdict;
-  const blockers = verdict.blockers.map(({ code, location, message, remedy }) => {
-    return { code, line: location.line, message, remedy };
-  });
-  const place = { function: verdict.function, line: verdict.location.line };
-  return { ...place, vectorized, vf, uf, runtimeChecks, reordersFloats, blockers, hints };
+  const { vectorized, vf, uf, runtimeChecks, conditions, reordersFloats, hints, location } = verdict;
+  const blockers = verdict.blockers.map((blocker, position) => ({
+    ...reportBlocker(blocker),
+    remedy: position === 0 ? describeRemedy(verdict) : undefined,
+    consequences: (blocker.consequences ?? []).map(reportBlocker),
+  }));
+  const place = { function: verdict.function, file: location.source.name, line: location.line };
+  return { ...place, vectorized, vf, uf, runtimeChecks, conditions, reordersFloats, blockers, hints };
 }

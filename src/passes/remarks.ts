@@ -4,6 +4,7 @@ import { loopHints, setSourceLoopId, sourceLoopId } from "../dialects/loop-attri
 import type { Hint } from "../ir/attributes.js";
 import type { Location } from "../ir/location.js";
 import type { Operation } from "../ir/operation.js";
+import { enclosingFunction } from "../ir/symbols.js";
 import type { PlanRecord } from "../vplan/record.js";
 
 export interface Remark {
@@ -56,9 +57,37 @@ export interface LoopVerdict {
   blockers: Blocker[];
   hints: HintFate[];
   pairs: PairSummary[];
-  /** What a pass in front of the vectorizer has checked at run time, which the vectorizer then no longer sees. */
-  earlierChecks?: { readonly count: number; readonly pairs: readonly PairSummary[] };
+  /** All that must hold at run time for the vector loop to run, as clauses. */
+  conditions: readonly string[];
+  /** What `pairs` leaves out, as sentences. */
+  unexamined: readonly string[];
+  /** The function of each copy of the loop that has been decided, by inlining or by splitting, and what became of it. */
+  readonly copies: { readonly function: string; readonly vectorized: boolean; readonly plan?: PlanRecord }[];
+  /** The function that holds the copy which the findings above describe. */
+  host: string;
   plan?: PlanRecord;
+  /** A change to the source after which a copy of the loop was vectorized. */
+  remedy?: { readonly advice: string; readonly gain: number };
+}
+
+/** A runtime check that a pass in front of the vectorizer has put around a loop, and that the vectorizer no longer sees. */
+export interface Guard {
+  readonly conditions: readonly string[];
+  readonly aliasChecks: number;
+  readonly pairs: readonly PairSummary[];
+}
+
+export const NOT_EXAMINED = "The accesses of this loop were not examined.";
+
+function guardKey(loop: Operation): string {
+  return `${sourceLoopId(loop)} ${enclosingFunction(loop)?.text("sym_name")}`;
+}
+
+export function describeRemedy({ remedy }: LoopVerdict): string | undefined {
+  return (
+    remedy &&
+    `${remedy.advice}. A copy with that change is vectorized, for an estimated gain of ${remedy.gain.toFixed(1)}x`
+  );
 }
 
 export class Remarks {
@@ -67,6 +96,7 @@ export class Remarks {
   readonly loops: LoopVerdict[] = [];
   /** The pass that is running. */
   pass = "";
+  private readonly guards = new Map<string, Map<string, Guard>>();
 
   /** Gives a loop of the input its id and its verdict. `carriers` are the loop op, or the latches' terminators. */
   registerLoop(carriers: readonly Operation[], fn: string, location: Location): LoopVerdict {
@@ -83,6 +113,10 @@ export class Remarks {
       blockers: [],
       hints: [],
       pairs: [],
+      conditions: [],
+      unexamined: [NOT_EXAMINED],
+      copies: [],
+      host: fn,
     };
     this.loops.push(verdict);
     for (const carrier of carriers) setSourceLoopId(carrier, verdict.id);
@@ -91,6 +125,15 @@ export class Remarks {
 
   verdictOf(loop: Operation): LoopVerdict | undefined {
     return this.loops[sourceLoopId(loop) ?? -1];
+  }
+
+  recordGuard(loop: Operation, guard: Guard): void {
+    const byPass = this.guards.get(guardKey(loop)) ?? new Map<string, Guard>();
+    this.guards.set(guardKey(loop), byPass.set(this.pass, guard));
+  }
+
+  guardsOf(loop: Operation): Guard[] {
+    return [...(this.guards.get(guardKey(loop))?.values() ?? [])];
   }
 
   add(kind: Remark["kind"], code: string, message: string, { at, loop }: { at: Operation; loop?: Operation }): void {

@@ -3,6 +3,7 @@ import { constantTripCount } from "../analysis/inductions.js";
 import type { Target } from "../targets/target.js";
 import { buildPlan } from "./build/index.js";
 import { type Bound, costPerVector, costPlan, expectedTrips, type PlanCost, scalarLoopCost } from "./cost/index.js";
+import { likelihoodOf } from "./cost/likelihood.js";
 import { bitsOf, isPolynomial } from "./cost/operations.js";
 import type { Legality } from "./legality/index.js";
 import type { LoopPlan } from "./loop-plan.js";
@@ -24,7 +25,7 @@ export interface PlannerOptions {
 
 export interface Decision {
   readonly stages: readonly Stage[];
-  /** Estimated cycles for each iteration of the scalar loop. */
+  /** Estimated cycles for each iteration of the scalar loop, with the fallback's share where a check may fail. */
   readonly cost: number;
   readonly bound: Bound;
   readonly record: PlanRecord;
@@ -158,13 +159,15 @@ export function choosePlan(legality: Legality, options: PlannerOptions): Decisio
     .sort((a, b) => a.costed.plan.vf * a.uf - b.costed.plan.vf * b.uf || a.cost - b.cost);
   const final = clonePlan(costed.plan.plan);
   final.title = `Final VPlan for VF={${costed.plan.vf}},UF={${uf}}`;
+  const likelihood = likelihoodOf(legality);
   return {
     stages: stagesFor(costed, uf, plans).map((stage) => ({ plan: stage.costed.plan, uf: stage.uf })),
-    cost,
+    cost: likelihood * cost + (1 - likelihood) * scalarCost,
     bound: costPerVector(costed.cost, uf, target).bound,
     record: {
       plan: final,
       scalarCost,
+      likelihood,
       steps: costed.steps,
       candidates: candidates.map((other) => ({
         vf: other.costed.plan.vf,

@@ -21,6 +21,8 @@ export interface PlanRecord {
   /** With snapshots: what each value of that plan became, by name. It holds until the next pass changes the IR. */
   readonly trace?: ReadonlyMap<string, readonly Value[]>;
   readonly scalarCost: number;
+  /** How likely the runtime checks are taken to pass. The candidates' costs hold when they do. */
+  readonly likelihood: number;
   readonly candidates: readonly Candidate[];
   /** That plan after each transform, when snapshots were asked for. */
   readonly steps: readonly { readonly transform: string; readonly plan: Plan }[];

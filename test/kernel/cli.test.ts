@@ -56,6 +56,8 @@ test("remarks gives a verdict as JSON", () => {
     vf: 8,
     uf: 2,
     runtimeChecks: 1,
+    file: "saxpy.mlir",
+    conditions: ["%y is at a safe distance from %x"],
     blockers: [],
     hints: [],
   };

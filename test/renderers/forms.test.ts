@@ -178,8 +178,12 @@ test("the plain forms say what the pictures say", () => {
     textOf("table"),
     "@sum(a)\nname    value      iterations\nresult  2.5        1024\na       [1, 2, 3]  NaN\non wasm",
   );
-  assert.match(textOf("verdicts"), "@smooth, line 2: vectorized, VF 4 × UF 2, 1 runtime check");
-  assert.match(textOf("why"), "line 5: log_value has no body (call)\n    remedy: define it in this cell");
+  assert.match(textOf("verdicts"), "@smooth, smooth.c:2: vectorized, VF 4 × UF 2, 1 runtime check");
+  assert.match(textOf("why"), "line 5: log_value has no body (call)\n    consequence: line 6: it may change b");
+  assert.match(
+    textOf("why"),
+    "remedy: define log_value in this cell. A copy with that change is vectorized, for an estimated gain of 2.5x",
+  );
   assert.match(textOf("deps"), "load from a (line 3) -> store to a (line 3): blocking, distance 1");
   assert.match(textOf("bench"), /wasm +lanebook +1 µs +960 ns – 1.07 µs +0.244 +4× +3.8 – 4.2 +49.2/);
   assert.match(textOf("bench"), "within noise");

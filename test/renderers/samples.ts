@@ -60,6 +60,11 @@ export const blockedLoop = {
   uf: 1,
   runtimeChecks: 0,
   reordersFloats: false,
+  conditions: [],
+  unexamined: [],
+  copies: [],
+  host: "smooth",
+  remedy: { advice: "define log_value in this cell", gain: 2.5 },
   sourceHints: [
     { name: "distribute.enable", value: true },
     { name: "lanebook.dropped.pipeline.disable", value: true },
@@ -89,7 +94,12 @@ export const blockedLoop = {
       location: storeA.location,
       other: loadA.location,
     },
-    { code: "call", message: "log_value has no body", location: at(5, 5), remedy: "define it in this cell" },
+    {
+      code: "call",
+      message: "log_value has no body",
+      location: at(5, 5),
+      consequences: [{ code: "dependence", message: "it may change b", location: at(6, 5) }],
+    },
     { code: "dependence", message: "b is read two iterations later", location: storeB.location, other: loadB.location },
   ],
   pairs: [

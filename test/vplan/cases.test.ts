@@ -158,9 +158,9 @@ testWith(["clang"], "a chain of four transforms runs in order on both parts", as
   assert.ok(chain["pipeline.initiationinterval"]);
   assert.match(
     loopsOf("chain")[0].hints.find(({ name }) => name === "vectorize.width").reason,
-    /not to every part.*%hist/,
+    /not to every part.*hist\[/,
   );
-  assert.ok(remarksOn("chain").some(({ message }) => message.startsWith("loop not vectorized: the load from %hist")));
+  assert.ok(remarksOn("chain").some(({ message }) => message.startsWith("loop not vectorized: the load from hist[")));
   const [histogram, out] = [new Int32Array(3), Int32Array.from({ length: 77 }, (_, i) => i)];
   await call(module, "chain", [histogram, out.map((i) => i % 3), out, 77]);
   assert.equal([[...histogram], out.every((value, i) => value === 7 * i)], [[26, 26, 25], true]);

@@ -81,7 +81,7 @@ inC("a search from the end needs no promise, unless another exit comes first", a
   const ramp = () => Int32Array.from({ length: 300 }, (_, position) => position);
   assert.equal(await run(module, "f", [300, ramp(), 0, 0], { backend: "interp" }), [3n]);
   const guarded = await optimized(search("b[k] == 0 || a[k] == 3"), { target: "avx2" });
-  assert.match(guarded.loops[0].blockers[0].message, "%a could fault");
+  assert.match(guarded.loops[0].blockers[0].message, /from a\[.*could fault/);
 });
 
 inC("bytes are summed natively with the instruction for it", async () => {

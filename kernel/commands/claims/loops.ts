@@ -1,4 +1,5 @@
 /** Claims about what the passes decided, and about the code that they left. */
+import { withConsequences } from "../../../src/analysis/blocker.js";
 import { fail } from "../../../src/ir/diagnostics.js";
 import type { LoopVerdict, Remarks } from "../../../src/passes/remarks.js";
 import { locate } from "../../language/cursor.js";
@@ -37,7 +38,9 @@ const loopClaims: Record<string, LoopClaim> = {
   blocked(loops, { operands }) {
     operands.expect("by");
     const code = operands.word("a blocker's code, such as dependence");
-    const codesOf = (loop: LoopVerdict): string[] => loop.blockers.map((blocker) => blocker.code);
+    const codesOf = (loop: LoopVerdict): string[] => [
+      ...new Set(withConsequences(loop.blockers).map((blocker) => blocker.code)),
+    ];
     const found = describe(loops, (loop) => codesOf(loop).join(", ") || "no blocker");
     return { holds: loops.some((loop) => codesOf(loop).includes(code)), found };
   },

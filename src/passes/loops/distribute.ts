@@ -21,6 +21,7 @@ import { booleanHint, hasTransformHints, passOnHints, recordFate, refuseHints } 
 import { type Part, partition, stallingPairs } from "./partitions.js";
 import { tidy } from "./tidy.js";
 import { requestOf } from "./vectorize-hints.js";
+import { guardOf } from "./verdicts.js";
 
 const ENABLE = "distribute.enable";
 /** The parts walk memory more than once, which the estimates leave out. */
@@ -89,6 +90,7 @@ function split(legality: Legality, parts: readonly Part[], { remarks, options }:
   };
   const outer = CoreBuilder.before(loop);
   const checks = emitChecks(outer, { legality, vf: 1, hasNarrowStamps: false }, expandTripCount(outer, loop));
+  if (checks) remarks.recordGuard(loop, guardOf(legality));
   loop.replaceWith(checks ? outer.ifThen(checks, distributed, whole).results : distributed(outer));
 }
 

@@ -2,15 +2,12 @@
 import type { Blocker } from "../../analysis/blocker.js";
 import type { Operation } from "../../ir/operation.js";
 import { defineModulePass } from "../pass.js";
-
-export function uncountedLoop({ location }: Operation): Blocker {
-  const remedy = "give it a counter that moves by a fixed step, and a bound that the loop does not change";
-  return { code: "trip-count", message: "its trip count cannot be computed before it starts", location, remedy };
-}
+import { untied } from "./root-causes.js";
+import { uncountedLoop } from "./search-loops.js";
 
 function reasonFor(loop: Operation): Blocker {
   const { location } = loop;
-  if (loop.name === "scf.while") return uncountedLoop(loop);
+  if (loop.name === "scf.while") return untied(uncountedLoop(loop));
   const message = loop.has("loop")
     ? `this ${loop.name} holds something that cannot be lowered to loads and stores`
     : "its control flow could not be structured";

@@ -1,8 +1,8 @@
 /** What `%why` says of a loop that was vectorized: one sentence for each technique that its plan uses. */
 import { isCarriedFlow } from "../../analysis/dependences.js";
+import { nameOf } from "../../analysis/naming.js";
 import { staysInRegisters } from "../../vplan/cost/memory.js";
 import { isPolynomial } from "../../vplan/cost/operations.js";
-import { nameOf } from "../../vplan/legality/body.js";
 import { type Carried, reordersFloats } from "../../vplan/legality/carried.js";
 import { candidatesOf, type Selection } from "../../vplan/legality/selections.js";
 import type { LoopPlan } from "../../vplan/loop-plan.js";

@@ -13,14 +13,14 @@ import type { Operation, Value } from "../../ir/operation.js";
 import { argumentsOf, type Carried, reordersFloats } from "../../vplan/legality/carried.js";
 import { analyzeLegality, type Legality } from "../../vplan/legality/index.js";
 import { allowsReassociation } from "../../vplan/legality/reductions.js";
-import { countAliasChecks, emitChecks } from "../../vplan/lower/checks.js";
+import { emitChecks } from "../../vplan/lower/checks.js";
 import { emitRuns, expandTripCount } from "../../vplan/lower/expand.js";
 import { definePass, type PassContext } from "../pass.js";
 import { isInnermostFor, loopsWithin, parentLoop } from "./counted-loops.js";
 import { type Cell, emitPromoted, findCells } from "./memory-cells.js";
 import { tidy } from "./tidy.js";
 import { requestOf } from "./vectorize-hints.js";
-import { summarizePairs } from "./verdicts.js";
+import { guardOf } from "./verdicts.js";
 
 function storesToInvariantAddress(loop: Operation): boolean {
   return loop.nested().some((op) => op.name === "llvm.store" && !loop.defines(op.operands[1]));
@@ -75,8 +75,7 @@ function promoteIn(loop: Operation, { options, remarks }: PassContext): boolean 
     return false;
   }
   setLoopVersion(fallback, "fallback");
-  const verdict = remarks.verdictOf(loop);
-  if (verdict) verdict.earlierChecks = { count: countAliasChecks(checked), pairs: summarizePairs(checked) };
+  remarks.recordGuard(loop, guardOf(checked));
   const message = "what it keeps at one address moves to a register, behind a check that no array reaches it";
   remarks.add("applied", "promote", message, { at: loop, loop });
   loop.replaceWith(branch.results);

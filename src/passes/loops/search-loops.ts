@@ -1,4 +1,6 @@
 /** Presents an `scf.while` to the vectorizer as a counted loop over the iterations that go on. */
+import type { Blocker } from "../../analysis/blocker.js";
+import { describeElement, describeOp, listed, sourceName } from "../../analysis/naming.js";
 import { countIterations } from "../../analysis/while-count.js";
 import { WhileIteration } from "../../analysis/while-iteration.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
@@ -7,7 +9,8 @@ import { unitAttr } from "../../ir/attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64 } from "../../ir/types.js";
-import type { Exit } from "../../vplan/legality/exits.js";
+import { ingredientsOf } from "../../vplan/legality/dependence-blockers.js";
+import { EXIT_TIES, type Exit } from "../../vplan/legality/exits.js";
 
 /** With no counted exit, only the size of memory bounds the vector loop. */
 const UNBOUNDED = 2n ** 62n;
@@ -17,6 +20,8 @@ export interface StandIn {
   readonly loop: Operation;
   readonly exits: readonly Exit[];
   readonly isCounted: boolean;
+  /** What the count assumes. */
+  readonly conditions: readonly string[];
 }
 
 export function standInFor(search: Operation): StandIn {
@@ -43,5 +48,21 @@ export function standInFor(search: Operation): StandIn {
     value: copies.get(value) ?? mapping.get(value),
     leavesWhen: !truth,
   }));
-  return { loop, exits, isCounted: counted !== undefined };
+  return { loop, exits, isCounted: counted !== undefined, conditions: counted?.conditions ?? [] };
+}
+
+/** What an exit test looks at: an element, a call, or failing that a carried value. */
+function testedBy({ value }: Pick<Exit, "value">, loop: Operation): string | undefined {
+  const ingredients = ingredientsOf(value, loop);
+  const source = ingredients.find(({ op }) => op?.name === "llvm.load" || op?.name.endsWith(".call"))?.op;
+  if (source) return source.name === "llvm.load" ? describeElement(source) : describeOp(source);
+  return ingredients.flatMap((each) => (each.op ? [] : (sourceName(each) ?? []))).at(0);
+}
+
+/** `exits` are the tests that cannot be counted. */
+export function uncountedLoop(loop: Operation, exits: readonly Pick<Exit, "value">[] = []): Blocker {
+  const tested = listed(exits.flatMap((exit) => testedBy(exit, loop) ?? []));
+  const message = `its trip count cannot be computed before it starts${tested && `, since it tests ${tested}`}`;
+  const obscures = exits.flatMap(({ value }) => ingredientsOf(value, loop)).filter((each) => each.owner === loop.body);
+  return { code: "trip-count", message, location: loop.location, ties: { ...EXIT_TIES, obscures } };
 }

@@ -1,12 +1,25 @@
 /** Writes what the vectorizer found into the verdict of the source loop. */
-import { describeAccess, type LoopAccess } from "../../analysis/accesses.js";
+import type { LoopAccess } from "../../analysis/accesses.js";
+import { describeAccess, describeOp, listed } from "../../analysis/naming.js";
+import { loopVersion, sourceLoopId } from "../../dialects/loop-attributes.js";
+import { ownEffects } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
-import { enclosingFunction, symbolName } from "../../ir/symbols.js";
+import { enclosing, enclosingFunction, symbolName } from "../../ir/symbols.js";
 import { reordersFloats } from "../../vplan/legality/carried.js";
 import type { Legality } from "../../vplan/legality/index.js";
+import { isHint } from "../../vplan/legality/operations.js";
 import { countAliasChecks } from "../../vplan/lower/checks.js";
 import type { Decision } from "../../vplan/planner.js";
-import type { AccessSummary, LoopVerdict, PairSummary, Remarks } from "../remarks.js";
+import {
+  type AccessSummary,
+  type Guard,
+  type LoopVerdict,
+  NOT_EXAMINED,
+  type PairSummary,
+  type Remarks,
+} from "../remarks.js";
+import { checkedConditions, conditionsOf } from "./conditions.js";
+import { loopsWithin } from "./counted-loops.js";
 import { explain } from "./explanations.js";
 
 function summarizeAccess(access: LoopAccess): AccessSummary {
@@ -24,36 +37,86 @@ export function summarizePairs({ dependences }: Legality): PairSummary[] {
   }));
 }
 
+/** For a pass that checks at run time all that the analysis leaves open. */
+export function guardOf(legality: Legality): Guard {
+  const pairs = summarizePairs(legality).filter(({ status }) => status === "checked");
+  return { conditions: checkedConditions(legality), aliasChecks: countAliasChecks(legality), pairs };
+}
+
+/** What the dependence analysis did not look at. */
+export function unexaminedBy({ loop, accessOf, blockers }: Legality): string[] {
+  if (blockers.some(({ code }) => code === "too-large"))
+    return ["The loop is too large for its accesses to be compared."];
+  const touchesMemory = (op: Operation): boolean =>
+    ownEffects(op).some(({ kind }) => kind === "read" || kind === "write");
+  const others = loop
+    .nested()
+    .filter((op) => !accessOf.has(op) && !op.has("terminator") && !isHint(op) && touchesMemory(op));
+  if (others.length === 0) return [];
+  return [`Only plain loads and stores were compared, not ${listed(others.map(describeOp), "or")}.`];
+}
+
 /** A source loop may have several copies. A vectorized one speaks for it, and among equals the one in its own function. */
 export function recordVerdict(remarks: Remarks, loop: Operation, findings: Partial<LoopVerdict>): boolean {
   const verdict = remarks.verdictOf(loop);
-  if (!verdict) return false;
   const fn = enclosingFunction(loop);
-  const isAtHome = fn !== undefined && symbolName(fn) === verdict.function;
+  if (!verdict || !fn) return false;
+  const host = symbolName(fn);
   const isUndecided = !verdict.vectorized && verdict.blockers.length === 0;
   const vectorized = findings.vectorized === true;
-  const speaks = isUndecided || (vectorized === verdict.vectorized ? isAtHome : vectorized);
+  const speaks = isUndecided || (vectorized === verdict.vectorized ? host === verdict.function : vectorized);
+  const isScalarLoop = findings.blockers?.some(({ code }) => code !== "unrolled" && code !== "outer-loop");
+  if (vectorized || (isScalarLoop && !isInFallback(loop)))
+    verdict.copies.push({ function: host, vectorized, plan: findings.plan });
   const reorders = verdict.reordersFloats || findings.reordersFloats === true;
-  Object.assign(verdict, speaks ? { blockers: [], pairs: [], plan: undefined, ...findings } : {}, {
-    reordersFloats: reorders,
-  });
+  const blank = { blockers: [], pairs: [], conditions: [], unexamined: [NOT_EXAMINED], plan: undefined, host };
+  Object.assign(verdict, speaks ? { ...blank, ...findings } : {}, { reordersFloats: reorders });
   return speaks;
 }
 
-export function recordVectorized(remarks: Remarks, loop: Operation, decision: Decision): void {
+function isInFallback(loop: Operation): boolean {
+  return enclosing(loop, (outer) => loopVersion(outer) !== undefined) !== undefined;
+}
+
+/** A guard that later passes have decided is gone, and with it the copy of the loop that it fell back to. */
+function hasFallback(loop: Operation): boolean {
+  const isFallback = (other: Operation): boolean =>
+    loopVersion(other) === "fallback" && sourceLoopId(other) === sourceLoopId(loop);
+  const fallsBack = (branch: Operation): boolean => branch.name === "scf.if" && branch.nested().some(isFallback);
+  return enclosing(loop, fallsBack) !== undefined;
+}
+
+/** `assumed` is what the trip count of a search rests on. */
+export function recordVectorized(
+  remarks: Remarks,
+  loop: Operation,
+  decision: Decision,
+  assumed: readonly string[],
+): void {
   const [{ plan, uf }] = decision.stages;
   const { legality, vf } = plan;
-  const earlier = remarks.verdictOf(loop)?.earlierChecks;
+  const guarded = [loop, ...loopsWithin(loop)].filter((each) => remarks.guardsOf(each).length > 0 && hasFallback(each));
+  const guards = guarded.flatMap((each) => remarks.guardsOf(each));
+  const known = remarks.verdictOf(loop);
+  const ofOtherParts = known?.host === enclosingFunction(loop)?.text("sym_name") ? (known?.conditions ?? []) : [];
+  const conditions = [
+    ...ofOtherParts,
+    ...assumed,
+    ...guards.flatMap((guard) => guard.conditions),
+    ...conditionsOf(plan),
+  ];
   const speaks = recordVerdict(remarks, loop, {
     vectorized: true,
     vf,
     uf,
-    runtimeChecks: countAliasChecks(legality) + (earlier?.count ?? 0),
+    runtimeChecks: guards.reduce((count, guard) => count + guard.aliasChecks, countAliasChecks(legality)),
+    conditions: [...new Set(conditions)],
     reordersFloats: legality.carried.some(reordersFloats),
-    pairs: [...(earlier?.pairs ?? []), ...summarizePairs(legality)],
+    pairs: [...guards.flatMap((guard) => guard.pairs), ...summarizePairs(legality)],
+    unexamined: unexaminedBy(legality),
     plan: decision.record,
   });
-  const id = remarks.verdictOf(loop)?.id;
+  const id = known?.id;
   const isNew = ([, message]: [string, string]): boolean =>
     !remarks.all.some((remark) => remark.loop === id && remark.message === message);
   const notes = speaks ? explain(decision).filter(isNew) : [];

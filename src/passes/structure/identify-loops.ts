@@ -3,7 +3,7 @@ import { type CfgLoop, findCfgLoops } from "../../analysis/cfg-loops.js";
 import { checkLimit } from "../../ir/limits.js";
 import type { Location } from "../../ir/location.js";
 import type { Block, Operation, Region } from "../../ir/operation.js";
-import { symbolName } from "../../ir/symbols.js";
+import { enclosing, symbolName } from "../../ir/symbols.js";
 import { definePass } from "../pass.js";
 import { splitEdge } from "./cfg-edits.js";
 
@@ -49,10 +49,36 @@ function identifyIn(region: Region, register: Register): void {
   }
 }
 
+/** Known ops that visit every element of a tensor or a memref. So does any lanewise op on a tensor. */
+const OVER_ALL_ELEMENTS =
+  /^(memref\.(copy|dma_start)|affine\.dma_start|tensor\.(generate|pad|splat|concat|insert_slice|extract_slice))$/;
+/** Unknown ops that only name, move or measure a whole array. */
+const WITHOUT_LOOPS =
+  /^(bufferization\.|builtin\.|shape\.)|(\.|_)(empty|dim|rank|cast|shape|view|const|constant|yield|return|alloc|dealloc)$/;
+
+/** An unknown op may loop if it has a body, or is given an array. */
+function hidesLoops(op: Operation): boolean {
+  const kinds = [...op.operands, ...op.results].map(({ type }) => type.kind);
+  if (op.definition) return OVER_ALL_ELEMENTS.test(op.name) || (op.has("lanewise") && kinds.includes("tensor"));
+  return (
+    !WITHOUT_LOOPS.test(op.name) && (op.regions.length > 0 || kinds.includes("tensor") || kinds.includes("memref"))
+  );
+}
+
+function opsHidingLoops(fn: Operation): Operation[] {
+  return fn.nested().filter((op) => hidesLoops(op) && !enclosing(op, hidesLoops));
+}
+
 export const identifyLoops = definePass(
   "identify-loops",
   "Numbers the loops of the input, so that each gets one verdict.",
   (fn, { remarks }) => {
     identifyIn(fn.regions[0], (carriers, location) => remarks.registerLoop(carriers, symbolName(fn), location));
+    for (const op of opsHidingLoops(fn)) {
+      const message = `${op.name} ${op.definition ? "works on all elements at once" : "is not an op that Lanebook knows"}, so its loops cannot be seen; lower it to scf or affine loops first`;
+      remarks
+        .registerLoop([], symbolName(fn), op.location)
+        .blockers.push({ code: "hidden-loop", message, location: op.location });
+    }
   },
 );

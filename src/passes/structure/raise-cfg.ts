@@ -5,8 +5,8 @@
  * one it took, and the code of the exits follows it. A region with any other terminator is left as it is.
  */
 import { type CfgLoop, findCfgLoops, type LoopForest } from "../../analysis/cfg-loops.js";
+import { describeOp } from "../../analysis/naming.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { instructionName, isKept } from "../../dialects/llvm/kept.js";
 import {
   copyLoopAttributes,
   IVDEP,
@@ -117,9 +117,8 @@ function reportObstacle(region: Region, obstacle: Operation, remarks: Remarks): 
     if (!blockers || blockers.some((blocker) => blocker.code === code)) continue;
     blockers.push({
       code,
-      message: `the function's control flow passes through '${isKept(obstacle) ? instructionName(obstacle) : obstacle.name}', which has no structured form`,
+      message: `the function's control flow passes through ${describeOp(obstacle)}, which has no structured form`,
       location: obstacle.location,
-      remedy: "move the loop into a function that has only branches, switches and returns",
     });
   }
 }

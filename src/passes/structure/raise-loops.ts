@@ -17,6 +17,7 @@ import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64, isInteger, laneWidth } from "../../ir/types.js";
 import { definePass } from "../pass.js";
+import type { Remarks } from "../remarks.js";
 import { removeDeadCode } from "../scalar/dce.js";
 import { isSpeculatable, mayInterrupt } from "../scalar/safety.js";
 
@@ -155,7 +156,7 @@ function raiseWithLastWithin(iteration: WhileIteration, counted: WhileCount, bui
   return forwarded.map((value) => raised.results[carried.indexOf(value)]);
 }
 
-function raise(loop: Operation): void {
+function raise(loop: Operation, remarks: Remarks): void {
   const iteration = new WhileIteration(loop);
   const place = placeOfLastIteration(iteration);
   const counted = place && countIterations(iteration);
@@ -170,6 +171,7 @@ function raise(loop: Operation): void {
 
   const nested = loop.nested();
   if (nested.length > MOST_VERSIONED_NEST_OPS && nested.some((op) => op.has("loop"))) return;
+  remarks.recordGuard(loop, { conditions: counted.conditions, aliasChecks: 0, pairs: [] });
   const versions = builder.ifThen(counted.assumption, build, (otherwise) => {
     const fallback = otherwise.clone(loop);
     setLoopVersion(fallback, "fallback");
@@ -178,8 +180,12 @@ function raise(loop: Operation): void {
   loop.replaceWith(versions.results);
 }
 
-export const raiseLoops = definePass("raise-loops", "Rewrites loops with a computable trip count as scf.for.", (fn) => {
-  const loops = fn.nested().filter((op) => op.name === "scf.while" && loopVersion(op) === undefined);
-  for (const loop of loops.reverse()) raise(loop);
-  if (loops.length > 0) removeDeadCode(fn);
-});
+export const raiseLoops = definePass(
+  "raise-loops",
+  "Rewrites loops with a computable trip count as scf.for.",
+  (fn, { remarks }) => {
+    const loops = fn.nested().filter((op) => op.name === "scf.while" && loopVersion(op) === undefined);
+    for (const loop of loops.reverse()) raise(loop, remarks);
+    if (loops.length > 0) removeDeadCode(fn);
+  },
+);

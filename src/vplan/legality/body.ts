@@ -75,7 +75,3 @@ export function inputsOf({ op, guard }: Step): Value[] {
 export function nextValueOf(loop: Operation, argument: Value): Value {
   return forParts(loop).yields[argument.index - 1];
 }
-
-export function nameOf(value: Value): string {
-  return value.name ? `%${value.name}` : "a value";
-}

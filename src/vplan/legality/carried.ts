@@ -2,11 +2,12 @@
 import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import type { Blocker } from "../../analysis/blocker.js";
 import { inductionOf } from "../../analysis/inductions.js";
+import { describeOp, nameOf } from "../../analysis/naming.js";
 import { type Progression, progressionOf } from "../../analysis/progressions.js";
 import type { ScalarEvolution } from "../../analysis/scalar-evolution.js";
 import { forParts } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { nameOf, type Step } from "./body.js";
+import type { Step } from "./body.js";
 import { type Chain, chainOf } from "./chains.js";
 import { type Cursor, cursorOf } from "./cursors.js";
 import { extremumObstacle, extremumOf, runningExtremumOf } from "./extrema.js";
@@ -37,9 +38,8 @@ export interface CarriedQuery {
   readonly allowsSerial?: boolean;
 }
 
-const REASSOCIATE_REMEDY =
-  "allow reordering: `fastmath<reassoc>` or `reassoc` on the op, or `#pragma clang fp reassociate(on)` in C";
-export const REORDER_REMEDY = `${REASSOCIATE_REMEDY}; or \`{lanebook.simd}\` or a vectorize hint on the loop`;
+/** A longer chain has more against it than a guarded load. */
+const MOST_LINKS_OF_A_FLAG = 8;
 
 /** A store that every iteration makes to one address. Only the last one counts, unless something reads it. */
 export function isRepeatedStore({ op, guard }: Step, accessOf: ReadonlyMap<Operation, LoopAccess>): boolean {
@@ -81,14 +81,17 @@ function classifyFold(chain: Chain, fold: Fold, query: CarriedQuery): Carried | 
   // The loop's permission covers a final result, not each value on the way to it.
   if (!isAssociative) {
     const message = `${nameOf(chain.argument)} is a float ${operator.kind === "add" ? "sum" : "product"} whose rounding depends on the order of the iterations`;
-    return {
-      code: "float-order",
-      message,
-      location: update.location,
-      remedy: isObserved ? REASSOCIATE_REMEDY : REORDER_REMEDY,
-    };
+    return { code: "float-order", message, location: update.location, worthTrying: ["reassociate"] };
   }
   return operator.identity && fold.mask === undefined ? { kind: "scan", chain, fold } : unrecognized(chain, query.loop);
+}
+
+/** The loads that run or not by the chain's value, as that of `a[i]` does in `ok = ok && a[i] > 0`. */
+function loadsGuardedBy({ links, reach }: Chain): Operation[] {
+  if (links.length > MOST_LINKS_OF_A_FLAG) return [];
+  const branches = links.flatMap(({ op }) => (op?.name === "scf.if" && reach.has(op.operands[0]) ? [op] : []));
+  const ops = branches.flatMap((branch) => branch.nested());
+  return ops.filter((op) => op.name === "llvm.load" && !reach.has(op.operands[0]));
 }
 
 function unrecognized(chain: Chain, loop: Operation): Blocker {
@@ -100,7 +103,7 @@ function unrecognized(chain: Chain, loop: Operation): Blocker {
       code: "recurrence",
       message: `a test stands behind the comparison with ${name}, and lanes would reach it where the scalar loop does not`,
       location,
-      remedy: "put that test in front of the comparison",
+      worthTrying: ["evaluate-always"],
     };
   }
   if (obstacle === "NaN") {
@@ -108,15 +111,17 @@ function unrecognized(chain: Chain, loop: Operation): Blocker {
       code: "float-order",
       message: `${name} is a minimum or maximum that may take a NaN, after which the order of the iterations matters`,
       location,
-      remedy: "write it as `if (x < best) best = x`, which never takes a NaN, or give the comparison `nnan`",
+      worthTrying: ["skip-nan"],
     };
   }
-  return {
-    code: "recurrence",
-    message: `each iteration computes ${name} from the one before, and it is no induction, reduction or scan`,
-    location,
-    remedy: "compute it from the loop counter, or move it to a loop of its own",
-  };
+  const ties = { obscures: [chain.argument], restsOn: [chain.next] };
+  const guarded = loadsGuardedBy(chain).at(0);
+  if (guarded) {
+    const message = `${name} decides whether ${describeOp(guarded)} runs, so no lane can start before the one in front of it`;
+    return { code: "recurrence", message, location: guarded.location, worthTrying: ["evaluate-always"], ties };
+  }
+  const message = `each iteration computes ${name} from the one before, and it is no induction, reduction or scan`;
+  return { code: "recurrence", message, location, ties };
 }
 
 function classify(chain: Chain, query: CarriedQuery): Carried | Blocker {

@@ -3,12 +3,13 @@
  * would leave, and the scalar loop goes on from there. So it may have no effects, and it reads lanes that the scalar
  * loop might never reach, which is right only as far as memory is known to be readable.
  */
-import { constantStride, describeAccess, type LoopAccess } from "../../analysis/accesses.js";
+import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import type { Blocker } from "../../analysis/blocker.js";
 import { isReachedInBounds, readableSizes } from "../../analysis/dereferenceable.js";
+import { describeAccess, describeOp, nameOf } from "../../analysis/naming.js";
 import { Polynomial } from "../../analysis/polynomial.js";
 import type { Value } from "../../ir/operation.js";
-import { isBranch, nameOf, type Step } from "./body.js";
+import { isBranch, type Step } from "./body.js";
 import { partialChains } from "./carried.js";
 import type { Legality } from "./index.js";
 import { isSafeForAllLanes, needsSafeDivisor } from "./operations.js";
@@ -29,8 +30,8 @@ export type ReadableSizes = ReadonlyMap<LoopAccess, readonly Polynomial[]>;
 
 type Basis = Pick<Legality, "loop" | "steps" | "accessOf" | "evolution" | "carried" | "needsScalarTail">;
 
-const READABLE_REMEDY =
-  "promise the size: a memref, `dereferenceable(N)`, or in C `float a[static N]` with a constant N";
+/** All that an early exit stands in the way of has this one cause. */
+export const EXIT_TIES = { subject: "exit" };
 
 function stepBlocker(
   { op, inner }: Step,
@@ -39,20 +40,15 @@ function stepBlocker(
   search: Search,
 ): Omit<Blocker, "code" | "location"> | undefined {
   const access = accessOf.get(op);
-  if (access?.writes) {
-    return {
-      message: `the ${describeAccess(access)} must not happen in the lanes after an exit`,
-      remedy: "find the exit in one loop, and store in a second",
-    };
-  }
+  if (access?.writes) return { message: `the ${describeAccess(access)} must not happen in the lanes after an exit` };
   if (access) {
     const isKnown = search.knowsMemorySize || (readable.get(access)?.length ?? 0) > 0;
     if (constantStride(access) !== undefined && isKnown) return undefined;
     const message = `the ${describeAccess(access)} could fault in the lanes after an exit`;
-    return { message, remedy: access.linear ? READABLE_REMEDY : undefined };
+    return { message, worthTrying: access.linear ? ["array-size"] : [] };
   }
   const isSafe = isBranch(op) || (!inner && isSafeForAllLanes(op) && !needsSafeDivisor(op));
-  return isSafe ? undefined : { message: `${op.name} must not run in the lanes after an exit` };
+  return isSafe ? undefined : { message: `${describeOp(op)} must not run in the lanes after an exit` };
 }
 
 /** A load that runs backwards, in front of every exit, shows by its first address that all from the base on is one object. */
@@ -73,12 +69,12 @@ export function analyzeSearch(basis: Basis, search: Search): { readable: Readabl
   );
   const blockers = steps.flatMap((step): Blocker[] => {
     const found = stepBlocker(step, basis, readable, search);
-    return found ? [{ code: "early-exit", location: step.op.location, ...found }] : [];
+    return found ? [{ code: "early-exit", location: step.op.location, ties: EXIT_TIES, ...found }] : [];
   });
   for (const { argument, reach } of carried.flatMap(partialChains)) {
     if (!basis.needsScalarTail && !search.exits.some(({ value }) => reach.has(value))) continue;
     const message = `${nameOf(argument)} is needed in full at the exit, and lanes hold only parts of it`;
-    blockers.push({ code: "early-exit", message, location: loop.location });
+    blockers.push({ code: "early-exit", message, location: loop.location, ties: EXIT_TIES });
   }
   return { readable, blockers };
 }

@@ -1,15 +1,16 @@
 /** Decides whether a counted loop may be vectorized and what that takes. It collects every blocker, not the first. */
-import { constantStride, describeAccess, type LoopAccess } from "../../analysis/accesses.js";
-import { mustAlias } from "../../analysis/alias.js";
+import type { LoopAccess } from "../../analysis/accesses.js";
 import type { Blocker } from "../../analysis/blocker.js";
 import { type Dependence, findDependences } from "../../analysis/dependences.js";
+import { nameOf } from "../../analysis/naming.js";
 import type { Atom } from "../../analysis/polynomial.js";
 import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
 import { forParts } from "../../dialects/accessors.js";
 import type { Operation } from "../../ir/operation.js";
 import { laneWidth } from "../../ir/types.js";
-import { allSteps, flatten, nameOf, type Step } from "./body.js";
+import { allSteps, flatten, type Step } from "./body.js";
 import { type Carried, classifyCarried, isRepeatedStore, partialChains } from "./carried.js";
+import { dependenceBlocker } from "./dependence-blockers.js";
 import { analyzeSearch, type Exit, type ReadableSizes, type Search } from "./exits.js";
 import { gatherAccesses, speculatableLoads } from "./memory.js";
 import { blockerOf, isHint, isLaneType } from "./operations.js";
@@ -18,6 +19,8 @@ import { type ScheduleQuery, schedule } from "./schedule.js";
 export interface LegalityOptions {
   readonly mayReorderFloats: boolean;
   readonly allowsSerial?: boolean;
+  /** Leaves out the guesses that only make accesses cheaper: strides of 1, and narrow indices that do not wrap. */
+  readonly avoidsGuesses?: boolean;
   readonly aliasChecks?: "difference" | "overlap";
   /** For a loop that stands for the iterations of an `scf.while` that go on. */
   readonly search?: Search;
@@ -43,38 +46,11 @@ const MAX_STEPS = 4000;
 const MAX_ACCESSES = 400;
 const MAX_CARRIED = 200;
 
-function dependenceBlocker({ first, second, reason, distance }: Dependence): Blocker {
-  const [a, b] = [describeAccess(first), describeAccess(second)];
-  const location = first.op.location;
-  const other = second.op.location;
-  if (distance !== undefined) {
-    const effect = first.writes
-      ? `overwrites what the ${b} ${second.writes ? "wrote" : "read"}`
-      : `reads what the ${b} wrote`;
-    const message = `the ${a} ${effect} ${distance} iteration${distance === 1 ? "" : "s"} earlier`;
-    return {
-      code: "dependence",
-      message,
-      location,
-      other,
-      remedy: "break the cycle, for instance by writing to a second array",
-    };
-  }
-  const pair = first === second ? `the ${a} may meet itself` : `the ${a} and the ${b} may meet`;
-  const isOneCell = [first, second].every((access) => constantStride(access) === 0) && mustAlias(first.op, second.op);
-  if (isOneCell) {
-    const message = `the ${a} and the ${b} use the same address in every iteration`;
-    return { code: "dependence", message, location, other, remedy: "keep the value in a local variable" };
-  }
-  const remedy =
-    "if no two iterations meet, put both accesses in an ivdep scope; for separate arrays, use `restrict` or `noalias`";
-  return { code: "dependence", message: `${pair}: ${reason}`, location, other, remedy };
-}
-
 function recurrenceBlocker(carried: Carried, loop: Operation): Blocker {
   const chain = "chain" in carried ? carried.chain : undefined;
   const message = `${chain ? nameOf(chain.argument) : "a carried value"} depends on itself, through memory or another carried value`;
-  return { code: "recurrence", message, location: (chain?.next.op ?? loop).location };
+  const ties = chain && { obscures: [chain.argument], restsOn: [chain.next] };
+  return { code: "recurrence", message, location: (chain?.next.op ?? loop).location, ties };
 }
 
 /** Blames each cycle on one dependence or carried value, and sets that aside to find the next cycle. */
@@ -89,7 +65,7 @@ function findCycles(query: ScheduleQuery, loop: Operation): { blamed: Set<Depend
     blamed.add(causes.find((cause) => "status" in cause) ?? causes[0]);
   }
   const blockers = Array.from(blamed, (cause) =>
-    "status" in cause ? dependenceBlocker(cause) : recurrenceBlocker(cause, loop),
+    "status" in cause ? dependenceBlocker(cause, loop) : recurrenceBlocker(cause, loop),
   );
   return { blamed, blockers };
 }
@@ -148,7 +124,7 @@ function shapeBlockers(loop: Operation, steps: readonly Step[], accessCount: num
   }
   const odd = iterArgs.filter((argument) => !isLaneType(argument.type));
   const messages = odd.map(
-    (argument) => `the loop carries a ${argument.type.kind}, which cannot be one lane of a vector`,
+    (argument) => `${nameOf(argument)} is a ${argument.type.kind}, which cannot be one lane of a vector`,
   );
   if (laneWidth(inductionVariable.type) > 64) messages.push("the loop counter is wider than 64 bits");
   return messages.map((message) => ({ code: "unsupported-type", message, location }));
@@ -164,7 +140,7 @@ export function analyzeLegality(loop: Operation, options: LegalityOptions): Lega
   const evolution = new ScalarEvolution(loop);
   const steps = flatten(loop).filter((step) => !isHint(step.op));
   const everyStep = allSteps(steps);
-  const { accesses, unitStrides } = gatherAccesses(everyStep, loop, evolution);
+  const { accesses, unitStrides } = gatherAccesses(everyStep, loop, evolution, options.avoidsGuesses);
   const accessOf = new Map(accesses.map((access) => [access.op, access]));
   const basics = { loop, evolution, steps, accessOf, unitStrides, exits: search?.exits ?? [] };
   const unfit = shapeBlockers(loop, everyStep, accesses.length);

@@ -1,12 +1,13 @@
 /** Gathers a loop's accesses, and finds those that need no mask. */
-import { type LoopAccess, loopAccess } from "../../analysis/accesses.js";
+import { type LoopAccess, loopAccess, type Premises } from "../../analysis/accesses.js";
 import { isAlwaysReadable } from "../../analysis/dereferenceable.js";
 import { isSameObject } from "../../analysis/objects.js";
-import { type Atom, atomKey } from "../../analysis/polynomial.js";
+import type { Atom } from "../../analysis/polynomial.js";
 import type { ScalarEvolution } from "../../analysis/scalar-evolution.js";
 import type { Operation } from "../../ir/operation.js";
 import { dataLayoutOf } from "../../targets/data-layout.js";
 import { type Guard, guardPath, type Step } from "./body.js";
+import { isSafeBet, likelyUnitStrides } from "./guesses.js";
 
 /** Whether an array of the type is laid out as a vector of it is: `i1`, `i24` and `f80` are not. */
 export function isPacked({ type, op }: LoopAccess): boolean {
@@ -14,39 +15,19 @@ export function isPacked({ type, op }: LoopAccess): boolean {
   return layout.bitsOf(type) === 8 * layout.sizeOf(type);
 }
 
-/** The atoms in the trip counts of the loop and of those around it. A stride that is one of them is a row length. */
-function extentAtoms(loop: Operation, evolution: ScalarEvolution): Set<string> {
-  const atoms: Atom[] = [];
-  for (let op: Operation | undefined = loop; op; op = op.parentOp) {
-    if (op.name === "scf.for") atoms.push(...(evolution.tripCount(op)?.atoms ?? []));
-  }
-  return new Set(atoms.map(atomKey));
-}
-
-/** Unknown strides that are most likely 1, as those of a strided memref or of a BLAS routine are. */
-function likelyUnitStrides(accesses: readonly LoopAccess[], loop: Operation, evolution: ScalarEvolution): Atom[] {
-  const extents = extentAtoms(loop, evolution);
-  const units = new Map<string, Atom>();
-  for (const { linear, size } of accesses) {
-    const [term, ...more] = linear?.stride.terms ?? [];
-    if (!term || more.length > 0 || term.atoms.length !== 1 || Math.abs(Number(term.coefficient)) !== size) continue;
-    const [atom] = term.atoms;
-    if (!extents.has(atomKey(atom))) units.set(atomKey(atom), atom);
-  }
-  return [...units.values()];
-}
-
 /** `unitStrides` are assumed to be 1 in the accesses, and must be checked at run time. */
 export function gatherAccesses(
   steps: readonly Step[],
   loop: Operation,
   evolution: ScalarEvolution,
+  avoidsGuesses = false,
 ): { accesses: LoopAccess[]; unitStrides: Atom[] } {
-  const describe = (units: readonly Atom[]): LoopAccess[] =>
-    steps.flatMap(({ op }) => loopAccess(op, loop, evolution, units) ?? []);
-  const general = describe([]);
+  const describe = (premises: Premises): LoopAccess[] =>
+    steps.flatMap(({ op }) => loopAccess(op, loop, evolution, premises) ?? []);
+  if (avoidsGuesses) return { accesses: describe({ accepts: isSafeBet }), unitStrides: [] };
+  const general = describe({});
   const unitStrides = likelyUnitStrides(general, loop, evolution);
-  return { accesses: unitStrides.length > 0 ? describe(unitStrides) : general, unitStrides };
+  return { accesses: unitStrides.length > 0 ? describe({ units: unitStrides }) : general, unitStrides };
 }
 
 /** Whether every way through the branches takes one of the paths. */

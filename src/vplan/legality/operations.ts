@@ -1,8 +1,9 @@
 /** Which ops a vector loop can hold. */
 import { memoryAccess } from "../../analysis/alias.js";
 import type { Blocker } from "../../analysis/blocker.js";
+import { describeOp } from "../../analysis/naming.js";
+import { underlyingObject } from "../../analysis/objects.js";
 import { constantInteger } from "../../dialects/accessors.js";
-import { instructionName, isKept } from "../../dialects/llvm/kept.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName, enclosingModule, hasBody, symbolTable } from "../../ir/symbols.js";
@@ -50,28 +51,33 @@ function innerLoopBlocker({ op, guard }: Step, loop: Operation): Blocker | undef
   return { code: "inner-loop", message, location: op.location };
 }
 
+function callBlocker(call: Operation): Omit<Blocker, "location"> {
+  const callee = calleeName(call);
+  const definition = callee === undefined ? undefined : symbolTable(enclosingModule(call)).get(callee);
+  const ties = { subject: callee };
+  if (callee?.startsWith("llvm.")) return { code: "call", message: `${describeOp(call)} has no vector form`, ties };
+  if (definition && hasBody(definition)) {
+    const message = `${describeOp(call)} is not inlined, and may read or write memory, or have other effects`;
+    return { code: "call", message, ties, worthTrying: ["inline"] };
+  }
+  return { code: "call", message: `${describeOp(call)} may read or write memory, or have other effects`, ties };
+}
+
 function effectBlocker(op: Operation): Omit<Blocker, "location"> {
   if (op.has("loop")) return { code: "inner-loop", message: "this inner loop has no trip count that all lanes share" };
-  if (op.name === "llvm.call" || op.name === "func.call") {
-    const callee = calleeName(op);
-    const definition = callee === undefined ? undefined : symbolTable(enclosingModule(op)).get(callee);
-    return {
-      code: "call",
-      message: `the call${callee ? ` of @${callee}` : ""} may read or write memory, or have other effects`,
-      remedy:
-        definition && hasBody(definition)
-          ? "it could not be inlined here, so write its work into the loop, or declare that it touches no memory"
-          : "define the function so that it can be inlined, or declare that it touches no memory",
-    };
-  }
+  if (op.name === "llvm.call" || op.name === "func.call") return callBlocker(op);
   if (op.name === "llvm.load" || op.name === "llvm.store") {
-    return {
-      code: "ordered-access",
-      message: "a volatile or atomic access must run once for each iteration, in order",
-    };
+    const message = `${describeOp(op)} is volatile or atomic, so it must run once for each iteration, in order`;
+    return { code: "ordered-access", message, ties: { subject: "ordered" } };
   }
-  if (op.name === "llvm.intr.trap") return { code: "early-exit", message: "the loop may stop here with an error" };
-  return { code: "unsupported-op", message: `${isKept(op) ? instructionName(op) : op.name} has no vector form` };
+  if (op.name === "llvm.intr.trap") {
+    return { code: "early-exit", message: "the loop may stop here with an error", ties: { subject: "trap" } };
+  }
+  if (op.name.startsWith("llvm.intr.lifetime")) {
+    const message = `${describeOp(op)} lives in memory, and each lane would need a copy of its own`;
+    return { code: "unsupported-op", message, ties: { subject: underlyingObject(op.operands[0]) } };
+  }
+  return { code: "unsupported-op", message: `${describeOp(op)} has no vector form`, ties: { subject: op.name } };
 }
 
 export function blockerOf(step: Step, loop: Operation): Blocker | undefined {
@@ -83,7 +89,8 @@ export function blockerOf(step: Step, loop: Operation): Blocker | undefined {
   if (oddType && !isLaneType(oddType)) {
     return {
       code: "unsupported-type",
-      message: `${op.name} works on a ${oddType.kind}, which cannot be one lane of a vector`,
+      message: `${describeOp(op)} works on a ${oddType.kind}, which cannot be one lane of a vector`,
+      ties: { subject: oddType.kind },
       location,
     };
   }

@@ -152,7 +152,7 @@ function noWrapChecks(builder: CoreBuilder, assumption: NoWrap, loop: Operation,
   ];
 }
 
-function hasShortTripCount(loop: Operation): boolean {
+export function hasShortTripCount(loop: Operation): boolean {
   const { lower, isUnsigned } = forParts(loop);
   return (
     laneWidth(lower.type) < 32 || (laneWidth(lower.type) === 32 && !isUnsigned && (constantInteger(lower) ?? -1n) >= 0n)
