@@ -4,11 +4,12 @@
  * A pair is proved, promised, left to a runtime check, or blocking, and those are tried in that order. A promise
  * drops a dependence only if both ends are scoped, and never the order within one iteration.
  */
-import { tagsProveNoAliasAcrossIterations } from "../dialects/llvm/alias-tags.js";
+import { scopesAreApartAcrossIterations, typesAreApart } from "../dialects/llvm/alias-tags.js";
 import { isScoped } from "../dialects/loop-attributes.js";
 import type { Operation } from "../ir/operation.js";
 import { enclosing } from "../ir/symbols.js";
 import { constantStride, extentOf, type LinearOffset, type LoopAccess, subscriptBounds } from "./accesses.js";
+import { typesNeverMeet } from "./alias.js";
 import { constantTripCount } from "./inductions.js";
 import { areDistinctObjects, isSameObject, underlyingObject } from "./objects.js";
 import { Polynomial } from "./polynomial.js";
@@ -77,7 +78,8 @@ function alternate(a: LoopAccess, b: LoopAccess, loop: Operation): boolean {
 function separateObjects(a: LoopAccess, b: LoopAccess, loop: Operation): Finding | undefined {
   if (a === b) return undefined;
   if (areDistinctObjects(a.pointer, b.pointer)) return apart("they point into different objects");
-  if (tagsProveNoAliasAcrossIterations(a.op, b.op, loop)) return apart("their types or alias scopes keep them apart");
+  if (typesNeverMeet(a.op, b.op) || scopesAreApartAcrossIterations(a.op, b.op, loop))
+    return apart("their types or alias scopes keep them apart");
   const [x, y] = [subscriptBounds(a), subscriptBounds(b)];
   const isBounded =
     isSameObject(x.base, y.base) && !loop.defines(x.base) && (x.base !== a.pointer || y.base !== b.pointer);
@@ -225,6 +227,18 @@ function shareTemporary(a: LoopAccess, b: LoopAccess): boolean {
   return isRewritten && slot.op?.name === "llvm.alloca" && slot === underlyingObject(b.pointer);
 }
 
+/**
+ * Accesses of different types meet only where a store gives allocated memory a new type, as `alias.ts` explains. The
+ * load then comes first, so there is nothing to check if vector code keeps it first.
+ */
+function byTypes(a: LoopAccess, b: LoopAccess, query: DependenceQuery): Finding | undefined {
+  if ((a.writes && b.writes) || !typesAreApart(a.op, b.op) || alternate(a, b, query.loop)) return undefined;
+  const reason = "their types differ, so the load need only stay ahead of the store";
+  if (!a.writes) return inOrder(reason);
+  const canBeChecked = byRuntimeCheck(a, b, query).status === "checked";
+  return canBeChecked ? undefined : { status: "safe", reason, forward: NEVER, backward: 1 };
+}
+
 function examine(a: LoopAccess, b: LoopAccess, query: DependenceQuery): Finding {
   const { loop } = query;
   const isComparable = isLinear(a) && isLinear(b) && isSameObject(a.base, b.base);
@@ -233,6 +247,8 @@ function examine(a: LoopAccess, b: LoopAccess, query: DependenceQuery): Finding 
   if (isScoped(a.op, loop) && isScoped(b.op, loop) && !shareTemporary(a, b)) {
     return { ...inOrder("both are in an ivdep scope of this loop"), status: "promised" };
   }
+  const typed = proved && a.writes ? undefined : byTypes(a, b, query);
+  if (typed) return typed;
   if (proved) return proved;
   if (a === b && !alternate(a, b, loop))
     return { status: "safe", reason: "its lanes are stored in order", forward: 0, backward: 1 };
