@@ -6,5 +6,7 @@ import { readOnlySubject } from "./subject.js";
 export default async function deps(invocation: Invocation): Promise<void> {
   const subject = await readOnlySubject(invocation);
   const remarks = examineLoops(subject.module, invocation.options.tuning());
-  invocation.workspace.show(loopsView("deps", remarks.loops, remarks.all));
+  const called = subject.calledFunctions();
+  const loops = remarks.loops.filter((loop) => called.has(loop.function));
+  invocation.workspace.show(loopsView("deps", loops, remarks.all));
 }

@@ -6,5 +6,7 @@ import { readOnlySubject } from "./subject.js";
 export default async function why(invocation: Invocation): Promise<void> {
   const subject = await readOnlySubject(invocation);
   const remarks = explainLoops(subject.module, invocation.options.tuning());
-  invocation.workspace.show(loopsView("why", remarks.loops, remarks.all));
+  const called = subject.calledFunctions();
+  const loops = remarks.loops.filter((loop) => called.has(loop.function));
+  invocation.workspace.show(loopsView("why", loops, remarks.all));
 }

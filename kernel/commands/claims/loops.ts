@@ -88,8 +88,8 @@ export async function judgeCode(subject: Subject, invocation: Invocation): Promi
     const found = line === undefined ? "no line has that text" : `there is the line '${line.trim()}'`;
     return { holds: (line !== undefined) === (search === "contains"), found };
   }
-  const { remarks } = subject.optimize(options.tuning(), { after: options.text("after") });
-  const loops = selectLoops(subject, remarks.loops, invocation);
+  const { remarks, loops: reached } = subject.optimize(options.tuning(), { after: options.text("after") });
+  const loops = selectLoops(subject, reached, invocation);
   const finding = loopClaims[operands.oneOf(Object.keys(loopClaims))](loops, invocation, remarks);
   operands.expectEnd();
   return finding;
