@@ -23,6 +23,7 @@ export function kindOfPath(path: string): InputKind | undefined {
 const llvmLine = new RegExp(
   `^[ \\t]*(?:${[
     /(?:define|declare)[ \t]/,
+    /(?:[;#] ?)?\*\*\* IR Dump /,
     /target (?:triple|datalayout)|source_filename[ \t]*=|attributes #/,
     /@(?:"[^"\n]*"|[\w.$-]+)[ \t]*=(?!=)/,
     /%(?:"[^"\n]*"|[\w.$-]+)[ \t]*=[ \t]*type\b/,

@@ -26,7 +26,8 @@ export async function read(
     }
     case "llvm": {
       const { parseLlvm } = await import("../frontends/llvm/index.js");
-      return { module: parseLlvm(source, { external }), warnings: [] };
+      const warnings: Diagnostic[] = [];
+      return { module: parseLlvm(source, { external, onWarning: (warning) => warnings.push(warning) }), warnings };
     }
     case "c": {
       const { compileC } = await import("../frontends/c/index.js");

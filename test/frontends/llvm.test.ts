@@ -175,7 +175,7 @@ const faults = [
   [inFunction("  br label %b\nb:\n  %x = phi i32 [ 1, %b ]\n  br label %b"), "4:8 this phi has no value for %0"],
   [inFunction("  call void @g()\n  ret i32 0"), "2:13 use of undefined symbol @g"],
   [inFunction("  store i8 0, ptr %p, align 3"), "2:29 an alignment must be a power of two, up to 2^32"],
-  [inFunction("  ret i32 0, !tbaa !4"), "2:20 use of undefined metadata !4"],
+  [`${inFunction("  ret i32 0, !tbaa !4")}\n!3 = !{}`, "2:20 use of undefined metadata !4"],
   [inFunction("  ret i64 0"), "2:3 'llvm.return' op does not return the function's result type"],
   ["@g = global float 0.1", "1:19 expected a value of type float, found '0.1'"],
   ["@g = global [2 x i8] [i8 1]", "1:22 [2 x i8] has 2 members, not 1"],

@@ -78,7 +78,9 @@ export function readAttributeGroup(reader: Reader): string[] {
 function readGroupReference(reader: Reader): string[] {
   const { attributeGroups } = reader.definitions;
   const start = reader.position;
-  const { text } = reader.next();
+  const token = reader.next();
+  const { text } = token;
+  if (!attributeGroups.has(text)) reader.definitions.missingGroups.push(token);
   const known = attributeGroups.get(text) ?? [];
   const attributes = typeof known === "number" ? readAttributeGroup(reader.fork(known)) : known;
   attributeGroups.set(text, attributes);

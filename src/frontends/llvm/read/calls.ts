@@ -180,14 +180,17 @@ export function voidCalleeAhead(body: Body): string | undefined {
   return call.text === "call" && type.text === "void" && callee.kind === "global" ? nameOf(callee) : undefined;
 }
 
-export function readScopeDeclaration(body: Body): Operation {
+/** Nothing for a scope that an excerpt does not define, since no access can name that either. */
+export function readScopeDeclaration(body: Body): Operation | undefined {
   const { reader } = body;
   reader.expect("(", "metadata");
-  const [scope = reader.expected("a list of one scope", reader.peek(-1))] = body.module.annotator.scopes(
-    readMetadata(reader),
-  );
+  const { annotator } = body.module;
+  const list = annotator.graph.resolve(readMetadata(reader));
+  const [scope] = annotator.scopes(list);
+  if (scope === undefined && list.kind !== "null") reader.expected("a list of one scope", reader.peek(-1));
   reader.expect(")");
   readFunctionAttributes(reader);
+  if (scope === undefined) return undefined;
   return body.builder.create(SCOPE_DECLARATION, { attributes: { scope: stringAttr(scope) } });
 }
 

@@ -44,8 +44,12 @@ function kindOf(text: string): TokenKind {
   return text.endsWith(":") ? "label" : (kindsBySigil[text[0]] ?? "word");
 }
 
-export function tokenize(source: Source): Token[] {
-  const { text } = source;
+function standsAt(text: string, offset: number, name: string): boolean {
+  return text.startsWith(name, offset) && !/[\w$.:<]/.test(text.charAt(offset + name.length));
+}
+
+/** `text` has the lines of the source, or some of them. `unquoted` lists names that stand there without their quotes. */
+export function tokenize(source: Source, text = source.text, unquoted: readonly string[] = []): Token[] {
   const tokens: Token[] = [];
   let line = 1;
   let lineStart = 0;
@@ -60,7 +64,12 @@ export function tokenize(source: Source): Token[] {
 
   for (let offset = 0; offset < text.length; ) {
     BLANK.lastIndex = TOKEN.lastIndex = offset;
-    if (BLANK.test(text)) offset = BLANK.lastIndex;
+    const name = "@$".includes(text[offset]) ? unquoted.find((known) => standsAt(text, offset + 1, known)) : undefined;
+    if (name !== undefined) {
+      const spelling = `${text[offset]}"${name}"`;
+      tokens.push(tokenAt(offset, kindOf(spelling), spelling));
+      offset += 1 + name.length;
+    } else if (BLANK.test(text)) offset = BLANK.lastIndex;
     else if (TOKEN.test(text)) {
       const spelling = text.slice(offset, TOKEN.lastIndex);
       tokens.push(tokenAt(offset, kindOf(spelling), spelling));

@@ -69,6 +69,8 @@ export function integerIn(node: Metadata | undefined): number | undefined {
 
 export class MetadataGraph {
   private readonly nodes = new Map<string, Metadata>();
+  /** The first use of each node that counted as empty. */
+  readonly missing = new Map<string, Token>();
 
   constructor(
     readonly reader: Reader,
@@ -85,8 +87,11 @@ export class MetadataGraph {
   resolve(node: Metadata = NULL): Metadata {
     if (node.kind !== "reference") return node;
     const found = this.nodes.get(node.token.text);
-    if (found || this.isExcerpt) return found ?? NULL;
-    return this.reader.fail(`use of undefined metadata ${node.token.text}`, node.token);
+    if (found) return found;
+    const { token } = node;
+    if (!this.isExcerpt) this.reader.fail(`use of undefined metadata ${token.text}`, token);
+    if (!this.missing.has(token.text)) this.missing.set(token.text, token);
+    return NULL;
   }
 
   /** The resolved items of a tuple. Any other node has none. */

@@ -6,6 +6,7 @@
 import { words } from "../../../dialects/llvm/equivalents.js";
 import { stringsAttr } from "../../../dialects/llvm/functions.js";
 import { type Attribute, dictionaryAttr, stringAttr } from "../../../ir/attributes.js";
+import { type Diagnostic, DiagnosticError, note } from "../../../ir/diagnostics.js";
 import { checkLimit } from "../../../ir/limits.js";
 import type { Location, Source } from "../../../ir/location.js";
 import type { Operation } from "../../../ir/operation.js";
@@ -16,6 +17,8 @@ import { type DebugLocation, type DebugPosition, extra } from "../vocabulary.js"
 import { Annotator } from "./attachments.js";
 import { readAttributeGroup } from "./attributes.js";
 import { Body } from "./body.js";
+import { DEMANGLING_REMEDY, demangledNames, hasQuotedDemangledName } from "./demangled.js";
+import { type Selection, selectFromDumps, WHOLE_MODULE_REMEDY } from "./dumps.js";
 import { type Entity, readFunctionHead, readGlobal } from "./entities.js";
 import { type Locator, readBody } from "./function.js";
 import { nameOf, tokenize, unquote } from "./lexer.js";
@@ -29,8 +32,11 @@ export interface ReadOptions {
   readonly external?: (name: string) => Operation | undefined;
   /** Places ops by their `!dbg`, in the source that the IR was compiled from, rather than in the IR's text. */
   readonly locate?: (position: DebugPosition) => Location;
+  /** Takes what was left out of a pasted dump or excerpt. */
+  readonly onWarning?: (warning: Diagnostic) => void;
 }
 
+const MOST_LISTED = 6;
 const comdatKinds = words("any exactmatch largest nodeduplicate samesize");
 const DATA_LAYOUT = /^(e|E|m:\w|[SPAG]\d+|F[in]\d+|ni?[\d:]+|(p[ue]*\d*|[ifv]\d+|[as]\d*)(:\d+)+)?$/;
 
@@ -64,10 +70,12 @@ class ModuleReader {
     private readonly reader: Reader,
     private readonly options: ReadOptions,
   ) {
-    const isExcerpt = isJuliaExcerpt(reader.source.text);
+    const { isExcerpt } = reader.definitions;
+    // Metadata only promises, so a function that was copied without any can do without it.
+    const lacksMetadata = !/^\s*(?:!\d+|target \w+) *=/m.test(reader.source.text);
     this.module = createModule(this.locator()(reader.locate(), undefined));
     this.symbols = new Symbols(reader, this.module, isExcerpt, options.external);
-    this.annotator = new Annotator(new MetadataGraph(reader, isExcerpt));
+    this.annotator = new Annotator(new MetadataGraph(reader, isExcerpt || lacksMetadata));
   }
 
   /** With `options.locate`, an op without a line is placed with the op before it. */
@@ -152,7 +160,8 @@ class ModuleReader {
     op.location = locate(op.location, subprogram && annotator.graph.position(subprogram));
     annotator.annotate(op, attachments);
     if (comdat !== undefined) {
-      const kind = this.comdats.get(comdat) ?? reader.fail(`use of undefined comdat $${comdat}`, token);
+      const implied = reader.definitions.isExcerpt ? "any" : undefined;
+      const kind = this.comdats.get(comdat) ?? implied ?? reader.fail(`use of undefined comdat $${comdat}`, token);
       op.attributes.set(extra.comdat, stringsAttr([comdat, kind]));
     }
     if (!definition) return;
@@ -172,6 +181,19 @@ class ModuleReader {
     if (this.directives.length > 0) this.module.attributes.set(extra.directives, stringsAttr(this.directives));
   }
 
+  /** Says what the text uses and does not define, where that was taken as empty. */
+  omission(): Diagnostic | undefined {
+    const { reader } = this;
+    const nodes = [...this.annotator.graph.missing.values()];
+    if (nodes.length === 0 && !reader.definitions.isExcerpt) return undefined;
+    const tokens = [...nodes, ...reader.definitions.missingGroups];
+    if (tokens.length === 0) return undefined;
+    const names = tokens.map(({ text }, position) => (position < MOST_LISTED ? text : "...")).slice(0, MOST_LISTED + 1);
+    const loss = `undefined metadata and attributes are dropped (${names.join(", ")}), with their type tags, hints and promises`;
+    const message = `${loss}; paste their definitions too, or ${WHOLE_MODULE_REMEDY}`;
+    return { severity: "warning", message, location: reader.locate(tokens[0]) };
+  }
+
   read(): Operation {
     findDefinitions(this.reader);
     while (this.reader.peek().kind !== "end") this.readTopLevel();
@@ -186,9 +208,51 @@ class ModuleReader {
   }
 }
 
+function readText(
+  source: Source,
+  selection: Selection,
+  options: ReadOptions,
+  unquoted: readonly string[] = [],
+): Operation {
+  const { text } = selection;
+  const reader = new Reader(source, tokenize(source, text, unquoted));
+  const isJulia = isJuliaExcerpt(text);
+  // Compiler Explorer, which demangles, also filters out declarations.
+  reader.definitions.isExcerpt = selection.isExcerpt || isJulia || unquoted.length > 0 || hasQuotedDemangledName(text);
+  const moduleReader = new ModuleReader(reader, options);
+  const module = moduleReader.read();
+  verify(module);
+  const omission = isJulia ? undefined : moduleReader.omission();
+  for (const warning of [...selection.warnings, ...(omission ? [omission] : [])]) options.onWarning?.(warning);
+  return module;
+}
+
+/** Different symbols may have one demangled name, as a class's constructors do. That is a redefinition, and refused. */
+function readDemangled(
+  source: Source,
+  selection: Selection,
+  options: ReadOptions,
+  names: readonly string[],
+): Operation {
+  try {
+    return readText(source, selection, options, names);
+  } catch (error) {
+    if (!(error instanceof DiagnosticError)) throw error;
+    const { location, message } = error.diagnostics[0];
+    if (message.startsWith("use of undefined type")) throw error;
+    throw new DiagnosticError([...error.diagnostics, note(location, DEMANGLING_REMEDY)]);
+  }
+}
+
 export function parseLlvm(source: Source, options: ReadOptions = {}): Operation {
   checkLimit("sourceSize", source.text.length, { source, line: 1, column: 1 });
-  const module = new ModuleReader(new Reader(source, tokenize(source)), options).read();
-  verify(module);
-  return module;
+  const selection = selectFromDumps(source) ?? { text: source.text, isExcerpt: false, warnings: [] };
+  try {
+    return readText(source, selection, options);
+  } catch (error) {
+    // Only a text that is no LLVM IR is searched for such names, so no valid one is ever read in another way.
+    const names = error instanceof DiagnosticError ? demangledNames(selection.text) : [];
+    if (names.length === 0) throw error;
+    return readDemangled(source, selection, options, names);
+  }
 }

@@ -14,6 +14,10 @@ export class Definitions {
   readonly attributeGroups = new Map<string, string[] | number>();
   /** The first mention of each symbol in a constant. */
   readonly mentions = new Map<string, Token>();
+  /** The first use of each attribute group that is never defined. */
+  readonly missingGroups: Token[] = [];
+  /** Whether the text is known to be a part of its module. */
+  isExcerpt = false;
 }
 
 /** Tokens of an instruction that stand for something which the printer may have to spell differently. */

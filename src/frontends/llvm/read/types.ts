@@ -13,6 +13,7 @@ import {
   vectorType,
 } from "../../../ir/types.js";
 import { primitiveTypes, voidType } from "../vocabulary.js";
+import { WHOLE_MODULE_REMEDY } from "./dumps.js";
 import { nameOf } from "./lexer.js";
 import type { Reader } from "./reader.js";
 
@@ -58,11 +59,17 @@ function depthOf(type: Type): number {
   return depth;
 }
 
+/** Its layout decides every address, so it cannot be guessed. */
+function undefinedType({ definitions }: Reader, name: string): string {
+  if (!definitions.isExcerpt) return `use of undefined type ${name}`;
+  return `use of undefined type ${name}; paste its line '${name} = type { ... }' above the function, or ${WHOLE_MODULE_REMEDY}`;
+}
+
 function readNamedType(reader: Reader): Type {
   const token = reader.next();
   const name = nameOf(token);
   const { types } = reader.definitions;
-  const known = types.get(name) ?? reader.fail(`use of undefined type ${token.text}`, token);
+  const known = types.get(name) ?? reader.fail(undefinedType(reader, token.text), token);
   if (typeof known !== "number") return known;
   if (reader.at("*") || reader.at("addrspace")) return unfinished;
   types.set(name, unfinished);
