@@ -1,16 +1,19 @@
 /** `lanebook run` */
+
 import type { BackendName, HostValue } from "../../src/backends/program.js";
 import { createArray, isArrayValue, readElements } from "../../src/backends/runtime/arrays.js";
 import { formatPrintf } from "../../src/backends/runtime/printf.js";
 import { findFunction, sourceSignature } from "../../src/backends/runtime/signature.js";
+import { shownSignature } from "../../src/check/signs.js";
 import type { Scalar } from "../../src/ir/definition.js";
 import type { Operation } from "../../src/ir/operation.js";
-import { i1, i32, i64, laneType, ptr, type Type } from "../../src/ir/types.js";
+import { i32, i64, laneType, ptr, type Type } from "../../src/ir/types.js";
 import { targetOf } from "../../src/library/choices.js";
 import { expose, load } from "../../src/library/emit.js";
 import { buildArguments, readArguments } from "../language/call.js";
 import { Cursor } from "../language/cursor.js";
 import { Scope } from "../language/scope.js";
+import { numericValue } from "../measure/spell.js";
 import { type CompilerFlags, optimizeAndWarn, readInput, readModule } from "./input.js";
 
 interface RunFlags extends CompilerFlags {
@@ -21,7 +24,7 @@ interface RunFlags extends CompilerFlags {
 
 /** As `mlir-runner` prints a result: a float is `%e`. */
 function formatScalar(value: Scalar, type: Type): string {
-  if (typeof value === "bigint") return String(type === i1 ? -value : value);
+  if (typeof value === "bigint") return String(numericValue(value, type));
   return formatPrintf("%e", { float: () => value, integer: () => 0n, string: () => "" });
 }
 
@@ -55,7 +58,8 @@ export async function run(file: string, flags: RunFlags): Promise<void> {
   const module = await readModule(await readInput(file, flags));
   const entry = flags.entry.replace(/^@/, "");
   const fn = findFunction(module, entry);
-  const { results } = sourceSignature(fn);
+  // `mlir-runner` prints every integer with a sign, and the result of C's `main` has one.
+  const { results } = fn.name === "llvm.func" && entry !== "main" ? shownSignature(fn) : sourceSignature(fn);
   const args = argumentsOf(fn, flags);
   expose(module, entry);
   optimizeAndWarn(module, { target: targetOf(flags.backend), ...flags });

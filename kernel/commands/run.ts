@@ -1,6 +1,6 @@
 import type { ArrayValue } from "../../src/backends/program.js";
 import { bytesOf, elementCount, hostLayout, isArrayValue } from "../../src/backends/runtime/arrays.js";
-import { sourceSignature } from "../../src/backends/runtime/signature.js";
+import { shownSignature } from "../../src/check/signs.js";
 import { spellType } from "../../src/dialects/syntax/index.js";
 import { BoundArray } from "../language/values.js";
 import type { LoopCount } from "../measure/counters.js";
@@ -60,7 +60,7 @@ export default async function run(invocation: Invocation): Promise<void> {
   operands.expectEnd();
   const execution = await execute(call, options, workspace);
 
-  const types = sourceSignature(call.subject.fn).results;
+  const types = shownSignature(call.subject.fn).results;
   const results = execution.results.map((value, position): Row => {
     const what = types.length > 1 ? `result ${position + 1}` : "result";
     return [what, spellType(types[position]), spellValue(value, types[position])];

@@ -1,7 +1,7 @@
 /** The parsed form of a session's units. It is only a cache: any of it can be read again from the text. */
 
 import { linkageOf } from "../../src/dialects/llvm/functions.js";
-import { isDefinition } from "../../src/dialects/llvm/linking.js";
+import { isBuiltinName, isDefinition } from "../../src/dialects/llvm/linking.js";
 import { allListedEntries, isInStartupSection } from "../../src/dialects/llvm/startup.js";
 import { parseMlir, printMlir } from "../../src/frontends/mlir/index.js";
 import { stringAttr, typeAttr } from "../../src/ir/attributes.js";
@@ -21,6 +21,8 @@ export interface ParsedUnit {
   /** Its definitions and its declarations. */
   readonly symbols: ReadonlyMap<string, Operation>;
   readonly warnings: readonly Diagnostic[];
+  /** The session's functions with names from the C library that its C was read with. */
+  readonly ownFunctions: readonly string[];
 }
 
 const LONGEST_DESCRIPTION = 400;
@@ -108,15 +110,30 @@ export function describeSymbol(symbol: Operation): DefinedSymbol {
   };
 }
 
+function ownFunctionsIn({ text }: Source, state: SessionState): string[] {
+  const names = definedSymbols(state).flatMap(({ name, isFunction }) =>
+    isFunction && isBuiltinName(name) ? [name] : [],
+  );
+  return names.filter((name) => text.includes(name));
+}
+
+function isDefinedIn({ symbols }: ParsedUnit, name: string): boolean {
+  const symbol = symbols.get(name);
+  return symbol !== undefined && isDefinition(symbol);
+}
+
 export async function parseUnit(unit: Pick<Unit, "source" | "language">, state: SessionState): Promise<ParsedUnit> {
-  const known = cache.find((parsed) => isSame(parsed, unit));
-  if (known) return known;
   const { source, language } = unit;
-  const { module, warnings } = await read(source, language, (name) => {
+  const ownFunctions = language === "c" ? ownFunctionsIn(source, state) : [];
+  const known = cache.find((parsed) => isSame(parsed, unit));
+  if (known && ownFunctions.every((name) => known.ownFunctions.includes(name) || isDefinedIn(known, name)))
+    return known;
+  const declare = (name: string): Operation | undefined => {
     const text = definedSymbols(state).find((symbol) => symbol.name === name)?.declaration;
     return text === undefined ? undefined : parseMlir({ name: `@${name}`, text }).body.first;
-  });
-  const parsed = { source, language, module, warnings, symbols: collectSymbols(module, new Map()) };
-  cache = [...cache.filter((old) => state.units.some((live) => isSame(old, live))), parsed];
+  };
+  const { module, warnings } = await read(source, language, declare, ownFunctions);
+  const parsed = { source, language, module, warnings, ownFunctions, symbols: collectSymbols(module, new Map()) };
+  cache = [...cache.filter((old) => old !== known && state.units.some((live) => isSame(old, live))), parsed];
   return parsed;
 }

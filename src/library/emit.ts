@@ -1,9 +1,11 @@
 /** From a module to text, a binary or a running program. All but MLIR text lower the module in place. */
+
 import type { Backend, BackendName, Program, RunOptions } from "../backends/program.js";
 import { findFunction } from "../backends/runtime/signature.js";
 import { isExternallyVisible } from "../dialects/llvm/functions.js";
 import type { Operation } from "../ir/operation.js";
 import { lowerForBackend } from "../passes/lower/index.js";
+import { checkNativeGlobals } from "../passes/lower/sizes.js";
 import type { LoopVerdict } from "../passes/remarks.js";
 import { printPlan } from "../vplan/print.js";
 import { type Format, targetOf } from "./choices.js";
@@ -64,7 +66,9 @@ export function emitPlans(loops: readonly LoopVerdict[]): string {
 
 export async function emitBinary(module: Operation, kind: "wasm" | "so" | "o" | "asm"): Promise<Uint8Array> {
   if (kind === "wasm") return (await import("../backends/wasm/index.js")).assembleWasm(await lowerForWasmFile(module));
-  return (await import("../backends/native/index.js")).buildNative(await lowerForLinker(module, "native"), kind);
+  await lowerForLinker(module, "native");
+  if (kind === "so") checkNativeGlobals(module);
+  return (await import("../backends/native/index.js")).buildNative(module, kind);
 }
 
 export async function load(

@@ -12,12 +12,13 @@ export interface Reading {
 
 /**
  * With `external`, the text may name symbols that it does not declare, and the caller links and verifies the module.
- * It gives the declaration of such a symbol.
+ * It gives the declaration of such a symbol. `ownFunctions` are those of them that have names from the C library.
  */
 export async function read(
   source: Source,
   language: Language,
   external?: (name: string) => Operation | undefined,
+  ownFunctions: readonly string[] = [],
 ): Promise<Reading> {
   switch (language) {
     case "mlir": {
@@ -30,9 +31,9 @@ export async function read(
       return { module: parseLlvm(source, { external, onWarning: (warning) => warnings.push(warning) }), warnings };
     }
     case "c": {
-      const { compileC } = await import("../frontends/c/index.js");
-      const { placeSymbols } = await import("../frontends/c/symbols.js");
-      const reading = await compileC(source);
+      const { compileWithOwnFunctions } = await import("../frontends/c/own-functions.js");
+      const { placeFault, placeSymbols } = await import("../frontends/c/symbols.js");
+      const reading = await compileWithOwnFunctions(source, ownFunctions).catch((error) => placeFault(error, source));
       placeSymbols(reading.module, source);
       return reading;
     }

@@ -1,6 +1,6 @@
 /** Claims about what a call gives, leaves in its arrays, and spends in each loop version. */
 import type { HostValue } from "../../../src/backends/program.js";
-import { sourceSignature } from "../../../src/backends/runtime/signature.js";
+import { shownSignature } from "../../../src/check/signs.js";
 import type { Scalar } from "../../../src/ir/definition.js";
 import { fail } from "../../../src/ir/diagnostics.js";
 import { roundFloat } from "../../../src/ir/floats.js";
@@ -96,7 +96,7 @@ export async function judgeCall(call: Call, invocation: Invocation): Promise<Fin
   const wanted = evaluateTyped(readExpression(operands), call.inputs().scope);
   const within = operands.take("within") ? Number(readNumber(invocation)) : undefined;
   operands.expectEnd();
-  const types = sourceSignature(call.subject.fn).results;
+  const types = shownSignature(call.subject.fn).results;
   if (!left && types.length === 0)
     fail(locate(call.at), `@${call.subject.name} has no result; 'leaves a == ...' looks at an array`);
   const { results, scope } = await run(call, invocation);

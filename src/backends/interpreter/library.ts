@@ -74,7 +74,10 @@ function compareBytes(call: Call, a: Pointer, b: Pointer, count: bigint): number
 }
 
 function allocate({ op, machine }: Call, count: bigint, { alignment = 1n, zeroed = false } = {}): Pointer {
-  if (!machine.memory.hasRoomFor(Number(count))) return NULL;
+  if (!machine.memory.hasRoomFor(Number(count))) {
+    machine.memory.refused = count;
+    return NULL;
+  }
   const allocation = machine.memory.allocate(Number(count), "heap", op, Number(alignment));
   return (zeroed ? allocation : machine.uninitialized(allocation)).start;
 }

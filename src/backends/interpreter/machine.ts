@@ -94,6 +94,7 @@ export class Machine {
     this.stack.length = 0;
     this.monitored = 0;
     this.steps = 0;
+    this.memory.refused = undefined;
     this.releaseStackSlots(0);
   }
 

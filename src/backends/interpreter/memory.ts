@@ -11,6 +11,7 @@ import { Pointer } from "./values.js";
 const FIRST_ADDRESS = 0x1000;
 const MIN_ALIGNMENT = 64;
 const MAX_LIVE_BYTES = 2 * limits.arraySize.most;
+const CAPACITY = `the interpreter holds ${spellBytes(limits.arraySize.most)} in one array, and twice that in all`;
 const NO_BYTES = new ArrayBuffer(0);
 
 export type Storage = "argument" | "global" | "constant" | "declared" | "function" | "stack" | "heap";
@@ -99,6 +100,8 @@ export class Memory {
   private nextAddress = FIRST_ADDRESS;
   private unswept = 0;
   private liveBytes = 0;
+  /** The size for which `malloc` or its kin last gave a null pointer. */
+  refused: bigint | undefined;
 
   hasRoomFor(size: number): boolean {
     return size >= 0 && size <= limits.arraySize.most && this.liveBytes + size <= MAX_LIVE_BYTES;
@@ -106,10 +109,8 @@ export class Memory {
 
   /** Filled with zeros. */
   allocate(size: number, storage: Storage, source: Operation, alignment?: number): Allocation {
-    if (!this.hasRoomFor(size)) {
-      const most = `${spellBytes(limits.arraySize.most)} in one array, and twice that in all`;
-      throw new UndefinedBehavior(`out of memory: cannot allocate ${spellBytes(size)}; the interpreter holds ${most}`);
-    }
+    if (!this.hasRoomFor(size))
+      throw new UndefinedBehavior(`out of memory: cannot allocate ${spellBytes(size)}; ${CAPACITY}`);
     return this.adopt(new ArrayBuffer(size), storage, source, alignment);
   }
 
@@ -152,7 +153,11 @@ export class Memory {
     const found = this.allocations[low - 1];
     if (found && address <= found.base + found.size) return found;
     const isNull = address >= 0n && address < FIRST_ADDRESS;
-    throw new UndefinedBehavior(isNull ? "dereferences a null pointer" : "dereferences a pointer to no live object");
+    const fault = isNull ? "dereferences a null pointer" : "dereferences a pointer to no live object";
+    if (this.refused === undefined) throw new UndefinedBehavior(fault);
+    throw new UndefinedBehavior(
+      `${fault}, after an allocation of ${spellBytes(this.refused)} ran out of memory; ${CAPACITY}`,
+    );
   }
 
   /** Where the `size` bytes at `skip` past the pointer lie, if the program may access them. */

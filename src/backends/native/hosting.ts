@@ -5,14 +5,16 @@ import { forwardAddress } from "../../dialects/llvm/calls.js";
 import { renameSymbols } from "../../dialects/llvm/linking.js";
 import { stringAttr, symbolAttr, typeAttr } from "../../ir/attributes.js";
 import { Builder } from "../../ir/builder.js";
+import { required } from "../../ir/diagnostics.js";
 import { type Operation, Region, type Value } from "../../ir/operation.js";
 import { calleeName, hasBody, symbolTable } from "../../ir/symbols.js";
-import { functionType, i32 } from "../../ir/types.js";
+import { functionType, i32, i64 } from "../../ir/types.js";
 import { cWidthsOf } from "../../targets/c-widths.js";
+import { hostLayout } from "../runtime/arrays.js";
 import { isTrap } from "../runtime/faults.js";
 import { printFunctions } from "../runtime/printing.js";
 import { hideOwnNames } from "./own-names.js";
-import { RUNTIME_PREFIX } from "./runtime-source.js";
+import { RUNTIME_PREFIX, STACK_SIZE } from "./runtime-source.js";
 
 const replaced = [
   ...printFunctions.keys(),
@@ -33,6 +35,22 @@ function callDirectly(module: Operation): void {
     const fn = symbols.get(name);
     if (fn?.name === "llvm.func" && !hasBody(fn)) forwardAddress(module, fn);
   }
+}
+
+/**
+ * A large object could reach past the guard below the stack, into the memory of this process. `reserve` gets the count
+ * and the size of its elements. One that can never fit is shrunk, or the function's prologue would make room for it first.
+ */
+function guardAlloca(alloca: Operation, reserve: (sizes: Value[]) => void): void {
+  const { type } = required(alloca.attribute("elem_type", "type"), "element type");
+  if (!hostLayout.isSized(type)) return;
+  const [count] = alloca.operands;
+  const size = hostLayout.sizeOf(type);
+  const fixed = count.op?.name === "arith.constant" ? count.op.integer("value") : undefined;
+  if (fixed !== undefined && fixed >= 0 && fixed * size < STACK_SIZE / 2) return;
+  const builder = CoreBuilder.before(alloca);
+  reserve([builder.resize(count, i64, "unsigned"), builder.constant(BigInt(size), i64)]);
+  if (fixed !== undefined) alloca.setOperand(0, builder.constant(0, count.type));
 }
 
 /** Gives the ops at which the program can stop. The runtime reports a position in this list. */
@@ -56,6 +74,7 @@ export function connectToRuntime(module: Operation): Operation[] {
   for (const [name, inputs] of [
     ["stop", [i32]],
     ["exit", [i32, i32]],
+    ["reserve", [i32, i64, i64]],
   ] as const) {
     const attributes = {
       sym_name: stringAttr(RUNTIME_PREFIX + name),
@@ -79,6 +98,7 @@ export function connectToRuntime(module: Operation): Operation[] {
     const callee = isExternal(name) ? name : "";
     if (isTrap(op) || callee === "abort" || callee === "__assert_fail") stopAt(op, "stop");
     else if (exits.includes(callee) && op.operands[0]?.type === i32) stopAt(op, "exit", op.operands);
+    else if (op.name === "llvm.alloca") guardAlloca(op, (sizes) => stopAt(op, "reserve", sizes));
   }
   return sites;
 }

@@ -11,6 +11,7 @@ import {
   exitMessage,
   faultAt,
   ProgramExit,
+  stackMessage,
   trapAt,
   undefinedMessage,
 } from "../runtime/faults.js";
@@ -57,6 +58,7 @@ const signalMessages = new Map([
 ]);
 
 function stopAt(site: Operation): Error {
+  if (site.name === "llvm.alloca") return faultAt(site, stackMessage);
   const callee = calleeName(site);
   if (callee === undefined) return trapAt(site);
   return faultAt(site, callee === "abort" ? abortMessage : assertionMessage);

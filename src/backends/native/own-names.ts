@@ -16,6 +16,7 @@ import {
   libraryName,
   namesInAssembly,
   renameSymbols,
+  sectionOf,
 } from "../../dialects/llvm/linking.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Operation } from "../../ir/operation.js";
@@ -44,9 +45,11 @@ function moveAside(module: Operation, isChosen: (name: string, symbol: Operation
 
 /** For a module that is run here, where only its entry points are looked up. */
 export function hideOwnNames(module: Operation): void {
-  // Such a body may be dropped in favour of a library's, and under its new name no library has one.
-  for (const symbol of module.body.ops()) {
-    if (linkageOf(symbol) === "available_externally") symbol.attributes.delete("linkage");
+  const pinned = namesInAssembly(module);
+  for (const [name, symbol] of symbolTable(module)) {
+    // LLVM would drop a body that it expects a library to have, and a local symbol that only assembly or a linker uses.
+    const isUsedOutside = isDefinition(symbol) && (pinned.has(name) || sectionOf(symbol) !== undefined);
+    if (isUsedOutside || linkageOf(symbol) === "available_externally") symbol.attributes.delete("linkage");
   }
   moveAside(module, (name) => !/^(llvm|lanebook)\./.test(name));
 }

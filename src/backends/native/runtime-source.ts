@@ -23,7 +23,7 @@ export const runtimeSource = String.raw`
 #include <unistd.h>
 
 typedef int (*Writer)(int64_t bytes, int64_t count, int stream);
-static _Thread_local struct { sigjmp_buf exit; Writer write; int64_t *report; } call;
+static _Thread_local struct { sigjmp_buf exit; Writer write; int64_t *report; uintptr_t stack_end; } call;
 
 ssize_t lanebook_write(int descriptor, const void *bytes, size_t count);
 
@@ -83,6 +83,7 @@ int lanebook_enter(void (*entry)(void *, int64_t), void *slots, int64_t repeats,
   size_t guard_size = ${STACK_SIZE} / 2 - (1 << 18);
   void *guard = (void *)((((uintptr_t)&stack - ${STACK_SIZE} / 2) & -(uintptr_t)(1 << 16)) - guard_size);
   mprotect(guard, guard_size, PROT_NONE);
+  call.stack_end = (uintptr_t)guard + guard_size;
   call.write = write;
   call.report = report;
   FILE *saved_out = stdout, *saved_err = stderr;
@@ -118,6 +119,11 @@ int lanebook_enter(void (*entry)(void *, int64_t), void *slots, int64_t repeats,
 void lanebook_stop(int site) {
   call.report[0] = site;
   siglongjmp(call.exit, ${endings.stopped});
+}
+
+void lanebook_reserve(int site, uint64_t count, uint64_t size) {
+  uint64_t room = (uintptr_t)__builtin_frame_address(0) - call.stack_end;
+  if (call.write && size > 0 && count > room / size) lanebook_stop(site);
 }
 
 void lanebook_exit(int site, int status) {

@@ -7,6 +7,8 @@ export class ProgramExit extends Error {}
 
 export const abortMessage = "the program called abort()";
 
+export const stackMessage = "stack overflow: the stack has 8 MiB for local arrays; allocate a large one on the heap";
+
 export const assertionMessage = "assertion failed";
 
 export function exitMessage(status: number | bigint): string {

@@ -1,7 +1,7 @@
 /** Finds the op behind a trap, from the code offsets in V8's stack trace. */
 import type { Operation } from "../../ir/operation.js";
 import type { Trap } from "../program.js";
-import { faultAt, isTrap, trapAt } from "../runtime/faults.js";
+import { faultAt, isTrap, stackMessage, trapAt } from "../runtime/faults.js";
 import type { Assembler } from "./assembler.js";
 import type { WatModule } from "./module.js";
 import { TRAP_SITE } from "./print.js";
@@ -61,9 +61,7 @@ export function locateFault(error: Error, module: WatModule, assemble: Assembler
   const op = frames.find(Boolean) ?? entry;
   if (error instanceof HostFault) return faultAt(op, error.message);
   if (error.message === "unreachable") {
-    return isTrap(op)
-      ? trapAt(op)
-      : faultAt(op, module.faults.get(op) ?? "stack overflow: wasm has 8 MiB for local arrays");
+    return isTrap(op) ? trapAt(op) : faultAt(op, module.faults.get(op) ?? stackMessage);
   }
   return faultAt(op, rewordings.find(([pattern]) => pattern.test(error.message))?.[1] ?? error.message);
 }

@@ -29,6 +29,7 @@ import { raiseInstructions } from "./raise-llvm.js";
 import { resolveScopes } from "./resolve-scopes.js";
 import { valuesOf } from "./rewrite.js";
 import { checkScopes, eraseMarkers } from "./scope-markers.js";
+import { checkInitializers, checkNativeGlobals, checkVectorSizes } from "./sizes.js";
 import { lowerStartup } from "./startup.js";
 import { checkCore, checkLinkable, dropSymbols, neededSymbols } from "./support.js";
 import { isCoreVectorOp, lowerVector } from "./vector/index.js";
@@ -98,12 +99,15 @@ export function lowerForBackend(module: Operation, backend: Destination, options
     return [...symbols.values()].filter((op) => isExternallyVisible(op) && (!op.has("function") || hasBody(op)));
   };
   const unneeded = (): Operation[] => {
-    const needed = neededSymbols(module, roots());
-    return module.body.ops().filter((op) => !needed.has(op));
+    const kept = neededSymbols(module, roots());
+    return module.body.ops().filter((op) => !kept.has(op));
   };
   // An entry that does not exist is for the backend to report, with the names that do.
   if (options.entries && roots().length === options.entries.length) for (const op of unneeded()) op.erase();
-  if (backend === "interp" || backend === "wasm") checkLinkable(module, neededSymbols(module, roots()), backend);
+  const needed = neededSymbols(module, roots());
+  if (backend === "interp" || backend === "wasm") checkLinkable(module, needed, backend);
+  const isAsWritten = backend === "interp" && module.nested().every(isInterpretedAsWritten);
+  if (backend !== "llvm") checkVectorSizes(needed, isAsWritten ? "spelledElements" : "vectorSize");
   for (const fn of definedFunctions(module)) raiseInstructions(fn);
   if (backend !== "llvm" && !options.forLinker) runPasses(module, linkingPasses, options);
   // MLIR's lists are ops, and LLVM's are globals.
@@ -130,5 +134,7 @@ export function lowerForBackend(module: Operation, backend: Destination, options
     }
   });
   dropSymbols(module, faulty);
+  if (backend === "native" || backend === "llvm") checkInitializers(module);
+  if (backend === "native" && !options.forLinker) checkNativeGlobals(module);
   runPasses(module, finishingPasses[backend], options);
 }

@@ -18,7 +18,6 @@ import { nameOf } from "./lexer.js";
 import type { Reader } from "./reader.js";
 
 const MAX_INTEGER_WIDTH = 2 ** 23;
-const MAX_LANES = 2 ** 16;
 
 /** Stands for a named type within its own definition, where only a typed pointer may refer to it. */
 const unfinished = opaqueType("!llvm.struct<()>");
@@ -88,7 +87,8 @@ function readVector(reader: Reader): Type {
   reader.expect("x");
   const element = readType(reader);
   reader.expect(">");
-  if (lanes === 0 || lanes > MAX_LANES) reader.fail(`a vector has 1 to ${MAX_LANES} lanes`, start);
+  if (lanes === 0) reader.fail("a vector has at least one lane", start);
+  checkLimit("vectorSize", lanes, reader.locate(start));
   if (!["integer", "float", "pointer"].includes(element.kind)) {
     reader.fail("the lanes of a vector must be integers, floats or pointers", start);
   }

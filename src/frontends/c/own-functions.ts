@@ -1,0 +1,25 @@
+/**
+ * Clang takes a call of `sin` or `memcpy` for the C library's even where the program defines that function, and writes
+ * an intrinsic or a constant in its place. Such a program is translated once more, with those names set free.
+ */
+import { linkageOf } from "../../dialects/llvm/functions.js";
+import { isBuiltinName } from "../../dialects/llvm/linking.js";
+import type { Source } from "../../ir/location.js";
+import { definedFunctions, symbolName } from "../../ir/symbols.js";
+import { type CompiledC, compileC } from "./index.js";
+
+/** A header's inline body stands for the library's function, and clang never mistakes a static one. */
+const HARMLESS_LINKAGES = ["available_externally", "internal"];
+
+/** `elsewhere` names functions of the program that the text does not define. */
+export async function compileWithOwnFunctions(source: Source, elsewhere: readonly string[]): Promise<CompiledC> {
+  const compile = (names: readonly string[]) =>
+    compileC(
+      source,
+      names.map((name) => `-fno-builtin-${name}`),
+    );
+  const first = await compile(elsewhere);
+  const defined = definedFunctions(first.module).filter((fn) => !HARMLESS_LINKAGES.includes(linkageOf(fn)));
+  const own = defined.map(symbolName).filter((name) => isBuiltinName(name) && !elsewhere.includes(name));
+  return own.length === 0 ? first : compile([...elsewhere, ...own]);
+}
