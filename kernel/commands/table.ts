@@ -23,7 +23,7 @@ export const options = {
   as: { value: [...formats, "vplan"], doc: "the language to show" },
   analysis: { value: "NAME", doc: "show the facts of a dataflow analysis on the graph" },
   broadcast: { value: ["lanebook", "llvm"], doc: "whose rule decides whether a broadcast is uniform" },
-  iteration: { value: "N", doc: "show the vector that holds this iteration" },
+  iteration: { value: "N", doc: "show the vector that holds this iteration; in a nest, OUTER,INNER" },
   over: { value: "NAME=A,B,C", doc: "the binding to vary, and its values" },
 } as const satisfies Record<string, OptionEntry>;
 
