@@ -1,6 +1,13 @@
 /** `lanebook check` */
 import type { BackendName } from "../../src/backends/program.js";
-import { type CheckReport, detailsOf, findingsOf, headlineOf, obstaclesOf } from "../../src/check/report.js";
+import {
+  type CheckReport,
+  detailsOf,
+  findingsOf,
+  headlineOf,
+  obstaclesOf,
+  Untestable,
+} from "../../src/check/report.js";
 import { isExternallyVisible } from "../../src/dialects/llvm/functions.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { type Diagnostic, DiagnosticError, formatDiagnostic } from "../../src/ir/diagnostics.js";
@@ -45,6 +52,7 @@ async function verdictOn(module: Operation, name: string, flags: CheckFlags): Pr
     if (findings.length + obstacles.length === 0) console.log([headlineOf(report), ...details].join("\n"));
     return { findings, obstacles };
   } catch (error) {
+    if (error instanceof Untestable) return { findings: [], obstacles: error.diagnostics };
     if (error instanceof DiagnosticError) return { findings: error.diagnostics, obstacles: [] };
     throw error;
   }

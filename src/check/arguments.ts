@@ -4,9 +4,8 @@ import { byteLength, createArray } from "../backends/runtime/arrays.js";
 import { sourceSignature } from "../backends/runtime/signature.js";
 import { spellType } from "../dialects/syntax/index.js";
 import type { Scalar } from "../ir/definition.js";
-import { fail } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
-import { argumentAttribute } from "../ir/symbols.js";
+import { argumentAttribute, symbolName } from "../ir/symbols.js";
 import {
   DYNAMIC,
   type IndexType,
@@ -23,6 +22,7 @@ import { type Area, createArea, type Input, parameterNames, Reference } from "./
 import { Random, sampleScalar } from "./random.js";
 import { withinParameterRange } from "./ranges.js";
 import { comparedConstants, type Recipe } from "./recipes.js";
+import { Untestable } from "./report.js";
 
 /** The bytes before and after a bare pointer, until it is known how many the function needs. */
 export const ROOM = { before: 2 ** 14, after: 2 ** 17, most: 2 ** 21 };
@@ -137,7 +137,8 @@ export class InputBuilder implements Input {
     if (type.kind === "memref") return this.memref(type, position);
     if (type.kind === "tensor") return createArray(lane, this.shape(type), (at) => this.sample(lane, at));
     if (type.kind === "vector" && "width" in lane) return this.lanes(type, 0);
-    return fail(this.fn.location, `no input can be made for parameter ${position + 1}, a ${spellType(type)}`);
+    const message = `no input can be made for parameter ${position + 1}, a ${spellType(type)}`;
+    throw new Untestable(symbolName(this.fn), [{ severity: "error", message, location: this.fn.location }]);
   }
 
   private shape({ shape }: MemRefType | TensorType): number[] {

@@ -9,13 +9,14 @@ import { isMeantUnsigned } from "../analysis/signedness.js";
 import { type Access, OutOfSteps } from "../backends/interpreter/machine.js";
 import type { Allocation } from "../backends/interpreter/memory.js";
 import { Pointer, type Values } from "../backends/interpreter/values.js";
-import { Trap } from "../backends/program.js";
+import type { Trap } from "../backends/program.js";
 import { ALIAS_SCOPES, NOALIAS_SCOPES, TYPE_TAG, tagsProveNoAlias } from "../dialects/llvm/alias-tags.js";
 import { isExternallyVisible } from "../dialects/llvm/functions.js";
 import { globalType, initializerOf } from "../dialects/llvm/globals.js";
 import { isWeakReference } from "../dialects/llvm/linking.js";
 import { START } from "../dialects/llvm/startup.js";
 import type { Scalar } from "../ir/definition.js";
+import { DiagnosticError } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import { symbolName, symbolTable } from "../ir/symbols.js";
 import { i8, isInteger, laneCount, laneType, type Type } from "../ir/types.js";
@@ -80,8 +81,8 @@ const hasAliasTags = (op: Operation): boolean =>
   [TYPE_TAG, ALIAS_SCOPES, NOALIAS_SCOPES].some((name) => op.attributes.has(name));
 
 export class Exploration {
-  /** What ended the run, if it did not return. */
-  readonly trap: Trap | undefined;
+  /** What ended the run, if it did not return: a fault, or an op that the interpreter cannot run. */
+  readonly trap: DiagnosticError | undefined;
   /** The first that is not explained yet. */
   meeting: Meeting | undefined;
   readonly reads = new Map<Operation, Reads>();
@@ -113,7 +114,7 @@ export class Exploration {
       this.run.finish();
       this.addUnreadGlobals();
     } catch (error) {
-      if (!(error instanceof Trap)) throw error;
+      if (!(error instanceof DiagnosticError)) throw error;
       this.trap = error;
     }
   }

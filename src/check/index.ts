@@ -9,7 +9,7 @@ import { hasFastMathFlag } from "../dialects/accessors.js";
 import { spellSignature } from "../dialects/syntax/index.js";
 import { printMlir } from "../frontends/mlir/index.js";
 import { cloneOp } from "../ir/clone.js";
-import { fail, note, required } from "../ir/diagnostics.js";
+import { DiagnosticError, fail, note, required } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import { runPasses } from "../passes/driver.js";
 import { neededSymbols } from "../passes/lower/support.js";
@@ -17,7 +17,7 @@ import type { Pass } from "../passes/pass.js";
 import { Checker } from "./checker.js";
 import type { CompiledBackend } from "./compiled.js";
 import { Original } from "./original.js";
-import type { CheckReport } from "./report.js";
+import { type CheckReport, Untestable } from "./report.js";
 import { backendStage, interpretable, interpreted, passStages, type StageOptions } from "./stages.js";
 
 const DEFAULT_WIDTHS = [4, 16];
@@ -36,7 +36,7 @@ export async function checkPasses(
   { args, backends = [], ...options }: CheckOptions,
 ): Promise<CheckReport> {
   const read = withOnlyEntry(source, name);
-  const original = new Original(await interpretable(read, name, options));
+  const original = await originalOf(read, name, options);
   const targetOf = ({ target, absence }: CompiledBackend) => (absence ? options.target : target);
   const seen = new Set([printMlir(read)]);
   const pipelines = [...new Set([options.target, ...backends.map(targetOf)])].map((target) => {
@@ -70,6 +70,14 @@ export async function checkPasses(
   }).run();
 }
 
+async function originalOf(module: Operation, name: string, options: StageOptions): Promise<Original> {
+  try {
+    return new Original(await interpretable(module, name, options));
+  } catch (error) {
+    throw error instanceof DiagnosticError ? new Untestable(name, error.diagnostics) : error;
+  }
+}
+
 /** A copy without the symbols that the function does not need. */
 function withOnlyEntry(source: Operation, name: string): Operation {
   const module = cloneOp(source);
@@ -95,7 +103,7 @@ export async function checkRewrite(
   const permits = fn.nested().find((op) => hasFastMathFlag(op, "reassoc"));
   const source = { module: withOnlyEntry(firstModule, first), name: first };
   const version = { module: withOnlyEntry(secondModule, second), name: second };
-  const original = new Original(await interpretable(source.module, first, options));
+  const original = await originalOf(source.module, first, options);
   const rehearsal = interpreted(`@${second}`, () => interpretable(version.module, second, options));
   const parts = { version, source, original: original.version, rehearsal };
   return new Checker({

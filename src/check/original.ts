@@ -2,7 +2,7 @@
 import { BrokenPromiseTrap, OutOfSteps } from "../backends/interpreter/machine.js";
 import { type HostValue, Trap } from "../backends/program.js";
 import { findFunction } from "../backends/runtime/signature.js";
-import type { Diagnostic } from "../ir/diagnostics.js";
+import { type Diagnostic, DiagnosticError } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import { describeInput } from "./describe.js";
 import type { Exploration } from "./explore.js";
@@ -24,7 +24,7 @@ export interface Sample {
 
 /** An input on which the function means nothing, or does not end soon enough. */
 export interface Discard {
-  readonly reason: "undefined behavior" | "broken promise" | "too long";
+  readonly reason: "undefined behavior" | "broken promise" | "too long" | "cannot be run";
   readonly diagnostics: readonly Diagnostic[];
   readonly input: readonly string[];
   readonly recipe: Recipe;
@@ -38,7 +38,8 @@ const MAX_STEPS_WITHOUT_PARAMETERS = 20_000_000;
 /** First none. A function may compute an address that it does not use, and then it needs room. */
 const MARGINS = [0, 2 ** 13];
 
-function reasonOf(trap: Trap): Discard["reason"] {
+function reasonOf(trap: DiagnosticError): Discard["reason"] {
+  if (!(trap instanceof Trap)) return "cannot be run";
   if (trap instanceof OutOfSteps) return "too long";
   return trap instanceof BrokenPromiseTrap ? "broken promise" : "undefined behavior";
 }
@@ -76,7 +77,7 @@ export class Original {
       if (exploration.breaksAliasPromises()) return undefined;
       return { ...this.runTrimmed(exploration, input, MARGINS), recipe };
     } catch (error) {
-      if (!(error instanceof Trap)) throw error;
+      if (!(error instanceof DiagnosticError)) throw error;
       const reason = exploration.isEndless ? "too long" : reasonOf(error);
       const standIns = [...exploration.standIns];
       return { reason, diagnostics: error.diagnostics, input: this.describe(input), recipe, standIns };

@@ -1,7 +1,7 @@
 /** What a check found, as data and in words. */
 import type { BackendName } from "../backends/program.js";
 import { counted } from "../dialects/syntax/index.js";
-import { type Diagnostic, note } from "../ir/diagnostics.js";
+import { type Diagnostic, DiagnosticError, note } from "../ir/diagnostics.js";
 import type { Location } from "../ir/location.js";
 import type { Discard } from "./original.js";
 
@@ -68,6 +68,13 @@ export function findingsOf({ name, location, discards, failure }: CheckReport): 
       reason === "broken promise" && recipe.flavor === "counting" && !recipe.overlaps && standIns.length === 0,
   );
   return broken ? [...broken.diagnostics, ...inputNote(location, broken.input)] : [];
+}
+
+/** The check cannot even begin. This says nothing against the function. */
+export class Untestable extends DiagnosticError {
+  constructor(name: string, [first, ...notes]: readonly Diagnostic[]) {
+    super([{ ...first, message: `could not test @${name}: ${first.message}` }, ...notes]);
+  }
 }
 
 /** Why there is no verdict, if there is none. This says nothing against the function. */

@@ -79,6 +79,13 @@ testWith(["clang"], "a function for which no input can be made is not blamed", a
   const report = await checkFunction(await moduleOf("int f(int (*step)(int)) { return step(1); }"), "f", onWasm);
   assert.equal(findingsOf(report), []);
   assert.match(faults(report), "could not test @f: no input could be made");
+  const assembly = await checkFunction(
+    await moduleOf('int f(int n) { if (n > 2) __asm__("nop"); return n; }'),
+    "f",
+    onWasm,
+  );
+  assert.is(faults(assembly), "");
+  assert.match(new Map(detailsOf(assembly)).get("cannot be run"), "inputs discarded");
 });
 
 testWith(["clang"], "an outcome that the original leaves open is no finding", async () => {
