@@ -22,6 +22,8 @@ class PlanReader {
   private readonly allScopes: PlanNode[][];
   private readonly recipes = new Map<PlanBlock, RecipeText[]>();
   private readonly successorNames = new Map<PlanNode, string[]>();
+  /** A CHECK line may leave out the colon of a label, so a line that is only the name of a successor is one too. */
+  private readonly mentioned = new Set<string>();
   private readonly liveIns = new Map<string, string>();
 
   constructor(title: string) {
@@ -48,11 +50,16 @@ class PlanReader {
     else if (region) this.openRegion(new PlanRegion(region[2], region[1] === "1" ? "loop" : "replicate"), location);
     else if (liveIn) this.liveIns.set(valueNames(line)[0] ?? liveIn[1] ?? liveIn[2], liveIn[3]);
     else if (line === "No successors" && last) this.successorNames.set(last, []);
-    else if (line.startsWith("Successor(s): ") && last) this.successorNames.set(last, line.split(/: |, /).slice(1));
+    else if (line.startsWith("Successor(s): ") && last) this.setSuccessors(last, line.split(/: |, /).slice(1));
     else if (label) this.nodes.push(new PlanBlock(label[1]));
-    else if (/^ir-bb<.*>$/.test(line) || this.expected?.includes(line)) this.nodes.push(new PlanBlock(line));
+    else if (/^ir-bb<.*>$/.test(line) || this.mentioned.has(line)) this.nodes.push(new PlanBlock(line));
     else this.readRecipe(line);
     return this.scopes.length > 0;
+  }
+
+  private setSuccessors(node: PlanNode, names: string[]): void {
+    this.successorNames.set(node, names);
+    for (const name of names) this.mentioned.add(name);
   }
 
   private openRegion(region: PlanRegion, location: Location): void {

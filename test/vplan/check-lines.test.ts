@@ -47,6 +47,23 @@ entry:
   assert.is(parsePlans({ name: "t", text })[0].nodes.length, 1);
 });
 
+test("a label needs no colon", () => {
+  const lines = [
+    "VPlan 'p' {",
+    "a:",
+    "Successor(s): b, c",
+    "b",
+    "No successors",
+    "c",
+    "EMIT vp<%1> = add ir<1>, ir<2>",
+  ];
+  const [plan] = parsePlans({ name: "t", text: lines.map((line) => `; CHECK: ${line}`).join("\n") });
+  assert.equal(
+    plan.nodes.map(({ name }) => name),
+    ["a", "b", "c"],
+  );
+});
+
 test("CHECK lines are drawn from a cell or a file, and a cell that can draw nothing says so", async () => {
   const folder = scratchFolder();
   writeFileSync(join(folder, "plan.txt"), checked);
