@@ -2,7 +2,7 @@ import { compileInterpreter } from "../../src/backends/interpreter/index.js";
 import type { HostValue } from "../../src/backends/program.js";
 import { isArrayValue } from "../../src/backends/runtime/arrays.js";
 import { shownSignature } from "../../src/check/signs.js";
-import { firstIteration, iterationsPerTrip, loopVersion } from "../../src/dialects/loop-attributes.js";
+import { firstIteration, loopVersion } from "../../src/dialects/loop-attributes.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import type { Block, Operation } from "../../src/ir/operation.js";
 import { lower } from "../../src/library/emit.js";
@@ -11,7 +11,7 @@ import { loopsWithin } from "../../src/passes/loops/counted-loops.js";
 import type { LoopVerdict, Remarks } from "../../src/passes/remarks.js";
 import { Cursor, locate } from "../language/cursor.js";
 import { Scope } from "../language/scope.js";
-import { spellStretch } from "../measure/iterations.js";
+import { spellStretch, widthOf } from "../measure/iterations.js";
 import { LaneWatcher, type Trip } from "../measure/lanes.js";
 import { lanesView, loopsView } from "../views/index.js";
 import { type Invocation, readIntegers } from "./invocation.js";
@@ -73,10 +73,9 @@ export default async function lanes(invocation: Invocation): Promise<void> {
     { after: "vectorize", snapshots: true },
   );
   const watched = remarks.loops.flatMap((loop) =>
-    (loop.vectorized && loop.plan ? [loop.plan] : []).map((record) => ({
-      loop,
-      watcher: new LaneWatcher(record, chosen ?? []),
-    })),
+    loop.copies.flatMap(({ vectorized, plan }) =>
+      vectorized && plan ? [{ loop, watcher: new LaneWatcher(plan, chosen ?? []) }] : [],
+    ),
   );
   // With no vector loop to watch, the reasons are the answer.
   if (watched.length === 0) return workspace.show(loopsView("why", remarks.loops, remarks.all));
@@ -89,7 +88,7 @@ export default async function lanes(invocation: Invocation): Promise<void> {
   const program = await compileInterpreter(lower(module, "interp", [name]), {
     write: () => {},
     onBlock({ parentOp }: Block) {
-      if (parentOp && loopVersion(parentOp) === "epilogue") epilogueWidths.add(iterationsPerTrip(parentOp));
+      if (parentOp && loopVersion(parentOp) === "epilogue") epilogueWidths.add(widthOf(parentOp));
     },
     onAccess({ op, allocation }) {
       if (unsigned.has(allocation.view.buffer)) unsignedAccesses.add(op);

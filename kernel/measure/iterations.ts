@@ -11,6 +11,7 @@ import type { Activation } from "../../src/backends/interpreter/machine.js";
 import { forParts } from "../../src/dialects/accessors.js";
 import { firstIteration, iterationsPerTrip, loopVersion, sourceLoopId } from "../../src/dialects/loop-attributes.js";
 import type { Operation, Value } from "../../src/ir/operation.js";
+import { parentLoop } from "../../src/passes/loops/counted-loops.js";
 
 /** Some iterations of one source loop that run together. */
 export interface Stretch {
@@ -20,11 +21,17 @@ export interface Stretch {
   readonly count: number;
 }
 
+/** How many of its own iterations a trip takes. The record of a jammed loop also counts those of the loop around it. */
+export function widthOf(loop: Operation): number {
+  const outer = parentLoop(loop);
+  return iterationsPerTrip(loop) / (outer ? iterationsPerTrip(outer) : 1);
+}
+
 /** For what is left after a loop that takes several iterations at once: how many that one took. */
 export function iterationsBefore(loop: Operation): Value | undefined {
   if (loopVersion(loop) !== "remainder") return undefined;
   const isMain = (op: Operation) =>
-    op.name === "scf.for" && op.isBefore(loop) && sourceLoopId(op) === sourceLoopId(loop) && iterationsPerTrip(op) > 1;
+    op.name === "scf.for" && op.isBefore(loop) && sourceLoopId(op) === sourceLoopId(loop) && widthOf(op) > 1;
   const main = loop.block.ops().findLast(isMain);
   return main && forParts(main).upper;
 }
@@ -36,7 +43,7 @@ export function runningStretches(
 ): Stretch[] {
   return stack.flatMap(({ op: loop, iteration }) => {
     if (iteration === undefined || sourceLoopId(loop) === undefined) return [];
-    const count = iterationsPerTrip(loop);
+    const count = widthOf(loop);
     const start = loopVersion(loop) === "remainder" ? numberOf(iterationsBefore(loop)) : firstIteration(loop);
     return [{ loop, first: start === undefined ? undefined : start + iteration * count, count }];
   });

@@ -5,7 +5,7 @@ import { asUnsigned, isMeantUnsigned } from "../../src/analysis/signedness.js";
 import type { Activation } from "../../src/backends/interpreter/machine.js";
 import { Pointer, type RuntimeValue } from "../../src/backends/interpreter/values.js";
 import { CoreBuilder } from "../../src/dialects/core-builder.js";
-import { firstIteration, iterationsPerTrip } from "../../src/dialects/loop-attributes.js";
+import { firstIteration } from "../../src/dialects/loop-attributes.js";
 import { POISON, type Scalar } from "../../src/ir/definition.js";
 import { required } from "../../src/ir/diagnostics.js";
 import type { Operation, Value } from "../../src/ir/operation.js";
@@ -16,7 +16,7 @@ import { blocksOf, type PlanValue, type Recipe } from "../../src/vplan/plan.js";
 import { printRecipe } from "../../src/vplan/print.js";
 import type { PlanRecord } from "../../src/vplan/record.js";
 import { analyzeUniformity, type Uniformity } from "../../src/vplan/uniformity.js";
-import { holds, iterationsBefore, runningStretches, type Stretch } from "./iterations.js";
+import { holds, iterationsBefore, runningStretches, type Stretch, widthOf } from "./iterations.js";
 import { spellScalar } from "./spell.js";
 
 type Row = LanesPayload["rows"][number];
@@ -76,7 +76,7 @@ export class LaneWatcher {
     this.innerRecipes = new Set(blocksOf(loopRegions(region.nodes)).flatMap((block) => block.recipes));
     const [index] = this.lowered(endsOf(region).header.recipes[0].result);
     this.loop = required(index.block.parentOp, "vector loop");
-    this.vf = iterationsPerTrip(this.loop);
+    this.vf = widthOf(this.loop);
     const values = this.recipes.flatMap((recipe) =>
       [...recipe.results, ...recipe.inputs].flatMap((planned) => this.seenFrom(recipe, planned)),
     );

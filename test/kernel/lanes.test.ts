@@ -68,6 +68,11 @@ testWith(["clang"], "the lanes of an outer loop are its own iterations", async (
 
 testWith(["clang"], "a jammed nest says which rows run side by side", async () => {
   await define("for (int r = 0; r < m; r++)\nfor (int i = 0; i < n; i++) d[i] += a[r * 30 + i];");
+  const [jammed] = (await succeeds("%lanes @f(d, a, 8, 30) --vf 4 --iteration 5,5")).payloads;
+  assert.match(jammed.title, "iterations 4 to 7, in iterations 4 to 7 of line 3");
+  const loads = jammed.rows.filter(({ text }) => text.includes("= load"));
+  // The second load is that of the sum so far.
+  assert.equal(loads.map(({ values }) => Number(values[0])).toSpliced(1, 1), [124, 154, 184, 214]);
   const [last] = (await succeeds("%lanes @f(d, a, 10, 30) --vf 4 --iteration 9,5")).payloads;
   assert.match(last.title, "iterations 4 to 7, in iteration 9 of line 3");
   assert.equal(last.rows.filter(({ values }) => values.join() === "274,275,276,277").length, 1);
