@@ -14,7 +14,7 @@ import { unknownLocation } from "../../src/ir/location.js";
 import { openSession, scratchFolder } from "../kernel/support.js";
 
 const TOLERANCE = 0.2;
-const TURNS = 3;
+const TURNS = 5;
 const N = 4096;
 
 const elementTypes = { f32: "float", f64: "double", i32: "int", u8: "unsigned char" };
@@ -121,12 +121,14 @@ static double now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t);
 static int order(const void *a, const void *b) { return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b); }
 int main(void) {
   ${setups.join("\n  ")}
-  enum { SAMPLES = 401, CALLS = 100 };
+  enum { SAMPLES = 401, BATCH_NS = 100000 };
   double times[SAMPLES];
+  long calls = 1;
   for (int sample = 0; sample < SAMPLES; sample++) {
     double start = now();
-    for (int call = 0; call < CALLS; call++) ${name}(${args.map((_, at) => `a${at}`)});
-    times[sample] = (now() - start) / CALLS;
+    for (long call = 0; call < calls; call++) ${name}(${args.map((_, at) => `a${at}`)});
+    times[sample] = (now() - start) / calls;
+    calls = 1 + BATCH_NS / times[sample];
   }
   qsort(times, SAMPLES, sizeof *times, order);
   printf("%f\\n", times[SAMPLES / 2]);
