@@ -72,12 +72,13 @@ function causeOf(counts: readonly LoopCount[], subject: Subject): string {
   const { loop, version } = worst;
   const name = nameLoop(loop, subject);
   if (!loop.vectorized) return `the work is in ${name}, which is not vectorized`;
-  if (version === "fallback") return `a runtime check of ${name} failed, so its scalar fallback ran`;
+  const needs = loop.conditions.length > 0 ? ` (it needs that ${loop.conditions.join(", and ")})` : "";
+  if (version === "fallback") return `a runtime check of ${name} failed${needs}, so its scalar fallback ran`;
   if (version === "scalar") return `a part or a copy of ${name} is not vectorized`;
   // A search whose check fails has no fallback: it goes on in its remainder.
-  return counts.some((count) => count.loop === loop && count.version === "fallback") || loop.runtimeChecks === 0
+  return counts.some((count) => count.loop === loop && count.version === "fallback") || needs === ""
     ? `${name} is too short for its vectors`
-    : `${name} is too short for its vectors, or a runtime check failed`;
+    : `${name} is too short for its vectors, or a runtime check failed${needs}`;
 }
 
 function isLeftToEpilogue(loop: LoopVerdict, counts: readonly LoopCount[]): boolean {

@@ -1,6 +1,6 @@
 /** A set of compiled variants of a call: each is checked against its baseline, and then all are timed together. */
 import type { Timing } from "../../renderers/payloads/measurements.js";
-import type { NativeProgram } from "../../src/backends/native/index.js";
+import type { NativeOptions, NativeProgram } from "../../src/backends/native/index.js";
 import { type BackendName, type Program, type Timer, Trap } from "../../src/backends/program.js";
 import { DiagnosticError, note } from "../../src/ir/diagnostics.js";
 import type { Operation } from "../../src/ir/operation.js";
@@ -113,7 +113,8 @@ export class Trial {
     const { module, fn, loops } = subject.optimize(withLoopIds(tuning));
     // Unoptimized C stores every parameter, while lowering gives a memref several.
     const uses = (fn.name === "llvm.func" ? fn : subject.fn).body.args.map((parameter) => parameter.isUsed);
-    const program = await load(module, backend, { entries: [subject.name], write: () => {} });
+    const options: NativeOptions = { write: () => {}, keepsLoops: tuning.vf === 1 };
+    const program = await load(module, backend, { ...options, entries: [subject.name] });
     this.programs.push(program);
     const isVectorized = loops.some((loop) => loop.vectorized);
     const probe = isVectorized ? await buildProbe(subject, backend, withLoopIds(tuning)) : undefined;

@@ -46,7 +46,13 @@ export function benchTable(payload: BenchPayload): TimingTable {
       const rate = bytes > 0 ? formatNumber(bytes / timings[index].median) : "";
       return [backend, variant, ...timingCells(timings[index], elements), rate, ...shareCells(setups, index), verdict];
     }),
-    notes: [...flagNotes(setups), ...notes],
+    notes: [
+      ...flagNotes(
+        rows.map(({ variant }) => variant),
+        setups,
+      ),
+      ...notes,
+    ],
   };
 }
 

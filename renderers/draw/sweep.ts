@@ -62,7 +62,14 @@ export function sweepTable(payload: SweepPayload): TimingTable {
       ...shareCells(setups, index),
       [chosen && "chosen", note].filter(Boolean).join("; "),
     ]),
-    notes: [...omissions(payload), ...flagNotes(setups), ...notes],
+    notes: [
+      ...omissions(payload),
+      ...flagNotes(
+        points.map(({ series }) => series),
+        setups,
+      ),
+      ...notes,
+    ],
   };
 }
 

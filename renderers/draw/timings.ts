@@ -61,10 +61,10 @@ export function warningsOf(labels: readonly string[], setups: readonly Setup[] =
   return groupRows(labels, texts).map(([rows, text]) => `Warning for ${rows}: ${text}.`);
 }
 
-export function flagNotes(setups: readonly Setup[] = []): string[] {
-  const labels = setups.map(({ target }) => (target ? "Lanebook's native code" : "the clang row"));
+/** `names` are those of the rows. */
+export function flagNotes(names: readonly string[], setups: readonly Setup[] = []): string[] {
   const texts = setups.map(({ flags }) => (flags ? [flags.join(" ")] : []));
-  return groupRows(labels, texts).map(([rows, flags]) => `clang's flags for ${rows}: ${flags}`);
+  return groupRows(names, texts).map(([rows, flags]) => `Flags for native ${rows}: ${flags}`);
 }
 
 /** The lines of a note within a picture. */

@@ -4,17 +4,21 @@
  *
  *   node --import tsx test/bench/clang-row.ts [PART_OF_NAME...]
  *
- * The two take turns, and each keeps its best median, since a busy machine only ever adds time.
+ * They take turns, each in a new process, and keep their best median: a busy machine only ever adds time, and so does
+ * an unlucky address of an array.
+ *
+ * The program is linked statically, so that its code lies near the C library, as every row's does. A dynamic executable
+ * lies terabytes away, which on AMD's Zen adds about three cycles to each call of libm. Its time is shown too.
  */
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { requireClang } from "../../src/frontends/c/clang.js";
 import { unknownLocation } from "../../src/ir/location.js";
 import { openSession, scratchFolder } from "../kernel/support.js";
 
 const TOLERANCE = 0.2;
-const TURNS = 5;
+const TURNS = 4;
 const N = 4096;
 
 const elementTypes = { f32: "float", f64: "double", i32: "int", u8: "unsigned char" };
@@ -136,45 +140,49 @@ int main(void) {
 }
 
 const folder = scratchFolder();
-const { session, succeeds } = openSession(folder);
+const linkings = { static: ["-static"], dynamic: [] };
 
-async function clangRow({ name, args }) {
+/** The times of the row, and of a program for each way of linking. */
+async function measure(example, { succeeds }) {
+  const { name, args, extension = "c", text } = example;
+  const file = `${name}.${extension}`;
+  writeFileSync(join(folder, file), `${text}\n`);
+  writeFileSync(join(folder, "main.c"), mainOf(example));
   const spelled = args.map((arg) => (Array.isArray(arg) ? `${arg[0]}[${arg[1]}] random` : arg));
-  const [{ rows, timings, setups, notes }] = (await succeeds(`%bench @${name}(${spelled}) --backend native`)).payloads;
+  const { payloads } = await succeeds(`%load ${file}\n%bench @${name}(${spelled}) --backend native`);
+  const { rows, timings, setups, notes } = payloads.at(-1);
   const row = rows.findIndex(({ variant }) => variant === "clang");
   if (row < 0) throw new Error(`${name}: ${notes.join(" ")}`);
-  return { time: timings[row].median, flags: setups[row].flags };
-}
 
-async function compare(example) {
-  const file = `${example.name}.${example.extension ?? "c"}`;
-  writeFileSync(join(folder, file), `${example.text}\n`);
-  writeFileSync(join(folder, "main.c"), mainOf(example));
-  await succeeds(`%load ${file}`);
-  const rows = [];
-  const alone = [];
-  for (let turn = 0; turn < TURNS; turn++) {
-    const { time, flags } = await clangRow(example);
-    const build = [...flags, "-w", file, "main.c", "-lm", "-o", "alone"];
-    if (turn === 0) execFileSync(requireClang("The benchmark", unknownLocation), build, { cwd: folder });
-    rows.push(time);
-    alone.push(Number(execFileSync(join(folder, "alone"))));
-  }
-  return [Math.min(...rows), Math.min(...alone)];
+  const alone = Object.entries(linkings).map(([kind, linking]) => {
+    const program = join(folder, `${name}-${kind}`);
+    const build = [...setups[row].flags, ...linking, "-w", file, "main.c", "-lm", "-o", program];
+    if (!existsSync(program)) execFileSync(requireClang("The benchmark", unknownLocation), build, { cwd: folder });
+    return Number(execFileSync(program));
+  });
+  return [timings[row].median, ...alone];
 }
 
 const parts = process.argv.slice(2);
 const chosen = cases.filter(({ name }) => parts.length === 0 || parts.some((part) => name.includes(part)));
-const print = (name, ...cells) => console.log(name.padEnd(14) + cells.map((cell) => cell.padStart(15)).join(""));
-try {
-  if (chosen.length === 0) throw new Error(`no function's name contains ${parts.join(" or ")}`);
-  print("function", "clang row, ns", "standalone, ns", "ratio");
-  for (const example of chosen) {
-    const [row, alone] = await compare(example);
-    const isClose = Math.abs(row / alone - 1) <= TOLERANCE;
-    print(example.name, row.toFixed(0), alone.toFixed(0), (row / alone).toFixed(2), isClose ? "" : "over 20% off");
-    if (!isClose) process.exitCode = 1;
+if (chosen.length === 0) throw new Error(`no function's name contains ${parts.join(" or ")}`);
+
+const best = chosen.map(() => [Infinity, Infinity, Infinity]);
+for (let turn = 0; turn < TURNS; turn++) {
+  const kernel = openSession(folder);
+  try {
+    for (const [at, example] of chosen.entries())
+      best[at] = (await measure(example, kernel)).map((time, which) => Math.min(time, best[at][which]));
+  } finally {
+    await kernel.session.close();
   }
-} finally {
-  await session.close();
+}
+
+const print = (name, ...cells) => console.log(name.padEnd(14) + cells.map((cell) => cell.padStart(14)).join(""));
+print("ns per call", "clang row", "standalone", "ratio", "dynamic", "ratio");
+for (const [at, [row, ...alone]] of best.entries()) {
+  const isClose = Math.abs(row / alone[0] - 1) <= TOLERANCE;
+  const cells = alone.flatMap((time) => [time.toFixed(0), (row / time).toFixed(2)]);
+  print(chosen[at].name, row.toFixed(0), ...cells, isClose ? "" : "over 20% off");
+  if (!isClose) process.exitCode = 1;
 }

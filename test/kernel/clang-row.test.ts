@@ -1,4 +1,5 @@
 /** The `clang` row is the real compiler on the user's text, and no native failure costs the wasm rows. */
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
@@ -39,8 +40,8 @@ void grow(float *a, int n) { for (int i = 0; i < n; i++) a[i] = expf(-a[i]); }`;
   const { flags, text, notes } = await clangRow(`%%c\n${source}\n%bench @grow(f32[64] random, 64)`);
   assert.is(spied("text.txt").trim(), `#line 1\n\n${source}`);
   assert.match(spied("flags.txt"), flags.join(" "));
-  assert.match(text, `clang's flags for the clang row: ${flags.join(" ")}\n`);
-  assert.match(text, /clang's flags for Lanebook's native code: .*-fno-vectorize/);
+  assert.match(text, `Flags for native clang: ${flags.join(" ")}\n`);
+  assert.match(text, /Flags for native lanebook: .*-fno-vectorize/);
   assert.ok(flags.includes("-ffp-contract=off") && flags.includes("-fno-math-errno"));
   assert.not.match(notes, "macros");
 
@@ -180,6 +181,19 @@ testWith(["clang"], "when only the native vector code is wrong, the cell fails b
   const cell = `${saxpy}\n%bench @saxpy(2, f32[64] random, f32[64] random)`;
   const { payloads } = await fails(cell, "lanebook and scalar disagree on native");
   assert.equal(namesOf(payloads.at(-1)), WASM_ROWS);
+});
+
+testWith(["clang"], "the scalar row of a copy is a loop, and no call of the C library's vector code", async () => {
+  // The first library that is compiled is the scalar row's.
+  wrapClang(
+    `case "$*" in *"-x ir - -o"*module.so*) test -e scalar.ll || { tee scalar.ll | "$CLANG" "$@"; exit; };; esac`,
+  );
+  const copy = "void copy(char *restrict to, char *from, long n) { for (long i = 0; i < n; i++) to[i] = from[i]; }";
+  const { setups } = (await succeeds(`%%c\n${copy}\n%bench @copy(u8[64], u8[64], 64) --backend native`)).payloads[1];
+  const assemblyWith = ({ flags }) =>
+    execFileSync(findTool("clang"), [...flags, "-w", "-S", "scalar.ll", "-o", "-"], { cwd: folder }).toString();
+  assert.not.match(assemblyWith(setups[0]), "memcpy");
+  assert.match(assemblyWith(setups[1]), "memcpy", "without its own flags, the same code would become that call");
 });
 
 testWith(["clang"], "a source that chooses its code by the machine's macros gets a note", async () => {

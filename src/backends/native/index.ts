@@ -16,6 +16,11 @@ import { inWorkspace } from "./workspace.js";
 
 export { clangVersion } from "./compiler.js";
 
+export interface NativeOptions extends RunOptions {
+  /** Keeps LLVM from turning a loop into a call of `memcpy` or its kin, which the C library runs in vectors. */
+  readonly keepsLoops?: boolean;
+}
+
 export interface NativeProgram extends Program {
   /** Those of clang's that decided the code. */
   readonly flags: readonly string[];
@@ -27,12 +32,17 @@ export async function buildNative(module: Operation, kind: OutputKind): Promise<
   return inWorkspace(async (folder) => readFile((await compileModule(cloneOp(module), kind, folder)).path));
 }
 
-export async function compileNative(source: Operation, options: RunOptions = {}): Promise<NativeProgram> {
+export async function compileNative(source: Operation, options: NativeOptions = {}): Promise<NativeProgram> {
   checkPortable(source);
   const { module, entryPoints } = withEntryPoints(source, { loops: false });
   const sites = connectToRuntime(module);
   return inWorkspace(async (folder) => {
-    const compiling = compileModule(module, "so", folder);
+    const compiling = compileModule(
+      module,
+      "so",
+      folder,
+      options.keepsLoops ? ["-mllvm", "-disable-loop-idiom-all"] : [],
+    );
     const [runtime, { path, flags }] = await Promise.all([loadRuntime(source.location), compiling]);
     return { ...programOn(source, entryPoints, loadMachine(runtime, path, { source, sites }, options)), flags };
   });
