@@ -121,13 +121,16 @@ function costPerIteration(stages: readonly CostedStage[], scalarCost: number, ta
   const { legality, foldsTail } = stages[0].costed.plan;
   const trips = expectedTrips(legality.loop);
   const isExact = constantTripCount(legality.loop) !== undefined;
-  let [left, total] = [trips, 0];
+  let [left, total, strideBefore] = [trips, 0, Infinity];
   for (const { costed, uf } of stages) {
     const { vf } = costed.plan;
     const leftOver = isExact ? left % (vf * uf) : Math.min(left, (vf * uf - 1) / 2);
     const taken = foldsTail ? left + leftOver : left - leftOver;
     total += (taken * costPerVector(costed.cost, uf, target).cycles) / vf;
-    total += costed.cost.accumulators * (uf + Math.log2(vf)) * ACCUMULATOR_COST;
+    // An epilogue is skipped when the loop before it leaves less than one of its vectors.
+    const chanceToRun = isExact ? 1 : 1 - vf / strideBefore;
+    total += chanceToRun * costed.cost.accumulators * (uf + Math.log2(vf)) * ACCUMULATOR_COST;
+    strideBefore = vf * uf;
     left = foldsTail ? 0 : leftOver;
   }
   return (total + left * scalarCost) / trips;

@@ -5,6 +5,7 @@
  *
  * Each loop takes the iterations that the one before left, and may run zero times.
  */
+import { constantTripCount } from "../../analysis/inductions.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import {
@@ -51,17 +52,30 @@ export function emitRemainder(builder: CoreBuilder, loop: Operation, { from, end
   return remainder;
 }
 
+/** A loop that runs zero times still combines its lanes, which in a nest delays every row. */
+function isWorthSkipping(stages: readonly Stage[]): boolean {
+  const { carried, loop } = stages[0].plan.legality;
+  const combinesLanes = carried.some(({ kind }) => kind === "reduction" || kind === "selection");
+  return combinesLanes && stages.length > 1 && constantTripCount(loop) === undefined;
+}
+
 /** Emits the vector loop and its epilogues, and adds them to `made`. Gives what they leave for scalar code. */
 function emitStages(builder: CoreBuilder, stages: readonly Stage[], trips: Value, made: Operation[]): Stretch {
   const { loop } = stages[0].plan.legality;
   let [from, starts] = [builder.constant(0, i64), forParts(loop).inits];
   for (const [position, stage] of stages.entries()) {
     const stretch = { from, end: vectorEnd(builder, stage, trips), starts };
-    const lowered = lowerPlan(new LoweringState(builder, stage.plan.vf, stage.trace), stage.plan, stage.uf, stretch);
-    copyLoopAttributes(loop, lowered.loop);
-    multiplyIterationsPerTrip(lowered.loop, stage.plan.vf * stage.uf);
-    keep(made, position === 0 ? "vector" : "epilogue", lowered.loop);
-    [from, starts] = [lowered.reached, lowered.finals];
+    const run = (inner: CoreBuilder): Value[] => {
+      const lowered = lowerPlan(new LoweringState(inner, stage.plan.vf, stage.trace), stage.plan, stage.uf, stretch);
+      copyLoopAttributes(loop, lowered.loop);
+      multiplyIterationsPerTrip(lowered.loop, stage.plan.vf * stage.uf);
+      keep(made, position === 0 ? "vector" : "epilogue", lowered.loop);
+      return [lowered.reached, ...lowered.finals];
+    };
+    const skip = (): Value[] => [stretch.from, ...stretch.starts];
+    [from, ...starts] = isWorthSkipping(stages)
+      ? builder.ifThen(builder.cmpi("ult", from, stretch.end), run, skip).results
+      : run(builder);
   }
   return { from, end: trips, starts };
 }
