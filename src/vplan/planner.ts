@@ -42,6 +42,9 @@ const WORTHWHILE = 0.975;
 /** Cycles to set up one accumulator and to combine it after the loop. */
 const ACCUMULATOR_COST = 1.5;
 
+/** A loop that is shorter than assumed loses a few cycles to interleaving; a longer one loses up to half without it. */
+const RISK_OF_LONGER_RUN = 1.15;
+
 interface Costed {
   readonly plan: LoopPlan;
   readonly cost: PlanCost;
@@ -136,6 +139,12 @@ function costPerIteration(stages: readonly CostedStage[], scalarCost: number, ta
   return (total + left * scalarCost) / trips;
 }
 
+/** Whether a loop of unknown length runs at the latency of a reduction, which interleaving would hide. */
+function waitsForOneSum({ plan, cost }: Costed, target: Target): boolean {
+  const isBound = costPerVector(cost, 1, target).bound === "carried latency" && cost.partLatency > cost.sharedLatency;
+  return isBound && constantTripCount(plan.legality.loop) === undefined;
+}
+
 /** The best plan, even if the scalar loop is cheaper. Undefined when the loop is too short for any. */
 export function choosePlan(legality: Legality, options: PlannerOptions): Decision | undefined {
   const { target } = options;
@@ -156,9 +165,11 @@ export function choosePlan(legality: Legality, options: PlannerOptions): Decisio
   );
   if (candidates.length === 0) return undefined;
 
-  const least = Math.min(...candidates.map((candidate) => candidate.cost));
+  const weighed = ({ costed, uf, cost }: CostedStage & { cost: number }): number =>
+    uf === 1 && waitsForOneSum(costed, target) ? cost * RISK_OF_LONGER_RUN : cost;
+  const least = Math.min(...candidates.map(weighed));
   const [{ costed, uf, cost }] = candidates
-    .filter((candidate) => candidate.cost * WORTHWHILE <= least)
+    .filter((candidate) => weighed(candidate) * WORTHWHILE <= least)
     .sort((a, b) => a.costed.plan.vf * a.uf - b.costed.plan.vf * b.uf || a.cost - b.cost);
   const final = clonePlan(costed.plan.plan);
   final.title = `Final VPlan for VF={${costed.plan.vf}},UF={${uf}}`;
