@@ -35,9 +35,11 @@ async function underLanebook(input, backend) {
   const write = (text) => {
     printed += text;
   };
-  const program = await load(module, backend, { entries: ["main"], write });
+  const program = await load(module, backend, { entries: ["main"], write, writeError: () => {} });
   try {
     const [result] = program.call("main", []);
+    // Destructors and exit handlers print when the program is disposed of.
+    program.dispose();
     return transcript(printed, BigInt.asUintN(8, result));
   } finally {
     program.dispose();

@@ -13,7 +13,8 @@ import { type Attribute, dictionaryAttr, enumAttr, integerAttr, sameAttribute } 
 import type { Operation } from "../../ir/operation.js";
 import { poisonFlags } from "../accessors.js";
 import { accessGroups, IVDEP, setAccessGroups } from "../loop-attributes.js";
-import { ALIAS_SCOPES, NOALIAS_SCOPES, TYPE_TAG } from "./alias-tags.js";
+import { ALIAS_SCOPES, dropScopeTags, NOALIAS_SCOPES, TYPE_TAG } from "./alias-tags.js";
+import { caseOf, FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "./functions.js";
 
 /** Attachments that are plain data: `!range`, `!nonnull`, `!align` and all that are not understood. */
 export const METADATA = "lanebook.metadata";
@@ -59,6 +60,22 @@ export function shareAccess(kept: Operation, other: Operation): void {
   if (ours === theirs) return;
   // An access that states no alignment has that of its type, which may be less than the one that is stated.
   kept.attributes.set("alignment", integerAttr(Math.min(ours ?? 1, theirs ?? 1)));
+}
+
+/** A function's attributes that speak of each op in its body. */
+const BODY_PROMISE = /^(mustprogress$|"(unsafe|no-nans|no-infs|no-signed-zeros|approx-func)-fp-math")/;
+
+/** For a function that takes in the body of `callee`. */
+export function shareBody(caller: Operation, callee: Operation): void {
+  const [ours, theirs] = [caller, callee].map((fn) => stringsOf(fn, FUNCTION_ATTRIBUTES));
+  const shared = ours.filter((name) => !BODY_PROMISE.test(name) || theirs.includes(name));
+  if (shared.length < ours.length) caller.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr(shared));
+}
+
+/** For an op that is inlined. Scopes hold for one call, and `tail` says that a callee leaves this frame's memory alone. */
+export function dropFramePromises(op: Operation): void {
+  dropScopeTags(op);
+  if (caseOf(op, "TailCallKind") === "tail") op.attributes.delete("TailCallKind");
 }
 
 /** Whether alias analysis reads the same promises from the two accesses. */

@@ -7,9 +7,10 @@
  */
 import { findCfgLoops } from "../../analysis/cfg-loops.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { ALIAS_SCOPES, dropScopeTags } from "../../dialects/llvm/alias-tags.js";
+import { ALIAS_SCOPES } from "../../dialects/llvm/alias-tags.js";
 import { referencedSymbols } from "../../dialects/llvm/constants.js";
 import { FUNCTION_ATTRIBUTES, isExternallyVisible, mayInline, stringsOf } from "../../dialects/llvm/functions.js";
+import { dropFramePromises, shareBody } from "../../dialects/llvm/promises.js";
 import {
   accessGroups,
   IVDEP,
@@ -192,7 +193,7 @@ class Inliner {
     const renamed = new Map(ops.flatMap(parallelGroups).map((group) => [group, this.freshGroup()]));
     const rename = (group: number): number => renamed.get(group) ?? group;
     for (const op of ops) {
-      dropScopeTags(op);
+      dropFramePromises(op);
       setParallelGroups(op, parallelGroups(op).map(rename));
       const isAccess = !op.has("terminator") && ownEffects(op).some(({ kind }) => kind === "read" || kind === "write");
       if (!isAccess || isScopeMarker(op)) continue;
@@ -211,6 +212,7 @@ class Inliner {
     const frame = body.entry.ops().filter((op) => isAlloca(op) || op.has("constant"));
     for (const op of frame.reverse()) caller.body.insert(op, caller.body.first);
     splice(call, body, returnNames[callee.name]);
+    shareBody(caller, callee);
     this.inlined.add(callee);
   }
 }
