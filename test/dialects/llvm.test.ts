@@ -3,8 +3,8 @@ import * as assert from "uvu/assert";
 import {
   copyAccessTags,
   dropScopeTags,
+  scopesAreApartAcrossIterations,
   tagsProveNoAlias,
-  tagsProveNoAliasAcrossIterations,
 } from "../../src/dialects/llvm/alias-tags.js";
 import { isExternallyVisible, mayInline } from "../../src/dialects/llvm/functions.js";
 import { globalImage } from "../../src/dialects/llvm/globals.js";
@@ -167,7 +167,7 @@ test("a local scope holds for an inner loop that follows its one declaration", (
       }
       return
     }`);
-    return tagsProveNoAliasAcrossIterations(...opsNamed(module, "llvm.store"), opsNamed(module, "scf.for")[0]);
+    return scopesAreApartAcrossIterations(...opsNamed(module, "llvm.store"), opsNamed(module, "scf.for")[0]);
   };
   assert.equal([holds(declaration, ""), holds("", declaration), holds(declaration, declaration)], [true, false, false]);
 });

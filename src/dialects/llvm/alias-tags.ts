@@ -114,11 +114,6 @@ export function tagsProveNoAlias(a: Operation, b: Operation): boolean {
   return typesAreApart(a, b) || scopesAreApart(a, b);
 }
 
-/** As `tagsProveNoAlias`, for any two iterations of one run of `loop`. */
-export function tagsProveNoAliasAcrossIterations(a: Operation, b: Operation, loop: Operation): boolean {
-  return typesAreApart(a, b) || scopesAreApartAcrossIterations(a, b, loop);
-}
-
 /** For an access that stands for `from`, perhaps for several of its iterations. Access groups are not tags. */
 export function copyAccessTags(from: Operation, to: Operation): void {
   const type = from.attributes.get(TYPE_TAG);
