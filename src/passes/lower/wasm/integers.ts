@@ -1,4 +1,4 @@
-/** Gives integers of 65 to 128 bits, and vectors of odd integers, to a backend that has only 64-bit words. */
+/** Gives integers of over 64 bits, and vectors of odd integers, to a backend that has only 64-bit words. */
 import { forParts } from "../../../dialects/accessors.js";
 import { copyLoopAttributes } from "../../../dialects/loop-attributes.js";
 import type { Operation } from "../../../ir/operation.js";
@@ -7,11 +7,12 @@ import { defineModulePass } from "../../pass.js";
 import { dropIdentity, retype, unrealizedCast } from "../retype.js";
 import { applyRewrite, inlineBlock, type Rewrite, type Rewrites, rewriteOps, valuesOf } from "../rewrite.js";
 import { refuseTypes } from "./leftovers.js";
+import { longConstant, longOps } from "./long-words.js";
 import { laneMoves } from "./odd-vectors.js";
 import { scalarizeLanewise, scalarizeReduction } from "./scalarize.js";
 import { derivedOps } from "./wide-derived.js";
 import { wordOps } from "./wide-words.js";
-import { heldAs, isOddVector, isWide } from "./words.js";
+import { heldAs, isLong, isOddVector, isWide } from "./words.js";
 
 const scalarize: Rewrite = (op, builder) => {
   if (op.name === "vector.reduction") return scalarizeReduction(op, builder);
@@ -42,6 +43,8 @@ const isHeld = (type: Type): boolean => heldAs(type) !== type;
 const steps: readonly (readonly [concerns: (type: Type) => boolean, Rewrite])[] = [
   [isOddVector, scalarize],
   [isHeld, byName(laneMoves)],
+  [isLong, byName(longOps)],
+  [isLong, byName(longConstant)],
   [isWide, byName({ ...derivedOps, "scf.for": countByHand })],
   [isWide, byName(wordOps)],
 ];
@@ -50,7 +53,7 @@ const passesWordsOn = /^(arith\.select|llvm\.(freeze|call|return|mlir\.(undef|ze
 
 export const expandIntegers = defineModulePass(
   "expand-integers",
-  "Turns integers of up to 128 bits, and vectors of odd integers, into 64-bit words.",
+  "Turns integers of up to 128 bits, longer runs of bit-fields, and vectors of odd integers, into 64-bit words.",
   (module) => {
     const opsWith = (concerns: (type: Type) => boolean): Operation[] =>
       module.nested().filter((op) => valuesOf(op).some(({ type }) => concerns(type)));

@@ -1,5 +1,5 @@
 /**
- * Integers of 65 to 128 bits, and vectors whose lanes have a width that SIMD128 lacks, are held as vectors of 64-bit
+ * Integers of over 64 bits, and vectors whose lanes have a width that SIMD128 lacks, are held as vectors of 64-bit
  * words, low word first. The bits of a word above the integer's width mean nothing.
  */
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
@@ -14,6 +14,11 @@ export function isWide(type: Type): boolean {
   return type.kind === "integer" && type.width > WORD && type.width <= 2 * WORD;
 }
 
+/** Few ops work on these. Above the limit, each op would become too many. */
+export function isLong(type: Type): boolean {
+  return type.kind === "integer" && type.width > 2 * WORD && type.width <= 64 * WORD;
+}
+
 export function isOddVector(type: Type): boolean {
   const lane = laneType(type);
   if (type.kind !== "vector" || lane.kind !== "integer") return false;
@@ -21,7 +26,7 @@ export function isOddVector(type: Type): boolean {
 }
 
 export function heldAs(type: Type): Type {
-  if (!isWide(type) && !isOddVector(type)) return type;
+  if (!isWide(type) && !isLong(type) && !isOddVector(type)) return type;
   return vectorType([laneCount(type) * Math.ceil(laneWidth(type) / WORD)], i64);
 }
 
