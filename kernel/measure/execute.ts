@@ -3,8 +3,10 @@
 import type { BackendName, HostValue, Program, RunOptions } from "../../src/backends/program.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import type { Operation } from "../../src/ir/operation.js";
+import { symbolName } from "../../src/ir/symbols.js";
 import { load } from "../../src/library/emit.js";
 import { type OptimizeOptions, resolvePasses } from "../../src/library/optimize.js";
+import { reachableSymbols } from "../../src/passes/lower/support.js";
 import { identifyLoops } from "../../src/passes/structure/identify-loops.js";
 import type { Options } from "../commands/invocation.js";
 import type { Call, Inputs } from "../commands/subject.js";
@@ -62,10 +64,20 @@ export async function execute(call: Call, options: Options, workspace: Pick<Work
   const counters = addCounters(module, remarks);
   const entries = [subject.name, ...counters.map(({ getter }) => getter)];
   const loading = load(module, backend, { entries, ...(backend !== "interp" && output) });
-  return withProgram(loading, (program) => ({
-    ...callOnce(program, subject.name, inputs),
-    backend,
-    counts: readCounters(program, counters),
-    reordersFloats: remarks.loops.some((loop) => loop.reordersFloats),
-  }));
+  return withProgram(loading, (program) => {
+    // The first reading starts the program, and what its constructors do is no part of the call.
+    const before = readCounters(program, counters);
+    const outcome = callOnce(program, subject.name, inputs);
+    const counts = readCounters(program, counters).map((count, at) => ({
+      ...count,
+      trips: count.trips - before[at].trips || 0,
+    }));
+    const called = new Set(Array.from(reachableSymbols(subject.module, [subject.fn]), symbolName));
+    return {
+      ...outcome,
+      backend,
+      counts: counts.filter(({ loop }) => called.has(loop.function)),
+      reordersFloats: remarks.loops.some((loop) => loop.reordersFloats),
+    };
+  });
 }

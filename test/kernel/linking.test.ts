@@ -40,6 +40,18 @@ testWith(["clang"], "a cell reaches the aliases, weak symbols and library names 
   for (const backend of ["interp", "wasm", "native"]) await succeeds(`%expect @use(0) == 108 --backend ${backend}`);
 });
 
+testWith(["clang"], "the loops that a constructor runs do not count for a call", async () => {
+  await c(`static int squares[64];
+    __attribute__((noinline)) void fill(int *a, int n) { for (int i = 0; i < n; i++) a[i] = i * i; }
+    __attribute__((constructor)) static void prepare(void) { fill(squares, 64); for (int i = 0; i < 64; i++) squares[i]++; }
+    int lookup(int *a) { fill(a, 1); return squares[9]; }`);
+  const { text } = await succeeds("one = i32[1]\n%run @lookup(one)");
+  assert.match(text, /result +i32 +82\n/);
+  assert.match(text, /@fill, line \d+ +vector loop +0 iterations/);
+  assert.not.match(text, "@prepare");
+  await fails("%lanes @lookup(one)", "no vector loop");
+});
+
 testWith(["clang"], "stderr arrives as the cell's stderr, and a benchmark prints nothing", async () => {
   await c('int talk(void) { printf("out\\n"); fprintf(stderr, "err\\n"); return puts("more"); }');
   for (const backend of ["interp", "wasm", "native"]) {

@@ -109,7 +109,7 @@ class FunctionCompiler implements Scope {
       if (machine.steps > maxSteps) {
         throw new OutOfSteps(machine.report(terminator, `still running after ${maxSteps} steps`));
       }
-      onBlock?.(block);
+      if (machine.isWatched) onBlock?.(block);
       let position = 0;
       let last: unknown;
       try {
@@ -158,7 +158,7 @@ class FunctionCompiler implements Scope {
     const results = this.reader(op.results);
     return (frame) => {
       step(frame);
-      onResult(op, results(), this.machine.stack);
+      if (this.machine.isWatched) onResult(op, results(), this.machine.stack);
     };
   }
 

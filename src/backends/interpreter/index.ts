@@ -34,7 +34,7 @@ export class Interpreter implements Program {
   constructor(module: Operation, options: InterpreterOptions = {}) {
     this.machine = new Machine(module, options);
     this.symbols = new SymbolStore(this.machine);
-    this.lifecycle = new Lifecycle(module, (name) => this.enter(name, [], () => true) ?? false);
+    this.lifecycle = new Lifecycle(module, (name) => this.runUnwatched(name));
   }
 
   /** How many ops the last call ran. */
@@ -81,6 +81,15 @@ export class Interpreter implements Program {
   dispose(): void {
     this.lifecycle.finish();
     this.machine.reset();
+  }
+
+  private runUnwatched(name: string): boolean {
+    this.machine.isWatched = false;
+    try {
+      return this.enter(name, [], () => true) ?? false;
+    } finally {
+      this.machine.isWatched = true;
+    }
   }
 
   /** Gives undefined if the program calls `exit(0)`. */

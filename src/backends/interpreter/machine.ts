@@ -77,6 +77,8 @@ export class Machine {
   readonly shared = new Map<ArrayBuffer, Allocation>();
   /** How many loops on the stack have a monitor. */
   monitored = 0;
+  /** Off while constructors and destructors run, which are no part of the call that `onBlock` and `onResult` watch. */
+  isWatched = true;
   /** Since the call from outside began. */
   steps = 0;
 
