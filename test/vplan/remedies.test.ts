@@ -100,6 +100,11 @@ const functions = [
   ],
   ["void filter(float *a, const int *at, int n)", "for (int i = 1; i < n; i++) a[i] = a[i - 1] / 3 + a[at[i]];", ""],
   ["void histogram(int *h, const unsigned char *restrict a, int n)", "for (int i = 0; i < n; i++) h[a[i]]++;", ""],
+  [
+    "void ring(float *restrict r, float *restrict a, int n)",
+    "for (int i = 0; i < n; i++) { a[i] /= r[i & 7] / 3; r[(i + 3) & 7] = a[i]; }",
+    "",
+  ],
   ["void copy(char *d, const char *s)", "while (*s) *d++ = *s++;", ""],
 ];
 

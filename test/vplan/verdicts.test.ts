@@ -90,6 +90,12 @@ testWith(["clang"], "a check that will mostly fail wins no plan", async () => {
   assert.match(paths[2], "their runtime checks would often fail");
 });
 
+testWith(["clang"], "a search that starts where the readable memory ends is not called vectorized", async () => {
+  const [summary] = await summaries(`int f(const int *a, long at, long n) {
+    int key = a[at]; long i = at + 1; while (i < n && a[i] != key) i++; return i; }`);
+  assert.match(summary, "could fault");
+});
+
 testWith(["clang"], "a pointer loop that is too short for any vector is not called vectorized", async () => {
   for (const test of ["p != a + 1", "p < a + 1"]) {
     const [summary] = await summaries(`void f(int *a) { for (int *p = a; ${test}; p++) *p *= 3; }`);

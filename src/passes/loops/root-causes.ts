@@ -19,7 +19,7 @@ const ORDER = [
 
 /** Among dependences, one that obscures a value may explain the others. */
 function rankOf({ code, ties }: Blocker): number {
-  return 2 * ORDER.indexOf(code) + (ties?.obscures?.length ? 0 : 1);
+  return 2 * ORDER.indexOf(code) + (code === "dependence" && !ties?.obscures?.length ? 1 : 0);
 }
 
 /** Inlining and unrolling repeat an op, and with it its blocker. */

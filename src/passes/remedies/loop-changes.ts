@@ -24,9 +24,10 @@ import {
 import { enumAttr, integerAttr, unitAttr } from "../../ir/attributes.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { enclosing, enclosingFunction } from "../../ir/symbols.js";
+import { bitsOf } from "../../vplan/cost/operations.js";
 import { choiceOf, flatten } from "../../vplan/legality/body.js";
 import { type Chain, chainOf } from "../../vplan/legality/chains.js";
-import { isOneCell } from "../../vplan/legality/dependence-blockers.js";
+import { ingredientsOf, isOneCell } from "../../vplan/legality/dependence-blockers.js";
 import { extremumObstacle } from "../../vplan/legality/extrema.js";
 import { analyzeLegality, type Legality } from "../../vplan/legality/index.js";
 import { forwardStores } from "../loops/forward-stores.js";
@@ -37,6 +38,16 @@ import { isSpeculatable } from "../scalar/safety.js";
 import type { LoopChange } from "./change.js";
 
 const ROUNDING_OPS = ["arith.addf", "arith.subf", "arith.mulf", "math.fma"];
+/** They map many indices to one. */
+const FOLDING_OPS = [
+  "arith.andi",
+  "arith.remsi",
+  "arith.remui",
+  "arith.divsi",
+  "arith.divui",
+  "arith.shrsi",
+  "arith.shrui",
+];
 /** No input lists a group this high. */
 const FRESH_GROUP = 2 ** 40;
 
@@ -168,9 +179,22 @@ export const reassociate: LoopChange = {
   },
 };
 
-/** A promise that the analysis knows to be false is never suggested. */
-function meetsForCertain({ dependences }: Legality): boolean {
-  return dependences.some((pair) => (pair.distance ?? 0) > 0 || isOneCell(pair));
+/**
+ * Whether the store comes back to its addresses, as those to `ring[i & 7]` and `bins[byte]` do. Only wider data can
+ * keep an irregular address from repeating in a way that the user knows of and the compiler does not.
+ */
+function revisitsAddresses({ writes, linear, pointer }: LoopAccess, loop: Operation): boolean {
+  if (!writes || linear) return false;
+  const ingredients = ingredientsOf(pointer, loop);
+  const isWideData = ({ op, type }: Value): boolean => op?.name === "llvm.load" && bitsOf(type) > 8;
+  const foldsRange = ({ op }: Value): boolean => FOLDING_OPS.includes(op?.name ?? "");
+  return !ingredients.some(isWideData) || ingredients.some(foldsRange);
+}
+
+/** A promise that is plainly false is never suggested. */
+function meetsForCertain({ dependences, accessOf, loop }: Legality): boolean {
+  const isProved = dependences.some((pair) => (pair.distance ?? 0) > 0 || isOneCell(pair));
+  return isProved || [...accessOf.values()].some((access) => revisitsAddresses(access, loop));
 }
 
 export const ivdep: LoopChange = {

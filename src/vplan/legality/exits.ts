@@ -61,12 +61,20 @@ function sizeBelowStart(load: LoopAccess, { loop }: Basis, { exits }: Search): P
   return runsAtOnce && isBackwards && isReachedInBounds(pointer, base) ? [linear.start.plus(Polynomial.of(size))] : [];
 }
 
+/** False where what is known to be readable ends before the search has gone two steps. */
+function leavesRoomForVector(size: Polynomial, load: LoopAccess): boolean {
+  const room = load.linear && size.minus(load.linear.start).constant;
+  return room === undefined || room >= Math.max(0, constantStride(load) ?? 0) + load.size;
+}
+
 export function analyzeSearch(basis: Basis, search: Search): { readable: ReadableSizes; blockers: Blocker[] } {
   const { loop, steps, accessOf, evolution, carried } = basis;
   const loads = [...accessOf.values()].filter((access) => access.linear);
-  const readable = new Map(
-    loads.map((load) => [load, [...readableSizes(load.base, loop, evolution), ...sizeBelowStart(load, basis, search)]]),
-  );
+  const sizesFor = (load: LoopAccess): Polynomial[] => [
+    ...readableSizes(load.base, loop, evolution).filter((size) => leavesRoomForVector(size, load)),
+    ...sizeBelowStart(load, basis, search),
+  ];
+  const readable = new Map(loads.map((load) => [load, sizesFor(load)]));
   const blockers = steps.flatMap((step): Blocker[] => {
     const found = stepBlocker(step, basis, readable, search);
     return found ? [{ code: "early-exit", location: step.op.location, ties: EXIT_TIES, ...found }] : [];

@@ -54,7 +54,8 @@ function innerLoopBlocker({ op, guard }: Step, loop: Operation): Blocker | undef
 function callBlocker(call: Operation): Omit<Blocker, "location"> {
   const callee = calleeName(call);
   const definition = callee === undefined ? undefined : symbolTable(enclosingModule(call)).get(callee);
-  const ties = { subject: callee };
+  const passed = call.operands.filter(({ type }) => type.kind === "pointer").map(underlyingObject);
+  const ties = { subject: callee, obscures: passed.filter(({ op }) => op?.name === "llvm.alloca") };
   if (callee?.startsWith("llvm.")) return { code: "call", message: `${describeOp(call)} has no vector form`, ties };
   if (definition && hasBody(definition)) {
     const message = `${describeOp(call)} is not inlined, and may read or write memory, or have other effects`;
@@ -75,7 +76,8 @@ function effectBlocker(op: Operation): Omit<Blocker, "location"> {
   }
   if (op.name.startsWith("llvm.intr.lifetime")) {
     const message = `${describeOp(op)} lives in memory, and each lane would need a copy of its own`;
-    return { code: "unsupported-op", message, ties: { subject: underlyingObject(op.operands[0]) } };
+    const local = underlyingObject(op.operands[0]);
+    return { code: "unsupported-op", message, ties: { subject: local, restsOn: [local] } };
   }
   return { code: "unsupported-op", message: `${describeOp(op)} has no vector form`, ties: { subject: op.name } };
 }
