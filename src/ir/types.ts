@@ -196,6 +196,11 @@ export function structType(
   return intern<StructType>({ kind: "struct", fields, name, packed, opaque });
 }
 
+/** Clang writes a union as a struct of one of its members, and only the name tells. */
+export function isUnion(type: Type): boolean {
+  return type.kind === "struct" && type.name?.startsWith("union.") === true;
+}
+
 export function complexType(element: Type): ComplexType {
   return intern<ComplexType>({ kind: "complex", element });
 }

@@ -3,7 +3,7 @@ import { constantOffset } from "../../analysis/patterns.js";
 import { constantInteger } from "../../dialects/accessors.js";
 import { isOrderedAccess } from "../../dialects/llvm/memory-ops.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { i8, integerType, isInteger, laneType, type Type } from "../../ir/types.js";
+import { i8, integerType, isInteger, isUnion, laneType, type Type } from "../../ir/types.js";
 import type { DataLayout } from "../../targets/data-layout.js";
 
 const MOST_SLICES = 64;
@@ -86,22 +86,23 @@ export function isPlainBits(type: Type, layout: DataLayout): boolean {
   return (isInteger(lane) || lane.kind === "float") && lane.kind !== "index" && layout.bitsOf(lane) % 8 === 0;
 }
 
-/** The scalar or vector of `type` that starts at `offset`. */
-function leafAt(outer: Type, start: number, layout: DataLayout): Type | undefined {
-  let [type, offset] = [outer, start];
+/** The scalar or vector that starts at an offset in an array of `element`, and whether a union holds that offset. */
+function leafAt(element: Type, start: number, layout: DataLayout): { leaf?: Type; isInUnion: boolean } {
+  let [type, offset, isInUnion] = [element, start % (layout.sizeOf(element) || 1), false];
   while (type.kind === "struct" || type.kind === "array") {
+    isInUnion ||= isUnion(type);
     if (type.kind === "array") {
       type = type.element;
       offset %= layout.sizeOf(type) || 1;
     } else {
       const struct = type;
       const field = struct.fields.findLastIndex((_, index) => layout.fieldOffset(struct, index) <= offset);
-      if (field < 0) return undefined;
+      if (field < 0) return { isInUnion };
       offset -= layout.fieldOffset(struct, field);
       type = struct.fields[field];
     }
   }
-  return offset === 0 ? type : undefined;
+  return { leaf: offset === 0 ? type : undefined, isInUnion };
 }
 
 const isCopyable = (type: Type, layout: DataLayout): boolean => type.kind === "pointer" || isPlainBits(type, layout);
@@ -114,7 +115,7 @@ function fillGaps(slices: Map<number, Slice>, touch: Touch, element: Type, layou
     let slice = slices.get(offset);
     if (!slice) {
       const room = Math.min(end, ...[...slices.keys()].filter((start) => start > offset)) - offset;
-      const leaf = leafAt(element, offset % (layout.sizeOf(element) || 1), layout);
+      const { leaf } = leafAt(element, offset, layout);
       const type = leaf && isCopyable(leaf, layout) && layout.storeSizeOf(leaf) <= room ? leaf : i8;
       slice = { offset, size: layout.storeSizeOf(type), type };
       slices.set(offset, slice);
@@ -125,6 +126,18 @@ function fillGaps(slices: Map<number, Slice>, touch: Touch, element: Type, layou
     if (offset > end || !isCopyable(slice.type, layout)) return false;
   }
   return true;
+}
+
+/**
+ * A union may hold the bits of another member than the one that gives a slice its type. Only an integer carries all of
+ * them: a pointer has 32 bits on wasm, and a NaN may lose its payload. Undefined if the slice cannot be an integer.
+ */
+function keepingAllBits(slice: Slice, touches: readonly Touch[], layout: DataLayout): Slice | undefined {
+  const { offset, size, type } = slice;
+  const own = touches.filter((touch) => touch.offset < offset + size && offset < touch.offset + touch.size);
+  if (own.every((touch) => touch.type === type)) return slice;
+  const canBitcast = own.every((touch) => !touch.type || isPlainBits(touch.type, layout));
+  return canBitcast ? { ...slice, type: type.kind === "vector" ? type : bitsType(slice) } : undefined;
 }
 
 function sliceUp(touches: readonly Touch[], element: Type, layout: DataLayout): Slice[] | undefined {
@@ -139,7 +152,10 @@ function sliceUp(touches: readonly Touch[], element: Type, layout: DataLayout): 
   if (!touches.every((touch) => touch.type || fillGaps(slices, touch, element, layout))) return undefined;
   const sorted = [...slices.values()].sort((a, b) => a.offset - b.offset);
   const overlaps = sorted.some((slice, index) => slice.offset + slice.size > (sorted[index + 1]?.offset ?? Infinity));
-  return overlaps ? undefined : sorted;
+  const kept = sorted.map((slice) =>
+    leafAt(element, slice.offset, layout).isInUnion ? keepingAllBits(slice, touches, layout) : slice,
+  );
+  return !overlaps && kept.every((slice) => slice !== undefined) ? kept : undefined;
 }
 
 export function partition(alloca: Operation, layout: DataLayout): Partition | undefined {
