@@ -23,6 +23,7 @@ export const unions = [
 ];
 const rawRecords = [
   ...unions,
+  { name: "Tagged", bytes: 16, members: members({ "as.w": u64, "as.d": f64, "as.s[1]": i32, tag: i32, scale: u32 }) },
   { name: "Mixed", bytes: 16, members: members({ d: f64, w: i32, h: u16, b: i8, c: u8 }) },
   {
     name: "Nested",

@@ -20,8 +20,9 @@ typedef struct { struct { i16 x, y; } at; f32 weight; u8 tag[4]; } Nested;
 typedef struct { u32 a : 3; i32 b : 7; u32 c : 12; i32 d : 10; } Bits;
 typedef struct { u8 low : 5, high : 3; i8 rest; } Flags;
 typedef struct __attribute__((packed)) { u8 tag; u32 w; i16 h; } Packed;
-typedef union { u32 w; i32 s; f32 f; u16 h[2]; i8 b[4]; } Word;
-typedef union { u64 w; f64 d; i32 s[2]; f32 f[2]; } Long;
+typedef union { f32 f; u32 w; i32 s; u16 h[2]; i8 b[4]; } Word;
+typedef union { void *unused; u64 w; f64 d; i32 s[2]; f32 f[2]; } Long;
+typedef struct { Long as; i32 tag; u32 scale; } Tagged;
 
 // The flavor of an input is one of these. ANY_FLOAT lets floats be NaN or infinite.
 enum { UNIFORM, EDGY, TIED, RISING };

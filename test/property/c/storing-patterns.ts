@@ -131,6 +131,31 @@ function localUnion(scope) {
   keep(scope, memberOf(local, random.pick(members)));
 }
 
+/** A struct with padding and bit-fields, of which only some members are ever set, on its way through a helper. */
+function partlySetStruct(scope) {
+  const { fn, random } = scope;
+  const [type, helper, local] = [fn.freshGlobal("Loose"), fn.freshGlobal("relay"), fn.fresh("r")];
+  const members = Array.from({ length: random.between(2, 4) }, (_, position) => {
+    const width = random.between(1, 20);
+    if (random.chance(0.3))
+      return { ...between(i32, 0, 2 ** width - 1), field: `u32 m${position} : ${width};`, path: `.m${position}` };
+    const domain = anyOf(random.pick([...fn.palette, ...allTypes]));
+    return { ...domain, field: `${domain.type.name} m${position};`, path: `.m${position}` };
+  });
+  fn.preamble.push(
+    `typedef struct { ${members.map(({ field }) => field).join(" ")} } ${type};`,
+    `${random.pick(["static", "static", "NOINLINE"])} ${type} ${helper}(${type} r) { return r; }`,
+  );
+  scope.line(`${type} ${local};`);
+  const set = members
+    .filter((_, position) => position === 1 || random.chance(0.7))
+    .map((member) => memberOf(local, member));
+  for (const place of set) write(scope, place, randomValue(scope, 0));
+  if (random.chance(0.4)) scope.block(`if (${randomCondition(scope)})`, (inner) => update(inner, random.pick(set)));
+  if (random.chance(0.7)) scope.line(`${local} = ${helper}(${local});`);
+  keep(scope, arithmetic("+", random.pick(set), random.pick(set)));
+}
+
 function chosenPointer(scope) {
   const { fn, random } = scope;
   const domain = randomDomain(random, random.pick(fn.palette));
@@ -274,6 +299,7 @@ export const independentPatterns = {
   structCopy,
   localArray,
   localUnion,
+  partlySetStruct,
   chosenPointer,
   storingHelper,
   neighbours,
