@@ -15,6 +15,9 @@ const STYLES = [
   ["--no-volatiles", "--no-packed-struct", "--no-jumps", "--max-block-depth", "3"],
 ];
 
+/** The loops of its header are the same in every program, and do not count. */
+const isGenerated = (loop) => loop.function.startsWith("func_");
+
 function writeCsmith(seed) {
   const flags = ["--seed", String(seed), ...STYLES[Math.floor(seed / 10) % STYLES.length]];
   // It leaves a file in its working directory.
@@ -34,8 +37,8 @@ export async function testCsmith(seed, settings) {
   const heading = `csmith seed ${seed}: ${commandFor(settings)}\nexpected ${output}got      ${outputs[0].trimEnd()}`;
   return {
     ending,
-    isVectorized: loops.some((loop) => loop.vectorized),
-    ranVectors: counts.some(({ trips }) => trips > 0),
+    isVectorized: loops.some((loop) => isGenerated(loop) && loop.vectorized),
+    ranVectors: counts.some(({ loop, trips }) => isGenerated(loop) && trips > 0),
     failure: outputs[0] === output ? undefined : { heading, program: `${heading.replace(/^/gm, "// ")}\n${text}` },
   };
 }
