@@ -18,7 +18,8 @@ import { unknownLocation } from "../../src/ir/location.js";
 import { openSession, scratchFolder } from "../kernel/support.js";
 
 const TOLERANCE = 0.2;
-const TURNS = 4;
+/** A function that is still off after the fewest turns gets more, in which both sides may yet find the machine quiet. */
+const [FEWEST_TURNS, MOST_TURNS] = [3, 10];
 const N = 4096;
 
 const elementTypes = { f32: "float", f64: "double", i32: "int", u8: "unsigned char" };
@@ -168,11 +169,16 @@ const chosen = cases.filter(({ name }) => parts.length === 0 || parts.some((part
 if (chosen.length === 0) throw new Error(`no function's name contains ${parts.join(" or ")}`);
 
 const best = chosen.map(() => [Infinity, Infinity, Infinity]);
-for (let turn = 0; turn < TURNS; turn++) {
+const isClose = ([row, alone]) => Math.abs(row / alone - 1) <= TOLERANCE;
+for (let turn = 0; turn < MOST_TURNS; turn++) {
+  const open = [...chosen.keys()].filter((at) => turn < FEWEST_TURNS || !isClose(best[at]));
+  if (open.length === 0) break;
   const kernel = openSession(folder);
   try {
-    for (const [at, example] of chosen.entries())
-      best[at] = (await measure(example, kernel)).map((time, which) => Math.min(time, best[at][which]));
+    for (const at of open) {
+      const times = await measure(chosen[at], kernel);
+      best[at] = times.map((time, which) => Math.min(time, best[at][which]));
+    }
   } finally {
     await kernel.session.close();
   }
@@ -181,8 +187,7 @@ for (let turn = 0; turn < TURNS; turn++) {
 const print = (name, ...cells) => console.log(name.padEnd(14) + cells.map((cell) => cell.padStart(14)).join(""));
 print("ns per call", "clang row", "standalone", "ratio", "dynamic", "ratio");
 for (const [at, [row, ...alone]] of best.entries()) {
-  const isClose = Math.abs(row / alone[0] - 1) <= TOLERANCE;
   const cells = alone.flatMap((time) => [time.toFixed(0), (row / time).toFixed(2)]);
-  print(chosen[at].name, row.toFixed(0), ...cells, isClose ? "" : "over 20% off");
-  if (!isClose) process.exitCode = 1;
+  print(chosen[at].name, row.toFixed(0), ...cells, isClose(best[at]) ? "" : "over 20% off");
+  if (!isClose(best[at])) process.exitCode = 1;
 }
