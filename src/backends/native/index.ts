@@ -33,7 +33,7 @@ export async function buildNative(module: Operation, kind: OutputKind): Promise<
 }
 
 export async function compileNative(source: Operation, options: NativeOptions = {}): Promise<NativeProgram> {
-  checkPortable(source);
+  checkPortable(source, { isHosted: true });
   const { module, entryPoints } = withEntryPoints(source, { loops: false });
   const sites = connectToRuntime(module);
   return inWorkspace(async (folder) => {
