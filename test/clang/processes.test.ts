@@ -90,6 +90,14 @@ testWith(["clang"], "so is C that clang never finishes reading", async () => {
   await until(() => processesNaming(folder).length === 0, "clang to end");
 });
 
+test("a clang that hangs when it is asked for its version ends with us too", async () => {
+  const { child, ended } = start([cli, "run", seven, "--backend", "native"], { LANEBOOK_CLANG: linker });
+  await linking();
+  child.kill("SIGKILL");
+  await ended;
+  await until(() => processesNaming(linker).length === 0, "it to end");
+});
+
 testWith(["clang"], "a time limit that is no number is refused", async () => {
   const { ended } = start([cli, "run", seven, "--backend", "native"], { LANEBOOK_CLANG_TIMEOUT: "soon" });
   assert.match((await ended).stderr, 'error: LANEBOOK_CLANG_TIMEOUT is "soon", but must be a number of seconds');

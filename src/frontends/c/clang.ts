@@ -1,5 +1,5 @@
 /** Chooses among the user's clangs. */
-import { readdirSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { delimiter } from "node:path";
 import which from "which";
 import { fail } from "../../ir/diagnostics.js";
@@ -55,10 +55,25 @@ function bestCandidate(): Candidate | undefined {
   return candidates.sort((a, b) => b.version - a.version).at(0);
 }
 
+/** By the variables that led to it. A failed search is repeated, so that a kernel sees a clang once it is installed. */
+const found = new Map<string, Candidate>();
+
+function search(): Candidate | undefined {
+  const key = `${process.env.LANEBOOK_CLANG}\0${process.env.PATH}`;
+  const known = found.get(key);
+  const best = known && existsSync(known.path) ? known : bestCandidate();
+  if (isUsable(best)) found.set(key, best);
+  return best;
+}
+
+function isUsable(candidate: Candidate | undefined): candidate is Candidate {
+  return candidate !== undefined && candidate.version >= OLDEST_LLVM;
+}
+
 /** The path of the clang to use, if there is one that is recent enough. */
 export function findClang(): string | undefined {
-  const best = bestCandidate();
-  return best && best.version >= OLDEST_LLVM ? best.path : undefined;
+  const best = search();
+  return isUsable(best) ? best.path : undefined;
 }
 
 function whyUnusable(best: Candidate | undefined): string {
@@ -74,7 +89,7 @@ function whyUnusable(best: Candidate | undefined): string {
 
 /** The path of clang, or an error that says what to install. `purpose` is what needs it, such as "Compiling C". */
 export function requireClang(purpose: string, location: Location): string {
-  const best = bestCandidate();
-  if (best && best.version >= OLDEST_LLVM) return best.path;
+  const best = search();
+  if (isUsable(best)) return best.path;
   return fail(location, `${purpose} needs clang ${OLDEST_LLVM} or later, but ${whyUnusable(best)}`);
 }
