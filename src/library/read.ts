@@ -35,6 +35,7 @@ export async function read(
       const { placeFault, placeSymbols } = await import("../frontends/c/symbols.js");
       const reading = await compileWithOwnFunctions(source, ownFunctions).catch((error) => placeFault(error, source));
       placeSymbols(reading.module, source);
+      (await import("../frontends/c/unions.js")).passUnionsAsIntegers(reading.module, { isWhole: !external });
       return reading;
     }
   }

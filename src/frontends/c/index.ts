@@ -11,7 +11,6 @@ import { TRANSLATION_FLAGS } from "./flags.js";
 import { CSource } from "./locations.js";
 import { addDroppedHints, pragmaWarnings } from "./pragmas.js";
 import { correctSimdPromises } from "./simd.js";
-import { passUnionsAsIntegers } from "./unions.js";
 
 export { findClang, requireClang, runClang } from "./clang.js";
 
@@ -38,7 +37,6 @@ export async function compileC(source: Source, flags: readonly string[] = []): P
   const module = parseLlvm(translated, { locate: (position) => places.locate(position) });
   addDroppedHints(module, source);
   correctSimdPromises(module, source);
-  passUnionsAsIntegers(module);
   addExpressions(module);
   return { module, warnings: pragmaWarnings(source, diagnostics) };
 }

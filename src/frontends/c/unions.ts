@@ -7,6 +7,7 @@
  * Clang loads each such value right before it is passed and stores it right after, so only types change.
  */
 import { referencedSymbols } from "../../dialects/llvm/constants.js";
+import { isExternallyVisible } from "../../dialects/llvm/functions.js";
 import { typeAttr } from "../../ir/attributes.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { calleeName, definedFunctions, signatureOf, symbolName } from "../../ir/symbols.js";
@@ -57,9 +58,12 @@ function retypeFunction(fn: Operation, slots: ReadonlySet<string | undefined>, c
   fn.attributes.set("function_type", typeAttr(llvmFunctionType(inputs, outputs)));
 }
 
-/** A function whose address is taken keeps its signature, since the calls through it cannot be found. */
-export function passUnionsAsIntegers(module: Operation): void {
-  for (const fn of definedFunctions(module)) {
+/**
+ * A function keeps its signature if some of its calls cannot be found: when its address is taken, or when it is visible
+ * to a later cell, since the module is not the whole program.
+ */
+export function passUnionsAsIntegers(module: Operation, { isWhole }: { isWhole: boolean }): void {
+  for (const fn of definedFunctions(module).filter((each) => isWhole || !isExternallyVisible(each))) {
     const unions = fn.body
       .ops()
       .filter((op) => op.name === "llvm.alloca" && hasPointerInUnion(op.attribute("elem_type", "type")?.type));
