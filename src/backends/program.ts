@@ -30,6 +30,8 @@ export interface RunOptions {
   readonly write?: (text: string) => void;
   /** Takes what it writes to `stderr`, which otherwise goes to `write`. */
   readonly writeError?: (text: string) => void;
+  /** The functions that will be called. The default is all of them. */
+  readonly entries?: readonly string[];
 }
 
 /** Calls one function on fixed arguments `repeats` times, from inside the compiled code, and gives nanoseconds. */

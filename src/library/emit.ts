@@ -19,7 +19,7 @@ const backends: Record<BackendName, () => Promise<Backend>> = {
 };
 
 /** With `entries`, what those functions do not need is dropped. */
-export function lower(module: Operation, backend: BackendName | "llvm", entries?: string[]): Operation {
+export function lower(module: Operation, backend: BackendName | "llvm", entries?: readonly string[]): Operation {
   const target = backend === "llvm" ? "native" : targetOf(backend);
   lowerForBackend(module, backend, { ...passOptions({ target }), entries });
   return module;
@@ -71,12 +71,8 @@ export async function emitBinary(module: Operation, kind: "wasm" | "so" | "o" | 
   return (await import("../backends/native/index.js")).buildNative(module, kind);
 }
 
-export async function load(
-  module: Operation,
-  backend: BackendName,
-  { entries, ...options }: RunOptions & { entries?: string[] } = {},
-): Promise<Program> {
+export async function load(module: Operation, backend: BackendName, options: RunOptions = {}): Promise<Program> {
   const compile = await backends[backend]();
   await linkLibc(module, backend);
-  return compile(lower(module, backend, entries), options);
+  return compile(lower(module, backend, options.entries), options);
 }

@@ -34,7 +34,7 @@ export async function buildNative(module: Operation, kind: OutputKind): Promise<
 
 export async function compileNative(source: Operation, options: NativeOptions = {}): Promise<NativeProgram> {
   checkPortable(source, { isHosted: true });
-  const { module, entryPoints } = withEntryPoints(source, { loops: false });
+  const { module, entryPoints } = withEntryPoints(source, { loops: false, entries: options.entries });
   const sites = connectToRuntime(module);
   return inWorkspace(async (folder) => {
     const compiling = compileModule(

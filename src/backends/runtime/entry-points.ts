@@ -9,6 +9,7 @@
 
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { createCall } from "../../dialects/llvm/calls.js";
+import { FINISH, START } from "../../dialects/llvm/startup.js";
 import { integersAttr, stringAttr, typeAttr, unitAttr } from "../../ir/attributes.js";
 import { cloneOp } from "../../ir/clone.js";
 import { Block, Operation, Region, type Value } from "../../ir/operation.js";
@@ -93,17 +94,21 @@ function addEntryPoint(module: Operation, fn: Operation, name: string, loops: bo
   return { name, fn, slots: cursor.types, firstResult };
 }
 
-/** A copy of the module with the entry points, and those by the name of the function that they call. */
+/**
+ * A copy of the module with the entry points, and those by the name of the function that they call. With `entries`, a
+ * private helper gets none, which would keep LLVM from specializing it for its callers as it does in a built file.
+ */
 export function withEntryPoints(
   source: Operation,
-  { loops }: { loops: boolean },
+  { loops, entries }: { loops: boolean; entries?: readonly string[] },
 ): { module: Operation; entryPoints: Map<string, EntryPoint> } {
   const module = cloneOp(source);
   const originals = symbolTable(source);
   const entryPoints = new Map<string, EntryPoint>();
   for (const fn of module.body.ops().filter((op) => op.has("function") && hasBody(op))) {
     const { inputs, results } = signatureOf(fn);
-    if (![...inputs, ...results].every(fitsInSlots)) continue;
+    const isCalled = !entries || [...entries, START, FINISH].includes(symbolName(fn));
+    if (!isCalled || ![...inputs, ...results].every(fitsInSlots)) continue;
     const entry = addEntryPoint(module, fn, `lanebook.entry.${entryPoints.size}`, loops);
     entryPoints.set(symbolName(fn), { ...entry, fn: originals.get(symbolName(fn)) ?? fn });
   }
