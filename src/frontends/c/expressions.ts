@@ -110,6 +110,11 @@ class Line {
     return this.tokens[at] === ")" && KEYWORDS.has(this.tokens[this.partnerOf(at) - 1]);
   }
 
+  /** A name in front of the parenthesis is a macro that heads a statement, as in `FOR(i, n) a[i] = 0`. */
+  private isCastEnd(at: number): boolean {
+    return !this.isConditionEnd(at) && !isName(this.tokens[this.partnerOf(at) - 1]);
+  }
+
   private startOfPostfix(last: number): number {
     const token = this.tokens[last];
     if (isStep(token)) return this.startOfPostfix(last - 1);
@@ -125,7 +130,7 @@ class Line {
     for (;;) {
       const before = this.tokens[first - 1];
       if (before === "*" || before === "&" || isStep(before)) first--;
-      else if (before === ")" && !this.isConditionEnd(first - 1)) first = this.partnerOf(first - 1);
+      else if (before === ")" && this.isCastEnd(first - 1)) first = this.partnerOf(first - 1);
       else return first;
     }
   }
@@ -158,9 +163,23 @@ function expressionOf(op: Operation): string | undefined {
   return address && !loadsCallee(op) ? line.accessAt(column, subscriptsAfter(op)) : line.calleeAt(column);
 }
 
+/** The access whose address is computed from what `load` gives. */
+function accessSteeredBy(load: Operation): Operation | undefined {
+  let [use] = load.result.uses;
+  while (use && (use.op.name === "llvm.getelementptr" || use.op.name.startsWith("arith.")))
+    [use] = use.op.results[0].uses;
+  const isAccess = use?.op.name === "llvm.load" || use?.op.name === "llvm.store";
+  return use && isAccess && use.index === use.op.operands.length - 1 ? use.op : undefined;
+}
+
 export function addExpressions(module: Operation): void {
-  for (const op of module.nested()) {
-    const expression = op.location.language === "c" ? expressionOf(op) : undefined;
-    if (expression) op.location = { ...op.location, expression };
+  const inC = module.nested().filter(({ location }) => location.language === "c");
+  const quotes = new Map(inC.map((op) => [op, expressionOf(op)]));
+  for (const [op, quote] of quotes) {
+    if (!quote) continue;
+    // Within `AT(m, i)`, the load of `m->data` has the same quote as the element.
+    const steered = op.name === "llvm.load" ? accessSteeredBy(op) : undefined;
+    const isPart = steered !== undefined && quotes.get(steered) === quote;
+    op.location = { ...op.location, expression: isPart ? `the base or index of ${quote}` : quote };
   }
 }
