@@ -101,6 +101,22 @@ function separateRanges(
   return isDecided ? false : undefined;
 }
 
+/** Whether the ranges overlap in all but the shortest runs, whatever the trip count is, as for `a[i]` and `a[n - 1 - i]`. */
+export function rangesOverlap(a: LoopAccess, b: LoopAccess, { loop, evolution }: DependenceQuery): boolean {
+  if (!isSameObject(a.base, b.base)) return false;
+  if (separateRanges(a, b, loop, () => Polynomial.of(SHORT_LOOP)) === false) return true;
+  const last = evolution.lastIteration(loop);
+  const [unknown] = last.symbolicPart.terms;
+  const [x, y] = [a, b].map((access) => extentOf(access, loop, (counted) => evolution.lastIteration(counted)));
+  if (!x || !y || !unknown) return false;
+  const staysPositive = (reach: Polynomial): boolean => {
+    const growth = (reach.symbolicPart.terms.at(0)?.coefficient ?? 0n) / unknown.coefficient;
+    const rest = reach.minus(last.scaled(growth)).constant;
+    return rest !== undefined && growth >= 0n && growth * BigInt(SHORT_LOOP) + rest > 0n;
+  };
+  return staysPositive(x.high.minus(y.low)) && staysPositive(y.high.minus(x.low));
+}
+
 /** Whether the two always fall on different bytes of a repeating pattern, as the fields of an array of structs do. */
 function interleaveWithoutMeeting(a: LinearAccess, b: LinearAccess): boolean {
   const gap = b.linear.start.minus(a.linear.start);
@@ -193,7 +209,8 @@ function withinOneObject(a: LinearAccess, b: LinearAccess, query: DependenceQuer
   return !alternate(a, b, loop) && staysAhead(a, b) ? ahead : undefined;
 }
 
-function byRuntimeCheck(a: LoopAccess, b: LoopAccess, { loop, aliasChecks }: DependenceQuery): Finding {
+function byRuntimeCheck(a: LoopAccess, b: LoopAccess, query: DependenceQuery): Finding {
+  const { loop, aliasChecks } = query;
   if (!isLinear(a) || !isLinear(b))
     return blocking("an address is not a linear function of the iteration, so no check can bound it");
   const mayLag = a.mayLag || b.mayLag;
@@ -207,15 +224,18 @@ function byRuntimeCheck(a: LoopAccess, b: LoopAccess, { loop, aliasChecks }: Dep
     const movesTogether =
       a.linear.inner.length > 0 && a.offset.minus(b.offset).atoms.every((atom) => atom.kind === "value");
     if (movesTogether) return blocking("they walk through the same matrix, and may meet in different iterations");
-    const overlapsAlways = separateRanges(a, b, loop, () => Polynomial.of(SHORT_LOOP)) === false;
-    if (overlapsAlways)
-      return blocking("their ranges overlap, at a distance that changes from one iteration to the next");
   }
   const stride = constantStride(a);
   const isFlat = a.linear.inner.length + b.linear.inner.length === 0 && !alternate(a, b, loop);
   if (aliasChecks !== "overlap" && !mayLag && isFlat && stride && stride === constantStride(b)) {
     const reason = "their distance is checked at run time, and may be 0";
     return { status: "checked", reason, forward: 0, backward: NEVER, check: "difference" };
+  }
+  if (rangesOverlap(a, b, query)) {
+    const changes = a.linear.stride.key !== b.linear.stride.key;
+    return blocking(
+      `their ranges overlap${changes ? ", at a distance that changes from one iteration to the next" : ""}`,
+    );
   }
   return { ...apart("their ranges are checked for overlap at run time"), status: "checked", check: "overlap" };
 }

@@ -7,7 +7,7 @@
 import { constantStride, counterOf } from "../../analysis/accesses.js";
 import type { Dependence } from "../../analysis/dependences.js";
 import { isSameObject } from "../../analysis/objects.js";
-import { atomKey } from "../../analysis/polynomial.js";
+import { type Atom, atomKey } from "../../analysis/polynomial.js";
 import type { NoWrap } from "../../analysis/scalar-evolution.js";
 import type { Operation } from "../../ir/operation.js";
 import { isSafeBet, movesWithOuterLoop } from "../legality/guesses.js";
@@ -33,10 +33,12 @@ function ofAliasCheck({ first, second, check }: Dependence, { loop, evolution }:
   if (gap.atoms.length === 0 && first.linear.stride.key === second.linear.stride.key) return NEVER;
   // As for d[i][j] and d[i][k], in a loop over all j within one over k.
   const bounds = new Set(evolution.tripCount(loop)?.atoms.map(atomKey));
-  const isWithinRow = gap.terms.every(
-    ({ atoms }) =>
-      atoms.length <= 1 && atoms.every((atom) => movesWithOuterLoop(atom, loop) && !bounds.has(atomKey(atom))),
-  );
+  // So too for a[k], in a loop over a[i] from the first element on.
+  const picksOne = [first, second].some((access) => constantStride(access) === 0);
+  const walksAll = [first, second].some((access) => constantStride(access) && access.linear?.start.constant === 0n);
+  const isIndex = (atom: Atom): boolean =>
+    ((picksOne && walksAll) || movesWithOuterLoop(atom, loop)) && !bounds.has(atomKey(atom));
+  const isWithinRow = gap.terms.every(({ atoms }) => atoms.length <= 1 && atoms.every(isIndex));
   return isWithinRow && constantStride(first) !== constantStride(second) && gap.atoms.length > 0 ? UNLIKELY : LIKELY;
 }
 
