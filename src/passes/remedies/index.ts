@@ -105,6 +105,15 @@ function findRemedy(
   return { advice: adviceFor(kept, outcome, language), gain: gainOf(outcome.verdict) };
 }
 
+/** Nested modules may each have a function of this name. */
+function verdictsOf(home: Operation, functions: readonly Operation[], verdicts: readonly LoopVerdict[]): LoopVerdict[] {
+  const name = symbolName(home);
+  const named = verdicts.filter((verdict) => verdict.function === name);
+  if (named.length === 0 || functions.every((fn) => fn === home || symbolName(fn) !== name)) return named;
+  const places = new Set(home.nested().map(({ location }) => location));
+  return named.filter(({ location }) => places.has(location));
+}
+
 /** `input` is the module as it was read, and `verdicts` are what `passes` made of a copy of it. */
 export function addRemedies(
   input: Operation,
@@ -112,9 +121,10 @@ export function addRemedies(
   passes: readonly Pass[],
   settingOf: (fn: Operation) => Setting,
 ): void {
-  for (const home of definedFunctions(input)) {
+  const functions = definedFunctions(input);
+  for (const home of functions) {
     const benches = new Map<string, Workbench>();
-    const own = verdicts.filter((verdict) => verdict.function === symbolName(home));
+    const own = verdictsOf(home, functions, verdicts);
     for (const [ordinal, verdict] of own.entries()) {
       const changes = changesWorthTrying(verdict);
       if (changes.length === 0) continue;

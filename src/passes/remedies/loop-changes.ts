@@ -1,9 +1,10 @@
 /** Changes within a loop. None need be legal: each makes a promise that only the user can keep, and says which. */
 import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import { memoryAccess, mustAlias } from "../../analysis/alias.js";
+import { type Dependence, rangesOverlap } from "../../analysis/dependences.js";
 import { inductionOf } from "../../analysis/inductions.js";
 import { describeElement, listed, nameOf } from "../../analysis/naming.js";
-import { isSameObject } from "../../analysis/objects.js";
+import { isSameObject, underlyingObject } from "../../analysis/objects.js";
 import {
   constantInteger,
   type FloatPredicate,
@@ -47,6 +48,8 @@ const FOLDING_OPS = [
   "arith.divui",
   "arith.shrsi",
   "arith.shrui",
+  "arith.fptosi",
+  "arith.fptoui",
 ];
 /** No input lists a group this high. */
 const FRESH_GROUP = 2 ** 40;
@@ -160,9 +163,18 @@ export const skipNan: LoopChange = {
   },
 };
 
+/** The steps of a sum such as `*s += x`, which is still in memory here, and moves to a register behind a check. */
+function linksInMemory(loop: Operation): Value[] {
+  const stores = loop.nested().filter((op) => op.name === "llvm.store" && !loop.defines(op.operands[1]));
+  return stores.flatMap((store) => {
+    const readsCell = ({ op }: Value): boolean => op?.name === "llvm.load" && mustAlias(op, store);
+    return ingredientsOf(store.operands[0], loop).filter((value) => ingredientsOf(value, loop).some(readsCell));
+  });
+}
+
 export const reassociate: LoopChange = {
   apply(loop) {
-    const links = chainsOf(loop).flatMap((chain) => chain.links);
+    const links = [...chainsOf(loop).flatMap((chain) => chain.links), ...linksInMemory(loop)];
     const updates = links.flatMap(({ op }) => (op && ROUNDING_OPS.includes(op.name) ? [op] : []));
     for (const op of updates) op.attributes.set("fastmath", enumAttr("arith.fastmath", ["reassoc"]));
     return updates.map(({ location: { source, line } }) =>
@@ -180,11 +192,11 @@ export const reassociate: LoopChange = {
 };
 
 /**
- * Whether the store comes back to its addresses, as those to `ring[i & 7]` and `bins[byte]` do. Only wider data can
+ * Whether the access comes back to its addresses, as those to `ring[i & 7]` and `bins[byte]` do. Only wider data can
  * keep an irregular address from repeating in a way that the user knows of and the compiler does not.
  */
-function revisitsAddresses({ writes, linear, pointer }: LoopAccess, loop: Operation): boolean {
-  if (!writes || linear) return false;
+function revisitsAddresses({ linear, pointer }: LoopAccess, loop: Operation): boolean {
+  if (linear) return false;
   const ingredients = ingredientsOf(pointer, loop);
   const isWideData = ({ op, type }: Value): boolean => op?.name === "llvm.load" && bitsOf(type) > 8;
   const foldsRange = ({ op }: Value): boolean => FOLDING_OPS.includes(op?.name ?? "");
@@ -192,9 +204,14 @@ function revisitsAddresses({ writes, linear, pointer }: LoopAccess, loop: Operat
 }
 
 /** A promise that is plainly false is never suggested. */
-function meetsForCertain({ dependences, accessOf, loop }: Legality): boolean {
-  const isProved = dependences.some((pair) => (pair.distance ?? 0) > 0 || isOneCell(pair));
-  return isProved || [...accessOf.values()].some((access) => revisitsAddresses(access, loop));
+function meetsForCertain(legality: Legality): boolean {
+  const { dependences, accessOf, loop } = legality;
+  const meetsInOneArray = ({ first, second, status }: Dependence): boolean =>
+    status === "blocking" &&
+    isSameObject(underlyingObject(first.pointer), underlyingObject(second.pointer)) &&
+    (rangesOverlap(first, second, legality) || [first, second].some((access) => revisitsAddresses(access, loop)));
+  const isProved = dependences.some((pair) => (pair.distance ?? 0) > 0 || isOneCell(pair) || meetsInOneArray(pair));
+  return isProved || [...accessOf.values()].some((access) => access.writes && revisitsAddresses(access, loop));
 }
 
 export const ivdep: LoopChange = {
