@@ -32,7 +32,8 @@ function orderBlockers({ carried, loop }: Legality): Blocker[] {
   return carried.flatMap((value): Blocker[] => {
     if (value.kind !== "ordered") return [];
     const { argument, next } = value.chain;
-    const message = `${nameOf(argument)} must be summed in the order of the iterations, which leaves vectors nothing to gain`;
+    const verb = next.op?.name === "arith.mulf" ? "multiplied" : "summed";
+    const message = `${nameOf(argument)} must be ${verb} in the order of the iterations, which leaves vectors nothing to gain`;
     const ties = { subject: "float-order" };
     return [{ code: "float-order", message, location: (next.op ?? loop).location, worthTrying: ["reassociate"], ties }];
   });

@@ -110,6 +110,8 @@ export function emitPromoted(builder: CoreBuilder, loop: Operation, cells: reado
   const values = places.map(({ type, address, alignment }, position) =>
     cells[position].isRead ? builder.load(type, address, alignment) : builder.poison(type),
   );
+  // A verdict names the register by the expression that it is loaded from.
+  for (const [position, { op }] of values.entries()) if (op) op.location = cells[position].accesses[0].op.location;
   const flags = cells.map(({ isAlwaysStored }) => builder.constant(Number(isAlwaysStored), i1));
   const promoted = builder.forLoopLike(loop, [...inits, ...values, ...flags], (inner, args) => {
     const named = [...loop.body.args, ...cells.map(({ accesses }) => accesses[0].op.results[0])];

@@ -17,10 +17,17 @@ const ORDER = [
   "dependence", "float-order",
 ];
 
-/** Among dependences, one that obscures a value may explain the others. */
-function rankOf({ code, ties }: Blocker): number {
-  return 2 * ORDER.indexOf(code) + (code === "dependence" && !ties?.obscures?.length ? 1 : 0);
+/**
+ * Among dependences, one that obscures a value may explain the others, and one within an array outlasts `restrict`.
+ * In a search, a store outlasts any size that is given for a load.
+ */
+function rankWithinCode({ code, ties, worthTrying = [] }: Blocker): number {
+  if (code === "early-exit") return Number(worthTrying.includes("array-size"));
+  if (code !== "dependence" || ties?.obscures?.length) return 0;
+  return worthTrying.includes("ivdep") && worthTrying.includes("restrict") ? 2 : 1;
 }
+
+const rankOf = (blocker: Blocker): number => 3 * ORDER.indexOf(blocker.code) + rankWithinCode(blocker);
 
 /** Inlining and unrolling repeat an op, and with it its blocker. */
 export function withoutRepeats(blockers: readonly Blocker[]): Blocker[] {

@@ -1,7 +1,7 @@
 /** Which ops a vector loop can hold. */
 import { memoryAccess } from "../../analysis/alias.js";
 import type { Blocker } from "../../analysis/blocker.js";
-import { describeOp } from "../../analysis/naming.js";
+import { describeOp, isFromC } from "../../analysis/naming.js";
 import { underlyingObject } from "../../analysis/objects.js";
 import { constantInteger } from "../../dialects/accessors.js";
 import { effectsOf } from "../../ir/effects.js";
@@ -89,9 +89,13 @@ export function blockerOf(step: Step, loop: Operation): Blocker | undefined {
   const odd = [...op.results, ...op.operands].find((value) => loop.defines(value) && !isLaneType(value.type));
   const oddType = odd?.type ?? memoryAccess(op)?.type;
   if (oddType && !isLaneType(oddType)) {
+    const isPacked = oddType.kind === "vector" && isFromC(op);
+    const what = isPacked
+      ? "a short vector, which is how clang passes a small struct or a complex number, and"
+      : `a ${oddType.kind},`;
     return {
       code: "unsupported-type",
-      message: `${describeOp(op)} works on a ${oddType.kind}, which cannot be one lane of a vector`,
+      message: `${describeOp(op)} works on ${what} which cannot be one lane of a vector`,
       ties: { subject: oddType.kind },
       location,
     };
