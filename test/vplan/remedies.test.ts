@@ -22,6 +22,7 @@ const functions = [
     "return s;",
     "reassociate",
   ],
+  ["void sum(float *s, const float *x, int n)", "for (int i = 0; i < n; i++) *s += x[i];", "", "reassociate"],
   [
     "float scaled(int *o, struct vec *v, float *x) { float s = 0;",
     "for (int i = 0; i < v->n; i++) { o[i] = 1; s += x[i]; }",
@@ -105,6 +106,9 @@ const functions = [
     "for (int i = 0; i < n; i++) { a[i] /= r[i & 7] / 3; r[(i + 3) & 7] = a[i]; }",
     "",
   ],
+  ["void mirror(int *a, int n)", "for (int i = 0; i < n; i++) a[i] = a[n - 1 - i] + 1;", ""],
+  ["void bins(int *h, const float *restrict x, int n)", "for (int i = 0; i < n; i++) h[(int)(x[i] * 10)]++;", ""],
+  ["void shuffle(float *a, const int *k, int n)", "for (int i = 0; i < n; i++) a[i] = a[k[i] & 15] / 3;", ""],
   ["void copy(char *d, const char *s)", "while (*s) *d++ = *s++;", ""],
 ];
 

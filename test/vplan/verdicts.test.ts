@@ -88,6 +88,23 @@ testWith(["clang"], "a check that will mostly fail wins no plan", async () => {
   const paths = await summaries(`void f(int *d, int n) {
     for (int k = 0; k < n; k++) for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) d[i * n + j] += d[i * n + k]; }`);
   assert.match(paths[2], "their runtime checks would often fail");
+  const [pivot, mirror] = await summaries(`
+    void pivot(float *a, int k, int n) { for (int i = 0; i < n; i++) a[i] /= a[k]; }
+    void mirror(int *a, int n) { for (int i = 0; i < n; i++) a[i] = a[n - 1 - i] + 1; }`);
+  assert.match(pivot, "their runtime checks would often fail");
+  assert.match(mirror, /^not vectorized: .*their ranges overlap, at a distance that changes/);
+});
+
+testWith(["clang"], "a verdict calls products, sums in memory and small structs what they are", async () => {
+  const [product, cell, packed] = await summaries(`
+    float product(float *a, int n) { float p = 1; for (int i = 0; i < n; i++) p *= a[i]; return p; }
+    void cell(float *s, float *x, int n) { for (int i = 0; i < n; i++) *s += x[i]; }
+    struct P { float x, y; };
+    static struct P swap(struct P p) { return (struct P){ p.y, p.x }; }
+    void packed(struct P *restrict o, struct P *a, int n) { for (int i = 0; i < n; i++) o[i] = swap(a[i]); }`);
+  assert.match(product, "`p` must be multiplied in the order");
+  assert.match(cell, "*s must be summed in the order");
+  assert.match(packed, "how clang passes a small struct");
 });
 
 testWith(["clang"], "a search that starts where the readable memory ends is not called vectorized", async () => {

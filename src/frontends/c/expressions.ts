@@ -9,7 +9,7 @@
  *   |  |     `- an assignment: what stands on its left
  *   |  `- a member: the expression that ends in it
  *
- * Inside a macro, every column is that of the macro's name. An expression that spans lines is not quoted.
+ * Inside a macro, a column is that of the macro's name or of an argument. An expression that spans lines is not quoted.
  */
 import { type Location, sourceLine } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
@@ -18,6 +18,7 @@ import { calleeName } from "../../ir/symbols.js";
 const TOKEN =
   /\/\*.*?\*\/|\/\/.*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[\p{L}\p{N}_$]+|->|\+\+|--|(?:<<|>>|[-+*/%&|^=!<>])?=|\S/gu;
 const ASSIGNMENT = /^(?:<<|>>|[-+*/%&|^])?=$/;
+const MACRO_CALL = /^[\p{L}\p{N}_$]+\s*\(.*\)$/u;
 const KEYWORDS = new Set(["if", "else", "for", "while", "do", "return", "switch", "case"]);
 const LONGEST_EXPRESSION = 60;
 /** Generated tables have such lines, and would be split again for each op. */
@@ -172,14 +173,22 @@ function accessSteeredBy(load: Operation): Operation | undefined {
   return use && isAccess && use.index === use.op.operands.length - 1 ? use.op : undefined;
 }
 
+/** An access that a macro makes stands at the macro's name, or at the argument that its expression starts with. */
+function isWithinMacro(access: Location, macro: Location, call: string): boolean {
+  const offset = access.column - macro.column;
+  return MACRO_CALL.test(call) && access.line === macro.line && offset >= 0 && offset < call.length;
+}
+
 export function addExpressions(module: Operation): void {
   const inC = module.nested().filter(({ location }) => location.language === "c");
   const quotes = new Map(inC.map((op) => [op, expressionOf(op)]));
-  for (const [op, quote] of quotes) {
-    if (!quote) continue;
-    // Within `AT(m, i)`, the load of `m->data` has the same quote as the element.
-    const steered = op.name === "llvm.load" ? accessSteeredBy(op) : undefined;
-    const isPart = steered !== undefined && quotes.get(steered) === quote;
-    op.location = { ...op.location, expression: isPart ? `the base or index of ${quote}` : quote };
+  // `AT(m, i)` makes two loads, and is the name of the element alone, not of `m->data`.
+  for (const [op, quote] of [...quotes]) {
+    const element = quote && op.name === "llvm.load" ? accessSteeredBy(op) : undefined;
+    if (!quote || !element) continue;
+    if (quotes.get(element) !== quote && !isWithinMacro(element.location, op.location, quote)) continue;
+    quotes.set(op, `the base or index of ${quote}`);
+    quotes.set(element, quote);
   }
+  for (const [op, expression] of quotes) if (expression) op.location = { ...op.location, expression };
 }
