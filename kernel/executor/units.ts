@@ -111,10 +111,8 @@ export function describeSymbol(symbol: Operation): DefinedSymbol {
 }
 
 function ownFunctionsIn({ text }: Source, state: SessionState): string[] {
-  const names = definedSymbols(state).flatMap(({ name, isFunction }) =>
-    isFunction && isBuiltinName(name) ? [name] : [],
-  );
-  return names.filter((name) => text.includes(name));
+  const names = definedSymbols(state).map(({ name }) => name);
+  return names.filter((name) => isBuiltinName(name) && text.includes(name));
 }
 
 function isDefinedIn({ symbols }: ParsedUnit, name: string): boolean {

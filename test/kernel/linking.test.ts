@@ -38,6 +38,9 @@ testWith(["clang"], "a cell reaches the aliases, weak symbols and library names 
   await succeeds("%expect @use(0) == 2");
   await c("int hook(void) { return 100; }\ndouble cos(double x) { return x + 4; }");
   for (const backend of ["interp", "wasm", "native"]) await succeeds(`%expect @use(0) == 108 --backend ${backend}`);
+  await c('double plusOne(double x) { return x + 1; }\ndouble floor(double) __attribute__((alias("plusOne")));');
+  await c("double floor(double);\nint rounded(double x) { return floor(x); }");
+  await succeeds("%expect @rounded(2.5) == 3");
 });
 
 testWith(["clang"], "the loops that a constructor runs do not count for a call", async () => {

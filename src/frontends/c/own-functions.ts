@@ -3,9 +3,9 @@
  * an intrinsic or a constant in its place. Such a program is translated once more, with those names set free.
  */
 import { linkageOf } from "../../dialects/llvm/functions.js";
-import { isBuiltinName } from "../../dialects/llvm/linking.js";
+import { isBuiltinName, isDefinition } from "../../dialects/llvm/linking.js";
 import type { Source } from "../../ir/location.js";
-import { definedFunctions, symbolName } from "../../ir/symbols.js";
+import { symbolName, symbolTable } from "../../ir/symbols.js";
 import { type CompiledC, compileC } from "./index.js";
 
 /** A header's inline body stands for the library's function, and clang never mistakes a static one. */
@@ -19,7 +19,10 @@ export async function compileWithOwnFunctions(source: Source, elsewhere: readonl
       names.map((name) => `-fno-builtin-${name}`),
     );
   const first = await compile(elsewhere);
-  const defined = definedFunctions(first.module).filter((fn) => !HARMLESS_LINKAGES.includes(linkageOf(fn)));
+  // An alias or an ifunc defines a function too.
+  const defined = [...symbolTable(first.module).values()].filter(
+    (symbol) => isDefinition(symbol) && !HARMLESS_LINKAGES.includes(linkageOf(symbol)),
+  );
   const own = defined.map(symbolName).filter((name) => isBuiltinName(name) && !elsewhere.includes(name));
   return own.length === 0 ? first : compile([...elsewhere, ...own]);
 }
