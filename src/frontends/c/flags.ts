@@ -12,6 +12,7 @@ export const MEANING_FLAGS = [
 /** `-O2` makes clang emit type tags and honour pragmas; the next two words keep it from optimizing. */
 const READING_FLAGS = `-O2 -Xclang -disable-llvm-passes -gline-tables-only -fno-discard-value-names
   -D__NO_INLINE__ -D__NO_CTYPE -Wunknown-pragmas -fno-caret-diagnostics -fno-color-diagnostics
-  -S -emit-llvm -o - -x c -`.split(/\s+/);
+  -o - -x c -`.split(/\s+/);
 
-export const TRANSLATION_FLAGS = [...MEANING_FLAGS, ...READING_FLAGS];
+export const TRANSLATION_FLAGS = [...MEANING_FLAGS, "-S", "-emit-llvm", ...READING_FLAGS];
+export const PREPROCESSING_FLAGS = [...MEANING_FLAGS, "-E", ...READING_FLAGS];

@@ -6,11 +6,12 @@ import type { Source } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 import { parseLlvm } from "../llvm/index.js";
 import { requireClang, runClang } from "./clang.js";
+import { directivesIn } from "./directives.js";
 import { addExpressions } from "./expressions.js";
-import { TRANSLATION_FLAGS } from "./flags.js";
+import { PREPROCESSING_FLAGS, TRANSLATION_FLAGS } from "./flags.js";
 import { CSource } from "./locations.js";
 import { addDroppedHints, pragmaWarnings } from "./pragmas.js";
-import { correctSimdPromises } from "./simd.js";
+import { correctSimdPromises, dependsOnDirectives } from "./simd.js";
 
 export { findClang, requireClang, runClang } from "./clang.js";
 
@@ -24,19 +25,22 @@ export async function compileC(source: Source, flags: readonly string[] = []): P
   const start = { source, line: 1, column: 1 };
   checkLimit("sourceSize", source.text.length, start);
   const clang = requireClang("Compiling C", start);
-  const args = ["-iquote", dirname(source.name), ...flags, ...TRANSLATION_FLAGS];
-  const run = await runClang(clang, args, source.text, { location: start });
   const places = new CSource(source);
-  const diagnostics = places.diagnostics(run.stderr);
-  if (!run.succeeded) {
+  const ask = async (mode: readonly string[]): Promise<{ text: string; diagnostics: Diagnostic[] }> => {
+    const args = ["-iquote", dirname(source.name), ...flags, ...mode];
+    const run = await runClang(clang, args, source.text, { location: start });
+    const diagnostics = places.diagnostics(run.stderr);
+    if (run.succeeded) return { text: run.stdout.toString(), diagnostics };
     const isExplained = diagnostics.some(({ severity }) => severity === "error");
     const failure: Diagnostic = { severity: "error", message: `clang failed: ${run.stderr.trim()}`, location: start };
     throw new DiagnosticError(isExplained ? diagnostics : [failure]);
-  }
-  const translated = { name: `${source.name} (as LLVM IR)`, text: run.stdout.toString() };
+  };
+  const { text, diagnostics } = await ask(TRANSLATION_FLAGS);
+  const translated = { name: `${source.name} (as LLVM IR)`, text };
   const module = parseLlvm(translated, { locate: (position) => places.locate(position) });
   addDroppedHints(module, source);
-  correctSimdPromises(module, source);
+  const preprocessed = module.nested().some(dependsOnDirectives) ? (await ask(PREPROCESSING_FLAGS)).text : "";
+  correctSimdPromises(module, directivesIn(preprocessed, places));
   addExpressions(module);
   return { module, warnings: pragmaWarnings(source, diagnostics) };
 }

@@ -14,13 +14,6 @@ function withoutComments({ text }: Source): string {
   return text.replace(COMMENT_OR_LITERAL, (found) => (found[0] === "/" ? found.replace(/[^\n]/g, " ") : found));
 }
 
-/** The lines of the pragmas whose text, after the word `pragma`, matches. */
-export function linesOfPragmas(source: Source, pattern: RegExp): number[] {
-  const code = withoutComments(source);
-  const matching = [...code.matchAll(PRAGMA)].filter((match) => pattern.test((match[1] ?? match[2]).trim()));
-  return matching.map(({ index }) => code.slice(0, index).split("\n").length);
-}
-
 /** A count that is a macro or an expression gives a hint without a value. */
 function counted(name: string, argument: string): Hint {
   return /^\d+$/.test(argument) ? { name, value: Number(argument) } : { name };

@@ -1,14 +1,23 @@
 /** Makes what clang emits for `omp simd` and `assume_safety` promise no more than the source does. */
+
+import { basename } from "node:path";
 import { dropPoisonFlags, gepParts } from "../../dialects/accessors.js";
 import { accessGroups, setAccessGroups } from "../../dialects/loop-attributes.js";
 import { makesPromise, markShared } from "../../dialects/private-slots.js";
 import { fail } from "../../ir/diagnostics.js";
-import type { Source } from "../../ir/location.js";
+import type { Location } from "../../ir/location.js";
 import type { Operation, Use, Value } from "../../ir/operation.js";
 import { calleeName, definedFunctions, symbolTable } from "../../ir/symbols.js";
-import { linesOfPragmas } from "./pragmas.js";
+import type { Directive } from "./directives.js";
 
 const isLifetimeStart = (op: Operation): boolean => op.name === "llvm.intr.lifetime.start";
+
+const isDirectiveCounter = ({ name }: Value): boolean => name?.startsWith(".omp.iv") ?? false;
+
+/** Whether the op shows that the module needs its directives, which cost one more run of clang. */
+export function dependsOnDirectives(op: Operation): boolean {
+  return makesPromise(op) || op.results.some(isDirectiveCounter);
+}
 
 /** An array is shared if it is declared neither in a promising loop, nor by the clauses of an OpenMP directive. */
 function markSharedArrays(fn: Operation): void {
@@ -17,9 +26,9 @@ function markSharedArrays(fn: Operation): void {
   // Clang writes blocks in the order of the source, and a directive's counter outlives its private copies.
   const openDirectives = new Set<Operation>();
   for (const marker of ops.filter(({ name }) => name.startsWith("llvm.intr.lifetime."))) {
-    const { op: slot, name } = marker.operands[0];
+    const { op: slot } = marker.operands[0];
     if (!slot) continue;
-    if (name?.startsWith(".omp.iv")) {
+    if (isDirectiveCounter(slot.result)) {
       if (isLifetimeStart(marker)) openDirectives.add(slot);
       else openDirectives.delete(slot);
     }
@@ -29,20 +38,22 @@ function markSharedArrays(fn: Operation): void {
   }
 }
 
-function spansLine(fn: Operation, source: Source, line: number): boolean {
-  const lines = [fn, ...fn.nested()].flatMap(({ location }) => (location.source === source && location.line) || []);
-  return lines.some((other) => other <= line) && lines.some((other) => other > line);
+/** The preprocessor and the line tables spell the folder of a header differently. */
+function spans(fn: Operation, { source, line }: Location): boolean {
+  const isInFile = (location: Location): boolean => basename(location.source.name) === basename(source.name);
+  const lines = [fn, ...fn.nested()].flatMap(({ location }) => (isInFile(location) && location.line) || []);
+  return lines.some((other) => other <= line) && lines.some((other) => other >= line);
 }
 
 /**
  * The iterations of a simd loop may meet in an `atomic` or `ordered` statement, of which clang leaves no trace.
  * So nothing is promised in a function that has one, nor of any call, which may lead there.
  */
-function withdrawAroundOrderedStatements(module: Operation, source: Source): void {
+function withdrawAroundOrderedStatements(module: Operation, directives: readonly Directive[]): void {
   const functions = definedFunctions(module);
-  for (const line of linesOfPragmas(source, /^omp\s+(atomic|ordered)\b/)) {
-    const around = functions.filter((fn) => spansLine(fn, source, line));
-    // A directive outside all functions is in a macro, which any of them may use.
+  for (const { location } of directives.filter(({ text }) => /^(atomic|ordered)\b/.test(text))) {
+    const around = functions.filter((fn) => spans(fn, location));
+    // A function without line tables may hold it.
     for (const op of (around.length > 0 ? around : functions).flatMap((fn) => fn.nested())) setAccessGroups(op, []);
     for (const op of module.nested()) if (op.name === "llvm.call") setAccessGroups(op, []);
   }
@@ -70,8 +81,8 @@ function copiesOf({ op, index }: Use, symbols: ReadonlyMap<string, Operation>): 
  * For `reduction(+ : h[2:n])`, clang lets `h` point two elements in front of the private copy, and then indexes it
  * `inbounds`, which gives poison.
  */
-function allowShiftedSections(module: Operation, source: Source): void {
-  if (linesOfPragmas(source, /^omp\b.*\breduction\b.*\[(?!\s*0?\s*:)/s).length === 0) return;
+function allowShiftedSections(module: Operation, directives: readonly Directive[]): void {
+  if (!directives.some(({ text }) => /\breduction\b.*\[(?!\s*0?\s*:)/.test(text))) return;
   const isShiftedCopy = (op: Operation): boolean => {
     if (op.name !== "llvm.getelementptr" || gepParts(op).inbounds) return false;
     const [base, shift] = op.operands;
@@ -85,9 +96,9 @@ function allowShiftedSections(module: Operation, source: Source): void {
   }
 }
 
-export function correctSimdPromises(module: Operation, source: Source): void {
+export function correctSimdPromises(module: Operation, directives: readonly Directive[]): void {
   refuseConditionalLastprivate(module);
   for (const fn of definedFunctions(module)) markSharedArrays(fn);
-  withdrawAroundOrderedStatements(module, source);
-  allowShiftedSections(module, source);
+  withdrawAroundOrderedStatements(module, directives);
+  allowShiftedSections(module, directives);
 }
