@@ -130,7 +130,7 @@ export function pragmaWarnings(source: Source, diagnostics: readonly Diagnostic[
   const ignored = withoutComments(source)
     .split("\n")
     .flatMap((text, index): Diagnostic[] => {
-      if (!/^\s*#\s*pragma\s+omp\b(?!.*\b(simd|scan))/.test(text)) return [];
+      if (!/^\s*#\s*pragma\s+omp\b(?!.*\b(simd|scan|declare\s+reduction))/.test(text)) return [];
       const message = `'${text.trim()}' is ignored: of OpenMP, only simd is honoured`;
       return [{ severity: "warning", message, location: { source, line: index + 1, column: text.indexOf("#") + 1 } }];
     });
