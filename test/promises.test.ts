@@ -127,6 +127,27 @@ testWith(["clang"], "a false promise about a shared local array is still reporte
   assert.match(error.message, "broken ivdep promise");
 });
 
+testWith(["clang"], "a simd loop may carry a dependence only from one statement to a later one", async () => {
+  const outcome = async (body, pragma = "omp simd") => {
+    const module = await parseC(`int a[32], b[32];
+      int f(void) { _Pragma("${pragma}") for (int i = 1; i < 8; i++) { ${body} } return 0; }`);
+    return run(module, "f", [], { backend: "interp" }).then(
+      () => "allowed",
+      ({ message }) => /broken ivdep promise/.exec(message)[0],
+    );
+  };
+  assert.is(await outcome("a[i] = a[i + 1];"), "allowed");
+  assert.is(await outcome("if (i & 1) a[i] = i; b[i] = a[i - 1];"), "allowed");
+  const broken = [
+    "a[i + 1] = a[i];",
+    "b[i] = a[i + 1]; a[i] = 1; b[i] += a[i + 1];",
+    "if (i & 1) a[i] = i; else b[i] = a[i - 1];",
+    "for (int j = 0; j < 2; j++) { if (j) a[i] = i; if (!j) b[i] = a[i - 1]; }",
+  ];
+  for (const body of broken) assert.is(await outcome(body), "broken ivdep promise", body);
+  assert.is(await outcome("a[i] = a[i + 1];", "clang loop vectorize(assume_safety)"), "broken ivdep promise");
+});
+
 testWith(["clang"], "a conditional lastprivate is refused at its loop", async () => {
   const error = await parseC(`int f(int n, int *a) { int last = -1;
 #pragma omp simd lastprivate(conditional : last)

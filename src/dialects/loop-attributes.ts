@@ -17,6 +17,8 @@ const ACCESS_GROUPS = "lanebook.groups";
 export const SIMD = "lanebook.simd";
 /** An ivdep scope as the user spells it, until `resolve-scopes` turns it into access groups. */
 export const IVDEP = "lanebook.ivdep";
+/** On a loop: its promise is OpenMP's, which allows a dependence from one statement to a later one. */
+export const LOCKSTEP = "lanebook.lockstep";
 /** Starts the name of a hint that a pragma asked for and clang left out. */
 export const DROPPED_HINT = "lanebook.dropped.";
 
@@ -29,6 +31,7 @@ export const loopAttributeNames = [
   PARALLEL_GROUPS,
   SIMD,
   IVDEP,
+  LOCKSTEP,
 ];
 
 export function copyLoopAttributes(from: Operation, to: Operation): void {

@@ -1,17 +1,19 @@
 /** Keeps the loops of a CFG on the machine's stack, as a structured loop keeps itself there. */
 import { type CfgLoop, findCfgLoops } from "../../analysis/cfg-loops.js";
+import { makesPromise } from "../../dialects/private-slots.js";
 import type { Block, Region, Successor } from "../../ir/operation.js";
 import type { Activation, Machine } from "./machine.js";
-import { makesPromise, PromiseMonitor } from "./promises.js";
+import { monitorMaker } from "./promises.js";
 
 /** What to do on an edge, if it leaves, repeats or enters a loop. */
 export type LoopTracker = (edge: Successor) => (() => void) | undefined;
 
 function starter({ header, latches }: CfgLoop): () => Activation {
   const carriers = latches.map((latch) => latch.terminator);
-  const promiser = carriers.find(makesPromise);
-  const { location } = header.ops().find((op) => op.location.line > 0) ?? carriers[0];
-  return () => ({ op: promiser ?? carriers[0], location, iteration: 0, monitor: promiser && new PromiseMonitor() });
+  const op = carriers.find(makesPromise) ?? carriers[0];
+  const newMonitor = monitorMaker(op);
+  const { location } = header.ops().find((first) => first.location.line > 0) ?? carriers[0];
+  return () => ({ op, location, iteration: 0, monitor: newMonitor?.() });
 }
 
 export function trackLoops(region: Region, machine: Machine): LoopTracker {

@@ -1,26 +1,26 @@
 /**
  * Finds broken ivdep promises: two accesses that are both scoped for a loop touch the same byte in different
  * iterations of it, and one of them writes. A call passes its scope on to the accesses of its callee.
- * Stack memory that may be private to an iteration or a lane is not covered.
+ * Stack memory that may be private to an iteration or a lane is not covered, nor is what `lockstep.ts` allows.
  */
-import { IVDEP, isScoped } from "../../dialects/loop-attributes.js";
-import { mayBePrivateSlot, parallelLoops } from "../../dialects/private-slots.js";
+import { IVDEP, isScoped, LOCKSTEP, sourceLoopId } from "../../dialects/loop-attributes.js";
+import { makesPromise, mayBePrivateSlot, parallelLoops } from "../../dialects/private-slots.js";
 import { UndefinedBehavior } from "../../ir/definition.js";
 import { type Diagnostic, note } from "../../ir/diagnostics.js";
 import type { Operation } from "../../ir/operation.js";
 import { enclosingFunction } from "../../ir/symbols.js";
+import { type AccessPath, Lockstep } from "./lockstep.js";
 import type { Activation } from "./machine.js";
 import type { Place } from "./memory.js";
 
-export { makesPromise } from "../../dialects/private-slots.js";
-
 interface Touch {
   readonly op: Operation;
+  readonly path: AccessPath;
   readonly iteration: number;
   readonly writes: boolean;
 }
 
-/** The first read and the first write of each byte are enough: any other iteration conflicts with those. */
+/** Keeps one read and one write of each byte: the first, or in lockstep the one that is furthest down the body. */
 interface Page {
   readonly reads: (Touch | undefined)[];
   readonly writes: (Touch | undefined)[];
@@ -51,17 +51,24 @@ export class PromiseMonitor {
   openMarkers = 0;
   private readonly pages = new Map<number, Page>();
 
+  constructor(private readonly lockstep?: Lockstep) {}
+
   /** Gives the earlier access that this one conflicts with, if there is one. */
   record(touch: Touch, address: number, size: number): Touch | undefined {
     for (let byte = address; byte < address + size; byte++) {
       const { reads, writes } = this.pageOf(byte);
       const at = byte % PAGE_SIZE;
       const [read, write] = [reads[at], writes[at]];
-      if (write && write.iteration !== touch.iteration) return write;
-      if (read && touch.writes && read.iteration !== touch.iteration) return read;
-      (touch.writes ? writes : reads)[at] ??= touch;
+      if (write && this.conflicts(write, touch)) return write;
+      if (read && touch.writes && this.conflicts(read, touch)) return read;
+      const kept = touch.writes ? write : read;
+      if (!kept || this.lockstep?.runsAhead(kept.path, touch.path)) (touch.writes ? writes : reads)[at] = touch;
     }
     return undefined;
+  }
+
+  private conflicts(earlier: Touch, later: Touch): boolean {
+    return earlier.iteration !== later.iteration && !this.lockstep?.runsAhead(earlier.path, later.path);
   }
 
   private pageOf(address: number): Page {
@@ -73,6 +80,17 @@ export class PromiseMonitor {
     }
     return page;
   }
+}
+
+/** Gives what makes a monitor for each run of the loop, or of the latch of one, if it has a promise to watch. */
+export function monitorMaker(loop: Operation): (() => PromiseMonitor) | undefined {
+  if (!makesPromise(loop)) return undefined;
+  if (!loop.attributes.has(LOCKSTEP)) return () => new PromiseMonitor();
+  // Passes copy bodies, which puts an allowed dependence out of order.
+  const isAsWritten = sourceLoopId(loop) === undefined && loop.successors.length > 0;
+  if (!isAsWritten) return undefined;
+  const lockstep = new Lockstep(loop);
+  return () => new PromiseMonitor(lockstep);
 }
 
 function isPrivateTo(loop: Operation, slot: Operation | undefined): boolean {
@@ -122,7 +140,7 @@ export function checkPromises(
       (innerLoop ? isMarked(innerLoop, loop) : sites.some((site) => isMarked(site, loop)));
     innerLoop = loop;
     if (!isInScope || isPrivateTo(loop, allocation.source)) continue;
-    const touch = { op, iteration, writes };
+    const touch = { op, path: sites.toReversed(), iteration, writes };
     const earlier = monitor.record(touch, allocation.base + offset, size);
     if (earlier) throw new BrokenPromise(activation, earlier, touch);
   }

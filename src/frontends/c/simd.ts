@@ -2,8 +2,9 @@
 
 import { basename } from "node:path";
 import { dropPoisonFlags, gepParts } from "../../dialects/accessors.js";
-import { accessGroups, setAccessGroups } from "../../dialects/loop-attributes.js";
+import { accessGroups, LOCKSTEP, setAccessGroups } from "../../dialects/loop-attributes.js";
 import { makesPromise, markShared } from "../../dialects/private-slots.js";
+import { unitAttr } from "../../ir/attributes.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
 import type { Operation, Use, Value } from "../../ir/operation.js";
@@ -35,6 +36,14 @@ function markSharedArrays(fn: Operation): void {
     const isOutside = openDirectives.size === 0 && accessGroups(marker).length === 0;
     const isArray = slot.attribute("elem_type", "type")?.type.kind === "array";
     if (isLifetimeStart(marker) && isOutside && isArray) markShared(slot);
+  }
+}
+
+/** The latch of a directive's loop is the block that advances its counter. */
+function markLockstepLoops(module: Operation): void {
+  const isAdvance = (op: Operation): boolean => op.name === "llvm.store" && isDirectiveCounter(op.operands[1]);
+  for (const { block } of module.nested().filter(isAdvance)) {
+    if (makesPromise(block.terminator)) block.terminator.attributes.set(LOCKSTEP, unitAttr);
   }
 }
 
@@ -99,6 +108,7 @@ function allowShiftedSections(module: Operation, directives: readonly Directive[
 export function correctSimdPromises(module: Operation, directives: readonly Directive[]): void {
   refuseConditionalLastprivate(module);
   for (const fn of definedFunctions(module)) markSharedArrays(fn);
+  markLockstepLoops(module);
   withdrawAroundOrderedStatements(module, directives);
   allowShiftedSections(module, directives);
 }

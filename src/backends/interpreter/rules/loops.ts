@@ -2,7 +2,7 @@
 import { UndefinedBehavior } from "../../../ir/definition.js";
 import type { Operation } from "../../../ir/operation.js";
 import type { Activation, Machine } from "../machine.js";
-import { makesPromise, PromiseMonitor } from "../promises.js";
+import { monitorMaker } from "../promises.js";
 import type { Scope } from "../scope.js";
 import { forEachPosition, type Values } from "../values.js";
 
@@ -14,9 +14,9 @@ export interface Range {
 
 /** Puts the loop on the stack, in iteration 0. */
 export function loopStarter(op: Operation, machine: Machine): () => Activation {
-  const promises = makesPromise(op);
+  const newMonitor = monitorMaker(op);
   const { location } = op;
-  return () => machine.enter({ op, location, iteration: 0, monitor: promises ? new PromiseMonitor() : undefined });
+  return () => machine.enter({ op, location, iteration: 0, monitor: newMonitor?.() });
 }
 
 function tripCount({ lower, upper, step }: Range): number {
