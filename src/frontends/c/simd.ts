@@ -10,6 +10,7 @@ import type { Location } from "../../ir/location.js";
 import type { Operation, Use, Value } from "../../ir/operation.js";
 import { calleeName, definedFunctions, symbolTable } from "../../ir/symbols.js";
 import type { Directive } from "./directives.js";
+import { correctLinearClauses } from "./linear-clause.js";
 
 const isLifetimeStart = (op: Operation): boolean => op.name === "llvm.intr.lifetime.start";
 
@@ -108,6 +109,7 @@ function allowShiftedSections(module: Operation, directives: readonly Directive[
 export function correctSimdPromises(module: Operation, directives: readonly Directive[]): void {
   refuseConditionalLastprivate(module);
   for (const fn of definedFunctions(module)) markSharedArrays(fn);
+  correctLinearClauses(module);
   markLockstepLoops(module);
   withdrawAroundOrderedStatements(module, directives);
   allowShiftedSections(module, directives);
