@@ -6,6 +6,7 @@
  *
  * An access is given by its path: the calls that lead to it from the loop's body, and then the access itself.
  */
+import { searchOrder } from "../../ir/dominance.js";
 import type { Block, Operation } from "../../ir/operation.js";
 
 export type AccessPath = readonly Operation[];
@@ -34,9 +35,8 @@ export class Lockstep {
     const known = this.blocksAfter.get(start);
     if (known) return known;
     const nextIteration = this.latch.block.successors();
-    const following = (block: Block): Block[] => block.successors().filter((next) => !nextIteration.includes(next));
-    const reached = new Set(following(start));
-    for (const block of reached) for (const next of following(block)) reached.add(next);
+    const within = new Set(start.parent?.blocks.filter((block) => !nextIteration.includes(block)));
+    const reached = new Set(searchOrder(start.successors(), within));
     this.blocksAfter.set(start, reached);
     return reached;
   }

@@ -1,6 +1,7 @@
 /** The OpenMP directives of a program, wherever they are written: in its text, in a header or in a macro. */
 
 import type { Location } from "../../ir/location.js";
+import type { Value } from "../../ir/operation.js";
 import type { CSource } from "./locations.js";
 
 export interface Directive {
@@ -8,6 +9,9 @@ export interface Directive {
   readonly text: string;
   readonly location: Location;
 }
+
+/** Whether this is the variable in which clang counts the iterations of a directive's loop. */
+export const isDirectiveCounter = ({ name }: Value): boolean => name?.startsWith(".omp.iv") ?? false;
 
 const LINE_MARKER = /^# (\d+) "((?:\\.|[^"\\])*)"/;
 const DIRECTIVE = /^\s*#pragma omp\s+(.*)/;

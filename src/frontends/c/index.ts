@@ -11,7 +11,7 @@ import { addExpressions } from "./expressions.js";
 import { PREPROCESSING_FLAGS, TRANSLATION_FLAGS } from "./flags.js";
 import { CSource } from "./locations.js";
 import { addDroppedHints, pragmaWarnings } from "./pragmas.js";
-import { correctSimdPromises, dependsOnDirectives } from "./simd.js";
+import { correctSimdPromises, showsSimdLoop } from "./simd.js";
 
 export { findClang, requireClang, runClang } from "./clang.js";
 
@@ -39,8 +39,10 @@ export async function compileC(source: Source, flags: readonly string[] = []): P
   const translated = { name: `${source.name} (as LLVM IR)`, text };
   const module = parseLlvm(translated, { locate: (position) => places.locate(position) });
   addDroppedHints(module, source);
-  const preprocessed = module.nested().some(dependsOnDirectives) ? (await ask(PREPROCESSING_FLAGS)).text : "";
-  correctSimdPromises(module, directivesIn(preprocessed, places));
+  if (module.nested().some(showsSimdLoop)) {
+    const preprocessed = await ask(PREPROCESSING_FLAGS);
+    correctSimdPromises(module, directivesIn(preprocessed.text, places));
+  }
   addExpressions(module);
   return { module, warnings: pragmaWarnings(source, diagnostics) };
 }

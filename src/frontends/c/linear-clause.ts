@@ -8,15 +8,16 @@ import { constantInteger, dropPoisonFlags, gepParts, hasOverflowFlag } from "../
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64, laneWidth } from "../../ir/types.js";
+import { isDirectiveCounter } from "./directives.js";
 
 const isCast = (op: Operation): boolean => ["arith.extsi", "arith.extui", "arith.trunci"].includes(op.name);
 const uncast = (value: Value): Value => (value.op && isCast(value.op) ? uncast(value.op.operands[0]) : value);
 const isSignedOp = (op: Operation): boolean => hasOverflowFlag(op, "nsw");
 
-/** The variable of clang's that the value is read from, if its name starts with `prefix`. */
-function variableBehind(value: Value, prefix: string): Value | undefined {
+/** The variable that the value is read from. */
+function variableBehind(value: Value): Value | undefined {
   const { op } = uncast(value);
-  return op?.name === "llvm.load" && op.operands[0].name?.startsWith(prefix) ? op.operands[0] : undefined;
+  return op?.name === "llvm.load" ? op.operands[0] : undefined;
 }
 
 /** The sums that the variable's values go into. */
@@ -67,9 +68,11 @@ function correct(update: Operation, product: Operation, counter: Value): void {
 export function correctLinearClauses(module: Operation): void {
   for (const update of module.nested()) {
     if (update.name !== "arith.addi" && update.name !== "llvm.getelementptr") continue;
-    if (update.operands.length !== 2 || !variableBehind(update.operands[0], ".linear.start")) continue;
+    if (update.operands.length !== 2 || !variableBehind(update.operands[0])?.name?.startsWith(".linear.start"))
+      continue;
     const product = uncast(update.operands[1]).op;
-    const counter = product?.name === "arith.muli" && variableBehind(product.operands[0], ".omp.iv");
-    if (product && counter) correct(update, product, counter);
+    if (product?.name !== "arith.muli") continue;
+    const counter = variableBehind(product.operands[0]);
+    if (counter && isDirectiveCounter(counter)) correct(update, product, counter);
   }
 }

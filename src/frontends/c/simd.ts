@@ -9,15 +9,13 @@ import { fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
 import type { Operation, Use, Value } from "../../ir/operation.js";
 import { calleeName, definedFunctions, symbolTable } from "../../ir/symbols.js";
-import type { Directive } from "./directives.js";
+import { type Directive, isDirectiveCounter } from "./directives.js";
 import { correctLinearClauses } from "./linear-clause.js";
 
 const isLifetimeStart = (op: Operation): boolean => op.name === "llvm.intr.lifetime.start";
 
-const isDirectiveCounter = ({ name }: Value): boolean => name?.startsWith(".omp.iv") ?? false;
-
-/** Whether the op shows that the module needs its directives, which cost one more run of clang. */
-export function dependsOnDirectives(op: Operation): boolean {
+/** Whether the op shows that the module has anything to correct. Its directives cost one more run of clang. */
+export function showsSimdLoop(op: Operation): boolean {
   return makesPromise(op) || op.results.some(isDirectiveCounter);
 }
 
