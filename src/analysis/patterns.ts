@@ -1,5 +1,5 @@
 /** Small shapes of scalar code that passes and analyses look for. */
-import { constantInteger, gepParts, type IntegerPredicate } from "../dialects/accessors.js";
+import { constantInteger, gepParts, type IntegerPredicate, integerCasts } from "../dialects/accessors.js";
 import type { Operation, Successor, Value } from "../ir/operation.js";
 import { laneWidth } from "../ir/types.js";
 import type { DataLayout } from "../targets/data-layout.js";
@@ -46,8 +46,6 @@ export function isPowerOfTwo(value: bigint): boolean {
 
 /** The ops that lead from an index to an address. */
 export const addressingOps = ["llvm.getelementptr", "arith.extsi", "arith.extui"];
-
-export const integerCasts = ["arith.extsi", "arith.extui", "arith.trunci", "arith.index_cast", "arith.index_castui"];
 
 interface Resize {
   readonly source: Value;

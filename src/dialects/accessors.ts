@@ -12,6 +12,11 @@ export const floatPredicates = [
   "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true",
 ] as const;
 
+/** The casts between two integer types. */
+export const widthCasts = ["arith.extsi", "arith.extui", "arith.trunci"];
+/** Those, and the casts to and from `index`. */
+export const integerCasts = [...widthCasts, "arith.index_cast", "arith.index_castui"];
+
 export type IntegerPredicate = (typeof integerPredicates)[number];
 export type FloatPredicate = (typeof floatPredicates)[number];
 export type OverflowFlag = "nsw" | "nuw";

@@ -4,13 +4,13 @@
  * Clang multiplies in the type of the directive's counter. That is often unsigned and 32 bits wide, so a pointer with
  * step -2 is sent 2^32 - 2 elements forward. Here the product is taken in the width of x.
  */
-import { constantInteger, dropPoisonFlags, gepParts, hasOverflowFlag } from "../../dialects/accessors.js";
+import { constantInteger, dropPoisonFlags, gepParts, hasOverflowFlag, widthCasts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64, laneWidth } from "../../ir/types.js";
 import { isDirectiveCounter } from "./directives.js";
 
-const isCast = (op: Operation): boolean => ["arith.extsi", "arith.extui", "arith.trunci"].includes(op.name);
+const isCast = (op: Operation): boolean => widthCasts.includes(op.name);
 const uncast = (value: Value): Value => (value.op && isCast(value.op) ? uncast(value.op.operands[0]) : value);
 const isSignedOp = (op: Operation): boolean => hasOverflowFlag(op, "nsw");
 

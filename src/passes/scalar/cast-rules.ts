@@ -1,7 +1,13 @@
 /** Chains of casts, and work that C's integer promotions do at a greater width than it needs. */
 import { evaluateLane } from "../../analysis/constant-folding.js";
-import { definedBy, integerCasts, resizeOf } from "../../analysis/patterns.js";
-import { constantInteger, constantOf, type IntegerPredicate, integerPredicate } from "../../dialects/accessors.js";
+import { definedBy, resizeOf } from "../../analysis/patterns.js";
+import {
+  constantInteger,
+  constantOf,
+  type IntegerPredicate,
+  integerCasts,
+  integerPredicate,
+} from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1, laneType, laneWidth } from "../../ir/types.js";
 import type { Rule, RuleTable } from "./rules.js";

@@ -1,6 +1,6 @@
 /** Builds the first plan of a legal loop at one width: every op becomes a recipe, and every branch a mask. */
 import { progressionOf } from "../../analysis/progressions.js";
-import { forParts } from "../../dialects/accessors.js";
+import { forParts, integerCasts } from "../../dialects/accessors.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
@@ -24,8 +24,6 @@ export interface PlanRequest {
   readonly foldsTail: boolean;
   readonly target: Target;
 }
-
-const RESIZES = new Set(["arith.extsi", "arith.extui", "arith.trunci", "arith.index_cast", "arith.index_castui"]);
 
 function closeLoop(context: PlanContext, counter: Recipe, stride: PlanValue, end: PlanValue): void {
   const next = context.emit("add", [counter.result, stride]);
@@ -65,7 +63,9 @@ class BodyBuilder {
         op.results.map((result) => this.buildChoice(result)),
       );
     else {
-      const progression = RESIZES.has(op.name) ? progressionOf(op.result, context.legality.evolution) : undefined;
+      const progression = integerCasts.includes(op.name)
+        ? progressionOf(op.result, context.legality.evolution)
+        : undefined;
       const keepsPoisonFlags = !this.inexact.has(op.result);
       this.define(
         op.results,

@@ -1,5 +1,5 @@
 /** Recognizes a carried value that folds one associative operation over the iterations. */
-import { constantInteger, type FloatPredicate, hasFastMathFlag } from "../../dialects/accessors.js";
+import { constantInteger, type FloatPredicate, hasFastMathFlag, widthCasts } from "../../dialects/accessors.js";
 import type { Scalar } from "../../ir/definition.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { laneWidth, type Type } from "../../ir/types.js";
@@ -55,7 +55,6 @@ const RUNNING_OPERAND: Record<string, number | undefined> = {
   "math.fma": 2,
   "llvm.intr.fmuladd": 2,
 };
-const RESIZES = new Set(["arith.extsi", "arith.extui", "arith.trunci"]);
 
 /** Only scans use these. */
 const KEEPING_OPERATORS: readonly Operator[] = [
@@ -105,7 +104,7 @@ export function foldOf({ argument, next, links, reach }: Chain): Fold | undefine
     const running = op?.operands.filter((operand) => reach.has(operand)) ?? [];
     if (!op || running.length !== 1 || op.regions.length > 0) return undefined;
     const depth = depths.get(running[0]) ?? 0;
-    const keepsOwnBits = RESIZES.has(op.name) && laneWidth(link.type) >= laneWidth(argument.type);
+    const keepsOwnBits = widthCasts.includes(op.name) && laneWidth(link.type) >= laneWidth(argument.type);
     if (keepsOwnBits || (mask !== undefined && link === next)) {
       isResized = true;
       depths.set(link, depth);
