@@ -1,7 +1,5 @@
 /** The library. What is exported here keeps working in later releases; docs/library.md describes it. */
-export { Builder } from "./ir/builder.js";
-export { DiagnosticError } from "./ir/diagnostics.js";
-export type { Operation, Value } from "./ir/operation.js";
+
 export {
   type CompileOptions,
   compile,
@@ -11,7 +9,10 @@ export {
   parse,
   print,
   run,
-} from "./library/api.js";
-export type { Argument, Result } from "./library/host-values.js";
-export type { LoopReport, OptimizeOptions } from "./library/optimize.js";
+} from "./api/api.js";
+export type { Argument, Result } from "./api/host-values.js";
+export type { LoopReport, OptimizeOptions } from "./api/optimize.js";
+export { Builder } from "./ir/builder.js";
+export { DiagnosticError } from "./ir/diagnostics.js";
+export type { Operation, Value } from "./ir/operation.js";
 export { definePass, type Pass } from "./passes/pass.js";

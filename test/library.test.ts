@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { format } from "node:util";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { readSource } from "../src/api/files.js";
 import * as library from "../src/index.js";
-import { readSource } from "../src/library/files.js";
 import { saxpy, scratchFolder } from "./kernel/support.js";
 
 const { compile, DiagnosticError, definePass, optimize, parse, print } = library;

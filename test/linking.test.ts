@@ -4,9 +4,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { backendNames } from "../src/api/choices.js";
+import { emitBinary, load } from "../src/api/emit.js";
 import { compile, optimize, parse, print } from "../src/index.js";
-import { backendNames } from "../src/library/choices.js";
-import { emitBinary, load } from "../src/library/emit.js";
 import { scratchFolder } from "./kernel/support.js";
 import { findTool, testWith } from "./support/tools.js";
 

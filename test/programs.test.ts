@@ -8,11 +8,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { parse } from "../src/api/api.js";
+import { backendNames, targetOf } from "../src/api/choices.js";
+import { load } from "../src/api/emit.js";
+import { optimizeInPlace } from "../src/api/optimize.js";
 import { cloneOp } from "../src/ir/clone.js";
-import { parse } from "../src/library/api.js";
-import { backendNames, targetOf } from "../src/library/choices.js";
-import { load } from "../src/library/emit.js";
-import { optimizeInPlace } from "../src/library/optimize.js";
 import { findTool, testWith } from "./support/tools.js";
 
 const folder = "test/programs";

@@ -1,7 +1,7 @@
 /** `lanebook build` */
 import { writeFile } from "node:fs/promises";
-import { OptionError } from "../../src/library/choices.js";
-import { emitBinary } from "../../src/library/emit.js";
+import { OptionError } from "../../src/api/choices.js";
+import { emitBinary } from "../../src/api/emit.js";
 import { type CompilerFlags, optimizeAndWarn, readInput, readModule } from "./input.js";
 
 export async function build(file: string, flags: CompilerFlags & { output: string }): Promise<void> {

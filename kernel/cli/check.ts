@@ -1,5 +1,8 @@
 /** `lanebook check` */
-import type { BackendName } from "../../src/backends/program.js";
+
+import { checkAgainst, checkFunction } from "../../src/api/check.js";
+import { OptionError } from "../../src/api/choices.js";
+import { expose } from "../../src/api/emit.js";
 import {
   type CheckReport,
   detailsOf,
@@ -13,9 +16,7 @@ import { cloneOp } from "../../src/ir/clone.js";
 import { type Diagnostic, DiagnosticError, formatDiagnostic } from "../../src/ir/diagnostics.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { definedFunctions, symbolName } from "../../src/ir/symbols.js";
-import { checkAgainst, checkFunction } from "../../src/library/check.js";
-import { OptionError } from "../../src/library/choices.js";
-import { expose } from "../../src/library/emit.js";
+import type { BackendName } from "../../src/runtime/program.js";
 import { compileInSandbox } from "../sandbox/index.js";
 import { InputError } from "./errors.js";
 import { type CompilerFlags, readInput, readModule } from "./input.js";

@@ -1,11 +1,11 @@
 /** `lanebook draw` */
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
-import { findFunction } from "../../src/backends/runtime/signature.js";
+import { OptionError } from "../../src/api/choices.js";
+import { expose } from "../../src/api/emit.js";
 import { definedFunctions, symbolName } from "../../src/ir/symbols.js";
-import { OptionError } from "../../src/library/choices.js";
-import { expose } from "../../src/library/emit.js";
-import { parsePlans } from "../../src/vplan/parse.js";
-import type { Plan } from "../../src/vplan/plan.js";
+import { findFunction } from "../../src/runtime/signature.js";
+import type { Plan } from "../../src/vectorizer/plan/plan.js";
+import { parsePlans } from "../../src/vectorizer/text/parse.js";
 import { cfgView, regionsView, vplanView } from "../views/index.js";
 import { summarize } from "../views/loops.js";
 import { InputError } from "./errors.js";

@@ -1,6 +1,6 @@
 import { CommanderError } from "commander";
+import { OptionError } from "../../src/api/choices.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
-import { OptionError } from "../../src/library/choices.js";
 
 /** A fault in the input that has no place in a text. Bad usage is an `OptionError`. */
 export class InputError extends Error {}

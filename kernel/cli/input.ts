@@ -1,13 +1,13 @@
 /** What the commands that take a file share. */
 import { writeFile } from "node:fs/promises";
+import { OptionError } from "../../src/api/choices.js";
+import { readSource } from "../../src/api/files.js";
+import { detectLanguage, type InputKind, kindOfPath } from "../../src/api/languages.js";
+import { type OptimizeOptions, optimizeInPlace, resolvePasses } from "../../src/api/optimize.js";
+import { read } from "../../src/api/read.js";
 import { type Diagnostic, formatDiagnostic } from "../../src/ir/diagnostics.js";
 import type { Source } from "../../src/ir/location.js";
 import type { Operation } from "../../src/ir/operation.js";
-import { OptionError } from "../../src/library/choices.js";
-import { readSource } from "../../src/library/files.js";
-import { detectLanguage, type InputKind, kindOfPath } from "../../src/library/languages.js";
-import { type OptimizeOptions, optimizeInPlace, resolvePasses } from "../../src/library/optimize.js";
-import { read } from "../../src/library/read.js";
 import type { Remarks } from "../../src/passes/remarks.js";
 
 export interface CompilerFlags extends OptimizeOptions {

@@ -9,8 +9,8 @@ import {
   formats,
   targetNames,
   tuningDocs,
-} from "../../src/library/choices.js";
-import { inputKinds } from "../../src/library/languages.js";
+} from "../../src/api/choices.js";
+import { inputKinds } from "../../src/api/languages.js";
 import { version } from "../package.js";
 import { reportFailure } from "./errors.js";
 

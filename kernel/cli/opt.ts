@@ -1,8 +1,9 @@
 /** `lanebook opt` */
+
+import { type Format, OptionError, targetOfFormat } from "../../src/api/choices.js";
+import { emitPlans, emitText } from "../../src/api/emit.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
-import { type Format, OptionError, targetOfFormat } from "../../src/library/choices.js";
-import { emitPlans, emitText } from "../../src/library/emit.js";
-import { printPlan } from "../../src/vplan/print.js";
+import { printPlan } from "../../src/vectorizer/text/print.js";
 import { type CompilerFlags, type Input, optimizeAndWarn, readInput, readModule, writeText } from "./input.js";
 
 interface OptFlags extends CompilerFlags {
@@ -13,7 +14,7 @@ interface OptFlags extends CompilerFlags {
 const SPLIT_MARKER = "// -----";
 
 async function split({ source, kind }: Input): Promise<Input[]> {
-  const { splitMlir } = await import("../../src/frontends/mlir/index.js");
+  const { splitMlir } = await import("../../src/syntax/mlir/index.js");
   return splitMlir(source).map((part) => ({ source: part, kind }));
 }
 
@@ -21,7 +22,7 @@ async function translate(input: Input, flags: OptFlags): Promise<string> {
   const { emit = input.kind === "c" ? "llvm" : input.kind } = flags;
   if (input.kind === "vplan") {
     if (emit !== "vplan") throw new OptionError("a VPlan dump can only be printed as a VPlan");
-    const { parsePlans } = await import("../../src/vplan/parse.js");
+    const { parsePlans } = await import("../../src/vectorizer/text/parse.js");
     return parsePlans(input.source)
       .map((plan) => printPlan(plan))
       .join("\n");

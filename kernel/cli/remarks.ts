@@ -1,6 +1,6 @@
 /** `lanebook remarks` */
-import { explainLoops } from "../../src/library/explain.js";
-import { reportLoop } from "../../src/library/optimize.js";
+import { explainLoops } from "../../src/api/explain.js";
+import { reportLoop } from "../../src/api/optimize.js";
 import { type CompilerFlags, readInput, readModule, writeText } from "./input.js";
 
 export async function remarks(file: string, flags: CompilerFlags & { json?: boolean }): Promise<void> {

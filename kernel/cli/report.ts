@@ -7,8 +7,8 @@ import {
   NotebookError,
   parseNotebook,
   serializeNotebook,
-} from "../../renderers/explorer/notebook/format.js";
-import { OptionError } from "../../src/library/choices.js";
+} from "../../renderers/notebook/format.js";
+import { OptionError } from "../../src/api/choices.js";
 import { stopSignal } from "../processes.js";
 import { injectParameters } from "../report/parameters.js";
 import { Progress } from "../report/progress.js";
@@ -71,13 +71,13 @@ async function execute(notebook: Notebook, file: string): Promise<Cell | undefin
 }
 
 async function htmlOf(notebook: Notebook, file: string, viewsScript: string): Promise<string> {
-  const { notebookDocument } = await import("../../renderers/explorer/notebook/document.js");
+  const { notebookDocument } = await import("../../renderers/notebook/document.js");
   const readFile = (path: string) => fs.promises.readFile(resolve(dirname(file), path), "base64");
   return notebookDocument(notebook, { name: basename(file), viewsScript, readFile });
 }
 
 async function timingsOf({ cells }: Notebook, destination: string): Promise<string> {
-  const { measurementOf, timingFormats } = await import("../../renderers/explorer/notebook/timings.js");
+  const { measurementOf, timingFormats } = await import("../../renderers/notebook/timings.js");
   const measurements = cells.flatMap(({ outputs = [] }) => outputs.flatMap((output) => measurementOf(output) ?? []));
   return timingFormats[extname(destination) === ".csv" ? "csv" : "json"](measurements);
 }

@@ -1,15 +1,15 @@
 /** `lanebook run` */
 
-import type { BackendName, HostValue } from "../../src/backends/program.js";
-import { createArray, isArrayValue, readElements } from "../../src/backends/runtime/arrays.js";
-import { formatPrintf } from "../../src/backends/runtime/printf.js";
-import { findFunction, sourceSignature } from "../../src/backends/runtime/signature.js";
+import { targetOf } from "../../src/api/choices.js";
+import { expose, load } from "../../src/api/emit.js";
 import { shownSignature } from "../../src/check/signs.js";
 import type { Scalar } from "../../src/ir/definition.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { i32, i64, laneType, ptr, type Type } from "../../src/ir/types.js";
-import { targetOf } from "../../src/library/choices.js";
-import { expose, load } from "../../src/library/emit.js";
+import { createArray, isArrayValue, readElements } from "../../src/runtime/arrays.js";
+import { formatPrintf } from "../../src/runtime/printf.js";
+import type { BackendName, HostValue } from "../../src/runtime/program.js";
+import { findFunction, sourceSignature } from "../../src/runtime/signature.js";
 import { buildArguments, readArguments } from "../language/call.js";
 import { Cursor } from "../language/cursor.js";
 import { Scope } from "../language/scope.js";

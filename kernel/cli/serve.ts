@@ -1,7 +1,7 @@
 /** `lanebook serve`: the explorer, on a folder or on a remote Jupyter server. */
 import { realpathSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { OptionError } from "../../src/library/choices.js";
+import { OptionError } from "../../src/api/choices.js";
 import { stopSignal } from "../processes.js";
 import { HttpError } from "../server/http.js";
 import { readBundle } from "../server/page.js";

@@ -1,5 +1,5 @@
+import { backendNames, DEFAULT_BACKEND } from "../../src/api/choices.js";
 import { fail } from "../../src/ir/diagnostics.js";
-import { backendNames, DEFAULT_BACKEND } from "../../src/library/choices.js";
 import { listOf, locate } from "../language/cursor.js";
 import { type Invocation, resolveWord } from "./invocation.js";
 

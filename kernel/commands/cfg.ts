@@ -1,7 +1,7 @@
+import { lower } from "../../src/api/emit.js";
 import { Interpreter } from "../../src/backends/interpreter/index.js";
 import type { Block, Operation } from "../../src/ir/operation.js";
-import { lower } from "../../src/library/emit.js";
-import { linkLibc } from "../../src/library/libc/index.js";
+import { linkLibc } from "../../src/runtime/libc/index.js";
 import { cfgView } from "../views/index.js";
 import type { Invocation } from "./invocation.js";
 import { titleAfter } from "./ir.js";

@@ -1,7 +1,7 @@
+import { checkAgainst, checkFunction } from "../../src/api/check.js";
+import { targetNames } from "../../src/api/choices.js";
 import { detailsOf, faultsOf, headlineOf } from "../../src/check/report.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
-import { checkAgainst, checkFunction } from "../../src/library/check.js";
-import { targetNames } from "../../src/library/choices.js";
 import { compileInSandbox } from "../sandbox/index.js";
 import { tableView } from "../views/index.js";
 import type { Invocation } from "./invocation.js";

@@ -1,4 +1,4 @@
-import { examineLoops } from "../../src/library/explain.js";
+import { examineLoops } from "../../src/api/explain.js";
 import { loopsView } from "../views/index.js";
 import type { Invocation } from "./invocation.js";
 import { readOnlySubject } from "./subject.js";

@@ -1,6 +1,5 @@
 /** What a command is given. */
-import type { BackendName } from "../../src/backends/program.js";
-import { type DiagnosticError, fail } from "../../src/ir/diagnostics.js";
+
 import {
   aliasCheckKinds,
   backendNames,
@@ -8,8 +7,10 @@ import {
   factorFault,
   targetNames,
   targetOf,
-} from "../../src/library/choices.js";
-import type { OptimizeOptions } from "../../src/library/optimize.js";
+} from "../../src/api/choices.js";
+import type { OptimizeOptions } from "../../src/api/optimize.js";
+import { type DiagnosticError, fail } from "../../src/ir/diagnostics.js";
+import type { BackendName } from "../../src/runtime/program.js";
 import type { Workspace } from "../executor/workspace.js";
 import { Cursor, listOf, locate } from "../language/cursor.js";
 import { readExpression } from "../language/expression.js";

@@ -1,6 +1,6 @@
+import { type Format, formats, targetOfFormat } from "../../src/api/choices.js";
+import { emitPlans, emitText } from "../../src/api/emit.js";
 import { checkLimit } from "../../src/ir/limits.js";
-import { type Format, formats, targetOfFormat } from "../../src/library/choices.js";
-import { emitPlans, emitText } from "../../src/library/emit.js";
 import { listingView } from "../views/index.js";
 import type { Invocation, Options } from "./invocation.js";
 import { readOnlySubject, type Subject } from "./subject.js";

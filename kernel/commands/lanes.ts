@@ -1,14 +1,14 @@
+import { lower } from "../../src/api/emit.js";
 import { compileInterpreter } from "../../src/backends/interpreter/index.js";
-import type { HostValue } from "../../src/backends/program.js";
-import { isArrayValue } from "../../src/backends/runtime/arrays.js";
 import { shownSignature } from "../../src/check/signs.js";
 import { firstIteration, loopVersion } from "../../src/dialects/loop-attributes.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import type { Block, Operation } from "../../src/ir/operation.js";
-import { lower } from "../../src/library/emit.js";
-import { linkLibc } from "../../src/library/libc/index.js";
 import { loopsWithin } from "../../src/passes/loops/counted-loops.js";
 import type { LoopVerdict, Remarks } from "../../src/passes/remarks.js";
+import { isArrayValue } from "../../src/runtime/arrays.js";
+import { linkLibc } from "../../src/runtime/libc/index.js";
+import type { HostValue } from "../../src/runtime/program.js";
 import { Cursor, locate } from "../language/cursor.js";
 import { Scope } from "../language/scope.js";
 import { spellStretch, widthOf } from "../measure/iterations.js";

@@ -1,6 +1,6 @@
+import { readSource } from "../../src/api/files.js";
+import { kindOfPath } from "../../src/api/languages.js";
 import { fail } from "../../src/ir/diagnostics.js";
-import { readSource } from "../../src/library/files.js";
-import { kindOfPath } from "../../src/library/languages.js";
 import { define } from "../executor/define.js";
 import { locate } from "../language/cursor.js";
 import { type Invocation, resolveWord } from "./invocation.js";

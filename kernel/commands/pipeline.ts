@@ -1,4 +1,4 @@
-import { resolvePasses } from "../../src/library/optimize.js";
+import { resolvePasses } from "../../src/api/optimize.js";
 import { allPasses } from "../../src/passes/pipeline.js";
 import { tableView } from "../views/index.js";
 import { type Invocation, resolveWord } from "./invocation.js";

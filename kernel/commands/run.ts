@@ -1,7 +1,7 @@
-import type { ArrayValue } from "../../src/backends/program.js";
-import { bytesOf, elementCount, hostLayout, isArrayValue } from "../../src/backends/runtime/arrays.js";
 import { shownSignature } from "../../src/check/signs.js";
-import { spellType } from "../../src/dialects/syntax/index.js";
+import { spellType } from "../../src/dialects/declaration/index.js";
+import { bytesOf, elementCount, hostLayout, isArrayValue } from "../../src/runtime/arrays.js";
+import type { ArrayValue } from "../../src/runtime/program.js";
 import { BoundArray } from "../language/values.js";
 import type { LoopCount } from "../measure/counters.js";
 import { execute } from "../measure/execute.js";

@@ -1,15 +1,16 @@
 /** The function that a command is about, and a call of it. */
-import type { HostValue } from "../../src/backends/program.js";
-import { findFunction } from "../../src/backends/runtime/signature.js";
+
+import { expose } from "../../src/api/emit.js";
+import { type OptimizeOptions, optimizeInPlace, passesUpTo, resolvePasses } from "../../src/api/optimize.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { fail, required } from "../../src/ir/diagnostics.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { symbolName } from "../../src/ir/symbols.js";
-import { expose } from "../../src/library/emit.js";
-import { type OptimizeOptions, optimizeInPlace, passesUpTo, resolvePasses } from "../../src/library/optimize.js";
 import type { PipelineResult } from "../../src/passes/driver.js";
 import { reachableSymbols } from "../../src/passes/lower/support.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
+import type { HostValue } from "../../src/runtime/program.js";
+import { findFunction } from "../../src/runtime/signature.js";
 import { link, type Member, membersOf } from "../executor/link.js";
 import { parseUnit } from "../executor/units.js";
 import { buildArguments, readArguments } from "../language/call.js";

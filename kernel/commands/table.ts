@@ -3,7 +3,7 @@
  *
  * The kernel process reads it too, so it must not import a command: only the executor calls `load`.
  */
-import { aliasCheckKinds, backendNames, formats, targetNames, tuningDocs } from "../../src/library/choices.js";
+import { aliasCheckKinds, backendNames, formats, targetNames, tuningDocs } from "../../src/api/choices.js";
 import type { Command } from "./invocation.js";
 
 interface OptionEntry {

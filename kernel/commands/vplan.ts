@@ -1,6 +1,6 @@
 import { fail } from "../../src/ir/diagnostics.js";
 import type { Source } from "../../src/ir/location.js";
-import { parsePlans } from "../../src/vplan/parse.js";
+import { parsePlans } from "../../src/vectorizer/text/parse.js";
 import type { Workspace } from "../executor/workspace.js";
 import { locate } from "../language/cursor.js";
 import { loopsView, planRecordView, vplanView } from "../views/index.js";

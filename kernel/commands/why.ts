@@ -1,4 +1,4 @@
-import { explainLoops } from "../../src/library/explain.js";
+import { explainLoops } from "../../src/api/explain.js";
 import { loopsView } from "../views/index.js";
 import type { Invocation } from "./invocation.js";
 import { readOnlySubject } from "./subject.js";

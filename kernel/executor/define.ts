@@ -1,12 +1,13 @@
 /** Adds the code of a cell or a file to the session, and shows a verdict for each of its loops. */
+
+import { DEFAULT_BACKEND, targetOf } from "../../src/api/choices.js";
+import { expose } from "../../src/api/emit.js";
+import type { InputKind } from "../../src/api/languages.js";
+import { optimizeInPlace } from "../../src/api/optimize.js";
 import { DiagnosticError, fail } from "../../src/ir/diagnostics.js";
 import type { Source } from "../../src/ir/location.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { symbolName } from "../../src/ir/symbols.js";
-import { DEFAULT_BACKEND, targetOf } from "../../src/library/choices.js";
-import { expose } from "../../src/library/emit.js";
-import type { InputKind } from "../../src/library/languages.js";
-import { optimizeInPlace } from "../../src/library/optimize.js";
 import { showPlans } from "../commands/vplan.js";
 import { withUnit } from "../session/state.js";
 import { loopsView } from "../views/index.js";

@@ -8,6 +8,7 @@
  * share a variable with what is taken.
  */
 import { CoreBuilder } from "../../src/dialects/core-builder.js";
+import { spellSignature } from "../../src/dialects/declaration/index.js";
 import { addressOf, createIndirectCall } from "../../src/dialects/llvm/calls.js";
 import { referencedSymbols } from "../../src/dialects/llvm/constants.js";
 import { CALL_EFFECTS, FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../../src/dialects/llvm/functions.js";
@@ -30,7 +31,6 @@ import {
   setAccessGroups,
   setParallelGroups,
 } from "../../src/dialects/loop-attributes.js";
-import { spellSignature } from "../../src/dialects/syntax/index.js";
 import { integersAttr, stringAttr } from "../../src/ir/attributes.js";
 import { Builder } from "../../src/ir/builder.js";
 import { cloneOp } from "../../src/ir/clone.js";

@@ -1,7 +1,8 @@
 /** Runs the steps of a cell in order, and stops at the first that fails. */
+
+import { OptionError } from "../../src/api/choices.js";
 import { DiagnosticError, fail, formatDiagnostic, note } from "../../src/ir/diagnostics.js";
 import type { Location } from "../../src/ir/location.js";
-import { OptionError } from "../../src/library/choices.js";
 import { Options } from "../commands/invocation.js";
 import { parseCell, type Step } from "../language/cell.js";
 import { commandNamed } from "../language/command-line.js";

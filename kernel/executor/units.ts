@@ -1,17 +1,17 @@
 /** The parsed form of a session's units. It is only a cache: any of it can be read again from the text. */
 
+import type { Language } from "../../src/api/languages.js";
+import { read } from "../../src/api/read.js";
 import { linkageOf } from "../../src/dialects/llvm/functions.js";
 import { isBuiltinName, isDefinition } from "../../src/dialects/llvm/linking.js";
 import { allListedEntries, isInStartupSection } from "../../src/dialects/llvm/startup.js";
-import { parseMlir, printMlir } from "../../src/frontends/mlir/index.js";
 import { stringAttr, typeAttr } from "../../src/ir/attributes.js";
 import { type Diagnostic, fail, note } from "../../src/ir/diagnostics.js";
 import { formatLocation, type Source, sourceLine } from "../../src/ir/location.js";
 import { Operation, Region } from "../../src/ir/operation.js";
 import { enclosingModule, signatureOf, symbolName } from "../../src/ir/symbols.js";
 import { type FunctionType, type LlvmFunctionType, llvmFunctionType, type Type } from "../../src/ir/types.js";
-import type { Language } from "../../src/library/languages.js";
-import { read } from "../../src/library/read.js";
+import { parseMlir, printMlir } from "../../src/syntax/mlir/index.js";
 import { type DefinedSymbol, definedSymbols, type SessionState, type Unit } from "../session/state.js";
 
 export interface ParsedUnit {

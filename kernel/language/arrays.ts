@@ -1,10 +1,10 @@
 /** Builds arrays from their recipes. The same recipe gives the same bytes on every machine. */
 import { createHash } from "node:crypto";
-import { byteLength, createArray, elementCount } from "../../src/backends/runtime/arrays.js";
 import type { Scalar } from "../../src/ir/definition.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import { checkLimit } from "../../src/ir/limits.js";
 import { bf16, f16, f32, f64, index, integerType, isInteger, type Type } from "../../src/ir/types.js";
+import { byteLength, createArray, elementCount } from "../../src/runtime/arrays.js";
 import type { Fragment } from "../session/state.js";
 import { locate } from "./cursor.js";
 import type { ArrayRecipe, Expression, Filler } from "./expression.js";

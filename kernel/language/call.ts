@@ -1,9 +1,10 @@
 /** The arguments of `@f(a, a[1:], N)`. */
-import type { ArrayValue, HostValue } from "../../src/backends/program.js";
-import { checkArguments, sourceSignature } from "../../src/backends/runtime/signature.js";
+
 import { DiagnosticError, fail, note } from "../../src/ir/diagnostics.js";
 import type { Operation } from "../../src/ir/operation.js";
 import type { Type } from "../../src/ir/types.js";
+import type { ArrayValue, HostValue } from "../../src/runtime/program.js";
+import { checkArguments, sourceSignature } from "../../src/runtime/signature.js";
 import type { Fragment } from "../session/state.js";
 import { arrayFromList } from "./arrays.js";
 import { type Cursor, locate } from "./cursor.js";

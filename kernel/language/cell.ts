@@ -4,10 +4,11 @@
  * Only a line outside all brackets and comments can be a binding or a command, so `%run = arith.addi ...` in a
  * function stays IR. The code keeps its place in the cell: the other lines are blanked, not removed.
  */
+
+import { detectLanguage, type InputKind, inputKinds } from "../../src/api/languages.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import { checkLimit } from "../../src/ir/limits.js";
 import type { Source } from "../../src/ir/location.js";
-import { detectLanguage, type InputKind, inputKinds } from "../../src/library/languages.js";
 import type { Binding, Fragment } from "../session/state.js";
 import { type CommandLine, parseCommandLine } from "./command-line.js";
 import { listOf, locate } from "./cursor.js";

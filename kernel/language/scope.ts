@@ -4,9 +4,9 @@
  * Within one scope a name is built once, which is how `@f(a, a)` aliases. A new scope has fresh arrays.
  */
 import { createHash } from "node:crypto";
-import { readElements } from "../../src/backends/runtime/arrays.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import { checkLimit } from "../../src/ir/limits.js";
+import { readElements } from "../../src/runtime/arrays.js";
 import type { Binding, Fragment } from "../session/state.js";
 import { buildArray } from "./arrays.js";
 import { locate } from "./cursor.js";

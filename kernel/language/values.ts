@@ -1,9 +1,10 @@
 /** What an expression stands for. */
-import type { ArrayValue } from "../../src/backends/program.js";
-import { elementCount, hostLayout } from "../../src/backends/runtime/arrays.js";
+
 import type { Scalar } from "../../src/ir/definition.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import type { Type } from "../../src/ir/types.js";
+import { elementCount, hostLayout } from "../../src/runtime/arrays.js";
+import type { ArrayValue } from "../../src/runtime/program.js";
 import type { Fragment } from "../session/state.js";
 import { locate } from "./cursor.js";
 import type { Operator } from "./expression.js";

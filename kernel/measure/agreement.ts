@@ -1,10 +1,11 @@
 /** Whether two calls did the same: their results, and what they left in their arrays. */
-import type { HostValue } from "../../src/backends/program.js";
-import { bytesOf, elementCount, isArrayValue } from "../../src/backends/runtime/arrays.js";
-import { sourceSignature } from "../../src/backends/runtime/signature.js";
+
 import type { Scalar } from "../../src/ir/definition.js";
 import type { Operation } from "../../src/ir/operation.js";
 import type { Type } from "../../src/ir/types.js";
+import { bytesOf, elementCount, isArrayValue } from "../../src/runtime/arrays.js";
+import type { HostValue } from "../../src/runtime/program.js";
+import { sourceSignature } from "../../src/runtime/signature.js";
 import type { Outcome } from "./execute.js";
 import { scalarsOf, spellScalar } from "./spell.js";
 

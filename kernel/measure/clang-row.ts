@@ -1,4 +1,6 @@
 /** Gathers the cells that a call needs, for clang to compile as a user of clang alone would. */
+
+import { lower } from "../../src/api/emit.js";
 import {
   type Baseline,
   compileBaseline,
@@ -6,8 +8,6 @@ import {
   type SourceUnit,
 } from "../../src/backends/native/baseline/index.js";
 import { checkPortable } from "../../src/backends/native/portability.js";
-import { hostLayout } from "../../src/backends/runtime/arrays.js";
-import { findFunction } from "../../src/backends/runtime/signature.js";
 import { byValueType, linkageOf } from "../../src/dialects/llvm/functions.js";
 import { DIRECTIVES, isDefinition } from "../../src/dialects/llvm/linking.js";
 import { allListedEntries, setListedEntries } from "../../src/dialects/llvm/startup.js";
@@ -15,9 +15,10 @@ import { cloneOp } from "../../src/ir/clone.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { signatureOf, symbolName, symbolTable } from "../../src/ir/symbols.js";
-import { lower } from "../../src/library/emit.js";
 import { runPasses } from "../../src/passes/driver.js";
 import { lowerStructuredGep } from "../../src/passes/structured-gep/index.js";
+import { hostLayout } from "../../src/runtime/arrays.js";
+import { findFunction } from "../../src/runtime/signature.js";
 import { dataLayoutOf } from "../../src/targets/data-layout.js";
 import { hostTarget } from "../../src/targets/target.js";
 import type { Subject } from "../commands/subject.js";

@@ -7,7 +7,6 @@
  */
 import { type CfgLoop, findCfgLoops } from "../../src/analysis/cfg-loops.js";
 import { UNWATCHED } from "../../src/backends/interpreter/promises.js";
-import type { Program } from "../../src/backends/program.js";
 import { CoreBuilder } from "../../src/dialects/core-builder.js";
 import { iterationsPerTrip, type LoopVersion, loopVersion } from "../../src/dialects/loop-attributes.js";
 import { integerAttr, stringAttr, typeAttr, unitAttr } from "../../src/ir/attributes.js";
@@ -17,6 +16,7 @@ import { functionType, i64 } from "../../src/ir/types.js";
 import { addressOf } from "../../src/passes/lower/runtime.js";
 import type { LoopVerdict, Remarks } from "../../src/passes/remarks.js";
 import { splitEdge } from "../../src/passes/structure/cfg-edits.js";
+import type { Program } from "../../src/runtime/program.js";
 
 export type Version = LoopVersion | "scalar";
 

@@ -1,13 +1,13 @@
 /** Makes one call, as `%run` and `%expect` do. */
 
-import type { BackendName, HostValue, Program, RunOptions } from "../../src/backends/program.js";
+import { load } from "../../src/api/emit.js";
+import { type OptimizeOptions, resolvePasses } from "../../src/api/optimize.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { symbolName } from "../../src/ir/symbols.js";
-import { load } from "../../src/library/emit.js";
-import { type OptimizeOptions, resolvePasses } from "../../src/library/optimize.js";
 import { reachableSymbols } from "../../src/passes/lower/support.js";
 import { identifyLoops } from "../../src/passes/structure/identify-loops.js";
+import type { BackendName, HostValue, Program, RunOptions } from "../../src/runtime/program.js";
 import type { Options } from "../commands/invocation.js";
 import type { Call, Inputs } from "../commands/subject.js";
 import type { Workspace } from "../executor/workspace.js";

@@ -11,11 +11,11 @@ import { required } from "../../src/ir/diagnostics.js";
 import type { Operation, Value } from "../../src/ir/operation.js";
 import { i1, type Type } from "../../src/ir/types.js";
 import { parentLoop } from "../../src/passes/loops/counted-loops.js";
-import { endsOf, loopRegions } from "../../src/vplan/loop-plan.js";
-import { blocksOf, type PlanValue, type Recipe } from "../../src/vplan/plan.js";
-import { printRecipe } from "../../src/vplan/print.js";
-import type { PlanRecord } from "../../src/vplan/record.js";
-import { analyzeUniformity, type Uniformity } from "../../src/vplan/uniformity.js";
+import { endsOf, loopRegions } from "../../src/vectorizer/plan/loop-plan.js";
+import { blocksOf, type PlanValue, type Recipe } from "../../src/vectorizer/plan/plan.js";
+import { analyzeUniformity, type Uniformity } from "../../src/vectorizer/plan/uniformity.js";
+import type { PlanRecord } from "../../src/vectorizer/record.js";
+import { printRecipe } from "../../src/vectorizer/text/print.js";
 import { holds, iterationsBefore, runningStretches, type Stretch, widthOf } from "./iterations.js";
 import { spellScalar } from "./spell.js";
 

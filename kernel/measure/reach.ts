@@ -6,11 +6,11 @@
  */
 import { basename } from "node:path";
 import { counted } from "../../renderers/format.js";
-import type { BackendName, HostValue, Program } from "../../src/backends/program.js";
-import { load } from "../../src/library/emit.js";
-import { type OptimizeOptions, resolvePasses } from "../../src/library/optimize.js";
-import { vectorize } from "../../src/passes/loops/vectorize.js";
+import { load } from "../../src/api/emit.js";
+import { type OptimizeOptions, resolvePasses } from "../../src/api/optimize.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
+import { vectorize } from "../../src/passes/vectorize/index.js";
+import type { BackendName, HostValue, Program } from "../../src/runtime/program.js";
 import type { Subject } from "../commands/subject.js";
 import { addCounters, asWork, type Counter, type LoopCount, readCounters } from "./counters.js";
 

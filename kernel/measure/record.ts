@@ -2,11 +2,11 @@
 import { createHash } from "node:crypto";
 import { cpus } from "node:os";
 import type { RunRecord, Setup, Timing } from "../../renderers/payloads/measurements.js";
-import type { HostValue } from "../../src/backends/program.js";
-import { byteLength, isArrayValue } from "../../src/backends/runtime/arrays.js";
-import { findClang } from "../../src/frontends/c/clang.js";
-import { printMlir } from "../../src/frontends/mlir/index.js";
-import { passOptions, resolvePasses } from "../../src/library/optimize.js";
+import { passOptions, resolvePasses } from "../../src/api/optimize.js";
+import { byteLength, isArrayValue } from "../../src/runtime/arrays.js";
+import type { HostValue } from "../../src/runtime/program.js";
+import { findClang } from "../../src/syntax/c/clang.js";
+import { printMlir } from "../../src/syntax/mlir/index.js";
 import { version } from "../package.js";
 import { fragmentText } from "../session/state.js";
 import { elementsOf } from "./agreement.js";

@@ -1,9 +1,10 @@
 /** Values as a table or a message shows them. */
-import type { ArrayValue, HostValue } from "../../src/backends/program.js";
-import { elementCount, isArrayValue, readElements } from "../../src/backends/runtime/arrays.js";
+
 import { numericValue, spellElementType, spellNumber as spellScalar } from "../../src/check/describe.js";
 import type { Scalar } from "../../src/ir/definition.js";
 import { laneType, type Type } from "../../src/ir/types.js";
+import { elementCount, isArrayValue, readElements } from "../../src/runtime/arrays.js";
+import type { ArrayValue, HostValue } from "../../src/runtime/program.js";
 
 const MOST_ELEMENTS_SHOWN = 12;
 

@@ -7,8 +7,8 @@
  */
 import { binomialDistribution, quantileSorted } from "simple-statistics";
 import type { Timing } from "../../renderers/payloads/measurements.js";
-import type { Timer } from "../../src/backends/program.js";
 import { required } from "../../src/ir/diagnostics.js";
+import type { Timer } from "../../src/runtime/program.js";
 
 /** Far below a time slice, so that on a busy machine most batches still run undisturbed. */
 const BATCH_NANOSECONDS = 250_000;

@@ -1,13 +1,13 @@
 /** A set of compiled variants of a call: each is checked against its baseline, and then all are timed together. */
 import type { Timing } from "../../renderers/payloads/measurements.js";
+import { load } from "../../src/api/emit.js";
+import type { OptimizeOptions } from "../../src/api/optimize.js";
 import type { NativeOptions, NativeProgram } from "../../src/backends/native/index.js";
-import { type BackendName, type Program, type Timer, Trap } from "../../src/backends/program.js";
 import { DiagnosticError, note } from "../../src/ir/diagnostics.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { laneCount } from "../../src/ir/types.js";
-import { load } from "../../src/library/emit.js";
-import type { OptimizeOptions } from "../../src/library/optimize.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
+import { type BackendName, type Program, type Timer, Trap } from "../../src/runtime/program.js";
 import type { Call } from "../commands/subject.js";
 import type { Progress } from "../executor/workspace.js";
 import { locate } from "../language/cursor.js";

@@ -5,7 +5,7 @@
  */
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
-import { findClang } from "../../src/frontends/c/clang.js";
+import { findClang } from "../../src/syntax/c/clang.js";
 import { hostTarget } from "../../src/targets/target.js";
 import type { Failure, Output } from "../executor/events.js";
 import { version } from "../package.js";

@@ -1,7 +1,8 @@
 /** Times do not carry over between machines or days, but speedups should. So those are what is compared. */
-import { sortKeys } from "../../renderers/explorer/notebook/format.js";
-import type { MeasuredRow, Measurement } from "../../renderers/explorer/notebook/timings.js";
+
 import { formatNumber } from "../../renderers/format.js";
+import { sortKeys } from "../../renderers/notebook/format.js";
+import type { MeasuredRow, Measurement } from "../../renderers/notebook/timings.js";
 import type { Timing } from "../../renderers/payloads/measurements.js";
 
 type Ratio = NonNullable<Timing["ratio"]>;

@@ -1,10 +1,10 @@
 /** `--check`: what differs between a notebook's stored outputs and those of a new run. */
 import { structuredPatch } from "diff";
-import { payloadType, recordedKernel } from "../../renderers/explorer/notebook/document.js";
-import { errorText } from "../../renderers/explorer/notebook/execution.js";
-import { type Cell, type Notebook, type Output, sortKeys } from "../../renderers/explorer/notebook/format.js";
-import { type Measurement, measurementOf } from "../../renderers/explorer/notebook/timings.js";
 import { counted, formatNumber } from "../../renderers/format.js";
+import { payloadType, recordedKernel } from "../../renderers/notebook/document.js";
+import { errorText } from "../../renderers/notebook/execution.js";
+import { type Cell, type Notebook, type Output, sortKeys } from "../../renderers/notebook/format.js";
+import { type Measurement, measurementOf } from "../../renderers/notebook/timings.js";
 import { compareTimings } from "./compare-timings.js";
 import { cellName } from "./run.js";
 

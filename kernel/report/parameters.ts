@@ -1,6 +1,6 @@
 /** `-p NAME=VALUE`, as papermill does it: a cell of bindings after the one that is tagged `parameters`. */
-import { type Cell, emptyCell, freeId, type Notebook } from "../../renderers/explorer/notebook/format.js";
-import { OptionError } from "../../src/library/choices.js";
+import { type Cell, emptyCell, freeId, type Notebook } from "../../renderers/notebook/format.js";
+import { OptionError } from "../../src/api/choices.js";
 
 const INJECTED = "injected-parameters";
 

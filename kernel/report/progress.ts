@@ -1,5 +1,5 @@
 /** Says on standard error which cell is running: on one line at a terminal, and on a line for each cell in a log. */
-import type { Cell } from "../../renderers/explorer/notebook/format.js";
+import type { Cell } from "../../renderers/notebook/format.js";
 
 const LONGEST_LABEL = 60;
 

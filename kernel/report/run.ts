@@ -1,7 +1,7 @@
 /** Runs a notebook from top to bottom, as any client of a Jupyter server would. */
 import { KernelAPI, KernelConnection, ServerConnection } from "@jupyterlab/services";
-import { errorText, executeCell, isRunnable } from "../../renderers/explorer/notebook/execution.js";
-import { type Cell, KERNEL_NAME, kernelspec, type Notebook } from "../../renderers/explorer/notebook/format.js";
+import { errorText, executeCell, isRunnable } from "../../renderers/notebook/execution.js";
+import { type Cell, KERNEL_NAME, kernelspec, type Notebook } from "../../renderers/notebook/format.js";
 import type { Server } from "../server/server.js";
 import type { Progress } from "./progress.js";
 

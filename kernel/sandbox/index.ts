@@ -3,11 +3,11 @@
  * request at a time, and is replaced after any fault.
  */
 import { type ChildProcess, spawn } from "node:child_process";
-import { bytesOf, isArrayValue } from "../../src/backends/runtime/arrays.js";
-import { faultAt } from "../../src/backends/runtime/faults.js";
 import type { Compile } from "../../src/check/compiled.js";
-import { printMlir } from "../../src/frontends/mlir/index.js";
 import { fail } from "../../src/ir/diagnostics.js";
+import { bytesOf, isArrayValue } from "../../src/runtime/arrays.js";
+import { faultAt } from "../../src/runtime/faults.js";
+import { printMlir } from "../../src/syntax/mlir/index.js";
 import { nodeArguments } from "../package.js";
 import { CALL_SECONDS, type Reply, type Request } from "./messages.js";
 

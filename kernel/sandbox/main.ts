@@ -2,9 +2,9 @@
 import "../../src/dialects/index.js";
 import koffi from "koffi";
 import { compileNative } from "../../src/backends/native/index.js";
-import { type Program, Trap } from "../../src/backends/program.js";
-import { parseMlir } from "../../src/frontends/mlir/index.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
+import { type Program, Trap } from "../../src/runtime/program.js";
+import { parseMlir } from "../../src/syntax/mlir/index.js";
 import { CALL_SECONDS, type Reply, type Request } from "./messages.js";
 
 /** Its signal ends a call that never returns, even once the parent is gone. */

@@ -1,4 +1,4 @@
-import type { HostValue } from "../../src/backends/program.js";
+import type { HostValue } from "../../src/runtime/program.js";
 
 export type Request =
   /** `text` is a lowered module as MLIR. */

@@ -3,12 +3,7 @@ import { isUtf8 } from "node:buffer";
 import * as fs from "node:fs";
 import { posix } from "node:path";
 import * as z from "zod";
-import {
-  emptyNotebook,
-  parseNotebook,
-  serializeNotebook,
-  toNotebook,
-} from "../../renderers/explorer/notebook/format.js";
+import { emptyNotebook, parseNotebook, serializeNotebook, toNotebook } from "../../renderers/notebook/format.js";
 import { type Folder, pathParts } from "./folder.js";
 import { type Answer, type Call, HttpError, type Route, readJson } from "./http.js";
 import { hashOf, hashOnDisk, isWritable, refuseStale, removeAbandonedDrafts, saveAtomically } from "./saving.js";

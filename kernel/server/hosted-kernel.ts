@@ -1,7 +1,7 @@
 /** A kernel and the websocket clients that share it. It keeps its id and its clients across a restart. */
 import { randomUUID } from "node:crypto";
 import type { WebSocket } from "ws";
-import { KERNEL_NAME } from "../../renderers/explorer/notebook/format.js";
+import { KERNEL_NAME } from "../../renderers/notebook/format.js";
 import { Kernel } from "../protocol/kernel.js";
 import type { Message } from "../protocol/messages.js";
 import { Client } from "./client.js";

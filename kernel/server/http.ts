@@ -1,7 +1,7 @@
 /** Routes, and answers in the form that Jupyter's clients expect. */
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type * as z from "zod";
-import { NotebookError } from "../../renderers/explorer/notebook/format.js";
+import { NotebookError } from "../../renderers/notebook/format.js";
 
 const LARGEST_BODY_MB = 256;
 

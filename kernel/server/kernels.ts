@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
 import * as z from "zod";
-import { KERNEL_NAME, kernelspec } from "../../renderers/explorer/notebook/format.js";
+import { KERNEL_NAME, kernelspec } from "../../renderers/notebook/format.js";
 import type { Folder } from "./folder.js";
 import { HostedKernel } from "./hosted-kernel.js";
 import { type Answer, type Call, HttpError, type Route, readJson } from "./http.js";

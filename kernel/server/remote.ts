@@ -6,7 +6,7 @@
  */
 import { once } from "node:events";
 import { WebSocket } from "ws";
-import { KERNEL_NAME } from "../../renderers/explorer/notebook/format.js";
+import { KERNEL_NAME } from "../../renderers/notebook/format.js";
 import { CONTENTS, saveRequest } from "./contents.js";
 import { type Answer, type Call, HttpError, parseBody, type Route, readBody } from "./http.js";
 import { refuseStale } from "./saving.js";

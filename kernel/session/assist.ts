@@ -1,6 +1,7 @@
 /** Completion, inspection and completeness. They need only text, so they answer without the executor. */
+
+import { inputKinds } from "../../src/api/languages.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
-import { inputKinds } from "../../src/library/languages.js";
 import { type CommandEntry, commands, findCommand, options, optionUsage } from "../commands/table.js";
 import { isUnfinished } from "../language/cell.js";
 import { elementNames, fillerNames } from "../language/vocabulary.js";

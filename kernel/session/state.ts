@@ -1,7 +1,8 @@
 /** All that a session remembers. It is text, so it crosses to a new executor after any crash. */
-import type { BackendName } from "../../src/backends/program.js";
+
+import type { Language } from "../../src/api/languages.js";
 import type { Source } from "../../src/ir/location.js";
-import type { Language } from "../../src/library/languages.js";
+import type { BackendName } from "../../src/runtime/program.js";
 
 export interface DefinedSymbol {
   readonly name: string;

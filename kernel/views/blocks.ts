@@ -2,8 +2,6 @@
 import { counted } from "../../renderers/format.js";
 import { shorten } from "../../renderers/metrics.js";
 import type { GraphRow } from "../../renderers/payloads/graph.js";
-import { printLlvmLines } from "../../src/frontends/llvm/index.js";
-import { printMlirLines } from "../../src/frontends/mlir/index.js";
 import { cloneOp, Mapping } from "../../src/ir/clone.js";
 import { required } from "../../src/ir/diagnostics.js";
 import type { Block, Operation, Successor } from "../../src/ir/operation.js";
@@ -12,6 +10,8 @@ import { runPasses } from "../../src/passes/driver.js";
 import { lowerAffine } from "../../src/passes/lower/lower-affine.js";
 import { lowerParallel } from "../../src/passes/lower/lower-parallel.js";
 import { lowerScf } from "../../src/passes/lower/lower-scf.js";
+import { printLlvmLines } from "../../src/syntax/llvm/index.js";
+import { printMlirLines } from "../../src/syntax/mlir/index.js";
 import { targets } from "../../src/targets/target.js";
 import { wrappedRows } from "./graph.js";
 import type { SourceLines } from "./source.js";

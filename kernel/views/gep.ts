@@ -8,12 +8,12 @@ import {
   structuredPath,
   unsignedConstant,
 } from "../../src/dialects/llvm/structured-gep.js";
-import { describeType } from "../../src/frontends/llvm/print/types.js";
-import { printMlirLines } from "../../src/frontends/mlir/index.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import type { Operation, Value } from "../../src/ir/operation.js";
 import { symbolName } from "../../src/ir/symbols.js";
 import type { Type } from "../../src/ir/types.js";
+import { describeType } from "../../src/syntax/llvm/print/types.js";
+import { printMlirLines } from "../../src/syntax/mlir/index.js";
 import { graphView } from "./graph.js";
 import { Graph } from "./layout/graph.js";
 import { SourceLines } from "./source.js";

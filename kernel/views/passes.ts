@@ -2,10 +2,10 @@ import { diffArrays } from "diff";
 import { drawPasses, hunks, replay, unchangedNote } from "../../renderers/draw/passes.js";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import type { PassesPayload, PassLine } from "../../renderers/payloads/passes.js";
-import { printMlirLines } from "../../src/frontends/mlir/index.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { definedFunctions, symbolName } from "../../src/ir/symbols.js";
 import type { PassRun } from "../../src/passes/driver.js";
+import { printMlirLines } from "../../src/syntax/mlir/index.js";
 import { bundle, staticCanvas } from "./bundle.js";
 import { SourceLines } from "./source.js";
 

@@ -3,9 +3,9 @@ import { formatNumber } from "../../renderers/format.js";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import { fail, required } from "../../src/ir/diagnostics.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
-import type { BroadcastRule } from "../../src/vplan/lane-rules.js";
-import { printPlan } from "../../src/vplan/print.js";
-import type { Candidate, PlanRecord } from "../../src/vplan/record.js";
+import type { BroadcastRule } from "../../src/vectorizer/lane-rules.js";
+import type { Candidate, PlanRecord } from "../../src/vectorizer/record.js";
+import { printPlan } from "../../src/vectorizer/text/print.js";
 import { type PlanFrame, vplanView } from "./vplan.js";
 
 function transformFrames({ steps }: PlanRecord, after: string | undefined): PlanFrame[] {

@@ -5,12 +5,12 @@
 import { shorten } from "../../renderers/metrics.js";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import { dataflowAnalyses, type PrintableFacts } from "../../src/analysis/dataflow/index.js";
-import { spellType } from "../../src/dialects/syntax/index.js";
-import { type Listing, printMlirLines } from "../../src/frontends/mlir/index.js";
+import { spellType } from "../../src/dialects/declaration/index.js";
 import type { RegionEdge } from "../../src/ir/definition.js";
 import { required } from "../../src/ir/diagnostics.js";
 import type { Block, Operation, Region, Value } from "../../src/ir/operation.js";
 import { symbolName } from "../../src/ir/symbols.js";
+import { type Listing, printMlirLines } from "../../src/syntax/mlir/index.js";
 import { branchesOf, type CodeLine, codeRows } from "./blocks.js";
 import { graphView } from "./graph.js";
 import { Graph, type Node } from "./layout/graph.js";

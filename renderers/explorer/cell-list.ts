@@ -1,7 +1,8 @@
 /** The cells of a notebook in their order, the one that is selected, and the history of changes to that order. */
+
+import { type Cell, cellTypes, emptyCell } from "../notebook/format.js";
 import { type CellHost, CellView } from "./cell-view.js";
 import { element } from "./dom.js";
-import { type Cell, cellTypes, emptyCell } from "./notebook/format.js";
 
 /** Views are kept whole, so a deleted cell comes back with its outputs and its own undo history. */
 interface Arrangement {

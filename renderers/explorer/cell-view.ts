@@ -1,12 +1,12 @@
 /** One cell on the page. It edits its `cell` in place. */
 import type { EditorView } from "@codemirror/view";
 import { renderPayload } from "../mount.js";
+import { downloadsHtml } from "../notebook/document.js";
+import type { Cell, Output } from "../notebook/format.js";
+import { type FileReader, markdownHtml, outputHtml } from "../notebook/markup.js";
 import { element } from "./dom.js";
 import { createEditor } from "./editor.js";
 import { type IdleKernel, type Mark, showMarks } from "./editor-assist.js";
-import { downloadsHtml } from "./notebook/document.js";
-import type { Cell, Output } from "./notebook/format.js";
-import { type FileReader, markdownHtml, outputHtml } from "./notebook/markup.js";
 
 export interface CellHost {
   readonly kernel: IdleKernel;

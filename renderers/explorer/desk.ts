@@ -1,11 +1,11 @@
 /** What is open. A notebook stays open behind the one on show, so its cells go on running and it goes on being saved. */
 import type { Contents } from "@jupyterlab/services";
+import { toNotebook } from "../notebook/format.js";
+import { highlight } from "../notebook/markup.js";
 import type { Language } from "../payloads/text.js";
 import { drive, explain, folderOf, nameOf, pageUrl } from "./connection.js";
 import { button, element } from "./dom.js";
 import { FileList } from "./file-list.js";
-import { toNotebook } from "./notebook/format.js";
-import { highlight } from "./notebook/markup.js";
 import { NotebookPane } from "./notebook-pane.js";
 
 const LANGUAGES: Record<string, Language> = { mlir: "mlir", ll: "llvm", c: "c", h: "c", wat: "wat", s: "asm" };

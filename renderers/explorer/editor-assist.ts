@@ -11,9 +11,9 @@ import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { type EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
 import { EditorView, hoverTooltip, keymap, showTooltip, type Tooltip } from "@codemirror/view";
 import type { Kernel } from "@jupyterlab/services";
+import { errorText } from "../notebook/execution.js";
+import type { Output } from "../notebook/format.js";
 import { element } from "./dom.js";
-import { errorText } from "./notebook/execution.js";
-import type { Output } from "./notebook/format.js";
 
 /** Gives the kernel only while it is free to answer. */
 export type IdleKernel = () => Kernel.IKernelConnection | undefined;

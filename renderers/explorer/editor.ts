@@ -6,8 +6,8 @@ import type { Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder, tooltips } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { lanebookLanguage } from "../highlight/language.js";
+import type { Cell } from "../notebook/format.js";
 import { type IdleKernel, kernelAssistance } from "./editor-assist.js";
-import type { Cell } from "./notebook/format.js";
 
 interface EditorEvents {
   readonly kernel: IdleKernel;

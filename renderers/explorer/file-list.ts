@@ -1,9 +1,9 @@
 /** The sidebar: one folder at a time. */
 import type { Contents } from "@jupyterlab/services";
+import { emptyNotebook } from "../notebook/format.js";
 import { drive, folderOf, joinPath, nameOf, pageUrl } from "./connection.js";
 import { askName, confirmThat } from "./dialogs.js";
 import { button, element, type Icon, icon, iconButton } from "./dom.js";
-import { emptyNotebook } from "./notebook/format.js";
 import { writeNotebook } from "./notebook-file.js";
 
 interface FileEvents {

@@ -1,8 +1,8 @@
 /** A notebook's connection to its kernel, which it starts, finds again after a reload, and keeps up. */
 import { type Kernel, KernelAPI, KernelConnection, SessionAPI } from "@jupyterlab/services";
+import { KERNEL_NAME } from "../notebook/format.js";
 import { nameOf, serverSettings, statusOf } from "./connection.js";
 import { toast } from "./dialogs.js";
-import { KERNEL_NAME } from "./notebook/format.js";
 
 const RECONNECT_MS = 2000;
 

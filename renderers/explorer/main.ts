@@ -1,10 +1,11 @@
 /** The explorer's entry point: the frame of the page, and what it listens to. */
+
+import { notebookStyles } from "../notebook/styles.js";
 import { explain, folderOf, joinPath } from "./connection.js";
 import { Desk } from "./desk.js";
 import { toast } from "./dialogs.js";
 import { element, iconButton } from "./dom.js";
 import { listenForKeys, showKeys } from "./keys.js";
-import { notebookStyles } from "./notebook/styles.js";
 import { pageStyles } from "./styles.js";
 
 const WATCH_MS = 5000;

@@ -1,7 +1,7 @@
 /** Keeps a notebook's file in step with the page. Each save names the version that it replaces, or the server refuses it. */
 import type { Contents } from "@jupyterlab/services";
+import type { Notebook } from "../notebook/format.js";
 import { drive, explain, statusOf } from "./connection.js";
-import type { Notebook } from "./notebook/format.js";
 
 const AUTOSAVE_MS = 1500;
 const RETRY_MS = 5000;

@@ -1,10 +1,11 @@
 /** The controls around an open notebook: its toolbar, the tools of the selected cell, and what is wrong with saving. */
+
+import type { Notebook } from "../notebook/format.js";
 import { type Action, actions } from "./actions.js";
 import type { CellView } from "./cell-view.js";
 import { explain, folderOf, joinPath, nameOf } from "./connection.js";
 import { askName, confirmThat, toast } from "./dialogs.js";
 import { button, element, type Icon, icon, iconButton } from "./dom.js";
-import type { Notebook } from "./notebook/format.js";
 import { writeNotebook } from "./notebook-file.js";
 import { OpenNotebook } from "./open-notebook.js";
 

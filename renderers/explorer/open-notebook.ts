@@ -1,11 +1,12 @@
 /** A notebook that is open: its cells, its file and its kernel. It has no controls of its own. */
+
+import { notebookDocument } from "../notebook/document.js";
+import { kernelspec, type Notebook, serializeNotebook, sortKeys } from "../notebook/format.js";
 import { CellList } from "./cell-list.js";
 import type { CellView } from "./cell-view.js";
 import { drive, fetchViewsScript, folderOf, joinPath, nameOf } from "./connection.js";
 import { download } from "./dom.js";
 import { KernelLink } from "./kernel-link.js";
-import { notebookDocument } from "./notebook/document.js";
-import { kernelspec, type Notebook, serializeNotebook, sortKeys } from "./notebook/format.js";
 import { NotebookFile } from "./notebook-file.js";
 import { RunQueue } from "./run-queue.js";
 

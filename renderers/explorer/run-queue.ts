@@ -1,11 +1,11 @@
 /** Runs cells one at a time, and drops those that wait behind one that fails. */
 import type { Kernel } from "@jupyterlab/services";
+import { executeCell, isRunnable } from "../notebook/execution.js";
 import type { CellView } from "./cell-view.js";
 import { explain } from "./connection.js";
 import { toast } from "./dialogs.js";
 import { findMarks } from "./editor-assist.js";
 import type { KernelLink } from "./kernel-link.js";
-import { executeCell, isRunnable } from "./notebook/execution.js";
 
 interface QueueEvents {
   readonly onState: () => void;

@@ -1,5 +1,5 @@
 /** Runs an op on constant operands, through the `evaluate` of its definition. */
-import { isTranscendental } from "../dialects/arithmetic/floats.js";
+import { isTranscendental } from "../dialects/arith/floats.js";
 import { type Attribute, denseAttr, type NumberAttr, numberAttr } from "../ir/attributes.js";
 import { type Lane, type Scalar, UndefinedBehavior } from "../ir/definition.js";
 import type { Operation } from "../ir/operation.js";

@@ -1,8 +1,6 @@
 /** Makes the arguments of an input from a signature. Their arrays stay empty until `explore.ts` fills them. */
-import type { HostValue } from "../backends/program.js";
-import { byteLength, createArray } from "../backends/runtime/arrays.js";
-import { sourceSignature } from "../backends/runtime/signature.js";
-import { spellType } from "../dialects/syntax/index.js";
+
+import { spellType } from "../dialects/declaration/index.js";
 import type { Scalar } from "../ir/definition.js";
 import type { Operation } from "../ir/operation.js";
 import { argumentAttribute, symbolName } from "../ir/symbols.js";
@@ -17,6 +15,9 @@ import {
   type TensorType,
   type Type,
 } from "../ir/types.js";
+import { byteLength, createArray } from "../runtime/arrays.js";
+import type { HostValue } from "../runtime/program.js";
+import { sourceSignature } from "../runtime/signature.js";
 import { dataLayoutOf } from "../targets/data-layout.js";
 import { type Area, createArea, type Input, parameterNames, Reference } from "./input.js";
 import { Random, sampleScalar } from "./random.js";

@@ -5,12 +5,13 @@
  * payloads, and nothing else unless a tolerance is stated. A difference is a failure only if it cannot be the check's
  * own doing: the original must fix its outcome, and no made-up result may explain it.
  */
-import { type HostValue, Trap } from "../backends/program.js";
-import { elementCount, isArrayValue } from "../backends/runtime/arrays.js";
+
 import { hasFastMathFlag } from "../dialects/accessors.js";
-import { ruledOutBy } from "../dialects/arithmetic/floats.js";
+import { ruledOutBy } from "../dialects/arith/floats.js";
 import type { Operation } from "../ir/operation.js";
 import { calleeName } from "../ir/symbols.js";
+import { elementCount, isArrayValue } from "../runtime/arrays.js";
+import { type HostValue, Trap } from "../runtime/program.js";
 import { dataLayoutOf } from "../targets/data-layout.js";
 import { Comparison, type Leeway } from "./compare.js";
 import { Doubts, isInexact } from "./doubts.js";

@@ -1,11 +1,11 @@
 /** An input in words, in the notation of a cell's bindings where that can say it. */
 import { asUnsigned } from "../analysis/signedness.js";
-import type { HostValue } from "../backends/program.js";
-import { elementCount, hostLayout, isArrayValue, readElements } from "../backends/runtime/arrays.js";
-import { spellType } from "../dialects/syntax/index.js";
+import { spellType } from "../dialects/declaration/index.js";
 import type { Scalar } from "../ir/definition.js";
 import { roundFloat } from "../ir/floats.js";
 import { laneType, type Type } from "../ir/types.js";
+import { elementCount, hostLayout, isArrayValue, readElements } from "../runtime/arrays.js";
+import type { HostValue } from "../runtime/program.js";
 import { type Area, type Cell, type Input, Reference } from "./input.js";
 
 const MOST_SHOWN = 40;

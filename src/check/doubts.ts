@@ -5,14 +5,14 @@
  * again with other choices, and must agree with itself.
  */
 import type { Values } from "../backends/interpreter/values.js";
-import { Trap } from "../backends/program.js";
-import { libm } from "../backends/runtime/libm.js";
-import { isTranscendental } from "../dialects/arithmetic/floats.js";
+import { isTranscendental } from "../dialects/arith/floats.js";
 import { CoreBuilder } from "../dialects/core-builder.js";
 import { cloneOp } from "../ir/clone.js";
 import type { Operation, Value } from "../ir/operation.js";
 import { calleeName } from "../ir/symbols.js";
 import { laneType } from "../ir/types.js";
+import { libm } from "../runtime/libm.js";
+import { Trap } from "../runtime/program.js";
 import { roundoffOf } from "./compare.js";
 import type { Sample } from "./original.js";
 import { type Outcome, Run, type RunOptions, type Version } from "./run.js";

@@ -4,7 +4,7 @@
  * The module gets an arena for the arrays, a function that gives its address and those of the globals, and two that
  * copy bytes. The function under test stays as it is, but the host now passes it addresses as plain integers.
  */
-import { dynamicExtents, findFunction, sourceSignature } from "../backends/runtime/signature.js";
+
 import { CoreBuilder } from "../dialects/core-builder.js";
 import { zeroConstant } from "../dialects/llvm/constants.js";
 import { globalType, initializerOf } from "../dialects/llvm/globals.js";
@@ -13,6 +13,7 @@ import { Block, type Operation, Region, type Value } from "../ir/operation.js";
 import { symbolName } from "../ir/symbols.js";
 import { arrayType, functionType, i8, i64, ptr, type Type } from "../ir/types.js";
 import { addressOf, createGlobal } from "../passes/lower/runtime.js";
+import { dynamicExtents, findFunction, sourceSignature } from "../runtime/signature.js";
 import { dataLayoutOf } from "../targets/data-layout.js";
 import type { Version } from "./run.js";
 

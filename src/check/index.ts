@@ -3,17 +3,18 @@
  *
  * Both run in the interpreter on the same inputs, and the later one then runs on each backend that is given.
  */
-import type { HostValue } from "../backends/program.js";
-import { findFunction, sourceSignature } from "../backends/runtime/signature.js";
+
 import { hasFastMathFlag } from "../dialects/accessors.js";
-import { spellSignature } from "../dialects/syntax/index.js";
-import { printMlir } from "../frontends/mlir/index.js";
+import { spellSignature } from "../dialects/declaration/index.js";
 import { cloneOp } from "../ir/clone.js";
 import { DiagnosticError, fail, note, required } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import { runPasses } from "../passes/driver.js";
 import { neededSymbols } from "../passes/lower/support.js";
 import type { Pass } from "../passes/pass.js";
+import type { HostValue } from "../runtime/program.js";
+import { findFunction, sourceSignature } from "../runtime/signature.js";
+import { printMlir } from "../syntax/mlir/index.js";
 import { Checker } from "./checker.js";
 import type { CompiledBackend } from "./compiled.js";
 import { Original } from "./original.js";

@@ -1,9 +1,10 @@
 /** One input of a function, as plain data that can be laid out afresh for any version of the function. */
-import type { ArrayValue, HostValue } from "../backends/program.js";
-import { isArrayValue } from "../backends/runtime/arrays.js";
+
 import type { Scalar } from "../ir/definition.js";
 import type { Operation } from "../ir/operation.js";
 import type { Type } from "../ir/types.js";
+import { isArrayValue } from "../runtime/arrays.js";
+import type { ArrayValue, HostValue } from "../runtime/program.js";
 
 /** An array that arguments point into, or a global. */
 export interface Area {

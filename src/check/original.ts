@@ -1,9 +1,9 @@
 /** The function as it was written: the inputs on which it is defined, and what it does on them. */
 import { BrokenPromiseTrap, OutOfSteps } from "../backends/interpreter/machine.js";
-import { type HostValue, Trap } from "../backends/program.js";
-import { findFunction } from "../backends/runtime/signature.js";
 import { type Diagnostic, DiagnosticError } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
+import { type HostValue, Trap } from "../runtime/program.js";
+import { findFunction } from "../runtime/signature.js";
 import { describeInput } from "./describe.js";
 import type { Exploration } from "./explore.js";
 import { type Input, inputOf, parameterNames } from "./input.js";

@@ -1,8 +1,9 @@
 /** What a check found, as data and in words. */
-import type { BackendName } from "../backends/program.js";
-import { counted } from "../dialects/syntax/index.js";
+
+import { counted } from "../dialects/declaration/index.js";
 import { type Diagnostic, DiagnosticError, note } from "../ir/diagnostics.js";
 import type { Location } from "../ir/location.js";
+import type { BackendName } from "../runtime/program.js";
 import type { Discard } from "./original.js";
 
 export interface Failure {

@@ -1,10 +1,10 @@
 /** Which parameters and results of a function are unsigned to its author, so that a report shows 190 and not -66. */
 import { asUnsigned, isMeantUnsigned } from "../analysis/signedness.js";
-import { sourceSignature } from "../backends/runtime/signature.js";
-import { declaredSigns } from "../frontends/c/declarations.js";
 import type { Operation } from "../ir/operation.js";
 import { argumentAttribute } from "../ir/symbols.js";
 import type { Type } from "../ir/types.js";
+import { sourceSignature } from "../runtime/signature.js";
+import { declaredSigns } from "../syntax/c/declarations.js";
 
 export interface ShownSignature {
   readonly inputs: readonly Type[];

@@ -1,12 +1,13 @@
 /** The versions of a function that are held against the original. */
-import { type BackendName, Trap } from "../backends/program.js";
-import { printMlir } from "../frontends/mlir/index.js";
+
 import { cloneOp } from "../ir/clone.js";
 import { DiagnosticError, required } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import type { PassRun } from "../passes/driver.js";
 import { lowerForBackend } from "../passes/lower/index.js";
 import type { PassOptions } from "../passes/pass.js";
+import { type BackendName, Trap } from "../runtime/program.js";
+import { printMlir } from "../syntax/mlir/index.js";
 import { withPoisonOf } from "./compare.js";
 import { type CompiledBackend, CompiledVersion } from "./compiled.js";
 import type { Sample } from "./original.js";

@@ -1,18 +1,17 @@
 /** The default pipeline, top to bottom, with the reasons for its order. `lowerForBackend` does what a backend needs after it. */
+
+import { settleHints } from "./hints/settle.js";
 import { carryLoads } from "./loops/carry-loads.js";
 import { distribute } from "./loops/distribute.js";
-import { explainLeftovers } from "./loops/explain-leftovers.js";
 import { forwardStores } from "./loops/forward-stores.js";
 import { interchange } from "./loops/interchange.js";
 import { peelEnds } from "./loops/peel-ends.js";
 import { promoteAccumulators } from "./loops/promote-accumulators.js";
-import { settleHints } from "./loops/settle-hints.js";
 import { softwarePipeline } from "./loops/software-pipeline.js";
 import { tileRegisters } from "./loops/tile-registers.js";
 import { unroll, unrollFull } from "./loops/unroll.js";
 import { unrollAndJam } from "./loops/unroll-and-jam.js";
 import { unswitch } from "./loops/unswitch.js";
-import { vectorize } from "./loops/vectorize.js";
 import { backendPasses } from "./lower/index.js";
 import { lowerAffine } from "./lower/lower-affine.js";
 import { lowerIndex } from "./lower/lower-index.js";
@@ -37,6 +36,8 @@ import { raiseCfg } from "./structure/raise-cfg.js";
 import { raiseLoops } from "./structure/raise-loops.js";
 import { simplifyCfg } from "./structure/simplify-cfg.js";
 import { foldStructuredGep, padObjects } from "./structured-gep/index.js";
+import { explainLeftovers } from "./vectorize/explain-leftovers.js";
+import { vectorize } from "./vectorize/index.js";
 
 export const defaultPipeline: readonly Pass[] = [
   // From the input to counted loops.

@@ -5,7 +5,7 @@ import type { Hint } from "../ir/attributes.js";
 import type { Location } from "../ir/location.js";
 import type { Operation } from "../ir/operation.js";
 import { enclosingFunction } from "../ir/symbols.js";
-import type { PlanRecord } from "../vplan/record.js";
+import type { PlanRecord } from "../vectorizer/record.js";
 
 export interface Remark {
   readonly pass: string;

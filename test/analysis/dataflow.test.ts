@@ -4,12 +4,12 @@ import * as assert from "uvu/assert";
 import { dataflowAnalyses } from "../../src/analysis/dataflow/index.js";
 import { Interpreter } from "../../src/backends/interpreter/index.js";
 import { constantInteger } from "../../src/dialects/accessors.js";
-import { parseMlir, printMlir } from "../../src/frontends/mlir/index.js";
 import { symbolTable } from "../../src/ir/symbols.js";
 import { runPasses } from "../../src/passes/driver.js";
 import { lowerForBackend } from "../../src/passes/lower/index.js";
 import { defaultPipeline } from "../../src/passes/pipeline.js";
 import { intRangeOptimizations, sccp } from "../../src/passes/scalar/propagation.js";
+import { parseMlir, printMlir } from "../../src/syntax/mlir/index.js";
 import { targets } from "../../src/targets/target.js";
 
 const options = { target: targets.wasm, verifyEach: true };

@@ -2,11 +2,11 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { Interpreter } from "../../src/backends/interpreter/index.js";
 import { OutOfSteps } from "../../src/backends/interpreter/machine.js";
-import { Trap } from "../../src/backends/program.js";
-import { createArray, readElements } from "../../src/backends/runtime/arrays.js";
-import { parseLlvm } from "../../src/frontends/llvm/index.js";
-import { parseMlir } from "../../src/frontends/mlir/index.js";
 import { i32 } from "../../src/ir/types.js";
+import { createArray, readElements } from "../../src/runtime/arrays.js";
+import { Trap } from "../../src/runtime/program.js";
+import { parseLlvm } from "../../src/syntax/llvm/index.js";
+import { parseMlir } from "../../src/syntax/mlir/index.js";
 
 const numbers = [0, 1, 2, 3, 4].map((number) => `%c${number} = arith.constant ${number} : index`).join(" ");
 

@@ -5,9 +5,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { emitBinary, emitText } from "../../src/library/emit.js";
-import { optimizeInPlace } from "../../src/library/optimize.js";
-import { read } from "../../src/library/read.js";
+import { emitBinary, emitText } from "../../src/api/emit.js";
+import { optimizeInPlace } from "../../src/api/optimize.js";
+import { read } from "../../src/api/read.js";
 import { findTool, testWith } from "../support/tools.js";
 
 async function optimized(names, target) {

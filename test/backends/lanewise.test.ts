@@ -1,16 +1,16 @@
 /** Every lanewise op, at several types and lane counts, against its definition. */
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { createArray, readScalar, writeScalar } from "../../src/backends/runtime/arrays.js";
 import { floatPredicates, integerPredicates } from "../../src/dialects/accessors.js";
-import { isTranscendental } from "../../src/dialects/arithmetic/floats.js";
+import { isTranscendental } from "../../src/dialects/arith/floats.js";
 import { CoreBuilder } from "../../src/dialects/core-builder.js";
-import { parseMlir } from "../../src/frontends/mlir/index.js";
 import { integerAttr } from "../../src/ir/attributes.js";
 import { POISON, UndefinedBehavior } from "../../src/ir/definition.js";
 import { floatFromBits, roundFloat } from "../../src/ir/floats.js";
 import { Block } from "../../src/ir/operation.js";
 import { f32, f64, i1, i8, i16, i32, i64, integerType, vectorType } from "../../src/ir/types.js";
+import { createArray, readScalar, writeScalar } from "../../src/runtime/arrays.js";
+import { parseMlir } from "../../src/syntax/mlir/index.js";
 import { compile, seededRandom, testCompiled } from "./support.js";
 
 const random = seededRandom(1);

@@ -1,9 +1,9 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { createArray, readElements } from "../../src/backends/runtime/arrays.js";
-import { libm } from "../../src/backends/runtime/libm.js";
-import { formatPrintf } from "../../src/backends/runtime/printf.js";
 import { f16, i1, integerType } from "../../src/ir/types.js";
+import { createArray, readElements } from "../../src/runtime/arrays.js";
+import { libm } from "../../src/runtime/libm.js";
+import { formatPrintf } from "../../src/runtime/printf.js";
 
 function sprintf(format, ...values) {
   const next = () => values.shift();

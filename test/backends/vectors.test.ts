@@ -1,8 +1,8 @@
 /** The ops that move lanes, and the groups of ops that have an instruction of their own, against the interpreter. */
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { createArray, readElements } from "../../src/backends/runtime/arrays.js";
 import { f32, f64, i8, i16, i32, i64 } from "../../src/ir/types.js";
+import { createArray, readElements } from "../../src/runtime/arrays.js";
 import { compile, seededRandom, testCompiled } from "./support.js";
 
 const random = seededRandom(2);

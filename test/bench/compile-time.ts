@@ -5,9 +5,10 @@
  *
  * LINES is the larger size, 100000 by default; the smaller is a tenth of it. Exits 1 if a goal is missed.
  */
-import { parseLlvm } from "../../src/frontends/llvm/index.js";
+
 import { runPasses } from "../../src/passes/driver.js";
 import { defaultPipeline } from "../../src/passes/pipeline.js";
+import { parseLlvm } from "../../src/syntax/llvm/index.js";
 import { targets } from "../../src/targets/target.js";
 
 const MOST_MILLISECONDS = 30;

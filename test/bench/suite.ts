@@ -15,12 +15,12 @@ import { fileURLToPath } from "node:url";
 import { parseArgs, promisify } from "node:util";
 import { tsvParse } from "d3";
 import { geometricMean } from "simple-statistics";
-import { requireClang } from "../../src/frontends/c/clang.js";
+import { emitBinary } from "../../src/api/emit.js";
+import { optimizeInPlace } from "../../src/api/optimize.js";
+import { read } from "../../src/api/read.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { unknownLocation } from "../../src/ir/location.js";
-import { emitBinary } from "../../src/library/emit.js";
-import { optimizeInPlace } from "../../src/library/optimize.js";
-import { read } from "../../src/library/read.js";
+import { requireClang } from "../../src/syntax/c/clang.js";
 import { findTool } from "../support/tools.js";
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));

@@ -2,11 +2,11 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { compileInSandbox } from "../../kernel/sandbox/index.js";
+import { checkAgainst, checkFunction } from "../../src/api/check.js";
 import { detailsOf, faultsOf, findingsOf } from "../../src/check/report.js";
-import { compileC } from "../../src/frontends/c/index.js";
-import { parseMlir } from "../../src/frontends/mlir/index.js";
 import { formatDiagnostic } from "../../src/ir/diagnostics.js";
-import { checkAgainst, checkFunction } from "../../src/library/check.js";
+import { compileC } from "../../src/syntax/c/index.js";
+import { parseMlir } from "../../src/syntax/mlir/index.js";
 import { openSession, saxpy } from "../kernel/support.js";
 import { testWith } from "../support/tools.js";
 

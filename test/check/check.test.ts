@@ -3,11 +3,11 @@ import * as assert from "uvu/assert";
 import { checkPasses, checkRewrite } from "../../src/check/index.js";
 import { detailsOf, faultsOf } from "../../src/check/report.js";
 import { overflowFlags } from "../../src/dialects/core-builder.js";
-import { parseLlvm } from "../../src/frontends/llvm/index.js";
-import { parseMlir } from "../../src/frontends/mlir/index.js";
 import { formatDiagnostic } from "../../src/ir/diagnostics.js";
 import { definePass } from "../../src/passes/pass.js";
 import { defaultPipeline } from "../../src/passes/pipeline.js";
+import { parseLlvm } from "../../src/syntax/llvm/index.js";
+import { parseMlir } from "../../src/syntax/mlir/index.js";
 import { targets } from "../../src/targets/target.js";
 import { openSession, saxpy } from "../kernel/support.js";
 

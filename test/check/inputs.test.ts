@@ -2,11 +2,11 @@
 import { execFileSync } from "node:child_process";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { checkAgainst, checkFunction } from "../../src/api/check.js";
 import { detailsOf, faultsOf, findingsOf } from "../../src/check/report.js";
-import { compileC } from "../../src/frontends/c/index.js";
-import { parseLlvm } from "../../src/frontends/llvm/index.js";
 import { formatDiagnostic } from "../../src/ir/diagnostics.js";
-import { checkAgainst, checkFunction } from "../../src/library/check.js";
+import { compileC } from "../../src/syntax/c/index.js";
+import { parseLlvm } from "../../src/syntax/llvm/index.js";
 import { findTool, testWith } from "../support/tools.js";
 
 const headers = "#include <stdbool.h>\n#include <stdint.h>\n#include <string.h>\n";

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { Random, sampleScalar } from "../../src/check/random.js";
-import { bitsOfFloat } from "../../src/dialects/arithmetic/rounding.js";
-import { parseMlir, printMlir } from "../../src/frontends/mlir/index.js";
+import { bitsOfFloat } from "../../src/dialects/arith/rounding.js";
 import { POISON, UndefinedBehavior } from "../../src/ir/definition.js";
+import { parseMlir, printMlir } from "../../src/syntax/mlir/index.js";
 import { findTool, testWith } from "../support/tools.js";
 
 /** The op in `text`, whose operands are `%a`, `%b` and `%c` of the types. */

@@ -8,11 +8,11 @@ import {
 } from "../../src/dialects/llvm/alias-tags.js";
 import { isExternallyVisible, mayInline } from "../../src/dialects/llvm/functions.js";
 import { globalImage } from "../../src/dialects/llvm/globals.js";
-import { printLlvm } from "../../src/frontends/llvm/index.js";
-import { parseMlir } from "../../src/frontends/mlir/index.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { effectsOf } from "../../src/ir/effects.js";
 import { calleeName, symbolTable } from "../../src/ir/symbols.js";
+import { printLlvm } from "../../src/syntax/llvm/index.js";
+import { parseMlir } from "../../src/syntax/mlir/index.js";
 import { errorsOf, opsNamed, readLlvm } from "../support/llvm.js";
 
 const readMlir = (text) => parseMlir({ name: "in.mlir", text });

@@ -1,7 +1,7 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { constantInteger } from "../../src/dialects/accessors.js";
-import { read } from "../frontends/mlir/support.js";
+import { read } from "../syntax/mlir/support.js";
 
 /** Each edge of the op as `from>to`, where P is the op and a number is a region, then `value:input` for what it carries. */
 function edgesOf(text) {

@@ -5,7 +5,7 @@ import { Scope } from "../../kernel/language/scope.js";
 import { BoundArray } from "../../kernel/language/values.js";
 import { complete, completeness, inspect } from "../../kernel/session/assist.js";
 import { emptyState } from "../../kernel/session/state.js";
-import { byteLength } from "../../src/backends/runtime/arrays.js";
+import { byteLength } from "../../src/runtime/arrays.js";
 import { constant } from "../kernel/support.js";
 import { fuzz, fuzzFromCommandLine } from "./mutate.js";
 

@@ -1,9 +1,9 @@
 /** Fuzzes the LLVM IR reader: `node --import tsx test/fuzz/llvm.ts [count] [first seed]`. */
 import { fileURLToPath } from "node:url";
 import { globalImage } from "../../src/dialects/llvm/globals.js";
-import { printLlvm } from "../../src/frontends/llvm/index.js";
-import { printMlir } from "../../src/frontends/mlir/index.js";
 import { effectsOf } from "../../src/ir/effects.js";
+import { printLlvm } from "../../src/syntax/llvm/index.js";
+import { printMlir } from "../../src/syntax/mlir/index.js";
 import { opsNamed, readLlvm, sourceAt } from "../support/llvm.js";
 import { fuzz, fuzzFromCommandLine } from "./mutate.js";
 

@@ -1,9 +1,9 @@
 /** Fuzzes the MLIR reader: `node --import tsx test/fuzz/mlir.ts [count] [first seed]`. */
 import { fileURLToPath } from "node:url";
-import { printMlir } from "../../src/frontends/mlir/index.js";
 import { effectsOf } from "../../src/ir/effects.js";
 import { definedFunctions } from "../../src/ir/symbols.js";
-import { read, reprint, samples } from "../frontends/mlir/support.js";
+import { printMlir } from "../../src/syntax/mlir/index.js";
+import { read, reprint, samples } from "../syntax/mlir/support.js";
 import { fuzz, fuzzFromCommandLine } from "./mutate.js";
 
 const OPS_PER_EXCERPT = 3;

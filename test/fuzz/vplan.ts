@@ -1,9 +1,9 @@
 /** Fuzzes the reader of plan dumps: `node --import tsx test/fuzz/vplan.ts [count] [first seed]`. */
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { parsePlans } from "../../src/vplan/parse.js";
-import { printPlan } from "../../src/vplan/print.js";
-import { analyzeUniformity } from "../../src/vplan/uniformity.js";
+import { analyzeUniformity } from "../../src/vectorizer/plan/uniformity.js";
+import { parsePlans } from "../../src/vectorizer/text/parse.js";
+import { printPlan } from "../../src/vectorizer/text/print.js";
 import { fuzz, fuzzFromCommandLine } from "./mutate.js";
 
 const dump = readFileSync(new URL("../renderers/masked-sum.txt", import.meta.url), "utf8");

@@ -5,8 +5,8 @@ import { Scope } from "../../kernel/language/scope.js";
 import { sample, speedup } from "../../kernel/measure/timing.js";
 import { complete, completeness, inspect } from "../../kernel/session/assist.js";
 import { emptyState, fragmentText, withBinding, withUnit } from "../../kernel/session/state.js";
-import { readElements } from "../../src/backends/runtime/arrays.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
+import { readElements } from "../../src/runtime/arrays.js";
 import { saxpy } from "./support.js";
 
 const steps = (text) => parseCell({ name: "In[1]", text });

@@ -5,8 +5,8 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { compareRuns } from "../../kernel/report/compare.js";
 import { compareTimings } from "../../kernel/report/compare-timings.js";
-import { parseNotebook } from "../../renderers/explorer/notebook/format.js";
-import { measurementOf, timingFormats } from "../../renderers/explorer/notebook/timings.js";
+import { parseNotebook } from "../../renderers/notebook/format.js";
+import { measurementOf, timingFormats } from "../../renderers/notebook/timings.js";
 import { testWith } from "../support/tools.js";
 import { openSession, saxpy } from "./support.js";
 

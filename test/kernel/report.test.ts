@@ -7,7 +7,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { compareRuns } from "../../kernel/report/compare.js";
 import { injectParameters } from "../../kernel/report/parameters.js";
-import { parseNotebook } from "../../renderers/explorer/notebook/format.js";
+import { parseNotebook } from "../../renderers/notebook/format.js";
 import { mimeType } from "../../renderers/payloads/mime.js";
 import { cli } from "./built.js";
 import { code, notebookOf, PIXEL, prose, readJson, sourcesOf, writeNotebook } from "./served.js";

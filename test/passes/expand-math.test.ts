@@ -2,12 +2,12 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { compileNative } from "../../src/backends/native/index.js";
-import { createArray } from "../../src/backends/runtime/arrays.js";
 import { compileWasm } from "../../src/backends/wasm/index.js";
-import { parseMlir, printMlir } from "../../src/frontends/mlir/index.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { f32, f64 } from "../../src/ir/types.js";
 import { lowerForBackend } from "../../src/passes/lower/index.js";
+import { createArray } from "../../src/runtime/arrays.js";
+import { parseMlir, printMlir } from "../../src/syntax/mlir/index.js";
 import { targets } from "../../src/targets/target.js";
 import { preciseFunctions, ulpsBetween } from "../support/precise-math.js";
 import { testWith } from "../support/tools.js";

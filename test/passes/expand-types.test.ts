@@ -3,15 +3,15 @@ import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { compileInterpreter } from "../../src/backends/interpreter/index.js";
-import { Trap } from "../../src/backends/program.js";
-import { sourceSignature } from "../../src/backends/runtime/signature.js";
 import { compileWasm } from "../../src/backends/wasm/index.js";
-import { parseMlir } from "../../src/frontends/mlir/index.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { floatFromBits } from "../../src/ir/floats.js";
 import { definedFunctions, symbolName } from "../../src/ir/symbols.js";
 import { laneCount } from "../../src/ir/types.js";
 import { lowerForBackend } from "../../src/passes/lower/index.js";
+import { Trap } from "../../src/runtime/program.js";
+import { sourceSignature } from "../../src/runtime/signature.js";
+import { parseMlir } from "../../src/syntax/mlir/index.js";
 import { targets } from "../../src/targets/target.js";
 
 const RUNS = 40;

@@ -1,13 +1,13 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { optimize, run } from "../../src/api/api.js";
 import { globalImage } from "../../src/dialects/llvm/globals.js";
 import { STRUCTURED_GEP, structuredPath } from "../../src/dialects/llvm/structured-gep.js";
-import { parseLlvm, printLlvm, printLlvmLines } from "../../src/frontends/llvm/index.js";
 import { symbolTable } from "../../src/ir/symbols.js";
-import { optimize, run } from "../../src/library/api.js";
 import { runPasses } from "../../src/passes/driver.js";
 import { cleanupPasses } from "../../src/passes/scalar/index.js";
 import { foldStructuredGep, lowerStructuredGep } from "../../src/passes/structured-gep/index.js";
+import { parseLlvm, printLlvm, printLlvmLines } from "../../src/syntax/llvm/index.js";
 import { errorsOf, opsNamed, readLlvm, sourceAt } from "../support/llvm.js";
 
 const PADDED = '\n!lanebook.layout = !{!99}\n!99 = !{!"padded"}';

@@ -2,9 +2,10 @@
  * From a seed to a recipe, from a recipe to a function, and from a function to its inputs. Each part of a recipe has a
  * seed of its own, so a failing recipe can be made smaller part by part.
  */
-import { createArray } from "../../src/backends/runtime/arrays.js";
+
 import { Random, sampleScalar } from "../../src/check/random.js";
 import { f32, f64, index, integerType } from "../../src/ir/types.js";
+import { createArray } from "../../src/runtime/arrays.js";
 import { Body } from "./body.js";
 import { carryingPatterns } from "./carrying-patterns.js";
 import { writeLoop } from "./loops.js";

@@ -1,15 +1,15 @@
 /** Optimizes random loops, runs them on a backend, and compares with the interpreter on the loops as they were written. */
 import { compileInterpreter, copyArrays, Interpreter } from "../../src/backends/interpreter/index.js";
 import { BrokenPromiseTrap } from "../../src/backends/interpreter/machine.js";
-import { Trap } from "../../src/backends/program.js";
-import { isArrayValue, readElements } from "../../src/backends/runtime/arrays.js";
 import { Random } from "../../src/check/random.js";
-import { parseMlir } from "../../src/frontends/mlir/index.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { runPasses } from "../../src/passes/driver.js";
 import { lowerForBackend } from "../../src/passes/lower/index.js";
 import { expandMath } from "../../src/passes/lower/math/index.js";
 import { defaultPipeline } from "../../src/passes/pipeline.js";
+import { isArrayValue, readElements } from "../../src/runtime/arrays.js";
+import { Trap } from "../../src/runtime/program.js";
+import { parseMlir } from "../../src/syntax/mlir/index.js";
 import { targets } from "../../src/targets/target.js";
 import { makeArguments, simplerRecipes, writeFunction } from "./generate.js";
 

@@ -17,10 +17,10 @@ import { benchPayload, lanesPayload, sweepPayload } from "../../renderers/payloa
 import { mimeType, payloadKinds } from "../../renderers/payloads/mime.js";
 import { passesPayload } from "../../renderers/payloads/passes.js";
 import { listingPayload, loopsPayload, tablePayload } from "../../renderers/payloads/text.js";
-import { printMlir } from "../../src/frontends/mlir/index.js";
+import { optimizeInPlace } from "../../src/api/optimize.js";
 import { enclosingModule } from "../../src/ir/symbols.js";
-import { optimizeInPlace } from "../../src/library/optimize.js";
-import { parsePlans } from "../../src/vplan/parse.js";
+import { printMlir } from "../../src/syntax/mlir/index.js";
+import { parsePlans } from "../../src/vectorizer/text/parse.js";
 import { testWith } from "../support/tools.js";
 import { releasedOutputs } from "./released.js";
 import { functionOf, manyBlocks, nest, payloadOf, readSource, samples } from "./samples.js";

@@ -3,7 +3,7 @@
  * a version adds a notebook. Each output's `metadata.shows` is a text that its view must have.
  */
 import { readdirSync, readFileSync } from "node:fs";
-import { parseNotebook } from "../../renderers/explorer/notebook/format.js";
+import { parseNotebook } from "../../renderers/notebook/format.js";
 import { payloadOf } from "./samples.js";
 
 export function releasedOutputs() {

@@ -15,16 +15,16 @@ import {
   vplanView,
 } from "../../kernel/views/index.js";
 import { compileInterpreter } from "../../src/backends/interpreter/index.js";
-import { parseLlvm } from "../../src/frontends/llvm/index.js";
-import { parseMlir } from "../../src/frontends/mlir/index.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { definedFunctions } from "../../src/ir/symbols.js";
 import { i32 } from "../../src/ir/types.js";
 import { runPasses } from "../../src/passes/driver.js";
 import { lowerAffine } from "../../src/passes/lower/lower-affine.js";
 import { lowerScf } from "../../src/passes/lower/lower-scf.js";
+import { parseLlvm } from "../../src/syntax/llvm/index.js";
+import { parseMlir } from "../../src/syntax/mlir/index.js";
 import { targets } from "../../src/targets/target.js";
-import { parsePlans } from "../../src/vplan/parse.js";
+import { parsePlans } from "../../src/vectorizer/text/parse.js";
 
 export function readSource(path) {
   return { name: path.split("/").at(-1), text: readFileSync(new URL(path, import.meta.url), "utf8") };

@@ -1,10 +1,10 @@
 /** The EXEC lines of a file test. `docs/lowering.md` has their syntax. */
 import * as assert from "uvu/assert";
-import { Trap } from "../../src/backends/program.js";
-import { createArray, isArrayValue, readElements } from "../../src/backends/runtime/arrays.js";
-import { sourceSignature } from "../../src/backends/runtime/signature.js";
 import { roundFloat } from "../../src/ir/floats.js";
 import { bf16, f16, f32, f64, integerType, laneType } from "../../src/ir/types.js";
+import { createArray, isArrayValue, readElements } from "../../src/runtime/arrays.js";
+import { Trap } from "../../src/runtime/program.js";
+import { sourceSignature } from "../../src/runtime/signature.js";
 
 const floatTypes = { f16, bf16, f32, f64 };
 const namedNumbers = { inf: Infinity, "-inf": -Infinity, nan: Number.NaN, true: 1, false: 0 };

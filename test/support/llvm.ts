@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import * as assert from "uvu/assert";
-import { parseLlvm } from "../../src/frontends/llvm/index.js";
+import { parseLlvm } from "../../src/syntax/llvm/index.js";
 import { findTool } from "./tools.js";
 
 export const readLlvm = (text, options?) => parseLlvm({ name: "in.ll", text }, options);

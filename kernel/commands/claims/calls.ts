@@ -1,10 +1,11 @@
 /** Claims about what a call gives, leaves in its arrays, and spends in each loop version. */
-import type { HostValue } from "../../../src/backends/program.js";
+
 import { shownSignature } from "../../../src/check/signs.js";
 import type { Scalar } from "../../../src/ir/definition.js";
 import { fail } from "../../../src/ir/diagnostics.js";
 import { roundFloat } from "../../../src/ir/floats.js";
 import { f64, i64, isInteger, type Type } from "../../../src/ir/types.js";
+import type { HostValue } from "../../../src/runtime/program.js";
 import { locate } from "../../language/cursor.js";
 import { type Expression, readExpression } from "../../language/expression.js";
 import type { Scope } from "../../language/scope.js";

@@ -1,5 +1,5 @@
 /** The analyses by name, with their facts spelled for a picture. */
-import { spellAttribute } from "../../dialects/syntax/index.js";
+import { spellAttribute } from "../../dialects/declaration/index.js";
 import type { RegionEdge } from "../../ir/definition.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 import { i1, isInteger } from "../../ir/types.js";

@@ -1,7 +1,7 @@
 /** How a value of each type lies in memory, least significant byte first. */
-import { exactFloatType } from "../../dialects/arithmetic/meaning.js";
-import { bitsOfFloat, floatOfBits } from "../../dialects/arithmetic/rounding.js";
-import { spellType } from "../../dialects/syntax/index.js";
+import { exactFloatType } from "../../dialects/arith/meaning.js";
+import { bitsOfFloat, floatOfBits } from "../../dialects/arith/rounding.js";
+import { spellType } from "../../dialects/declaration/index.js";
 import { POISON } from "../../ir/definition.js";
 import { laneCount, type Type, type VectorType } from "../../ir/types.js";
 import type { DataLayout } from "../../targets/data-layout.js";

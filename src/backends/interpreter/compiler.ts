@@ -2,11 +2,11 @@
  * Compiles a function to closures. Each value has a slot in the frame, each op becomes a step that reads and writes
  * slots, and a fault in a step becomes a located `Trap` in the block that ran it.
  */
-import { InexactFloatType } from "../../dialects/arithmetic/meaning.js";
+import { InexactFloatType } from "../../dialects/arith/meaning.js";
 import { UndefinedBehavior } from "../../ir/definition.js";
 import { type Diagnostic, DiagnosticError, note } from "../../ir/diagnostics.js";
 import type { Block, Operation, Region, Value } from "../../ir/operation.js";
-import { Trap } from "../program.js";
+import { Trap } from "../../runtime/program.js";
 import { type LoopTracker, trackLoops } from "./cfg-loops.js";
 import { BrokenPromiseTrap, type Machine, OutOfSteps } from "./machine.js";
 import { BrokenPromise } from "./promises.js";

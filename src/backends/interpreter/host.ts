@@ -1,13 +1,13 @@
 /** Passes values between the host and a function, by the signature that the function had when it was read. */
-import { spellType } from "../../dialects/syntax/index.js";
+import { spellType } from "../../dialects/declaration/index.js";
 import type { Scalar } from "../../ir/definition.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Operation } from "../../ir/operation.js";
 import { signatureOf, symbolName } from "../../ir/symbols.js";
 import type { MemRefType, Type } from "../../ir/types.js";
-import type { ArrayValue, HostValue } from "../program.js";
-import { createArray, isArrayValue, readElements } from "../runtime/arrays.js";
-import { checkArguments, dynamicExtents, resultExtents, sourceSignature } from "../runtime/signature.js";
+import { createArray, isArrayValue, readElements } from "../../runtime/arrays.js";
+import type { ArrayValue, HostValue } from "../../runtime/program.js";
+import { checkArguments, dynamicExtents, resultExtents, sourceSignature } from "../../runtime/signature.js";
 import type { Machine } from "./machine.js";
 import { contiguous, elementAccess } from "./memrefs.js";
 import {

@@ -5,11 +5,11 @@
 
 import { UndefinedBehavior } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
-import { type HostValue, type Program, type Timer, Trap } from "../program.js";
-import { isArrayValue } from "../runtime/arrays.js";
-import { ProgramExit } from "../runtime/faults.js";
-import { Lifecycle } from "../runtime/lifecycle.js";
-import { findFunction } from "../runtime/signature.js";
+import { isArrayValue } from "../../runtime/arrays.js";
+import { ProgramExit } from "../../runtime/faults.js";
+import { Lifecycle } from "../../runtime/lifecycle.js";
+import { type HostValue, type Program, type Timer, Trap } from "../../runtime/program.js";
+import { findFunction } from "../../runtime/signature.js";
 import { HostCall } from "./host.js";
 import { type InterpreterOptions, Machine } from "./machine.js";
 import type { Allocation } from "./memory.js";

@@ -2,9 +2,9 @@
 import { type Diagnostic, note } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
 import type { Block, Operation } from "../../ir/operation.js";
+import { byteWriter, createPrinter, type Printer } from "../../runtime/printing.js";
+import { type RunOptions, Trap } from "../../runtime/program.js";
 import { type DataLayout, dataLayoutOf } from "../../targets/data-layout.js";
-import { type RunOptions, Trap } from "../program.js";
-import { byteWriter, createPrinter, type Printer } from "../runtime/printing.js";
 import type { Codec } from "./codecs.js";
 import { type Allocation, Memory, type Place } from "./memory.js";
 import { checkPromises, type PromiseMonitor } from "./promises.js";

@@ -3,7 +3,7 @@ import { DYNAMIC_ENTRY } from "../../ir/attributes.js";
 import { UndefinedBehavior } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
 import type { Type } from "../../ir/types.js";
-import { elementCount } from "../runtime/arrays.js";
+import { elementCount } from "../../runtime/arrays.js";
 import { codecOf } from "./codecs.js";
 import type { Machine } from "./machine.js";
 import { defined, type MaybePoison, type MemRef, type Pointer, type RuntimeValue } from "./values.js";

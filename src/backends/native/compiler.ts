@@ -1,10 +1,10 @@
 /** Runs clang on a module. */
 import { join } from "node:path";
-import { llvmVersionOf, requireClang, runClang } from "../../frontends/c/clang.js";
-import { printLlvm } from "../../frontends/llvm/index.js";
 import { fail } from "../../ir/diagnostics.js";
 import { type Location, unknownLocation } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
+import { llvmVersionOf, requireClang, runClang } from "../../syntax/c/clang.js";
+import { printLlvm } from "../../syntax/llvm/index.js";
 import { hostTarget } from "../../targets/target.js";
 import { tuneForAvx2 } from "./avx2.js";
 import { passFlags, selectionFlags } from "./llvm-passes.js";

@@ -1,5 +1,5 @@
 /** `llvm.masked.compressstore` for AVX2, where LLVM would branch on every lane, by the method of `packing.ts`. */
-import { hasLastRun, packingTable, runLengths } from "../runtime/packing.js";
+import { hasLastRun, packingTable, runLengths } from "../../runtime/packing.js";
 
 /** A store of one vector type, and the name of the function that does it. */
 export interface VectorStore {

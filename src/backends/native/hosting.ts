@@ -9,10 +9,10 @@ import { required } from "../../ir/diagnostics.js";
 import { type Operation, Region, type Value } from "../../ir/operation.js";
 import { calleeName, hasBody, symbolTable } from "../../ir/symbols.js";
 import { functionType, i32, i64 } from "../../ir/types.js";
+import { hostLayout } from "../../runtime/arrays.js";
+import { isTrap } from "../../runtime/faults.js";
+import { printFunctions } from "../../runtime/printing.js";
 import { cWidthsOf } from "../../targets/c-widths.js";
-import { hostLayout } from "../runtime/arrays.js";
-import { isTrap } from "../runtime/faults.js";
-import { printFunctions } from "../runtime/printing.js";
 import { hideOwnNames } from "./own-names.js";
 import { RUNTIME_PREFIX, STACK_SIZE } from "./runtime-source.js";
 

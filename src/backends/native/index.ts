@@ -5,9 +5,9 @@
 import { readFile } from "node:fs/promises";
 import { cloneOp } from "../../ir/clone.js";
 import type { Operation } from "../../ir/operation.js";
-import type { Program, RunOptions } from "../program.js";
-import { withEntryPoints } from "../runtime/entry-points.js";
-import { programOn } from "../runtime/machine.js";
+import { withEntryPoints } from "../../runtime/entry-points.js";
+import { programOn } from "../../runtime/machine.js";
+import type { Program, RunOptions } from "../../runtime/program.js";
 import { compileModule, type OutputKind } from "./compiler.js";
 import { connectToRuntime } from "./hosting.js";
 import { loadMachine, loadRuntime } from "./loader.js";

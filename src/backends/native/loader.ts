@@ -4,7 +4,6 @@ import { fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName, symbolTable } from "../../ir/symbols.js";
-import type { RunOptions } from "../program.js";
 import {
   abortMessage,
   assertionMessage,
@@ -14,9 +13,10 @@ import {
   stackMessage,
   trapAt,
   undefinedMessage,
-} from "../runtime/faults.js";
-import type { Machine } from "../runtime/machine.js";
-import { byteWriter } from "../runtime/printing.js";
+} from "../../runtime/faults.js";
+import type { Machine } from "../../runtime/machine.js";
+import { byteWriter } from "../../runtime/printing.js";
+import type { RunOptions } from "../../runtime/program.js";
 import { compileLibrary } from "./compiler.js";
 import { endings, RUNTIME_PREFIX, runtimeSource, STACK_SIZE } from "./runtime-source.js";
 import { inWorkspace } from "./workspace.js";

@@ -5,10 +5,10 @@ import { fail } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { calleeName, hasBody, symbolTable } from "../../ir/symbols.js";
 import { i32, i64, laneType, laneWidth, type Type } from "../../ir/types.js";
+import { hostLayout } from "../../runtime/arrays.js";
+import { checkPointerWidths } from "../../runtime/pointers.js";
+import { printFunctions } from "../../runtime/printing.js";
 import { DataLayout, dataLayoutOf } from "../../targets/data-layout.js";
-import { hostLayout } from "../runtime/arrays.js";
-import { checkPointerWidths } from "../runtime/pointers.js";
-import { printFunctions } from "../runtime/printing.js";
 
 function isLaidOutAlike(type: Type, layout: DataLayout): boolean {
   if (!layout.isSized(type)) return true;

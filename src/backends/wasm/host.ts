@@ -1,10 +1,16 @@
 /** The functions that a running module may import. */
 
 import type { Operation } from "../../ir/operation.js";
-import type { RunOptions } from "../program.js";
-import { abortMessage, assertionMessage, exitMessage, ProgramExit, undefinedMessage } from "../runtime/faults.js";
-import { libm } from "../runtime/libm.js";
-import { byteWriter, createPrinter, isPrintFunction, type PrintArguments, type Printer } from "../runtime/printing.js";
+import { abortMessage, assertionMessage, exitMessage, ProgramExit, undefinedMessage } from "../../runtime/faults.js";
+import { libm } from "../../runtime/libm.js";
+import {
+  byteWriter,
+  createPrinter,
+  isPrintFunction,
+  type PrintArguments,
+  type Printer,
+} from "../../runtime/printing.js";
+import type { RunOptions } from "../../runtime/program.js";
 import { VARIADIC_SLOT } from "./signatures.js";
 import { HostFault } from "./traps.js";
 

@@ -1,7 +1,7 @@
 /** Arithmetic: on a scalar, on each part of a vector where wasm has the instructions, and otherwise lane by lane. */
 import type { Operation } from "../../ir/operation.js";
 import { i64, laneCount, laneType, type Type } from "../../ir/types.js";
-import { libm } from "../runtime/libm.js";
+import { libm } from "../../runtime/libm.js";
 import type { Node } from "./code.js";
 import { floatRules } from "./float-rules.js";
 import { matchIdiom } from "./idioms.js";

@@ -5,7 +5,7 @@ import { FINISH, START } from "../../dialects/llvm/startup.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Operation } from "../../ir/operation.js";
 import { hasBody, signatureOf, symbolName, symbolTable } from "../../ir/symbols.js";
-import { checkPointerWidths } from "../runtime/pointers.js";
+import { checkPointerWidths } from "../../runtime/pointers.js";
 import { PAGE_SIZE, quote } from "./data.js";
 import { type PrintedFunction, translateFunction } from "./function.js";
 import { Linker } from "./linker.js";

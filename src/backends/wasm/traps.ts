@@ -1,7 +1,7 @@
 /** Finds the op behind a trap, from the code offsets in V8's stack trace. */
 import type { Operation } from "../../ir/operation.js";
-import type { Trap } from "../program.js";
-import { faultAt, isTrap, stackMessage, trapAt } from "../runtime/faults.js";
+import { faultAt, isTrap, stackMessage, trapAt } from "../../runtime/faults.js";
+import type { Trap } from "../../runtime/program.js";
 import type { Assembler } from "./assembler.js";
 import type { WatModule } from "./module.js";
 import { TRAP_SITE } from "./print.js";

@@ -14,7 +14,7 @@ import {
   predicateOf,
   sameOperands,
   type Typing,
-} from "../arithmetic/forms.js";
+} from "../arith/forms.js";
 import {
   type AttributeRule,
   anyType,
@@ -29,7 +29,7 @@ import {
   signlessInteger,
   typeWhere,
   unitAttribute,
-} from "../syntax/index.js";
+} from "../declaration/index.js";
 import { check } from "./checks.js";
 import { binaryOps, castOps, flaggedIntrinsics, lanewiseIntrinsics, reductionKinds, words } from "./equivalents.js";
 

@@ -8,7 +8,7 @@ import { defineOp } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
 import type { OpPrinter, OpSyntax } from "../../ir/syntax.js";
 import { i32 } from "../../ir/types.js";
-import { printValues, resolveAll, SEGMENT_SIZES, spellSignature, spellString, typesOf } from "../syntax/index.js";
+import { printValues, resolveAll, SEGMENT_SIZES, spellSignature, spellString, typesOf } from "../declaration/index.js";
 import { checkedAttribute } from "./checks.js";
 
 const CALL_INTRINSIC = "llvm.call_intrinsic";

@@ -20,7 +20,7 @@ import {
   printFunctionBody,
   printFunctionSignature,
   printKeywordDictionary,
-} from "../syntax/functions.js";
+} from "../declaration/functions.js";
 import { fillerOf, zeroConstant } from "./constants.js";
 import { caseOf, linkageOf, linkages } from "./functions.js";
 import { globalType } from "./globals.js";

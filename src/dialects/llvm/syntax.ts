@@ -25,7 +25,7 @@ import {
   typeAttribute,
   typesOf,
   unitAttribute,
-} from "../syntax/index.js";
+} from "../declaration/index.js";
 import { typeAtPath } from "./aggregates.js";
 import { callArguments, caseOf } from "./functions.js";
 

@@ -14,8 +14,8 @@ import { limits } from "../../ir/limits.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
 import { i64 } from "../../ir/types.js";
-import { emitRuns, expandAddress, expandTripCount } from "../../vplan/lower/expand.js";
-import { emitRemainder } from "../../vplan/lower/index.js";
+import { emitRuns, expandAddress, expandTripCount } from "../../vectorizer/lower/expand.js";
+import { emitRemainder } from "../../vectorizer/lower/index.js";
 
 export const loopsWithin = (op: Operation): Operation[] => op.nested().filter((inner) => inner.has("loop"));
 

@@ -11,17 +11,17 @@ import { CoreBuilder } from "../../dialects/core-builder.js";
 import { findHint, loopVersion, setLoopVersion } from "../../dialects/loop-attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { analyzeLegality, type Legality } from "../../vplan/legality/index.js";
-import { emitChecks } from "../../vplan/lower/checks.js";
-import { expandTripCount } from "../../vplan/lower/expand.js";
+import { analyzeLegality, type Legality } from "../../vectorizer/legality/index.js";
+import { emitChecks } from "../../vectorizer/lower/checks.js";
+import { expandTripCount } from "../../vectorizer/lower/expand.js";
+import { booleanHint, hasTransformHints, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
+import { requestOf } from "../hints/vectorize.js";
 import { definePass, type PassContext, type PassOptions } from "../pass.js";
+import { bestCost } from "../vectorize/estimates.js";
+import { guardOf } from "../vectorize/verdicts.js";
 import { innermostFirst, isInnermostFor } from "./counted-loops.js";
-import { bestCost } from "./estimates.js";
-import { booleanHint, hasTransformHints, passOnHints, recordFate, refuseHints } from "./hints.js";
 import { type Part, partition, stallingPairs } from "./partitions.js";
 import { tidy } from "./tidy.js";
-import { requestOf } from "./vectorize-hints.js";
-import { guardOf } from "./verdicts.js";
 
 const ENABLE = "distribute.enable";
 /** The parts walk memory more than once, which the estimates leave out. */

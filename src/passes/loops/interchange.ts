@@ -13,10 +13,10 @@ import { CoreBuilder } from "../../dialects/core-builder.js";
 import { setParallelGroups } from "../../dialects/loop-attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { emitRuns } from "../../vplan/lower/expand.js";
+import { emitRuns } from "../../vectorizer/lower/expand.js";
+import { hasTransformHints } from "../hints/fates.js";
 import { definePass } from "../pass.js";
 import { innermostFirst, loopsWithin } from "./counted-loops.js";
-import { hasTransformHints } from "./hints.js";
 import { tidy } from "./tidy.js";
 
 /** Whether the two loops have nothing between them that matters, and bounds that do not depend on each other. */

@@ -8,8 +8,8 @@ import { typesAreApart } from "../../dialects/llvm/alias-tags.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
-import type { Legality } from "../../vplan/legality/index.js";
-import { expandAddress } from "../../vplan/lower/expand.js";
+import type { Legality } from "../../vectorizer/legality/index.js";
+import { expandAddress } from "../../vectorizer/lower/expand.js";
 
 export interface Cell {
   /** All the accesses of one address, in program order. */

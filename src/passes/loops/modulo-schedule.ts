@@ -8,8 +8,8 @@ import { forParts } from "../../dialects/accessors.js";
 import { required } from "../../ir/diagnostics.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { latencyOf } from "../../vplan/cost/operations.js";
-import { opcodeOf } from "../../vplan/opcodes.js";
+import { latencyOf } from "../../vectorizer/cost/operations.js";
+import { opcodeOf } from "../../vectorizer/opcodes.js";
 
 /** An op directly in the body, or a carried argument, which is a copy of the last iteration's next value. */
 export type Node = Operation | Value;

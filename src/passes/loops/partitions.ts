@@ -9,9 +9,9 @@ import { isCarriedFlow } from "../../analysis/dependences.js";
 import { forParts } from "../../dialects/accessors.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { argumentsOf } from "../../vplan/legality/carried.js";
-import type { Legality } from "../../vplan/legality/index.js";
-import { blockerOf } from "../../vplan/legality/operations.js";
+import { argumentsOf } from "../../vectorizer/legality/carried.js";
+import type { Legality } from "../../vectorizer/legality/index.js";
+import { blockerOf } from "../../vectorizer/legality/operations.js";
 
 /** Ops that stand directly in the body, and carried arguments. */
 export type Part = ReadonlySet<Operation | Value>;

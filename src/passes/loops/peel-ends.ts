@@ -8,12 +8,12 @@ import { CoreBuilder } from "../../dialects/core-builder.js";
 import { loopVersion, setFirstIteration, setLoopVersion } from "../../dialects/loop-attributes.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64 } from "../../ir/types.js";
-import { expandTripCount } from "../../vplan/lower/expand.js";
+import { expandTripCount } from "../../vectorizer/lower/expand.js";
+import { hasTransformHints } from "../hints/fates.js";
 import { definePass, type PassContext } from "../pass.js";
 import { foldWithin } from "../scalar/canonicalize.js";
+import { bestCost } from "../vectorize/estimates.js";
 import { counterAt, isInnermostFor, loopsWithin } from "./counted-loops.js";
-import { bestCost } from "./estimates.js";
-import { hasTransformHints } from "./hints.js";
 import { type EndEffect, findEndEffects } from "./loop-ends.js";
 import { tidy } from "./tidy.js";
 

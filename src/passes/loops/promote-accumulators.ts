@@ -10,17 +10,17 @@ import type { LoopAccess } from "../../analysis/accesses.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { loopVersion, SIMD, setLoopVersion } from "../../dialects/loop-attributes.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { argumentsOf, type Carried, reordersFloats } from "../../vplan/legality/carried.js";
-import { analyzeLegality, type Legality } from "../../vplan/legality/index.js";
-import { allowsReassociation } from "../../vplan/legality/reductions.js";
-import { emitChecks } from "../../vplan/lower/checks.js";
-import { emitRuns, expandTripCount } from "../../vplan/lower/expand.js";
+import { argumentsOf, type Carried, reordersFloats } from "../../vectorizer/legality/carried.js";
+import { analyzeLegality, type Legality } from "../../vectorizer/legality/index.js";
+import { allowsReassociation } from "../../vectorizer/legality/reductions.js";
+import { emitChecks } from "../../vectorizer/lower/checks.js";
+import { emitRuns, expandTripCount } from "../../vectorizer/lower/expand.js";
+import { requestOf } from "../hints/vectorize.js";
 import { definePass, type PassContext } from "../pass.js";
+import { guardOf } from "../vectorize/verdicts.js";
 import { isInnermostFor, loopsWithin, parentLoop } from "./counted-loops.js";
 import { type Cell, emitPromoted, findCells } from "./memory-cells.js";
 import { tidy } from "./tidy.js";
-import { requestOf } from "./vectorize-hints.js";
-import { guardOf } from "./verdicts.js";
 
 function storesToInvariantAddress(loop: Operation): boolean {
   return loop.nested().some((op) => op.name === "llvm.store" && !loop.defines(op.operands[1]));

@@ -13,10 +13,10 @@ import { Mapping } from "../../ir/clone.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64 } from "../../ir/types.js";
-import { expandTripCount } from "../../vplan/lower/expand.js";
+import { expandTripCount } from "../../vectorizer/lower/expand.js";
+import { booleanHint, isMainLoop, numberHint, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
 import { definePass, type PassContext } from "../pass.js";
 import { copyingFault, counterAt, innermostFirst, loopsWithin } from "./counted-loops.js";
-import { booleanHint, isMainLoop, numberHint, passOnHints, recordFate, refuseHints } from "./hints.js";
 import { isOp, ModuloScheduler, type Node, readBy } from "./modulo-schedule.js";
 
 const [INTERVAL, DISABLE] = ["pipeline.initiationinterval", "pipeline.disable"];

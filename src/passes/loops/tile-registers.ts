@@ -10,9 +10,9 @@ import { constantTripCount } from "../../analysis/inductions.js";
 import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
+import { hasTransformHints } from "../hints/fates.js";
 import { definePass } from "../pass.js";
 import { loopsWithin, parentLoop } from "./counted-loops.js";
-import { hasTransformHints } from "./hints.js";
 import { tidy } from "./tidy.js";
 import { jam, jamFault, sweepsOneRow } from "./unroll-and-jam.js";
 

@@ -22,6 +22,7 @@ import {
 } from "../../dialects/loop-attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
+import { booleanHint, numberHint, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
 import { definePass, type PassContext } from "../pass.js";
 import type { Remarks } from "../remarks.js";
 import {
@@ -32,7 +33,6 @@ import {
   parentLoop,
   takeSeveralAtOnce,
 } from "./counted-loops.js";
-import { booleanHint, numberHint, passOnHints, recordFate, refuseHints } from "./hints.js";
 import { tidy } from "./tidy.js";
 
 const [ENABLE, COUNT, DISABLE] = ["unroll_and_jam.enable", "unroll_and_jam.count", "unroll_and_jam.disable"];

@@ -10,7 +10,9 @@ import { CoreBuilder } from "../../dialects/core-builder.js";
 import { iterationsPerTrip, loopHints, loopVersion } from "../../dialects/loop-attributes.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName } from "../../ir/symbols.js";
+import { booleanHint, hasTransformHints, numberHint, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
 import { definePass, type PassContext } from "../pass.js";
+import { recordVerdict } from "../vectorize/verdicts.js";
 import {
   cloneIterations,
   copyingFault,
@@ -19,9 +21,7 @@ import {
   parentLoop,
   takeSeveralAtOnce,
 } from "./counted-loops.js";
-import { booleanHint, hasTransformHints, numberHint, passOnHints, recordFate, refuseHints } from "./hints.js";
 import { tidy } from "./tidy.js";
-import { recordVerdict } from "./verdicts.js";
 
 const [FULL, ENABLE, COUNT, DISABLE] = ["unroll.full", "unroll.enable", "unroll.count", "unroll.disable"];
 /** What `unroll.enable` unrolls in full, and by how much it unrolls the rest. */

@@ -1,6 +1,6 @@
 /** The ops behind the kinds of reductions and atomic updates. */
 import type { CoreBuilder } from "../../dialects/core-builder.js";
-import { atomicKinds } from "../../dialects/structural/memref-atomics.js";
+import { atomicKinds } from "../../dialects/memref/atomics.js";
 import type { Value } from "../../ir/operation.js";
 import { laneType, laneWidth, type Type } from "../../ir/types.js";
 

@@ -1,10 +1,10 @@
 /** Keeps the part of a module that is needed, and refuses what a backend cannot be given. */
 
+import { spellType } from "../../dialects/declaration/index.js";
 import { referencedSymbols } from "../../dialects/llvm/constants.js";
 import { instructionName, isKept } from "../../dialects/llvm/kept.js";
 import { moduleAssembly, namesInAssembly, sectionBoundedBy, sectionOf } from "../../dialects/llvm/linking.js";
 import { takesPartInStartup } from "../../dialects/llvm/startup.js";
-import { spellType } from "../../dialects/syntax/index.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";

@@ -25,17 +25,17 @@ import {
 import { enumAttr, integerAttr, unitAttr } from "../../ir/attributes.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { enclosing, enclosingFunction } from "../../ir/symbols.js";
-import { bitsOf } from "../../vplan/cost/operations.js";
-import { choiceOf, flatten } from "../../vplan/legality/body.js";
-import { type Chain, chainOf } from "../../vplan/legality/chains.js";
-import { ingredientsOf, isOneCell } from "../../vplan/legality/dependence-blockers.js";
-import { extremumObstacle } from "../../vplan/legality/extrema.js";
-import { analyzeLegality, type Legality } from "../../vplan/legality/index.js";
+import { bitsOf } from "../../vectorizer/cost/operations.js";
+import { choiceOf, flatten } from "../../vectorizer/legality/body.js";
+import { type Chain, chainOf } from "../../vectorizer/legality/chains.js";
+import { ingredientsOf, isOneCell } from "../../vectorizer/legality/dependence-blockers.js";
+import { extremumObstacle } from "../../vectorizer/legality/extrema.js";
+import { analyzeLegality, type Legality } from "../../vectorizer/legality/index.js";
 import { forwardStores } from "../loops/forward-stores.js";
 import { type Cell, emitPromoted } from "../loops/memory-cells.js";
-import { readOnce as moveReloadsOut } from "../loops/reloads.js";
 import { Remarks } from "../remarks.js";
 import { isSpeculatable } from "../scalar/safety.js";
+import { readOnce as moveReloadsOut } from "../vectorize/reloads.js";
 import type { LoopChange } from "./change.js";
 
 const ROUNDING_OPS = ["arith.addf", "arith.subf", "arith.mulf", "math.fma"];

@@ -14,11 +14,11 @@ import {
 import { loopsWithin } from "../loops/counted-loops.js";
 import { tidy } from "../loops/tidy.js";
 import { unrollFull } from "../loops/unroll.js";
-import { vectorize } from "../loops/vectorize.js";
 import type { Pass, PassContext } from "../pass.js";
 import { type LoopVerdict, Remarks } from "../remarks.js";
 import { inline } from "../structure/inline.js";
 import { raiseLoops } from "../structure/raise-loops.js";
+import { vectorize } from "../vectorize/index.js";
 import type { DeclarationEdit, LoopChange, Setting } from "./change.js";
 
 /** A copy that has come as far as the loop transforms. */

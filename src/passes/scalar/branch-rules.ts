@@ -1,7 +1,7 @@
 /** `scf.if`, `scf.index_switch` and `scf.execute_region`. */
 import { isPoison, negated } from "../../analysis/patterns.js";
 import { constantInteger } from "../../dialects/accessors.js";
-import { isTranscendental } from "../../dialects/arithmetic/floats.js";
+import { isTranscendental } from "../../dialects/arith/floats.js";
 import { IVDEP } from "../../dialects/loop-attributes.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 import { laneType } from "../../ir/types.js";

@@ -1,7 +1,7 @@
 /** Programs from csmith, judged by the same oracle. They reach the scalar passes in ways that nobody here thought of. */
 import { execFileSync } from "node:child_process";
-import { createArray } from "../../../src/backends/runtime/arrays.js";
 import { i64 } from "../../../src/ir/types.js";
+import { createArray } from "../../../src/runtime/arrays.js";
 import { findTool } from "../../support/tools.js";
 import { askOracle, inTemporaryFolder } from "./oracle.js";
 import { commandFor, describeError, runSubject } from "./subject.js";

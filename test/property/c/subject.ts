@@ -1,13 +1,13 @@
 /** Takes a C program through Lanebook, as `lanebook run` does. */
 import { runInNewContext } from "node:vm";
 import { addCounters, readCounters } from "../../../kernel/measure/counters.js";
+import { load } from "../../../src/api/emit.js";
+import { optimizeInPlace } from "../../../src/api/optimize.js";
+import { read } from "../../../src/api/read.js";
 import { Random } from "../../../src/check/random.js";
 import { loopVersion } from "../../../src/dialects/loop-attributes.js";
 import { cloneOp } from "../../../src/ir/clone.js";
 import { DiagnosticError } from "../../../src/ir/diagnostics.js";
-import { load } from "../../../src/library/emit.js";
-import { optimizeInPlace } from "../../../src/library/optimize.js";
-import { read } from "../../../src/library/read.js";
 
 const CALL_MILLISECONDS = 120_000;
 const BACKENDS = [

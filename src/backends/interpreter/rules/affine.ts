@@ -1,7 +1,7 @@
 /** The `affine` dialect. */
-import { ceilDivide, floorDivide, larger, smaller } from "../../../dialects/arithmetic/integer-meanings.js";
-import { mapOf } from "../../../dialects/structural/affine-maps.js";
-import { integerList } from "../../../dialects/structural/shapes.js";
+import { ceilDivide, floorDivide, larger, smaller } from "../../../dialects/arith/integer-meanings.js";
+import { mapOf } from "../../../dialects/declaration/affine-maps.js";
+import { integerList } from "../../../dialects/declaration/shapes.js";
 import type { AffineExpr, AffineOperator } from "../../../ir/affine.js";
 import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
 import { POISON, UndefinedBehavior } from "../../../ir/definition.js";

@@ -3,7 +3,7 @@ import { POISON, UndefinedBehavior } from "../../../ir/definition.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Operation } from "../../../ir/operation.js";
 import { calleeName, hasBody, symbolName } from "../../../ir/symbols.js";
-import { trapAt } from "../../runtime/faults.js";
+import { trapAt } from "../../../runtime/faults.js";
 import { listAction, nothing, type Rule, type Rules } from "../scope.js";
 import { defined, type MaybePoison, type Pointer } from "../values.js";
 

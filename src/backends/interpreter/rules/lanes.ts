@@ -1,6 +1,6 @@
 /** Constants, and the ops whose definition gives their meaning on one lane. */
-import { exactFloatType, laneFunctionOf } from "../../../dialects/arithmetic/meaning.js";
-import { floatOfBits } from "../../../dialects/arithmetic/rounding.js";
+import { exactFloatType, laneFunctionOf } from "../../../dialects/arith/meaning.js";
+import { floatOfBits } from "../../../dialects/arith/rounding.js";
 import type { NumberAttr } from "../../../ir/attributes.js";
 import { type Lane, POISON, UndefinedBehavior } from "../../../ir/definition.js";
 import { required } from "../../../ir/diagnostics.js";

@@ -1,8 +1,8 @@
 /** LLVM's pointer arithmetic, pointer casts and aggregates. */
 import { gepFlags, gepParts, integerPredicate } from "../../../dialects/accessors.js";
-import { comparison } from "../../../dialects/arithmetic/integer-meanings.js";
+import { comparison } from "../../../dialects/arith/integer-meanings.js";
+import { spellType } from "../../../dialects/declaration/index.js";
 import { STRUCTURED_GEP, structuredPath } from "../../../dialects/llvm/structured-gep.js";
-import { spellType } from "../../../dialects/syntax/index.js";
 import { POISON } from "../../../ir/definition.js";
 import type { Operation } from "../../../ir/operation.js";
 import { arrayType, laneCount, laneType, laneWidth, type PointerType, type Type } from "../../../ir/types.js";

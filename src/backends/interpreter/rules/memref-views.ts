@@ -1,10 +1,10 @@
 /** The `memref` ops that describe or re-describe memory without touching it. */
-import { integerList } from "../../../dialects/structural/shapes.js";
+import { integerList } from "../../../dialects/declaration/shapes.js";
 import { POISON, UndefinedBehavior } from "../../../ir/definition.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Operation } from "../../../ir/operation.js";
 import { DYNAMIC, type Type } from "../../../ir/types.js";
-import { elementCount } from "../../runtime/arrays.js";
+import { elementCount } from "../../../runtime/arrays.js";
 import {
   contiguous,
   elementAccess,

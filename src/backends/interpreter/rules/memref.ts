@@ -3,7 +3,7 @@ import { UndefinedBehavior } from "../../../ir/definition.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Operation } from "../../../ir/operation.js";
 import { DYNAMIC, type MemRefType } from "../../../ir/types.js";
-import { elementCount } from "../../runtime/arrays.js";
+import { elementCount } from "../../../runtime/arrays.js";
 import type { Machine } from "../machine.js";
 import { contiguous, elementAccess, elementOf, type Index, mixed, rowMajorStrides } from "../memrefs.js";
 import { listAction, nothing, type Rule, type Rules } from "../scope.js";

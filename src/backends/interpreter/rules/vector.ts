@@ -3,7 +3,7 @@ import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
 import { POISON } from "../../../ir/definition.js";
 import type { Operation } from "../../../ir/operation.js";
 import { laneCount, laneType, type Type } from "../../../ir/types.js";
-import { formatPrintf } from "../../runtime/printf.js";
+import { formatPrintf } from "../../../runtime/printf.js";
 import { reinterpreter } from "../codecs.js";
 import type { Rule, Rules } from "../scope.js";
 import { Unsupported } from "../unsupported.js";

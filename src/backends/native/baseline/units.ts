@@ -6,13 +6,13 @@
  */
 import { dirname } from "node:path";
 import { linkageOf, linkages } from "../../../dialects/llvm/functions.js";
-import { MEANING_FLAGS } from "../../../frontends/c/flags.js";
-import { printLlvm } from "../../../frontends/llvm/index.js";
-import { spellName } from "../../../frontends/llvm/print/spelling.js";
 import { cloneOp } from "../../../ir/clone.js";
 import type { Source } from "../../../ir/location.js";
 import type { Operation } from "../../../ir/operation.js";
 import { createModule, symbolName } from "../../../ir/symbols.js";
+import { MEANING_FLAGS } from "../../../syntax/c/flags.js";
+import { printLlvm } from "../../../syntax/llvm/index.js";
+import { spellName } from "../../../syntax/llvm/print/spelling.js";
 
 /** A cell or file of C or LLVM IR. The ops are its symbols, as Lanebook read them. */
 export interface SourceUnit {

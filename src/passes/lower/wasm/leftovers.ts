@@ -1,4 +1,4 @@
-import { spellType } from "../../../dialects/syntax/index.js";
+import { spellType } from "../../../dialects/declaration/index.js";
 import { fail } from "../../../ir/diagnostics.js";
 import type { Operation } from "../../../ir/operation.js";
 import type { Type } from "../../../ir/types.js";

@@ -10,7 +10,7 @@ import { loopVersion } from "../../../dialects/loop-attributes.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Operation } from "../../../ir/operation.js";
 import { i64 } from "../../../ir/types.js";
-import { expandAddress, expandInteger } from "../../../vplan/lower/expand.js";
+import { expandAddress, expandInteger } from "../../../vectorizer/lower/expand.js";
 import { isInnermostFor, loopsWithin } from "../../loops/counted-loops.js";
 import { definePass } from "../../pass.js";
 

@@ -1,0 +1,94 @@
+/** The library's five functions. None of them changes the module that it is given. */
+
+import { cloneOp } from "../ir/clone.js";
+import { formatDiagnostic } from "../ir/diagnostics.js";
+import type { Operation } from "../ir/operation.js";
+import type { BackendName } from "../runtime/program.js";
+import { findFunction, sourceSignature } from "../runtime/signature.js";
+import { backendNames, DEFAULT_BACKEND, type Format, formats, OptionError } from "./choices.js";
+import { emitText, load } from "./emit.js";
+import { tryRemedies } from "./explain.js";
+import { type Argument, type Result, toHostValue, toResult } from "./host-values.js";
+import { detectLanguage, type Language, languages } from "./languages.js";
+import { type LoopReport, type OptimizeOptions, optimizeInPlace, reportLoop } from "./optimize.js";
+import { read } from "./read.js";
+
+export interface ParseOptions {
+  /** MLIR and LLVM IR are told apart without it. C needs clang. */
+  readonly language?: Language;
+  /** What messages call the text. */
+  readonly name?: string;
+  readonly onWarning?: (message: string) => void;
+}
+
+export interface CompileOptions {
+  /** The default is `wasm`. */
+  readonly backend?: BackendName;
+  /** Takes what the program prints. The default is standard output. */
+  readonly write?: (text: string) => void;
+  /** Takes what it writes to `stderr`. The default is standard error, but `write`, if given, on the interpreter and wasm. */
+  readonly writeError?: (text: string) => void;
+}
+
+export interface Executable {
+  /** Throws a `DiagnosticError` for wrong arguments or a trap. */
+  call(name: string, args?: readonly Argument[]): Result[];
+  /** Runs the destructors and `atexit` handlers, unless the last call failed. Constructors run before the first call. */
+  dispose(): void;
+}
+
+function oneOf<Choice extends string>(choices: readonly Choice[], value: Choice): Choice {
+  if (choices.includes(value)) return value;
+  throw new OptionError(`'${value}' is not one of ${choices.join(", ")}`);
+}
+
+/** Reads and verifies a module. Throws a `DiagnosticError` for a fault in the text. */
+export async function parse(text: string, options: ParseOptions = {}): Promise<Operation> {
+  const { language = detectLanguage(text), name = "<input>", onWarning } = options;
+  const { module, warnings } = await read({ name, text }, oneOf(languages, language));
+  for (const warning of warnings) onWarning?.(formatDiagnostic(warning));
+  return module;
+}
+
+/** Runs a pipeline on a copy of the module, and gives a verdict on each loop of the source. */
+export function optimize(input: Operation, options: OptimizeOptions = {}): { module: Operation; loops: LoopReport[] } {
+  const module = cloneOp(input);
+  const { remarks } = optimizeInPlace(module, options);
+  tryRemedies(input, remarks.loops, options);
+  return { module, loops: remarks.loops.map(reportLoop) };
+}
+
+export async function print(module: Operation, format: Format = "mlir"): Promise<string> {
+  return emitText(cloneOp(module), oneOf(formats, format));
+}
+
+/** Compiles the module as it stands: call `optimize` first for vector code. */
+export async function compile(module: Operation, options: CompileOptions = {}): Promise<Executable> {
+  const { backend = DEFAULT_BACKEND, write = (text) => process.stdout.write(text) } = options;
+  const toStandardError = (text: string): void => void process.stderr.write(text);
+  const { writeError = (backend !== "native" && options.write) || toStandardError } = options;
+  const program = await load(cloneOp(module), oneOf(backendNames, backend), { write, writeError });
+  return {
+    call(name, args = []) {
+      const { inputs } = sourceSignature(findFunction(module, name));
+      const values = args.map((argument, position) => toHostValue(argument, inputs[position]));
+      return program.call(name, values).map(toResult);
+    },
+    dispose: () => program.dispose(),
+  };
+}
+
+/** Compiles the module, and calls one function once. */
+export async function run(
+  module: Operation,
+  name: string,
+  args: readonly Argument[] = [],
+  options: CompileOptions = {},
+): Promise<Result[]> {
+  const executable = await compile(module, options);
+  try {
+    return executable.call(name, args);
+  } finally {
+    executable.dispose();
+  }
+}

@@ -1,0 +1,65 @@
+/** Checks a function with the options of the command line and of cells. */
+
+import type { Compile, CompiledBackend } from "../check/compiled.js";
+import { type CheckOptions, checkPasses, checkRewrite } from "../check/index.js";
+import type { CheckReport } from "../check/report.js";
+import type { Operation } from "../ir/operation.js";
+import { runPasses } from "../passes/driver.js";
+import { mergeStreams } from "../passes/lower/lower-streams.js";
+import { linkLibc } from "../runtime/libc/index.js";
+import type { BackendName, HostValue } from "../runtime/program.js";
+import { findClang } from "../syntax/c/clang.js";
+import { targetOf } from "./choices.js";
+import { lower } from "./emit.js";
+import { type OptimizeOptions, passOptions, resolvePasses } from "./optimize.js";
+
+export interface CheckSettings extends OptimizeOptions {
+  /** Without one, both wasm and native code are run. */
+  readonly backend?: BackendName;
+  readonly args?: readonly HostValue[];
+  /** In place of loading native code into this process, which a crash of that code may end. */
+  readonly compileNative?: Compile;
+}
+
+/** Every stage gets the same C library, so that only the code under test differs. */
+const link = (module: Operation): Promise<void> => linkLibc(module, "interp");
+
+function compiledBackend(name: "wasm" | "native", { target, compileNative }: CheckSettings): CompiledBackend {
+  const compileHere: Compile = async (module, options) =>
+    name === "wasm"
+      ? (await import("../backends/wasm/index.js")).compileWasm(module, options)
+      : (await import("../backends/native/index.js")).compileNative(module, options);
+  return {
+    name,
+    target: passOptions({ target: target ?? targetOf(name) }).target,
+    async lower(module, entry) {
+      // Native code has no stand-in for a stream, so what is written to a standard one must be printed.
+      if (name === "native") runPasses(module, [mergeStreams], passOptions({ target: "native" }));
+      await link(module);
+      lower(module, name, [entry]);
+    },
+    compile: (name === "native" && compileNative) || compileHere,
+    absence: name === "native" && !findClang() ? "there is no clang" : undefined,
+  };
+}
+
+function checkOptions(settings: CheckSettings): CheckOptions {
+  const { backend, args, target = targetOf(backend ?? "wasm") } = settings;
+  const names = (["wasm", "native"] as const).filter((name) => name === (backend ?? name));
+  const backends = names.map((name) => compiledBackend(name, settings));
+  return { ...passOptions({ ...settings, target }), args, link, backends };
+}
+
+/** The function must be visible, or the pipeline may drop it. */
+export function checkFunction(module: Operation, name: string, settings: CheckSettings): Promise<CheckReport> {
+  return checkPasses(module, name, resolvePasses(settings.passes), checkOptions(settings));
+}
+
+/** Each is a module and the name of a visible function in it. */
+export function checkAgainst(
+  first: readonly [Operation, string],
+  second: readonly [Operation, string],
+  settings: CheckSettings,
+): Promise<CheckReport> {
+  return checkRewrite(first, second, checkOptions(settings));
+}

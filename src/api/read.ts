@@ -1,0 +1,42 @@
+/** From text to a module. Each reader is loaded when it is first needed. */
+import "../dialects/index.js";
+import type { Diagnostic } from "../ir/diagnostics.js";
+import type { Source } from "../ir/location.js";
+import type { Operation } from "../ir/operation.js";
+import type { Language } from "./languages.js";
+
+export interface Reading {
+  readonly module: Operation;
+  readonly warnings: readonly Diagnostic[];
+}
+
+/**
+ * With `external`, the text may name symbols that it does not declare, and the caller links and verifies the module.
+ * It gives the declaration of such a symbol. `ownFunctions` are those of them that have names from the C library.
+ */
+export async function read(
+  source: Source,
+  language: Language,
+  external?: (name: string) => Operation | undefined,
+  ownFunctions: readonly string[] = [],
+): Promise<Reading> {
+  switch (language) {
+    case "mlir": {
+      const { parseMlir } = await import("../syntax/mlir/index.js");
+      return { module: parseMlir(source, { verify: !external }), warnings: [] };
+    }
+    case "llvm": {
+      const { parseLlvm } = await import("../syntax/llvm/index.js");
+      const warnings: Diagnostic[] = [];
+      return { module: parseLlvm(source, { external, onWarning: (warning) => warnings.push(warning) }), warnings };
+    }
+    case "c": {
+      const { compileWithOwnFunctions } = await import("../syntax/c/own-functions.js");
+      const { placeFault, placeSymbols } = await import("../syntax/c/symbols.js");
+      const reading = await compileWithOwnFunctions(source, ownFunctions).catch((error) => placeFault(error, source));
+      placeSymbols(reading.module, source);
+      (await import("../syntax/c/unions.js")).passUnionsAsIntegers(reading.module, { isWhole: !external });
+      return reading;
+    }
+  }
+}

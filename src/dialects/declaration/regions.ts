@@ -1,0 +1,211 @@
+/** The syntax, checks and edges that ops with regions share. */
+import type { OpDefinition, RegionEdge } from "../../ir/definition.js";
+import { fail, note } from "../../ir/diagnostics.js";
+import { Operation, Region, type Value } from "../../ir/operation.js";
+import type { OpParser, OpPrinter, ValueName } from "../../ir/syntax.js";
+import { index, type Type } from "../../ir/types.js";
+import { opError } from "../../ir/verifier.js";
+import { anyType, counted, declare, expectTypes, printValues, resolveAll, spellTypes, typesOf } from "./index.js";
+
+export interface Argument {
+  readonly name: ValueName;
+  readonly type: Type;
+}
+
+export function indexArguments(names: readonly ValueName[]): Argument[] {
+  return names.map((name) => ({ name, type: index }));
+}
+
+/** A region whose terminator may be left out when it has no operands. */
+export function parseBody(parser: OpParser, terminator: string, args: readonly Argument[] = []): Region {
+  const { location } = parser;
+  const region = parser.region(args);
+  const block = region.blocks.at(-1) ?? region.append();
+  if (!block.last?.has("terminator")) block.insert(new Operation(terminator, location));
+  return region;
+}
+
+/** With its leading space. */
+export function printBody(region: Region, printer: OpPrinter): string {
+  // The reader could not tell that an unknown op before it is no terminator.
+  const { previous } = region.entry.terminator;
+  return ` ${printer.region(region, { entryArguments: false, terminator: !!previous && !previous.definition })}`;
+}
+
+/** `{...} else {...}` */
+export function parseBranches(parser: OpParser, terminator: string): Region[] {
+  return [parseBody(parser, terminator), parser.accept("else") ? parseBody(parser, terminator) : new Region()];
+}
+
+export function printBranches({ regions: [then, otherwise] }: Operation, printer: OpPrinter): string {
+  return printBody(then, printer) + (otherwise.entry ? ` else${printBody(otherwise, printer)}` : "");
+}
+
+export function parseArrow(parser: OpParser): Type[] {
+  return parser.accept("->") ? parser.resultTypes() : [];
+}
+
+export function printArrow({ results }: Operation): string {
+  return results.length > 0 ? ` -> (${spellTypes(typesOf(results))})` : "";
+}
+
+export function parseNames(parser: OpParser, open = "(", close = ")"): ValueName[] {
+  return parser.list(open, close, () => parser.valueName());
+}
+
+export function parseIndices(parser: OpParser, open = "(", close = ")"): Value[] {
+  return parseNames(parser, open, close).map((name) => parser.resolve(name, index));
+}
+
+export function printList(values: readonly Value[], printer: OpPrinter): string {
+  return `(${printValues(values, printer)})`;
+}
+
+export type Assignment = readonly [argument: ValueName, init: ValueName];
+
+/** `(%argument = %init, ...)` */
+export function parseAssignments(parser: OpParser): Assignment[] {
+  return parser.list("(", ")", () => {
+    const argument = parser.valueName();
+    parser.expect("=");
+    return [argument, parser.valueName()] as const;
+  });
+}
+
+export function printAssignments(args: readonly Value[], inits: readonly Value[], printer: OpPrinter): string {
+  return `(${inits.map((init, at) => `${printer.value(args[at])} = ${printer.value(init)}`).join(", ")})`;
+}
+
+export interface Carried {
+  readonly args: Argument[];
+  readonly inits: Value[];
+  readonly types: readonly Type[];
+}
+
+export function bindAssignments(parser: OpParser, assignments: readonly Assignment[], types: readonly Type[]): Carried {
+  if (assignments.length !== types.length) {
+    const location = assignments[0]?.[0].location ?? parser.location;
+    fail(location, `found ${counted(assignments.length, "carried value")} but ${counted(types.length, "type")}`);
+  }
+  const inits = resolveAll(
+    parser,
+    assignments.map(([, init]) => init),
+    types,
+  );
+  return { args: assignments.map(([name], at) => ({ name, type: types[at] })), inits, types };
+}
+
+/** `keyword(%argument = %init) -> (type)`, or nothing. */
+export function parseCarried(parser: OpParser, keyword: string): Carried {
+  if (!parser.accept(keyword)) return { args: [], inits: [], types: [] };
+  const assignments = parseAssignments(parser);
+  parser.expect("->");
+  return bindAssignments(parser, assignments, parser.resultTypes());
+}
+
+/** The carried values are the last operands, and the last arguments of the body. */
+export function printCarried(loop: Operation, keyword: string, printer: OpPrinter): string {
+  const count = loop.results.length;
+  if (count === 0) return "";
+  return ` ${keyword}${printAssignments(loop.body.args.slice(-count), loop.operands.slice(-count), printer)}${printArrow(loop)}`;
+}
+
+/** Checks a region of one block, and returns its terminator. */
+export function verifyBody(
+  op: Operation,
+  region: Region,
+  argumentTypes: readonly Type[],
+  terminator: string,
+): Operation {
+  if (region.blocks.length !== 1) opError(op, `expects a region with one block, but it has ${region.blocks.length}`);
+  const { args, terminator: last } = region.entry;
+  expectTypes(op, "the region's arguments", args, argumentTypes);
+  if (last.name === terminator) return last;
+  opError(op, `expects body to terminate with '${terminator}'`, note(last.location, `it ends with '${last.name}'`));
+}
+
+/** Checks a region of one block that yields the op's results. */
+export function verifyYieldingBody(
+  op: Operation,
+  region: Region,
+  argumentTypes: readonly Type[],
+  terminator: string,
+): void {
+  const last = verifyBody(op, region, argumentTypes, terminator);
+  expectTypes(last, `operands, like the results of '${op.name}',`, last.operands, typesOf(op.results));
+}
+
+export function verifyBranches(op: Operation, terminator: string): void {
+  const [then, otherwise] = op.regions;
+  verifyYieldingBody(op, then, [], terminator);
+  if (otherwise.entry) verifyYieldingBody(op, otherwise, [], terminator);
+  else if (op.results.length > 0) opError(op, "has results, so it needs an else region");
+}
+
+export function verifyParent(op: Operation, ...parents: string[]): void {
+  if (parents.includes(op.parentOp?.name ?? "")) return;
+  opError(op, `must be directly inside ${parents.map((name) => `'${name}'`).join(" or ")}`);
+}
+
+/** A terminator that hands any values to its parent, which checks them. */
+export function yieldLike(doc: string, ...parents: string[]): Omit<OpDefinition, "name"> {
+  return {
+    doc,
+    traits: ["terminator", "pure"],
+    ...declare({
+      operands: { "values*": anyType },
+      format: "attr-dict {$values : type($values)}",
+      verify: (op) => verifyParent(op, ...parents),
+    }),
+  };
+}
+
+export function edgeInto(region: Region, label?: string): RegionEdge {
+  return { to: region, forwarded: [], inputs: [], label };
+}
+
+/** To the code after `op`. Without a terminator, no value is forwarded. */
+export function edgeOut(op: Operation, terminator?: Operation, label?: string): RegionEdge {
+  return { to: undefined, forwarded: terminator?.operands ?? [], inputs: terminator ? op.results : [], label };
+}
+
+/** The edges of an op that runs its only region once. */
+export function runOnceEdges(op: Operation, from: Operation | undefined): RegionEdge[] {
+  return [from ? edgeOut(op, from) : edgeInto(op.regions[0])];
+}
+
+export function branchEdges(op: Operation, from: Operation | undefined, condition?: boolean): RegionEdge[] {
+  if (from) return [edgeOut(op, from)];
+  const [then, otherwise] = op.regions;
+  const ifTrue = edgeInto(then, "true");
+  const ifFalse = otherwise.entry ? edgeInto(otherwise, "false") : edgeOut(op, undefined, "false");
+  return condition === undefined ? [ifTrue, ifFalse] : [condition ? ifTrue : ifFalse];
+}
+
+/** What constants prove about how often a loop runs. */
+export type Trips = "none" | "one" | "some" | "unknown";
+
+export function tripsOf(lower: bigint | undefined, upper: bigint | undefined, step: bigint | undefined): Trips {
+  if (lower === undefined || upper === undefined) return "unknown";
+  if (lower >= upper) return "none";
+  return step !== undefined && upper - lower <= step ? "one" : "some";
+}
+
+export function nestTrips(dimensions: readonly Trips[]): Trips {
+  return (["none", "unknown", "some"] as const).find((trips) => dimensions.includes(trips)) ?? "one";
+}
+
+/** `inits` are the values that a sequential loop carries. No value flows along the edges of a parallel one. */
+export function loopEdges(
+  loop: Operation,
+  from: Operation | undefined,
+  trips: Trips,
+  inits?: readonly Value[],
+): RegionEdge[] {
+  const forwarded = inits ? (from?.operands ?? inits) : [];
+  const args = loop.body.args.slice(loop.body.args.length - forwarded.length);
+  const enter = { to: loop.regions[0], forwarded, inputs: args, label: from ? "next iteration" : "first iteration" };
+  const leave = { to: undefined, forwarded, inputs: inits ? loop.results : [], label: from ? "done" : "zero trips" };
+  if (trips === "none" || (from && trips === "one")) return [leave];
+  return from || trips === "unknown" ? [enter, leave] : [enter];
+}

@@ -1,0 +1,151 @@
+import { stringAttr, textOf, typeAttr } from "../ir/attributes.js";
+import { defineOp } from "../ir/definition.js";
+import { note, required } from "../ir/diagnostics.js";
+import type { Operation } from "../ir/operation.js";
+import { hasBody, signatureOf, symbolName } from "../ir/symbols.js";
+import { functionType, type Type } from "../ir/types.js";
+import { opError } from "../ir/verifier.js";
+import {
+  parseFunctionBody,
+  parseFunctionSignature,
+  parseKeywordDictionary,
+  printFunctionBody,
+  printFunctionSignature,
+  printKeywordDictionary,
+  verifyFunction,
+} from "./declaration/functions.js";
+import {
+  type AttributeRule,
+  anyType,
+  declare,
+  derivedFrom,
+  expectTypes,
+  spellSymbol,
+  spellType,
+  stringAttribute,
+  symbolAttribute,
+  typeOfKind,
+  typesOf,
+} from "./declaration/index.js";
+import { verifyParent } from "./declaration/regions.js";
+import { lookUpSymbol } from "./declaration/symbol-lookup.js";
+
+const visibilities = ["public", "private", "nested"];
+
+export const visibilityAttribute: AttributeRule = {
+  ...stringAttribute,
+  description: '"public", "private" or "nested"',
+  accepts: (attribute) => attribute.kind === "string" && visibilities.includes(textOf(attribute)),
+};
+
+const functionTypeAttribute: AttributeRule = {
+  description: "a function type",
+  accepts: (attribute) => attribute.kind === "type" && attribute.type.kind === "function",
+};
+
+const anyFunction = typeOfKind("a function", "function");
+
+defineOp("func.func", {
+  doc: "A function. Without a body, it declares one that is defined elsewhere.",
+  traits: ["function", "isolated"],
+  ...declare({
+    attributes: {
+      sym_name: stringAttribute,
+      function_type: functionTypeAttribute,
+      "sym_visibility?": visibilityAttribute,
+    },
+    regions: 1,
+    verify(op) {
+      verifyFunction(op);
+      const isPublic = (op.text("sym_visibility") ?? "public") === "public";
+      if (isPublic && !hasBody(op)) opError(op, "has no body, so it must be declared 'private'");
+    },
+  }),
+  syntax: {
+    parse(parser) {
+      const visibility = visibilities.find((word) => parser.accept(word));
+      const name = parser.symbol();
+      const signature = parseFunctionSignature(parser);
+      const attributes = {
+        ...signature.attributes,
+        sym_visibility: visibility ? stringAttr(visibility) : undefined,
+        ...parseKeywordDictionary(parser),
+        sym_name: stringAttr(name),
+        function_type: typeAttr(functionType(signature.inputs, signature.results)),
+      };
+      return { attributes, regions: [parseFunctionBody(parser, signature)] };
+    },
+    print(op, printer) {
+      const visibility = op.text("sym_visibility");
+      return [
+        `${visibility ? ` ${visibility}` : ""} ${spellSymbol(symbolName(op))}`,
+        printFunctionSignature(op, printer),
+        printKeywordDictionary(op, printer, ["sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs"]),
+        printFunctionBody(op, printer),
+      ].join("");
+    },
+  },
+});
+
+defineOp("func.return", {
+  doc: "Returns from the function.",
+  traits: ["terminator", "pure"],
+  ...declare({
+    operands: { "values*": anyType },
+    format: "attr-dict {$values : type($values)}",
+    verify(op) {
+      verifyParent(op, "func.func");
+      const fn = required(op.parentOp, "function");
+      expectTypes(
+        op,
+        `operands, like the results of ${spellSymbol(symbolName(fn))},`,
+        op.operands,
+        signatureOf(fn).results,
+      );
+    },
+  }),
+});
+
+function verifyReference(op: Operation, attribute: string, type: Type): void {
+  const { name } = required(op.attribute(attribute, "symbol"), "symbol");
+  const fn = lookUpSymbol(op, name);
+  if (fn?.name !== "func.func") opError(op, `refers to ${spellSymbol(name)}, which is no 'func.func' of this module`);
+  const declared = fn.attribute("function_type", "type")?.type;
+  if (!declared || declared === type) return;
+  const message = `uses ${spellSymbol(name)} as ${spellType(type)}, but its type is ${spellType(declared)}`;
+  opError(op, message, note(fn.location, "it is defined here"));
+}
+
+defineOp("func.call", {
+  doc: "Calls a function of the module by its name.",
+  ...declare({
+    operands: { "args*": anyType },
+    results: { "results*": anyType },
+    attributes: { callee: symbolAttribute },
+    format: "$callee($args) attr-dict : functional-type",
+    verify: (op) => verifyReference(op, "callee", functionType(typesOf(op.operands), typesOf(op.results))),
+  }),
+});
+
+defineOp("func.constant", {
+  doc: "A function of the module as a value.",
+  traits: ["speculatable"],
+  ...declare({
+    results: { result: anyFunction },
+    attributes: { value: symbolAttribute },
+    format: "attr-dict $value : type($result)",
+    verify: (op) => verifyReference(op, "value", op.result.type),
+  }),
+});
+
+defineOp("func.call_indirect", {
+  doc: "Calls a function value.",
+  ...declare({
+    operands: {
+      callee: anyFunction,
+      "args*": derivedFrom("callee", (type) => (type.kind === "function" ? type.inputs : undefined)),
+    },
+    results: { "results*": derivedFrom("callee", (type) => (type.kind === "function" ? type.results : undefined)) },
+    format: "$callee($args) attr-dict : type($callee)",
+  }),
+});

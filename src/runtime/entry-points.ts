@@ -1,0 +1,116 @@
+/**
+ * Gives each function an entry point of one fixed signature, so that the host can call any of them:
+ *
+ *   entry(slots: ptr, repeats: i64) { results = function(arguments) }
+ *
+ * Every scalar of the arguments, and after them of the results, lies in its own 8-byte slots. An entry point
+ * that `loops` makes the call `repeats` times; another leaves that to its caller.
+ */
+
+import { CoreBuilder } from "../dialects/core-builder.js";
+import { createCall } from "../dialects/llvm/calls.js";
+import { FINISH, START } from "../dialects/llvm/startup.js";
+import { integersAttr, stringAttr, typeAttr, unitAttr } from "../ir/attributes.js";
+import { cloneOp } from "../ir/clone.js";
+import { Block, Operation, Region, type Value } from "../ir/operation.js";
+import { hasBody, signatureOf, symbolName, symbolTable } from "../ir/symbols.js";
+import { functionType, i64, isInteger, ptr, type Type } from "../ir/types.js";
+import { hostLayout } from "./arrays.js";
+
+export const SLOT_SIZE = 8;
+
+export interface EntryPoint {
+  readonly name: string;
+  /** The function that it calls, in the source, since a backend may rename the copy. */
+  readonly fn: Operation;
+  /** The type of the scalar that each slot holds, or holds a part of. */
+  readonly slots: readonly Type[];
+  readonly firstResult: number;
+}
+
+export const slotCount = (scalar: Type): number => Math.ceil(hostLayout.storeSizeOf(scalar) / SLOT_SIZE);
+
+export function partsOf(type: Type): readonly Type[] | undefined {
+  if (type.kind === "vector") return Array<Type>(type.shape.reduce((a, b) => a * b, 1)).fill(type.element);
+  if (type.kind === "array") return Array<Type>(type.count).fill(type.element);
+  return type.kind === "struct" ? type.fields : undefined;
+}
+
+function fitsInSlots(type: Type): boolean {
+  if (type.kind === "vector" && (type.shape.length !== 1 || type.scalable[0])) return false;
+  return partsOf(type)?.every(fitsInSlots) ?? (isInteger(type) || type.kind === "float" || type.kind === "pointer");
+}
+
+/** Loads and stores values in one slot after another. */
+class SlotCursor {
+  readonly types: Type[] = [];
+
+  constructor(private readonly base: Value) {}
+
+  load(builder: CoreBuilder, type: Type): Value {
+    const parts = partsOf(type)?.map((part) => this.load(builder, part));
+    if (!parts) return builder.load(type, this.next(builder, type), SLOT_SIZE);
+    if (type.kind === "vector") return builder.fromElements(parts);
+    const insert = (whole: Value, part: Value, at: number): Value =>
+      builder.apply("llvm.insertvalue", [whole, part], { position: integersAttr([at]) });
+    return parts.reduce(insert, builder.value("llvm.mlir.undef", [], type));
+  }
+
+  store(builder: CoreBuilder, value: Value): void {
+    const parts = partsOf(value.type);
+    if (!parts) builder.store(value, this.next(builder, value.type), SLOT_SIZE);
+    parts?.forEach((type, at) => {
+      const isLane = value.type.kind === "vector";
+      const part = isLane
+        ? builder.extractLane(value, at)
+        : builder.value("llvm.extractvalue", [value], type, { position: integersAttr([at]) });
+      this.store(builder, part);
+    });
+  }
+
+  private next(builder: CoreBuilder, scalar: Type): Value {
+    const address = builder.offsetBytes(this.base, SLOT_SIZE * this.types.length);
+    this.types.push(...Array<Type>(slotCount(scalar)).fill(scalar));
+    return address;
+  }
+}
+
+function addEntryPoint(module: Operation, fn: Operation, name: string, loops: boolean): EntryPoint {
+  const body = new Block([ptr, i64]);
+  const attributes = { sym_name: stringAttr(name), function_type: typeAttr(functionType([ptr, i64], [])) };
+  module.body.insert(new Operation("func.func", fn.location, { attributes, regions: [new Region([body])] }));
+  const [base, repeats] = body.args;
+  const builder = new CoreBuilder(fn, body);
+  const cursor = new SlotCursor(base);
+  const args = signatureOf(fn).inputs.map((type) => cursor.load(builder, type));
+  const firstResult = cursor.types.length;
+  const call = (inner: CoreBuilder): Value[] => {
+    for (const result of createCall(inner, fn, args, { no_inline: unitAttr }).results) cursor.store(inner, result);
+    return [];
+  };
+  if (loops) builder.forLoop(builder.constant(0, i64), repeats, builder.constant(1, i64), [], call);
+  else call(builder);
+  builder.create("func.return");
+  return { name, fn, slots: cursor.types, firstResult };
+}
+
+/**
+ * A copy of the module with the entry points, and those by the name of the function that they call. With `entries`, a
+ * private helper gets none, which would keep LLVM from specializing it for its callers as it does in a built file.
+ */
+export function withEntryPoints(
+  source: Operation,
+  { loops, entries }: { loops: boolean; entries?: readonly string[] },
+): { module: Operation; entryPoints: Map<string, EntryPoint> } {
+  const module = cloneOp(source);
+  const originals = symbolTable(source);
+  const entryPoints = new Map<string, EntryPoint>();
+  for (const fn of module.body.ops().filter((op) => op.has("function") && hasBody(op))) {
+    const { inputs, results } = signatureOf(fn);
+    const isCalled = !entries || [...entries, START, FINISH].includes(symbolName(fn));
+    if (!isCalled || ![...inputs, ...results].every(fitsInSlots)) continue;
+    const entry = addEntryPoint(module, fn, `lanebook.entry.${entryPoints.size}`, loops);
+    entryPoints.set(symbolName(fn), { ...entry, fn: originals.get(symbolName(fn)) ?? fn });
+  }
+  return { module, entryPoints };
+}

@@ -1,0 +1,39 @@
+/** How compiled code ends early. */
+import type { Operation } from "../ir/operation.js";
+import { Trap } from "./program.js";
+
+/** `exit(0)`: the call ends well, with no results. */
+export class ProgramExit extends Error {}
+
+export const abortMessage = "the program called abort()";
+
+export const stackMessage = "stack overflow: the stack has 8 MiB for local arrays; allocate a large one on the heap";
+
+export const assertionMessage = "assertion failed";
+
+export function exitMessage(status: number | bigint): string {
+  return `the program exited with status ${status}`;
+}
+
+export function undefinedMessage(name: string): string {
+  return `@${name} has no body, and the runtime does not provide it`;
+}
+
+export function faultAt({ location }: Operation, message: string): Trap {
+  return new Trap([{ severity: "error", message, location }]);
+}
+
+export const isTrap = ({ name }: Operation): boolean =>
+  ["llvm.intr.trap", "llvm.unreachable", "ub.unreachable"].includes(name);
+
+/** The program reached a trap, a failed assertion or an `unreachable`. */
+export function trapAt(op: Operation): Trap {
+  const fault = op.text("lanebook.fault");
+  if (fault !== undefined) return faultAt(op, fault);
+  const assertion = op.text("lanebook.message");
+  if (assertion !== undefined) return faultAt(op, `assertion failed: ${assertion}`);
+  return faultAt(
+    op,
+    op.name === "llvm.intr.trap" ? "the program trapped" : "the program reached code marked unreachable",
+  );
+}

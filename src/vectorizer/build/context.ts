@@ -1,0 +1,140 @@
+/** The state of a plan under construction: where recipes go, and what each value of the loop has become. */
+import type { Polynomial } from "../../analysis/polynomial.js";
+import type { Progression } from "../../analysis/progressions.js";
+import { constantLane, forParts } from "../../dialects/accessors.js";
+import { required } from "../../ir/diagnostics.js";
+import type { Value } from "../../ir/operation.js";
+import { i1, i8, i64, isInteger, type Type } from "../../ir/types.js";
+import type { Guard } from "../legality/body.js";
+import type { Legality } from "../legality/index.js";
+import { type Emit, PlanFactory } from "../plan/factory.js";
+import type { LoopPlan } from "../plan/loop-plan.js";
+import { Plan, PlanBlock, type PlanNode, type PlanValue, Recipe, type RecipeParts } from "../plan/plan.js";
+
+export class PlanContext {
+  readonly factory = new PlanFactory();
+  readonly result: LoopPlan;
+  readonly header = new PlanBlock("vector.body");
+  readonly middle = new PlanBlock("middle.block");
+  /** The nodes of the loop region that is being filled, and its last block. */
+  nodes: PlanNode[] = [this.header];
+  block = this.header;
+  readonly values = new Map<Value, PlanValue>();
+  /** The first iteration of the current vector. */
+  readonly index: PlanValue;
+  /** With a folded tail, the lanes that are within the trip count. */
+  readonly headerMask: PlanValue | undefined;
+  readonly emit: Emit = this.factory.emitter((recipe) => this.block.recipes.push(recipe));
+  readonly emitBeforeLoop: Emit = this.factory.emitter((recipe) => this.result.preheader.recipes.push(recipe));
+  readonly emitAfterLoop: Emit = this.factory.emitter((recipe) => this.middle.recipes.push(recipe));
+  private readonly shared = new Map<string | Guard, PlanValue>();
+  private phiCount = 0;
+
+  constructor(
+    readonly legality: Legality,
+    readonly vf: number,
+    foldsTail: boolean,
+  ) {
+    const plan = new Plan(`Initial VPlan for VF={${vf}},UF>=1`);
+    const named = (meaning: string): PlanValue => {
+      const value = this.factory.value(i64);
+      plan.namedLiveIns.set(value, meaning);
+      return value;
+    };
+    const bounds = {
+      stride: named("VF * UF"),
+      from: named("first iteration"),
+      end: named(foldsTail ? "original trip-count" : "vector-trip-count"),
+    };
+    const starts = forParts(legality.loop).inits.map((init) => this.factory.value(init.type, init));
+    const [preheader, scalarPreheader] = [new PlanBlock("vector.ph"), new PlanBlock("scalar.ph")];
+    this.result = {
+      plan,
+      factory: this.factory,
+      legality,
+      vf,
+      foldsTail,
+      preheader,
+      scalarPreheader,
+      bounds,
+      starts,
+      hasNarrowStamps: false,
+      narrowsIntegers: false,
+    };
+    this.index = this.phi({ kind: "CANONICAL-INDUCTION", operands: [bounds.from] }, i64).result;
+    this.headerMask = foldsTail ? this.emit("active lane mask", [this.index, bounds.end], i1) : undefined;
+  }
+
+  /** What `make` gave the first time that it was asked for under this key. */
+  once(key: string | Guard, make: () => PlanValue): PlanValue {
+    const value = this.shared.get(key) ?? make();
+    this.shared.set(key, value);
+    return value;
+  }
+
+  get(value: Value): PlanValue {
+    const known = this.values.get(value);
+    if (known) return known;
+    const constant = constantLane(value);
+    if (constant)
+      return this.factory.constant(constant.value, value.type, constant.kind === "float" ? value : undefined);
+    if (this.legality.loop.defines(value))
+      throw new Error("internal error: a value of the loop is used before it is planned");
+    return this.once(`live-in ${value.id}`, () => this.factory.value(value.type, value));
+  }
+
+  startOf(argument: Value): PlanValue {
+    return this.result.starts[argument.index - 1];
+  }
+
+  /** A phi of the vector loop. Its back edge value is added to its operands later. */
+  phi(parts: RecipeParts, type: Type, source?: Value): Recipe {
+    const recipe = new Recipe({ ...parts, results: [this.factory.value(type, source)] });
+    this.header.recipes.splice(this.phiCount++, 0, recipe);
+    return recipe;
+  }
+
+  /** An invariant integer of the type, or with a base an address, computed in front of the loop. */
+  expand(value: Polynomial, type: Type, base?: Value): PlanValue {
+    const { constant, terms, atoms } = value;
+    if (constant !== undefined && !base) return this.factory.constant(constant, type);
+    if (constant === 0n && base) return this.get(base);
+    const [atom] = atoms;
+    const isOneValue = !base && terms.length === 1 && atoms.length === 1 && terms[0].coefficient === 1n;
+    if (isOneValue && atom.kind === "value" && atom.value.type === type) return this.get(atom.value);
+    const parts = { kind: "EXPAND SCEV", detail: { expansion: { base, value } } };
+    return this.once(`expand ${base?.id} ${type.key} ${value.key}`, () => this.emitBeforeLoop("", [], type, parts));
+  }
+
+  /** `start + step * iteration` in each lane. */
+  induction(start: PlanValue, step: PlanValue, source?: Value): PlanValue {
+    const type = required(start.type, "type of an induction");
+    const make = (): PlanValue => this.phi({ kind: "WIDEN-INDUCTION", operands: [start, step] }, type, source).result;
+    return step.constant === 0n ? start : this.once(`induction ${type.key} ${start.name} ${step.name}`, make);
+  }
+
+  /** The number of each lane's iteration, counted from `first`. */
+  iteration(type: Type = i64, first = 0n): PlanValue {
+    return this.induction(this.factory.constant(first, type), this.factory.constant(1n, type));
+  }
+
+  offsetBytes(address: PlanValue, bytes: PlanValue, emit = this.emit): PlanValue {
+    return bytes.constant === 0n
+      ? address
+      : emit("getelementptr", [address, bytes], address.type, { detail: { element: i8 } });
+  }
+
+  /** The progression in each lane. */
+  lanesOf({ base, start, step }: Progression, source: Value): PlanValue {
+    if (!base) return this.induction(this.expand(start, source.type), this.expand(step, source.type), source);
+    return this.offsetBytes(this.get(base), this.induction(this.expand(start, i64), this.expand(step, i64)));
+  }
+
+  /** The progression at one iteration, computed after the loop. */
+  valueAt({ base, start, step }: Progression, type: Type, iteration: PlanValue): PlanValue {
+    const integer = isInteger(type) ? type : i64;
+    const operands = [this.expand(start, integer), iteration, this.expand(step, integer)];
+    const value = this.emitAfterLoop("", operands, integer, { kind: "DERIVED-IV" });
+    return base ? this.offsetBytes(this.get(base), value, this.emitAfterLoop) : value;
+  }
+}

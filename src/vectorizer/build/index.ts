@@ -1,0 +1,197 @@
+/** Builds the first plan of a legal loop at one width: every op becomes a recipe, and every branch a mask. */
+import { progressionOf } from "../../analysis/progressions.js";
+import { forParts, integerCasts } from "../../dialects/accessors.js";
+import { required } from "../../ir/diagnostics.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { i1 } from "../../ir/types.js";
+import type { Target } from "../../targets/target.js";
+import { choiceOf, isBranch, type Step } from "../legality/body.js";
+import { type Carried, partialChains } from "../legality/carried.js";
+import type { Legality } from "../legality/index.js";
+import { findInterleaveGroups } from "../legality/interleave.js";
+import { isPacked } from "../legality/memory.js";
+import { isHint } from "../legality/operations.js";
+import { type InterleaveGroup, schedule } from "../legality/schedule.js";
+import type { LoopPlan } from "../plan/loop-plan.js";
+import { linkInOrder, PlanBlock, PlanRegion, type PlanValue, type Recipe } from "../plan/plan.js";
+import { beginCarried, type CarriedRecipes, unlessSkipped } from "./carried.js";
+import { PlanContext } from "./context.js";
+import { buildAccess, buildGroup, buildPackedAccess } from "./memory.js";
+import { buildChoice, buildOperation } from "./operations.js";
+
+export interface PlanRequest {
+  readonly vf: number;
+  readonly foldsTail: boolean;
+  readonly target: Target;
+}
+
+function closeLoop(context: PlanContext, counter: Recipe, stride: PlanValue, end: PlanValue): void {
+  const next = context.emit("add", [counter.result, stride]);
+  counter.operands.push(next);
+  context.emit("branch-on-count", [next, end], undefined, { results: [] });
+  linkInOrder(context.nodes);
+}
+
+class BodyBuilder {
+  /** Values whose lanes are not what the scalar loop computes, so that its `nsw` and `inbounds` say nothing of them. */
+  private readonly inexact: ReadonlySet<Value>;
+  private readonly atCursors: ReadonlySet<Operation>;
+  private innerLoops = 0;
+
+  constructor(
+    private readonly context: PlanContext,
+    private readonly target: Target,
+  ) {
+    const { carried } = context.legality;
+    this.inexact = new Set(carried.flatMap(partialChains).flatMap((chain) => [...chain.reach]));
+    this.atCursors = new Set(
+      carried.flatMap((value) => (value.kind === "cursor" ? value.cursor.accesses.map(({ op }) => op) : [])),
+    );
+  }
+
+  build(step: Step): void {
+    const { context } = this;
+    const { op, guard, inner } = step;
+    const access = context.legality.accessOf.get(op);
+    if (isHint(op) || op.name === "arith.constant") return;
+    if (inner) this.buildInnerLoop(op, inner);
+    else if (access && this.atCursors.has(op)) buildPackedAccess(context, step, access);
+    else if (access) buildAccess(context, step, access, this.target);
+    else if (isBranch(op) || op.name === "arith.select")
+      this.define(
+        op.results,
+        op.results.map((result) => this.buildChoice(result)),
+      );
+    else {
+      const progression = integerCasts.includes(op.name)
+        ? progressionOf(op.result, context.legality.evolution)
+        : undefined;
+      const keepsPoisonFlags = !this.inexact.has(op.result);
+      this.define(
+        op.results,
+        progression
+          ? [context.lanesOf(progression, op.result)]
+          : buildOperation(context, op, { guard, keepsPoisonFlags }),
+      );
+    }
+  }
+
+  private buildChoice(value: Value): PlanValue {
+    const arms = required(choiceOf(value), "choice").arms.map((arm) => this.context.get(arm));
+    return buildChoice(this.context, value, arms);
+  }
+
+  /** A scan has defined its next value already. */
+  private define(values: readonly Value[], lanes: readonly PlanValue[]): void {
+    for (const [index, value] of values.entries()) {
+      if (!this.context.values.has(value)) this.context.values.set(value, lanes[index]);
+    }
+  }
+
+  /** All lanes run the inner loop together, which its invariant bounds allow. */
+  private buildInnerLoop(loop: Operation, steps: readonly Step[]): void {
+    const { context } = this;
+    const { lower, upper, step, inductionVariable, inits, iterArgs, yields } = forParts(loop);
+    const name = `inner${++this.innerLoops}`;
+    const region = new PlanRegion(`${name} loop`, "loop");
+    const outerNodes = context.nodes;
+    context.block = new PlanBlock(`${name}.body`);
+    context.nodes = [context.block];
+    region.nodes = context.nodes;
+
+    const phi = (argument: Value, init: Value, parts: { kind?: string; opcode: string }): Recipe => {
+      const results = [context.factory.value(argument.type, argument)];
+      context.values.set(
+        argument,
+        context.emit(parts.opcode, [context.get(init)], undefined, { ...parts, results, source: loop }),
+      );
+      return required(results[0].recipe, "recipe");
+    };
+    const counter = phi(inductionVariable, lower, { kind: "CANONICAL-INDUCTION", opcode: "" });
+    const phis = iterArgs.map((argument, index) => phi(argument, inits[index], { opcode: "phi" }));
+    for (const innerStep of steps) this.build(innerStep);
+    for (const [index, recipe] of phis.entries()) recipe.operands.push(context.get(yields[index]));
+    closeLoop(context, counter, context.get(step), context.get(upper));
+
+    context.block = new PlanBlock(`${name}.exit`);
+    context.nodes = outerNodes;
+    outerNodes.push(region, context.block);
+    this.define(
+      loop.results,
+      phis.map((recipe) => recipe.result),
+    );
+  }
+}
+
+function interleaveGroups(legality: Legality, { vf, foldsTail }: PlanRequest): InterleaveGroup[] {
+  if (foldsTail) return [];
+  const unmasked = legality.steps.filter(({ op, guard }) => !guard || legality.speculatable.has(op));
+  const candidates = unmasked.flatMap(({ op }) => legality.accessOf.get(op) ?? []).filter(isPacked);
+  return findInterleaveGroups(candidates, legality, vf);
+}
+
+/** For a value that is only used after the loop and repeats a reduction: the argument whose final value it shares. */
+function sharedResult(carried: Carried, legality: Legality): Value | undefined {
+  if (carried.kind !== "recurrence") return undefined;
+  return legality.carried.flatMap(partialChains).find((chain) => chain.next === carried.chain.next)?.argument;
+}
+
+function buildResumeValues(context: PlanContext, recipes: Iterable<CarriedRecipes>): void {
+  const { legality, result } = context;
+  const finals = new Map([...recipes].flatMap((carried) => carried.finish()));
+  for (const carried of legality.carried) {
+    const shared = finals.get(sharedResult(carried, legality) as Value);
+    if (shared && "chain" in carried)
+      finals.set(carried.chain.argument, unlessSkipped(context, carried.chain.argument, shared));
+  }
+  const emit = context.factory.emitter((recipe) => result.scalarPreheader.recipes.push(recipe));
+  for (const argument of forParts(legality.loop).iterArgs) {
+    emit("resume-for-epilogue", [finals.get(argument) ?? context.startOf(argument)], argument.type, {
+      kind: "EMIT-SCALAR",
+    });
+  }
+}
+
+/** Lanes after the first exit may be poison. What they freeze to does not matter, since the vector is given up. */
+function buildExit(context: PlanContext): void {
+  const { emit } = context;
+  const masks = context.legality.exits.map(({ value, leavesWhen }) => {
+    const lanes = context.get(value);
+    if (leavesWhen === "NaN") return emit("fcmp", [lanes, lanes], i1, { flags: ["uno"] });
+    return leavesWhen ? lanes : emit("not", [lanes]);
+  });
+  const leaving = masks.map((mask) => emit("freeze", [mask])).reduce((a, b) => emit("or", [a, b]));
+  emit("exit-if-any", [leaving], undefined, { results: [] });
+}
+
+/** Undefined when a dependence forbids this width. */
+export function buildPlan(legality: Legality, request: PlanRequest): LoopPlan | undefined {
+  const scheduled = schedule(legality, request.vf, interleaveGroups(legality, request));
+  if ("cycle" in scheduled) return undefined;
+  const context = new PlanContext(legality, request.vf, request.foldsTail);
+  const { inductionVariable } = forParts(legality.loop);
+  const progression = required(progressionOf(inductionVariable, legality.evolution), "progression of the counter");
+  context.values.set(inductionVariable, context.lanesOf(progression, inductionVariable));
+
+  const isLeftToScalarTail = (carried: Carried): boolean =>
+    legality.needsScalarTail && carried.kind === "recurrence" && !carried.chain.argument.isUsed;
+  const planned = legality.carried.filter(
+    (carried) => !sharedResult(carried, legality) && !isLeftToScalarTail(carried),
+  );
+  const recipes = new Map(planned.map((carried) => [carried, beginCarried(context, carried)]));
+  const body = new BodyBuilder(context, request.target);
+  for (const task of scheduled.order) {
+    if (task.kind === "step") body.build(task.step);
+    else if (task.kind === "group") buildGroup(context, task.group);
+    else recipes.get(task.carried)?.computeLanes?.();
+  }
+  buildResumeValues(context, recipes.values());
+  if (legality.exits.length > 0) buildExit(context);
+
+  const { plan, bounds, preheader, scalarPreheader } = context.result;
+  closeLoop(context, required(context.index.recipe, "counter"), bounds.stride, bounds.end);
+  const region = Object.assign(new PlanRegion("vector loop", "loop"), { nodes: context.nodes });
+  plan.nodes = [preheader, region, context.middle, scalarPreheader];
+  linkInOrder(plan.nodes);
+  return context.result;
+}

@@ -1,0 +1,140 @@
+/**
+ * Recipes for loads and stores.
+ *
+ * A wide access takes its address from the access's polynomial and not from the input's arithmetic, which may be
+ * poison in a first lane that is masked off.
+ */
+import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
+import { required } from "../../ir/diagnostics.js";
+import { i8, i64 } from "../../ir/types.js";
+import type { Target } from "../../targets/target.js";
+import type { Step } from "../legality/body.js";
+import { isPacked } from "../legality/memory.js";
+import type { InterleaveGroup } from "../legality/schedule.js";
+import type { PlanValue, RecipeParts } from "../plan/plan.js";
+import type { PlanContext } from "./context.js";
+import { maskOf } from "./operations.js";
+
+/** The address in each lane, moved by `shift` bytes. */
+function linearAddress(context: PlanContext, access: LoopAccess, shift = 0): PlanValue {
+  const { factory } = context;
+  const { start, inner } = required(access.linear, "linear offset");
+  if (inner.length > 0) return context.offsetBytes(context.get(access.pointer), factory.constant(shift, i64));
+
+  const origin = context.expand(start.symbolicPart, access.base.type, access.base);
+  const stride = constantStride(access) ?? 0;
+  const moved = (): PlanValue => {
+    const isWholeElements = stride % access.size === 0 && isPacked(access);
+    const [element, step] = isWholeElements ? [access.type, stride / access.size] : [i8, stride];
+    const position = context.induction(factory.constant(0n, i64), factory.constant(step, i64));
+    const results = [factory.value(origin.type, access.pointer.op ? access.pointer : undefined)];
+    return context.emit("getelementptr", [origin, position], origin.type, { results, detail: { element } });
+  };
+  const address = stride === 0 ? origin : context.once(`address ${context.block.name} ${origin.name} ${stride}`, moved);
+  return context.offsetBytes(address, factory.constant(start.constantTerm + BigInt(shift), i64));
+}
+
+/** Emits the access, and records what a load gives. */
+function emitAccess(
+  context: PlanContext,
+  access: LoopAccess,
+  operands: readonly PlanValue[],
+  parts: Partial<RecipeParts>,
+): void {
+  const { op, writes, type } = access;
+  const results = writes ? [] : [context.factory.value(type, op.result)];
+  context.emit(writes ? "store" : "load", operands, type, {
+    results,
+    source: op,
+    detail: { accesses: [op] },
+    ...parts,
+  });
+  if (!writes) context.values.set(op.result, results[0]);
+}
+
+function buildConsecutive(
+  context: PlanContext,
+  access: LoopAccess,
+  mask: PlanValue | undefined,
+  flags: readonly string[],
+): void {
+  const { op, writes, size } = access;
+  const isReversed = (constantStride(access) ?? 0) < 0;
+  const inMemoryOrder = (value: PlanValue): PlanValue => (isReversed ? context.emit("reverse", [value]) : value);
+  const address = linearAddress(context, access, isReversed ? -(context.vf - 1) * size : 0);
+  const operands = writes ? [address, inMemoryOrder(context.get(op.operands[0]))] : [address];
+  emitAccess(context, access, operands, { kind: "WIDEN", mask: mask && inMemoryOrder(mask), flags });
+  if (!writes) context.values.set(op.result, inMemoryOrder(context.get(op.result)));
+}
+
+/** The mask goes, where the access is a load that cannot fault. */
+function accessMask(context: PlanContext, { op, guard }: Step, access: LoopAccess): PlanValue | undefined {
+  const isSpeculated = context.legality.speculatable.has(op);
+  const isSameForAllLanes = !access.writes && constantStride(access) === 0;
+  if (isSameForAllLanes && (!guard || isSpeculated)) return undefined;
+  return maskOf(context, isSpeculated ? undefined : guard);
+}
+
+export function buildAccess(context: PlanContext, step: Step, access: LoopAccess, target: Target): void {
+  const { op, writes, size, linear } = access;
+  const stride = constantStride(access);
+  const stored = writes ? [context.get(op.operands[0])] : [];
+  const flags = context.legality.speculatable.has(op) ? ["speculated"] : [];
+
+  const isConsecutive = Math.abs(stride ?? 0) === size && isPacked(access);
+  if (isConsecutive || stride === 0) {
+    const mask = accessMask(context, step, access);
+    if (isConsecutive && !(mask && linear?.inner.length)) {
+      buildConsecutive(context, access, mask, flags);
+      return;
+    }
+    if (!mask) {
+      const last = stored.map((value) => context.emit("extract-last-lane", [value]));
+      emitAccess(context, access, [linearAddress(context, access), ...last], { kind: "CLONE", flags });
+      return;
+    }
+  }
+
+  const isSpeculated = flags.length > 0 && stride !== undefined && !context.headerMask;
+  if (isSpeculated) {
+    emitAccess(context, access, [linearAddress(context, access)], { kind: "REPLICATE", flags });
+    return;
+  }
+
+  // Without a mask, lane by lane beats the gather and scatter instructions.
+  const mask = maskOf(context, step.guard);
+  const hasInstruction =
+    (writes ? target.hasScatter : target.hasGather) && (size === 4 || size === 8) && isPacked(access);
+  const form =
+    mask && hasInstruction ? { kind: "WIDEN", flags: [writes ? "scatter" : "gather"] } : { kind: "REPLICATE" };
+  emitAccess(context, access, [context.get(access.pointer), ...stored], { ...form, mask });
+}
+
+/** An access at a cursor: the active lanes lie side by side in memory. */
+export function buildPackedAccess(context: PlanContext, step: Step, access: LoopAccess): void {
+  const { op, writes, pointer } = access;
+  const operands = [context.get(pointer), ...(writes ? [context.get(op.operands[0])] : [])];
+  emitAccess(context, access, operands, {
+    kind: "WIDEN",
+    mask: maskOf(context, step.guard),
+    flags: [writes ? "compress" : "expand"],
+  });
+}
+
+export function buildGroup(context: PlanContext, { factor, members }: InterleaveGroup): void {
+  const accesses = [...members.values()];
+  const leader = required(members.get(0), "first member of a group");
+  const stride = constantStride(leader) ?? 0;
+  const address = linearAddress(context, leader, stride < 0 ? (context.vf - 1) * stride : 0);
+  const stored = leader.writes ? accesses.map(({ op }) => context.get(op.operands[0])) : [];
+  const results = leader.writes ? [] : accesses.map(({ op, type }) => context.factory.value(type, op.result));
+  const isSpeculated = accesses.some(({ op }) => context.legality.speculatable.has(op));
+  context.emit(leader.writes ? "store" : "load", [address, ...stored], leader.type, {
+    kind: "INTERLEAVE-GROUP",
+    results,
+    source: leader.op,
+    flags: [...(stride < 0 ? ["reverse"] : []), ...(isSpeculated ? ["speculated"] : [])],
+    detail: { group: { factor, positions: [...members.keys()] }, accesses: accesses.map(({ op }) => op) },
+  });
+  for (const [index, result] of results.entries()) context.values.set(accesses[index].op.result, result);
+}

@@ -1,0 +1,102 @@
+/** Recipes for arithmetic and for branches. Most start as `EMIT`; uniformity later says how each is to run. */
+import { floatPredicate, gepParts, integerPredicate } from "../../dialects/accessors.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { i1 } from "../../ir/types.js";
+import { choiceOf, type Guard } from "../legality/body.js";
+import { isSafeForAllLanes, needsSafeDivisor } from "../legality/operations.js";
+import { opcodeOf } from "../opcodes.js";
+import { hasVectorForm } from "../plan/loop-plan.js";
+import type { PlanValue } from "../plan/plan.js";
+import type { PlanContext } from "./context.js";
+
+export type Lookup = (value: Value) => PlanValue;
+
+/** The lanes in which a switch takes the arm. Arm 0 is the default. */
+function caseCondition(context: PlanContext, branch: Operation, arm: number): PlanValue {
+  const [selector] = branch.operands;
+  const cases = branch.integers("cases");
+  // Comparing before the cast to index keeps the lanes narrow.
+  const narrow = selector.op?.name === "arith.index_cast" ? selector.op.operands[0] : selector;
+  const fits = cases.every((value) => context.factory.constant(value, narrow.type).constant === value);
+  const compared = fits ? narrow : selector;
+  const equals = (value: bigint): PlanValue =>
+    context.once(`case ${branch.id} ${value}`, () =>
+      context.emit("icmp", [context.get(compared), context.factory.constant(value, compared.type)], i1, {
+        flags: ["eq"],
+      }),
+    );
+  if (arm > 0) return equals(cases[arm - 1]);
+  const anyCase = cases.map(equals).reduce((a, b) => context.emit("or", [a, b]), context.factory.constant(0n, i1));
+  return context.emit("not", [anyCase]);
+}
+
+function armCondition(context: PlanContext, { branch, arm }: Guard): PlanValue {
+  if (branch.name === "scf.index_switch") return caseCondition(context, branch, arm);
+  const condition = context.get(branch.operands[0]);
+  return arm === 0 ? condition : context.emit("not", [condition]);
+}
+
+/** The lanes that run under the guard; undefined for all. `logical-and` keeps poison in inactive lanes out of it. */
+export function maskOf(context: PlanContext, guard: Guard | undefined): PlanValue | undefined {
+  if (!guard) return context.headerMask;
+  return context.once(guard, () => {
+    const outer = maskOf(context, guard.parent);
+    const condition = armCondition(context, guard);
+    return outer ? context.emit("logical-and", [outer, condition]) : condition;
+  });
+}
+
+/** The result of a select or a branch, with `arms` in place of its own. */
+export function buildChoice(
+  context: PlanContext,
+  value: Value,
+  arms: readonly PlanValue[],
+  lookup: Lookup = (selector) => context.get(selector),
+): PlanValue {
+  const { op } = value;
+  const { type } = arms[0];
+  const results = [context.factory.value(type, type === value.type ? value : undefined)];
+  if (op?.name === "scf.index_switch") {
+    const operands = arms.flatMap((arm, index) => (index === 0 ? [arm] : [arm, caseCondition(context, op, index)]));
+    return context.emit("", operands, type, { kind: "BLEND", results });
+  }
+  const condition = lookup(choiceOf(value)?.selector ?? value);
+  if (op?.name === "scf.if") return context.emit("", [arms[1], arms[0], condition], type, { kind: "BLEND", results });
+  return context.emit("select", [condition, ...arms], type, { results });
+}
+
+function flagsOf(op: Operation, keepsPoisonFlags: boolean): string[] {
+  const isIntegerComparison = op.name === "arith.cmpi" || op.name === "llvm.icmp";
+  const predicate = isIntegerComparison ? [integerPredicate(op)] : op.name === "arith.cmpf" ? [floatPredicate(op)] : [];
+  const inbounds = op.name === "llvm.getelementptr" && gepParts(op).inbounds ? ["inbounds"] : [];
+  const poisonFlags = keepsPoisonFlags ? [...op.cases("overflowFlags"), ...inbounds] : [];
+  return [...predicate, ...poisonFlags, ...op.cases("fastmath")];
+}
+
+export interface OperationOptions {
+  readonly guard?: Guard;
+  readonly lookup?: Lookup;
+  /** False where the recipe sees other operands than the scalar op did, such as a partial sum. */
+  readonly keepsPoisonFlags?: boolean;
+}
+
+export function buildOperation(context: PlanContext, op: Operation, options: OperationOptions): readonly PlanValue[] {
+  const { guard, lookup = (value) => context.get(value), keepsPoisonFlags = true } = options;
+  const operands = op.operands.map(lookup);
+  const mask = needsSafeDivisor(op) || !isSafeForAllLanes(op) ? maskOf(context, guard) : undefined;
+  if (mask && needsSafeDivisor(op)) {
+    operands[1] = context.emit(
+      "select",
+      [mask, operands[1], context.factory.constant(1n, op.result.type)],
+      op.result.type,
+    );
+  }
+
+  const results = op.results.map((result) => context.factory.value(result.type, result));
+  const parts = { results, source: op, flags: flagsOf(op, keepsPoisonFlags) };
+  const opcode = opcodeOf(op.name);
+  if (!isSafeForAllLanes(op)) context.emit(opcode, operands, undefined, { ...parts, kind: "REPLICATE", mask });
+  else if (results.length === 1) context.emit(opcode, operands, undefined, parts);
+  else context.emit(opcode, operands, undefined, { ...parts, kind: hasVectorForm(op) ? "WIDEN" : "REPLICATE" });
+  return results;
+}

@@ -1,0 +1,180 @@
+/** The conditions under which a vector loop is right, where only the running program can tell. */
+import { allowedRange, constantStride, counterOf, type LoopAccess } from "../../analysis/accesses.js";
+import type { Dependence } from "../../analysis/dependences.js";
+import { globalName } from "../../analysis/objects.js";
+import { greatest, least } from "../../analysis/patterns.js";
+import { Polynomial } from "../../analysis/polynomial.js";
+import type { NoWrap } from "../../analysis/scalar-evolution.js";
+import { constantInteger, forParts } from "../../dialects/accessors.js";
+import type { CoreBuilder } from "../../dialects/core-builder.js";
+import { required } from "../../ir/diagnostics.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { i64, integerType, laneWidth } from "../../ir/types.js";
+import { dataLayoutOf } from "../../targets/data-layout.js";
+import type { Legality } from "../legality/index.js";
+import type { LoopPlan } from "../plan/loop-plan.js";
+import { expandInteger, expandTripCount } from "./expand.js";
+
+/** Leaves room for the lanes past the end, so that an iteration's number plus 1 fits in 32 bits. */
+const MAX_STAMPED_TRIPS = 2n ** 32n - 4096n;
+
+const baseKey = ({ base }: LoopAccess): string => globalName(base) ?? String(base.id);
+const startOf = (access: LoopAccess): Polynomial => required(access.linear, "linear offset").start;
+
+function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
+  const groups = new Map<string, T[]>();
+  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
+  return [...groups.values()];
+}
+
+/** How many pairs of arrays are compared at run time. */
+export function countAliasChecks({ dependences }: Legality): number {
+  const checked = dependences.filter((pair) => pair.status === "checked");
+  return groupBy(checked, ({ first, second }) => [baseKey(first), baseKey(second)].sort().join()).length;
+}
+
+/** The no-wrap assumptions that the plan rests on. */
+export function assumptionsOf({ accessOf }: Legality): NoWrap[] {
+  const all = [...accessOf.values()].flatMap((access) => (access.linear ? access.assumptions : []));
+  return groupBy(all, ({ value, bits, extension }) => `${value.key} ${bits} ${extension}`).map(([first]) => first);
+}
+
+/** Accesses of one array that differ only by a constant share one computation of their address. */
+function familyKey(access: LoopAccess): string {
+  const moving = access.offset.minus(Polynomial.of(access.offset.constantTerm));
+  return `${baseKey(access)} ${moving.key}`;
+}
+
+/** Without its constant, this is no real address, and as a pointer it could wrap around where pointers are short. */
+function familyAddress(builder: CoreBuilder, access: LoopAccess): Value {
+  const { base, op } = access;
+  const bits = base.type.kind === "pointer" ? dataLayoutOf(op).indexBits(base.type.addressSpace) : 64;
+  const offset = builder.resize(expandInteger(builder, startOf(access).symbolicPart), integerType(bits), "signed");
+  return builder.add(builder.cast("llvm.ptrtoint", base, i64), builder.resize(offset, i64, "signed"));
+}
+
+function isOutside(builder: CoreBuilder, value: Value, low: bigint, high: bigint): Value {
+  return builder.cmpi("ugt", builder.sub(value, builder.constant(low, i64)), builder.constant(high - low, i64));
+}
+
+const isWithin = (builder: CoreBuilder, value: Value, low: bigint, high: bigint): Value =>
+  builder.not(isOutside(builder, value, low, high));
+
+/** The distances between the two families at which `second` would meet `first` of one of the next `vf - 1` iterations. */
+function unsafeDistances({ first, second }: Dependence, vf: number): { low: bigint; high: bigint } {
+  const stride = constantStride(first) ?? 0;
+  const travels = [stride, stride * (vf - 1)];
+  const shift = startOf(second).constantTerm - startOf(first).constantTerm;
+  return {
+    low: BigInt(Math.min(...travels) - second.size + 1) - shift,
+    high: BigInt(Math.max(...travels) + first.size - 1) - shift,
+  };
+}
+
+function differenceChecks(builder: CoreBuilder, pairs: readonly Dependence[], vf: number): Value[] {
+  const distance = builder.sub(familyAddress(builder, pairs[0].second), familyAddress(builder, pairs[0].first));
+  const merged: { low: bigint; high: bigint }[] = [];
+  for (const range of pairs.map((pair) => unsafeDistances(pair, vf)).sort((a, b) => Number(a.low - b.low))) {
+    const last = merged.at(-1);
+    if (!last || range.low > last.high + 1n) merged.push(range);
+    else if (range.high > last.high) last.high = range.high;
+  }
+  return merged.map(({ low, high }) => isOutside(builder, distance, low, high));
+}
+
+/** The lowest address that the accesses of one family touch, and the one past their highest. */
+function familyBounds(builder: CoreBuilder, family: readonly LoopAccess[], loop: Operation): [Value, Value] {
+  const { stride, inner } = required(family[0].linear, "linear offset");
+  const origin = familyAddress(builder, family[0]);
+  const lows = family.map((access) => startOf(access).constantTerm);
+  const highs = family.map((access, index) => lows[index] + BigInt(access.size));
+  let low = builder.add(origin, builder.constant(lows.reduce(least), i64));
+  let high = builder.add(origin, builder.constant(highs.reduce(greatest), i64));
+  const zero = builder.constant(0, i64);
+  for (const dimension of [{ loop, stride }, ...inner]) {
+    const last = builder.sub(expandTripCount(builder, dimension.loop), builder.constant(1, i64));
+    const travel = builder.mul(last, expandInteger(builder, dimension.stride));
+    const sign = dimension.stride.constant;
+    if (sign === undefined || sign < 0n)
+      low = builder.add(low, sign ? travel : builder.apply("arith.minsi", [travel, zero]));
+    if (sign === undefined || sign > 0n)
+      high = builder.add(high, sign ? travel : builder.apply("arith.maxsi", [travel, zero]));
+  }
+  return [low, high];
+}
+
+function overlapCheck(builder: CoreBuilder, pairs: readonly Dependence[], loop: Operation): Value {
+  const [lowA, highA] = familyBounds(
+    builder,
+    pairs.map((pair) => pair.first),
+    loop,
+  );
+  const [lowB, highB] = familyBounds(
+    builder,
+    pairs.map((pair) => pair.second),
+    loop,
+  );
+  return builder.or(builder.cmpi("sle", highA, lowB), builder.cmpi("sle", highB, lowA));
+}
+
+function strideCheck(builder: CoreBuilder, pairs: readonly Dependence[]): Value {
+  const size = BigInt(Math.max(...pairs.flatMap(({ first, second }) => [first.size, second.size])));
+  const stride = expandInteger(builder, required(pairs[0].first.linear, "linear offset").stride);
+  return builder.and(
+    isOutside(builder, stride, 1n - size, size - 1n),
+    isWithin(builder, stride, -(2n ** 40n), 2n ** 40n),
+  );
+}
+
+function aliasChecks(builder: CoreBuilder, { dependences, loop }: Legality, vf: number): Value[] {
+  const checked = dependences.filter((pair) => pair.status === "checked");
+  const keyOf = ({ check, first, second }: Dependence): string =>
+    // Ranges within one family are apart only access by access.
+    `${check} ${familyKey(first)} ${familyKey(second)} ${familyKey(first) === familyKey(second) ? [first.op.id, second.op.id] : ""}`;
+  return groupBy(checked, keyOf).flatMap((pairs) => {
+    if (pairs[0].check === "difference") return differenceChecks(builder, pairs, vf);
+    return pairs[0].check === "stride" ? strideCheck(builder, pairs) : overlapCheck(builder, pairs, loop);
+  });
+}
+
+/** With the step and the trip count both below 2 ** 31, the last value cannot overflow 64 bits on the way. */
+function noWrapChecks(builder: CoreBuilder, assumption: NoWrap, loop: Operation, trips: Value): Value[] {
+  const [low, high] = allowedRange(assumption);
+  const start = expandInteger(builder, assumption.value.given(counterOf(loop), 0n));
+  const step = expandInteger(builder, required(assumption.value.slope(counterOf(loop)), "step"));
+  const last = builder.add(start, builder.mul(step, builder.sub(trips, builder.constant(1, i64))));
+  const bound = 2n ** 31n;
+  return [
+    isWithin(builder, start, low, high),
+    isWithin(builder, last, low, high),
+    isWithin(builder, step, -bound, bound),
+    isWithin(builder, trips, 0n, bound),
+  ];
+}
+
+export function hasShortTripCount(loop: Operation): boolean {
+  const { lower, isUnsigned } = forParts(loop);
+  return (
+    laneWidth(lower.type) < 32 || (laneWidth(lower.type) === 32 && !isUnsigned && (constantInteger(lower) ?? -1n) >= 0n)
+  );
+}
+
+/** Undefined when the plan needs no check. */
+export function emitChecks(
+  builder: CoreBuilder,
+  { legality, vf, hasNarrowStamps }: Pick<LoopPlan, "legality" | "vf" | "hasNarrowStamps">,
+  trips: Value,
+): Value | undefined {
+  const { loop, unitStrides } = legality;
+  const conditions = [
+    ...unitStrides.map((atom) =>
+      builder.cmpi("eq", expandInteger(builder, Polynomial.atom(atom)), builder.constant(1, i64)),
+    ),
+    ...assumptionsOf(legality).flatMap((assumption) => noWrapChecks(builder, assumption, loop, trips)),
+    ...(hasNarrowStamps && !hasShortTripCount(loop) ? [isWithin(builder, trips, 0n, MAX_STAMPED_TRIPS)] : []),
+    ...aliasChecks(builder, legality, vf),
+  ];
+  // An address that no iteration uses may be poison. Each condition is frozen alone, so that it cannot void the others.
+  const frozen = conditions.map((condition) => builder.apply("llvm.freeze", [condition]));
+  return frozen.length === 0 ? undefined : frozen.reduce((a, b) => builder.and(a, b));
+}

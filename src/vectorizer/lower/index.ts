@@ -1,0 +1,133 @@
+/**
+ * Replaces a loop with its vector form.
+ *
+ *   if (runtime checks) { vector loop; vector epilogues; scalar remainder } else { scalar fallback }
+ *
+ * Each loop takes the iterations that the one before left, and may run zero times.
+ */
+import { constantTripCount } from "../../analysis/inductions.js";
+import { constantInteger, forParts } from "../../dialects/accessors.js";
+import { CoreBuilder } from "../../dialects/core-builder.js";
+import {
+  copyLoopAttributes,
+  type LoopVersion,
+  multiplyIterationsPerTrip,
+  setLoopVersion,
+} from "../../dialects/loop-attributes.js";
+import { required } from "../../ir/diagnostics.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { i64 } from "../../ir/types.js";
+import type { LoopPlan } from "../plan/loop-plan.js";
+import { emitChecks } from "./checks.js";
+import { expandTripCount } from "./expand.js";
+import { type MemorySize, readableTrips } from "./readable.js";
+import { lowerPlan, type Stretch } from "./regions.js";
+import { LoweringState } from "./state.js";
+
+export interface Stage {
+  readonly plan: LoopPlan;
+  readonly uf: number;
+  /** Filled with the IR values of the first part, by the names of the plan's values. */
+  readonly trace?: Map<string, readonly Value[]>;
+}
+
+function vectorEnd(builder: CoreBuilder, { plan, uf }: Stage, trips: Value): Value {
+  if (plan.foldsTail) return trips;
+  const one = builder.constant(1, i64);
+  const available = plan.legality.needsScalarTail
+    ? builder.sub(builder.apply("arith.maxui", [trips, one]), one)
+    : trips;
+  const stride = plan.vf * uf;
+  if (Number.isInteger(Math.log2(stride))) return builder.and(available, builder.constant(-stride, i64));
+  return builder.sub(available, builder.apply("arith.remui", [available, builder.constant(stride, i64)]));
+}
+
+export function emitRemainder(builder: CoreBuilder, loop: Operation, { from, end, starts }: Stretch): Operation {
+  const { lower, upper, step } = forParts(loop);
+  const moved = builder.add(lower, builder.mul(builder.resize(from, lower.type, "signed"), step));
+  // One step past the last iteration may not fit the counter's type.
+  const resume = constantInteger(step) === 1n ? moved : builder.select(builder.cmpi("eq", from, end), upper, moved);
+  const remainder = builder.clone(loop);
+  remainder.setOperands([resume, upper, step, ...starts]);
+  return remainder;
+}
+
+/** A loop that runs zero times still combines its lanes, which in a nest delays every row. */
+function isWorthSkipping(stages: readonly Stage[]): boolean {
+  const { carried, loop } = stages[0].plan.legality;
+  const combinesLanes = carried.some(({ kind }) => kind === "reduction" || kind === "selection");
+  return combinesLanes && stages.length > 1 && constantTripCount(loop) === undefined;
+}
+
+/** Emits the vector loop and its epilogues, and adds them to `made`. Gives what they leave for scalar code. */
+function emitStages(builder: CoreBuilder, stages: readonly Stage[], trips: Value, made: Operation[]): Stretch {
+  const { loop } = stages[0].plan.legality;
+  let [from, starts] = [builder.constant(0, i64), forParts(loop).inits];
+  for (const [position, stage] of stages.entries()) {
+    const stretch = { from, end: vectorEnd(builder, stage, trips), starts };
+    const run = (inner: CoreBuilder): Value[] => {
+      const lowered = lowerPlan(new LoweringState(inner, stage.plan.vf, stage.trace), stage.plan, stage.uf, stretch);
+      copyLoopAttributes(loop, lowered.loop);
+      multiplyIterationsPerTrip(lowered.loop, stage.plan.vf * stage.uf);
+      keep(made, position === 0 ? "vector" : "epilogue", lowered.loop);
+      return [lowered.reached, ...lowered.finals];
+    };
+    const skip = (): Value[] => [stretch.from, ...stretch.starts];
+    [from, ...starts] = isWorthSkipping(stages)
+      ? builder.ifThen(builder.cmpi("ult", from, stretch.end), run, skip).results
+      : run(builder);
+  }
+  return { from, end: trips, starts };
+}
+
+function keep(made: Operation[], version: LoopVersion, loop: Operation): readonly Value[] {
+  setLoopVersion(loop, version);
+  made.push(loop);
+  return loop.results;
+}
+
+/** Gives every loop that results. */
+export function replaceLoop(stages: readonly Stage[]): Operation[] {
+  const [{ plan }] = stages;
+  const { loop } = plan.legality;
+  const outer = CoreBuilder.before(loop);
+  const trips = expandTripCount(outer, loop);
+  const made: Operation[] = [];
+  const vectorized = (builder: CoreBuilder): readonly Value[] => {
+    const rest = emitStages(builder, stages, trips, made);
+    return plan.foldsTail ? rest.starts : keep(made, "remainder", emitRemainder(builder, loop, rest));
+  };
+  const scalar = (builder: CoreBuilder): readonly Value[] => keep(made, "fallback", builder.clone(loop));
+
+  const checks = emitChecks(outer, plan, trips);
+  loop.replaceWith(checks ? outer.ifThen(checks, vectorized, scalar).results : vectorized(outer));
+  return made;
+}
+
+/** Puts vector loops in front of `search`, an `scf.while`, which then starts where they stop. */
+export function skipAhead(
+  stages: readonly Stage[],
+  search: Operation,
+  memorySize: MemorySize | undefined,
+): Operation[] {
+  const [{ plan }] = stages;
+  const { loop, readable } = plan.legality;
+  const builder = CoreBuilder.before(search);
+  const trips = readableTrips(
+    builder,
+    required(readable, "readable sizes"),
+    expandTripCount(builder, loop),
+    memorySize,
+  );
+  const checks = emitChecks(builder, plan, trips);
+  const made: Operation[] = [];
+  const { starts } = emitStages(
+    builder,
+    stages,
+    checks ? builder.select(checks, trips, builder.constant(0, i64)) : trips,
+    made,
+  );
+  search.setOperands(starts);
+  keep(made, "remainder", search);
+  return made;
+}

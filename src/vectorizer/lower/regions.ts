@@ -1,0 +1,193 @@
+/**
+ * Lowers a plan's blocks and regions.
+ *
+ * Interleaving repeats the whole body for each part, one after the other, with an accumulator for each part. So a
+ * dependence limits only the width, never the interleave count, and few values are live at once.
+ */
+
+import type { CoreBuilder } from "../../dialects/core-builder.js";
+import { copyLoopAttributes } from "../../dialects/loop-attributes.js";
+import { unitAttr } from "../../ir/attributes.js";
+import { required } from "../../ir/diagnostics.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { i1, vectorType } from "../../ir/types.js";
+import { identityOf, operatorFor } from "../legality/reductions.js";
+import { endsOf, isHeaderPhi, type LoopPlan } from "../plan/loop-plan.js";
+import { blocksOf, PlanBlock, type PlanNode, type PlanRegion, type Recipe } from "../plan/plan.js";
+import { byResult, lowerOneLane, lowerRecipe } from "./recipes.js";
+import { type LoweringState, sequence, typeOf } from "./state.js";
+
+function lowerReplicateRegion(state: LoweringState, region: PlanRegion): void {
+  const [branch, recipe, ...phis] = blocksOf(region.nodes).flatMap((block) => block.recipes);
+  const lanes = sequence(state.vf).map((lane) => {
+    const taken = (inner: CoreBuilder): Value[] => {
+      inner.source = recipe.source ?? inner.source;
+      return state.within(inner, () => lowerOneLane(state, recipe, lane));
+    };
+    const skipped = (inner: CoreBuilder): Value[] => phis.map((phi) => inner.poison(typeOf(phi.result)));
+    return state.builder.ifThen(state.lane(branch.operands[0], lane), taken, phis.length > 0 ? skipped : undefined)
+      .results;
+  });
+  for (const [index, values] of byResult(recipe, lanes).entries()) state.set(phis[index].result, values);
+}
+
+/** The start goes into one lane of the first part, and the identity into all others. */
+function accumulators(state: LoweringState, phi: Recipe, uf: number): Value[] {
+  const { builder } = state;
+  const type = typeOf(phi.result);
+  const lanes = state.vf / (phi.detail.scale ?? 1);
+  const operator = operatorFor(phi.flags[0]);
+  const identity = operator && identityOf(operator, type);
+  const start = state.lane(phi.operands[0]);
+  if (identity === undefined) return Array(uf).fill(builder.broadcast(start, lanes));
+  const neutral = builder.constant(identity, vectorType([lanes], type));
+  return [builder.insertLane(start, neutral, 0), ...Array(uf - 1).fill(neutral)];
+}
+
+function firstInductionLanes(state: LoweringState, phi: Recipe, from: Value): Value {
+  const { builder, vf } = state;
+  const type = typeOf(phi.result);
+  const [start, step] = phi.operands.map((operand) => builder.broadcast(state.lane(operand), vf));
+  const iterations = builder.add(
+    builder.broadcast(builder.resize(from, type, "signed"), vf),
+    builder.constantVector(sequence(vf), type),
+  );
+  return builder.add(builder.mul(iterations, step), start);
+}
+
+/** The values that the loop carries for the phi: one, or one for each part. */
+function initialValues(state: LoweringState, phi: Recipe, from: Value, uf: number): Value[] {
+  const [start] = phi.operands;
+  if (phi.kind === "WIDEN-REDUCTION-PHI") return accumulators(state, phi, uf);
+  if (phi.kind === "WIDEN-INDUCTION") return [firstInductionLanes(state, phi, from)];
+  if (phi.kind === "FIRST-ORDER-RECURRENCE-PHI") return [state.builder.broadcast(state.lane(start), state.vf)];
+  return [phi.kind === "WIDEN-PHI" ? state.vector(start) : state.lane(start)];
+}
+
+function nextValue(state: LoweringState, phi: Recipe): Value {
+  const { builder, vf } = state;
+  const [, next] = phi.operands;
+  if (phi.kind !== "WIDEN-INDUCTION") return phi.kind === "EMIT-SCALAR" ? state.lane(next) : state.vector(next);
+  const travel = builder.mul(state.lane(next), builder.constant(vf, typeOf(next)));
+  return builder.add(state.vector(phi.result), builder.broadcast(travel, vf));
+}
+
+type Trip = (builder: CoreBuilder, args: readonly Value[]) => Value[];
+
+/**
+ * A loop that ends, with the values that it had, in front of the first trip in which a lane would leave. Its first
+ * result is the iteration at which that trip starts.
+ */
+function emitSkippingLoop(
+  state: LoweringState,
+  [from, end, stride]: readonly Value[],
+  inits: readonly Value[],
+  trip: Trip,
+): Operation {
+  const tryTrip = (builder: CoreBuilder, args: readonly Value[]): Value[] => {
+    const next = trip(builder, args);
+    const leaving = state.exitMasks.reduce((a, b) => builder.or(a, b));
+    return [builder.not(builder.reduce("or", leaving)), ...next];
+  };
+  const before = (builder: CoreBuilder, args: readonly Value[]): Value[] => {
+    const [index, ...carried] = args;
+    const atEnd = (inner: CoreBuilder): Value[] => [inner.constant(0, i1), ...carried];
+    const [goesOn, ...next] = builder.ifThen(
+      builder.cmpi("slt", index, end),
+      (inner) => tryTrip(inner, args),
+      atEnd,
+    ).results;
+    return [goesOn, ...args, ...next];
+  };
+  const after: Trip = (builder, [index, ...rest]) => [builder.add(index, stride), ...rest.slice(inits.length)];
+  return state.builder.whileLoop([from, ...inits], before, after);
+}
+
+function lowerLoop(state: LoweringState, region: PlanRegion, uf: number): Operation {
+  const { header, latch } = endsOf(region);
+  const [counter, ...phis] = header.recipes.filter(isHeaderPhi);
+  const [increment, end] = latch.recipes[latch.recipes.length - 1].operands;
+  const bounds = [counter.operands[0], end, required(increment.recipe, "increment").operands[1]].map((value) =>
+    state.lane(value),
+  );
+  const [from, to, stride] = bounds;
+  const inits = phis.map((phi) => initialValues(state, phi, from, uf));
+  const regroup = (values: readonly Value[]): Value[][] => {
+    const rest = [...values];
+    return inits.map((parts) => rest.splice(0, parts.length));
+  };
+
+  const trip: Trip = (builder, [index, ...args]) => {
+    const carried = regroup(args);
+    index.name = counter.result.source?.name ?? "index";
+    for (const [position, phi] of phis.entries()) {
+      for (const value of carried[position]) value.name = phi.result.source?.name;
+    }
+    for (const part of sequence(uf)) {
+      const slotOf = (position: number): number => part % carried[position].length;
+      state.set(counter.result, part === 0 ? index : builder.add(index, builder.constant(part * state.vf, index.type)));
+      for (const [position, phi] of phis.entries()) state.set(phi.result, carried[position][slotOf(position)]);
+      lowerNodes(state, region.nodes, 1);
+      for (const [position, phi] of phis.entries()) carried[position][slotOf(position)] = nextValue(state, phi);
+    }
+    return carried.flat();
+  };
+  const inside: Trip = (builder, args) => state.within(builder, () => trip(builder, args));
+  const mayLeave = latch.recipes.some(({ opcode }) => opcode === "exit-if-any");
+  const loop = mayLeave
+    ? emitSkippingLoop(state, bounds, inits.flat(), inside)
+    : state.builder.forLoop(from, to, stride, inits.flat(), inside);
+
+  if (mayLeave) state.set(end, loop.result);
+  for (const [position, values] of regroup(loop.results.slice(mayLeave ? 1 : 0)).entries())
+    state.set(phis[position].result, values);
+  if (counter.source) {
+    copyLoopAttributes(counter.source, loop);
+    if (counter.source.attributes.has("unsignedCmp")) loop.attributes.set("unsignedCmp", unitAttr);
+  }
+  return loop;
+}
+
+/** Gives the loops that it made directly. */
+function lowerNodes(state: LoweringState, nodes: readonly PlanNode[], uf: number): Operation[] {
+  const loops: Operation[] = [];
+  for (const node of nodes) {
+    if (node instanceof PlanBlock) {
+      const computing = node.recipes.filter((recipe) => !isHeaderPhi(recipe) && recipe.opcode !== "branch-on-count");
+      for (const recipe of computing) lowerRecipe(state, recipe);
+    } else if (node.kind === "loop") loops.push(lowerLoop(state, node, uf));
+    else lowerReplicateRegion(state, node);
+  }
+  return loops;
+}
+
+export interface Stretch {
+  readonly from: Value;
+  readonly end: Value;
+  /** The carried values at iteration `from`. */
+  readonly starts: readonly Value[];
+}
+
+/** Emits a vector loop over a stretch of iterations, and gives the iteration at which it stops, and the carried values there. */
+export function lowerPlan(
+  state: LoweringState,
+  loopPlan: LoopPlan,
+  uf: number,
+  { from, end, starts }: Stretch,
+): { loop: Operation; reached: Value; finals: Value[] } {
+  const { plan, bounds, scalarPreheader, vf } = loopPlan;
+  state.set(bounds.from, from);
+  state.set(bounds.end, end);
+  state.set(bounds.stride, state.builder.constant(vf * uf, from.type));
+  for (const [index, start] of loopPlan.starts.entries()) state.set(start, starts[index]);
+  const [loop] = lowerNodes(
+    state,
+    plan.nodes.filter((node) => node !== scalarPreheader),
+    uf,
+  );
+  return {
+    loop,
+    reached: state.lane(bounds.end),
+    finals: scalarPreheader.recipes.map((resume) => state.lane(resume.operands[0])),
+  };
+}

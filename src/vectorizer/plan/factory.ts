@@ -1,0 +1,56 @@
+/** Makes the values and recipes of one plan, with names that are unique in it. */
+import type { Scalar } from "../../ir/definition.js";
+import type { Value } from "../../ir/operation.js";
+import { isInteger, type Type } from "../../ir/types.js";
+import { PlanValue, Recipe, type RecipeParts } from "./plan.js";
+
+function spell(constant: Scalar, type: Type): string {
+  if (typeof constant === "number")
+    return Object.is(constant, -0) ? "-0.0" : String(constant).replace(/^-?\d+$/, "$&.0");
+  return isInteger(type) && type.width === 1 ? String(constant !== 0n) : String(constant);
+}
+
+export type Emit = (
+  opcode: string,
+  operands: readonly PlanValue[],
+  type?: Type,
+  parts?: Partial<RecipeParts>,
+) => PlanValue;
+
+export class PlanFactory {
+  private unnamed = 0;
+  private readonly copiesByName = new Map<string, number>();
+  private readonly constants = new Map<string, PlanValue>();
+
+  value(type: Type | undefined, source?: Value): PlanValue {
+    if (!source?.name || /^\d+$/.test(source.name)) return new PlanValue(`vp<%${this.unnamed++}>`, type, source);
+    const copies = this.copiesByName.get(source.name) ?? 0;
+    this.copiesByName.set(source.name, copies + 1);
+    return new PlanValue(`ir<%${source.name}>${copies > 0 ? `.${copies}` : ""}`, type, source);
+  }
+
+  /** A float from the input keeps its `source`, whose bits may be more than a number can hold. */
+  constant(number: Scalar, type: Type, source?: Value): PlanValue {
+    const constant = isInteger(type) ? BigInt.asIntN(type.width, BigInt(number)) : Number(number);
+    const name = `ir<${spell(constant, type)}>`;
+    const key = `${name} ${type.key} ${source?.id}`;
+    const value = this.constants.get(key) ?? Object.assign(new PlanValue(name, type, source), { constant });
+    this.constants.set(key, value);
+    return value;
+  }
+
+  /** Gives a function that makes a recipe with one result, `EMIT` by default, and hands it to `place`. */
+  emitter(place: (recipe: Recipe) => void): Emit {
+    return (opcode, operands, type = operands[0]?.type, parts = {}) => {
+      const recipe = new Recipe({
+        kind: "EMIT",
+        opcode,
+        operands,
+        ...parts,
+        results: parts.results ?? [this.value(type)],
+      });
+      place(recipe);
+      return recipe.result;
+    };
+  }
+}

@@ -1,0 +1,65 @@
+import type { Operation } from "../../ir/operation.js";
+import type { Legality } from "../legality/index.js";
+import type { PlanFactory } from "./factory.js";
+import { type Plan, PlanBlock, type PlanNode, PlanRegion, type PlanValue, type Recipe } from "./plan.js";
+
+/** A plan for one of our loops at one width, and what ties it to the code around it. */
+export interface LoopPlan {
+  readonly plan: Plan;
+  readonly factory: PlanFactory;
+  readonly legality: Legality;
+  readonly vf: number;
+  /** Whether masks run the last, partial vector, so that no remainder loop is needed. */
+  readonly foldsTail: boolean;
+  readonly preheader: PlanBlock;
+  /** Holds one recipe for each carried value, whose operand is the value from which the scalar loop goes on. */
+  readonly scalarPreheader: PlanBlock;
+  /** The vector loop runs the iterations from `from` up to `end`, `stride` at a time. */
+  readonly bounds: { readonly from: PlanValue; readonly end: PlanValue; readonly stride: PlanValue };
+  /** Each carried value as it is at iteration `from`. */
+  readonly starts: readonly PlanValue[];
+  /** Whether iterations are counted in 32-bit lanes. */
+  hasNarrowStamps: boolean;
+  /** Whether a transform has put arithmetic into narrower lanes than the input has. */
+  narrowsIntegers: boolean;
+}
+
+const HEADER_PHIS = new Set([
+  "CANONICAL-INDUCTION",
+  "WIDEN-INDUCTION",
+  "WIDEN-REDUCTION-PHI",
+  "FIRST-ORDER-RECURRENCE-PHI",
+  "WIDEN-PHI",
+]);
+
+/** After its loop, a header phi stands for the value that it would have had in one more iteration. */
+export function isHeaderPhi({ kind, opcode }: Recipe): boolean {
+  return HEADER_PHIS.has(kind) || opcode === "phi";
+}
+
+/** Outer loops come first. */
+export function loopRegions(nodes: readonly PlanNode[]): PlanRegion[] {
+  return nodes.flatMap((node) =>
+    node instanceof PlanRegion && node.kind === "loop" ? [node, ...loopRegions(node.nodes)] : [],
+  );
+}
+
+/** The first and the last block of a loop region. */
+export function endsOf(region: PlanRegion): { header: PlanBlock; latch: PlanBlock } {
+  const blocks = region.nodes.filter((node) => node instanceof PlanBlock);
+  return { header: blocks[0], latch: blocks[blocks.length - 1] };
+}
+
+const WIDE_POINTER_OPS = new Set([
+  "llvm.getelementptr",
+  "llvm.icmp",
+  "llvm.ptrtoint",
+  "llvm.inttoptr",
+  "llvm.addrspacecast",
+  "llvm.freeze",
+]);
+
+export function hasVectorForm(op: Operation): boolean {
+  // LLVM's powi takes one exponent for all lanes.
+  return (op.has("lanewise") || WIDE_POINTER_OPS.has(op.name)) && op.name !== "math.fpowi";
+}

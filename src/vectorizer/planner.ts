@@ -1,0 +1,195 @@
+/** Builds a plan for each width, transforms and costs it, and picks a width and an interleave count. */
+import { constantTripCount } from "../analysis/inductions.js";
+import type { Target } from "../targets/target.js";
+import { buildPlan } from "./build/index.js";
+import { type Bound, costPerVector, costPlan, expectedTrips, type PlanCost, scalarLoopCost } from "./cost/index.js";
+import { likelihoodOf } from "./cost/likelihood.js";
+import { bitsOf, isPolynomial } from "./cost/operations.js";
+import type { Legality } from "./legality/index.js";
+import type { Stage } from "./lower/index.js";
+import type { LoopPlan } from "./plan/loop-plan.js";
+import { clonePlan } from "./plan/plan.js";
+import type { PlanRecord } from "./record.js";
+import { transforms } from "./transforms/index.js";
+import { verifyPlan } from "./verify.js";
+
+export interface PlannerOptions {
+  readonly target: Target;
+  /** Given, they overrule the cost model. A width that is not legal gives way to the widest that is. */
+  readonly vf?: number;
+  readonly uf?: number;
+  readonly foldsTail: boolean;
+  readonly snapshots?: boolean;
+  readonly verifyEach?: boolean;
+}
+
+export interface Decision {
+  readonly stages: readonly Stage[];
+  /** Estimated cycles for each iteration of the scalar loop, with the fallback's share where a check may fail. */
+  readonly cost: number;
+  readonly bound: Bound;
+  readonly record: PlanRecord;
+}
+
+export const MAX_WIDTH = 64;
+const INTERLEAVE_COUNTS = [1, 2, 4, 8];
+/** An outer loop is not interleaved; a vector of several registers hides the latency of its inner loop instead. */
+const REGISTERS_PER_OUTER_VECTOR = 8;
+/** Interleaved parts follow each other, but the registers of one vector alternate, which overlaps their latencies. */
+const REGISTERS_PER_LONG_CHAIN = 4;
+/** A wider or longer loop must be this much cheaper, since it is more code and leaves more to the remainder. */
+const WORTHWHILE = 0.975;
+/** Cycles to set up one accumulator and to combine it after the loop. */
+const ACCUMULATOR_COST = 1.5;
+
+/** A loop that is shorter than assumed loses a few cycles to interleaving; a longer one loses up to half without it. */
+const RISK_OF_LONGER_RUN = 1.15;
+
+interface Costed {
+  readonly plan: LoopPlan;
+  readonly cost: PlanCost;
+  readonly steps: PlanRecord["steps"];
+}
+
+function planAtWidth(
+  legality: Legality,
+  vf: number,
+  { target, foldsTail, snapshots, verifyEach }: PlannerOptions,
+): Costed | undefined {
+  const plan = buildPlan(legality, { vf, foldsTail, target });
+  if (!plan) return undefined;
+  const steps = snapshots ? [{ transform: "build", plan: clonePlan(plan.plan) }] : [];
+  let hasExplicitBroadcasts = false;
+  for (const transform of transforms) {
+    for (const step of transform.steps) step(plan, target);
+    hasExplicitBroadcasts ||= transform.makesBroadcastsExplicit === true;
+    if (verifyEach) verifyPlan(plan.plan, { hasExplicitBroadcasts });
+    if (snapshots) steps.push({ transform: transform.name, plan: clonePlan(plan.plan) });
+  }
+  return { plan, cost: costPlan(plan, target), steps };
+}
+
+const hasInnerLoop = ({ steps }: Legality): boolean => steps.some((step) => step.inner);
+
+/** The iterations that vector code may run, where that is known. */
+export function availableTrips({ loop, needsScalarTail }: Legality): number {
+  return Number(constantTripCount(loop) ?? Infinity) - (needsScalarTail ? 1 : 0);
+}
+
+function widestUseful(legality: Legality, target: Target): number {
+  const types = [
+    ...Array.from(legality.accessOf.values(), (access) => access.type),
+    ...legality.loop.results.map((result) => result.type),
+  ];
+  const narrowest = Math.max(8, Math.min(64, ...types.map(bitsOf)));
+
+  const hasLongChain = legality.steps.some(({ op }) => isPolynomial(op.name));
+  const registers = hasInnerLoop(legality) ? REGISTERS_PER_OUTER_VECTOR : hasLongChain ? REGISTERS_PER_LONG_CHAIN : 1;
+  return Math.min(MAX_WIDTH, (registers * target.vectorBits) / narrowest);
+}
+
+function costedPlans(legality: Legality, options: PlannerOptions): Costed[] {
+  const widest = Math.min(
+    options.vf ?? widestUseful(legality, options.target),
+    options.foldsTail ? Infinity : availableTrips(legality),
+  );
+  const plans: Costed[] = [];
+  for (let vf = 2 ** Math.floor(Math.log2(widest)); vf >= 2 && !(options.vf && plans.length > 0); vf /= 2) {
+    const costed = planAtWidth(legality, vf, options);
+    if (costed) plans.unshift(costed);
+  }
+  return plans;
+}
+
+interface CostedStage {
+  readonly costed: Costed;
+  readonly uf: number;
+}
+
+/** The vector loop, then epilogues for what it leaves: the same plan with no interleaving, and a narrower one. */
+function stagesFor(costed: Costed, uf: number, plans: readonly Costed[]): CostedStage[] {
+  const { vf, foldsTail, legality } = costed.plan;
+  const narrower = vf >= 16 ? plans.find(({ plan }) => plan.vf === vf / 4) : undefined;
+  const stages = [{ costed, uf }];
+  let stride = vf * uf;
+  for (const epilogue of foldsTail ? [] : [costed, narrower]) {
+    if (!epilogue || epilogue.plan.vf === stride || availableTrips(legality) % stride < epilogue.plan.vf) continue;
+    stages.push({ costed: epilogue, uf: 1 });
+    stride = epilogue.plan.vf;
+  }
+  return stages;
+}
+
+function costPerIteration(stages: readonly CostedStage[], scalarCost: number, target: Target): number {
+  const { legality, foldsTail } = stages[0].costed.plan;
+  const trips = expectedTrips(legality.loop);
+  const isExact = constantTripCount(legality.loop) !== undefined;
+  let [left, total, strideBefore] = [trips, 0, Infinity];
+  for (const { costed, uf } of stages) {
+    const { vf } = costed.plan;
+    const leftOver = isExact ? left % (vf * uf) : Math.min(left, (vf * uf - 1) / 2);
+    const taken = foldsTail ? left + leftOver : left - leftOver;
+    total += (taken * costPerVector(costed.cost, uf, target).cycles) / vf;
+    // An epilogue is skipped when the loop before it leaves less than one of its vectors.
+    const chanceToRun = isExact ? 1 : 1 - vf / strideBefore;
+    total += chanceToRun * costed.cost.accumulators * (uf + Math.log2(vf)) * ACCUMULATOR_COST;
+    strideBefore = vf * uf;
+    left = foldsTail ? 0 : leftOver;
+  }
+  return (total + left * scalarCost) / trips;
+}
+
+/** Whether a loop of unknown length runs at the latency of a reduction, which interleaving would hide. */
+function waitsForOneSum({ plan, cost }: Costed, target: Target): boolean {
+  const isBound = costPerVector(cost, 1, target).bound === "carried latency" && cost.partLatency > cost.sharedLatency;
+  return isBound && constantTripCount(plan.legality.loop) === undefined;
+}
+
+/** The best plan, even if the scalar loop is cheaper. Undefined when the loop is too short for any. */
+export function choosePlan(legality: Legality, options: PlannerOptions): Decision | undefined {
+  const { target } = options;
+  const plans = costedPlans(legality, options);
+  const scalarCost = scalarLoopCost(legality, target);
+  const countsFor = ({ plan }: Costed): number[] => {
+    if (options.uf) return [options.uf];
+    return hasInnerLoop(legality)
+      ? [1]
+      : INTERLEAVE_COUNTS.filter((uf) => uf === 1 || plan.vf * uf <= availableTrips(legality));
+  };
+  const candidates = plans.flatMap((costed) =>
+    countsFor(costed).map((uf) => ({
+      costed,
+      uf,
+      cost: costPerIteration(stagesFor(costed, uf, plans), scalarCost, target),
+    })),
+  );
+  if (candidates.length === 0) return undefined;
+
+  const weighed = ({ costed, uf, cost }: CostedStage & { cost: number }): number =>
+    uf === 1 && waitsForOneSum(costed, target) ? cost * RISK_OF_LONGER_RUN : cost;
+  const least = Math.min(...candidates.map(weighed));
+  const [{ costed, uf, cost }] = candidates
+    .filter((candidate) => weighed(candidate) * WORTHWHILE <= least)
+    .sort((a, b) => a.costed.plan.vf * a.uf - b.costed.plan.vf * b.uf || a.cost - b.cost);
+  const final = clonePlan(costed.plan.plan);
+  final.title = `Final VPlan for VF={${costed.plan.vf}},UF={${uf}}`;
+  const likelihood = likelihoodOf(legality);
+  return {
+    stages: stagesFor(costed, uf, plans).map((stage) => ({ plan: stage.costed.plan, uf: stage.uf })),
+    cost: likelihood * cost + (1 - likelihood) * scalarCost,
+    bound: costPerVector(costed.cost, uf, target).bound,
+    record: {
+      plan: final,
+      scalarCost,
+      likelihood,
+      steps: costed.steps,
+      candidates: candidates.map((other) => ({
+        vf: other.costed.plan.vf,
+        uf: other.uf,
+        cost: other.cost,
+        bound: costPerVector(other.costed.cost, other.uf, target).bound,
+        plan: other.costed.plan.plan,
+      })),
+    },
+  };
+}

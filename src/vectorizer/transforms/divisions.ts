@@ -1,0 +1,40 @@
+/**
+ * No vector unit divides integers, so a division by a variable is done in floats.
+ *
+ * A quotient that is no integer lies at least 1 / divisor from one. With more bits of precision than the operands have,
+ * rounding cannot carry it that far, and so truncating it gives the exact integer quotient.
+ */
+import { f32, f64, i32 } from "../../ir/types.js";
+import type { LoopPlan } from "../plan/loop-plan.js";
+import type { Recipe } from "../plan/plan.js";
+import { analyzeUniformity } from "../plan/uniformity.js";
+import { analyzeRanges, isWithin, signedRange } from "./ranges.js";
+import { producer, rewrite, widthOf } from "./rewrite.js";
+
+const EXACT_IN_F32 = signedRange(23);
+
+export function divideInFloats(loopPlan: LoopPlan): void {
+  const isDivision = ({ result }: Recipe): boolean =>
+    producer(result, "sdiv", "udiv", "srem", "urem")?.operands[1].isConstant === false && widthOf(result) <= 32;
+  const recipes = loopPlan.plan.recipes();
+  if (!recipes.some(isDivision)) return;
+  const [rangeOf, facts] = [analyzeRanges(recipes), analyzeUniformity(loopPlan.plan)];
+  rewrite(loopPlan, (recipe, emit) => {
+    const { opcode, operands, result } = recipe;
+    const { isSingleScalar, onlyScalarValuesUsed } = facts.of(result);
+    if (!isDivision(recipe) || widthOf(result) < 8 || isSingleScalar || onlyScalarValuesUsed) return undefined;
+    const isSigned = opcode.startsWith("s");
+    const isNarrow = widthOf(result) < 32;
+    const hasNoSignBit = operands.every((operand) => rangeOf(operand).low >= 0n);
+    const readsAsSigned = isSigned || isNarrow || hasNoSignBit;
+    const isSmall =
+      widthOf(result) <= 16 ||
+      ((isSigned || hasNoSignBit) && operands.every((operand) => isWithin(rangeOf(operand), EXACT_IN_F32)));
+
+    const words = operands.map((operand) => (isNarrow ? emit(isSigned ? "sext" : "zext", [operand], i32) : operand));
+    const floats = words.map((word) => emit(readsAsSigned ? "sitofp" : "uitofp", [word], isSmall ? f32 : f64));
+    const word = emit(readsAsSigned ? "fptosi" : "fptoui", [emit("fdiv", floats)], i32);
+    const quotient = isNarrow ? emit("trunc", [word], result.type) : word;
+    return opcode.endsWith("div") ? quotient : emit("sub", [operands[0], emit("mul", [quotient, operands[1]])]);
+  });
+}

@@ -1,0 +1,85 @@
+/** Makes each change of form a recipe: scalar to vector, lanes to vector, vector to lanes, and a branch for each lane. */
+import { endsOf, isHeaderPhi, type LoopPlan, loopRegions } from "../plan/loop-plan.js";
+import { linkInOrder, PlanBlock, type PlanNode, PlanRegion, type PlanValue, Recipe } from "../plan/plan.js";
+import { analyzeUniformity, type Uniformity } from "../plan/uniformity.js";
+
+const PER_LANE_KINDS = new Set(["REPLICATE", "SCALAR-STEPS", "SERIAL"]);
+
+function conversion(recipe: Recipe, position: number, facts: Uniformity): string | undefined {
+  const input = recipe.inputs[position];
+  const needsVector = facts.demand(recipe, position) === "vector";
+  if (input.isConstant) return undefined;
+  if (facts.of(input).isSingleScalar) return needsVector ? "broadcast" : undefined;
+  if (PER_LANE_KINDS.has(input.recipe?.kind ?? "")) return needsVector ? "buildvector" : undefined;
+  return needsVector ? undefined : "unpack";
+}
+
+/** A conversion stands in front of its first user, or in front of the loop if its operand does. */
+export function materializeBroadcastsAndPacks({ plan, factory, preheader }: LoopPlan): void {
+  const facts = analyzeUniformity(plan);
+  const blocks = plan.blocks();
+  const invariant = new Set(preheader.recipes);
+  const latchOf = new Map(loopRegions(plan.nodes).map((region) => [endsOf(region).header, endsOf(region).latch]));
+  const converted = new Map(blocks.map((block) => [block, new Map<PlanValue, PlanValue>()]));
+  const inFrontOf = new Map<Recipe, Recipe[]>();
+  const atEndOf = new Map(blocks.map((block) => [block, [] as Recipe[]]));
+
+  for (const [index, block] of blocks.entries()) {
+    for (const recipe of block.recipes) {
+      const added: Recipe[] = [];
+      inFrontOf.set(recipe, added);
+      recipe.mapInputs((input, position) => {
+        const opcode = conversion(recipe, position, facts);
+        if (!opcode) return input;
+        const edgeSource = position === 0 ? blocks[index - 1] : latchOf.get(block);
+        const elsewhere =
+          !input.recipe || invariant.has(input.recipe) ? preheader : isHeaderPhi(recipe) ? edgeSource : undefined;
+        // One that stands at the end of a block cannot serve the recipes within it.
+        const known = elsewhere && elsewhere !== preheader ? undefined : converted.get(elsewhere ?? block);
+        const place = (made: Recipe): unknown => ((elsewhere && atEndOf.get(elsewhere)) ?? added).push(made);
+        const result = known?.get(input) ?? factory.emitter(place)(opcode, [input]);
+        known?.set(input, result);
+        return result;
+      });
+    }
+  }
+  for (const block of blocks) {
+    const recipes = block.recipes.flatMap((recipe) => [...(inFrontOf.get(recipe) ?? []), recipe]);
+    const branch = recipes.at(-1)?.opcode === "branch-on-count" ? recipes.splice(-1) : [];
+    block.recipes = [...recipes, ...(atEndOf.get(block) ?? []), ...branch];
+  }
+}
+
+function replicateRegion(recipe: Recipe, mask: PlanValue, loopPlan: LoopPlan): PlanRegion {
+  const name = `pred.${recipe.opcode}`;
+  const [entry, taken, join] = ["entry", "if", "continue"].map((suffix) => new PlanBlock(`${name}.${suffix}`));
+  const results = recipe.results.map((result) => loopPlan.factory.value(result.type, result.source));
+  entry.recipes = [new Recipe({ kind: "BRANCH-ON-MASK", operands: [mask] })];
+  taken.recipes = [new Recipe({ ...recipe, results, mask: undefined })];
+  join.recipes = results.map(
+    (inner, index) =>
+      new Recipe({ kind: "PHI-PREDICATED-INSTRUCTION", operands: [inner], results: [recipe.results[index]] }),
+  );
+  entry.successors = [taken, join];
+  taken.successors = [join];
+  return Object.assign(new PlanRegion(name, "replicate"), { nodes: [entry, taken, join] });
+}
+
+/** A masked recipe that runs lane by lane gets a branch around each lane. */
+export function createReplicateRegions(loopPlan: LoopPlan): void {
+  const split = (block: PlanBlock): PlanNode[] => {
+    let current = new PlanBlock(block.name);
+    const nodes: PlanNode[] = [current];
+    for (const recipe of block.recipes) {
+      if (recipe.kind === "REPLICATE" && recipe.mask) {
+        current = new PlanBlock(`${block.name}.${(nodes.length - 1) / 2}`);
+        nodes.push(replicateRegion(recipe, recipe.mask, loopPlan), current);
+      } else current.recipes.push(recipe);
+    }
+    return nodes;
+  };
+  for (const region of loopRegions(loopPlan.plan.nodes)) {
+    region.nodes = region.nodes.flatMap((node) => (node instanceof PlanBlock ? split(node) : [node]));
+    linkInOrder(region.nodes);
+  }
+}

@@ -1,0 +1,74 @@
+/**
+ * Makes one store of the two in the arms of a branch, where masked stores are slow.
+ *
+ *   store p, x, mask m;  store q, y, mask not m   =>   for each lane: store (m ? p : q) + lane, (m ? x : y)
+ *
+ * The first store moves down to the second, so whatever it passes must touch another object. Both stores must carry
+ * the same alignment and tags, since the new one takes those of the first.
+ */
+import { memoryAccess } from "../../analysis/alias.js";
+import { areDistinctObjects } from "../../analysis/objects.js";
+import { i64, structuralKey } from "../../ir/types.js";
+import type { Target } from "../../targets/target.js";
+import type { LoopPlan } from "../plan/loop-plan.js";
+import type { PlanBlock, Recipe } from "../plan/plan.js";
+
+const isMaskedStore = ({ kind, opcode, mask, flags }: Recipe): boolean =>
+  kind === "WIDEN" && opcode === "store" && mask !== undefined && flags.length === 0;
+
+function areApart(first: Recipe, second: Recipe): boolean {
+  const [a, b] = [first, second].map(({ source }) => source && memoryAccess(source)?.address);
+  return a !== undefined && b !== undefined && second.kind !== "INTERLEAVE-GROUP" && areDistinctObjects(a, b);
+}
+
+const negates = (a: Recipe, b: Recipe): boolean =>
+  a.mask?.recipe?.opcode === "not" && a.mask.recipe.operands[0] === b.mask;
+
+function areComplementary(first: Recipe, second: Recipe): boolean {
+  const hasSameTypes = first.operands.every((operand, position) => operand.type === second.operands[position].type);
+  const hasSameTags = structuralKey(first.source?.attributes) === structuralKey(second.source?.attributes);
+  return (negates(first, second) || negates(second, first)) && hasSameTypes && hasSameTags;
+}
+
+function partnerOf(first: Recipe, later: readonly Recipe[]): Recipe | undefined {
+  for (const recipe of later) {
+    const hasEffects = recipe.source !== undefined && !recipe.source.has("pure") && !recipe.source.has("speculatable");
+    if ((hasEffects || recipe.opcode === "load" || recipe.opcode === "store") && !areApart(first, recipe))
+      return undefined;
+    if (isMaskedStore(recipe) && areComplementary(first, recipe)) return recipe;
+  }
+  return undefined;
+}
+
+function merge({ factory }: LoopPlan, block: PlanBlock, first: Recipe, second: Recipe): void {
+  const added: Recipe[] = [];
+  const emit = factory.emitter((recipe) => added.push(recipe));
+  const [on, off] = negates(first, second) ? [second, first] : [first, second];
+  const choose = (position: number, kind: string) =>
+    emit("select", [on.inputs[2], on.operands[position], off.operands[position]], on.operands[position].type, { kind });
+  const [start, value] = [choose(0, "REPLICATE"), choose(1, "WIDEN")];
+  const lanes = emit("", [factory.constant(0n, i64), factory.constant(1n, i64)], i64, { kind: "SCALAR-STEPS" });
+  const address = emit("getelementptr", [start, lanes], undefined, {
+    kind: "REPLICATE",
+    detail: { element: value.type },
+  });
+  const accesses = [first, second].flatMap(({ detail }) => detail.accesses ?? []);
+  emit("store", [address, value], undefined, {
+    kind: "REPLICATE",
+    results: [],
+    source: first.source,
+    detail: { accesses },
+  });
+  block.recipes = block.recipes.flatMap((recipe) => (recipe === second ? added : recipe === first ? [] : recipe));
+}
+
+export function mergeComplementaryStores(loopPlan: LoopPlan, target: Target): void {
+  if (target.name === "avx512") return;
+  for (const block of loopPlan.plan.blocks()) {
+    for (const first of block.recipes.filter(isMaskedStore)) {
+      const position = block.recipes.indexOf(first);
+      const second = position < 0 ? undefined : partnerOf(first, block.recipes.slice(position + 1));
+      if (second) merge(loopPlan, block, first, second);
+    }
+  }
+}

@@ -1,0 +1,150 @@
+/**
+ * Where every field of a struct gets the same work, does that work on the fields as they lie in memory.
+ *
+ *   x, y = group load p;  group store q, x * 2, y * 3   =>   for each of two vectors: store q, (load p) * <2, 3, 2, 3>
+ *
+ * The fields of VF structs fill `factor` vectors, the chunks. Invariants that differ between the fields
+ * are put in that order in front of the loop.
+ */
+import { required } from "../../ir/diagnostics.js";
+import { i64, structuralKey } from "../../ir/types.js";
+import { isLanewise } from "../lane-rules.js";
+import type { Emit } from "../plan/factory.js";
+import { hasVectorForm, type LoopPlan, loopRegions } from "../plan/loop-plan.js";
+import { blocksOf, type PlanBlock, type PlanValue, type Recipe } from "../plan/plan.js";
+
+/** One value for each field, or for each chunk. */
+type Bundle = readonly PlanValue[];
+
+const MAX_DEPTH = 16;
+/** Two copies of a freeze may disagree. */
+const LEFT_ALONE = new Set(["phi", "getelementptr", "freeze"]);
+
+const isForwardGroup = (recipe: Recipe | undefined, factor: number): recipe is Recipe =>
+  recipe?.kind === "INTERLEAVE-GROUP" && !recipe.has("reverse") && recipe.detail.group?.factor === factor;
+
+function byField({ detail }: Recipe, members: Bundle): Bundle {
+  const positions = detail.group?.positions ?? [];
+  return positions.map((_, field) => members[positions.indexOf(field)]);
+}
+
+/** The group that loads exactly these fields, in this order. */
+function loadOf(fields: Bundle): Recipe | undefined {
+  const { recipe } = fields[0];
+  if (!isForwardGroup(recipe, fields.length) || recipe.results.length !== fields.length) return undefined;
+  return byField(recipe, recipe.results).every((value, field) => value === fields[field]) ? recipe : undefined;
+}
+
+const isInvariant = (fields: Bundle): boolean => fields.every(({ recipe, type }) => !recipe && type === fields[0].type);
+
+/** The operands of the one lanewise operation that gives every field. */
+function operandBundles(fields: Bundle): Bundle[] | undefined {
+  const first = fields[0].recipe;
+  const isWidenable = first?.kind === "EMIT" && isLanewise(first) && !LEFT_ALONE.has(first.opcode);
+  if (!isWidenable || (first.source && !hasVectorForm(first.source))) return undefined;
+  const signature = ({ recipe, type }: PlanValue): string =>
+    [recipe?.kind, recipe?.opcode, recipe?.flags, type?.key, structuralKey(recipe?.source?.attributes)].join();
+  if (fields.some((field) => signature(field) !== signature(fields[0]))) return undefined;
+  return first.operands.map((_, position) =>
+    fields.map((field) => required(field.recipe, "recipe").operands[position]),
+  );
+}
+
+const keyOf = (fields: Bundle): string =>
+  fields.map(({ name, type, source }) => `${name} ${type?.key} ${source?.id}`).join();
+
+class Chunker {
+  private readonly uniform = new Map<string, boolean>();
+  private readonly chunks = new Map<string, Bundle>();
+  /** The recipes that go in front of each old one. */
+  readonly added = new Map<Recipe, Recipe[]>();
+
+  constructor(private readonly loopPlan: LoopPlan) {}
+
+  isUniform(fields: Bundle, depth = MAX_DEPTH): boolean {
+    const isSameWork = (): boolean =>
+      depth > 0 && operandBundles(fields)?.every((operands) => this.isUniform(operands, depth - 1)) === true;
+    const found =
+      this.uniform.get(keyOf(fields)) ?? (isInvariant(fields) || loadOf(fields) !== undefined || isSameWork());
+    this.uniform.set(keyOf(fields), found);
+    return found;
+  }
+
+  /** Plain wide accesses in place of the group's. */
+  access(group: Recipe, factor: number, stored?: Bundle): Bundle {
+    const { factory, vf } = this.loopPlan;
+    const emit = this.emitterAt(group);
+    const { opcode, source, flags, detail, operands } = group;
+    const { type } = stored?.[0] ?? group.result;
+    return Array.from({ length: factor }, (_, chunk) => {
+      const offset = factory.constant(chunk * vf, i64);
+      const address = emit("getelementptr", [operands[0], offset], undefined, { detail: { element: type } });
+      return emit(opcode, stored ? [address, stored[chunk]] : [address], type, {
+        kind: "WIDEN",
+        source,
+        flags: [...flags, "fields"],
+        detail: { accesses: detail.accesses },
+        ...(stored && { results: [] }),
+      });
+    });
+  }
+
+  /** What is not a load goes in front of `user`. */
+  chunksOf(fields: Bundle, user: Recipe): Bundle {
+    const chunks = this.chunks.get(keyOf(fields)) ?? this.makeChunks(fields, user);
+    this.chunks.set(keyOf(fields), chunks);
+    return chunks;
+  }
+
+  private makeChunks(fields: Bundle, user: Recipe): Bundle {
+    const load = loadOf(fields);
+    if (load) return this.access(load, fields.length);
+    const [{ recipe, type }] = fields;
+    if (!recipe) {
+      if (fields.every((field) => field === fields[0])) return fields;
+      const { factory, preheader, vf } = this.loopPlan;
+      const emit = factory.emitter((made) => preheader.recipes.push(made));
+      const from = (first: number): Bundle => fields.map((_, lane) => fields[(first + lane) % fields.length]);
+      return fields.map((_, chunk) => emit("repeat", from(chunk * vf), type));
+    }
+    const inputs = required(operandBundles(fields), "operands").map((operands) => this.chunksOf(operands, user));
+    const { opcode, source, flags } = recipe;
+    return fields.map((_, chunk) =>
+      this.emitterAt(user)(
+        opcode,
+        inputs.map((input) => input[chunk]),
+        type,
+        { source, flags },
+      ),
+    );
+  }
+
+  private emitterAt(recipe: Recipe): Emit {
+    const added = this.added.get(recipe) ?? [];
+    this.added.set(recipe, added);
+    return this.loopPlan.factory.emitter((made) => added.push(made));
+  }
+}
+
+function narrowIn(block: PlanBlock, loopPlan: LoopPlan): void {
+  const chunker = new Chunker(loopPlan);
+  const replaced = new Set<Recipe>();
+  for (const store of block.recipes) {
+    const factor = store.detail.group?.factor ?? 0;
+    if (store.opcode !== "store" || !isForwardGroup(store, factor)) continue;
+    const fields = byField(store, store.operands.slice(1));
+    if (!chunker.isUniform(fields)) continue;
+    chunker.access(store, factor, chunker.chunksOf(fields, store));
+    replaced.add(store);
+  }
+  block.recipes = block.recipes.flatMap((recipe) => [
+    ...(chunker.added.get(recipe) ?? []),
+    ...(replaced.has(recipe) ? [] : [recipe]),
+  ]);
+}
+
+export function narrowInterleaveGroups(loopPlan: LoopPlan): void {
+  const [{ nodes }] = loopRegions(loopPlan.plan.nodes);
+  // With an inner loop, a load and its store may stand in different blocks.
+  if (nodes.length === 1) narrowIn(blocksOf(nodes)[0], loopPlan);
+}

@@ -1,0 +1,42 @@
+import type { Emit } from "../plan/factory.js";
+import type { LoopPlan } from "../plan/loop-plan.js";
+import type { PlanValue, Recipe } from "../plan/plan.js";
+
+/**
+ * Visits each recipe in order. `replace` may emit recipes in front of it, and may return a value that takes the
+ * place of its result. Operands that come earlier in the plan have been replaced by then.
+ */
+export function rewrite(
+  { plan, factory }: LoopPlan,
+  replace: (recipe: Recipe, emit: Emit) => PlanValue | undefined,
+): void {
+  const replacements = new Map<PlanValue, PlanValue>();
+  const current = (value: PlanValue): PlanValue => replacements.get(value) ?? value;
+  for (const block of plan.blocks()) {
+    const recipes: Recipe[] = [];
+    const emit = factory.emitter((recipe) => recipes.push(recipe));
+    for (const recipe of block.recipes) {
+      recipe.mapInputs(current);
+      const replacement = replace(recipe, emit);
+      if (replacement) replacements.set(recipe.result, replacement);
+      else recipes.push(recipe);
+    }
+    block.recipes = recipes;
+  }
+  for (const recipe of plan.recipes()) recipe.mapInputs(current);
+}
+
+/** The undecided recipe that gives the value, if it has one of the opcodes. */
+export function producer(value: PlanValue | undefined, ...opcodes: string[]): Recipe | undefined {
+  const recipe = value?.recipe;
+  return recipe?.kind === "EMIT" && opcodes.includes(recipe.opcode) ? recipe : undefined;
+}
+
+export function integerConstant(value: PlanValue | undefined): bigint | undefined {
+  return typeof value?.constant === "bigint" ? value.constant : undefined;
+}
+
+/** 0 for a value that is no integer. */
+export function widthOf(value: PlanValue | undefined): number {
+  return value?.type?.kind === "integer" ? value.type.width : 0;
+}

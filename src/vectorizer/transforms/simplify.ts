@@ -1,0 +1,121 @@
+/** Clean-ups that keep a plan as small as the code that it will become, so that its cost is honest. */
+import { gepParts } from "../../dialects/accessors.js";
+import { identityOf, operatorFor } from "../legality/reductions.js";
+import type { Emit, PlanFactory } from "../plan/factory.js";
+import type { LoopPlan } from "../plan/loop-plan.js";
+import type { PlanValue, Recipe } from "../plan/plan.js";
+import { producer, rewrite, widthOf } from "./rewrite.js";
+
+/** A blend becomes a chain of selects. */
+export function simplifyBlends(loopPlan: LoopPlan): void {
+  rewrite(loopPlan, (recipe, emit) => {
+    if (recipe.kind !== "BLEND") return undefined;
+    const { operands, result } = recipe;
+    let chosen = operands[0];
+    for (let position = 1; position < operands.length; position += 2) {
+      const isLast = position + 2 === operands.length;
+      chosen = emit(
+        "select",
+        [operands[position + 1], operands[position], chosen],
+        result.type,
+        isLast ? { results: [result] } : {},
+      );
+    }
+    return chosen;
+  });
+}
+
+function withoutIdentity({ opcode, operands }: Recipe): PlanValue | undefined {
+  const operator = operatorFor(opcode);
+  const type = operands[0]?.type;
+  if (!operator || !type) return undefined;
+  const position = operands.findIndex(
+    ({ constant }) => constant !== undefined && Object.is(constant, identityOf(operator, type)),
+  );
+  return position < 0 ? undefined : operands[1 - position];
+}
+
+function truncatedExtension({ operands, result }: Recipe, emit: Emit): PlanValue | undefined {
+  const extension = producer(operands[0], "sext", "zext");
+  if (!extension) return undefined;
+  const [inner] = extension.operands;
+  if (inner.type === result.type) return inner;
+  return emit(widthOf(inner) > widthOf(result) ? "trunc" : extension.opcode, [inner], result.type);
+}
+
+/** `c ? sum + x : sum` becomes `sum + (c ? x : 0)`, which takes the select off the path from one trip to the next. */
+function maskedAddend(
+  [condition, ifTrue, ifFalse]: readonly PlanValue[],
+  emit: Emit,
+  factory: PlanFactory,
+): PlanValue | undefined {
+  const [phi, sum] = [ifFalse.recipe, producer(ifTrue, "add")];
+  const addend = sum?.operands.includes(ifFalse) ? sum.operands.find((operand) => operand !== ifFalse) : undefined;
+  if (phi?.kind !== "WIDEN-REDUCTION-PHI" || !phi.has("add") || !addend?.type || widthOf(addend) === 1)
+    return undefined;
+  const zero = factory.constant(0n, addend.type);
+  return emit("add", [
+    ifFalse,
+    addend.constant === 1n
+      ? emit("zext", [condition], addend.type)
+      : emit("select", [condition, addend, zero], addend.type),
+  ]);
+}
+
+function simplerSelect({ operands, result }: Recipe, emit: Emit): PlanValue | undefined {
+  const [condition, ifTrue, ifFalse] = operands;
+  if (ifTrue === ifFalse) return ifTrue;
+  const negation = producer(condition, "not");
+  if (negation) return emit("select", [negation.operands[0], ifFalse, ifTrue], result.type);
+  // An any-of's stamp is never poison, so `or` loses nothing that the select would have kept.
+  const setsStamp = ifTrue.constant === -1n && widthOf(result) > 1 && ifFalse.recipe?.operands[0]?.constant === 0n;
+  if (setsStamp && ifFalse.recipe?.kind === "WIDEN-REDUCTION-PHI")
+    return emit("or", [ifFalse, emit("sext", [condition], result.type)]);
+  return undefined;
+}
+
+/** `&a[sext(k + 1)]` becomes `&a[sext k] + 1`, so that neighbouring gathers take one index vector apart. */
+function offsetAddress({ source, operands }: Recipe, emit: Emit): PlanValue | undefined {
+  const sum = operands.length === 2 ? producer(producer(operands[1], "sext")?.operands[0], "add") : undefined;
+  if (!source || !sum?.has("nsw") || !sum.operands[1].isConstant) return undefined;
+  const { element, indices } = gepParts(source);
+  if (indices.length !== 1) return undefined;
+  const step = (address: PlanValue, index: PlanValue): PlanValue =>
+    emit("getelementptr", [address, emit("sext", [index], operands[1].type)], undefined, { detail: { element } });
+  return sum.operands.reduce(step, operands[0]);
+}
+
+export function simplifyRecipes(loopPlan: LoopPlan): void {
+  rewrite(loopPlan, (recipe, emit) => {
+    if (recipe.kind !== "EMIT") return undefined;
+    if (recipe.opcode === "trunc") return truncatedExtension(recipe, emit);
+    if (recipe.opcode === "getelementptr") return offsetAddress(recipe, emit);
+    if (recipe.opcode === "select")
+      return maskedAddend(recipe.operands, emit, loopPlan.factory) ?? simplerSelect(recipe, emit);
+    if (recipe.opcode === "not" || recipe.opcode === "reverse")
+      return producer(recipe.operands[0], recipe.opcode)?.operands[0];
+    return withoutIdentity(recipe);
+  });
+}
+
+export function removeDeadRecipes({ plan, scalarPreheader }: LoopPlan): void {
+  const live = new Set([...plan.recipes().filter((recipe) => recipe.results.length === 0), ...scalarPreheader.recipes]);
+  for (const recipe of live) {
+    for (const input of recipe.inputs) {
+      if (input.recipe) live.add(input.recipe);
+    }
+  }
+  for (const block of plan.blocks()) block.recipes = block.recipes.filter((recipe) => live.has(recipe));
+}
+
+/** A value that is called `ir<%p>.1` takes the plain name once the first `ir<%p>` is gone. */
+export function reclaimNames({ plan }: LoopPlan): void {
+  const values = new Set(plan.recipes().flatMap((recipe) => [...recipe.inputs, ...recipe.results]));
+  const taken = new Set(Array.from(values, (value) => value.name));
+  for (const value of values) {
+    const plain = value.name.replace(/>\.\d+$/, ">");
+    if (taken.has(plain) || !value.recipe) continue;
+    value.name = plain;
+    taken.add(plain);
+  }
+}

@@ -1,0 +1,45 @@
+/**
+ * What holds for each of our plans.
+ *
+ * - A value is defined before it is used, except on the back edge of a header phi.
+ * - `onlyFirstLaneUsed` implies `onlyScalarValuesUsed`.
+ * - Once broadcasts are explicit, `isSingleScalar` implies `onlyFirstLaneUsed`, except for constants; a single scalar
+ *   is computed once; and no lane is taken back out of a broadcast.
+ */
+import { isHeaderPhi } from "./plan/loop-plan.js";
+import type { Plan, Recipe } from "./plan/plan.js";
+import { analyzeUniformity } from "./plan/uniformity.js";
+import { printPlan, printRecipe } from "./text/print.js";
+
+const TAKES_LANES = new Set(["unpack", "extract-lane", "extract-last-lane"]);
+
+export function verifyPlan(plan: Plan, { hasExplicitBroadcasts }: { hasExplicitBroadcasts: boolean }): void {
+  const facts = analyzeUniformity(plan);
+  const all = new Set(plan.recipes());
+  const earlier = new Set<Recipe>();
+  for (const recipe of all) {
+    const check = (holds: boolean, rule: string): void => {
+      if (!holds) throw new Error(`internal error: ${rule}, at ${printRecipe(recipe)}\n${printPlan(plan)}`);
+    };
+    for (const [position, input] of recipe.inputs.entries()) {
+      const { isSingleScalar, onlyFirstLaneUsed, onlyScalarValuesUsed } = facts.of(input);
+      const visible = isHeaderPhi(recipe) && position === 1 ? all : earlier;
+      check(!input.recipe || visible.has(input.recipe), `${input.name} is not defined yet`);
+      check(
+        !onlyFirstLaneUsed || onlyScalarValuesUsed,
+        `${input.name} is used only in its first lane, yet as a vector`,
+      );
+      if (!hasExplicitBroadcasts || input.isConstant) continue;
+      check(!isSingleScalar || onlyFirstLaneUsed, `${input.name} is a single scalar, yet is used in other lanes`);
+      check(
+        !isSingleScalar || !/^(WIDEN|REPLICATE)/.test(input.recipe?.kind ?? ""),
+        `${input.name} is a single scalar, yet is computed for each lane`,
+      );
+      check(
+        !(TAKES_LANES.has(recipe.opcode) && input.recipe?.opcode === "broadcast"),
+        "a lane is taken from a broadcast",
+      );
+    }
+    earlier.add(recipe);
+  }
+}

@@ -1,0 +1,124 @@
+/** Loops as people write them in C: the remark that each must get, and the same results as before on generated inputs. */
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { checkFunction } from "../../src/api/check.js";
+import { faultsOf } from "../../src/check/report.js";
+import { optimize, parse, print, run } from "../../src/index.js";
+import { cloneOp } from "../../src/ir/clone.js";
+import { formatDiagnostic } from "../../src/ir/diagnostics.js";
+import { runPasses } from "../../src/passes/driver.js";
+import { defaultPipeline } from "../../src/passes/pipeline.js";
+import { compileC } from "../../src/syntax/c/index.js";
+import { hostTarget, targets } from "../../src/targets/target.js";
+import { testWith } from "../support/tools.js";
+
+const inC = (name, body) => testWith(["clang"], name, body);
+const each = "for (int i = 0; i < n; i++)";
+const functionOf = (type, body) =>
+  `int f(int n, ${["a", "b", "c"].map((name) => `${type} *restrict ${name}`).join(", ")}) { int k = 0; ${body} return k; }`;
+
+// biome-ignore format: a table
+const loops = [
+  ["peel-ends", "float", `${each} c[i] = a[i > 0 ? i - 1 : 0] - a[i < n - 1 ? i + 1 : i];`],
+  ["peel-ends", "float", `int j = n - 1; ${each} { c[i] = a[i] * b[j] - a[j]; j = i; }`],
+  ["cursor", "int", `${each} { c[k] = a[i]; k += a[i] > 0; }`],
+  ["scan", "int", `${each} { c[k] = a[i] / 7; k += i > 0; }`],
+  ["carry-loads", "float", `${each} if (a[i] > a[k]) k = i;`],
+  ["selection", "float", `float m = 9; ${each} if (a[i] > 0 && a[i] <= m) m = a[i], k = i; c[0] = m;`],
+  ["held", "int", `${each} { if (b[i] > 0) k = a[i]; c[i] = k; }`],
+  ["serial", "float", `unsigned h = 7; ${each} { h = h * 31 ^ i; c[i] = __builtin_sqrtf(a[i]) / (float)(int)(h >> 20); }`],
+  ["float-division", "int", `${each} c[i] = b[i] > 0 ? a[i] / b[i] + a[i] % b[i] : 0;`],
+  ["narrowing", "unsigned char", `${each} c[i] = (a[i] * c[i] + b[i] * (255 - c[i])) / 255;`],
+  ["narrowing", "short", `${each} c[i] = (a[i] + b[i]) >> 1;`],
+  ["partial-reduction", "unsigned char", `${each} k += __builtin_abs(a[i] - b[i]);`],
+  ["partial-reduction", "signed char", `${each} k += a[i] * b[i];`],
+  ["same-work-on-fields", "float", `${each} { c[3 * i] = a[3 * i] * 2; c[3 * i + 1] = a[3 * i + 1] * 3; c[3 * i + 2] = a[3 * i + 2] * 5; }`],
+  ["forwards-lanes", "float", `${each} c[i + 12] = 0.5f * c[i] + a[i];`],
+  ["reorders-statements", "float", `${each} { b[i] = c[i] + a[i]; c[i + 3] = b[i + 2] - a[i]; }`],
+  ["register-tiling", "float", `for (int r = 0; r < n % 11; r++) ${each} c[i] += b[r] * a[r * n + i];`],
+  ["switch", "int", `${each} switch (a[i] & 3) { case 0: c[i] = b[i] ^ 5; break; case 1: c[i] = a[i] / 3; break; default: c[i] = 0; }`],
+  ["vector-math", "float", `${each} c[i] = __builtin_cosf(a[i]);`],
+];
+
+for (const [code, type, body] of loops) {
+  inC(`${code}: ${body}`, async () => {
+    const { module } = await compileC({ name: "loop.c", text: functionOf(type, body) });
+
+    const { remarks } = runPasses(cloneOp(module), defaultPipeline, { target: targets.wasm });
+    const codes = remarks.all.map((remark) => remark.code);
+    assert.ok(codes.includes(code), `the remarks are: ${codes.join(", ")}`);
+    assert.ok(remarks.loops.some((loop) => loop.vectorized));
+    const report = await checkFunction(module, "f", { backend: "wasm" });
+    assert.equal(faultsOf(report).map(formatDiagnostic), []);
+    assert.ok(report.inputsInVectorLoop > 0);
+  });
+}
+
+async function optimized(text, options) {
+  return optimize(await parse(text, { language: "c" }), options);
+}
+
+inC("a serial recurrence alone stays scalar, even at a forced width", async () => {
+  const { loops } = await optimized(functionOf("int", `${each} k = k * 3 ^ a[i];`), { vf: 4 });
+  assert.equal(
+    loops[0].blockers.map(({ code }) => code),
+    ["recurrence"],
+  );
+});
+
+inC("a maximum with a load behind its comparison is told to put that test first", async () => {
+  const { loops } = await optimized(
+    functionOf("float", `float m = 0; ${each} if (a[i] > m && b[i] > 0) m = a[i]; c[0] = m;`),
+  );
+  assert.match(loops[0].blockers[0].message, "a test stands behind the comparison");
+});
+
+inC("a search from the end needs no promise, unless another exit comes first", async () => {
+  const search = (test) => functionOf("int", `for (k = n - 1; k >= 0; k--) if (${test}) break;`);
+  const { module, loops } = await optimized(search("a[k] == 3"), { target: "avx2" });
+  assert.ok(loops[0].vectorized);
+  const ramp = () => Int32Array.from({ length: 300 }, (_, position) => position);
+  assert.equal(await run(module, "f", [300, ramp(), 0, 0], { backend: "interp" }), [3n]);
+  const guarded = await optimized(search("b[k] == 0 || a[k] == 3"), { target: "avx2" });
+  assert.match(guarded.loops[0].blockers[0].message, /from a\[.*could fault/);
+});
+
+inC("bytes are summed natively with the instruction for it", async () => {
+  const text = functionOf("unsigned char", `${each} k += __builtin_abs(a[i] - b[i]);`);
+  const { module } = await optimized(text, { target: "native" });
+  const [a, b] = [255, 3].map((byte) => new Uint8Array(1001).fill(byte));
+  assert.equal(await run(module, "f", [1001, b, a, 0], { backend: "native" }), [252n * 1001n]);
+  assert.is((await print(module, "asm")).includes("psadbw") || !hostTarget().sumsBytes, true);
+});
+
+inC("updates of one row keep their order where a middle loop repeats them", async () => {
+  const body = `
+  #pragma unroll_and_jam
+  for (int r = 0; r < n; r++) {
+    for (int m = 0; m < n - 2; m++) ${each} { k += b[i * 8 + m]; a[i] = a[i] * 3 + r + m * 7; }
+  }`;
+  const { module } = await optimized(functionOf("int", body));
+  const a = new Int32Array(4);
+  await run(module, "f", [4, a, new Int32Array(32), 0]);
+  const expected = [0, 7, 1, 8, 2, 9, 3, 10].reduce((value, added) => value * 3 + added);
+  assert.equal([...a], Array(4).fill(expected));
+});
+
+inC("a held value may be a pointer", async () => {
+  const body = `int *p = b; ${each} { if (b[i] > 0) p = b + i; a[i] = *p; }`;
+  const { module, loops } = await optimized(functionOf("int", body), { vf: 2 });
+  const a = new Int32Array(5);
+  await run(module, "f", [5, a, Int32Array.of(-1, 4, -2, -3, 6), 0]);
+  assert.ok(loops[0].vectorized);
+  assert.equal([...a], [-1, 4, 4, 4, 6]);
+});
+
+inC("a compound literal is private to each iteration of a simd loop", async () => {
+  const body = `\n#pragma omp simd\n${each} c[i] = (int[]){a[i], -a[i]}[a[i] & 1];`;
+  const { module } = await optimized(functionOf("int", body), { vf: 4 });
+  const [a, c] = [Int32Array.of(0, 1, 2, 3, 4, 5, 6, 7), new Int32Array(8)];
+  await run(module, "f", [8, a, 0, c]);
+  assert.equal([...c], [0, -1, 2, -3, 4, -5, 6, -7]);
+});
+
+test.run();
