@@ -1,7 +1,7 @@
 /** Watches one trip of a vector loop on the interpreter, value by value. */
 
 import type { LanesPayload } from "../../renderers/payloads/measurements.js";
-import { asUnsigned, isMeantUnsigned } from "../../src/analysis/signedness.js";
+import { isMeantUnsigned, unsignedType } from "../../src/analysis/signedness.js";
 import type { Activation } from "../../src/backends/interpreter/machine.js";
 import { Pointer, type RuntimeValue } from "../../src/backends/interpreter/values.js";
 import { CoreBuilder } from "../../src/dialects/core-builder.js";
@@ -143,7 +143,7 @@ export class LaneWatcher {
       (opcode === "store" &&
         [...unsignedAccesses].some((op) => op.results.length === 0 && op.location === source?.location)) ||
       (lowered && isMeantUnsigned(lowered, unsignedAccesses));
-    return value.type && isUnsigned ? asUnsigned(value.type) : value.type;
+    return value.type && isUnsigned ? unsignedType(value.type) : value.type;
   }
 
   private rowsOf(

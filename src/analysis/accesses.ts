@@ -1,6 +1,8 @@
 /** One model of a memory access in a loop: a base, a size, and a byte offset that moves with the loop or is unknown. */
+
 import { STRUCTURED_GEP, structuredPath, unsignedConstant } from "../dialects/llvm/structured-gep.js";
 import type { Operation, Value } from "../ir/operation.js";
+import { exactly, isWithin, rangeOfBits } from "../ir/ranges.js";
 import type { Type } from "../ir/types.js";
 import { logicalLayoutOf } from "../targets/logical-layout.js";
 import { memoryAccess } from "./alias.js";
@@ -56,17 +58,11 @@ function linearOffset(offset: Polynomial, evolution: ScalarEvolution, loop: Oper
   return evolution.isInvariant(start) ? { start, stride: strides[0].stride, inner: strides.slice(1) } : undefined;
 }
 
-/** From the lowest value that the assumption allows to the highest. */
-export function allowedRange({ bits, extension }: NoWrap): [bigint, bigint] {
-  const size = 1n << BigInt(bits);
-  return extension === "signed" ? [-size / 2n, size / 2n - 1n] : [0n, size - 1n];
-}
-
 /** Whether the assumption fails by the last iteration, or by the second when the trip count is unknown. */
 function isRefuted(assumption: NoWrap, loop: Operation): boolean {
-  const [lowest, highest] = allowedRange(assumption);
+  const allowed = rangeOfBits(assumption.bits, assumption.extension);
   const last = assumption.value.given(counterOf(loop), (constantTripCount(loop) ?? 2n) - 1n).constant;
-  return last !== undefined && (last < lowest || last > highest);
+  return last !== undefined && !isWithin(exactly(last), allowed);
 }
 
 /** What the caller will check at run time. */

@@ -1,5 +1,4 @@
 /** Runs an op on constant operands, through the `evaluate` of its definition. */
-import { isTranscendental } from "../dialects/arith/floats.js";
 import { type Attribute, denseAttr, type NumberAttr, numberAttr } from "../ir/attributes.js";
 import { type Lane, type Scalar, UndefinedBehavior } from "../ir/definition.js";
 import type { Operation } from "../ir/operation.js";
@@ -31,7 +30,7 @@ export function evaluateLane(op: Operation, operands: readonly Scalar[]): Scalar
 export function foldConstants(op: Operation, operands: readonly (Attribute | undefined)[]): Attribute[] | undefined {
   if (!op.definition?.evaluate) return undefined;
   const inputs = operands.map(lanesOf);
-  if (!inputs.every((lanes) => lanes !== undefined) || isTranscendental(op)) return undefined;
+  if (!inputs.every((lanes) => lanes !== undefined) || op.definition.isInexact) return undefined;
   const count = Math.max(1, ...inputs.map((lanes) => lanes.length));
   const givesNumbers = op.results
     .map(({ type }) => laneType(type))

@@ -31,15 +31,6 @@ export const inversePredicates: PredicateTable = {
   eq: "ne", ne: "eq", slt: "sge", sle: "sgt", sgt: "sle", sge: "slt", ult: "uge", ule: "ugt", ugt: "ule", uge: "ult",
 };
 
-/** The smallest and the largest integer of a width. */
-export function integerLimits(width: number, isSigned: boolean): [bigint, bigint] {
-  const span = 1n << BigInt(width);
-  return isSigned ? [-span / 2n, span / 2n - 1n] : [0n, span - 1n];
-}
-
-export const least = (a: bigint, b: bigint): bigint => (a < b ? a : b);
-export const greatest = (a: bigint, b: bigint): bigint => (a > b ? a : b);
-
 export function isPowerOfTwo(value: bigint): boolean {
   return value > 0n && (value & (value - 1n)) === 0n;
 }

@@ -19,7 +19,7 @@ const MOVES = /^(arith\.select|llvm\.freeze|vector\.(broadcast|shuffle|extract|i
 const KEEPS_UNSIGNED = /^arith\.(addi|muli|shli|andi|ori|xori|trunci)$/;
 const MOST_VISITS = 200;
 
-export function asUnsigned(type: Type): Type {
+export function unsignedType(type: Type): Type {
   const lane = laneType(type);
   return lane.kind === "integer" && lane.width > 1 ? withLaneType(type, integerType(lane.width, "unsigned")) : type;
 }

@@ -2,17 +2,19 @@
  * How often an `scf.while` goes on before a test of its inductions ends it. The count and what it assumes are computed
  * by new ops in front of the loop; they are dead code if nobody uses them. All counting is in unsigned i64.
  */
+
 import { constantOf, type IntegerPredicate, integerPredicate } from "../dialects/accessors.js";
 import { CoreBuilder } from "../dialects/core-builder.js";
 import { findHint } from "../dialects/loop-attributes.js";
 import type { Attribute } from "../ir/attributes.js";
 import { effectsOf } from "../ir/effects.js";
 import type { Operation, Value } from "../ir/operation.js";
+import { rangeOfBits } from "../ir/ranges.js";
 import { i64, laneWidth } from "../ir/types.js";
 import { foldConstants } from "./constant-folding.js";
 import { isReachedInBounds } from "./dereferenceable.js";
 import { sourceName } from "./naming.js";
-import { definedBy, integerLimits, inversePredicates, isPowerOfTwo, swappedPredicates } from "./patterns.js";
+import { definedBy, inversePredicates, isPowerOfTwo, swappedPredicates } from "./patterns.js";
 import { ScalarEvolution } from "./scalar-evolution.js";
 import type { ExitTest, WhileIteration } from "./while-iteration.js";
 import { type Reading, type Recurrence, WhileRecurrences } from "./while-recurrences.js";
@@ -134,10 +136,7 @@ class Counter {
   private stepsLeft({ recurrence, reading, rises }: RangeCheck): Value {
     const { builder } = this;
     const start = this.startOf(recurrence);
-    const edge = builder.constant(
-      integerLimits(laneWidth(start.type), reading === "signed")[Number(rises)],
-      start.type,
-    );
+    const edge = builder.constant(rangeOfBits(laneWidth(start.type), reading)[rises ? "high" : "low"], start.type);
     const room = rises ? builder.sub(edge, start) : builder.sub(start, edge);
     return builder.apply("arith.divui", [this.widen(room), this.strideOf(recurrence, rises)]);
   }

@@ -7,7 +7,7 @@
  */
 
 import { hasFastMathFlag } from "../dialects/accessors.js";
-import { ruledOutBy } from "../dialects/arith/floats.js";
+import { ruledOutBy } from "../dialects/arith/float-meanings.js";
 import type { Operation } from "../ir/operation.js";
 import { calleeName } from "../ir/symbols.js";
 import { elementCount, isArrayValue } from "../runtime/arrays.js";

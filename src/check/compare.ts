@@ -1,5 +1,5 @@
 /** Whether one outcome refines another: it is the same, except that poison may have become anything. */
-import { asUnsigned, isMeantUnsigned } from "../analysis/signedness.js";
+import { isMeantUnsigned, unsignedType } from "../analysis/signedness.js";
 import { type Codec, codecOf } from "../backends/interpreter/codecs.js";
 import type { Allocation } from "../backends/interpreter/memory.js";
 import { Pointer, type RuntimeValue, Tensor } from "../backends/interpreter/values.js";
@@ -115,7 +115,7 @@ export class Comparison {
   private scalarAround(name: string, memory: Allocation, byte: number): { offset: number; type: Type } {
     const { stores, areas } = this.expected;
     const shown = (type: Type, stored?: Value): Type =>
-      (areas.get(name)?.isUnsigned ?? (stored && isMeantUnsigned(stored))) ? asUnsigned(type) : type;
+      (areas.get(name)?.isUnsigned ?? (stored && isMeantUnsigned(stored))) ? unsignedType(type) : type;
     for (let offset = byte; offset > byte - LONGEST_SCALAR; offset--) {
       const store = stores.get(name)?.get(offset);
       const pointer = memory.pointers?.get(offset);

@@ -1,5 +1,5 @@
 /** An input in words, in the notation of a cell's bindings where that can say it. */
-import { asUnsigned } from "../analysis/signedness.js";
+import { unsignedType } from "../analysis/signedness.js";
 import { spellType } from "../dialects/declaration/index.js";
 import type { Scalar } from "../ir/definition.js";
 import { roundFloat } from "../ir/floats.js";
@@ -64,7 +64,7 @@ function spellCells(cells: readonly Cell[]): string {
 
 function spellArea({ cells, isUnsigned }: Area): string {
   if (cells.length === 0) return "an array that is not read";
-  return spellCells(isUnsigned ? cells.map((cell) => ({ ...cell, type: asUnsigned(cell.type) })) : cells);
+  return spellCells(isUnsigned ? cells.map((cell) => ({ ...cell, type: unsignedType(cell.type) })) : cells);
 }
 
 /** One line for each parameter, and for each other area that is read. */

@@ -5,7 +5,6 @@
  * again with other choices, and must agree with itself.
  */
 import type { Values } from "../backends/interpreter/values.js";
-import { isTranscendental } from "../dialects/arith/floats.js";
 import { CoreBuilder } from "../dialects/core-builder.js";
 import { cloneOp } from "../ir/clone.js";
 import type { Operation, Value } from "../ir/operation.js";
@@ -28,7 +27,7 @@ const SHOWS_BITS = /bitcast$|copysign$|memcpy$|memmove$/;
 /** Whether two right implementations may differ in the last bits. */
 export function isInexact(op: Operation): boolean {
   const callee = calleeName(op) ?? "";
-  return isTranscendental(op) || (libm.has(callee) && !EXACT_FUNCTION.test(callee));
+  return op.definition?.isInexact || (libm.has(callee) && !EXACT_FUNCTION.test(callee));
 }
 
 /** Only the sign of the result is specified. */

@@ -1,5 +1,5 @@
 /** Which parameters and results of a function are unsigned to its author, so that a report shows 190 and not -66. */
-import { asUnsigned, isMeantUnsigned } from "../analysis/signedness.js";
+import { isMeantUnsigned, unsignedType } from "../analysis/signedness.js";
 import type { Operation } from "../ir/operation.js";
 import { argumentAttribute } from "../ir/symbols.js";
 import type { Type } from "../ir/types.js";
@@ -31,8 +31,8 @@ export function shownSignature(fn: Operation): ShownSignature {
     (!!argumentAttribute(fn, at, "llvm.zeroext") ||
       (fn.body.args[at].type === type && isMeantUnsigned(fn.body.args[at])));
   return {
-    inputs: inputs.map((type, at) => (isParameterUnsigned(type, at) ? asUnsigned(type) : type)),
-    results: results.map((type, at) => ((declared?.result ?? isResultUnsigned(fn, at)) ? asUnsigned(type) : type)),
+    inputs: inputs.map((type, at) => (isParameterUnsigned(type, at) ? unsignedType(type) : type)),
+    results: results.map((type, at) => ((declared?.result ?? isResultUnsigned(fn, at)) ? unsignedType(type) : type)),
     pointsToUnsigned: inputs.map((_, at) => parameters[at]),
   };
 }

@@ -1,4 +1,5 @@
 /** Builds the ops of the core, which is what the vectorizer reads and the compiled backends take. */
+
 import {
   type Attribute,
   DYNAMIC_ENTRY,
@@ -10,6 +11,7 @@ import {
   typeAttr,
 } from "../ir/attributes.js";
 import { Builder } from "../ir/builder.js";
+import type { OpDefinition } from "../ir/definition.js";
 import { Block, type Operation, type OpState, Region, type Value } from "../ir/operation.js";
 import {
   i1,
@@ -103,6 +105,11 @@ export class CoreBuilder extends Builder {
 
   not(a: Value): Value {
     return this.apply("arith.xori", [a, this.constant(-1, a.type)]);
+  }
+
+  /** With no op, the new value replaces the old. */
+  combine(combiner: OpDefinition | undefined, old: Value, value: Value): Value {
+    return combiner ? this.apply(combiner.name, [old, value]) : value;
   }
 
   /** Compares integers or pointers. */

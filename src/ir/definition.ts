@@ -14,6 +14,8 @@ export type Trait =
   /** Takes vectors as well as scalars, and treats each lane alone. */
   | "lanewise"
   | "commutative"
+  /** Converts its one operand to another type. */
+  | "cast"
   | "constant"
   /** Its regions use no value from outside. */
   | "isolated"
@@ -76,6 +78,11 @@ export function defineOp(name: string, parts: Omit<OpDefinition, "name">): OpDef
   const definition = { name, ...parts };
   definitions.set(name, definition);
   return definition;
+}
+
+/** The keys of the table become names that the type checker knows: see `dialects/names.d.ts`. */
+export function defineOps(table: Readonly<Record<string, Omit<OpDefinition, "name">>>): void {
+  for (const [name, parts] of Object.entries(table)) defineOp(name, parts);
 }
 
 export function definitionOf(name: string): OpDefinition | undefined {

@@ -1,5 +1,7 @@
 /** C's math library on doubles. A float variant, whose name ends in `f`, rounds the double's result. */
-import { copysign, erf, erfc, fmax, fmin, pow, round, roundeven } from "../dialects/arith/libm.js";
+
+import { copysign } from "../dialects/arith/libm.js";
+import { libmOps } from "../dialects/llvm/equivalents.js";
 
 type MathFunction = (...args: number[]) => number;
 
@@ -19,31 +21,13 @@ function remainder(x: number, y: number): number {
   return copysign(1, x) * rest;
 }
 
-// biome-ignore format: a plain list
-const sameAsJavaScript = [
-  "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "ceil", "cos", "cosh", "exp", "expm1", "floor",
-  "hypot", "log", "log10", "log1p", "log2", "sin", "sinh", "sqrt", "tan", "tanh", "trunc",
-] as const;
-
 const doubles: Record<string, MathFunction> = {
-  ...Object.fromEntries(sameAsJavaScript.map((name) => [name, Math[name]])),
-  copysign,
-  erf,
-  erfc,
-  exp2: (x) => 2 ** x,
+  ...Object.fromEntries(Array.from(libmOps).flatMap(([name, { compute }]) => (compute ? [[name, compute]] : []))),
   exp10: (x) => 10 ** x,
-  fabs: Math.abs,
   fdim: (x, y) => (x <= y ? 0 : x - y),
-  fmax,
-  fmin,
-  fmod: (x, y) => x % y,
+  hypot: Math.hypot,
   ldexp,
-  nearbyint: roundeven,
-  pow,
   remainder,
-  rint: roundeven,
-  round,
-  roundeven,
   scalbn: ldexp,
 };
 

@@ -1,5 +1,27 @@
 import { readFileSync } from "node:fs";
 
+/** Ops of one class cost the same. */
+export type CostClass =
+  | "free"
+  /** A change of width, or a step to an address. On scalars it is part of another instruction. */
+  | "addressing"
+  | "plain"
+  /** One instruction on lanes of up to 32 bits, and several on wider ones. */
+  | "plainUpTo32"
+  | "several"
+  | "select"
+  | "multiply"
+  | "integerDivision"
+  | "floatArithmetic"
+  | "floatDivision"
+  /** Between integers and floats. */
+  | "conversion"
+  /** A function that `expand-math` computes on all lanes at once. */
+  | "polynomial"
+  | "call"
+  | "load"
+  | "store";
+
 export type TargetName = "wasm" | "sse" | "avx2" | "avx512" | "neon";
 
 /** What the vectorizer needs to know about a machine. */

@@ -2,7 +2,6 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { floatPredicates, integerPredicates } from "../../src/dialects/accessors.js";
-import { isTranscendental } from "../../src/dialects/arith/floats.js";
 import { CoreBuilder } from "../../src/dialects/core-builder.js";
 import { integerAttr } from "../../src/ir/attributes.js";
 import { POISON, UndefinedBehavior } from "../../src/ir/definition.js";
@@ -116,7 +115,7 @@ function agrees(op, operands, actual, expected) {
   // The sign of a NaN, and which zero is the smaller number, are left open.
   if (op.name === "math.copysign") return Number.isNaN(operands[1]);
   if (op.name.endsWith("numf")) return actual === expected;
-  return isTranscendental(op) && Math.abs(actual - expected) <= Math.abs(expected) * 3e-7 + 3e-45;
+  return op.definition?.isInexact && Math.abs(actual - expected) <= Math.abs(expected) * 3e-7 + 3e-45;
 }
 
 function buildModule(groups) {

@@ -45,7 +45,7 @@ function readAndUse(text) {
 }
 
 export function fuzzLlvm(options) {
-  const files = ["frontends/every-construct.ll", "cases/sgep-addresses.ll"].map((path) => sourceAt(path).text);
+  const files = ["syntax/every-construct.ll", "cases/sgep-addresses.ll"].map((path) => sourceAt(path).text);
   return fuzz([...files, withMetadata], readAndUse, options);
 }
 

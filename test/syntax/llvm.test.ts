@@ -11,7 +11,7 @@ import { fuzzLlvm } from "../fuzz/llvm.js";
 import { errorsOf, opsNamed, pipeThrough, readLlvm, sourceAt } from "../support/llvm.js";
 import { testWith } from "../support/tools.js";
 
-const everything = sourceAt("frontends/every-construct.ll");
+const everything = sourceAt("syntax/every-construct.ll");
 const cases = readdirSync(new URL("../cases", import.meta.url), { recursive: true })
   .filter((name) => name.endsWith(".ll") && name !== "sgep-invalid.ll")
   .map((name) => sourceAt(`cases/${name}`));

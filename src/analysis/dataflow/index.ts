@@ -1,13 +1,15 @@
 /** The analyses by name, with their facts spelled for a picture. */
+
 import { spellAttribute } from "../../dialects/declaration/index.js";
 import type { RegionEdge } from "../../ir/definition.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
+import type { Range } from "../../ir/ranges.js";
+import { rangeOfBits } from "../../ir/ranges.js";
 import { i1, isInteger } from "../../ir/types.js";
 import { memoryAccess } from "../alias.js";
 import { analyzeConstants } from "./constants.js";
 import { analyzeLastWriters } from "./last-writers.js";
 import { analyzeLiveness } from "./liveness.js";
-import { fullRange, type Range } from "./range-arithmetic.js";
 import { analyzeRanges } from "./ranges.js";
 import type { Solver } from "./solver.js";
 
@@ -26,7 +28,7 @@ function controlOf(solver: Solver): PrintableFacts {
 function spellRange({ low, high }: Range, { type }: Value): string | undefined {
   if (!isInteger(type)) return undefined;
   if (low === high) return `= ${type === i1 ? low !== 0n : low}`;
-  const full = fullRange(type.width);
+  const full = rangeOfBits(type.width);
   if (low === full.low && high === full.high) return "unknown";
   return `[${low === full.low ? "min" : low}, ${high === full.high ? "max" : high}]`;
 }

@@ -1,10 +1,17 @@
-/** The range of each scalar integer. Induction variables are bounded by their loops, and a bound that keeps moving is given up. */
-import { forParts } from "../../dialects/accessors.js";
+/**
+ * The range of each integer, and of the lanes of each vector of integers, where they are not poison.
+ *
+ * An op's entry has its rule. Induction variables are bounded by their loops, and a bound that keeps moving is given up.
+ */
+
+import { forParts, hasOverflowFlag } from "../../dialects/accessors.js";
 import { DYNAMIC_ENTRY } from "../../ir/attributes.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { isInteger } from "../../ir/types.js";
+import type { Range } from "../../ir/ranges.js";
+import { asUnsigned, exactly, larger, rangeOfBits, smaller, spanning, wrapped } from "../../ir/ranges.js";
+import type { Type } from "../../ir/types.js";
+import { isInteger, laneType, laneWidth } from "../../ir/types.js";
 import { evaluateLane } from "../constant-folding.js";
-import { asUnsigned, exactly, fullRange, larger, type Range, resultRange, wrapped } from "./range-arithmetic.js";
 import { type Domain, solveValues, type ValueFacts } from "./value-facts.js";
 
 const CHANGES_BEFORE_WIDENING = 3;
@@ -13,8 +20,10 @@ type RangeOf = (value: Value) => Range;
 /** The lower bound, upper bound and step of one induction variable. */
 type Bounds = readonly (Range | undefined)[];
 
+const hasIntegerLanes = (type: Type): boolean => isInteger(laneType(type));
+
 /** Any other type gets the range of an i64, which nobody reads. */
-const anyValue = ({ type }: Value): Range => fullRange(isInteger(type) ? type.width : 64);
+const anyValue = ({ type }: Value): Range => rangeOfBits(hasIntegerLanes(type) ? laneWidth(type) : 64);
 
 function forallBounds(op: Operation, dimension: number, rangeOf: RangeOf): Bounds {
   const segments = op.segments();
@@ -72,23 +81,38 @@ const ranges: Domain<Range> = {
     };
   },
   evaluate(op, operands) {
-    const isScalar = ({ type }: Value): boolean => isInteger(type);
-    if (op.results.length !== 1 || !isScalar(op.result) || !op.operands.every(isScalar)) return undefined;
-    const written = op.has("constant") ? op.attribute("value", "integer") : undefined;
-    if (written) return [exactly(written.value)];
-    const areConstant = operands.every(({ low, high }) => low === high);
-    const [folded] =
-      (areConstant &&
-        evaluateLane(
-          op,
-          operands.map(({ low }) => low),
-        )) ||
-      [];
-    const range = typeof folded === "bigint" ? exactly(folded) : resultRange(op, operands);
+    if (op.results.length !== 1 || !hasIntegerLanes(op.result.type)) return undefined;
+    const range = op.has("constant") ? constantRange(op) : computedRange(op, operands);
     return range && [range];
   },
 };
 
-export function analyzeRanges(fn: Operation): ValueFacts<Range> {
-  return solveValues(fn, ranges);
+function constantRange(op: Operation): Range | undefined {
+  const value = op.attributes.get("value");
+  if (value?.kind === "integer") return exactly(value.value);
+  const lanes = value?.kind === "dense" ? value.elements : [];
+  return lanes.length > 0 ? spanning(lanes.map((lane) => BigInt(lane.value))) : undefined;
+}
+
+function computedRange(op: Operation, operands: readonly Range[]): Range | undefined {
+  if (!op.operands.every(({ type }) => hasIntegerLanes(type))) return undefined;
+  const constants = operands.flatMap(({ low, high }) => (low === high ? [low] : []));
+  const [folded] = (constants.length === operands.length && evaluateLane(op, constants)) || [];
+  if (typeof folded === "bigint") return exactly(folded);
+  const exact = op.definition?.range?.(operands, laneWidth(op.operands[0].type), op);
+  const bits = laneWidth(op.result.type);
+  if (!exact || !hasOverflowFlag(op, "nsw")) return exact && wrapped(exact, bits);
+  const { low, high } = rangeOfBits(bits);
+  const clamped = { low: larger(exact.low, low), high: smaller(exact.high, high) };
+  return clamped.low <= clamped.high ? clamped : undefined;
+}
+
+export interface Ranges extends ValueFacts<Range> {
+  /** All of its type for a value that is never reached, or that is newer than the analysis. */
+  bound(value: Value): Range;
+}
+
+export function analyzeRanges(fn: Operation): Ranges {
+  const facts = solveValues(fn, ranges);
+  return { ...facts, bound: (value) => facts.of(value) ?? anyValue(value) };
 }

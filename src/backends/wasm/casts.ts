@@ -1,21 +1,22 @@
 /** Conversions between types. */
+
+import { range } from "../../ir/lists.js";
 import type { Operation } from "../../ir/operation.js";
 import { i32, integerType, laneCount, laneType, type Type, type VectorType } from "../../ir/types.js";
 import type { Code, Node } from "./code.js";
 import { matchIdiom } from "./idioms.js";
 import { fromLanes, laneOf, narrow, resize, truncate, widen, withShortcut } from "./lanes.js";
 import { LANES_PER_WORD, maskFromWords, maskWords, resizeMask } from "./masks.js";
-import { bitsOf, rangeOf } from "./ranges.js";
 import { rearrange } from "./shuffle.js";
 import type { Handler, Handlers, Translation } from "./translation.js";
 import { Unit } from "./unit.js";
 import {
+  bitsOf,
   type Held,
   heldBits,
   integerShape,
   isMask,
   makeVector,
-  range,
   type Shape,
   type Sign,
   scalarType,
@@ -88,7 +89,8 @@ function toFloat(sign: Sign): Conversion {
       const [operand] = op.operands;
       if (bitsOf(operand) > 32) return undefined;
       const words = resizeLanes(translation, source, op, 32, sign);
-      const fitsSigned = bitsOf(operand) < 32 || op.attributes.has("lanebook.nneg") || rangeOf(operand)[0] >= 0n;
+      const fitsSigned =
+        bitsOf(operand) < 32 || op.attributes.has("lanebook.nneg") || translation.rangeOf(operand).low >= 0n;
       const suffix = `i32x4_${fitsSigned ? "s" : sign}`;
       if (shape === "f64x2") return toDoubles(code, words, `f64x2.convert_low_${suffix}`);
       return mapParts(words, shape, (part) => code.pure(`f32x4.convert_${suffix}`, [part]));

@@ -88,8 +88,6 @@ function fma(unit: Unit, args: readonly Node[]): Node | undefined {
   return rearrange(code, "f64x2", 2, (half) => pickLane(both, 2 * half)).parts[0];
 }
 
-const isBounded = (unit: Unit, x: Node): Node => unit.op("lt", unit.op("abs", x), unit.constant(Infinity));
-
 export const floatRules: Record<string, Rule | undefined> = {
   ...instructions({
     "arith.addf": "add",
@@ -111,17 +109,8 @@ export const floatRules: Record<string, Rule | undefined> = {
   "arith.minnumf": extremum("min", true),
   "arith.maxnumf": extremum("max", true),
   "arith.cmpf": (unit, [a, b], op) => compare(unit, floatPredicate(op), a, b),
-  "math.clampf": (unit, [x, low, high]) => unit.op("max", unit.op("min", x, high), low),
   "math.copysign": (unit, [magnitude, sign]) => copysign(unit, magnitude, sign),
   "math.round": (unit, [x]) => roundAway(unit, x),
-  "math.rsqrt": (unit, [x]) => unit.op("div", unit.constant(1), unit.op("sqrt", x)),
   "math.fma": fma,
   "llvm.intr.fmuladd": (unit, [a, b, c]) => unit.op("add", unit.op("mul", a, b), c),
-  "math.isnan": (unit, [x]) => unit.op("ne", x, x),
-  "math.isinf": (unit, [x]) => unit.op("eq", unit.op("abs", x), unit.constant(Infinity)),
-  "math.isfinite": (unit, [x]) => isBounded(unit, x),
-  "math.isnormal": (unit, [x]) => {
-    const smallest = unit.constant(2 ** (unit.bits === 32 ? -126 : -1022));
-    return unit.conditions.op("and", isBounded(unit, x), unit.op("ge", unit.op("abs", x), smallest));
-  },
 };

@@ -57,7 +57,7 @@ export function translateFunction(fn: Operation, linker: Linker): PrintedFunctio
   const type = signatureOf(fn);
   checkStructured(fn);
   for (const passed of [...type.inputs, ...type.results]) checkType(passed, fn.location);
-  const translation = new Translation(linker, (op) => handlers.get(op.name) ?? arithmeticHandler(op));
+  const translation = new Translation(fn, linker, (op) => handlers.get(op.name) ?? arithmeticHandler(op));
   const { code } = translation;
   const held = variablesOf(code, isVariadic(type) ? [...type.inputs, i32] : type.inputs);
   const hasCopies = type.inputs.some((_, position) => byValueType(fn, position));

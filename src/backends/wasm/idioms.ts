@@ -1,17 +1,20 @@
 /** Groups of ops that wasm has one instruction for. The ops that a match leaves unused are not printed. */
+
 import { constantInteger, constantOf, floatPredicate, integerPredicate } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
+import type { Range } from "../../ir/ranges.js";
+import { isWithin, rangeOfBits } from "../../ir/ranges.js";
 import { laneCount } from "../../ir/types.js";
 import { constantVector, extend, saturate, widen } from "./lanes.js";
 import { testMask } from "./masks.js";
-import { bitsOf, isWithin, rangeOf, rangeOfBits } from "./ranges.js";
 import type { Translation } from "./translation.js";
 import { Unit } from "./unit.js";
-import { type Held, integerShape, isMask, makeVector, type Shape, type Sign, type Vector } from "./values.js";
+import { bitsOf, type Held, integerShape, isMask, makeVector, type Shape, type Sign, type Vector } from "./values.js";
 
 type Idiom = (translation: Translation, op: Operation) => Held | undefined;
 
 const signs: readonly Sign[] = ["s", "u"];
+const fitting = (bits: number, sign: Sign): Range => rangeOfBits(bits, sign === "s" ? "signed" : "unsigned");
 
 function operandsOf(value: Value | undefined, ...names: string[]): readonly (Value | undefined)[] {
   return value?.op && names.includes(value.op.name) ? value.op.operands : [];
@@ -25,7 +28,7 @@ function withConstant(value: Value | undefined, constant: bigint, ...names: stri
 
 /** The value in lanes of `bits` that extend to it, if it is an extension or a constant. */
 function narrowed(translation: Translation, value: Value | undefined, bits: number, sign: Sign): Vector | undefined {
-  if (!value || !isWithin(rangeOf(value), rangeOfBits(bits, sign))) return undefined;
+  if (!value || !isWithin(translation.rangeOf(value), fitting(bits, sign))) return undefined;
   const constant = constantOf(value);
   if (constant?.kind === "dense") {
     const bitsAt = (lane: number): bigint => BigInt(constant.elements[lane % constant.elements.length].value);
@@ -90,10 +93,10 @@ const multiplyWide: Idiom = (translation, op) => {
 };
 
 /** The value without the bounds that saturating it to this range would apply anyway. */
-function unclamped(value: Value, [low, high]: readonly [bigint, bigint]): Value {
+function unclamped(translation: Translation, value: Value, { low, high }: Range): Value {
   const peel = (clamped: Value): Value => {
     const unsigned = withConstant(clamped, high, "arith.minui");
-    if (unsigned && rangeOf(unsigned)[0] >= 0n) return unsigned;
+    if (unsigned && translation.rangeOf(unsigned).low >= 0n) return unsigned;
     return withConstant(clamped, high, "arith.minsi") ?? withConstant(clamped, low, "arith.maxsi") ?? clamped;
   };
   return peel(peel(value));
@@ -127,9 +130,9 @@ function saturated(translation: Translation, value: Value, bits: number, sign: S
 const truncateFitting: Idiom = (translation, { operands: [value], result }) => {
   if (result.type.kind !== "vector" || isMask(result.type) || bitsOf(value) > 32) return undefined;
   const bits = bitsOf(result);
-  const range = rangeOf(value);
-  const sign = signs.findLast((candidate) => isWithin(range, rangeOfBits(bits, candidate)));
-  return sign && saturated(translation, unclamped(value, rangeOfBits(bits, sign)), bits, sign);
+  const range = translation.rangeOf(value);
+  const sign = signs.findLast((candidate) => isWithin(range, fitting(bits, candidate)));
+  return sign && saturated(translation, unclamped(translation, value, fitting(bits, sign)), bits, sign);
 };
 
 /** `pmin(a, b)` is exactly `b < a ? b : a`, and `pmax(a, b)` is `a < b ? b : a`. */

@@ -1,11 +1,12 @@
 /** Integer ops on a scalar or on one part. */
 import { integerPredicate } from "../../dialects/accessors.js";
+import { range } from "../../ir/lists.js";
 import type { Node } from "./code.js";
 import { splatSource } from "./lanes.js";
 import { instructions, type Rule } from "./rule.js";
 import { rearrange } from "./shuffle.js";
 import { Unit } from "./unit.js";
-import { integerShape, range, type Shape, type Sign } from "./values.js";
+import { integerShape, type Shape, type Sign } from "./values.js";
 
 const extended = (unit: Unit, value: Node, sign: Sign): Node =>
   sign === "s" ? unit.signed(value) : unit.unsigned(value);

@@ -1,17 +1,10 @@
 /** Between scalars and vectors, and between lanes of different widths. */
+
+import { range } from "../../ir/lists.js";
 import type { Code, Node } from "./code.js";
 import { pickLane, rearrange } from "./shuffle.js";
 import { packLanes, Unit } from "./unit.js";
-import {
-  integerShape,
-  lanesPerPart,
-  makeVector,
-  range,
-  type Shape,
-  type Sign,
-  shapeBits,
-  type Vector,
-} from "./values.js";
+import { integerShape, lanesPerPart, makeVector, type Shape, type Sign, shapeBits, type Vector } from "./values.js";
 
 const MOST_SHORTCUTS = 4;
 

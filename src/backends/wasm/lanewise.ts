@@ -1,7 +1,8 @@
 /** Arithmetic: on a scalar, on each part of a vector where wasm has the instructions, and otherwise lane by lane. */
+import { required } from "../../ir/diagnostics.js";
+import { range } from "../../ir/lists.js";
 import type { Operation } from "../../ir/operation.js";
 import { i64, laneCount, laneType, type Type } from "../../ir/types.js";
-import { libm } from "../../runtime/libm.js";
 import type { Node } from "./code.js";
 import { floatRules } from "./float-rules.js";
 import { matchIdiom } from "./idioms.js";
@@ -12,14 +13,11 @@ import type { Rule } from "./rule.js";
 import { pastReversal } from "./shuffle.js";
 import type { Handler, Handlers, Translation } from "./translation.js";
 import { Unit } from "./unit.js";
-import { type Held, integerShape, isMask, makeVector, range, scalarType, shapeBits, type Vector } from "./values.js";
+import { type Held, integerShape, isMask, makeVector, scalarType, shapeBits, type Vector } from "./values.js";
 
 export function ruleFor(name: string): Rule | undefined {
   return integerRules[name] ?? floatRules[name];
 }
-
-const libmNames: Record<string, string | undefined> = { "arith.remf": "fmod", "math.powf": "pow" };
-const libmName = (opName: string): string => libmNames[opName] ?? opName.replace(/^math\./, "");
 
 function callLibm({ code, linker }: Translation, name: string, args: Node[], lane: Type): Node {
   const type = scalarType(lane);
@@ -52,7 +50,7 @@ function applyToLane(translation: Translation, op: Operation, lane: number): Nod
         "s",
       );
     default:
-      return callLibm(translation, libmName(op.name), args, types[0]);
+      return callLibm(translation, required(op.definition?.libm, "function of the C library"), args, types[0]);
   }
 }
 
@@ -94,8 +92,8 @@ const arithmetic: Handler = (translation, op) => {
   return whole ?? eachLane(translation, type, (lane) => applyToLane(translation, op, lane));
 };
 
-export function arithmeticHandler({ name }: Operation): Handler | undefined {
-  const isCall = name === "math.fpowi" || name === "math.ipowi" || (name.includes(".") && libm.has(libmName(name)));
+export function arithmeticHandler({ name, definition }: Operation): Handler | undefined {
+  const isCall = name === "math.fpowi" || name === "math.ipowi" || definition?.libm !== undefined;
   return ruleFor(name) || isCall ? arithmetic : undefined;
 }
 
@@ -127,17 +125,7 @@ const select: Handler = (translation, op) => {
   return matchIdiom(translation, op) ?? makeVector(first.shape, first.lanes, partAt);
 };
 
-const sincos: Handler = (translation, op) => {
-  const [angle] = op.operands;
-  return ["sin", "cos"].map((name) =>
-    eachLane(translation, angle.type, (lane) =>
-      callLibm(translation, name, [translation.lane(angle, lane)], laneType(angle.type)),
-    ),
-  );
-};
-
 export const lanewiseHandlers: Handlers = {
   "arith.select": select,
-  "math.sincos": sincos,
   "llvm.freeze": (translation, op) => translation.held(op.operands[0]),
 };

@@ -4,6 +4,7 @@
  * A load of consecutive lanes reads them all where that cannot trap, since nothing else could tell.
  */
 import { constantInteger } from "../../dialects/accessors.js";
+import { range } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i32, i64, laneCount, laneType, type VectorType } from "../../ir/types.js";
 import type { Node } from "./code.js";
@@ -13,7 +14,7 @@ import { LANES_PER_WORD, maskWords, testMask } from "./masks.js";
 import { load, type Place, placeOf, store } from "./memory.js";
 import { type Handler, type Handlers, type Translation, unsupported } from "./translation.js";
 import { Unit } from "./unit.js";
-import { integerShape, isMask, lanesPerPart, makeVector, range, shapeBits, shapeOf, type Vector } from "./values.js";
+import { integerShape, isMask, lanesPerPart, makeVector, shapeBits, shapeOf, type Vector } from "./values.js";
 
 type Addressing = "consecutive" | "scattered" | "packed";
 

@@ -1,10 +1,12 @@
 /** Masks of one lane width as masks of another, and as bits. */
+
+import { range } from "../../ir/lists.js";
 import { i1 } from "../../ir/types.js";
 import type { Code, Node } from "./code.js";
 import { constantVector, fromLanes, saturate, truncate } from "./lanes.js";
 import { pickLane, rearrange } from "./shuffle.js";
 import { Unit } from "./unit.js";
-import { integerShape, lanesPerPart, makeVector, range, type Shape, shapeBits, type Vector } from "./values.js";
+import { integerShape, lanesPerPart, makeVector, type Shape, shapeBits, type Vector } from "./values.js";
 
 export const LANES_PER_WORD = 16;
 

@@ -4,9 +4,11 @@
  * V8 has one or two machine instructions for some `i8x16.shuffle` patterns. For any other it rebuilds the control bytes
  * on the stack every time, so those become swizzles, whose constants stay outside the loop.
  */
+
+import { range } from "../../ir/lists.js";
 import type { Code, Node } from "./code.js";
 import { packLanes } from "./unit.js";
-import { lanesPerPart, makeVector, range, type Shape, shapeBits, type Vector } from "./values.js";
+import { lanesPerPart, makeVector, type Shape, shapeBits, type Vector } from "./values.js";
 
 /** Where a byte or a lane starts. Undefined stands for one that does not matter. */
 export type Pick = { readonly part: Node; readonly byte: number } | undefined;

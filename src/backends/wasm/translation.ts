@@ -1,6 +1,10 @@
 /** The state of translating one function: its code so far, and how each value is held. */
+
+import type { Ranges } from "../../analysis/dataflow/ranges.js";
+import { analyzeRanges } from "../../analysis/dataflow/ranges.js";
 import { fail, required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
+import type { Range } from "../../ir/ranges.js";
 import { i1, i64, type Type } from "../../ir/types.js";
 import { Code, type Node } from "./code.js";
 import { PAGE_SIZE } from "./data.js";
@@ -22,9 +26,11 @@ export class Translation {
   /** The stack pointer at the entry, in a function that moves it. */
   stackAtEntry: Node | undefined;
   readonly memoryAtEntry = this.memorySize();
+  private ranges: Ranges | undefined;
   private readonly values = new Map<Value, Held>();
 
   constructor(
+    private readonly fn: Operation,
     readonly linker: Linker,
     private readonly handlerFor: (op: Operation) => Handler | undefined,
   ) {}
@@ -44,6 +50,11 @@ export class Translation {
     values.forEach((value, position) => {
       this.values.set(value, held[position]);
     });
+  }
+
+  rangeOf(value: Value): Range {
+    this.ranges ??= analyzeRanges(this.fn);
+    return this.ranges.bound(value);
   }
 
   has(value: Value): boolean {

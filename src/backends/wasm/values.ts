@@ -7,10 +7,13 @@
  * - A vector of `i1` is a mask: lanes of all ones or all zeros, as wide as the lanes that were compared.
  * - A struct or an array is the list of its members.
  */
+
 import { fail } from "../../ir/diagnostics.js";
 import { checkLimit } from "../../ir/limits.js";
+import { range } from "../../ir/lists.js";
 import type { Location } from "../../ir/location.js";
-import { type IntegerType, i1, isInteger, type Type, type VectorType } from "../../ir/types.js";
+import type { Value } from "../../ir/operation.js";
+import { type IntegerType, i1, isInteger, laneType, type Type, type VectorType } from "../../ir/types.js";
 import type { Node, WasmType } from "./code.js";
 
 export type Shape = "i8x16" | "i16x8" | "i32x4" | "i64x2" | "f32x4" | "f64x2";
@@ -37,10 +40,6 @@ export type Held = Node | Vector | Aggregate;
 export const shapeBits = (shape: Shape): number => Number.parseInt(shape.slice(1), 10);
 export const lanesPerPart = (shape: Shape): number => 128 / shapeBits(shape);
 export const integerShape = (bits: number): Shape => `i${bits}x${128 / bits}` as Shape;
-
-export function range(count: number): number[] {
-  return Array.from({ length: count }, (_, position) => position);
-}
 
 export function makeVector(shape: Shape, lanes: number, partAt: (part: number) => Node): Vector {
   return { kind: "vector", shape, lanes, parts: range(Math.ceil(lanes / lanesPerPart(shape))).map(partAt) };
@@ -104,3 +103,5 @@ export function checkType(type: Type, location: Location, copies = 1): void {
   if (type.kind === "array") checkType(type.element, location, copies * type.count);
   if (type.kind === "struct") for (const field of type.fields) checkType(field, location, copies);
 }
+
+export const bitsOf = (value: Value): number => heldBits(laneType(value.type));

@@ -1,8 +1,10 @@
 /** Constants, and the ops that move lanes and members about. */
+import { combinerOf } from "../../dialects/llvm/equivalents.js";
 import { DYNAMIC_ENTRY, type NumberAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
+import { range } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { i1, i32, laneType, type Type, type VectorType } from "../../ir/types.js";
+import { i1, i32, laneType, type VectorType } from "../../ir/types.js";
 import type { Node } from "./code.js";
 import { constantVector, laneOf, scalarLoadOpcode, splat } from "./lanes.js";
 import { alignMasks, ruleFor } from "./lanewise.js";
@@ -17,7 +19,6 @@ import {
   isMask,
   lanesPerPart,
   makeVector,
-  range,
   type Shape,
   shapeBits,
   shapeOf,
@@ -126,11 +127,6 @@ const shuffle: Handler = (translation, op) => {
   });
 };
 
-function reductionOp(kind: string, lane: Type): string {
-  if (kind === "add" || kind === "mul") return `arith.${kind}${lane.kind === "float" ? "f" : "i"}`;
-  return ["and", "or", "xor"].includes(kind) ? `arith.${kind}i` : `arith.${kind}`;
-}
-
 function reduceMask({ code }: Translation, mask: Vector, kind: string): Node {
   if (["or", "maxui", "minsi"].includes(kind)) return testMask(code, mask, "any");
   if (kind !== "add" && kind !== "xor") return testMask(code, mask, "all");
@@ -156,7 +152,7 @@ const reduction: Handler = (translation, op) => {
   const [source, start] = op.operands;
   const [kind] = op.cases("kind");
   const lane = laneType(source.type);
-  const rule = ruleFor(reductionOp(kind, lane)) ?? unsupported(op, `the reduction '${kind}'`);
+  const rule = ruleFor(combinerOf(kind, lane).name) ?? unsupported(op, `the reduction '${kind}'`);
   const combine: Combine = (unit, a, b) => required(rule(unit, [a, b], op), "instruction of a reduction");
   const vector = translation.vector(source);
   const mayReorder = op.cases("fastmath").some((flag) => flag === "reassoc" || flag === "fast");

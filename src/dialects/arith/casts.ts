@@ -1,10 +1,11 @@
 /** Conversions between number types. */
-import { POISON, type Trait } from "../../ir/definition.js";
+
+import { defineOp, defineOps, POISON } from "../../ir/definition.js";
 import { index, laneType, laneWidth, type Type } from "../../ir/types.js";
 import { typeOfKind, typeWhere } from "../declaration/index.js";
-import { floatLanes } from "./floats.js";
+import { floatLanes } from "./float-meanings.js";
+import type { Form } from "./forms.js";
 import {
-  type Clause,
   conversion,
   fixedIntegers,
   floats,
@@ -18,7 +19,9 @@ import {
   twoTypes,
 } from "./forms.js";
 import { resizing } from "./integer-meanings.js";
-import { defineArithmetic, exactFloatType, type Meaning, strict } from "./meaning.js";
+import type { Entry } from "./meaning.js";
+import { arithmetic, exactFloatType, type Meaning, onScalars, strict, total } from "./meaning.js";
+import * as ranges from "./range-rules.js";
 import { bitsOfFloat, floatOfBits, roundExact, rounderOf, roundInMode, roundingModes } from "./rounding.js";
 
 const wider = (from: Type, to: Type) => laneWidth(to) <= laneWidth(from) && "result must be wider than the operand";
@@ -87,41 +90,60 @@ const bitcast: Meaning = (op) => {
 };
 
 const { asIntN, asUintN } = BigInt;
-const indexCast = conversion(orMemRefOf(integers), orMemRefOf(integers), oneIndex);
+const widening = form(conversion(fixedIntegers, fixedIntegers, wider));
+const truncation = form(conversion(fixedIntegers, fixedIntegers, narrower), { clauses: [overflow] });
+const indexCast = form(conversion(orMemRefOf(integers), orMemRefOf(integers), oneIndex));
+const [toFloat, toInteger] = [form(conversion(fixedIntegers, floats)), form(conversion(floats, fixedIntegers))];
+const exactly = (typing: Typing): Form => form(typing, { clauses: [optionalFastmath] });
+const rounded = (typing: Typing): Form => form(typing, { clauses: [rounding, optionalFastmath] });
 const scaling = twoTypes(floats, floats, floats);
+const [signed, unsigned] = [ranges.same, ranges.unsigned(ranges.same)];
 
-// biome-ignore format: a table
-const casts: [name: string, doc: string, typing: Typing, meaning: Meaning, ...clauses: Clause[]][] = [
-  ["extsi", "Widens an integer with its sign bit.", conversion(fixedIntegers, fixedIntegers, wider), resizing("signed")],
-  ["extui", "Widens an integer with zeros.", conversion(fixedIntegers, fixedIntegers, wider), resizing("unsigned")],
-  ["trunci", "Keeps the low bits.", conversion(fixedIntegers, fixedIntegers, narrower), resizing("signed"), overflow],
-  ["index_cast", "Converts to or from an index, as signed.", indexCast, resizing("signed")],
-  ["index_castui", "Converts to or from an index, as unsigned.", indexCast, resizing("unsigned")],
-  ["extf", "Widens a float.", conversion(floats, floats, wider), floatToFloat(), optionalFastmath],
-  ["truncf", "Rounds a float to a narrower type.", conversion(floats, floats, narrower), floatToFloat(), rounding, optionalFastmath],
-  ["sitofp", "The float nearest to a signed integer.", conversion(fixedIntegers, floats), integerToFloat(asIntN)],
-  ["uitofp", "The float nearest to an unsigned integer.", conversion(fixedIntegers, floats), integerToFloat(asUintN)],
-  ["fptosi", "Rounds toward zero to a signed integer. Out of range is poison.", conversion(floats, fixedIntegers), floatToInteger(asIntN)],
-  ["fptoui", "Rounds toward zero to an unsigned integer. Out of range is poison.", conversion(floats, fixedIntegers), floatToInteger(asUintN)],
-  ["bitcast", "Reads the bits as another type.", conversion(numbers, numbers, equallyWide), bitcast],
-  ["scaling_extf", "Widens a float and multiplies it by a power of two.", scaling, floatToFloat((x, scale) => x * powerOfTwoIn(scale)), optionalFastmath],
-  ["scaling_truncf", "Divides a float by a power of two and narrows it.", scaling, floatToFloat((x, scale) => x / powerOfTwoIn(scale)), rounding, optionalFastmath],
-];
-
-const total: Trait[] = ["pure", "speculatable"];
-
-for (const [name, doc, typing, meaning, ...clauses] of casts) {
-  defineArithmetic(`arith.${name}`, { doc, traits: [...total, "lanewise"], ...form(typing, { clauses }) }, meaning);
+function cast(doc: string, parts: Form, meaning: Meaning, facts: Partial<Entry>): Entry {
+  return arithmetic(doc, parts, meaning, { traits: [...total, "cast"], ...facts });
 }
 
-const anyInteger = typeOfKind("an integer or an index", "integer", "index");
-const scalarIndexCast = conversion(anyInteger, anyInteger, oneIndex);
+// biome-ignore format: a table
+export const conversionOps = {
+  "arith.extsi": cast("Widens an integer with its sign bit.", widening, resizing("signed"),
+    { instruction: "sext", range: signed, cost: "addressing" }),
+  "arith.extui": cast("Widens an integer with zeros.", widening, resizing("unsigned"),
+    { instruction: "zext", flags: ["nneg"], range: unsigned, cost: "addressing" }),
+  "arith.trunci": cast("Keeps the low bits.", truncation, resizing("signed"),
+    { instruction: "trunc", flags: ["nsw", "nuw"], range: signed, cost: "addressing" }),
+  "arith.index_cast": cast("Converts to or from an index, as signed.", indexCast, resizing("signed"),
+    { range: signed, cost: "addressing" }),
+  "arith.index_castui": cast("Converts to or from an index, as unsigned.", indexCast, resizing("unsigned"),
+    { range: unsigned, cost: "addressing" }),
+  "arith.extf": cast("Widens a float.", exactly(conversion(floats, floats, wider)), floatToFloat(),
+    { instruction: "fpext" }),
+  "arith.truncf": cast("Rounds a float to a narrower type.", rounded(conversion(floats, floats, narrower)), floatToFloat(),
+    { instruction: "fptrunc" }),
+  "arith.sitofp": cast("The float nearest to a signed integer.", toFloat, integerToFloat(asIntN),
+    { instruction: "sitofp", cost: "conversion" }),
+  "arith.uitofp": cast("The float nearest to an unsigned integer.", toFloat, integerToFloat(asUintN),
+    { instruction: "uitofp", flags: ["nneg"], cost: "conversion" }),
+  "arith.fptosi": cast("Rounds toward zero to a signed integer. Out of range is poison.", toInteger, floatToInteger(asIntN),
+    { instruction: "fptosi", cost: "conversion" }),
+  "arith.fptoui": cast("Rounds toward zero to an unsigned integer. Out of range is poison.", toInteger, floatToInteger(asUintN),
+    { instruction: "fptoui", cost: "conversion" }),
+  "arith.bitcast": cast("Reads the bits as another type.", form(conversion(numbers, numbers, equallyWide)), bitcast,
+    { instruction: "bitcast", cost: "free" }),
+  "arith.scaling_extf": arithmetic("Widens a float and multiplies it by a power of two.", exactly(scaling),
+    floatToFloat((x, scale) => x * powerOfTwoIn(scale))),
+  "arith.scaling_truncf": arithmetic("Divides a float by a power of two and narrows it.", rounded(scaling),
+    floatToFloat((x, scale) => x / powerOfTwoIn(scale))),
+};
 
-for (const signedness of ["signed", "unsigned"] as const) {
+defineOps(conversionOps);
+
+const anyInteger = typeOfKind("an integer or an index", "integer", "index");
+const scalarIndexCast = form(conversion(anyInteger, anyInteger, oneIndex));
+
+for (const [name, signedness] of [
+  ["index.casts", "signed"],
+  ["index.castu", "unsigned"],
+] as const) {
   const doc = `Converts to or from an index, as ${signedness}.`;
-  defineArithmetic(
-    `index.cast${signedness[0]}`,
-    { doc, traits: total, ...form(scalarIndexCast) },
-    resizing(signedness),
-  );
+  defineOp(name, arithmetic(doc, scalarIndexCast, resizing(signedness), onScalars));
 }

@@ -1,9 +1,13 @@
-/** The float ops of `arith` and `math`. Each computes on numbers and rounds once, which is exact for `+ - * /` and `sqrt`. */
-import { type Lane, POISON, type Trait } from "../../ir/definition.js";
-import type { Operation } from "../../ir/operation.js";
+/** The float ops of `arith` and `math`. */
+
+import { defineOps } from "../../ir/definition.js";
 import type { FloatType } from "../../ir/types.js";
-import { type FloatPredicate, floatPredicate, floatPredicates, hasFastMathFlag } from "../accessors.js";
-import { sameAs } from "../declaration/index.js";
+import { floatPredicates } from "../accessors.js";
+import { sameAs } from "../declaration/type-rules.js";
+import type { Rewrite } from "../facts.js";
+import * as expansions from "./expansions.js";
+import * as meanings from "./float-meanings.js";
+import type { Form, Typing } from "./forms.js";
 import {
   callForm,
   fastmath,
@@ -13,226 +17,118 @@ import {
   predicateClause,
   predicateOf,
   sameOperands,
-  type Typing,
   twoTypes,
 } from "./forms.js";
 import { copysign, erf, erfc, fmax, fmin, pow, round, roundeven } from "./libm.js";
-import { defineArithmetic, exactFloatType, type LaneFunction, type Meaning, strict, truth } from "./meaning.js";
-import { bitsOfFloat, fusedMultiplyAdd, rounderOf, withSignBit } from "./rounding.js";
+import type { Entry } from "./meaning.js";
+import { arithmetic, commutes, truth } from "./meaning.js";
+import { fusedMultiplyAdd, withSignBit } from "./rounding.js";
 
-const traits: Trait[] = ["pure", "speculatable", "lanewise"];
+type Facts = Partial<Entry>;
 
-/** Whether `nnan` or `ninf` rules a lane out, or undefined when the op has neither. */
-export function ruledOutBy(op: Operation): ((lane: unknown) => boolean) | undefined {
-  const ofIntrinsic = op.cases("fastmathFlags");
-  const has = (flag: "nnan" | "ninf") =>
-    hasFastMathFlag(op, flag) || ofIntrinsic.includes(flag) || ofIntrinsic.includes("fast");
-  const [nnan, ninf] = [has("nnan"), has("ninf")];
-  if (!nnan && !ninf) return undefined;
-  return (lane) => (nnan && Number.isNaN(lane)) || (ninf && (lane === Infinity || lane === -Infinity));
+const withFlags = (typing: Typing, operands?: string): Form => form(typing, { clauses: [fastmath], operands });
+const [one, two, three] = [1, 2, 3].map((count) => withFlags(sameOperands(count, floats)));
+const comparison = form(predicateOf(2, floats), { leading: predicateClause(floatPredicates), clauses: [fastmath] });
+
+/** `compute` works on doubles, and its result is rounded to the op's type. */
+function onDoubles(doc: string, parts: Form, compute: meanings.Compute, facts: Facts): Entry {
+  return arithmetic(doc, parts, meanings.rounded(compute), { compute, ...facts });
 }
 
-/** Gives poison for poison, and for an operand or a result that the op's flags rule out. */
-export function floatLanes<B = number>(op: Operation, compute: (a: number, b: B, c: number) => Lane): LaneFunction {
-  const isRuledOut = ruledOutBy(op);
-  if (!isRuledOut) return strict(compute);
-  return strict<number, B, number>((a, b, c) => {
-    const result = compute(a, b, c);
-    return isRuledOut(a) || isRuledOut(b) || isRuledOut(c) || isRuledOut(result) ? POISON : result;
-  });
+function classTest(doc: string, holds: (x: number, type: FloatType) => boolean, expand: Rewrite): Entry {
+  const meaning = meanings.inType((type) => (x) => truth(holds(x, type)));
+  return arithmetic(doc, form(predicateOf(1, floats)), meaning, { expand });
 }
 
-type Compute = (a: number, b: number, c: number) => number;
+/** An op that C and LLVM call by one name. */
+const named = (name: string): Facts => ({ libm: name, intrinsic: name });
+const library = (libm: string): Facts => ({ libm, isInexact: true, cost: "call" });
+const intrinsic = (name: string): Facts => ({ ...library(name), intrinsic: name });
+const polynomial = (name: string): Facts => ({ ...intrinsic(name), cost: "polynomial" });
 
-function rounded(compute: Compute): Meaning {
-  return (op) => {
-    const toType = rounderOf(exactFloatType(op.result.type));
-    return floatLanes(op, (a, b, c) => toType(compute(a, b, c)));
+function folding(instruction: string, kind: string, identity: number): Facts {
+  return { traits: commutes, instruction, cost: "floatArithmetic", reduction: { kind, identity: () => identity } };
+}
+
+function extreme(name: string, reduces: string, identity: number): Facts {
+  return {
+    traits: commutes,
+    intrinsic: name,
+    reduction: { kind: `${name}f`, intrinsic: reduces, identity: () => identity },
   };
 }
 
-/** For ops that round on the way, or not at all. */
-function inType<B = number>(build: (type: FloatType) => (a: number, b: B, c: number) => Lane): Meaning {
-  return (op) => floatLanes(op, build(exactFloatType(op.operands[0].type)));
-}
+// biome-ignore format: a table
+export const floatOps = {
+  "arith.addf": onDoubles("Float addition.", two, (a, b) => a + b, folding("fadd", "add", -0)),
+  "arith.subf": onDoubles("Float subtraction.", two, (a, b) => a - b, { instruction: "fsub", cost: "floatArithmetic" }),
+  "arith.mulf": onDoubles("Float multiplication.", two, (a, b) => a * b, folding("fmul", "mul", 1)),
+  "arith.divf": onDoubles("Float division.", two, (a, b) => a / b, { instruction: "fdiv", cost: "floatDivision" }),
+  "arith.remf": onDoubles("Float remainder, with the sign of the dividend.", two, (a, b) => a % b,
+    { instruction: "frem", libm: "fmod", cost: "call" }),
+  "arith.negf": onDoubles("Flips the sign bit.", one, (x) => copysign(x, -copysign(1, x)), { instruction: "fneg" }),
+  "arith.maximumf": onDoubles("The larger float, or NaN if either is. -0 is below +0.", two, (a, b) => Math.max(a, b),
+    extreme("maximum", "fmaximum", -Infinity)),
+  "arith.minimumf": onDoubles("The smaller float, or NaN if either is. -0 is below +0.", two, (a, b) => Math.min(a, b),
+    extreme("minimum", "fminimum", Infinity)),
+  "arith.maxnumf": onDoubles("The larger float, or the one that is not NaN.", two, fmax,
+    { ...extreme("maxnum", "fmax", Number.NaN), libm: "fmax" }),
+  "arith.minnumf": onDoubles("The smaller float, or the one that is not NaN.", two, fmin,
+    { ...extreme("minnum", "fmin", Number.NaN), libm: "fmin" }),
+  "arith.cmpf": arithmetic("Compares two floats. With a NaN, an ordered predicate is false and an unordered one true.",
+    comparison, meanings.comparison, { instruction: "fcmp" }),
 
-function define(name: string, doc: string, typing: Typing, meaning: Meaning, more: Trait[] = []): void {
-  defineArithmetic(name, { doc, traits: [...traits, ...more], ...form(typing, { clauses: [fastmath] }) }, meaning);
-}
+  "math.absf": onDoubles("Clears the sign bit.", one, (x) => withSignBit(x, false), named("fabs")),
+  "math.copysign": onDoubles("The first operand with the sign of the second.", two, copysign, named("copysign")),
+  "math.sqrt": onDoubles("Square root.", one, Math.sqrt, { ...named("sqrt"), cost: "floatDivision" }),
+  "math.ceil": onDoubles("Rounds up to a whole number.", one, Math.ceil, named("ceil")),
+  "math.floor": onDoubles("Rounds down to a whole number.", one, Math.floor, named("floor")),
+  "math.trunc": onDoubles("Rounds toward zero to a whole number.", one, Math.trunc, named("trunc")),
+  "math.round": onDoubles("The nearest whole number, ties away from zero.", one, round, { ...named("round"), cost: "several" }),
+  "math.roundeven": onDoubles("The nearest whole number, ties to even.", one, roundeven,
+    { ...named("roundeven"), synonyms: ["rint", "nearbyint"] }),
 
-const unaryOps: Record<string, [doc: string, compute: (x: number) => number]> = {
-  "arith.negf": ["Flips the sign bit.", (x) => copysign(x, -copysign(1, x))],
-  "math.absf": ["Clears the sign bit.", (x) => withSignBit(x, false)],
-  "math.sqrt": ["Square root.", Math.sqrt],
-  "math.ceil": ["Rounds up to a whole number.", Math.ceil],
-  "math.floor": ["Rounds down to a whole number.", Math.floor],
-  "math.trunc": ["Rounds toward zero to a whole number.", Math.trunc],
-  "math.round": ["The nearest whole number, ties away from zero.", round],
-  "math.roundeven": ["The nearest whole number, ties to even.", roundeven],
+  "math.acos": onDoubles("Inverse cosine.", one, Math.acos, intrinsic("acos")),
+  "math.acosh": onDoubles("Inverse hyperbolic cosine.", one, Math.acosh, library("acosh")),
+  "math.asin": onDoubles("Inverse sine.", one, Math.asin, intrinsic("asin")),
+  "math.asinh": onDoubles("Inverse hyperbolic sine.", one, Math.asinh, library("asinh")),
+  "math.atan": onDoubles("Inverse tangent.", one, Math.atan, intrinsic("atan")),
+  "math.atan2": onDoubles("The angle of the point (x, y), given y and then x.", two, Math.atan2, intrinsic("atan2")),
+  "math.atanh": onDoubles("Inverse hyperbolic tangent.", one, Math.atanh, library("atanh")),
+  "math.cbrt": onDoubles("Cube root.", one, Math.cbrt, library("cbrt")),
+  "math.cos": onDoubles("Cosine.", one, Math.cos, polynomial("cos")),
+  "math.cosh": onDoubles("Hyperbolic cosine.", one, Math.cosh, intrinsic("cosh")),
+  "math.erf": onDoubles("The error function.", one, erf, library("erf")),
+  "math.erfc": onDoubles("One less the error function.", one, erfc, library("erfc")),
+  "math.exp": onDoubles("e to a power.", one, Math.exp, polynomial("exp")),
+  "math.exp2": onDoubles("2 to a power.", one, (x) => 2 ** x, intrinsic("exp2")),
+  "math.expm1": onDoubles("e to a power, less one.", one, Math.expm1, library("expm1")),
+  "math.log": onDoubles("Natural logarithm.", one, Math.log, polynomial("log")),
+  "math.log10": onDoubles("Logarithm to base 10.", one, Math.log10, intrinsic("log10")),
+  "math.log1p": onDoubles("Natural logarithm of one plus the operand.", one, Math.log1p, library("log1p")),
+  "math.log2": onDoubles("Logarithm to base 2.", one, Math.log2, intrinsic("log2")),
+  "math.powf": onDoubles("A float to a float power.", two, pow, intrinsic("pow")),
+  "math.sin": onDoubles("Sine.", one, Math.sin, polynomial("sin")),
+  "math.sinh": onDoubles("Hyperbolic sine.", one, Math.sinh, intrinsic("sinh")),
+  "math.tan": onDoubles("Tangent.", one, Math.tan, intrinsic("tan")),
+  "math.tanh": onDoubles("Hyperbolic tangent.", one, Math.tanh, polynomial("tanh")),
+
+  "math.fma": arithmetic("`a * b + c`, rounded once.", three, meanings.inType((type) => (a, b, c) => fusedMultiplyAdd(a, b, c, type)),
+    { ...named("fma"), cost: "floatArithmetic" }),
+  "llvm.intr.fmuladd": arithmetic("`a * b + c`. LLVM may fuse it; Lanebook rounds twice.", callForm(sameOperands(3, floats)),
+    meanings.multiplyThenAdd, { intrinsic: "fmuladd" }),
+  "math.rsqrt": arithmetic("One over the square root, each rounded.", one, meanings.reciprocalRoot,
+    { cost: "floatDivision", expand: expansions.reciprocalRoot }),
+  "math.fpowi": arithmetic("A float to a signed integer power, by repeated squaring.", withFlags(twoTypes(floats, integers)),
+    meanings.integerPower, { isInexact: true, cost: "call" }),
+  "math.sincos": arithmetic("Sine and cosine.", withFlags(sameOperands(1, floats, { sin: sameAs("lhs"), cos: sameAs("lhs") })),
+    meanings.sineAndCosine, { isInexact: true, cost: "call", expand: expansions.sineAndCosine }),
+  "math.clampf": arithmetic("Clamps a float to a range. An empty range gives poison.",
+    withFlags(sameOperands(3, floats), "$lhs to [$rhs, $third]"), meanings.clamp, { expand: expansions.clamp }),
+  "math.isnan": classTest("Whether a float is NaN.", Number.isNaN, expansions.isUnordered),
+  "math.isinf": classTest("Whether a float is infinite.", (x) => Math.abs(x) === Infinity, expansions.againstInfinity("oeq")),
+  "math.isfinite": classTest("Whether a float is neither infinite nor NaN.", Number.isFinite, expansions.againstInfinity("olt")),
+  "math.isnormal": classTest("Whether a float is finite, and neither zero nor subnormal.", meanings.isNormal, expansions.isNormal),
 };
 
-/** Libraries differ in the last bits of these. */
-const transcendentals: Record<string, [doc: string, compute: (x: number) => number]> = {
-  "math.acos": ["Inverse cosine.", Math.acos],
-  "math.acosh": ["Inverse hyperbolic cosine.", Math.acosh],
-  "math.asin": ["Inverse sine.", Math.asin],
-  "math.asinh": ["Inverse hyperbolic sine.", Math.asinh],
-  "math.atan": ["Inverse tangent.", Math.atan],
-  "math.atanh": ["Inverse hyperbolic tangent.", Math.atanh],
-  "math.cbrt": ["Cube root.", Math.cbrt],
-  "math.cos": ["Cosine.", Math.cos],
-  "math.cosh": ["Hyperbolic cosine.", Math.cosh],
-  "math.erf": ["The error function.", erf],
-  "math.erfc": ["One less the error function.", erfc],
-  "math.exp": ["e to a power.", Math.exp],
-  "math.exp2": ["2 to a power.", (x) => 2 ** x],
-  "math.expm1": ["e to a power, less one.", Math.expm1],
-  "math.log": ["Natural logarithm.", Math.log],
-  "math.log10": ["Logarithm to base 10.", Math.log10],
-  "math.log1p": ["Natural logarithm of one plus the operand.", Math.log1p],
-  "math.log2": ["Logarithm to base 2.", Math.log2],
-  "math.sin": ["Sine.", Math.sin],
-  "math.sinh": ["Hyperbolic sine.", Math.sinh],
-  "math.tan": ["Tangent.", Math.tan],
-  "math.tanh": ["Hyperbolic tangent.", Math.tanh],
-};
-
-/** Whether two right implementations of the op may differ in the last bits. */
-export function isTranscendental(op: Operation): boolean {
-  return op.name in transcendentals || ["math.powf", "math.atan2", "math.sincos", "math.fpowi"].includes(op.name);
-}
-
-for (const [name, [doc, compute]] of Object.entries({ ...unaryOps, ...transcendentals })) {
-  define(name, doc, sameOperands(1, floats), rounded(compute));
-}
-
-const binaryOps: Record<string, [doc: string, compute: Compute, trait?: Trait]> = {
-  "arith.addf": ["Float addition.", (a, b) => a + b, "commutative"],
-  "arith.subf": ["Float subtraction.", (a, b) => a - b],
-  "arith.mulf": ["Float multiplication.", (a, b) => a * b, "commutative"],
-  "arith.divf": ["Float division.", (a, b) => a / b],
-  "arith.remf": ["Float remainder, with the sign of the dividend.", (a, b) => a % b],
-  "arith.maximumf": ["The larger float, or NaN if either is. -0 is below +0.", (a, b) => Math.max(a, b), "commutative"],
-  "arith.minimumf": [
-    "The smaller float, or NaN if either is. -0 is below +0.",
-    (a, b) => Math.min(a, b),
-    "commutative",
-  ],
-  "arith.maxnumf": ["The larger float, or the one that is not NaN.", fmax, "commutative"],
-  "arith.minnumf": ["The smaller float, or the one that is not NaN.", fmin, "commutative"],
-  "math.atan2": ["The angle of the point (x, y), given y and then x.", Math.atan2],
-  "math.copysign": ["The first operand with the sign of the second.", copysign],
-  "math.powf": ["A float to a float power.", pow],
-};
-
-for (const [name, [doc, compute, trait]] of Object.entries(binaryOps)) {
-  define(name, doc, sameOperands(2, floats), rounded(compute), trait && [trait]);
-}
-
-define(
-  "math.rsqrt",
-  "One over the square root, each rounded.",
-  sameOperands(1, floats),
-  inType((type) => {
-    const toType = rounderOf(type);
-    return (x) => toType(1 / toType(Math.sqrt(x)));
-  }),
-);
-
-define(
-  "math.fma",
-  "`a * b + c`, rounded once.",
-  sameOperands(3, floats),
-  inType((type) => (a, b, c) => fusedMultiplyAdd(a, b, c, type)),
-);
-
-defineArithmetic(
-  "llvm.intr.fmuladd",
-  { doc: "`a * b + c`. LLVM may fuse it; Lanebook rounds twice.", traits, ...callForm(sameOperands(3, floats)) },
-  inType((type) => {
-    const toType = rounderOf(type);
-    return (a, b, c) => toType(toType(a * b) + c);
-  }),
-);
-
-define(
-  "math.fpowi",
-  "A float to a signed integer power, by repeated squaring.",
-  twoTypes(floats, integers),
-  inType<bigint>((type) => {
-    const toType = rounderOf(type);
-    return (base, exponent) => {
-      let [result, square] = [1, base];
-      for (let rest = exponent < 0n ? -exponent : exponent; rest > 0n; rest >>= 1n) {
-        if (rest & 1n) result = toType(result * square);
-        square = toType(square * square);
-      }
-      return exponent < 0n ? toType(1 / result) : result;
-    };
-  }),
-);
-
-define("math.sincos", "Sine and cosine.", sameOperands(1, floats, { sin: sameAs("lhs"), cos: sameAs("lhs") }), (op) => {
-  const parts = [Math.sin, Math.cos].map((compute) => rounded(compute)(op));
-  return (a, b, c) => parts.map((part) => part(a, b, c) as Lane);
-});
-
-defineArithmetic(
-  "math.clampf",
-  {
-    doc: "Clamps a float to a range. An empty range gives poison.",
-    traits,
-    ...form(sameOperands(3, floats), { clauses: [fastmath], operands: "$lhs to [$rhs, $third]" }),
-  },
-  inType(() => (x, low, high) => (low > high ? POISON : Math.max(Math.min(x, high), low))),
-);
-
-function isNormal(x: number, type: FloatType): boolean {
-  const infinity = bitsOfFloat(Infinity, type);
-  const exponentField = bitsOfFloat(x, type) & infinity;
-  return exponentField !== 0n && exponentField !== infinity;
-}
-
-const classes: Record<string, [doc: string, holds: (x: number, type: FloatType) => boolean]> = {
-  "math.isnan": ["Whether a float is NaN.", Number.isNaN],
-  "math.isinf": ["Whether a float is infinite.", (x) => Math.abs(x) === Infinity],
-  "math.isfinite": ["Whether a float is neither infinite nor NaN.", Number.isFinite],
-  "math.isnormal": ["Whether a float is finite, and neither zero nor subnormal.", isNormal],
-};
-
-for (const [name, [doc, holds]] of Object.entries(classes)) {
-  const meaning = inType((type) => (x) => truth(holds(x, type)));
-  defineArithmetic(name, { doc, traits, ...form(predicateOf(1, floats)) }, meaning);
-}
-
-const comparisons: Record<FloatPredicate, (a: number, b: number) => boolean> = {
-  false: () => false,
-  oeq: (a, b) => a === b,
-  ogt: (a, b) => a > b,
-  oge: (a, b) => a >= b,
-  olt: (a, b) => a < b,
-  ole: (a, b) => a <= b,
-  one: (a, b) => a < b || a > b,
-  ord: (a, b) => a <= b || a > b,
-  ueq: (a, b) => !(a < b || a > b),
-  ugt: (a, b) => !(a <= b),
-  uge: (a, b) => !(a < b),
-  ult: (a, b) => !(a >= b),
-  ule: (a, b) => !(a > b),
-  une: (a, b) => a !== b,
-  uno: (a, b) => Number.isNaN(a) || Number.isNaN(b),
-  true: () => true,
-};
-
-defineArithmetic(
-  "arith.cmpf",
-  {
-    doc: "Compares two floats. With a NaN, an ordered predicate is false and an unordered one true.",
-    traits,
-    ...form(predicateOf(2, floats), { leading: predicateClause(floatPredicates), clauses: [fastmath] }),
-  },
-  (op) => {
-    const holds = comparisons[floatPredicate(op)];
-    return inType(() => (a, b) => truth(holds(a, b)))(op);
-  },
-);
+defineOps(floatOps);

@@ -125,7 +125,7 @@ export function twoTypes(lhs: TypeConstraint, rhs: TypeConstraint, result?: Type
   };
 }
 
-export type Form = Pick<OpDefinition, "syntax" | "verify">;
+export type Form = Pick<OpDefinition, "syntax" | "verify" | "typing">;
 
 interface Spelling {
   readonly leading?: Clause;
@@ -143,7 +143,7 @@ export function form(typing: Typing, { leading, clauses = [], operands = listOf(
   const pieces = [leading?.format, operands, ...clauses.map((clause) => clause.format), "attr-dict", typing.format];
   const attributes = [...(leading ? [leading] : []), ...clauses].map(({ name, rule }) => [name, rule]);
   const format = pieces.filter(Boolean).join(" ").replace(" (", "(");
-  return declare({ ...typing, attributes: Object.fromEntries(attributes), format });
+  return { ...declare({ ...typing, attributes: Object.fromEntries(attributes), format }), typing };
 }
 
 /** `(%a, %b) {attributes} : (T, T) -> T`, the way LLVM's intrinsics are written. */

@@ -1,14 +1,15 @@
 /** Integer arithmetic at any width. Lanes are in two's complement range, so an unsigned op converts them first. */
+
 import { type Lane, POISON, UndefinedBehavior } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
+import type { Signedness } from "../../ir/ranges.js";
+import { larger, rangeOfBits, smaller } from "../../ir/ranges.js";
 import { laneWidth } from "../../ir/types.js";
 import { hasOverflowFlag, type IntegerPredicate } from "../accessors.js";
-import { type LaneFunction, type Meaning, strict, truth } from "./meaning.js";
+import { type Meaning, strict, truth } from "./meaning.js";
 
 const { asIntN, asUintN } = BigInt;
 type Binary = (a: bigint, b: bigint) => bigint;
-type Signedness = "signed" | "unsigned";
-
 const widthOf = (op: Operation): number => laneWidth(op.operands[0].type);
 const readerOf = (signedness: Signedness) => (signedness === "signed" ? asIntN : asUintN);
 
@@ -93,16 +94,10 @@ export function division(signedness: Signedness, compute: Binary): Meaning {
 
 export function saturating(signedness: Signedness, compute: Binary): Meaning {
   return wrapping(signedness, (a, b, _, bits) => {
-    const lowest = signedness === "signed" ? -(1n << BigInt(bits - 1)) : 0n;
-    const highest = lowest + (1n << BigInt(bits)) - 1n;
-    return smaller(larger(compute(a, b), lowest), highest);
+    const { low, high } = rangeOfBits(bits, signedness);
+    return smaller(larger(compute(a, b), low), high);
   });
 }
-
-// biome-ignore-start lint/complexity/useMathMinMax: Math takes no bigint
-export const larger: Binary = (a, b) => (a > b ? a : b);
-export const smaller: Binary = (a, b) => (a < b ? a : b);
-// biome-ignore-end lint/complexity/useMathMinMax: Math takes no bigint
 
 /** The low and the high half of a result of twice the width. */
 export function extended(signedness: Signedness, compute: Binary, highBits?: number): Meaning {
@@ -133,10 +128,12 @@ const integerComparisons: Record<IntegerPredicate, (a: bigint, b: bigint) => boo
   uge: (a, b) => !isBelow(a, b),
 };
 
-export function comparison(op: Operation, predicate: IntegerPredicate): LaneFunction {
-  const holds = integerComparisons[predicate];
-  const needsSameSign = op.attributes.has("lanebook.samesign");
-  return strict<bigint>((a, b) => (needsSameSign && a < 0n !== b < 0n ? POISON : truth(holds(a, b))));
+export function comparison(predicateOf: (op: Operation) => IntegerPredicate): Meaning {
+  return (op) => {
+    const holds = integerComparisons[predicateOf(op)];
+    const needsSameSign = op.attributes.has("lanebook.samesign");
+    return strict<bigint>((a, b) => (needsSameSign && a < 0n !== b < 0n ? POISON : truth(holds(a, b))));
+  };
 }
 
 /** Extends or truncates. */

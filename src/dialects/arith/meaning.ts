@@ -2,10 +2,12 @@
  * The meaning of an op on one lane. A `Meaning` reads the op's types and flags once and gives a function of the
  * lanes alone, which the interpreter calls in its inner loop and `evaluate` calls once.
  */
-import { defineOp, type Lane, type OpDefinition, POISON, UndefinedBehavior } from "../../ir/definition.js";
+import type { Trait } from "../../ir/definition.js";
+import { type Lane, type OpDefinition, POISON, UndefinedBehavior } from "../../ir/definition.js";
 import { isIeeeFloat } from "../../ir/floats.js";
 import type { Operation } from "../../ir/operation.js";
 import { type FloatType, laneType, type Type } from "../../ir/types.js";
+import type { Form } from "./forms.js";
 
 /** No op has more than three operands, and fixed parameters spare an array per call. */
 export type LaneFunction = (a: Lane, b: Lane, c: Lane) => Lane | readonly Lane[];
@@ -14,16 +16,20 @@ export type Meaning = (op: Operation) => LaneFunction;
 /** A float type that a JavaScript number cannot stand for. Whoever folds treats it as undefined behavior: no fold. */
 export class InexactFloatType extends UndefinedBehavior {}
 
-const meanings = new Map<string, Meaning>();
+export type Entry = Omit<OpDefinition, "name">;
 
-export function defineArithmetic(name: string, parts: Omit<OpDefinition, "name">, meaning: Meaning): void {
-  meanings.set(name, meaning);
-  defineOp(name, { ...parts, evaluate: ([a, b, c], op) => meaning(op)(a, b, c) });
+export const total: readonly Trait[] = ["pure", "speculatable", "lanewise"];
+export const commutes: readonly Trait[] = [...total, "commutative"];
+export const onScalars: Partial<Entry> = { traits: ["pure", "speculatable"] };
+
+/** An op that may run anywhere and treats each lane alone, unless `facts` gives it other traits. */
+export function arithmetic(doc: string, parts: Form, meaning: Meaning, facts: Partial<Entry> = {}): Entry {
+  return { doc, traits: total, ...parts, meaning, evaluate: ([a, b, c], op) => meaning(op)(a, b, c), ...facts };
 }
 
 /** Undefined for an op that is no arithmetic. */
 export function laneFunctionOf(op: Operation): LaneFunction | undefined {
-  return meanings.get(op.name)?.(op);
+  return op.definition?.meaning?.(op);
 }
 
 /** Gives poison when an operand is poison. */

@@ -1,5 +1,6 @@
 /** Ops that give or choose a value and compute nothing: constants, poison, select and freeze. */
-import { defineOp, POISON, type Trait } from "../../ir/definition.js";
+
+import { defineOp, defineOps, POISON } from "../../ir/definition.js";
 import { i1, index, laneType, withLaneType } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
 import {
@@ -12,11 +13,13 @@ import {
   sameAs,
   typeOfAttribute,
 } from "../declaration/index.js";
-import { ruledOutBy } from "./floats.js";
+import { ruledOutBy } from "./float-meanings.js";
 import { form, onIndices, sameOperands } from "./forms.js";
-import { defineArithmetic } from "./meaning.js";
+import type { Entry, Meaning } from "./meaning.js";
+import { arithmetic, onScalars } from "./meaning.js";
+import * as ranges from "./range-rules.js";
 
-const total: Trait[] = ["pure", "speculatable"];
+const constant: Partial<Entry> = { traits: ["pure", "speculatable", "constant"], cost: "free" };
 
 const constants = [
   ["arith.constant", "A number, or a vector or tensor of numbers.", anyAttribute],
@@ -27,7 +30,7 @@ const constants = [
 for (const [name, doc, value] of constants) {
   defineOp(name, {
     doc,
-    traits: [...total, "constant"],
+    ...constant,
     ...declare({
       results: { result: typeOfAttribute("value") },
       attributes: { value },
@@ -40,11 +43,8 @@ for (const [name, doc, value] of constants) {
   });
 }
 
-defineArithmetic(
-  "index.sizeof",
-  { doc: "The number of bits in an index.", traits: total, ...form(onIndices(0)) },
-  () => () => BigInt(index.width),
-);
+const indexWidth: Meaning = () => () => BigInt(index.width);
+defineOp("index.sizeof", arithmetic("The number of bits in an index.", form(onIndices(0)), indexWidth, onScalars));
 
 /** `<#kind>`, which is left out for plain poison. */
 const poisonKind: Piece = {
@@ -62,7 +62,7 @@ const poisonKind: Piece = {
 
 defineOp("ub.poison", {
   doc: "Poison: it spreads through arithmetic, and is undefined behavior in a branch or an address.",
-  traits: [...total, "constant"],
+  ...constant,
   ...declare({
     results: { result: anyType },
     format: "attr-dict custom(poisonKind) : type($result)",
@@ -99,31 +99,25 @@ const selection = declare({
   },
 });
 
-defineArithmetic(
-  "arith.select",
-  {
-    doc: "Chooses one of two values. Poison in the other one does no harm.",
-    traits: [...total, "lanewise"],
-    ...selection,
-  },
-  (op) => {
-    const isRuledOut = ruledOutBy(op);
-    return (condition, ifTrue, ifFalse) => {
-      const chosen = condition === 0n ? ifFalse : ifTrue;
-      return condition === POISON || isRuledOut?.(chosen) ? POISON : chosen;
-    };
-  },
-);
+const select: Meaning = (op) => {
+  const isRuledOut = ruledOutBy(op);
+  return (condition, ifTrue, ifFalse) => {
+    const chosen = condition === 0n ? ifFalse : ifTrue;
+    return condition === POISON || isRuledOut?.(chosen) ? POISON : chosen;
+  };
+};
 
-defineArithmetic(
-  "llvm.freeze",
-  {
-    doc: "Turns poison into some fixed value, and keeps any other.",
-    traits: [...total, "lanewise"],
-    ...form(sameOperands(1, anyType)),
-  },
-  (op) => {
-    const zero = laneType(op.result.type).kind === "float" ? 0 : 0n;
-    return (lane) => (lane === POISON ? zero : lane);
-  },
-);
+const freeze: Meaning = (op) => {
+  const zero = laneType(op.result.type).kind === "float" ? 0 : 0n;
+  return (lane) => (lane === POISON ? zero : lane);
+};
+
+// biome-ignore format: a table
+export const choosingOps = {
+  "arith.select": arithmetic("Chooses one of two values. Poison in the other one does no harm.", selection, select,
+    { instruction: "select", range: ranges.chosen, cost: "select" }),
+  "llvm.freeze": arithmetic("Turns poison into some fixed value, and keeps any other.", form(sameOperands(1, anyType)), freeze,
+    { instruction: "freeze", cost: "free" }),
+};
+
+defineOps(choosingOps);

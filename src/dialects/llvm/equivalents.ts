@@ -1,50 +1,57 @@
-/** The ops that stand for LLVM's instructions and intrinsics, whether these are read from LLVM IR or from MLIR. */
+/** From LLVM's and C's names to the ops that stand for them. It is all read off the entries of the ops. */
 
-export function words(text: string): Set<string> {
-  return new Set(text.trim().split(/\s+/));
+import type { OpDefinition, Scalar } from "../../ir/definition.js";
+import { allDefinitions } from "../../ir/definition.js";
+import { required } from "../../ir/diagnostics.js";
+import type { Type } from "../../ir/types.js";
+import { laneType, laneWidth } from "../../ir/types.js";
+import "../arith/casts.js";
+import "../arith/floats.js";
+import "../arith/integers.js";
+import "../arith/values.js";
+import "./value-ops.js";
+import { floats } from "../arith/forms.js";
+
+const definitions = allDefinitions();
+
+/** Of two ops with one name, the one in the `llvm` dialect takes all types that the instruction does. */
+function byName(
+  namesOf: (definition: OpDefinition) => readonly (string | false | undefined)[],
+): Map<string, OpDefinition> {
+  const sorted = definitions.toSorted((a, b) => a.name.localeCompare(b.name));
+  return new Map(
+    sorted.flatMap((definition) => namesOf(definition).flatMap((name) => (name ? [[name, definition]] : []))),
+  );
 }
 
-/** From `a:b c:d`. A word without a colon maps to itself. Values get the prefix. */
-export function pairs(prefix: string, text: string): [string, string][] {
-  return Array.from(words(text), (pair) => {
-    const [from, to = from] = pair.split(":");
-    return [from, `${prefix}.${to}`];
-  });
+export const operandCount = ({ typing }: OpDefinition): number => Object.keys(typing?.operands ?? {}).length;
+export const takesFloats = ({ typing }: OpDefinition): boolean => typing?.operands.lhs === floats;
+
+function isBinary(definition: OpDefinition): boolean {
+  return operandCount(definition) === 2 && !definition.instruction?.endsWith("cmp");
 }
 
-export const binaryOps = new Map(
-  pairs(
-    "arith",
-    `add:addi sub:subi mul:muli sdiv:divsi udiv:divui srem:remsi urem:remui shl:shli lshr:shrui ashr:shrsi
-     and:andi or:ori xor:xori fadd:addf fsub:subf fmul:mulf fdiv:divf frem:remf`,
-  ),
-);
+export const binaryOps = byName((definition) => [isBinary(definition) && definition.instruction]);
+export const castOps = byName((definition) => [definition.traits?.includes("cast") && definition.instruction]);
+export const intrinsicOps = byName(({ intrinsic, synonyms = [] }) => [intrinsic, ...synonyms]);
+export const libmOps = byName(({ libm, synonyms = [] }) => [libm, ...synonyms]);
 
-export const castOps = new Map([
-  ...pairs("arith", "trunc:trunci zext:extui sext:extsi fptrunc:truncf fpext:extf fptoui fptosi uitofp sitofp"),
-  ...pairs("llvm", "ptrtoint inttoptr addrspacecast bitcast"),
-]);
+export function reductionName({ reduction, instruction, intrinsic }: OpDefinition): string | undefined {
+  return reduction && (reduction.intrinsic ?? instruction ?? intrinsic);
+}
 
-/** Intrinsics whose operands and result all have one type, by the name between `llvm.` and the type suffix. */
-export const lanewiseIntrinsics = new Map([
-  ...pairs(
-    "math",
-    `fabs:absf sqrt sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 log log2 log10 pow:powf floor ceil
-     trunc round roundeven rint:roundeven nearbyint:roundeven copysign fma ctpop`,
-  ),
-  ...pairs("arith", "minnum:minnumf maxnum:maxnumf minimum:minimumf maximum:maximumf"),
-  ...pairs("arith", "smin:minsi smax:maxsi umin:minui umax:maxui"),
-  ...pairs("llvm.intr", "fmuladd fshl fshr bswap bitreverse sadd.sat uadd.sat ssub.sat usub.sat"),
-]);
+/** By what follows `llvm.vector.reduce.`. */
+export const reducingOps = byName((definition) => [reductionName(definition)]);
 
-/** Their last operand says whether one input gives poison. The ops always give a value, which refines both. */
-export const flaggedIntrinsics = new Map(pairs("math", "abs:absi ctlz cttz"));
+/** The op behind a case of `#vector.kind`, on values of the type. */
+export function combinerOf(kind: string, type: Type): OpDefinition {
+  const isFloat = laneType(type).kind === "float";
+  const matches = (definition: OpDefinition): boolean =>
+    definition.reduction?.kind === kind && takesFloats(definition) === isFloat;
+  return required(definitions.find(matches), `op for the reduction '${kind}'`);
+}
 
-/** From `llvm.vector.reduce.*` to the case of `#vector.kind`. */
-export const reductionKinds = new Map(
-  pairs(
-    "",
-    `add mul and or xor smin:minsi smax:maxsi umin:minui umax:maxui fadd:add fmul:mul fmin:minnumf fmax:maxnumf
-     fminimum:minimumf fmaximum:maximumf`,
-  ).map(([name, kind]) => [name, kind.slice(1)]),
-);
+/** The neutral operand of an op that has a reduction. */
+export function identityOf({ reduction }: OpDefinition, type: Type): Scalar {
+  return required(reduction, "reduction").identity(laneWidth(type));
+}

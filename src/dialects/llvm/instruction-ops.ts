@@ -1,12 +1,14 @@
 /** The `llvm` dialect's arithmetic, as MLIR's own lowerings leave it. These ops are read and printed; `raise-llvm` gives them meaning. */
+
 import { integerAttr } from "../../ir/attributes.js";
+import type { OpDefinition } from "../../ir/definition.js";
 import { defineOp } from "../../ir/definition.js";
-import { i1, i32, laneCount, laneWidth, type Type, vectorType } from "../../ir/types.js";
+import { required } from "../../ir/diagnostics.js";
+import { i1, i32, laneCount, type Type, vectorType } from "../../ir/types.js";
 import { floatPredicates } from "../accessors.js";
 import {
   type Clause,
   callForm,
-  conversion,
   type Form,
   fixedIntegers,
   floats,
@@ -31,7 +33,7 @@ import {
   unitAttribute,
 } from "../declaration/index.js";
 import { check } from "./checks.js";
-import { binaryOps, castOps, flaggedIntrinsics, lanewiseIntrinsics, reductionKinds, words } from "./equivalents.js";
+import { binaryOps, castOps, intrinsicOps, operandCount, reducingOps, takesFloats } from "./equivalents.js";
 
 function define(name: string, parts: Form): void {
   defineOp(`llvm.${name}`, { doc: `LLVM's \`${name.replace("intr.", "llvm.")}\`.`, traits: ["pure"], ...parts });
@@ -58,25 +60,25 @@ const flag = (word: string, name: string): Clause => ({
   format: `{${word} $${name}}`,
 });
 
-const flagged = new Map<string, Parameters<typeof form>[1]>();
-for (const name of words("add sub mul shl trunc")) flagged.set(name, { clauses: [overflow] });
-for (const name of words("sdiv udiv lshr ashr")) flagged.set(name, { leading: flag("exact", "isExact") });
-for (const name of words("zext uitofp")) flagged.set(name, { leading: flag("nneg", "nonNeg") });
-flagged.set("or", { leading: flag("disjoint", "isDisjoint") });
+const flagSpellings: Record<string, Parameters<typeof form>[1]> = {
+  nsw: { clauses: [overflow] },
+  exact: { leading: flag("exact", "isExact") },
+  nneg: { leading: flag("nneg", "nonNeg") },
+  disjoint: { leading: flag("disjoint", "isDisjoint") },
+};
 
-for (const name of binaryOps.keys()) {
-  define(name, form(sameOperands(2, name.startsWith("f") ? floats : fixedIntegers), flagged.get(name)));
+/** The ops of `arith` and `math` that have a twin here. */
+const withTwins = (ops: Iterable<[string, OpDefinition]>): [string, OpDefinition][] =>
+  [...ops].filter(([, { name }]) => !name.startsWith("llvm."));
+
+/** LLVM has no `index`. */
+function twinTyping(equivalent: OpDefinition): Typing {
+  if (equivalent.traits?.includes("cast")) return required(equivalent.typing, "typing");
+  return sameOperands(operandCount(equivalent), takesFloats(equivalent) ? floats : fixedIntegers);
 }
 
-for (const [name, equivalent] of castOps) {
-  if (equivalent.startsWith("llvm.")) continue;
-  const from = name.startsWith("fp") ? floats : fixedIntegers;
-  const to = /^fp(ext|trunc)$|fp$/.test(name) ? floats : fixedIntegers;
-  const faultIn = (source: Type, result: Type): string | false => {
-    if (name.endsWith("ext")) return laneWidth(result) <= laneWidth(source) && "must give a wider type";
-    return name.endsWith("trunc") && laneWidth(result) >= laneWidth(source) && "must give a narrower type";
-  };
-  define(name, form(conversion(from, to, faultIn), flagged.get(name)));
+for (const [name, equivalent] of withTwins([...binaryOps, ...castOps])) {
+  define(name, form(twinTyping(equivalent), flagSpellings[equivalent.flags?.[0] ?? ""]));
 }
 
 define("fneg", form(sameOperands(1, floats)));
@@ -94,23 +96,16 @@ define(
   }),
 );
 
-const twoOperands = words("atan2 pow copysign minnum maxnum minimum maximum smin smax umin umax");
-const onIntegers = words("ctpop smin smax umin umax");
-for (const [name, equivalent] of lanewiseIntrinsics) {
-  if (equivalent.startsWith("llvm.")) continue;
-  const count = name === "fma" ? 3 : twoOperands.has(name) ? 2 : 1;
-  define(`intr.${name}`, callForm(sameOperands(count, onIntegers.has(name) ? fixedIntegers : floats)));
-}
-
-/** MLIR has only the generic syntax for these. */
-for (const name of flaggedIntrinsics.keys()) {
-  define(`intr.${name}`, { verify: callForm(sameOperands(1, fixedIntegers)).verify });
+for (const [name, equivalent] of withTwins(intrinsicOps)) {
+  const { syntax, verify } = callForm(twinTyping(equivalent));
+  // MLIR has only the generic syntax for those with a flag.
+  define(`intr.${name}`, { verify, syntax: equivalent.hasPoisonOperand ? undefined : syntax });
 }
 
 const vector = typeWhere("a 1-D vector", (type) => type.kind === "vector" && type.shape.length === 1);
 const lane = elementOf("vector");
 
-for (const name of reductionKinds.keys()) {
+for (const name of reducingOps.keys()) {
   const hasStart = name === "fadd" || name === "fmul";
   const operands: Typing["operands"] = hasStart ? { start: lane, vector } : { vector };
   const { syntax, verify } = callForm({ operands, results: { result: lane }, format: "" });

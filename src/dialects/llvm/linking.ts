@@ -1,8 +1,10 @@
 /** What a linker knows of symbols: which are defined, where they lie, and which names belong to the C library. */
+
 import { type Attribute, arrayAttr, dictionaryAttr, stringAttr } from "../../ir/attributes.js";
 import type { Operation } from "../../ir/operation.js";
 import { hasBody } from "../../ir/symbols.js";
-import { words } from "./equivalents.js";
+import { words } from "../../ir/text.js";
+import { libmOps } from "./equivalents.js";
 import { linkageOf, stringsOf } from "./functions.js";
 
 /** On a symbol: the words after it, such as `section ".text"`. */
@@ -80,11 +82,9 @@ export function libraryName(declared: string): string {
   return declared.startsWith(LIBRARY_PREFIX) ? declared.slice(LIBRARY_PREFIX.length) : declared;
 }
 
-const mathNames =
-  words(`acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 expm1
-  fabs fdim finite floor fma fmax fmaximum_num fmin fminimum_num fmod frexp hypot ilogb ldexp lgamma llrint llround log
-  log10 log1p log2 logb lrint lround modf nan nearbyint nextafter nexttoward pow remainder remquo rint round roundeven
-  scalbln scalbn sin sincos sinh sqrt tan tanh tgamma trunc
+/** Those that no op stands for. */
+const mathNames = words(`exp10 fdim finite fmaximum_num fminimum_num frexp hypot ilogb ldexp lgamma llrint llround logb
+  lrint lround modf nan nextafter nexttoward remainder remquo scalbln scalbn sincos tgamma
   cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp cimag clog conj cpow cproj creal csin csinh csqrt ctan
   ctanh`);
 
@@ -101,5 +101,6 @@ const otherNames = words(`abort abs labs llabs exit _exit _Exit atoi atol atoll 
 
 /** Whether clang or LLVM take a function of this name for the C library's, even where the program defines it. */
 export function isBuiltinName(name: string): boolean {
-  return otherNames.has(name) || mathNames.has(name) || mathNames.has(name.replace(/[fl]$/, ""));
+  const isMath = (stem: string): boolean => libmOps.has(stem) || mathNames.has(stem);
+  return otherNames.has(name) || isMath(name) || isMath(name.replace(/[fl]$/, ""));
 }

@@ -30,7 +30,9 @@ defineLlvmOp("llvm.mlir.constant", {
 function defineCast(name: string, doc: string, allows: (from: Type, to: Type) => boolean): void {
   defineLlvmOp(`llvm.${name}`, {
     doc,
-    traits: name === "bitcast" ? harmless : [...harmless, "lanewise"],
+    instruction: name,
+    cost: "free",
+    traits: name === "bitcast" ? [...harmless, "cast"] : [...harmless, "cast", "lanewise"],
     verify(op) {
       checkCounts(op, 1, 1);
       check(op, allows(op.operands[0].type, op.result.type), "cannot cast between these types");
@@ -70,6 +72,7 @@ defineCast("bitcast", "The same bits, as a value of another type.", canBitcast);
 
 defineLlvmOp("llvm.icmp", {
   doc: "Compares pointers.",
+  instruction: "icmp",
   traits: [...harmless, "lanewise"],
   verify(op) {
     checkCounts(op, 2, 1);

@@ -1,10 +1,12 @@
-import { defineOp } from "../../ir/definition.js";
+import type { OpDefinition, Scalar } from "../../ir/definition.js";
+import { defineOp, definitionOf } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
 import { index, type Type } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
 import { anyType, declare, elementOf, keywordAttribute, type Piece, spellType, typesOf } from "../declaration/index.js";
 import { edgeInto, edgeOut, verifyParent, verifyYieldingBody } from "../declaration/regions.js";
 import { accesses, rankedMemref, verifyAccess } from "../declaration/shapes.js";
+import { identityOf } from "../llvm/equivalents.js";
 
 /** In the order of MLIR's numbering. `affine.parallel` names its reductions by these too. */
 // biome-ignore format: a list of names
@@ -14,6 +16,18 @@ export const atomicKinds = [
 ];
 
 export const atomicKindAttribute = keywordAttribute(atomicKinds);
+
+/** The op behind a kind. `assign` has none. */
+export function atomicCombiner(kind: number): OpDefinition | undefined {
+  return definitionOf(`arith.${atomicKinds[kind].replace(/^(min|max)[su]$/, "$&i")}`);
+}
+
+/** What an `affine.parallel` with no iteration gives. MLIR's empty sum is +0. */
+export function emptyReduction(kind: number, type: Type): Scalar {
+  const combiner = atomicCombiner(kind);
+  if (combiner && combiner.name !== "arith.addf") return identityOf(combiner, type);
+  return type.kind === "float" ? 0 : 0n;
+}
 
 export function verifyAtomicKind(op: Operation, number: number, type: Type): void {
   const kind = atomicKinds[number];

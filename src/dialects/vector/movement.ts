@@ -1,8 +1,11 @@
 /** The `vector` ops that build vectors, take them apart and move their lanes. */
+
 import { defineOp } from "../../ir/definition.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { index, laneCount, laneType, type Type, type VectorType, vectorType } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
+import type { RangeRule } from "../arith/range-rules.js";
+import { same } from "../arith/range-rules.js";
 import {
   anyType,
   anyVector,
@@ -26,8 +29,12 @@ import {
   verifySameElement,
 } from "../declaration/shapes.js";
 
-export function defineValueOp(name: string, doc: string, declaration: Declaration): void {
-  defineOp(name, { doc, traits: ["speculatable"], ...declare(declaration) });
+export function defineValueOp(
+  name: string,
+  doc: string,
+  { range, ...declaration }: Declaration & { range?: RangeRule },
+): void {
+  defineOp(name, { doc, traits: ["speculatable"], range, ...declare(declaration) });
 }
 
 /** The vector of the given axes of `type`, or its element when there are none. */
@@ -59,6 +66,7 @@ const fixedVector = typeWhere(
 );
 
 defineValueOp("vector.broadcast", "Repeats a scalar or a smaller vector.", {
+  range: same,
   operands: { source: anyType },
   results: { result: anyVector },
   format: `$source ${FROM_TO}`,

@@ -2,9 +2,9 @@
 import { constantInteger, type IntegerPredicate } from "../../dialects/accessors.js";
 import { type CoreBuilder, overflowFlags } from "../../dialects/core-builder.js";
 import { DYNAMIC_ENTRY } from "../../ir/attributes.js";
+import { range } from "../../ir/lists.js";
 import type { Value } from "../../ir/operation.js";
 import { i32, i64, type Type } from "../../ir/types.js";
-import { range } from "./rewrite.js";
 
 /** A number that is known now, or the value that holds it. */
 export type Extent = bigint | Value;

@@ -63,8 +63,8 @@ const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
     expandMath,
     expandIntegers,
   ],
-  native: [checkAllocations, defineReadableBytes, ...forMachines, expandMath, useByteSums, lowerScf],
-  llvm: [defineReadableBytes, widenCounters, lowerScf],
+  native: [checkAllocations, defineReadableBytes, ...forMachines, expandArith, expandMath, useByteSums, lowerScf],
+  llvm: [defineReadableBytes, widenCounters, expandArith, lowerScf],
 };
 
 /** What a linker and a loader would do. */

@@ -1,7 +1,8 @@
 import type { CoreBuilder } from "../../dialects/core-builder.js";
+import type { Replacement } from "../../dialects/facts.js";
 import type { Operation } from "../../ir/operation.js";
 import { definePass } from "../pass.js";
-import { inlineBlock, type Replacement, rewriteOps } from "./rewrite.js";
+import { inlineBlock, rewriteOps } from "./rewrite.js";
 
 export function inlineRegion(op: Operation, builder: CoreBuilder): Replacement {
   const isStraight = op.regions[0].blocks.length === 1 && op.body.terminator.name === "scf.yield";

@@ -5,17 +5,19 @@
  *
  * Loops keep their attributes and accesses their groups. An `affine.parallel` becomes an `scf.parallel`.
  */
+
 import { CoreBuilder } from "../../dialects/core-builder.js";
+import type { Rewrite } from "../../dialects/facts.js";
 import { copyLoopAttributes } from "../../dialects/loop-attributes.js";
+import { atomicCombiner, emptyReduction } from "../../dialects/memref/atomics.js";
 import type { AffineExpr, AffineMap } from "../../ir/affine.js";
 import { type Attribute, integersAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import { Block, type Operation, Region, type Value } from "../../ir/operation.js";
 import { i1, i32, index } from "../../ir/types.js";
 import { definePass } from "../pass.js";
-import { atomicCombiner, type Combiner, combine, neutralValue } from "./combiners.js";
 import { type Extent, ExtentMath, mixedExtents } from "./extents.js";
-import { inheritTags, type Rewrite, type Rewrites, rewriteOps, takeRegion } from "./rewrite.js";
+import { inheritTags, type Rewrites, rewriteOps, takeRegion } from "./rewrite.js";
 
 const indexMath = (builder: CoreBuilder): ExtentMath => new ExtentMath(builder, index);
 const resultTypes = (op: Operation) => op.results.map((result) => result.type);
@@ -88,10 +90,12 @@ function parallelBounds(op: Operation, builder: CoreBuilder, side: "lower" | "up
   return op.body.args.map((_, dim) => extreme(builder, which, candidates.splice(0, groups[dim] ?? groups[0])));
 }
 
-function reductionRegion(source: Operation, combiner: Combiner, { type }: Value): Region {
+function reductionRegion(source: Operation, kind: number, { type }: Value): Region {
   const block = new Block([type, type]);
   const builder = new CoreBuilder(source, block);
-  builder.create("scf.reduce.return", { operands: [combine(builder, combiner, block.args[0], block.args[1])] });
+  builder.create("scf.reduce.return", {
+    operands: [builder.combine(atomicCombiner(kind), block.args[0], block.args[1])],
+  });
   return new Region([block]);
 }
 
@@ -108,13 +112,10 @@ function lowerParallel(op: Operation, builder: CoreBuilder): readonly Value[] {
     steps.push(uppers[0]);
   }
 
-  const combiners = numbersOf(op.attributes.get("reductions")).map(atomicCombiner);
-  // MLIR's empty sum is +0.
-  const inits = op.results.map(({ type }, at) =>
-    combiners[at] === "addf" ? builder.constant(0, type) : neutralValue(builder, combiners[at], type),
-  );
+  const kinds = numbersOf(op.attributes.get("reductions"));
+  const inits = op.results.map(({ type }, at) => builder.constant(emptyReduction(kinds[at], type), type));
   const { terminator } = op.body;
-  const regions = terminator.operands.map((value, at) => reductionRegion(terminator, combiners[at], value));
+  const regions = terminator.operands.map((value, at) => reductionRegion(terminator, kinds[at], value));
   CoreBuilder.before(terminator).create("scf.reduce", { operands: terminator.operands, regions });
   terminator.erase();
 

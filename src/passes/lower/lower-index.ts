@@ -3,37 +3,18 @@
  *
  * Where MLIR demands an `index`, as for the lane of a `vector.extract` or the subscript of a tensor, it gets a cast.
  */
+import { allDefinitions } from "../../ir/definition.js";
+import "../../dialects/arith/integers.js";
 import type { IntegerPredicate } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
+import type { Rewrite } from "../../dialects/facts.js";
 import { required } from "../../ir/diagnostics.js";
+import { range } from "../../ir/lists.js";
 import type { Operation, Use, Value } from "../../ir/operation.js";
 import { i64, index, integerType, laneCount, laneType, type Type, withLaneType } from "../../ir/types.js";
 import { defineModulePass } from "../pass.js";
 import { dropIdentity, retype, unrealizedCast } from "./retype.js";
-import { type Rewrite, type Rewrites, range, rewriteOps } from "./rewrite.js";
-
-const arithNames = {
-  add: "addi",
-  sub: "subi",
-  mul: "muli",
-  divs: "divsi",
-  divu: "divui",
-  ceildivs: "ceildivsi",
-  ceildivu: "ceildivui",
-  floordivs: "floordivsi",
-  rems: "remsi",
-  remu: "remui",
-  maxs: "maxsi",
-  maxu: "maxui",
-  mins: "minsi",
-  minu: "minui",
-  shl: "shli",
-  shrs: "shrsi",
-  shru: "shrui",
-  and: "andi",
-  or: "ori",
-  xor: "xori",
-};
+import { type Rewrites, rewriteOps } from "./rewrite.js";
 
 export function signlessType(type: Type): Type {
   const lane = type.kind === "vector" ? type.element : type;
@@ -60,10 +41,9 @@ const constant: Rewrite = (op, builder) =>
 
 const toArith: Rewrites = {
   ...Object.fromEntries(
-    Object.entries(arithNames).map(([from, to]): [string, Rewrite] => [
-      `index.${from}`,
-      (op, builder) => builder.apply(`arith.${to}`, op.operands),
-    ]),
+    allDefinitions().flatMap(({ name, onIndex }): [string, Rewrite][] =>
+      onIndex ? [[`index.${onIndex}`, (op, builder) => builder.apply(name, op.operands)]] : [],
+    ),
   ),
   "index.constant": constant,
   "index.bool.constant": constant,

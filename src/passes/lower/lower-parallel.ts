@@ -6,6 +6,7 @@
  * freed, so neither joins. The innermost loop stands for the source loop. A `forall` with shared tensors stays.
  */
 import { CoreBuilder } from "../../dialects/core-builder.js";
+import type { Replacement } from "../../dialects/facts.js";
 import { copyLoopAttributes, parallelGroups, SIMD, setParallelGroups } from "../../dialects/loop-attributes.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { Mapping } from "../../ir/clone.js";
@@ -14,7 +15,7 @@ import { index } from "../../ir/types.js";
 import { defineModulePass } from "../pass.js";
 import { ExtentMath, mixedExtents } from "./extents.js";
 import { freshGroups, joinGroups, plainlyAccessed, rootOf } from "./groups.js";
-import { inlineBlock, type Replacement, rewriteOps } from "./rewrite.js";
+import { inlineBlock, rewriteOps } from "./rewrite.js";
 
 /** Whether the op is a load or store of memory that surely exists before the loop starts. */
 function accessesSharedMemory(op: Operation, loop: Operation): boolean {

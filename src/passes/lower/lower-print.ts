@@ -1,11 +1,12 @@
 /** Turns `vector.print` into calls of the runtime, with the output of `mlir-runner`, and `cf.assert` into a trap. */
 import type { CoreBuilder } from "../../dialects/core-builder.js";
+import type { Replacement } from "../../dialects/facts.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { f32, f64, i64, isInteger, laneType, type Type } from "../../ir/types.js";
 import { defineModulePass } from "../pass.js";
 import { type Extent, ExtentMath } from "./extents.js";
 import { castSignless, signlessType } from "./lower-index.js";
-import { modulesIn, type Replacement, rewriteOps } from "./rewrite.js";
+import { modulesIn, rewriteOps } from "./rewrite.js";
 import { Runtime, trap } from "./runtime.js";
 import { flatten, isFixed, laneAt } from "./vector/lanes.js";
 

@@ -3,20 +3,18 @@
  *
  *   llvm.add %a, %b overflow<nsw>   =>   arith.addi %a, %b overflow<nsw>
  */
+
 import type { CoreBuilder } from "../../dialects/core-builder.js";
-import {
-  binaryOps,
-  castOps,
-  flaggedIntrinsics,
-  lanewiseIntrinsics,
-  reductionKinds,
-} from "../../dialects/llvm/equivalents.js";
+import type { Rewrite } from "../../dialects/facts.js";
+import { binaryOps, castOps, intrinsicOps, reducingOps } from "../../dialects/llvm/equivalents.js";
 import { overflowCases } from "../../dialects/llvm/instruction-ops.js";
 import { type Attribute, denseAttr, enumAttr, integerAttr, integersAttr } from "../../ir/attributes.js";
+import type { OpDefinition } from "../../ir/definition.js";
+import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { index, isInteger, laneCount, laneType } from "../../ir/types.js";
 import { definePass } from "../pass.js";
-import { type Rewrite, rewriteOps } from "./rewrite.js";
+import { rewriteOps } from "./rewrite.js";
 
 /** The flags that have the same meaning on the new op. Dropping the others only takes promises back. */
 function flagsOf(op: Operation): Record<string, Attribute | undefined> {
@@ -41,7 +39,8 @@ function branch(name: string): Rewrite {
     builder.create(name, { operands, attributes, successors }).results;
 }
 
-function reduction(kind: string): Rewrite {
+function reduction(combiner: OpDefinition): Rewrite {
+  const { kind } = required(combiner.reduction, "reduction");
   return (op, builder) => {
     const attributes = { kind: enumAttr("vector.kind", [kind]), ...flagsOf(op) };
     return builder.value("vector.reduction", op.operands.toReversed(), op.result.type, attributes);
@@ -81,13 +80,10 @@ const rewrites: Record<string, Rewrite> = {
     builder.value("vector.shuffle", op.operands, op.result.type, { mask: integersAttr(op.integers("mask")) }),
 };
 for (const name of ["br", "cond_br", "switch"]) rewrites[`llvm.${name}`] = branch(`cf.${name}`);
-for (const [name, kind] of reductionKinds) rewrites[`llvm.intr.vector.reduce.${name}`] = reduction(kind);
-for (const [prefix, equivalents] of [
-  ["llvm", [...binaryOps, ...castOps]],
-  ["llvm.intr", [...lanewiseIntrinsics, ...flaggedIntrinsics]],
-] as const) {
+for (const [name, combiner] of reducingOps) rewrites[`llvm.intr.vector.reduce.${name}`] = reduction(combiner);
+for (const [prefix, equivalents] of Object.entries({ llvm: [...binaryOps, ...castOps], "llvm.intr": intrinsicOps })) {
   for (const [name, equivalent] of equivalents) {
-    if (!equivalent.startsWith("llvm.")) rewrites[`${prefix}.${name}`] = renamed(equivalent);
+    if (!equivalent.name.startsWith("llvm.")) rewrites[`${prefix}.${name}`] = renamed(equivalent.name);
   }
 }
 

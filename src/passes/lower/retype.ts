@@ -5,11 +5,11 @@
  * gets casts around it, so the module stays valid whatever it holds.
  */
 import { CoreBuilder } from "../../dialects/core-builder.js";
+import type { Rewrite } from "../../dialects/facts.js";
 import { type Attribute, denseAttr, integerAttr, typeAttr } from "../../ir/attributes.js";
 import type { Operation, Use, Value } from "../../ir/operation.js";
 import { signatureOf } from "../../ir/symbols.js";
 import { functionType, isInteger, laneType, llvmFunctionType, type Type } from "../../ir/types.js";
-import type { Rewrite } from "./rewrite.js";
 
 interface Retyping {
   convert(type: Type): Type;

@@ -1,12 +1,9 @@
 /** Replaces ops one at a time, by a table from op name to rewrite. */
+
 import { CoreBuilder } from "../../dialects/core-builder.js";
+import type { Rewrite } from "../../dialects/facts.js";
 import { type Block, type Operation, Region, Value } from "../../ir/operation.js";
 
-/** What stands for the op's results; undefined, with nothing built, leaves the op as it is. */
-export type Replacement = Value | readonly Value[] | undefined;
-
-/** The builder stands in front of the op. */
-export type Rewrite = (op: Operation, builder: CoreBuilder) => Replacement;
 export type Rewrites = Readonly<Record<string, Rewrite | undefined>>;
 
 export function applyRewrite(op: Operation, rewrite: Rewrite): boolean {
@@ -54,10 +51,6 @@ export function inheritTags(from: Operation, to: Operation | undefined): void {
 
 export function valuesOf(op: Operation): Value[] {
   return [...op.operands, ...op.results];
-}
-
-export function range(count: number): number[] {
-  return Array.from({ length: count }, (_, position) => position);
 }
 
 /** The modules nested in this one, then itself. Each has its own symbols. */

@@ -1,6 +1,6 @@
 /** Identities of integer and float arithmetic. Constants stand on the right by the time these run. */
 
-import { definedBy, integerLimits, isPowerOfTwo } from "../../analysis/patterns.js";
+import { definedBy, isPowerOfTwo } from "../../analysis/patterns.js";
 import {
   constantInteger,
   constantLane,
@@ -11,6 +11,7 @@ import {
 import { overflowFlags } from "../../dialects/core-builder.js";
 import { enumAttr } from "../../ir/attributes.js";
 import { roundFloat } from "../../ir/floats.js";
+import { rangeOfBits } from "../../ir/ranges.js";
 import { laneWidth } from "../../ir/types.js";
 import type { Rule, RuleTable } from "./rules.js";
 
@@ -45,7 +46,7 @@ const integerIdentity: Rule = (op, builder) => {
   if (lhs === rhs && twice) return twice === "same" ? lhs : builder.constant(0, lhs.type);
   const constant = constantInteger(rhs);
   if (constant === undefined) return undefined;
-  const [smallest, largest] = integerLimits(laneWidth(lhs.type), true);
+  const { low: smallest, high: largest } = rangeOfBits(laneWidth(lhs.type));
   const specials = { zero: 0n, one: 1n, ones: -1n, smallest, largest };
   if (neutral && constant === specials[neutral]) return lhs;
   return absorbing && constant === specials[absorbing] ? rhs : undefined;
@@ -56,7 +57,7 @@ const subtractConstant: Rule = (op, builder) => {
   const [lhs, rhs] = op.operands;
   const constant = constantInteger(rhs);
   if (constant === undefined || hasOverflowFlag(op, "nuw")) return undefined;
-  const staysExact = hasOverflowFlag(op, "nsw") && constant !== integerLimits(laneWidth(lhs.type), true)[0];
+  const staysExact = hasOverflowFlag(op, "nsw") && constant !== rangeOfBits(laneWidth(lhs.type)).low;
   return builder.apply(
     "arith.addi",
     [lhs, builder.constant(-constant, lhs.type)],

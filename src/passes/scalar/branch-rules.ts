@@ -1,7 +1,6 @@
 /** `scf.if`, `scf.index_switch` and `scf.execute_region`. */
 import { isPoison, negated } from "../../analysis/patterns.js";
 import { constantInteger } from "../../dialects/accessors.js";
-import { isTranscendental } from "../../dialects/arith/floats.js";
 import { IVDEP } from "../../dialects/loop-attributes.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 import { laneType } from "../../ir/types.js";
@@ -73,7 +72,7 @@ const bypassResults: Rule = (op, builder) => {
 function isCheap(arm: Block): boolean {
   let count = 0;
   for (let op = arm.first; op && op !== arm.last; op = op.next) {
-    if (++count > MOST_SPECULATED_OPS || !isSpeculatable(op) || isTranscendental(op)) return false;
+    if (++count > MOST_SPECULATED_OPS || !isSpeculatable(op) || op.definition?.isInexact) return false;
   }
   return true;
 }

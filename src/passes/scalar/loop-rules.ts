@@ -1,11 +1,13 @@
 /** `scf.for` and `scf.while`. A loop of the source stays a loop if it runs at all, so that it can get its verdict. */
+
 import { constantTripCount } from "../../analysis/inductions.js";
-import { definedBy, integerLimits } from "../../analysis/patterns.js";
+import { definedBy } from "../../analysis/patterns.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import { appendCarried, CoreBuilder } from "../../dialects/core-builder.js";
 import { sourceLoopId } from "../../dialects/loop-attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
+import { rangeOfBits } from "../../ir/ranges.js";
 import { i1, laneWidth } from "../../ir/types.js";
 import { hoistBody } from "./branch-rules.js";
 import { CHANGED, type Rule, type RuleTable } from "./rules.js";
@@ -45,7 +47,7 @@ const redundantCarriedValues: Rule = (op) => {
 /** Whether the value is what the extension would make of some value of its narrow type. */
 function isExtendedLike(value: Value, { name, operands: [{ type }] }: Operation): boolean {
   const constant = constantInteger(value);
-  const [lowest, highest] = integerLimits(laneWidth(type), name === "arith.extsi");
+  const { low: lowest, high: highest } = rangeOfBits(laneWidth(type), name === "arith.extsi" ? "signed" : "unsigned");
   if (constant !== undefined) return constant >= lowest && constant <= highest;
   return definedBy(value, name)?.operands[0].type === type;
 }

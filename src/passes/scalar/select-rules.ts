@@ -1,13 +1,6 @@
 /** Comparisons and selects. A select of booleans stays a select, since `and` and `or` would let poison through. */
 
-import {
-  definedBy,
-  integerLimits,
-  inversePredicates,
-  isPoison,
-  negated,
-  swappedPredicates,
-} from "../../analysis/patterns.js";
+import { definedBy, inversePredicates, isPoison, negated, swappedPredicates } from "../../analysis/patterns.js";
 import {
   constantInteger,
   constantOf,
@@ -18,6 +11,7 @@ import {
 } from "../../dialects/accessors.js";
 import { enumAttr } from "../../ir/attributes.js";
 import type { Value } from "../../ir/operation.js";
+import { rangeOfBits } from "../../ir/ranges.js";
 import { laneWidth } from "../../ir/types.js";
 import { CHANGED, type Rule, type RuleTable } from "./rules.js";
 
@@ -45,7 +39,10 @@ const simplifyComparison: Rule = (op, builder) => {
     if (lhs.type !== op.result.type) return undefined;
     return (predicate === "ne") === (constant === 0n) ? lhs : builder.not(lhs);
   }
-  const [smallest, largest] = integerLimits(laneWidth(lhs.type), isSigned(predicate));
+  const { low: smallest, high: largest } = rangeOfBits(
+    laneWidth(lhs.type),
+    isSigned(predicate) ? "signed" : "unsigned",
+  );
   return constant === (isLess(predicate) === isStrict(predicate) ? smallest : largest)
     ? answer(!isStrict(predicate))
     : undefined;

@@ -1,8 +1,8 @@
 /** What the reader and the printer both know: how LLVM's words map to ops and attributes. */
 
-import { pairs, words } from "../../dialects/llvm/equivalents.js";
 import { DIRECTIVES, PLACEMENT } from "../../dialects/llvm/linking.js";
 import type { Location } from "../../ir/location.js";
+import { words } from "../../ir/text.js";
 import { bf16, f16, f32, f64, floatType, opaqueType, type Type } from "../../ir/types.js";
 
 /** Where two keys have one value, the first is the one that is printed. */
@@ -25,13 +25,15 @@ export const primitiveTypes = new Map<string, Type>([
 
 export const voidType = opaqueType("!llvm.void");
 
-/** Functions of the C library that have an op but no intrinsic. */
-export const libraryOps = new Map(pairs("math", "erf erfc cbrt expm1 log1p asinh acosh atanh"));
-
 export const fastMathFlags = words("reassoc nnan ninf nsz arcp contract afn fast");
 
 /** Flags that are unit attributes. */
-export const unitFlags = new Map([["exact", "isExact"], ...pairs("lanebook", "disjoint nneg samesign")]);
+export const unitFlags = new Map([
+  ["exact", "isExact"],
+  ["disjoint", "lanebook.disjoint"],
+  ["nneg", "lanebook.nneg"],
+  ["samesign", "lanebook.samesign"],
+]);
 
 /** By MLIR's numbering. */
 export const orderings = ["", "unordered", "monotonic", "", "acquire", "release", "acq_rel", "seq_cst"];

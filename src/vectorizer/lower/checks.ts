@@ -1,14 +1,15 @@
 /** The conditions under which a vector loop is right, where only the running program can tell. */
-import { allowedRange, constantStride, counterOf, type LoopAccess } from "../../analysis/accesses.js";
+
+import { constantStride, counterOf, type LoopAccess } from "../../analysis/accesses.js";
 import type { Dependence } from "../../analysis/dependences.js";
 import { globalName } from "../../analysis/objects.js";
-import { greatest, least } from "../../analysis/patterns.js";
 import { Polynomial } from "../../analysis/polynomial.js";
 import type { NoWrap } from "../../analysis/scalar-evolution.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
+import { larger, rangeOfBits, smaller } from "../../ir/ranges.js";
 import { i64, integerType, laneWidth } from "../../ir/types.js";
 import { dataLayoutOf } from "../../targets/data-layout.js";
 import type { Legality } from "../legality/index.js";
@@ -88,8 +89,8 @@ function familyBounds(builder: CoreBuilder, family: readonly LoopAccess[], loop:
   const origin = familyAddress(builder, family[0]);
   const lows = family.map((access) => startOf(access).constantTerm);
   const highs = family.map((access, index) => lows[index] + BigInt(access.size));
-  let low = builder.add(origin, builder.constant(lows.reduce(least), i64));
-  let high = builder.add(origin, builder.constant(highs.reduce(greatest), i64));
+  let low = builder.add(origin, builder.constant(lows.reduce(smaller), i64));
+  let high = builder.add(origin, builder.constant(highs.reduce(larger), i64));
   const zero = builder.constant(0, i64);
   for (const dimension of [{ loop, stride }, ...inner]) {
     const last = builder.sub(expandTripCount(builder, dimension.loop), builder.constant(1, i64));
@@ -139,7 +140,7 @@ function aliasChecks(builder: CoreBuilder, { dependences, loop }: Legality, vf: 
 
 /** With the step and the trip count both below 2 ** 31, the last value cannot overflow 64 bits on the way. */
 function noWrapChecks(builder: CoreBuilder, assumption: NoWrap, loop: Operation, trips: Value): Value[] {
-  const [low, high] = allowedRange(assumption);
+  const { low, high } = rangeOfBits(assumption.bits, assumption.extension);
   const start = expandInteger(builder, assumption.value.given(counterOf(loop), 0n));
   const step = expandInteger(builder, required(assumption.value.slope(counterOf(loop)), "step"));
   const last = builder.add(start, builder.mul(step, builder.sub(trips, builder.constant(1, i64))));

@@ -4,14 +4,15 @@
  * A quotient that is no integer lies at least 1 / divisor from one. With more bits of precision than the operands have,
  * rounding cannot carry it that far, and so truncating it gives the exact integer quotient.
  */
+import { isWithin, rangeOfBits } from "../../ir/ranges.js";
 import { f32, f64, i32 } from "../../ir/types.js";
 import type { LoopPlan } from "../plan/loop-plan.js";
 import type { Recipe } from "../plan/plan.js";
 import { analyzeUniformity } from "../plan/uniformity.js";
-import { analyzeRanges, isWithin, signedRange } from "./ranges.js";
+import { analyzeRanges } from "./ranges.js";
 import { producer, rewrite, widthOf } from "./rewrite.js";
 
-const EXACT_IN_F32 = signedRange(23);
+const EXACT_IN_F32 = rangeOfBits(23);
 
 export function divideInFloats(loopPlan: LoopPlan): void {
   const isDivision = ({ result }: Recipe): boolean =>

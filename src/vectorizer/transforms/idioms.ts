@@ -1,9 +1,11 @@
 /** Patterns that vector instruction sets have one instruction for. */
-import { greatest, least } from "../../analysis/patterns.js";
+
+import type { Range } from "../../ir/ranges.js";
+import { isWithin, larger, rangeOfBits, smaller } from "../../ir/ranges.js";
 import { type IntegerType, i8, i16 } from "../../ir/types.js";
 import type { LoopPlan } from "../plan/loop-plan.js";
 import type { PlanValue, Recipe } from "../plan/plan.js";
-import { analyzeRanges, isWithin, type Range, type RangeOf, signedRange, unsignedRange } from "./ranges.js";
+import { analyzeRanges, type RangeOf } from "./ranges.js";
 import { integerConstant, producer, rewrite, widthOf } from "./rewrite.js";
 
 const CLAMPS = ["llvm.smin", "llvm.smax", "llvm.umin"];
@@ -30,10 +32,10 @@ export function formSaturatingOps(loopPlan: LoopPlan): void {
     if (!sum || !extension || narrow?.kind !== "integer" || (narrow.width !== 8 && narrow.width !== 16))
       return undefined;
 
-    const limits = (extension.opcode === "sext" ? signedRange : unsignedRange)(narrow.width);
+    const limits = rangeOfBits(narrow.width, extension.opcode === "sext" ? "signed" : "unsigned");
     const [exact, clamped] = [rangeOf(sum.result), rangeOf(recipe.result)];
     const saturates =
-      clamped.low === greatest(exact.low, limits.low) && clamped.high === least(exact.high, limits.high);
+      clamped.low === larger(exact.low, limits.low) && clamped.high === smaller(exact.high, limits.high);
     const cannotOverflow = widthOf(sum.result) > narrow.width + 1;
     if (!saturates || !cannotOverflow || !sum.operands.every((operand) => isWithin(rangeOf(operand), limits)))
       return undefined;
@@ -50,8 +52,8 @@ function commonNarrowType(
 ): { type: IntegerType; sign: "s" | "u" } | undefined {
   for (const type of [i8, i16].filter(({ width }) => width + 1 < widthOf(values[0]))) {
     const allWithin = (range: Range): boolean => values.every((value) => isWithin(rangeOf(value), range));
-    if (allWithin(unsignedRange(type.width))) return { type, sign: "u" };
-    if (allWithin(signedRange(type.width))) return { type, sign: "s" };
+    if (allWithin(rangeOfBits(type.width, "unsigned"))) return { type, sign: "u" };
+    if (allWithin(rangeOfBits(type.width))) return { type, sign: "s" };
   }
   return undefined;
 }

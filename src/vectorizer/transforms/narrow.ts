@@ -7,12 +7,15 @@
  * each value holds the low bits of the wide one. That is enough for add, multiply and logic; shifts to the right,
  * divisions and comparisons need operands that fit.
  */
+
+import type { Range } from "../../ir/ranges.js";
+import { isWithin, rangeOfBits } from "../../ir/ranges.js";
 import { type IntegerType, integerType } from "../../ir/types.js";
 import type { Emit } from "../plan/factory.js";
 import type { LoopPlan } from "../plan/loop-plan.js";
 import type { PlanValue, Recipe } from "../plan/plan.js";
 import { usersByValue } from "../plan/uniformity.js";
-import { analyzeRanges, isWithin, type Range, type RangeOf, signedRange, unsignedRange } from "./ranges.js";
+import { analyzeRanges, type RangeOf } from "./ranges.js";
 import { integerConstant, producer, rewrite, widthOf } from "./rewrite.js";
 
 const MODULAR = new Set(["add", "sub", "mul", "and", "or", "xor", "shl", "select"]);
@@ -40,8 +43,8 @@ function narrowOperation(recipe: Recipe, bits: number, rangeOf: RangeOf): string
   if (DIVISIONS.has(operation) && (amount <= 0n || bits === 8)) return undefined;
   if (MODULAR.has(operation)) return operation;
   const allWithin = (range: Range): boolean => recipe.operands.every((operand) => isWithin(rangeOf(operand), range));
-  if (!NEED_NON_NEGATIVE.has(operation) && allWithin(signedRange(bits))) return operation;
-  return allWithin(unsignedRange(bits)) ? UNSIGNED_FORMS[operation] : undefined;
+  if (!NEED_NON_NEGATIVE.has(operation) && allWithin(rangeOfBits(bits))) return operation;
+  return allWithin(rangeOfBits(bits, "unsigned")) ? UNSIGNED_FORMS[operation] : undefined;
 }
 
 /** Groups of recipes whose operands are each other, extensions and live-ins. */
@@ -81,8 +84,8 @@ function chooseWidth(
     const needsOnlyLowBits = (user: Recipe): boolean =>
       members.has(user) || (user.opcode === "trunc" && widthOf(user.result) <= bits);
     return (
-      isWithin(range, signedRange(bits)) ||
-      isWithin(range, unsignedRange(bits)) ||
+      isWithin(range, rangeOfBits(bits)) ||
+      isWithin(range, rangeOfBits(bits, "unsigned")) ||
       (users.get(recipe.result) ?? []).every(needsOnlyLowBits)
     );
   };
@@ -98,7 +101,7 @@ export function narrowToMinimalWidths(loopPlan: LoopPlan): void {
     const bits = chooseWidth(group, users, rangeOf);
     if (!bits) continue;
     for (const recipe of group) {
-      const extension = isWithin(rangeOf(recipe.result), unsignedRange(bits)) ? "zext" : "sext";
+      const extension = isWithin(rangeOf(recipe.result), rangeOfBits(bits, "unsigned")) ? "zext" : "sext";
       narrowed.set(recipe, {
         type: integerType(bits),
         operation: narrowOperation(recipe, bits, rangeOf) ?? "",

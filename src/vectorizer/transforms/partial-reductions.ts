@@ -1,11 +1,12 @@
 /** Sums that add neighbouring lanes at once, into an accumulator of fewer lanes. */
+import { isWithin, rangeOfBits } from "../../ir/ranges.js";
 import { i16, i32, integerType } from "../../ir/types.js";
 import type { Target } from "../../targets/target.js";
 import type { Emit } from "../plan/factory.js";
 import type { LoopPlan } from "../plan/loop-plan.js";
 import type { PlanValue } from "../plan/plan.js";
 import { usersByValue } from "../plan/uniformity.js";
-import { analyzeRanges, isWithin, signedRange } from "./ranges.js";
+import { analyzeRanges } from "./ranges.js";
 import { producer, rewrite, widthOf } from "./rewrite.js";
 
 /** What a partial reduction adds up in place of the addend, and how many of its lanes go into one. */
@@ -34,7 +35,7 @@ export function formDotProducts(loopPlan: LoopPlan): void {
   const rangeOf = analyzeRanges(loopPlan.plan.recipes());
   formPartialSums(loopPlan, (addend, emit) => {
     const factors = addend.type === i32 ? producer(addend, "mul")?.operands : undefined;
-    if (!factors?.every((factor) => isWithin(rangeOf(factor), signedRange(16)))) return undefined;
+    if (!factors?.every((factor) => isWithin(rangeOf(factor), rangeOfBits(16)))) return undefined;
     const shorts = factors.map((factor) => emit("sext", [emit("trunc", [factor], i16)], i32));
     return { value: emit("mul", shorts), scale: 2, flags: ["mul"] };
   });

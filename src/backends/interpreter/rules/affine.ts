@@ -1,17 +1,18 @@
 /** The `affine` dialect. */
-import { ceilDivide, floorDivide, larger, smaller } from "../../../dialects/arith/integer-meanings.js";
+
+import { ceilDivide, floorDivide } from "../../../dialects/arith/integer-meanings.js";
 import { mapOf } from "../../../dialects/declaration/affine-maps.js";
 import { integerList } from "../../../dialects/declaration/shapes.js";
+import { atomicCombiner, emptyReduction } from "../../../dialects/memref/atomics.js";
 import type { AffineExpr, AffineOperator } from "../../../ir/affine.js";
 import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
 import { POISON, UndefinedBehavior } from "../../../ir/definition.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Operation } from "../../../ir/operation.js";
-import { laneWidth } from "../../../ir/types.js";
+import { larger, smaller } from "../../../ir/ranges.js";
 import { elementAccess, elementOf } from "../memrefs.js";
 import { listAction, nothing, type Rule, type Rules } from "../scope.js";
 import { defined, filled, type MaybePoison, type MemRef, type RuntimeValue, type Values } from "../values.js";
-import { atomicKinds } from "./atomics.js";
 import { combiner } from "./lanes.js";
 import { boxLoop, countedLoop } from "./loops.js";
 
@@ -74,10 +75,10 @@ const parallel: Rule = (op, scope) => {
   const groups = ["lowerBoundsGroups", "upperBoundsGroups"].map((name) => op.attribute(name, "dense")?.elements ?? []);
   const groupSize = (side: number, dimension: number) => Number(groups[side][dimension % groups[side].length].value);
   const reductions = integerList(op.attributes.get("reductions")).map((number, position): Reduction => {
-    const kind = atomicKinds[number];
+    const name = atomicCombiner(number)?.name;
     const { type } = op.results[position];
-    const neutral = filled(type, (lane) => kind.neutral(laneWidth(lane)));
-    return { neutral, combine: kind.op ? combiner(kind.op, type, op) : (_: RuntimeValue, last: RuntimeValue) => last };
+    const neutral = filled(type, (lane) => emptyReduction(number, lane));
+    return { neutral, combine: name ? combiner(name, type, op) : (_: RuntimeValue, last: RuntimeValue) => last };
   });
   return listAction(op, (operands) => {
     const [lowers, uppers] = bounds(operands);

@@ -116,7 +116,7 @@ export const llvmValueRules: Rules = {
   "llvm.addrspacecast": identity,
   "llvm.bitcast": (op, { machine }) => reinterpreter(op.operands[0].type, op.result.type, machine.layout),
   "llvm.icmp"(op) {
-    const compare = comparison(op, integerPredicate(op));
+    const compare = comparison(integerPredicate)(op);
     return lanewise(op, (a: RuntimeValue, b: RuntimeValue) => compare(addressOf(a), addressOf(b), 0n));
   },
   "llvm.ptrtoint"(op) {

@@ -1,4 +1,6 @@
 /** The `memref` ops that allocate, read and write. */
+
+import { atomicCombiner } from "../../../dialects/memref/atomics.js";
 import { UndefinedBehavior } from "../../../ir/definition.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Operation } from "../../../ir/operation.js";
@@ -8,7 +10,6 @@ import type { Machine } from "../machine.js";
 import { contiguous, elementAccess, elementOf, type Index, mixed, rowMajorStrides } from "../memrefs.js";
 import { listAction, nothing, type Rule, type Rules } from "../scope.js";
 import { defined, forEachPosition, type MaybePoison, type MemRef, type RuntimeValue } from "../values.js";
-import { atomicKinds } from "./atomics.js";
 import { combiner } from "./lanes.js";
 
 type Operand = MaybePoison<MemRef>;
@@ -95,8 +96,8 @@ export const memrefRules: Rules = {
   },
   "memref.atomic_rmw"(op, { machine }) {
     const { load, store } = elementAccess(op, op.result.type, machine);
-    const kind = atomicKinds[required(op.integer("kind"), "kind")];
-    const combine = kind.op && combiner(kind.op, op.result.type, op);
+    const name = atomicCombiner(required(op.integer("kind"), "kind"))?.name;
+    const combine = name && combiner(name, op.result.type, op);
     return (value: RuntimeValue, memref: Operand, ...indices: Index[]) => {
       const old = load(memref, indices);
       store(combine ? combine(old, value) : value, memref, indices);

@@ -1,4 +1,5 @@
 /** The `vector` ops of the core, on one dimension, and `vector.print`. */
+import { combinerOf } from "../../../dialects/llvm/equivalents.js";
 import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
 import { POISON } from "../../../ir/definition.js";
 import type { Operation } from "../../../ir/operation.js";
@@ -9,12 +10,6 @@ import type { Rule, Rules } from "../scope.js";
 import { Unsupported } from "../unsupported.js";
 import { defined, filled, type MaybePoison, type RuntimeValue, type Values } from "../values.js";
 import { combiner } from "./lanes.js";
-
-/** The op of each `#vector.kind` whose name is not the kind's own. */
-function reducingOp(kind: string, lane: Type): string {
-  const suffix = lane.kind === "float" ? "f" : "i";
-  return `arith.${["add", "mul", "and", "or", "xor"].includes(kind) ? kind + suffix : kind}`;
-}
 
 /** The lane that an extract or insert names, or undefined when it is poison or out of range. */
 function laneFinder(op: Operation, vector: Type): (dynamic?: MaybePoison<bigint>) => number | undefined {
@@ -69,7 +64,7 @@ const rules: Rules = {
   },
   "vector.reduction"(op) {
     const { type } = op.result;
-    const combine = combiner(reducingOp(op.cases("kind")[0], type), type, op);
+    const combine = combiner(combinerOf(op.cases("kind")[0], type).name, type, op);
     return (lanes: Values, ...start: Values) => [...start, ...lanes].reduce((total, lane) => combine(total, lane));
   },
   "vector.bitcast": (op, { machine }) => reinterpreter(op.operands[0].type, op.result.type, machine.layout),

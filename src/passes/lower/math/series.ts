@@ -1,5 +1,5 @@
 /** Derives the polynomials and split constants of the elementary functions. Coefficients start at the constant term. */
-import { range } from "../rewrite.js";
+import { range } from "../../../ir/lists.js";
 
 /** More than any of the series needs to converge in double precision. */
 const SERIES_LENGTH = 28;

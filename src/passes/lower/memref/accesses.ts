@@ -1,13 +1,14 @@
 /** Loads, stores, atomic updates and vector transfers. Each keeps its access groups and its location. */
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import { atomicCombiner } from "../../../dialects/memref/atomics.js";
 import { required } from "../../../ir/diagnostics.js";
+import { range } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i64, laneCount, laneType, type Type } from "../../../ir/types.js";
 import { dataLayoutOf } from "../../../targets/data-layout.js";
-import { atomicCombiner, combine } from "../combiners.js";
 import type { Extent, ExtentMath } from "../extents.js";
 import { castSignless, signlessType } from "../lower-index.js";
-import { inheritTags, inlineBlock, range } from "../rewrite.js";
+import { inheritTags, inlineBlock } from "../rewrite.js";
 import {
   flatType,
   flatten,
@@ -209,7 +210,7 @@ const accesses: Readonly<Record<string, Access | undefined>> = {
   "memref.load": load,
   "memref.store": store,
   "memref.atomic_rmw": atomic((op, builder, old) =>
-    combine(builder, atomicCombiner(required(op.integer("kind"), "kind")), old, op.operands[0]),
+    builder.combine(atomicCombiner(required(op.integer("kind"), "kind")), old, op.operands[0]),
   ),
   "memref.generic_atomic_rmw": atomic((op, builder, old) => inlineBlock(builder, op.body, [old])[0]),
   "vector.load": load,

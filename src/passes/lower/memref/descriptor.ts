@@ -7,11 +7,11 @@
  */
 import { CoreBuilder } from "../../../dialects/core-builder.js";
 import { required } from "../../../ir/diagnostics.js";
+import { range } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { DYNAMIC, i64, ptr, type Type } from "../../../ir/types.js";
 import { type DataLayout, dataLayoutOf } from "../../../targets/data-layout.js";
 import { type Extent, ExtentMath } from "../extents.js";
-import { range } from "../rewrite.js";
 import { Runtime } from "../runtime.js";
 import { type AnyMemRef, isLowerable, layoutOf, storedElement } from "./layout.js";
 

@@ -2,11 +2,12 @@
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { integerAttr } from "../../../ir/attributes.js";
 import { checkLimit } from "../../../ir/limits.js";
+import { range } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i1, i32, i64, integerType, laneType, type Type, vectorType } from "../../../ir/types.js";
 import { dataLayoutOf } from "../../../targets/data-layout.js";
 import type { Extent, ExtentMath } from "../extents.js";
-import { inheritTags, range } from "../rewrite.js";
+import { inheritTags } from "../rewrite.js";
 import { concatenate, positions, slice } from "../vector/lanes.js";
 import { advance } from "./descriptor.js";
 

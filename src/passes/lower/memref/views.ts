@@ -1,9 +1,9 @@
 /** The ops that make one descriptor from another, or read from it. None touches the elements. */
 import { required } from "../../../ir/diagnostics.js";
+import { range } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { DYNAMIC, i8, i64, index, type MemRefType } from "../../../ir/types.js";
 import { type Extent, ExtentMath, mixedExtents } from "../extents.js";
-import { range } from "../rewrite.js";
 import { trap } from "../runtime.js";
 import { sizesOf } from "./buffers.js";
 import {

@@ -5,10 +5,11 @@
  * flat types, and the casts have nothing left to do. Scalable vectors stay as they are.
  */
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import type { Replacement, Rewrite } from "../../../dialects/facts.js";
 import { type Operation, Value } from "../../../ir/operation.js";
 import { defineModulePass } from "../../pass.js";
 import { dropIdentity, retype } from "../retype.js";
-import { type Replacement, type Rewrite, rewriteOps, valuesOf } from "../rewrite.js";
+import { rewriteOps, valuesOf } from "../rewrite.js";
 import { flatType, flatten, hasListableLanes, reshape } from "./lanes.js";
 import { movements } from "./movement.js";
 import { type MaskedRewrite, reductions } from "./reductions.js";

@@ -1,9 +1,9 @@
 /** An n-D vector is its lanes in row-major order. These helpers move between the two views. */
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import { range } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { index, laneCount, type Type, vectorType } from "../../../ir/types.js";
 import type { Extent } from "../extents.js";
-import { range } from "../rewrite.js";
 
 export type Shape = readonly number[];
 

@@ -1,9 +1,9 @@
 /** The vector ops that only move lanes around, as shuffles of flat vectors. */
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import { range } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i1, index, laneCount } from "../../../ir/types.js";
 import { type Extent, ExtentMath, mixedExtents } from "../extents.js";
-import { range } from "../rewrite.js";
 import {
   blend,
   flatType,

@@ -1,11 +1,12 @@
 /** Reductions, contractions and scans on flat vectors. Each adds its terms in row-major order. */
+
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import { combinerOf, identityOf } from "../../../dialects/llvm/equivalents.js";
 import { required } from "../../../ir/diagnostics.js";
 import { checkLimit } from "../../../ir/limits.js";
+import { range } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { laneCount, laneType, laneWidth, type Type, vectorType } from "../../../ir/types.js";
-import { combine, neutralValue, vectorCombiner } from "../combiners.js";
-import { range } from "../rewrite.js";
 import { concatenate, flatten, laneNumber, positions, rearrange, reshape, type Shape, shapeOf } from "./lanes.js";
 
 /** Gives each result as a flat vector, or as the scalar that it is. `mask` is that of a `vector.mask` around the op. */
@@ -28,7 +29,7 @@ interface Reduction {
 }
 
 function reduceLanes(op: Operation, builder: CoreBuilder, lanes: Value, start?: Value, mask?: Value): Value {
-  const neutral = mask && neutralValue(builder, vectorCombiner(kindOf(op), lanes.type), lanes.type);
+  const neutral = mask && builder.constant(identityOf(combinerOf(kindOf(op), lanes.type), lanes.type), lanes.type);
   const active = mask && neutral ? builder.select(flatten(builder, mask), lanes, neutral) : lanes;
   const reduced = builder.reduce(kindOf(op), active, { start });
   const fastMath = op.attributes.get("fastmath");
@@ -48,12 +49,12 @@ function reduceSpace(op: Operation, builder: CoreBuilder, reduction: Reduction):
   const reduced = everyDim.filter((dim) => !kept.includes(dim));
   const steps = positions(reduced.map((dim) => space[dim]));
   checkLimit("unrollGrowth", steps.length * Math.ceil(laneCount(accumulator.type) / LANES_PER_OP), op.location);
-  const combiner = vectorCombiner(kindOf(op), accumulator.type);
+  const combiner = combinerOf(kindOf(op), accumulator.type);
   const addStep = (total: Value, step: Shape): Value => {
     const coordinate = (at: Shape, dim: number): number => at[kept.indexOf(dim)] ?? step[reduced.indexOf(dim)];
     const read = (operand: Value, dims: Shape): Value =>
       rearrange(builder, operand, shapeOf(accumulator), (at) => dims.map((dim) => coordinate(at, dim)));
-    const next = combine(builder, combiner, total, terms(read));
+    const next = builder.combine(combiner, total, terms(read));
     return mask ? builder.select(read(mask, everyDim), next, total) : next;
   };
   return steps.reduce(addStep, flatten(builder, accumulator));
@@ -90,7 +91,7 @@ const contract: MaskedRewrite = (op, builder, mask) => {
   const lane = laneType(accumulator.type);
   const terms: Reduction["terms"] = (read) => {
     const [a, b] = [read(lhs, lhsDims), read(rhs, rhsDims)].map((factor) => promote(builder, factor, lane));
-    return combine(builder, vectorCombiner("mul", lane), a, b);
+    return builder.combine(combinerOf("mul", lane), a, b);
   };
   return reduceSpace(op, builder, { space, kept, accumulator, mask, terms });
 };
@@ -100,13 +101,15 @@ const outerProduct: MaskedRewrite = (op, builder, mask) => {
   const shape = shapeOf(op.result);
   const a = rearrange(builder, lhs, shape, (at) => at.slice(0, 1));
   const b = rearrange(builder, rhs, shape, (at) => at.slice(1));
-  const multiply = (): Value => combine(builder, vectorCombiner("mul", a.type), a, b);
+  const multiply = (): Value => builder.combine(combinerOf("mul", a.type), a, b);
   if (op.operands.length < 3) return multiply();
 
   const start = flatten(builder, op.operands[2]);
-  const combiner = vectorCombiner(kindOf(op), a.type);
+  const combiner = combinerOf(kindOf(op), a.type);
   const next =
-    combiner === "addf" ? builder.apply("math.fma", [a, b, start]) : combine(builder, combiner, start, multiply());
+    combiner.name === "arith.addf"
+      ? builder.apply("math.fma", [a, b, start])
+      : builder.combine(combiner, start, multiply());
   return mask ? builder.select(flatten(builder, mask), next, start) : next;
 };
 
@@ -117,11 +120,11 @@ const scan: MaskedRewrite = (op, builder) => {
   const across = shapeOf(initial);
   const layer = (step: number): Value => rearrange(builder, source, across, (at) => at.toSpliced(dim, 0, step));
   const isInclusive = op.integer("inclusive") !== 0;
-  const combiner = vectorCombiner(kindOf(op), source.type);
+  const combiner = combinerOf(kindOf(op), source.type);
 
   const totals = [isInclusive ? layer(0) : flatten(builder, initial)];
   for (let step = 1; step < shape[dim]; step++) {
-    totals.push(combine(builder, combiner, totals[step - 1], layer(isInclusive ? step : step - 1)));
+    totals.push(builder.combine(combiner, totals[step - 1], layer(isInclusive ? step : step - 1)));
   }
   const stackedType = vectorType([shape[dim], laneCount(initial.type)], laneType(source.type));
   const stacked = reshape(builder, concatenate(builder, totals), stackedType);

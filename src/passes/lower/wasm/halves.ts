@@ -4,13 +4,14 @@
  * f32 has more than twice their precision, so rounding twice gives the same result as rounding once.
  */
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import type { Replacement } from "../../../dialects/facts.js";
 import { denseAttr, integerAttr, type NumberAttr } from "../../../ir/attributes.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { bf16, f16, f32, f64, i16, i32, laneType, type Type, withLaneType } from "../../../ir/types.js";
 import { defineModulePass } from "../../pass.js";
 import { Numeric } from "../numeric.js";
 import { dropIdentity, retype, unrealizedCast } from "../retype.js";
-import { applyRewrite, type Replacement, rewriteOps, valuesOf } from "../rewrite.js";
+import { applyRewrite, rewriteOps, valuesOf } from "../rewrite.js";
 import { refuseTypes } from "./leftovers.js";
 import { scalarizeReduction } from "./scalarize.js";
 

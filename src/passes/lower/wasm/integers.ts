@@ -1,11 +1,12 @@
 /** Gives integers of over 64 bits, and vectors of odd integers, to a backend that has only 64-bit words. */
 import { forParts } from "../../../dialects/accessors.js";
+import type { Rewrite } from "../../../dialects/facts.js";
 import { copyLoopAttributes } from "../../../dialects/loop-attributes.js";
 import type { Operation } from "../../../ir/operation.js";
 import type { Type } from "../../../ir/types.js";
 import { defineModulePass } from "../../pass.js";
 import { dropIdentity, retype, unrealizedCast } from "../retype.js";
-import { applyRewrite, inlineBlock, type Rewrite, type Rewrites, rewriteOps, valuesOf } from "../rewrite.js";
+import { applyRewrite, inlineBlock, type Rewrites, rewriteOps, valuesOf } from "../rewrite.js";
 import { refuseTypes } from "./leftovers.js";
 import { longConstant, longOps } from "./long-words.js";
 import { laneMoves } from "./odd-vectors.js";

@@ -1,9 +1,10 @@
 /** What clang does to a packed run of bit-fields, which it reads and writes as one integer that may pass 128 bits. */
 import { constantInteger, integerPredicate } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import type { Rewrite } from "../../../dialects/facts.js";
 import type { Value } from "../../../ir/operation.js";
 import { i64, integerType, laneWidth, type Type } from "../../../ir/types.js";
-import type { Rewrite, Rewrites } from "../rewrite.js";
+import type { Rewrites } from "../rewrite.js";
 import { fromWords, toWords, WORD } from "./words.js";
 
 type Extension = "signed" | "unsigned";

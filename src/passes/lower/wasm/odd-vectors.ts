@@ -2,9 +2,10 @@
 import { constantOf } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
+import { range } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i8, i64, integerType, laneCount, laneType, laneWidth, type Type, vectorType } from "../../../ir/types.js";
-import { type Rewrites, range } from "../rewrite.js";
+import type { Rewrites } from "../rewrite.js";
 import { lanesOf } from "./scalarize.js";
 import { fromWords, isOddVector, isWide, toWords } from "./words.js";
 

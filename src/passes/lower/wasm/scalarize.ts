@@ -1,9 +1,10 @@
 /** Runs a vector op one lane at a time. */
+
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import { combinerOf } from "../../../dialects/llvm/equivalents.js";
+import { range } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { laneCount, laneType } from "../../../ir/types.js";
-import { combine, vectorCombiner } from "../combiners.js";
-import { range } from "../rewrite.js";
 
 export function lanesOf(builder: CoreBuilder, vector: Value): Value[] {
   return range(laneCount(vector.type)).map((lane) => builder.extractLane(vector, lane));
@@ -22,6 +23,6 @@ export function scalarizeLanewise(op: Operation, builder: CoreBuilder): Value[] 
 
 export function scalarizeReduction(op: Operation, builder: CoreBuilder): Value {
   const [vector, ...start] = op.operands;
-  const combiner = vectorCombiner(op.cases("kind")[0], vector.type);
-  return [...start, ...lanesOf(builder, vector)].reduce((total, lane) => combine(builder, combiner, total, lane));
+  const combiner = combinerOf(op.cases("kind")[0], vector.type);
+  return [...start, ...lanesOf(builder, vector)].reduce((total, lane) => builder.combine(combiner, total, lane));
 }

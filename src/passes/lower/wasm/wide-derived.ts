@@ -1,9 +1,10 @@
 /** The harder ops on integers of 65 to 128 bits, spelled with the simpler ones of `wide-words.ts`. */
 import type { IntegerPredicate } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import type { Rewrite } from "../../../dialects/facts.js";
 import type { Value } from "../../../ir/operation.js";
 import { f64, i32, i64, integerType, laneWidth, type Type } from "../../../ir/types.js";
-import type { Rewrite, Rewrites } from "../rewrite.js";
+import type { Rewrites } from "../rewrite.js";
 import { WORD } from "./words.js";
 
 function shift(builder: CoreBuilder, name: "shli" | "shrui", value: Value, by: Value | number): Value {

@@ -1,9 +1,10 @@
 /** The simple ops on integers of 65 to 128 bits, on their two words. */
 import { constantInteger, type IntegerPredicate, integerPredicate } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import type { Rewrite } from "../../../dialects/facts.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i64, integerType, laneWidth, type Type } from "../../../ir/types.js";
-import type { Rewrite, Rewrites } from "../rewrite.js";
+import type { Rewrites } from "../rewrite.js";
 import { fromWords, isWide, toWords, WORD } from "./words.js";
 
 type Extension = "signed" | "unsigned";

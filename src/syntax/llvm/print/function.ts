@@ -1,7 +1,8 @@
 /** Prints the body of a function in CFG form. Block arguments become phis. */
+
 import { reversePostorder } from "../../../ir/dominance.js";
 import type { Block, Operation, Successor } from "../../../ir/operation.js";
-import { arithmeticPrinters } from "./arithmetic.js";
+import { arithmeticPrinters, printByEntry } from "./arithmetic.js";
 import { controlPrinters } from "./control.js";
 import type { DebugLines } from "./debug-lines.js";
 import { Emitter } from "./emitter.js";
@@ -64,7 +65,7 @@ export class BodyPrinter extends Emitter {
   private printOp(op: Operation): void {
     this.printer.current = op;
     if (isInlined(op)) return;
-    const print = printers.get(op.name) ?? this.printer.refuse(`'${op.name}'`);
+    const print = printers.get(op.name) ?? printByEntry;
     [print(op, this)].flat().forEach((instruction, position) => {
       const result = op.results.at(position);
       const attachments = op.results.length > 1 ? [] : [...this.metadata.attachments(op), ...this.loopAttachment(op)];

@@ -1,23 +1,13 @@
 /** The ops on one-dimensional vectors, and on structs and arrays. */
 
-import { reductionKinds } from "../../../dialects/llvm/equivalents.js";
+import { combinerOf, identityOf, reductionName } from "../../../dialects/llvm/equivalents.js";
 import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
+import { required } from "../../../ir/diagnostics.js";
+import { range } from "../../../ir/lists.js";
 import type { Operation } from "../../../ir/operation.js";
 import { i8, i32, i64, laneCount, laneType, type Type, vectorType, withLaneType } from "../../../ir/types.js";
-import { inverse } from "../vocabulary.js";
 import { lanewise } from "./arithmetic.js";
 import { type Emitter, flagsOf, type Operand, type OpPrinter, poison } from "./emitter.js";
-
-const reductionNames = inverse(reductionKinds);
-/** The lanewise intrinsic that takes one more value into a reduction, where its name is not the reduction's. */
-const combiners: Record<string, string | undefined> = {
-  fmin: "minnum",
-  fmax: "maxnum",
-  fminimum: "minimum",
-  fmaximum: "maximum",
-};
-
-const iota = (count: number): number[] => Array.from({ length: count }, (_, lane) => lane);
 
 /** A negative lane is poison. */
 function shuffle(out: Emitter, a: Operand, b: Operand, lanes: readonly number[]): string {
@@ -32,7 +22,7 @@ const printShuffle: OpPrinter = (op, out) => {
   const [a, b] = op.operands.map((operand): Operand => {
     const own = laneCount(operand.type);
     if (own === length) return operand;
-    const lanes = iota(length).map((lane) => (lane < own ? lane : -1));
+    const lanes = range(length).map((lane) => (lane < own ? lane : -1));
     return out.temporary(
       vectorType([length], laneType(operand.type)),
       shuffle(out, operand, poison(operand.type), lanes),
@@ -104,7 +94,7 @@ function reduceByRotating(out: Emitter, combiner: string, vector: Operand, flags
   const count = laneCount(type);
   let seen = vector;
   for (let span = 1; span < count; span *= 2) {
-    const lanes = iota(count).map((lane) => (lane + span) % count);
+    const lanes = range(count).map((lane) => (lane + span) % count);
     const rotated = out.temporary(type, shuffle(out, seen, poison(type), lanes));
     seen = out.temporary(type, lanewise(out, combiner, [seen, rotated], flags));
   }
@@ -118,22 +108,21 @@ const printReduction: OpPrinter = (op, out) => {
   const flags = type.kind === "float" ? flagsOf(op) : "";
   const reduce = (name: string, args: readonly Operand[]): string =>
     out.intrinsic(`vector.reduce.${name}`, [vector.type], args, type, flags);
-  if (type.kind === "float" && (kind === "add" || kind === "mul")) {
-    return reduce(`f${kind}`, [start ?? out.constant(kind === "add" ? -0 : 1, type), vector]);
-  }
-  const name = reductionNames.get(kind) ?? out.printer.refuse(`the reduction '${kind}'`);
-  const combiner = combiners[name] ?? name;
-  const isKnown = out.printer.hasIntrinsic(`vector.reduce.${name}`);
-  const whole = isKnown ? reduce(name, [vector]) : reduceByRotating(out, combiner, vector, flags);
+  const combiner = combinerOf(kind, type);
+  const { instruction = "", intrinsic } = combiner;
+  const name = required(reductionName(combiner), "name of a reduction");
+  if (type.kind === "float" && !intrinsic)
+    return reduce(name, [start ?? out.constant(identityOf(combiner, type), type), vector]);
+  const isSpelledOut = intrinsic && !out.printer.hasIntrinsic(`vector.reduce.${name}`);
+  const whole = isSpelledOut ? reduceByRotating(out, intrinsic, vector, flags) : reduce(name, [vector]);
   if (!start) return whole;
   const reduced = out.temporary(type, whole);
-  if (!/min|max/.test(name)) return out.binary(name, start, reduced);
-  return lanewise(out, combiner, [start, reduced], flags);
+  return intrinsic ? lanewise(out, intrinsic, [start, reduced], flags) : out.binary(instruction, start, reduced);
 };
 
 function printStep(type: Type, out: Emitter): string {
   if (type.kind === "vector" && type.scalable[0]) return out.intrinsic("stepvector", [type], [], type);
-  const lanes = iota(laneCount(type)).map((lane) => out.constant(lane, laneType(type)));
+  const lanes = range(laneCount(type)).map((lane) => out.constant(lane, laneType(type)));
   return identity(out, { type, text: `<${out.list(lanes)}>` });
 }
 

@@ -1,6 +1,5 @@
 /** The attributes of parameters, functions and calls. */
 
-import { words } from "../../../dialects/llvm/equivalents.js";
 import { type CallEffect, stringsAttr } from "../../../dialects/llvm/functions.js";
 import {
   type Attribute,
@@ -11,6 +10,7 @@ import {
   typeAttr,
   unitAttr,
 } from "../../../ir/attributes.js";
+import { words } from "../../../ir/text.js";
 import { extra, parameterAttributes } from "../vocabulary.js";
 import type { Reader } from "./reader.js";
 import { readType } from "./types.js";

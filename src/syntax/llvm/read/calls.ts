@@ -2,7 +2,6 @@
 
 import { sameTypes } from "../../../dialects/declaration/index.js";
 import { SCOPE_DECLARATION } from "../../../dialects/llvm/alias-tags.js";
-import { words } from "../../../dialects/llvm/equivalents.js";
 import { CALL_EFFECTS, FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../../../dialects/llvm/functions.js";
 import {
   type Attribute,
@@ -15,6 +14,7 @@ import {
 } from "../../../ir/attributes.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { signatureOf } from "../../../ir/symbols.js";
+import { words } from "../../../ir/text.js";
 import { i32, type LlvmFunctionType, llvmFunctionType, opaqueType, pointerType, type Type } from "../../../ir/types.js";
 import { extra, fastMathFlags, voidType } from "../vocabulary.js";
 import {

@@ -8,7 +8,7 @@ import {
   undefConstant,
   zeroConstant,
 } from "../../../dialects/llvm/constants.js";
-import { binaryOps, castOps, words } from "../../../dialects/llvm/equivalents.js";
+import { binaryOps, castOps } from "../../../dialects/llvm/equivalents.js";
 import {
   type Attribute,
   arrayAttr,
@@ -19,6 +19,7 @@ import {
   type NumberAttr,
   symbolAttr,
 } from "../../../ir/attributes.js";
+import { words } from "../../../ir/text.js";
 import { type FloatType, f64, i1, i8, ptr, type Type, tensorType } from "../../../ir/types.js";
 import { describeType } from "../print/types.js";
 import { bytesOf, nameOf, type Token } from "./lexer.js";

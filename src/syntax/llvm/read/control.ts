@@ -1,8 +1,8 @@
 /** Branches, returns, and the instructions of exception handling, which are kept as text. */
 
-import { words } from "../../../dialects/llvm/equivalents.js";
 import { denseAttr, type NumberAttr } from "../../../ir/attributes.js";
 import type { Jump } from "../../../ir/operation.js";
+import { words } from "../../../ir/text.js";
 import { opaqueType, vectorType } from "../../../ir/types.js";
 import { voidType } from "../vocabulary.js";
 import type { Body } from "./body.js";

@@ -1,10 +1,10 @@
 /** Global variables, aliases and the heads of functions. */
 import { CoreBuilder } from "../../../dialects/core-builder.js";
 import { type TypedConstant, typedConstantAttr } from "../../../dialects/llvm/constants.js";
-import { words } from "../../../dialects/llvm/equivalents.js";
 import { FUNCTION_ATTRIBUTES, linkages, stringsAttr } from "../../../dialects/llvm/functions.js";
 import { type Attribute, enumAttr, integerAttr, typeAttr, unitAttr } from "../../../ir/attributes.js";
 import { Block, Operation, Region } from "../../../ir/operation.js";
+import { words } from "../../../ir/text.js";
 import { i32, llvmFunctionType, pointerType } from "../../../ir/types.js";
 import { extra, functionConstants } from "../vocabulary.js";
 import { type Attachments, readAttachment } from "./attachments.js";

@@ -1,10 +1,13 @@
 /** One reader for each instruction that computes a value or touches memory. Each starts after the opcode. */
+
 import { constantInteger } from "../../../dialects/accessors.js";
 import { typeAtPath } from "../../../dialects/llvm/aggregates.js";
 import { fillerOf, membersOf, typedConstantAttr } from "../../../dialects/llvm/constants.js";
-import { binaryOps, castOps, words } from "../../../dialects/llvm/equivalents.js";
+import { binaryOps, castOps } from "../../../dialects/llvm/equivalents.js";
 import { type Attribute, integerAttr, integersAttr, stringAttr, typeAttr, unitAttr } from "../../../ir/attributes.js";
+import { allDefinitions } from "../../../ir/definition.js";
 import type { Block, Operation, Value } from "../../../ir/operation.js";
+import { words } from "../../../ir/text.js";
 import {
   i1,
   i32,
@@ -28,20 +31,19 @@ import { readAddressSpace, readValueType } from "./types.js";
 /** Gives the instruction's result, or its op. */
 export type InstructionReader = (body: Body, opcode: string) => Value | Operation;
 
-const flagsByOpcode: [RegExp, Set<string>][] = [
-  [/^(add|sub|mul|shl|trunc)$/, words("nsw nuw")],
-  [/^([su]div|[la]shr)$/, words("exact")],
-  [/^or$/, words("disjoint")],
-  [/^(zext|uitofp)$/, words("nneg")],
-  [/^icmp$/, words("samesign")],
-  [/^getelementptr$/, words("inbounds nusw nuw")],
-  [/^(f(add|sub|mul|div|rem|neg|cmp|pext|ptrunc)|select|phi)$/, fastMathFlags],
-];
+const flagsByOpcode = new Map<string, Set<string>>([
+  ...allDefinitions().flatMap(({ instruction, flags }) =>
+    instruction && flags ? [[instruction, new Set(flags)] as const] : [],
+  ),
+  ["getelementptr", words("inbounds nusw nuw")],
+]);
+const takesFastMath = /^(f(add|sub|mul|div|rem|neg|cmp|pext|ptrunc)|select|phi)$/;
+
 const orderingWords = new Set(orderings.filter(Boolean));
 const allocaFlags = words("inalloca swifterror");
 
 function readFlags(reader: Reader, opcode: string): string[] {
-  return reader.acceptAll(flagsByOpcode.find(([opcodes]) => opcodes.test(opcode))?.[1] ?? new Set());
+  return reader.acceptAll(takesFastMath.test(opcode) ? fastMathFlags : (flagsByOpcode.get(opcode) ?? new Set()));
 }
 
 /** Such as `ppc_fp128`, which no op computes with. */

@@ -1,7 +1,8 @@
 /** Intrinsics that become ops. A call that fits no entry here stays a call. */
+
 import { constantInteger } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
-import { flaggedIntrinsics, lanewiseIntrinsics, reductionKinds } from "../../../dialects/llvm/equivalents.js";
+import { intrinsicOps, reducingOps } from "../../../dialects/llvm/equivalents.js";
 import { STRUCTURED_GEP } from "../../../dialects/llvm/structured-gep.js";
 import { type Attribute, boolAttr, enumAttr, integerAttr, integersAttr } from "../../../ir/attributes.js";
 import type { Operation, Value } from "../../../ir/operation.js";
@@ -57,7 +58,7 @@ const buildPlain: IntrinsicBuilder = (builder, call, name) => create(builder, na
 const buildLifetime: IntrinsicBuilder = (builder, call, name) => create(builder, name, call, call.args.slice(-1));
 
 const buildReduction: IntrinsicBuilder = (builder, { args, type, flags }, name) => {
-  const kind = enumAttr("vector.kind", [reductionKinds.get(name.slice("vector.reduce.".length)) ?? ""]);
+  const kind = enumAttr("vector.kind", [reducingOps.get(name.slice("vector.reduce.".length))?.reduction?.kind ?? ""]);
   return builder.value("vector.reduction", args.toReversed(), type, {
     kind,
     ...flagAttributes("vector.reduction", flags),
@@ -91,7 +92,7 @@ const builders = new Map<string, IntrinsicBuilder>([
     (builder, call, name) => create(builder, name, call, call.args, { op_bundle_sizes: integersAttr([], i32) }),
   ],
   ...named("lifetime.", ["start", "end"], buildLifetime),
-  ...named("vector.reduce.", reductionKinds.keys(), buildReduction),
+  ...named("vector.reduce.", reducingOps.keys(), buildReduction),
   ["powi", buildPowi],
   ["structured.gep", buildStructuredGep],
 ]);
@@ -101,9 +102,7 @@ const TYPE_SUFFIXES = /(\.((nx)?v\d+)?([if]\d+|bf16|ppcf128|p\d+\w*))+$/;
 export function buildIntrinsic(builder: CoreBuilder, symbol: string, call: Call): Built {
   if (!symbol.startsWith("llvm.")) return undefined;
   const name = symbol.slice("llvm.".length).replace(TYPE_SUFFIXES, "");
-  const plain = lanewiseIntrinsics.get(name);
-  if (plain) return lanewise(builder, plain, call, call.args);
-  const flagged = flaggedIntrinsics.get(name);
-  if (flagged) return lanewise(builder, flagged, call, call.args.slice(0, 1));
+  const op = intrinsicOps.get(name);
+  if (op) return lanewise(builder, op.name, call, op.hasPoisonOperand ? call.args.slice(0, 1) : call.args);
   return builders.get(name)?.(builder, call, name) ?? expandIntrinsic(builder, name, call.args, call.type);
 }

@@ -3,7 +3,6 @@
  * attribute groups, read all that is outside function bodies, then read the bodies.
  */
 
-import { words } from "../../../dialects/llvm/equivalents.js";
 import { stringsAttr } from "../../../dialects/llvm/functions.js";
 import { type Attribute, dictionaryAttr, stringAttr } from "../../../ir/attributes.js";
 import { type Diagnostic, DiagnosticError, note } from "../../../ir/diagnostics.js";
@@ -11,6 +10,7 @@ import { checkLimit } from "../../../ir/limits.js";
 import type { Location, Source } from "../../../ir/location.js";
 import type { Operation } from "../../../ir/operation.js";
 import { createModule } from "../../../ir/symbols.js";
+import { words } from "../../../ir/text.js";
 import { verify } from "../../../ir/verifier.js";
 import { LOGICAL_LAYOUT } from "../../../targets/logical-layout.js";
 import { type DebugLocation, type DebugPosition, extra } from "../vocabulary.js";

@@ -29,7 +29,7 @@ export function flagAttributes(name: string, flags: readonly string[]): Record<s
 }
 
 export function buildBinary(builder: CoreBuilder, opcode: string, flags: readonly string[], operands: Value[]): Value {
-  const name = required(binaryOps.get(opcode), "binary op");
+  const { name } = required(binaryOps.get(opcode), "binary op");
   return builder.apply(name, operands, flagAttributes(name, flags));
 }
 
@@ -41,7 +41,7 @@ export function buildCast(
   to: Type,
 ): Value {
   const isLanewise = opcode === "bitcast" && haveSameShape(from.type, to) && !isPointerLike(to) && from.type !== to;
-  const name = isLanewise ? "arith.bitcast" : required(castOps.get(opcode), "cast");
+  const name = isLanewise ? "arith.bitcast" : required(castOps.get(opcode), "cast").name;
   return builder.value(name, [from], to, flagAttributes(name, flags));
 }
 
