@@ -8,6 +8,8 @@ import { allListedEntries, isInStartupSection } from "../../src/dialects/llvm/st
 import { stringAttr, typeAttr } from "../../src/ir/attributes.js";
 import { type Diagnostic, fail, note } from "../../src/ir/diagnostics.js";
 import { formatLocation, type Source, sourceLine } from "../../src/ir/location.js";
+import type { OpName } from "../../src/ir/names.js";
+import type { NamedAttributes } from "../../src/ir/operation.js";
 import { Operation, Region } from "../../src/ir/operation.js";
 import { enclosingModule, signatureOf, symbolName } from "../../src/ir/symbols.js";
 import { type FunctionType, type LlvmFunctionType, llvmFunctionType, type Type } from "../../src/ir/types.js";
@@ -72,7 +74,7 @@ export function callableType(symbol: Operation): FunctionType | LlvmFunctionType
 
 /** How LLVM IR in a later cell would declare the symbol, if it could. */
 function declarationOf(symbol: Operation): Operation | undefined {
-  const declare = (name: string, attributes: object): Operation => {
+  const declare = (name: OpName, attributes: NamedAttributes): Operation => {
     const named = { sym_name: stringAttr(symbolName(symbol)), ...attributes };
     return new Operation(name, symbol.location, { attributes: named, regions: [new Region()] });
   };

@@ -66,7 +66,7 @@ function lowerMlir(subject: Subject, members: readonly Member[], shared: Readonl
     if (!symbol || !isDefinition(symbol)) continue;
     if (!isMlir(member)) replaceByDeclaration(symbol);
     else if (shared.has(member)) {
-      for (const name of ["sym_visibility", "linkage"]) symbol.attributes.delete(name);
+      for (const name of ["sym_visibility", "linkage"] as const) symbol.attributes.delete(name);
       exported.push(member.name);
     }
   }

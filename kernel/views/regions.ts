@@ -2,12 +2,14 @@
  * How control and values flow between the regions of a function. An op with regions is a cluster; a run of other ops
  * is a node. The edges are those that the op's own `regionEdges` gives, so the picture shows what the analyses see.
  */
+
 import { shorten } from "../../renderers/metrics.js";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import { dataflowAnalyses, type PrintableFacts } from "../../src/analysis/dataflow/index.js";
 import { spellType } from "../../src/dialects/declaration/index.js";
 import type { RegionEdge } from "../../src/ir/definition.js";
 import { required } from "../../src/ir/diagnostics.js";
+import type { ByOp } from "../../src/ir/names.js";
 import type { Block, Operation, Region, Value } from "../../src/ir/operation.js";
 import { symbolName } from "../../src/ir/symbols.js";
 import { type Listing, printMlirLines } from "../../src/syntax/mlir/index.js";
@@ -21,7 +23,7 @@ export const regionAnalyses = Object.keys(dataflowAnalyses);
 const NO_FACTS: PrintableFacts = { isReachable: () => true, takes: () => true };
 const MOST_FORWARDED = 6;
 
-const REGION_NAMES: Record<string, readonly string[] | undefined> = {
+const REGION_NAMES: ByOp<readonly string[]> = {
   "scf.if": ["then", "else"],
   "affine.if": ["then", "else"],
   "scf.while": ["before", "after"],

@@ -8,10 +8,12 @@
  *   x = *ip; *fp = 2;            is defined, and the load stays first
  *   *fp = 2; x = *ip;            is undefined, so the load may move up
  */
+
 import { constantInteger } from "../dialects/accessors.js";
 import { hasChangeableType, scopesAreApart, typePath, typesAreApart } from "../dialects/llvm/alias-tags.js";
 import { sameAttribute } from "../ir/attributes.js";
 import { effectsOf, ownEffects } from "../ir/effects.js";
+import type { OpName } from "../ir/names.js";
 import type { Operation, Value } from "../ir/operation.js";
 import type { Type } from "../ir/types.js";
 import { dataLayoutOf } from "../targets/data-layout.js";
@@ -35,8 +37,8 @@ export interface MemoryAccess {
   readonly writes: boolean;
 }
 
-const LOADS = new Set(["llvm.load", "memref.load", "affine.load"]);
-const STORES = new Set(["llvm.store", "memref.store", "affine.store"]);
+const LOADS = new Set<OpName>(["llvm.load", "memref.load", "affine.load"]);
+const STORES = new Set<OpName>(["llvm.store", "memref.store", "affine.store"]);
 
 /** Describes a plain load or store. A volatile or atomic one is not plain. */
 export function memoryAccess(op: Operation): MemoryAccess | undefined {

@@ -2,13 +2,15 @@
  * How a verdict speaks of values, accesses and ops: as the author of the source would. IR has its own names, `%x` and
  * `arith.addi`. For C they are variables and expressions, and a name that only clang made up is never shown.
  */
+
 import { instructionName, isKept } from "../dialects/llvm/kept.js";
 import { sourceLine } from "../ir/location.js";
+import type { ByOp } from "../ir/names.js";
 import type { Operation, Value } from "../ir/operation.js";
 import { calleeName, enclosingFunction } from "../ir/symbols.js";
 import { globalName, parameterOwner, underlyingObject } from "./objects.js";
 
-const C_OPS: Record<string, string | undefined> = {
+const C_OPS: ByOp<string> = {
   "llvm.intr.memcpy": "a memcpy or a struct assignment",
   "llvm.intr.memmove": "memmove",
   "llvm.intr.memset": "a memset or the zeroing of an array or a struct",
@@ -20,6 +22,10 @@ const C_OPS: Record<string, string | undefined> = {
   "arith.divui": "a division",
   "arith.remsi": "a remainder",
   "arith.remui": "a remainder",
+};
+
+/** By opcode. */
+const KEPT_C_OPS: Record<string, string | undefined> = {
   atomicrmw: "an atomic update",
   cmpxchg: "an atomic update",
   fence: "a fence",
@@ -108,12 +114,12 @@ function describeCall(call: Operation): string {
 
 /** A noun phrase, such as `the call of printf`. */
 export function describeOp(op: Operation): string {
-  if (op.name === "llvm.load" || op.name === "llvm.store") return `the ${describeAccess({ op })}`;
-  if (op.name === "llvm.call" || op.name === "func.call") return describeCall(op);
+  if (op.is("llvm.load", "llvm.store")) return `the ${describeAccess({ op })}`;
+  if (op.is("llvm.call", "func.call")) return describeCall(op);
   const name = isKept(op) ? instructionName(op) : op.name;
   if (!isFromC(op)) return name;
   if (name.startsWith("llvm.intr.lifetime")) return `the local ${sourceName(op.operands[0]) ?? "temporary"}`;
-  return C_OPS[name] ?? op.location.expression ?? "an operation";
+  return C_OPS[op.name] ?? KEPT_C_OPS[name] ?? op.location.expression ?? "an operation";
 }
 
 /** Such as `a, b and c`. */

@@ -1,12 +1,14 @@
 /** Which object a pointer or memref points into, and when two objects are known to differ. */
+
 import { forParts } from "../dialects/accessors.js";
 import { isDefinition } from "../dialects/llvm/linking.js";
+import type { ByOp, OpName } from "../ir/names.js";
 import type { Operation, Value } from "../ir/operation.js";
 import { argumentAttribute, calleeName, enclosing } from "../ir/symbols.js";
 import { libraryFunctionOf } from "./library-calls.js";
 
 /** Ops whose result points into the same object as their first operand. */
-const DERIVING_OPS = new Set([
+const DERIVING_OPS = new Set<OpName>([
   "llvm.getelementptr",
   "lanebook.structured_gep",
   "llvm.addrspacecast",
@@ -20,7 +22,7 @@ const DERIVING_OPS = new Set([
   "memref.transpose",
   "memref.assume_alignment",
 ]);
-const ALLOCATING_OPS = new Set(["llvm.alloca", "memref.alloca", "memref.alloc"]);
+const ALLOCATING_OPS = new Set<OpName>(["llvm.alloca", "memref.alloca", "memref.alloc"]);
 /** With how many integers each takes. */
 const ALLOCATORS = new Map<string | undefined, number>([
   ["malloc", 1],
@@ -98,7 +100,7 @@ function callsAllocator(call: Operation): boolean {
 const allocatingCalls = new WeakMap<Operation, boolean>();
 
 function isAllocation({ op }: Value): boolean {
-  if (!op || calleeName(op) === undefined) return ALLOCATING_OPS.has(op?.name ?? "");
+  if (!op || calleeName(op) === undefined) return op !== undefined && ALLOCATING_OPS.has(op.name);
   const known = allocatingCalls.get(op) ?? callsAllocator(op);
   allocatingCalls.set(op, known);
   return known;
@@ -111,7 +113,7 @@ export function isLocalObject(object: Value): boolean {
 }
 
 /** By op name, the operands that are only accessed or compared. */
-const HARMLESS_OPERANDS: Record<string, readonly number[] | undefined> = {
+const HARMLESS_OPERANDS: ByOp<readonly number[]> = {
   "llvm.load": [0],
   "llvm.store": [1],
   "llvm.icmp": [0, 1],

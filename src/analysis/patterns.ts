@@ -1,10 +1,12 @@
 /** Small shapes of scalar code that passes and analyses look for. */
+
 import { constantInteger, gepParts, type IntegerPredicate, integerCasts } from "../dialects/accessors.js";
+import type { OpName } from "../ir/names.js";
 import type { Operation, Successor, Value } from "../ir/operation.js";
 import { laneWidth } from "../ir/types.js";
 import type { DataLayout } from "../targets/data-layout.js";
 
-export function definedBy(value: Value, ...names: string[]): Operation | undefined {
+export function definedBy(value: Value, ...names: OpName[]): Operation | undefined {
   const { op } = value;
   return op && names.includes(op.name) ? op : undefined;
 }
@@ -36,7 +38,7 @@ export function isPowerOfTwo(value: bigint): boolean {
 }
 
 /** The ops that lead from an index to an address. */
-export const addressingOps = ["llvm.getelementptr", "arith.extsi", "arith.extui"];
+export const addressingOps: readonly OpName[] = ["llvm.getelementptr", "arith.extsi", "arith.extui"];
 
 interface Resize {
   readonly source: Value;

@@ -5,8 +5,10 @@
  * A polynomial equals its value modulo the value's width. To widen one, it must be exact: that needs `nsw` or `nuw`
  * on the way, or else an assumption that a runtime check has to confirm.
  */
+
 import { constantInteger, forParts, gepParts, hasOverflowFlag } from "../dialects/accessors.js";
 import { STRUCTURED_GEP, structuredPath } from "../dialects/llvm/structured-gep.js";
+import type { ByOp } from "../ir/names.js";
 import type { Operation, Value } from "../ir/operation.js";
 import { isInteger, laneWidth, type Type } from "../ir/types.js";
 import { type DataLayout, dataLayoutOf } from "../targets/data-layout.js";
@@ -43,7 +45,7 @@ function combine(a: Evolution, b: Evolution, operator: "plus" | "minus" | "times
   return { value: a.value[operator](b.value), assumptions: [...new Set([...a.assumptions, ...b.assumptions])] };
 }
 
-const BINARY_OPERATORS: Record<string, "plus" | "minus" | "times" | undefined> = {
+const BINARY_OPERATORS: ByOp<"plus" | "minus" | "times"> = {
   "arith.addi": "plus",
   "arith.subi": "minus",
   "arith.muli": "times",

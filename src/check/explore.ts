@@ -78,7 +78,7 @@ interface ExplorationOptions {
 }
 
 const hasAliasTags = (op: Operation): boolean =>
-  [TYPE_TAG, ALIAS_SCOPES, NOALIAS_SCOPES].some((name) => op.attributes.has(name));
+  ([TYPE_TAG, ALIAS_SCOPES, NOALIAS_SCOPES] as const).some((name) => op.attributes.has(name));
 
 export class Exploration {
   /** What ended the run, if it did not return: a fault, or an op that the interpreter cannot run. */

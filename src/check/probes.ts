@@ -30,7 +30,7 @@ function probeFor(op: Operation): [name: string, operands: readonly Value[]] | u
     const factors = calleeName(op) === "calloc" ? sizes : [...sizes.slice(-1), CoreBuilder.before(op).constant(1, i64)];
     return factors.length === 2 ? [probes.allocation, factors] : undefined;
   }
-  const isComparison = op.name === "llvm.icmp" || op.name === "arith.cmpi";
+  const isComparison = op.is("llvm.icmp", "arith.cmpi");
   if (!isComparison && op.name !== "arith.subi") return undefined;
   const pointers = op.name === "llvm.icmp" ? op.operands : op.operands.flatMap(pointerBehind);
   if (pointers.length !== 2 || pointers.some(({ type }) => type !== ptr)) return undefined;

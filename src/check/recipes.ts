@@ -30,7 +30,7 @@ const MOST_GUARDS = 2;
 
 /** The constants that the function compares with: its guards and its fixed trip counts. */
 export function comparedConstants(fn: Operation): number[] {
-  const compared = fn.nested().flatMap((op) => (op.name === "arith.cmpi" || op.name === "scf.for" ? op.operands : []));
+  const compared = fn.nested().flatMap((op) => (op.is("arith.cmpi", "scf.for") ? op.operands : []));
   return [...new Set(compared.map((value) => Math.abs(Number(constantInteger(value) ?? 0n))))];
 }
 

@@ -1,6 +1,8 @@
 /** Typed readings of the operands and attributes of core ops. */
+
 import type { Attribute, NumberAttr } from "../ir/attributes.js";
 import { required } from "../ir/diagnostics.js";
+import type { AttributeName, OpName } from "../ir/names.js";
 import type { Block, Operation, Value } from "../ir/operation.js";
 import type { Type } from "../ir/types.js";
 
@@ -13,9 +15,9 @@ export const floatPredicates = [
 ] as const;
 
 /** The casts between two integer types. */
-export const widthCasts = ["arith.extsi", "arith.extui", "arith.trunci"];
+export const widthCasts: readonly OpName[] = ["arith.extsi", "arith.extui", "arith.trunci"];
 /** Those, and the casts to and from `index`. */
-export const integerCasts = [...widthCasts, "arith.index_cast", "arith.index_castui"];
+export const integerCasts: readonly OpName[] = [...widthCasts, "arith.index_cast", "arith.index_castui"];
 
 export type IntegerPredicate = (typeof integerPredicates)[number];
 export type FloatPredicate = (typeof floatPredicates)[number];
@@ -41,7 +43,7 @@ export function hasFastMathFlag(op: Operation, flag: "reassoc" | "nnan" | "ninf"
 }
 
 /** The attributes that make a result poison for some operands. */
-export const poisonFlags = [
+export const poisonFlags: readonly AttributeName[] = [
   "overflowFlags",
   "isExact",
   "noWrapFlags",
@@ -114,4 +116,11 @@ export function forParts(loop: Operation): ForParts {
   const [inductionVariable, ...iterArgs] = body.args;
   const isUnsigned = loop.attributes.has("unsignedCmp");
   return { lower, upper, step, isUnsigned, body, inductionVariable, inits, iterArgs, yields: body.terminator.operands };
+}
+
+/** `arith` has the first and `llvm` the second. An op with neither, such as a select, keeps LLVM's flags in the third. */
+export const fastMathAttributes: readonly AttributeName[] = ["fastmath", "fastmathFlags", "lanebook.fastmath"];
+
+export function fastMathFlagsOf(op: Operation): string[] {
+  return fastMathAttributes.flatMap((name) => op.cases(name));
 }

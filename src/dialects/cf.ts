@@ -1,6 +1,7 @@
 import { denseAttr, type IntegerAttr, type NumberAttr } from "../ir/attributes.js";
 import { defineOp } from "../ir/definition.js";
 import { fail } from "../ir/diagnostics.js";
+import { rowsOf } from "../ir/names.js";
 import type { Operation } from "../ir/operation.js";
 import type { OpParser, OpPrinter } from "../ir/syntax.js";
 import { i1, i32, vectorType } from "../ir/types.js";
@@ -20,7 +21,7 @@ import {
 } from "./declaration/index.js";
 
 // The `llvm` dialect has the same branches, but writes a switch in its own way.
-for (const dialect of ["cf", "llvm"]) {
+for (const dialect of ["cf", "llvm"] as const) {
   defineOp(`${dialect}.br`, {
     doc: "Jumps to a block.",
     traits: ["terminator", "pure"],
@@ -71,7 +72,7 @@ function printCases(op: Operation, printer: OpPrinter, first: number): string {
   return `[${lines.slice(first).join(",")}${printer.newline}]`;
 }
 
-const casesByDialect: Record<string, Piece> = {
+const casesByDialect: Record<"cf" | "llvm", Piece> = {
   cf: {
     parse(parser, draft) {
       for (const token of ["[", "default", ":"]) parser.expect(token);
@@ -90,7 +91,7 @@ const casesByDialect: Record<string, Piece> = {
   },
 };
 
-for (const [dialect, cases] of Object.entries(casesByDialect)) {
+for (const [dialect, cases] of rowsOf(casesByDialect)) {
   defineOp(`${dialect}.switch`, {
     doc: "Jumps to the block of the case that equals the flag, or to the default, which is the first successor.",
     traits: ["terminator", "pure"],

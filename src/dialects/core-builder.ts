@@ -12,6 +12,7 @@ import {
 } from "../ir/attributes.js";
 import { Builder } from "../ir/builder.js";
 import type { OpDefinition } from "../ir/definition.js";
+import type { OpName } from "../ir/names.js";
 import { Block, type Operation, type OpState, Region, type Value } from "../ir/operation.js";
 import {
   i1,
@@ -54,12 +55,12 @@ export class CoreBuilder extends Builder {
   }
 
   /** Any op with one result. */
-  value(name: string, operands: readonly Value[], type: Type, attributes?: Attributes): Value {
+  value(name: OpName, operands: readonly Value[], type: Type, attributes?: Attributes): Value {
     return this.create(name, { operands, resultTypes: [type], attributes }).result;
   }
 
   /** An op whose result has the type of its first operand: `arith.addi`, `math.sqrt`, `llvm.freeze`. */
-  apply(name: string, operands: readonly Value[], attributes?: Attributes): Value {
+  apply(name: OpName, operands: readonly Value[], attributes?: Attributes): Value {
     return this.value(name, operands, operands[0].type, attributes);
   }
 
@@ -129,7 +130,7 @@ export class CoreBuilder extends Builder {
   }
 
   /** A cast to lanes of type `lane`. */
-  cast(name: string, value: Value, lane: Type): Value {
+  cast(name: OpName, value: Value, lane: Type): Value {
     return this.value(name, [value], withLaneType(value.type, lane));
   }
 
@@ -212,7 +213,7 @@ export class CoreBuilder extends Builder {
   private addRegion(
     owner: Operation,
     types: readonly Type[],
-    terminator: string,
+    terminator: OpName,
     build: BodyBuilder,
   ): readonly Value[] {
     const block = new Block(types);

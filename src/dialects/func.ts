@@ -1,6 +1,7 @@
 import { stringAttr, textOf, typeAttr } from "../ir/attributes.js";
 import { defineOp } from "../ir/definition.js";
 import { note, required } from "../ir/diagnostics.js";
+import type { AttributeName } from "../ir/names.js";
 import type { Operation } from "../ir/operation.js";
 import { hasBody, signatureOf, symbolName } from "../ir/symbols.js";
 import { functionType, type Type } from "../ir/types.js";
@@ -106,7 +107,7 @@ defineOp("func.return", {
   }),
 });
 
-function verifyReference(op: Operation, attribute: string, type: Type): void {
+function verifyReference(op: Operation, attribute: AttributeName, type: Type): void {
   const { name } = required(op.attribute(attribute, "symbol"), "symbol");
   const fn = lookUpSymbol(op, name);
   if (fn?.name !== "func.func") opError(op, `refers to ${spellSymbol(name)}, which is no 'func.func' of this module`);

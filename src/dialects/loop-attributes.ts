@@ -2,7 +2,9 @@
  * What a loop carries. A structured loop has these attributes itself; a loop in a CFG has them on the terminator of
  * each latch. A pass that rebuilds a loop moves them with `copyLoopAttributes`.
  */
+
 import { type Hint, integerAttr, integersAttr, stringAttr } from "../ir/attributes.js";
+import type { AttributeName, HintName } from "../ir/names.js";
 import type { Operation } from "../ir/operation.js";
 
 const HINTS = "loop_annotation";
@@ -22,7 +24,7 @@ export const LOCKSTEP = "lanebook.lockstep";
 /** Starts the name of a hint that a pragma asked for and clang left out. */
 export const DROPPED_HINT = "lanebook.dropped.";
 
-export const loopAttributeNames = [
+export const loopAttributeNames: readonly AttributeName[] = [
   HINTS,
   SOURCE_LOOP,
   VERSION,
@@ -45,7 +47,7 @@ export function loopHints(loop: Operation): readonly Hint[] {
   return loop.attribute(HINTS, "loopAnnotation")?.hints ?? [];
 }
 
-export function findHint(loop: Operation, name: string): Hint | undefined {
+export function findHint(loop: Operation, name: HintName): Hint | undefined {
   return loopHints(loop).find((hint) => hint.name === name);
 }
 
@@ -92,7 +94,7 @@ export function setFirstIteration(loop: Operation, iteration: number): void {
   loop.attributes.set(FIRST_ITERATION, integerAttr(iteration));
 }
 
-function setGroups(op: Operation, name: string, groups: readonly number[]): void {
+function setGroups(op: Operation, name: AttributeName, groups: readonly number[]): void {
   if (groups.length > 0) op.attributes.set(name, integersAttr([...new Set(groups)]));
   else op.attributes.delete(name);
 }

@@ -5,7 +5,9 @@
  * private or reduction item. Clang gives them all one `alloca`, and still puts its accesses in the loop's access
  * group. So a slot of the loop's own function counts as private unless it is known to be shared.
  */
+
 import { unitAttr } from "../ir/attributes.js";
+import type { OpName } from "../ir/names.js";
 import type { Operation } from "../ir/operation.js";
 import { IVDEP, parallelGroups, SIMD } from "./loop-attributes.js";
 
@@ -13,7 +15,7 @@ import { IVDEP, parallelGroups, SIMD } from "./loop-attributes.js";
 const SHARED = "lanebook.shared";
 
 /** These make the promise for every access that is not atomic. */
-export const parallelLoops = new Set(["scf.parallel", "scf.forall", "affine.parallel"]);
+export const parallelLoops = new Set<OpName>(["scf.parallel", "scf.forall", "affine.parallel"]);
 
 /** Whether the loop, or the latch of one, honours ivdep scopes. */
 export function makesPromise(loop: Operation): boolean {

@@ -1,5 +1,7 @@
 /** The `tensor` ops that `scf.forall` needs. A tensor is a value, so they have no effects. */
+
 import { defineOp } from "../ir/definition.js";
+import type { OpName } from "../ir/names.js";
 import { DYNAMIC, index, laneCount } from "../ir/types.js";
 import { opError } from "../ir/verifier.js";
 import { type Declaration, declare, elementOf, sameAs, typeOfKind, typeWhere } from "./declaration/index.js";
@@ -20,7 +22,7 @@ import {
 
 const anyTensor = typeOfKind("a tensor", "tensor", "unrankedTensor");
 
-function definePure(name: string, doc: string, declaration: Declaration): void {
+function definePure(name: OpName, doc: string, declaration: Declaration): void {
   defineOp(name, { doc, traits: ["pure"], ...declare(declaration) });
 }
 

@@ -1,6 +1,8 @@
 /** Attributes are immutable data. Compare them with `sameAttribute`. */
+
 import type { AffineMap, IntegerSet } from "./affine.js";
 import { floatFromBits, floatToBits, roundFloat } from "./floats.js";
+import type { HintName } from "./names.js";
 import { type FloatType, type IndexType, type IntegerType, i1, i64, structuralKey, type Type } from "./types.js";
 
 /** The value is in two's complement range, so `true` is -1. Only `ui` types hold it unsigned. */
@@ -29,7 +31,7 @@ export interface DenseAttr {
 
 /** One entry of a loop's metadata, named as in LLVM less the `llvm.loop.` prefix: `unroll.count`. */
 export interface Hint {
-  readonly name: string;
+  readonly name: HintName;
   readonly value?: number | boolean;
   readonly followup?: readonly Hint[];
 }

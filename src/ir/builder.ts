@@ -1,5 +1,6 @@
 import { cloneOp, type Mapping } from "./clone.js";
 import type { Location } from "./location.js";
+import type { OpName } from "./names.js";
 import { type Block, Operation, type OpState, type Value } from "./operation.js";
 
 /** Creates ops at one place. They take the location and origin of `source`, the op that they stand for. */
@@ -16,7 +17,7 @@ export class Builder {
     return op;
   }
 
-  create(name: string, state: OpState = {}): Operation {
+  create(name: OpName, state: OpState = {}): Operation {
     const op = new Operation(name, this.source.location, state);
     op.origin = this.source.origin ?? op.origin;
     return this.insert(op);

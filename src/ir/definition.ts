@@ -1,5 +1,8 @@
 /** What Lanebook knows about one kind of op. The reader, verifier, passes and interpreter all consult this entry. */
+
 import type { Attribute } from "./attributes.js";
+import type { OpName } from "./names.js";
+import { opNamed } from "./names.js";
 import type { Operation, Region, Value } from "./operation.js";
 import type { OpSyntax } from "./syntax.js";
 
@@ -54,7 +57,7 @@ export interface RegionEdge {
 export type ConstantLookup = (value: Value) => bigint | undefined;
 
 export interface OpDefinition {
-  readonly name: string;
+  readonly name: OpName;
   readonly doc: string;
   readonly traits?: readonly Trait[];
   /** Without it, the op is read and printed in generic syntax only. */
@@ -73,7 +76,7 @@ export interface OpDefinition {
 
 const definitions = new Map<string, OpDefinition>();
 
-export function defineOp(name: string, parts: Omit<OpDefinition, "name">): OpDefinition {
+export function defineOp(name: OpName, parts: Omit<OpDefinition, "name">): OpDefinition {
   if (definitions.has(name)) throw new Error(`internal error: ${name} is defined twice`);
   const definition = { name, ...parts };
   definitions.set(name, definition);
@@ -82,10 +85,10 @@ export function defineOp(name: string, parts: Omit<OpDefinition, "name">): OpDef
 
 /** The keys of the table become names that the type checker knows: see `dialects/names.d.ts`. */
 export function defineOps(table: Readonly<Record<string, Omit<OpDefinition, "name">>>): void {
-  for (const [name, parts] of Object.entries(table)) defineOp(name, parts);
+  for (const [name, parts] of Object.entries(table)) defineOp(opNamed(name), parts);
 }
 
-export function definitionOf(name: string): OpDefinition | undefined {
+export function definitionOf(name: OpName): OpDefinition | undefined {
   return definitions.get(name);
 }
 

@@ -5,10 +5,12 @@
  * attributes share one map, and the values passed to a successor belong to that `Successor`, not to the operands.
  * Every value knows its uses, so operands change only through the methods here.
  */
+
 import { type Attribute, type AttributeOf, textOf } from "./attributes.js";
 import { definitionOf, type OpDefinition, type Trait } from "./definition.js";
 import { required } from "./diagnostics.js";
 import type { Location } from "./location.js";
+import type { AttributeName, OpName } from "./names.js";
 import type { Type } from "./types.js";
 
 let lastId = 0;
@@ -128,11 +130,13 @@ export interface Jump {
   readonly args?: readonly Value[];
 }
 
+export type NamedAttributes = Partial<Record<AttributeName, Attribute | undefined>>;
+
 export interface OpState {
   readonly operands?: readonly Value[];
   readonly resultTypes?: readonly Type[];
   /** Undefined entries are left out. */
-  readonly attributes?: Readonly<Record<string, Attribute | undefined>> | Map<string, Attribute>;
+  readonly attributes?: NamedAttributes | ReadonlyMap<AttributeName, Attribute>;
   readonly regions?: readonly Region[];
   readonly successors?: readonly Jump[];
 }
@@ -144,7 +148,7 @@ export class Operation {
   origin = this.id;
   readonly definition: OpDefinition | undefined;
   readonly results: Value[];
-  readonly attributes = new Map<string, Attribute>();
+  readonly attributes = new Map<AttributeName, Attribute>();
   readonly regions: Region[] = [];
   readonly successors: Successor[];
   /** The `<{...}>` of an op that has no definition. */
@@ -157,7 +161,7 @@ export class Operation {
   private readonly inputs = new UseList();
 
   constructor(
-    readonly name: string,
+    readonly name: OpName,
     public location: Location,
     { operands = [], resultTypes = [], attributes = {}, regions = [], successors = [] }: OpState = {},
   ) {
@@ -198,31 +202,35 @@ export class Operation {
     return this.regions[0].entry;
   }
 
+  is(...names: readonly OpName[]): boolean {
+    return names.includes(this.name);
+  }
+
   has(trait: Trait): boolean {
     return this.definition?.traits?.includes(trait) ?? false;
   }
 
   /** The attribute, if it is present and of that kind. */
-  attribute<Kind extends Attribute["kind"]>(name: string, kind: Kind): AttributeOf<Kind> | undefined {
+  attribute<Kind extends Attribute["kind"]>(name: AttributeName, kind: Kind): AttributeOf<Kind> | undefined {
     const attribute = this.attributes.get(name);
     return attribute?.kind === kind ? (attribute as AttributeOf<Kind>) : undefined;
   }
 
-  integer(name: string): number | undefined {
+  integer(name: AttributeName): number | undefined {
     const attribute = this.attribute(name, "integer");
     return attribute && Number(attribute.value);
   }
 
-  integers(name: string): bigint[] {
+  integers(name: AttributeName): bigint[] {
     return this.attribute(name, "denseArray")?.elements.map((element) => BigInt(element.value)) ?? [];
   }
 
-  text(name: string): string | undefined {
+  text(name: AttributeName): string | undefined {
     const attribute = this.attribute(name, "string");
     return attribute && textOf(attribute);
   }
 
-  cases(name: string): readonly string[] {
+  cases(name: AttributeName): readonly string[] {
     return this.attribute(name, "enum")?.cases ?? [];
   }
 

@@ -1,8 +1,10 @@
 /** What an op's custom MLIR syntax may ask of the reader and the printer. */
+
 import type { AffineExpr, AffineMap } from "./affine.js";
 import type { Attribute } from "./attributes.js";
 import type { Location } from "./location.js";
-import type { Block, Operation, OpState, Region, Value } from "./operation.js";
+import type { AttributeName, OpName } from "./names.js";
+import type { Block, NamedAttributes, Operation, OpState, Region, Value } from "./operation.js";
 import type { Type } from "./types.js";
 
 /** `%name`, before its type is known. */
@@ -40,7 +42,7 @@ export interface OpParser {
   /** `%i + symbol(%n)`. A value that `inputs` does not list yet is added to it. */
   affineExpr(inputs: AffineInputs): AffineExpr;
   /** An optional `{name = value, ...}`. */
-  attributeDictionary(): Record<string, Attribute>;
+  attributeDictionary(): NamedAttributes;
   /** Items separated by commas, between the two brackets. */
   list<T>(open: string, close: string, item: () => T): T[];
   successor(): Block;
@@ -58,7 +60,7 @@ export interface OpPrinter {
   symbol(name: string): string;
   block(block: Block): string;
   /** ` {name = value, ...}` with its leading space, or nothing. */
-  attributeDictionary(op: Operation, elided?: readonly string[]): string;
+  attributeDictionary(op: Operation, elided?: readonly AttributeName[]): string;
   region(region: Region, options?: { entryArguments?: boolean; terminator?: boolean }): string;
 }
 
@@ -66,7 +68,7 @@ export interface OpSyntax {
   /** The op that MLIR knows this one as. Its name is printed in place of this op's own. */
   readonly writtenAs?: string;
   /** Reads what follows the op's name. With `name`, the text stands for an op that is written as this one. */
-  parse(parser: OpParser): OpState & { readonly name?: string };
+  parse(parser: OpParser): OpState & { readonly name?: OpName };
   /** What follows the op's name, with its leading space. */
   print(op: Operation, printer: OpPrinter): string;
   /** False for an op that would not read back the same, which is then printed in generic syntax. */

@@ -1,8 +1,10 @@
 /** What the passes decided and why, as data. Each source loop has one verdict, however often it is copied. */
+
 import type { Blocker } from "../analysis/blocker.js";
 import { loopHints, setSourceLoopId, sourceLoopId } from "../dialects/loop-attributes.js";
 import type { Hint } from "../ir/attributes.js";
 import type { Location } from "../ir/location.js";
+import type { HintName } from "../ir/names.js";
 import type { Operation } from "../ir/operation.js";
 import { enclosingFunction } from "../ir/symbols.js";
 import type { PlanRecord } from "../vectorizer/record.js";
@@ -18,7 +20,7 @@ export interface Remark {
 }
 
 export interface HintFate {
-  readonly name: string;
+  readonly name: HintName;
   readonly value?: number | boolean;
   readonly fate: "applied" | "refused" | "superseded";
   /** Why it was refused, or what superseded it. */

@@ -23,8 +23,7 @@ export function faultAt({ location }: Operation, message: string): Trap {
   return new Trap([{ severity: "error", message, location }]);
 }
 
-export const isTrap = ({ name }: Operation): boolean =>
-  ["llvm.intr.trap", "llvm.unreachable", "ub.unreachable"].includes(name);
+export const isTrap = (op: Operation): boolean => op.is("llvm.intr.trap", "llvm.unreachable", "ub.unreachable");
 
 /** The program reached a trap, a failed assertion or an `unreachable`. */
 export function trapAt(op: Operation): Trap {

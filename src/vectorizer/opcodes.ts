@@ -1,4 +1,6 @@
 /** LLVM's names for our ops, since plans are written in LLVM's words. */
+import type { OpName } from "../ir/names.js";
+import { opNamed } from "../ir/names.js";
 
 const pairs = (table: Record<string, string>): [string, string][] => Object.entries(table);
 
@@ -39,8 +41,8 @@ export function opcodeOf(opName: string): string {
   return opcodes.get(opName) ?? opName;
 }
 
-export function opNameOf(opcode: string): string {
-  return opNames.get(opcode) ?? opcode;
+export function opNameOf(opcode: string): OpName {
+  return opNamed(opNames.get(opcode) ?? opcode);
 }
 
 const binaries = new Set(BINARY_OPCODES.map(([opcode]) => opcode));

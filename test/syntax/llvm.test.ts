@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { run } from "../../src/api/api.js";
+import { emitText } from "../../src/api/emit.js";
 import { instructionName, isKept } from "../../src/dialects/llvm/kept.js";
 import { IVDEP, isScoped, loopHints, SIMD } from "../../src/dialects/loop-attributes.js";
 import { definedFunctions } from "../../src/ir/symbols.js";
@@ -263,7 +264,7 @@ const spelledOut = [
   ],
 ];
 
-testWith(["opt"], "core ops that LLVM lacks are printed with their meaning", () => {
+testWith(["opt"], "core ops that LLVM lacks are printed with their meaning", async () => {
   const functions = spelledOut.map(
     ([body], position) => `func.func @f${position}() -> i32 {
       %a = arith.constant -7 : i32
@@ -273,7 +274,11 @@ testWith(["opt"], "core ops that LLVM lacks are printed with their meaning", () 
     }`,
   );
   const swap = "func.func private @swap(%a: i32, %b: i32) -> (i32, i32) { return %b, %a : i32, i32 }";
-  const folded = pipeThrough("opt", ["-O2", "-S"], fromMlir([swap, ...functions].join("\n")));
+  const folded = pipeThrough(
+    "opt",
+    ["-O2", "-S"],
+    await emitText(parseMlir({ name: "in.mlir", text: [swap, ...functions].join("\n") }), "llvm"),
+  );
   assert.equal(
     Array.from(folded.matchAll(/ret i32 (\S+)/g), ([, value]) => Number(value)),
     spelledOut.map(([, expected]) => expected),

@@ -6,6 +6,7 @@
 
 import { forParts, hasOverflowFlag } from "../../dialects/accessors.js";
 import { DYNAMIC_ENTRY } from "../../ir/attributes.js";
+import type { AttributeName, ByOp } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import type { Range } from "../../ir/ranges.js";
 import { asUnsigned, exactly, larger, rangeOfBits, smaller, spanning, wrapped } from "../../ir/ranges.js";
@@ -27,7 +28,7 @@ const anyValue = ({ type }: Value): Range => rangeOfBits(hasIntegerLanes(type) ?
 
 function forallBounds(op: Operation, dimension: number, rangeOf: RangeOf): Bounds {
   const segments = op.segments();
-  return ["staticLowerBound", "staticUpperBound", "staticStep"].map((name, group) => {
+  return (["staticLowerBound", "staticUpperBound", "staticStep"] as const).map((name, group) => {
     const entries = op.integers(name);
     if (entries[dimension] !== DYNAMIC_ENTRY)
       return dimension < entries.length ? exactly(entries[dimension]) : undefined;
@@ -36,14 +37,14 @@ function forallBounds(op: Operation, dimension: number, rangeOf: RangeOf): Bound
 }
 
 function affineBounds(op: Operation, dimension: number): Bounds {
-  const constantBound = (name: string): Range | undefined => {
+  const constantBound = (name: AttributeName): Range | undefined => {
     const [first, ...others] = op.attribute(name, "affineMap")?.map.results ?? [];
     return dimension === 0 && first?.kind === "constant" && others.length === 0 ? exactly(first.value) : undefined;
   };
   return [constantBound("lowerBoundMap"), constantBound("upperBoundMap"), exactly(BigInt(op.integer("step") ?? 1))];
 }
 
-const boundsByLoop: Record<string, ((op: Operation, dimension: number, rangeOf: RangeOf) => Bounds) | undefined> = {
+const boundsByLoop: ByOp<(op: Operation, dimension: number, rangeOf: RangeOf) => Bounds> = {
   "scf.for": (op, dimension, rangeOf) => (dimension === 0 ? op.operands.slice(0, 3).map(rangeOf) : []),
   "scf.parallel": (op, dimension, rangeOf) =>
     op

@@ -43,8 +43,7 @@ export function transfersOf(source: Operation, constantOf: ConstantLookup): Tran
     const isDeadEnd = source.name.endsWith(".unreachable");
     return [...inward, ...((!isDeadEnd && alongEdges(source.parentOp, source)) || [])];
   }
-  const decided =
-    source.name === "cf.cond_br" || source.name === "cf.switch" ? constantOf(source.operands[0]) : undefined;
+  const decided = source.is("cf.cond_br", "cf.switch") ? constantOf(source.operands[0]) : undefined;
   const edges = decided === undefined ? source.successors : [edgeTaken(source, decided)];
   const jumps = edges.map(({ block, args }) => ({
     source,

@@ -73,7 +73,7 @@ export interface Slice {
 
 /** Reads `static_offsets`, `static_sizes` and `static_strides`, given the operands that fill them in. */
 export function sliceReader(op: Operation): (operands: Index[]) => Slice {
-  const parts = ["static_offsets", "static_sizes", "static_strides"].map((name) => op.integers(name));
+  const parts = (["static_offsets", "static_sizes", "static_strides"] as const).map((name) => op.integers(name));
   return (operands) => {
     const [offsets, sizes, strides] = parts.map((entries) => mixed(entries, operands));
     return { offsets, sizes, strides };

@@ -1,4 +1,5 @@
 /** What the rule of an op may ask for while its function is compiled. */
+import type { ByOp } from "../../ir/names.js";
 import type { Operation, Region, Value } from "../../ir/operation.js";
 import type { Machine } from "./machine.js";
 import type { Pointer, RuntimeValue, Values } from "./values.js";
@@ -26,7 +27,7 @@ export interface Scope {
 
 /** Reads an op once, and gives what to do each time it runs. */
 export type Rule = (op: Operation, scope: Scope) => Action;
-export type Rules = Readonly<Record<string, Rule>>;
+export type Rules = ByOp<Rule>;
 
 /** For an op with any number of operands and results. */
 export function listAction<Operand = RuntimeValue>(op: Operation, run: (operands: Operand[]) => Values): Action {

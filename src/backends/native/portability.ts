@@ -21,7 +21,7 @@ function isLaidOutAlike(type: Type, layout: DataLayout): boolean {
 }
 
 function typesInMemory(op: Operation): Type[] {
-  const named = ["elem_type", "global_type"].flatMap((name) => op.attribute(name, "type")?.type ?? []);
+  const named = (["elem_type", "global_type"] as const).flatMap((name) => op.attribute(name, "type")?.type ?? []);
   if (/^llvm\.(load|intr\.masked\.(load|gather|expandload))$/.test(op.name)) return [op.result.type];
   return /^llvm\.(store|intr\.masked\.)/.test(op.name) ? [op.operands[0].type] : named;
 }

@@ -1,10 +1,9 @@
 /** Changes to a module, just before it is printed, that decide what clang may and will do with it. */
+import { fastMathAttributes } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../../dialects/llvm/functions.js";
 import { loopHints, loopVersion, setLoopHints } from "../../dialects/loop-attributes.js";
 import type { Operation } from "../../ir/operation.js";
-
-const FLAG_ATTRIBUTES = ["fastmath", "fastmathFlags", "lanebook.fastmath"];
 
 function dropFunctionAttributes(op: Operation, pattern: RegExp): void {
   if (!op.attributes.has(FUNCTION_ATTRIBUTES)) return;
@@ -35,7 +34,7 @@ export function dropFreedoms(module: Operation): void {
   for (const op of module.nested()) {
     if (op.name === "llvm.intr.fmuladd") splitMultiplyAdd(op);
     const allowed = op.name === "vector.reduction" ? ["nnan", "ninf", "reassoc"] : ["nnan", "ninf"];
-    for (const name of FLAG_ATTRIBUTES) {
+    for (const name of fastMathAttributes) {
       const flags = op.attribute(name, "enum");
       const cases = allowed.filter((flag) => flags?.cases.includes(flag) || flags?.cases.includes("fast"));
       if (flags) op.attributes.set(name, { ...flags, cases });

@@ -1,5 +1,7 @@
 /** Float ops on a scalar or on one part. */
+
 import { type FloatPredicate, floatPredicate, hasFastMathFlag } from "../../dialects/accessors.js";
+import type { ByOp } from "../../ir/names.js";
 import type { Node } from "./code.js";
 import { instructions, type Rule } from "./rule.js";
 import { pickLane, rearrange } from "./shuffle.js";
@@ -88,7 +90,7 @@ function fma(unit: Unit, args: readonly Node[]): Node | undefined {
   return rearrange(code, "f64x2", 2, (half) => pickLane(both, 2 * half)).parts[0];
 }
 
-export const floatRules: Record<string, Rule | undefined> = {
+export const floatRules: ByOp<Rule> = {
   ...instructions({
     "arith.addf": "add",
     "arith.subf": "sub",

@@ -1,6 +1,7 @@
 /** Groups of ops that wasm has one instruction for. The ops that a match leaves unused are not printed. */
 
 import { constantInteger, constantOf, floatPredicate, integerPredicate } from "../../dialects/accessors.js";
+import type { ByOp, OpName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import type { Range } from "../../ir/ranges.js";
 import { isWithin, rangeOfBits } from "../../ir/ranges.js";
@@ -16,12 +17,12 @@ type Idiom = (translation: Translation, op: Operation) => Held | undefined;
 const signs: readonly Sign[] = ["s", "u"];
 const fitting = (bits: number, sign: Sign): Range => rangeOfBits(bits, sign === "s" ? "signed" : "unsigned");
 
-function operandsOf(value: Value | undefined, ...names: string[]): readonly (Value | undefined)[] {
+function operandsOf(value: Value | undefined, ...names: OpName[]): readonly (Value | undefined)[] {
   return value?.op && names.includes(value.op.name) ? value.op.operands : [];
 }
 
 /** `x`, if the value is the named op of `x` and the constant. */
-function withConstant(value: Value | undefined, constant: bigint, ...names: string[]): Value | undefined {
+function withConstant(value: Value | undefined, constant: bigint, ...names: OpName[]): Value | undefined {
   const [x, y] = operandsOf(value, ...names);
   return y && constantInteger(y) === constant ? x : undefined;
 }
@@ -187,7 +188,7 @@ function extendStrided(sign: Sign): Idiom {
   };
 }
 
-const idioms: Record<string, Idiom | undefined> = {
+const idioms: ByOp<Idiom> = {
   "arith.addi": addPairs,
   "arith.extsi": extendStrided("s"),
   "arith.extui": extendStrided("u"),

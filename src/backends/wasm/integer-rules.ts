@@ -1,6 +1,8 @@
 /** Integer ops on a scalar or on one part. */
+
 import { integerPredicate } from "../../dialects/accessors.js";
 import { range } from "../../ir/lists.js";
+import type { ByOp } from "../../ir/names.js";
 import type { Node } from "./code.js";
 import { splatSource } from "./lanes.js";
 import { instructions, type Rule } from "./rule.js";
@@ -185,7 +187,7 @@ function add(unit: Unit, [a, b]: readonly Node[]): Node {
 
 const compare: Rule = (unit, [a, b], op) => unit.compare(integerPredicate(op), a, b);
 
-export const integerRules: Record<string, Rule | undefined> = {
+export const integerRules: ByOp<Rule> = {
   ...instructions({ "arith.subi": "sub" }),
   "arith.addi": add,
   // As a sum, it can become part of an address.

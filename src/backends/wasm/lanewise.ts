@@ -1,6 +1,8 @@
 /** Arithmetic: on a scalar, on each part of a vector where wasm has the instructions, and otherwise lane by lane. */
+
 import { required } from "../../ir/diagnostics.js";
 import { range } from "../../ir/lists.js";
+import type { OpName } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import { i64, laneCount, laneType, type Type } from "../../ir/types.js";
 import type { Node } from "./code.js";
@@ -15,7 +17,7 @@ import type { Handler, Handlers, Translation } from "./translation.js";
 import { Unit } from "./unit.js";
 import { type Held, integerShape, isMask, makeVector, scalarType, shapeBits, type Vector } from "./values.js";
 
-export function ruleFor(name: string): Rule | undefined {
+export function ruleFor(name: OpName): Rule | undefined {
   return integerRules[name] ?? floatRules[name];
 }
 
@@ -78,7 +80,7 @@ function applyToParts(translation: Translation, op: Operation): Vector | undefin
   if (!parts.every((part) => part !== undefined)) return undefined;
   const vector = makeVector(isMask(op.result.type) ? integerShape(unit.bits) : shape, lanes, (part) => parts[part]);
   // The 64-bit indices of a gather are better computed as the scalars that it needs.
-  const isIndexArithmetic = shape === "i64x2" && /^arith\.(addi|subi|muli|shli)$/.test(op.name);
+  const isIndexArithmetic = shape === "i64x2" && op.is("arith.addi", "arith.subi", "arith.muli", "arith.shli");
   return isIndexArithmetic ? withShortcut(vector, operands, (lane) => applyToLane(translation, op, lane)) : vector;
 }
 

@@ -1,3 +1,4 @@
+import type { ByOp } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import type { Node } from "./code.js";
 import type { Unit } from "./unit.js";
@@ -6,7 +7,7 @@ import type { Unit } from "./unit.js";
 export type Rule = (unit: Unit, args: readonly Node[], op: Operation) => Node | undefined;
 
 /** For ops that are one instruction each. */
-export function instructions(names: Record<string, string>): Record<string, Rule> {
+export function instructions(names: ByOp<string>): ByOp<Rule> {
   const rules = Object.entries(names).map(([op, name]): [string, Rule] => [op, (unit, args) => unit.op(name, ...args)]);
   return Object.fromEntries(rules);
 }

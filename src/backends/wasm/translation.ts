@@ -3,6 +3,7 @@
 import type { Ranges } from "../../analysis/dataflow/ranges.js";
 import { analyzeRanges } from "../../analysis/dataflow/ranges.js";
 import { fail, required } from "../../ir/diagnostics.js";
+import type { ByOp } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import type { Range } from "../../ir/ranges.js";
 import { i1, i64, type Type } from "../../ir/types.js";
@@ -16,7 +17,7 @@ import { checkType, type Held, isMask, type Shape, type Sign, shapeBits, shapeOf
 
 /** Translates one op, and gives its results. */
 export type Handler = (translation: Translation, op: Operation) => Held | readonly Held[] | undefined;
-export type Handlers = Record<string, Handler | undefined>;
+export type Handlers = ByOp<Handler>;
 
 /** The assembler overruns its own stack, without a word, at about 140. */
 const DEEPEST_SCOPE = 120;

@@ -1,5 +1,8 @@
 /** The `affine` ops without regions. Any `index` value may serve as a dimension or a symbol. */
+
 import { defineOp } from "../../ir/definition.js";
+import type { ByOp } from "../../ir/names.js";
+import { rowsOf } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import { index } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
@@ -24,13 +27,13 @@ import {
 } from "../declaration/shapes.js";
 import { prefetchAttributes, prefetchHints } from "../memref/buffers.js";
 
-const applications = {
+const applications: ByOp<string> = {
   "affine.apply": "The value of an affine map with one result.",
   "affine.min": "The least result of an affine map.",
   "affine.max": "The greatest result of an affine map.",
 };
 
-for (const [name, doc] of Object.entries(applications)) {
+for (const [name, doc] of rowsOf(applications)) {
   defineOp(name, {
     doc,
     traits: ["pure"],

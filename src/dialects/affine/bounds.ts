@@ -1,6 +1,8 @@
 /** The bounds of affine loops, and what constants tell about them. */
+
 import type { AffineExpr, AffineMap } from "../../ir/affine.js";
 import type { ConstantLookup } from "../../ir/definition.js";
+import type { AttributeName } from "../../ir/names.js";
 import type { Value } from "../../ir/operation.js";
 import type { OpParser } from "../../ir/syntax.js";
 import { index } from "../../ir/types.js";
@@ -37,9 +39,9 @@ export function knownValue(
 export interface Side {
   readonly extreme: "max" | "min";
   readonly keyword: string;
-  readonly forMap: string;
-  readonly parallelMap: string;
-  readonly groups: string;
+  readonly forMap: AttributeName;
+  readonly parallelMap: AttributeName;
+  readonly groups: AttributeName;
 }
 
 export const sides: readonly Side[] = [

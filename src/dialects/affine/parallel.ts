@@ -1,7 +1,9 @@
 /** `affine.parallel` keeps the bounds of all its axes in one map per side, and says how many results each axis has. */
+
 import type { AffineExpr, AffineMap } from "../../ir/affine.js";
 import { type Attribute, arrayAttr, denseAttr, integerAttr } from "../../ir/attributes.js";
 import { defineOp } from "../../ir/definition.js";
+import { namesIn } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import type { OpParser, OpPrinter } from "../../ir/syntax.js";
 import { i32, index, laneCount, laneType, tensorType } from "../../ir/types.js";
@@ -148,7 +150,7 @@ defineOp("affine.parallel", {
         stepsOf(op).every((step) => step === 1) ? "" : ` step (${stepsOf(op).join(", ")})`,
         kinds.length > 0 ? ` reduce (${kinds.join(", ")})${printArrow(op)}` : "",
         printBody(op.regions[0], printer),
-        printer.attributeDictionary(op, Object.keys(attributes)),
+        printer.attributeDictionary(op, namesIn(attributes)),
       ].join("");
     },
     canSpell: (op) =>

@@ -1,4 +1,5 @@
 /** The shape that arithmetic ops share, `%a, %b clause... {attributes} : types`, and how their types relate. */
+
 import type { OpDefinition } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
 import { i1, i32, index, laneType, type Type, withLaneType } from "../../ir/types.js";

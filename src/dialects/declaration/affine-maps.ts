@@ -1,7 +1,9 @@
 /** The two ways to spell an affine map with its operands: `#map(%i)[%n]`, and `[%i + symbol(%n)]`. */
+
 import type { AffineExpr, AffineMap } from "../../ir/affine.js";
 import type { Attribute } from "../../ir/attributes.js";
 import { fail, required } from "../../ir/diagnostics.js";
+import type { AttributeName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import type { AffineInputs, OpParser, OpPrinter, ValueName } from "../../ir/syntax.js";
 import { opError } from "../../ir/verifier.js";
@@ -18,7 +20,7 @@ export interface Applied {
   readonly names: ValueName[];
 }
 
-export function mapOf(op: Operation, name = "map"): AffineMap {
+export function mapOf(op: Operation, name: AttributeName = "map"): AffineMap {
   return required(op.attribute(name, "affineMap"), "affine map").map;
 }
 
@@ -30,7 +32,7 @@ function inputsOf(attribute: Attribute | undefined): Inputs | undefined {
   return attribute?.kind === "affineMap" ? attribute.map : attribute?.kind === "integerSet" ? attribute.set : undefined;
 }
 
-export function verifyInputs(op: Operation, name: string, operands: readonly Value[]): void {
+export function verifyInputs(op: Operation, name: AttributeName, operands: readonly Value[]): void {
   const count = inputCount(required(inputsOf(op.attributes.get(name)), "affine map or set"));
   if (count !== operands.length)
     opError(op, `needs ${counted(count, "operand")} for '${name}', but has ${operands.length}`);
@@ -48,7 +50,12 @@ export function parseApplied(parser: OpParser, attribute = parser.attribute()): 
   return { attribute, names: [...dims, ...symbols] };
 }
 
-export function printApplied(op: Operation, name: string, operands: readonly Value[], printer: OpPrinter): string {
+export function printApplied(
+  op: Operation,
+  name: AttributeName,
+  operands: readonly Value[],
+  printer: OpPrinter,
+): string {
   const attribute = required(op.attributes.get(name), name);
   const { dims, symbols } = required(inputsOf(attribute), "affine map or set");
   const symbolList = symbols > 0 ? `[${printValues(operands.slice(dims), printer)}]` : "";
@@ -89,7 +96,7 @@ export function canSpellInline(map: AffineMap, operands: readonly Value[]): bool
 }
 
 /** For a signature with the operands `inputs`. */
-export function mapPiece(name: string, style: "applied" | "subscripts"): Piece {
+export function mapPiece(name: AttributeName, style: "applied" | "subscripts"): Piece {
   return {
     spells: [name],
     parse(parser, draft) {

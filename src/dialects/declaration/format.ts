@@ -9,9 +9,12 @@
  * - `{...}` is optional. Its first piece decides whether it is read, and its first variable whether it is printed.
  * - Anything else is a keyword or punctuation. A type that the format leaves out must follow from the signature.
  */
+
 import { type Attribute, integersAttr } from "../../ir/attributes.js";
 import { fail, required } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
+import type { AttributeName } from "../../ir/names.js";
+import { rowsOf } from "../../ir/names.js";
 import type { Jump, Operation, OpState, Region } from "../../ir/operation.js";
 import type { OpParser, OpPrinter, OpSyntax, ValueName } from "../../ir/syntax.js";
 import { i32, type Type } from "../../ir/types.js";
@@ -25,7 +28,7 @@ import type { KnownTypes, TypeRule } from "./type-rules.js";
 export interface Draft {
   readonly operands: Record<string, readonly ValueName[] | undefined>;
   readonly types: Record<string, readonly Type[] | undefined>;
-  readonly attributes: Map<string, Attribute>;
+  readonly attributes: Map<AttributeName, Attribute>;
   readonly regions: Region[];
   readonly successors: Jump[];
 }
@@ -34,7 +37,7 @@ export interface Piece {
   parse(parser: OpParser, draft: Draft): void;
   print(op: Operation, printer: OpPrinter, groups: Groups): string;
   /** The attributes that this piece spells, which `attr-dict` then leaves out. */
-  readonly spells?: readonly string[];
+  readonly spells?: readonly AttributeName[];
   isNext?(parser: OpParser): boolean;
   isPresent?(op: Operation, groups: Groups): boolean;
 }
@@ -55,7 +58,7 @@ function operandPiece({ name, arity }: Entry<TypeRule>): Piece {
   };
 }
 
-function attributePiece({ name, rule }: Entry<AttributeRule>): Piece {
+function attributePiece({ name, rule }: Entry<AttributeRule, AttributeName>): Piece {
   return {
     spells: [name],
     parse: (parser, draft) => void draft.attributes.set(name, rule.parse ? rule.parse(parser) : parser.attribute()),
@@ -105,10 +108,10 @@ function successorPiece(position: number): Piece {
   };
 }
 
-function dictionaryPiece(elided: readonly string[]): Piece {
+function dictionaryPiece(elided: readonly AttributeName[]): Piece {
   return {
     parse(parser, draft) {
-      for (const [name, value] of Object.entries(parser.attributeDictionary())) draft.attributes.set(name, value);
+      for (const [name, value] of rowsOf(parser.attributeDictionary())) draft.attributes.set(name, value);
     },
     print: (op, printer) => printer.attributeDictionary(op, elided).trimStart(),
   };
@@ -147,8 +150,8 @@ function optionalPiece(parts: readonly Placed[]): Piece {
 }
 
 function compile(format: string, signature: Signature, custom: Readonly<Record<string, Piece>>): Piece {
-  const elided = signature.isSegmented ? [SEGMENT_SIZES] : [];
-  const find = <Rule>(entries: readonly Entry<Rule>[], name: string): Entry<Rule> | undefined =>
+  const elided: AttributeName[] = signature.isSegmented ? [SEGMENT_SIZES] : [];
+  const find = <Rule, Name>(entries: readonly Entry<Rule, Name>[], name: string): Entry<Rule, Name> | undefined =>
     entries.find((entry) => entry.name === name);
 
   function pieceFor(token: string): Piece {

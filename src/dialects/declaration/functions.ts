@@ -1,6 +1,8 @@
 /** The syntax and the checks that `func.func` and `llvm.func` share. */
+
 import { type Attribute, arrayAttr, dictionaryAttr } from "../../ir/attributes.js";
 import { fail } from "../../ir/diagnostics.js";
+import type { AttributeName } from "../../ir/names.js";
 import { type Operation, Region } from "../../ir/operation.js";
 import { hasBody, signatureOf } from "../../ir/symbols.js";
 import type { OpParser, OpPrinter, ValueName } from "../../ir/syntax.js";
@@ -71,7 +73,7 @@ export function parseFunctionBody(parser: OpParser, { inputs, names }: FunctionS
   return body.blocks.length > 0 ? body : fail(location, "a function's body cannot be empty");
 }
 
-function printSlot(fn: Operation, list: string, type: Type, position: number): string {
+function printSlot(fn: Operation, list: AttributeName, type: Type, position: number): string {
   const attributes = fn.attribute(list, "array")?.elements[position];
   const hasAny = attributes?.kind === "dictionary" && attributes.entries.size > 0;
   return spellType(type) + (hasAny ? ` ${spellDictionary(attributes.entries)}` : "");
@@ -118,7 +120,11 @@ export function parseKeywordDictionary(parser: OpParser): Record<string, Attribu
   return parser.attributeDictionary();
 }
 
-export function printKeywordDictionary(op: Operation, printer: OpPrinter, elided: readonly string[] = []): string {
+export function printKeywordDictionary(
+  op: Operation,
+  printer: OpPrinter,
+  elided: readonly AttributeName[] = [],
+): string {
   const dictionary = printer.attributeDictionary(op, elided);
   return dictionary && ` attributes${dictionary}`;
 }

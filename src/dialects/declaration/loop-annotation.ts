@@ -1,5 +1,7 @@
 /** The fields of `#llvm.loop_annotation`, and the hints of LLVM's loop metadata that they stand for. */
+
 import type { Hint } from "../../ir/attributes.js";
+import type { HintName } from "../../ir/names.js";
 
 export type FieldValue = boolean | number | readonly Hint[];
 
@@ -20,12 +22,13 @@ function boolField(whenTrue: Hint, whenFalse?: Hint): Field {
   };
 }
 
-const flag = (name: string): Field => boolField({ name });
-const bool = (name: string): Field => boolField({ name, value: true }, { name, value: false });
-const negated = (name: string): Field => boolField({ name, value: false }, { name, value: true });
-const disabled = (step: string): Field => boolField({ name: `${step}.disable` }, { name: `${step}.enable` });
+const flag = (name: HintName): Field => boolField({ name });
+const bool = (name: HintName): Field => boolField({ name, value: true }, { name, value: false });
+const negated = (name: HintName): Field => boolField({ name, value: false }, { name, value: true });
+const disabled = (step: "unroll" | "unroll_and_jam"): Field =>
+  boolField({ name: `${step}.disable` }, { name: `${step}.enable` });
 
-function integer(name: string): Field {
+function integer(name: HintName): Field {
   const isI32 = (value: Hint["value"]): boolean => typeof value === "number" && value === (value | 0);
   return {
     takes: "integer",
@@ -34,7 +37,7 @@ function integer(name: string): Field {
   };
 }
 
-function followup(name: string): Field {
+function followup(name: HintName): Field {
   const isWhole = (hints: readonly Hint[] | undefined): boolean => !!hints && unspellableHints(hints).length === 0;
   return {
     takes: "annotation",

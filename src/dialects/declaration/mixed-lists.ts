@@ -1,5 +1,7 @@
 /** Lists such as `[%i, 4]`: an `array<i64>` holds the constants, with `DYNAMIC_ENTRY` where an operand stands. */
+
 import { type Attribute, DYNAMIC_ENTRY, integersAttr } from "../../ir/attributes.js";
+import type { AttributeName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import type { OpParser, OpPrinter, ValueName } from "../../ir/syntax.js";
 import { opError } from "../../ir/verifier.js";
@@ -22,7 +24,7 @@ export function parseMixed(parser: OpParser): Mixed {
   return { statics: integersAttr(entries), names };
 }
 
-export function mixedEntries(op: Operation, attribute: string, values: readonly Value[]): (Value | bigint)[] {
+export function mixedEntries(op: Operation, attribute: AttributeName, values: readonly Value[]): (Value | bigint)[] {
   let taken = 0;
   return op.integers(attribute).map((entry) => (entry === DYNAMIC_ENTRY ? values[taken++] : entry));
 }
@@ -31,7 +33,7 @@ export function printMixed(entries: readonly (Value | bigint)[], printer: OpPrin
   return entries.map((entry) => (typeof entry === "bigint" ? entry : printer.value(entry))).join(", ");
 }
 
-export function mixedPiece(attribute: string, operands: string): Piece {
+export function mixedPiece(attribute: AttributeName, operands: string): Piece {
   return {
     spells: [attribute],
     parse(parser, draft) {
@@ -46,7 +48,7 @@ export function mixedPiece(attribute: string, operands: string): Piece {
 /** Returns the entries, with null for each that an operand gives. */
 export function verifyMixed(
   op: Operation,
-  attribute: string,
+  attribute: AttributeName,
   values: readonly Value[],
   length?: number,
 ): (bigint | null)[] {

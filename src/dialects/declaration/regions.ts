@@ -1,6 +1,8 @@
 /** The syntax, checks and edges that ops with regions share. */
+
 import type { OpDefinition, RegionEdge } from "../../ir/definition.js";
 import { fail, note } from "../../ir/diagnostics.js";
+import type { OpName } from "../../ir/names.js";
 import { Operation, Region, type Value } from "../../ir/operation.js";
 import type { OpParser, OpPrinter, ValueName } from "../../ir/syntax.js";
 import { index, type Type } from "../../ir/types.js";
@@ -17,7 +19,7 @@ export function indexArguments(names: readonly ValueName[]): Argument[] {
 }
 
 /** A region whose terminator may be left out when it has no operands. */
-export function parseBody(parser: OpParser, terminator: string, args: readonly Argument[] = []): Region {
+export function parseBody(parser: OpParser, terminator: OpName, args: readonly Argument[] = []): Region {
   const { location } = parser;
   const region = parser.region(args);
   const block = region.blocks.at(-1) ?? region.append();
@@ -33,7 +35,7 @@ export function printBody(region: Region, printer: OpPrinter): string {
 }
 
 /** `{...} else {...}` */
-export function parseBranches(parser: OpParser, terminator: string): Region[] {
+export function parseBranches(parser: OpParser, terminator: OpName): Region[] {
   return [parseBody(parser, terminator), parser.accept("else") ? parseBody(parser, terminator) : new Region()];
 }
 
@@ -115,7 +117,7 @@ export function verifyBody(
   op: Operation,
   region: Region,
   argumentTypes: readonly Type[],
-  terminator: string,
+  terminator: OpName,
 ): Operation {
   if (region.blocks.length !== 1) opError(op, `expects a region with one block, but it has ${region.blocks.length}`);
   const { args, terminator: last } = region.entry;
@@ -129,26 +131,26 @@ export function verifyYieldingBody(
   op: Operation,
   region: Region,
   argumentTypes: readonly Type[],
-  terminator: string,
+  terminator: OpName,
 ): void {
   const last = verifyBody(op, region, argumentTypes, terminator);
   expectTypes(last, `operands, like the results of '${op.name}',`, last.operands, typesOf(op.results));
 }
 
-export function verifyBranches(op: Operation, terminator: string): void {
+export function verifyBranches(op: Operation, terminator: OpName): void {
   const [then, otherwise] = op.regions;
   verifyYieldingBody(op, then, [], terminator);
   if (otherwise.entry) verifyYieldingBody(op, otherwise, [], terminator);
   else if (op.results.length > 0) opError(op, "has results, so it needs an else region");
 }
 
-export function verifyParent(op: Operation, ...parents: string[]): void {
-  if (parents.includes(op.parentOp?.name ?? "")) return;
+export function verifyParent(op: Operation, ...parents: OpName[]): void {
+  if (op.parentOp?.is(...parents)) return;
   opError(op, `must be directly inside ${parents.map((name) => `'${name}'`).join(" or ")}`);
 }
 
 /** A terminator that hands any values to its parent, which checks them. */
-export function yieldLike(doc: string, ...parents: string[]): Omit<OpDefinition, "name"> {
+export function yieldLike(doc: string, ...parents: OpName[]): Omit<OpDefinition, "name"> {
   return {
     doc,
     traits: ["terminator", "pure"],

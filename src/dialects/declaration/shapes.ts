@@ -113,7 +113,7 @@ export function isReduction<Whole, Part>(
 
 /** Checks that `part` is the slice of `whole` that the op names, perhaps without some of its axes of size 1. */
 export function verifySlice(op: Operation, groups: Groups, whole: Shaped, part: Shaped): Slice {
-  const [offsets, sizes, strides] = ["offsets", "sizes", "strides"].map((name) =>
+  const [offsets, sizes, strides] = (["offsets", "sizes", "strides"] as const).map((name) =>
     verifyMixed(op, `static_${name}`, groups[name], whole.shape.length),
   );
   if ([...offsets, ...sizes].some((entry) => entry !== null && entry < 0n))

@@ -2,6 +2,9 @@
  * A signature names an op's operands, results and attributes, and says what each must be.
  * A name that ends in `?` is optional, and one that ends in `*` stands for any number of values.
  */
+
+import type { AttributeName } from "../../ir/names.js";
+import { attributeNamed } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i32, type Type } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
@@ -12,14 +15,14 @@ import type { KnownTypes, TypeRule } from "./type-rules.js";
 export interface SignatureSpec {
   readonly operands?: Readonly<Record<string, TypeRule>>;
   readonly results?: Readonly<Record<string, TypeRule>>;
-  readonly attributes?: Readonly<Record<string, AttributeRule>>;
+  readonly attributes?: Readonly<Partial<Record<AttributeName | `${AttributeName}?`, AttributeRule>>>;
   /** How many the op has; none unless it is given. */
   readonly regions?: number | "any";
   readonly successors?: number | "any";
 }
 
-export interface Entry<Rule> {
-  readonly name: string;
+export interface Entry<Rule, Name = string> {
+  readonly name: Name;
   readonly arity: "one" | "optional" | "many";
   readonly rule: Rule;
 }
@@ -107,7 +110,7 @@ function verifyGroup(
 export class Signature {
   readonly operands: readonly Entry<TypeRule>[];
   readonly results: readonly Entry<TypeRule>[];
-  readonly attributes: readonly Entry<AttributeRule>[];
+  readonly attributes: readonly Entry<AttributeRule, AttributeName>[];
   /** Operands and results, with the derived ones last: a fault is best reported where it starts. */
   readonly values: readonly Entry<TypeRule>[];
   /** With several operand groups of varying size, `operandSegmentSizes` tells them apart. */
@@ -116,7 +119,7 @@ export class Signature {
   constructor(private readonly spec: SignatureSpec) {
     this.operands = entriesOf(spec.operands);
     this.results = entriesOf(spec.results);
-    this.attributes = entriesOf(spec.attributes);
+    this.attributes = entriesOf(spec.attributes).map((entry) => ({ ...entry, name: attributeNamed(entry.name) }));
     const rank = ({ rule }: Entry<TypeRule>): number => ("derive" in rule ? 1 : 0);
     this.values = [...this.operands, ...this.results].sort((a, b) => rank(a) - rank(b));
     this.isSegmented = this.operands.filter((entry) => entry.arity !== "one").length > 1;

@@ -1,5 +1,7 @@
 /** What a signature may say about the type of an operand or result. */
+
 import type { Attribute } from "../../ir/attributes.js";
+import type { AttributeName } from "../../ir/names.js";
 import { i1, laneType, type Type, withLaneType } from "../../ir/types.js";
 
 export interface TypeConstraint {
@@ -11,7 +13,7 @@ export interface TypeConstraint {
 export interface KnownTypes {
   /** The types of a named operand or result; undefined while they are not known. */
   types(name: string): readonly Type[] | undefined;
-  attribute(name: string): Attribute | undefined;
+  attribute(name: AttributeName): Attribute | undefined;
 }
 
 /** A type that follows from the rest of the op. The reader infers it and the verifier checks it. */
@@ -80,6 +82,6 @@ export function attributeType(attribute: Attribute | undefined): Type | undefine
   return attribute && attribute.kind !== "type" && "type" in attribute ? attribute.type : undefined;
 }
 
-export function typeOfAttribute(name: string): DerivedType {
+export function typeOfAttribute(name: AttributeName): DerivedType {
   return { derive: (known) => attributeType(known.attribute(name)) };
 }

@@ -118,7 +118,7 @@ export function tagsProveNoAlias(a: Operation, b: Operation): boolean {
 export function copyAccessTags(from: Operation, to: Operation): void {
   const type = from.attributes.get(TYPE_TAG);
   if (type) to.attributes.set(TYPE_TAG, type);
-  for (const name of [ALIAS_SCOPES, NOALIAS_SCOPES]) {
+  for (const name of [ALIAS_SCOPES, NOALIAS_SCOPES] as const) {
     const scopes = stringsOf(from, name);
     const localDomains = scopes.filter(isLocalScope).map(domainOf);
     const lasting = scopes.filter((scope) => !localDomains.includes(domainOf(scope)));

@@ -2,6 +2,7 @@
 
 import { type Attribute, enumAttr, integersAttr, stringAttr, symbolAttr, typeAttr } from "../../ir/attributes.js";
 import type { Location } from "../../ir/location.js";
+import type { AttributeName } from "../../ir/names.js";
 import { Block, Operation, Region, type Value } from "../../ir/operation.js";
 import { calleeName, signatureOf, symbolName } from "../../ir/symbols.js";
 import { i32, type LlvmFunctionType, llvmFunctionType, ptr, type Type } from "../../ir/types.js";
@@ -30,7 +31,7 @@ function llvmCall(
 
 /** What a call and its callee must agree on. */
 export function conventionOf(fn: Operation): Attributes {
-  const names = ["CConv", "lanebook.cconv", "arg_attrs", "res_attrs"];
+  const names: AttributeName[] = ["CConv", "lanebook.cconv", "arg_attrs", "res_attrs"];
   return Object.fromEntries(names.map((name) => [name, fn.attributes.get(name)]));
 }
 

@@ -1,5 +1,7 @@
 /** What the verifiers of the `llvm` ops share. */
+
 import type { Attribute, AttributeOf } from "../../ir/attributes.js";
+import type { AttributeName } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import { laneType, type Type } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
@@ -15,7 +17,7 @@ export function checkCounts(op: Operation, operands: number, results: number): v
 
 export function checkedAttribute<Kind extends Attribute["kind"]>(
   op: Operation,
-  name: string,
+  name: AttributeName,
   kind: Kind,
 ): AttributeOf<Kind> {
   return op.attribute(name, kind) ?? opError(op, `requires the ${kind} attribute '${name}'`);

@@ -1,6 +1,8 @@
 /** Linkage, and the attributes of functions and calls. */
+
 import { type Attribute, arrayAttr, stringAttr, textOf } from "../../ir/attributes.js";
 import type { Effect } from "../../ir/definition.js";
+import type { AttributeName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { argumentAttribute, calleeName, hasBody, signatureOf } from "../../ir/symbols.js";
 import type { Type } from "../../ir/types.js";
@@ -18,13 +20,13 @@ export function stringsAttr(texts: readonly string[]): Attribute {
   return arrayAttr(texts.map(stringAttr));
 }
 
-export function stringsOf(op: Operation, name: string): string[] {
+export function stringsOf(op: Operation, name: AttributeName): string[] {
   const elements = op.attribute(name, "array")?.elements ?? [];
   return elements.flatMap((element) => (element.kind === "string" ? [textOf(element)] : []));
 }
 
 /** The case of an attribute like `#llvm.linkage<internal>`. */
-export function caseOf(op: Operation, name: string): string | undefined {
+export function caseOf(op: Operation, name: AttributeName): string | undefined {
   const attribute = op.attributes.get(name);
   return attribute?.kind === "opaque" ? /<\s*"?(\w+)/.exec(attribute.text)?.[1] : op.cases(name)[0];
 }

@@ -1,7 +1,9 @@
 /** What a global holds when the program starts. */
+
 import { type Attribute, arrayAttr, integerAttr, type NumberAttr } from "../../ir/attributes.js";
 import { fail, required } from "../../ir/diagnostics.js";
 import { checkLimit } from "../../ir/limits.js";
+import type { ByOp } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { symbolName } from "../../ir/symbols.js";
 import { arrayType, i32, type Type } from "../../ir/types.js";
@@ -47,7 +49,7 @@ function withMember({ type, value }: TypedConstant, path: readonly bigint[], mem
   return arrayAttr(members);
 }
 
-const fillerOps: Record<string, Attribute | undefined> = {
+const fillerOps: ByOp<Attribute> = {
   "llvm.mlir.zero": zeroConstant,
   "llvm.mlir.undef": undefConstant,
   "llvm.mlir.poison": poisonConstant,
@@ -57,9 +59,7 @@ const fillerOps: Record<string, Attribute | undefined> = {
 /** The constant that an op without operands stands for. */
 export function constantOfOp(op: Operation): Attribute | undefined {
   if (op.name === "llvm.mlir.addressof") return op.attributes.get("global_name");
-  return op.name === "arith.constant" || op.name === "llvm.mlir.constant"
-    ? op.attributes.get("value")
-    : fillerOps[op.name];
+  return op.is("arith.constant", "llvm.mlir.constant") ? op.attributes.get("value") : fillerOps[op.name];
 }
 
 function evaluate(op: Operation, operand: (value: Value) => TypedConstant): Attribute {

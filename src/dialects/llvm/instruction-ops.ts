@@ -4,6 +4,8 @@ import { integerAttr } from "../../ir/attributes.js";
 import type { OpDefinition } from "../../ir/definition.js";
 import { defineOp } from "../../ir/definition.js";
 import { required } from "../../ir/diagnostics.js";
+import type { AttributeName } from "../../ir/names.js";
+import { opNamed } from "../../ir/names.js";
 import { i1, i32, laneCount, type Type, vectorType } from "../../ir/types.js";
 import { floatPredicates } from "../accessors.js";
 import {
@@ -36,7 +38,11 @@ import { check } from "./checks.js";
 import { binaryOps, castOps, intrinsicOps, operandCount, reducingOps, takesFloats } from "./equivalents.js";
 
 function define(name: string, parts: Form): void {
-  defineOp(`llvm.${name}`, { doc: `LLVM's \`${name.replace("intr.", "llvm.")}\`.`, traits: ["pure"], ...parts });
+  defineOp(opNamed(`llvm.${name}`), {
+    doc: `LLVM's \`${name.replace("intr.", "llvm.")}\`.`,
+    traits: ["pure"],
+    ...parts,
+  });
 }
 
 /** By the value of `overflowFlags`. */
@@ -54,7 +60,7 @@ const overflowBits: AttributeRule = {
 };
 
 const overflow: Clause = { name: "overflowFlags?", rule: overflowBits, format: "{overflow$overflowFlags}" };
-const flag = (word: string, name: string): Clause => ({
+const flag = (word: string, name: AttributeName): Clause => ({
   name: `${name}?`,
   rule: unitAttribute,
   format: `{${word} $${name}}`,

@@ -3,8 +3,10 @@
  *
  * Lanebook's own ops are written as such calls, so that `mlir-opt` reads them without knowing a `lanebook` dialect.
  */
+
 import { integersAttr, stringAttr } from "../../ir/attributes.js";
 import { defineOp } from "../../ir/definition.js";
+import { opNamed } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import type { OpPrinter, OpSyntax } from "../../ir/syntax.js";
 import { i32 } from "../../ir/types.js";
@@ -23,7 +25,7 @@ const parse: OpSyntax["parse"] = (parser) => {
   parser.expect("->");
   const state = { operands: resolveAll(parser, names, types), resultTypes: parser.resultTypes() };
   const name = opsByIntrinsic.get(intrinsic);
-  if (name) return { ...state, name, attributes: written };
+  if (name) return { ...state, name: opNamed(name), attributes: written };
   const sizes = { [SEGMENT_SIZES]: integersAttr([names.length, 0], i32), op_bundle_sizes: integersAttr([], i32) };
   return { ...state, attributes: { intrin: stringAttr(intrinsic), ...sizes, ...written } };
 };

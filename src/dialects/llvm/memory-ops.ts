@@ -1,5 +1,7 @@
 /** The ops that allocate, address, read and write memory. */
+
 import type { Effect } from "../../ir/definition.js";
+import type { OpName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1, isInteger, laneType, type Type } from "../../ir/types.js";
 import { DYNAMIC_GEP_INDEX, gepParts } from "../accessors.js";
@@ -47,7 +49,7 @@ function verifyAccess(op: Operation, roles: readonly Role[], results: number): v
   check(op, agree, "needs as many lanes in each vector as in its mask");
 }
 
-function defineAccess(name: string, doc: string, roles: readonly Role[], results: number): void {
+function defineAccess(name: OpName, doc: string, roles: readonly Role[], results: number): void {
   defineLlvmOp(name, {
     doc,
     verify: (op) => verifyAccess(op, roles, results),

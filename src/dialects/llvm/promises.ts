@@ -9,9 +9,11 @@
  * A promise about the access, such as a type tag, is true of the op that made it, where it stands. It has to go only
  * when the op also takes the other's place in the order of accesses.
  */
+
 import { type Attribute, dictionaryAttr, enumAttr, integerAttr, sameAttribute } from "../../ir/attributes.js";
+import type { AttributeName } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
-import { poisonFlags } from "../accessors.js";
+import { fastMathAttributes, poisonFlags } from "../accessors.js";
 import { accessGroups, IVDEP, setAccessGroups } from "../loop-attributes.js";
 import { ALIAS_SCOPES, dropScopeTags, NOALIAS_SCOPES, TYPE_TAG } from "./alias-tags.js";
 import { caseOf, FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "./functions.js";
@@ -20,9 +22,9 @@ import { caseOf, FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "./functions
 export const METADATA = "lanebook.metadata";
 
 /** Attributes that promise something about a result without changing what it is. */
-export const resultPromises = new Set([...poisonFlags, "fastmath", "fastmathFlags", "lanebook.fastmath", METADATA]);
+export const resultPromises = new Set<AttributeName>([...poisonFlags, ...fastMathAttributes, METADATA]);
 
-const accessPromises = [TYPE_TAG, ALIAS_SCOPES, NOALIAS_SCOPES, IVDEP, "invariant", "nontemporal"];
+const accessPromises: AttributeName[] = [TYPE_TAG, ALIAS_SCOPES, NOALIAS_SCOPES, IVDEP, "invariant", "nontemporal"];
 
 /** `ours` and `theirs` are sets of flags, sets of attachments, or single promises. */
 function sharedFlags(ours: Attribute, theirs: Attribute | undefined): Attribute | undefined {
@@ -80,7 +82,7 @@ export function dropFramePromises(op: Operation): void {
 
 /** Whether alias analysis reads the same promises from the two accesses. */
 export function haveSameTags(a: Operation, b: Operation): boolean {
-  return [TYPE_TAG, ALIAS_SCOPES, NOALIAS_SCOPES].every((name) =>
+  return ([TYPE_TAG, ALIAS_SCOPES, NOALIAS_SCOPES] as const).every((name) =>
     sameAttribute(a.attributes.get(name), b.attributes.get(name)),
   );
 }

@@ -122,7 +122,7 @@ defineLlvmOp("llvm.mlir.alias", {
   },
 });
 
-for (const list of ["ctors", "dtors"]) {
+for (const list of ["ctors", "dtors"] as const) {
   const names = [list, "priorities", "data"];
   defineLlvmOp(`llvm.mlir.global_${list}`, {
     doc: `The functions that run when the program ${list === "ctors" ? "starts" : "ends"}, with their priorities.`,
@@ -132,7 +132,9 @@ for (const list of ["ctors", "dtors"]) {
     }).syntax,
     verify(op) {
       checkCounts(op, 0, 0);
-      const [functions, priorities] = [list, "priorities"].map((name) => checkedAttribute(op, name, "array").elements);
+      const [functions, priorities] = ([list, "priorities"] as const).map(
+        (name) => checkedAttribute(op, name, "array").elements,
+      );
       check(op, functions.length === priorities.length, "needs one priority for each function");
     },
   });

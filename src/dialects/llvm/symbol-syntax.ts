@@ -1,4 +1,5 @@
 /** MLIR's custom syntax for `llvm.func` and `llvm.mlir.global`. */
+
 import {
   type Attribute,
   arrayAttr,
@@ -9,6 +10,7 @@ import {
   typeAttr,
   unitAttr,
 } from "../../ir/attributes.js";
+import type { AttributeName } from "../../ir/names.js";
 import { type Operation, Region } from "../../ir/operation.js";
 import { hasBody, symbolName } from "../../ir/symbols.js";
 import type { OpParser, OpSyntax } from "../../ir/syntax.js";
@@ -46,7 +48,15 @@ function parseKeywords(parser: OpParser): Record<string, Attribute> {
   return { ...attributes, sym_name: stringAttr(parser.symbol()) };
 }
 
-const KEYWORD_ATTRIBUTES = ["sym_name", "linkage", "CConv", "thread_local_", "constant", "visibility_", "unnamed_addr"];
+const KEYWORD_ATTRIBUTES: AttributeName[] = [
+  "sym_name",
+  "linkage",
+  "CConv",
+  "thread_local_",
+  "constant",
+  "visibility_",
+  "unnamed_addr",
+];
 
 function printKeywords(op: Operation): string {
   const numbered = (name: keyof typeof numberedKeywords): string => numberedKeywords[name][(op.integer(name) ?? 0) - 1];
@@ -72,7 +82,7 @@ export const functionSyntax: OpSyntax = {
   },
   print(op, printer) {
     const head = `${printKeywords(op)} ${printer.symbol(symbolName(op))}${printFunctionSignature(op, printer)}`;
-    const spelled = [...KEYWORD_ATTRIBUTES, "function_type", "arg_attrs", "res_attrs"];
+    const spelled: AttributeName[] = [...KEYWORD_ATTRIBUTES, "function_type", "arg_attrs", "res_attrs"];
     return head + printKeywordDictionary(op, printer, spelled) + printFunctionBody(op, printer);
   },
   canSpell: (op) => callingConventions.includes(caseOf(op, "CConv") ?? "ccc"),

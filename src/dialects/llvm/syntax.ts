@@ -1,7 +1,10 @@
 /** MLIR's custom syntax for the `llvm` ops within a function. */
+
 import { type Attribute, enumAttr, integerAttr, integersAttr, symbolAttr, typeAttr } from "../../ir/attributes.js";
 import { defineOp, type OpDefinition } from "../../ir/definition.js";
 import { fail } from "../../ir/diagnostics.js";
+import type { AttributeName, ByOp, OpName } from "../../ir/names.js";
+import { rowsOf } from "../../ir/names.js";
 import { calleeName } from "../../ir/symbols.js";
 import type { OpParser, OpSyntax, ValueName } from "../../ir/syntax.js";
 import { i32, type Type } from "../../ir/types.js";
@@ -44,7 +47,7 @@ function parseTypesOfCall(parser: OpParser): { inputs: Type[]; resultTypes: Type
   const argumentAttributes: Attribute[] = [];
   const slot = (): Type => {
     const type = parser.type();
-    argumentAttributes.push({ kind: "dictionary", entries: new Map(Object.entries(parser.attributeDictionary())) });
+    argumentAttributes.push({ kind: "dictionary", entries: new Map(rowsOf(parser.attributeDictionary())) });
     return type;
   };
   const inputs = parser.list("(", ")", slot);
@@ -144,7 +147,14 @@ const call: OpSyntax = {
     const name = calleeName(op);
     const args = callArguments(op);
     const variadicType = op.attribute("var_callee_type", "type");
-    const spelled = ["callee", "var_callee_type", "CConv", "TailCallKind", SEGMENT_SIZES, "op_bundle_sizes"];
+    const spelled: AttributeName[] = [
+      "callee",
+      "var_callee_type",
+      "CConv",
+      "TailCallKind",
+      SEGMENT_SIZES,
+      "op_bundle_sizes",
+    ];
     const keywords = [caseOf(op, "CConv"), caseOf(op, "TailCallKind")].filter((word) => word && word !== "ccc");
     return [
       ...keywords.map((word) => ` ${word}`),
@@ -171,7 +181,7 @@ const filler = format("attr-dict : type($result)", []);
 const lifetime = format("$slot attr-dict : type($slot)", ["slot"], noResult);
 const bare = format("attr-dict", [], noResult);
 
-const syntaxByName: Readonly<Record<string, OpSyntax | undefined>> = {
+const syntaxByName: ByOp<OpSyntax> = {
   "llvm.call": call,
   "llvm.return": format("attr-dict {$value : type($value)}", ["value?"], noResult),
   "llvm.unreachable": bare,
@@ -226,6 +236,6 @@ const syntaxByName: Readonly<Record<string, OpSyntax | undefined>> = {
 };
 
 /** Defines the op with its syntax from the table above, if it has one there. */
-export function defineLlvmOp(name: string, parts: Omit<OpDefinition, "name">): void {
+export function defineLlvmOp(name: OpName, parts: Omit<OpDefinition, "name">): void {
   defineOp(name, { syntax: syntaxByName[name], ...parts });
 }

@@ -1,5 +1,7 @@
 /** Constants, casts, aggregates, and the intrinsics that only mark a place in the program. */
+
 import type { Trait } from "../../ir/definition.js";
+import { rowsOf } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1, isInteger, laneCount, laneType, type Type, withLaneType } from "../../ir/types.js";
 import { integerPredicates } from "../accessors.js";
@@ -10,7 +12,7 @@ import { defineLlvmOp } from "./syntax.js";
 const harmless: readonly Trait[] = ["speculatable", "pure"];
 
 const fillers = { zero: "A value with all bits zero.", undef: "An arbitrary value.", poison: "Poison." };
-for (const [name, doc] of Object.entries(fillers)) {
+for (const [name, doc] of rowsOf(fillers)) {
   defineLlvmOp(`llvm.mlir.${name}`, { doc, traits: harmless, verify: (op) => checkCounts(op, 0, 1) });
 }
 
@@ -27,7 +29,11 @@ defineLlvmOp("llvm.mlir.constant", {
   },
 });
 
-function defineCast(name: string, doc: string, allows: (from: Type, to: Type) => boolean): void {
+function defineCast(
+  name: "ptrtoint" | "inttoptr" | "addrspacecast" | "bitcast",
+  doc: string,
+  allows: (from: Type, to: Type) => boolean,
+): void {
   defineLlvmOp(`llvm.${name}`, {
     doc,
     instruction: name,

@@ -1,5 +1,6 @@
 import type { OpDefinition, Scalar } from "../../ir/definition.js";
 import { defineOp, definitionOf } from "../../ir/definition.js";
+import { opNamed } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import { index, type Type } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
@@ -19,7 +20,7 @@ export const atomicKindAttribute = keywordAttribute(atomicKinds);
 
 /** The op behind a kind. `assign` has none. */
 export function atomicCombiner(kind: number): OpDefinition | undefined {
-  return definitionOf(`arith.${atomicKinds[kind].replace(/^(min|max)[su]$/, "$&i")}`);
+  return definitionOf(opNamed(`arith.${atomicKinds[kind].replace(/^(min|max)[su]$/, "$&i")}`));
 }
 
 /** What an `affine.parallel` with no iteration gives. MLIR's empty sum is +0. */

@@ -1,7 +1,9 @@
 /** The `memref` ops that make, free, read and write memory. */
+
 import { boolAttr, typeAttr, unitAttr } from "../../ir/attributes.js";
 import { defineOp } from "../../ir/definition.js";
 import { fail, required } from "../../ir/diagnostics.js";
+import { namesIn, rowsOf } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import { DYNAMIC, i32, index, type MemRefType, type TensorType, type Type, tensorType } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
@@ -61,7 +63,7 @@ const allocations = {
   "memref.alloca": "Allocates a memref on the stack, until the function or `memref.alloca_scope` ends.",
 };
 
-for (const [name, doc] of Object.entries(allocations)) {
+for (const [name, doc] of rowsOf(allocations)) {
   defineOp(name, {
     doc,
     effects: (op) => [{ kind: "allocate", on: op.result }],
@@ -178,7 +180,7 @@ export const prefetchAttributes = {
 
 /** `read, locality<3>, data` */
 export const prefetchHints: Piece = {
-  spells: Object.keys(prefetchAttributes),
+  spells: namesIn(prefetchAttributes),
   parse(parser, { attributes }) {
     attributes.set("isWrite", boolAttr(parseChoice(parser, ["read", "write"]) === "write"));
     for (const token of [",", "locality", "<"]) parser.expect(token);

@@ -1,6 +1,8 @@
 /** Transfers between memory spaces. Their operands are runs of a memref and its indices, with counts in between. */
+
 import type { Attribute } from "../../ir/attributes.js";
 import { defineOp } from "../../ir/definition.js";
+import type { OpName } from "../../ir/names.js";
 import type { Operation, OpState, Value } from "../../ir/operation.js";
 import type { OpParser, OpPrinter, ValueName } from "../../ir/syntax.js";
 import { index } from "../../ir/types.js";
@@ -26,9 +28,9 @@ import {
 } from "../declaration/index.js";
 
 /** A memref with plain indices, a memref with the affine map in the named attribute, or the number of elements. */
-type Part = "memref" | "count" | `${string}_map`;
+type Part = "memref" | "count" | `${"src" | "dst" | "tag"}_map`;
 
-const isMap = (part: Part): boolean => part.endsWith("_map");
+const isMap = (part: Part): part is Exclude<Part, "memref" | "count"> => part.endsWith("_map");
 
 /** The operands of each part, then the rest. */
 function splitOperands(op: Operation, parts: readonly Part[]): Value[][] {
@@ -83,7 +85,7 @@ function printTransfer(op: Operation, printer: OpPrinter, parts: readonly Part[]
   return ` ${texts.filter(Boolean).join(", ")}${printer.attributeDictionary(op, parts.filter(isMap))} : ${spellTypes(types)}`;
 }
 
-function defineTransfer(name: string, doc: string, parts: readonly Part[]): void {
+function defineTransfer(name: OpName, doc: string, parts: readonly Part[]): void {
   const maps = parts.filter(isMap);
   defineOp(name, {
     doc,

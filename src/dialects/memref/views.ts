@@ -1,6 +1,8 @@
 /** The `memref` ops that describe memory without touching it. */
+
 import { sameAttribute } from "../../ir/attributes.js";
 import { defineOp } from "../../ir/definition.js";
+import type { OpName } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import { DYNAMIC, i8, index, isInteger, type MemRefType, type Type } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
@@ -85,7 +87,7 @@ function refuseLayout(op: Operation, type: MemRefType, expected: Layout): never 
 type ViewCheck = (op: Operation, from: MemRefType, to: MemRefType, groups: Groups) => void;
 
 /** An op from a `source` to a `result` in the same memory space. */
-function defineView(name: string, doc: string, declaration: Declaration, check: ViewCheck): void {
+function defineView(name: OpName, doc: string, declaration: Declaration, check: ViewCheck): void {
   defineOp(name, {
     doc,
     ...(name === "memref.reshape" ? { effects: accesses(1, "read") } : { traits: ["pure"] }),

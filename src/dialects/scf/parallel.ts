@@ -144,7 +144,7 @@ defineOp("scf.reduce.return", {
   }),
 });
 
-const staticBounds = ["staticLowerBound", "staticUpperBound", "staticStep"];
+const staticBounds = ["staticLowerBound", "staticUpperBound", "staticStep"] as const;
 
 function forallBounds(op: Operation): (Value | bigint)[][] {
   const groups = op.segments();

@@ -1,5 +1,7 @@
 /** The `vector` ops that read and write memory, and `vector.print`. */
+
 import { defineOp } from "../../ir/definition.js";
+import { rowsOf } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import {
   DYNAMIC,
@@ -86,7 +88,7 @@ const maskedLoads = {
     "Reads neighboring elements into the lanes that the mask selects, and takes the others from a second vector.",
 };
 
-for (const [name, doc] of Object.entries(maskedLoads)) {
+for (const [name, doc] of rowsOf(maskedLoads)) {
   defineOp(name, {
     doc,
     effects: accesses(0, "read"),
@@ -106,7 +108,7 @@ const maskedStores = {
   "vector.compressstore": "Writes the lanes that the mask selects to neighboring elements.",
 };
 
-for (const [name, doc] of Object.entries(maskedStores)) {
+for (const [name, doc] of rowsOf(maskedStores)) {
   defineOp(name, {
     doc,
     effects: accesses(0, "write"),

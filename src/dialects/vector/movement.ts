@@ -1,6 +1,7 @@
 /** The `vector` ops that build vectors, take them apart and move their lanes. */
 
 import { defineOp } from "../../ir/definition.js";
+import type { OpName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { index, laneCount, laneType, type Type, type VectorType, vectorType } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
@@ -30,7 +31,7 @@ import {
 } from "../declaration/shapes.js";
 
 export function defineValueOp(
-  name: string,
+  name: OpName,
   doc: string,
   { range, ...declaration }: Declaration & { range?: RangeRule },
 ): void {
@@ -253,7 +254,7 @@ defineValueOp("vector.extract_strided_slice", "A window of a vector.", {
   format: `$source ${FROM_TO}`,
   verify(op, { source, result }) {
     const from = vectorOf(source);
-    const [offsets, sizes] = ["offsets", "sizes"].map((name) => integerList(op.attributes.get(name)));
+    const [offsets, sizes] = (["offsets", "sizes"] as const).map((name) => integerList(op.attributes.get(name)));
     verifyWindow(op, from, offsets, sizes);
     expectType(
       op,

@@ -1,6 +1,9 @@
 /** The `vector` ops that compute across lanes. */
+
 import { type Attribute, arrayAttr, enumAttr, stringAttr, textOf } from "../../ir/attributes.js";
 import { fail } from "../../ir/diagnostics.js";
+import type { AttributeName } from "../../ir/names.js";
+import { attributeNamed } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import { isInteger, laneType, type Type, type VectorType, vectorType } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
@@ -109,7 +112,7 @@ defineValueOp(
   },
 );
 
-const traitNames = ["indexing_maps", "iterator_types", "kind"];
+const traitNames: AttributeName[] = ["indexing_maps", "iterator_types", "kind"];
 
 function mapIterators(name: string, list: Attribute, convert: (iterator: Attribute) => Attribute): Attribute {
   return name === "iterator_types" && list.kind === "array" ? arrayAttr(list.elements.map(convert)) : list;
@@ -124,7 +127,8 @@ const trait: Piece = {
     if (dictionary.kind !== "dictionary") fail(location, "expected a dictionary with indexing_maps and iterator_types");
     const toEnum = (word: Attribute): Attribute =>
       word.kind === "string" ? enumAttr("vector.iterator_type", [textOf(word)]) : word;
-    for (const [name, value] of dictionary.entries) draft.attributes.set(name, mapIterators(name, value, toEnum));
+    for (const [name, value] of dictionary.entries)
+      draft.attributes.set(attributeNamed(name), mapIterators(name, value, toEnum));
   },
   print(op) {
     const toWord = (iterator: Attribute): Attribute =>

@@ -1,7 +1,9 @@
 /** Transfers, whose defaults the custom syntax leaves out, and `vector.mask`. */
+
 import type { AffineExpr, AffineMap } from "../../ir/affine.js";
 import { type Attribute, arrayAttr, boolAttr, sameAttribute } from "../../ir/attributes.js";
 import { defineOp } from "../../ir/definition.js";
+import { rowsOf } from "../../ir/names.js";
 import { Operation } from "../../ir/operation.js";
 import { i1, index, laneType, type Type, vectorType } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
@@ -64,14 +66,14 @@ function maskType(known: KnownTypes): Type | undefined {
 
 const dictionary: Piece = {
   parse(parser, draft) {
-    for (const [name, value] of Object.entries(parser.attributeDictionary())) draft.attributes.set(name, value);
+    for (const [name, value] of rowsOf(parser.attributeDictionary())) draft.attributes.set(name, value);
   },
   print(op, printer, { base, vector }) {
     const defaults = {
       permutation_map: defaultMap(base[0].type, vector[0].type),
       in_bounds: noneInBounds(mapOf(op, "permutation_map")),
     };
-    const elided = Object.entries(defaults).filter(([name, value]) => sameAttribute(op.attributes.get(name), value));
+    const elided = rowsOf(defaults).filter(([name, value]) => sameAttribute(op.attributes.get(name), value));
     return printer.attributeDictionary(op, [SEGMENT_SIZES, ...elided.map(([name]) => name)]).trimStart();
   },
 };

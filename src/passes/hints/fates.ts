@@ -1,16 +1,18 @@
 /** Reading a loop's hints, saying what became of each, and passing on the rest. */
+
 import { findHint, loopHints, loopVersion, setLoopHints } from "../../dialects/loop-attributes.js";
 import type { Hint } from "../../ir/attributes.js";
+import type { HintName } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import type { HintFate, Remarks } from "../remarks.js";
 
-export function numberHint(loop: Operation, name: string): number | undefined {
+export function numberHint(loop: Operation, name: HintName): number | undefined {
   const value = findHint(loop, name)?.value;
   return value === undefined ? undefined : Number(value);
 }
 
 /** A hint with no operand is true. */
-export function booleanHint(loop: Operation, name: string): boolean | undefined {
+export function booleanHint(loop: Operation, name: HintName): boolean | undefined {
   const hint = findHint(loop, name);
   return hint && Boolean(hint.value ?? true);
 }
@@ -24,7 +26,7 @@ export function isMainLoop(loop: Operation): boolean {
 export function recordFate(
   remarks: Remarks,
   loop: Operation,
-  name: string,
+  name: HintName,
   fate: HintFate["fate"],
   reason?: string,
 ): void {
@@ -50,8 +52,8 @@ export function recordFate(
  */
 export function passOnHints(
   loop: Operation,
-  isConsumed: (name: string) => boolean,
-  followups: readonly string[],
+  isConsumed: (name: HintName) => boolean,
+  followups: readonly HintName[],
   marks: readonly Hint[] = [],
 ): void {
   const following = followups.flatMap((name) => findHint(loop, name)?.followup ?? []);
@@ -63,7 +65,7 @@ export function passOnHints(
 export function refuseHints(
   remarks: Remarks,
   loop: Operation,
-  names: readonly string[],
+  names: readonly HintName[],
   warning: string,
   reason: string,
 ): void {

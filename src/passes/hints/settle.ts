@@ -1,6 +1,8 @@
 /** Gives a fate to each hint of the source that no transform has answered, so that none vanishes silently. */
+
 import { DROPPED_HINT } from "../../dialects/loop-attributes.js";
 import type { Hint } from "../../ir/attributes.js";
+import { hintNamed } from "../../ir/names.js";
 import { defineModulePass } from "../pass.js";
 import type { HintFate, LoopVerdict } from "../remarks.js";
 
@@ -18,7 +20,7 @@ function fateOf({ name, value }: Hint, verdict: LoopVerdict): HintFate {
       ? "`unroll(full)` leaves no loop"
       : "it emits no followup for it";
     return {
-      name: name.slice(DROPPED_HINT.length),
+      name: hintNamed(name.slice(DROPPED_HINT.length)),
       value,
       fate: "superseded",
       reason: `clang drops it before any IR exists, since ${why}`,

@@ -1,6 +1,8 @@
 /** What a loop's hints and the options ask of the vectorizer. */
+
 import type { Blocker } from "../../analysis/blocker.js";
 import { findHint, loopHints, loopVersion, SIMD } from "../../dialects/loop-attributes.js";
+import type { HintName } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import type { Stage } from "../../vectorizer/lower/index.js";
 import { MAX_WIDTH } from "../../vectorizer/planner.js";
@@ -9,8 +11,8 @@ import type { Remarks } from "../remarks.js";
 import { booleanHint, numberHint, passOnHints, recordFate, refuseHints } from "./fates.js";
 
 const MAX_INTERLEAVE = 16;
-const [ENABLE, WIDTH, COUNT] = ["vectorize.enable", "vectorize.width", "interleave.count"];
-const [PREDICATE, SCALABLE] = ["vectorize.predicate.enable", "vectorize.scalable.enable"];
+const [ENABLE, WIDTH, COUNT] = ["vectorize.enable", "vectorize.width", "interleave.count"] as const;
+const [PREDICATE, SCALABLE] = ["vectorize.predicate.enable", "vectorize.scalable.enable"] as const;
 
 export interface Request {
   /** Why the loop must be left alone, if it must. */
@@ -58,7 +60,7 @@ export function requestOf(loop: Operation, options: PassOptions): Request {
 }
 
 export function settleAppliedHints(loop: Operation, { plan, uf }: Stage, remarks: Remarks, options: PassOptions): void {
-  const settle = (name: string, isMet: boolean, refusal: string, flag?: string): void => {
+  const settle = (name: HintName, isMet: boolean, refusal: string, flag?: string): void => {
     if (isMet) recordFate(remarks, loop, name, "applied");
     else recordFate(remarks, loop, name, flag ? "superseded" : "refused", flag ?? refusal);
   };

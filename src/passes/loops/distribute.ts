@@ -74,7 +74,7 @@ function split(legality: Legality, parts: readonly Part[], { remarks, options }:
   const distributed = (builder: CoreBuilder): Value[] => {
     const { loops, finals } = emitParts(builder, loop, parts);
     for (const part of loops) {
-      const hasOwnFollowups = ["coincident", "sequential"].some((name) =>
+      const hasOwnFollowups = (["coincident", "sequential"] as const).some((name) =>
         findHint(loop, `distribute.followup_${name}`),
       );
       const role = hasOwnFollowups && legalityOf(part, options).blockers.length > 0 ? "sequential" : "coincident";

@@ -19,7 +19,7 @@ import { definePass, type PassContext } from "../pass.js";
 import { copyingFault, counterAt, innermostFirst, loopsWithin } from "./counted-loops.js";
 import { isOp, ModuloScheduler, type Node, readBy } from "./modulo-schedule.js";
 
-const [INTERVAL, DISABLE] = ["pipeline.initiationinterval", "pipeline.disable"];
+const [INTERVAL, DISABLE] = ["pipeline.initiationinterval", "pipeline.disable"] as const;
 const MAX_OPS = 300;
 const MAX_INTERVAL = 10_000;
 

@@ -35,7 +35,7 @@ import {
 } from "./counted-loops.js";
 import { tidy } from "./tidy.js";
 
-const [ENABLE, COUNT, DISABLE] = ["unroll_and_jam.enable", "unroll_and_jam.count", "unroll_and_jam.disable"];
+const [ENABLE, COUNT, DISABLE] = ["unroll_and_jam.enable", "unroll_and_jam.count", "unroll_and_jam.disable"] as const;
 const DEFAULT_COUNT = 4;
 
 const isJamHint = (name: string): boolean => name.startsWith("unroll_and_jam.");
@@ -57,7 +57,7 @@ function stretchesOf(block: Block): Operation[][] {
 
 function unfusable(outer: Operation): Operation | undefined {
   const controls = (op: Operation): readonly Value[] | undefined =>
-    ({ "scf.for": op.operands.slice(0, 3), "scf.if": op.operands })[op.name];
+    op.is("scf.for", "scf.if") ? op.operands.slice(0, 3) : undefined;
   return outer.nested().find((op) => holdsLoop(op) && !controls(op)?.every((value) => !outer.defines(value)));
 }
 
@@ -168,7 +168,7 @@ export function jam(outer: Operation, count: number): { main: Operation; remaind
 }
 
 function passOnJamHints(loop: Operation, role: "" | "remainder_", remarks: Remarks): void {
-  const forInner = ["all", `${role}inner`].flatMap(
+  const forInner = (["all", `${role}inner`] as const).flatMap(
     (name) => findHint(loop, `unroll_and_jam.followup_${name}`)?.followup ?? [],
   );
   for (const inner of loopsWithin(loop)) {

@@ -23,7 +23,7 @@ import {
 } from "./counted-loops.js";
 import { tidy } from "./tidy.js";
 
-const [FULL, ENABLE, COUNT, DISABLE] = ["unroll.full", "unroll.enable", "unroll.count", "unroll.disable"];
+const [FULL, ENABLE, COUNT, DISABLE] = ["unroll.full", "unroll.enable", "unroll.count", "unroll.disable"] as const;
 /** What `unroll.enable` unrolls in full, and by how much it unrolls the rest. */
 const ENABLED = { ops: 2000, count: 4 };
 const UNHINTED = { ops: 200, trips: 9 };

@@ -1,8 +1,10 @@
 /** Arithmetic on sizes, strides and subscripts, which folds what is known as it goes. */
+
 import { constantInteger, type IntegerPredicate } from "../../dialects/accessors.js";
 import { type CoreBuilder, overflowFlags } from "../../dialects/core-builder.js";
 import { DYNAMIC_ENTRY } from "../../ir/attributes.js";
 import { range } from "../../ir/lists.js";
+import type { OpName } from "../../ir/names.js";
 import type { Value } from "../../ir/operation.js";
 import { i32, i64, type Type } from "../../ir/types.js";
 
@@ -36,7 +38,7 @@ export class ExtentMath {
     return this.builder.resize(extent, this.type, "signed");
   }
 
-  apply(name: string, a: Extent, b: Extent): Value {
+  apply(name: OpName, a: Extent, b: Extent): Value {
     return this.builder.apply(name, [this.value(a), this.value(b)]);
   }
 
@@ -48,7 +50,7 @@ export class ExtentMath {
     return this.builder.select(condition, this.value(a), this.value(b));
   }
 
-  private exact(name: string, a: Extent, b: Extent): Value {
+  private exact(name: OpName, a: Extent, b: Extent): Value {
     return this.builder.apply(name, [this.value(a), this.value(b)], overflowFlags("nsw"));
   }
 

@@ -1,8 +1,10 @@
 /** What the passes that put accesses into groups have in common. */
+
 import { isOrderedAccess } from "../../dialects/llvm/memory-ops.js";
 import { STRUCTURED_GEP } from "../../dialects/llvm/structured-gep.js";
 import { accessGroups, parallelGroups, setAccessGroups } from "../../dialects/loop-attributes.js";
 import { ownEffects } from "../../ir/effects.js";
+import type { OpName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 
 /** Gives out the numbers of access groups that the module does not use yet. */
@@ -17,7 +19,7 @@ export function freshGroups(module: Operation): () => number {
   };
 }
 
-const views = new Set([
+const views = new Set<OpName>([
   "memref.subview",
   "memref.cast",
   "memref.reinterpret_cast",

@@ -13,6 +13,7 @@ import { atomicCombiner, emptyReduction } from "../../dialects/memref/atomics.js
 import type { AffineExpr, AffineMap } from "../../ir/affine.js";
 import { type Attribute, integersAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
+import type { AttributeName, OpName } from "../../ir/names.js";
 import { Block, type Operation, Region, type Value } from "../../ir/operation.js";
 import { i1, i32, index } from "../../ir/types.js";
 import { definePass } from "../pass.js";
@@ -21,7 +22,7 @@ import { inheritTags, type Rewrites, rewriteOps, takeRegion } from "./rewrite.js
 
 const indexMath = (builder: CoreBuilder): ExtentMath => new ExtentMath(builder, index);
 const resultTypes = (op: Operation) => op.results.map((result) => result.type);
-const mapOf = (op: Operation, name: string): AffineMap => required(op.attribute(name, "affineMap"), name).map;
+const mapOf = (op: Operation, name: AttributeName): AffineMap => required(op.attribute(name, "affineMap"), name).map;
 
 /** `inputs` are the dimensions, then the symbols. */
 function evaluate(math: ExtentMath, expr: AffineExpr, dims: number, inputs: readonly Value[]): Extent {
@@ -132,7 +133,7 @@ function lowerParallel(op: Operation, builder: CoreBuilder): readonly Value[] {
 }
 
 /** `leading` operands, which end with the memref, stand in front of the map's inputs. */
-function access(name: string, leading: number): Rewrite {
+function access(name: OpName, leading: number): Rewrite {
   return (op, builder) => {
     const subscripts = applyMap(builder, mapOf(op, "map"), op.operands.slice(leading));
     const operands = [...op.operands.slice(0, leading), ...subscripts];
@@ -166,7 +167,7 @@ function linearize(op: Operation, builder: CoreBuilder): Value {
 
 function dmaStart(op: Operation, builder: CoreBuilder): Value[] {
   const rest = [...op.operands];
-  const [source, target, tag] = ["src_map", "dst_map", "tag_map"].map((name) => {
+  const [source, target, tag] = (["src_map", "dst_map", "tag_map"] as const).map((name) => {
     const map = mapOf(op, name);
     const [memref, ...inputs] = rest.splice(0, 1 + map.dims + map.symbols);
     return [memref, ...applyMap(builder, map, inputs)];

@@ -3,6 +3,7 @@
  *
  * Where MLIR demands an `index`, as for the lane of a `vector.extract` or the subscript of a tensor, it gets a cast.
  */
+import { coreVectorOps } from "../../dialects/core.js";
 import { allDefinitions } from "../../ir/definition.js";
 import "../../dialects/arith/integers.js";
 import type { IntegerPredicate } from "../../dialects/accessors.js";
@@ -54,11 +55,6 @@ const toArith: Rewrites = {
   "vector.step": ({ result: { type } }, builder) =>
     type.kind === "vector" && !type.scalable[0] ? builder.constantVector(range(laneCount(type)), index) : undefined,
 };
-
-/** On 1-D vectors, these are part of the core. */
-export const coreVectorOps: ReadonlySet<string> = new Set(
-  ["broadcast", "extract", "insert", "from_elements", "shuffle", "reduction", "bitcast"].map((op) => `vector.${op}`),
-);
 
 const isTensor = ({ type }: Value): boolean => type.kind === "tensor" || type.kind === "unrankedTensor";
 

@@ -45,7 +45,7 @@ export const lowerIndirectCalls = defineModulePass(
   "lower-indirect-calls",
   "Turns function values into numbers, and indirect calls into switches over direct ones.",
   (module) => {
-    const uses = module.nested().filter((op) => op.name === "func.constant" || op.name === "func.call_indirect");
+    const uses = module.nested().filter((op) => op.is("func.constant", "func.call_indirect"));
     if (uses.length === 0) return;
     const constants = uses.filter((op) => op.name === "func.constant");
     const targets = new Map(constants.map((op) => [targetOf(op), op.result.type]));
@@ -63,7 +63,7 @@ export const lowerIndirectCalls = defineModulePass(
       [...operands, ...results].every(({ type }) => type === i32 || type.kind === "function");
     retype(module, {
       convert: (type) => (type.kind === "function" ? i32 : type),
-      adapts: (op) => op.name === "arith.select" || op.name === "ub.poison" || isNumbering(op),
+      adapts: (op) => op.is("arith.select", "ub.poison") || isNumbering(op),
       cast: unrealizedCast,
     });
     rewriteOps(module, { "builtin.unrealized_conversion_cast": dropIdentity });

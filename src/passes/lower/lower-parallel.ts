@@ -56,7 +56,7 @@ function lowerForall(op: Operation, builder: CoreBuilder, newGroup: () => number
   if (op.results.length > 0) return undefined;
   const math = new ExtentMath(builder, index);
   const dynamics = op.segments();
-  const bounds = ["staticLowerBound", "staticUpperBound", "staticStep"].map((name, at) =>
+  const bounds = (["staticLowerBound", "staticUpperBound", "staticStep"] as const).map((name, at) =>
     mixedExtents(op.integers(name), dynamics[at]).map((bound) => math.value(bound)),
   );
   return lowerNest(op, [...bounds, []], newGroup);

@@ -7,16 +7,18 @@
  * Their dependences are then proved, checked or blocking, like those of any loop. The address is followed forward
  * from the slot. If a scoped op puts it in memory or passes it to a call, any pointer from there may be it too.
  */
+
 import { accessGroups, setAccessGroups } from "../../dialects/loop-attributes.js";
 import { mayBePrivateSlot } from "../../dialects/private-slots.js";
 import { ownEffects } from "../../ir/effects.js";
+import type { ByOp } from "../../ir/names.js";
 import type { Operation, Use, Value } from "../../ir/operation.js";
 import { i1, laneType } from "../../ir/types.js";
 
 const isScopedOp = (op: Operation): boolean => accessGroups(op).length > 0;
 
 /** The operand that is only an address, by op name. */
-const addressOperands: Record<string, readonly number[] | undefined> = {
+const addressOperands: ByOp<readonly number[]> = {
   "llvm.load": [0],
   "llvm.store": [1],
   "llvm.intr.memcpy": [0, 1],

@@ -8,16 +8,18 @@ import type { CoreBuilder } from "../../dialects/core-builder.js";
 import type { Rewrite } from "../../dialects/facts.js";
 import { binaryOps, castOps, intrinsicOps, reducingOps } from "../../dialects/llvm/equivalents.js";
 import { overflowCases } from "../../dialects/llvm/instruction-ops.js";
-import { type Attribute, denseAttr, enumAttr, integerAttr, integersAttr } from "../../ir/attributes.js";
+import { denseAttr, enumAttr, integerAttr, integersAttr } from "../../ir/attributes.js";
 import type { OpDefinition } from "../../ir/definition.js";
 import { required } from "../../ir/diagnostics.js";
-import type { Operation, Value } from "../../ir/operation.js";
+import type { OpName } from "../../ir/names.js";
+import { opNamed } from "../../ir/names.js";
+import type { NamedAttributes, Operation, Value } from "../../ir/operation.js";
 import { index, isInteger, laneCount, laneType } from "../../ir/types.js";
 import { definePass } from "../pass.js";
 import { rewriteOps } from "./rewrite.js";
 
 /** The flags that have the same meaning on the new op. Dropping the others only takes promises back. */
-function flagsOf(op: Operation): Record<string, Attribute | undefined> {
+function flagsOf(op: Operation): NamedAttributes {
   const overflow = overflowCases[op.integer("overflowFlags") ?? 0];
   const fast = op.attribute("fastmathFlags", "enum")?.cases ?? [];
   return {
@@ -30,11 +32,11 @@ function flagsOf(op: Operation): Record<string, Attribute | undefined> {
   };
 }
 
-function renamed(name: string): Rewrite {
+function renamed(name: OpName): Rewrite {
   return (op, builder) => builder.value(name, op.operands, op.result.type, flagsOf(op));
 }
 
-function branch(name: string): Rewrite {
+function branch(name: OpName): Rewrite {
   return ({ operands, attributes, successors }, builder) =>
     builder.create(name, { operands, attributes, successors }).results;
 }
@@ -64,7 +66,7 @@ const constant: Rewrite = (op, builder) => {
 
 const laneNumber = (builder: CoreBuilder, position: Value): Value => builder.resize(position, index, "unsigned");
 
-const rewrites: Record<string, Rewrite> = {
+const rewrites: Partial<Record<OpName, Rewrite>> = {
   "llvm.mlir.constant": constant,
   "llvm.mlir.poison": (op, builder) => builder.poison(op.result.type),
   "llvm.fneg": renamed("arith.negf"),
@@ -79,11 +81,11 @@ const rewrites: Record<string, Rewrite> = {
   "llvm.shufflevector": (op, builder) =>
     builder.value("vector.shuffle", op.operands, op.result.type, { mask: integersAttr(op.integers("mask")) }),
 };
-for (const name of ["br", "cond_br", "switch"]) rewrites[`llvm.${name}`] = branch(`cf.${name}`);
-for (const [name, combiner] of reducingOps) rewrites[`llvm.intr.vector.reduce.${name}`] = reduction(combiner);
+for (const name of ["br", "cond_br", "switch"] as const) rewrites[`llvm.${name}`] = branch(`cf.${name}`);
+for (const [name, combiner] of reducingOps) rewrites[opNamed(`llvm.intr.vector.reduce.${name}`)] = reduction(combiner);
 for (const [prefix, equivalents] of Object.entries({ llvm: [...binaryOps, ...castOps], "llvm.intr": intrinsicOps })) {
   for (const [name, equivalent] of equivalents) {
-    if (!equivalent.name.startsWith("llvm.")) rewrites[`${prefix}.${name}`] = renamed(equivalent.name);
+    if (!equivalent.name.startsWith("llvm.")) rewrites[opNamed(`${prefix}.${name}`)] = renamed(equivalent.name);
   }
 }
 

@@ -60,7 +60,7 @@ function cfgLoop({ latches, blocks, header }: CfgLoop): Loop {
 function trappingBlocks(order: readonly Block[]): Set<Block> {
   const trapping = new Set<Block>();
   for (const block of order.toReversed()) {
-    const traps = block.ops().some((op) => op.name === "llvm.unreachable" || op.name === "llvm.intr.trap");
+    const traps = block.ops().some((op) => op.is("llvm.unreachable", "llvm.intr.trap"));
     const successors = block.successors();
     if (traps || (successors.length > 0 && successors.every((next) => trapping.has(next)))) trapping.add(block);
   }

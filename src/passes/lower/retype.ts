@@ -4,9 +4,11 @@
  * Ops that work on the new types as they did on the old ones change in place. Every other op keeps its types, and
  * gets casts around it, so the module stays valid whatever it holds.
  */
+
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import type { Rewrite } from "../../dialects/facts.js";
 import { type Attribute, denseAttr, integerAttr, typeAttr } from "../../ir/attributes.js";
+import type { OpName } from "../../ir/names.js";
 import type { Operation, Use, Value } from "../../ir/operation.js";
 import { signatureOf } from "../../ir/symbols.js";
 import { functionType, isInteger, laneType, llvmFunctionType, type Type } from "../../ir/types.js";
@@ -22,7 +24,7 @@ interface Retyping {
 }
 
 /** The ops that pass values on without looking at them. */
-export const forwardingOps: ReadonlySet<string> = new Set([
+export const forwardingOps: ReadonlySet<OpName> = new Set([
   "func.func",
   "llvm.func",
   "func.call",

@@ -2,9 +2,10 @@
 
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import type { Rewrite } from "../../dialects/facts.js";
+import type { ByOp } from "../../ir/names.js";
 import { type Block, type Operation, Region, Value } from "../../ir/operation.js";
 
-export type Rewrites = Readonly<Record<string, Rewrite | undefined>>;
+export type Rewrites = ByOp<Rewrite>;
 
 export function applyRewrite(op: Operation, rewrite: Rewrite): boolean {
   const replacement = rewrite(op, CoreBuilder.before(op));

@@ -1,5 +1,6 @@
 /** Keeps the part of a module that is needed, and refuses what a backend cannot be given. */
 
+import { isCoreOp } from "../../dialects/core.js";
 import { spellType } from "../../dialects/declaration/index.js";
 import { referencedSymbols } from "../../dialects/llvm/constants.js";
 import { instructionName, isKept } from "../../dialects/llvm/kept.js";
@@ -10,7 +11,6 @@ import type { Location } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 import { signatureOf, symbolName, symbolTable } from "../../ir/symbols.js";
 import type { Type } from "../../ir/types.js";
-import { coreVectorOps } from "./lower-index.js";
 import { flatType, isFixed } from "./vector/lanes.js";
 
 /** The symbols that `roots` refer to, directly or not, and the roots themselves. */
@@ -84,11 +84,6 @@ function isCoreType(type: Type): boolean {
 }
 
 const CAST = "builtin.unrealized_conversion_cast";
-
-function isCoreOp({ name, definition }: Operation): boolean {
-  if (name.startsWith("vector.")) return coreVectorOps.has(name);
-  return definition !== undefined && !/^(memref\.|affine\.|tensor\.|index\.|scf\.forall|builtin\.)/.test(name);
-}
 
 /** Why the op cannot be compiled. LLVM's own text can still spell what came from it. */
 function obstacle(op: Operation, isForLlvm: boolean): string | undefined {

@@ -1,4 +1,5 @@
 /** Changes within a loop. None need be legal: each makes a promise that only the user can keep, and says which. */
+
 import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import { memoryAccess, mustAlias } from "../../analysis/alias.js";
 import { type Dependence, rangesOverlap } from "../../analysis/dependences.js";
@@ -23,6 +24,7 @@ import {
   setParallelGroups,
 } from "../../dialects/loop-attributes.js";
 import { enumAttr, integerAttr, unitAttr } from "../../ir/attributes.js";
+import type { OpName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { enclosing, enclosingFunction } from "../../ir/symbols.js";
 import { bitsOf } from "../../vectorizer/cost/operations.js";
@@ -38,9 +40,9 @@ import { isSpeculatable } from "../scalar/safety.js";
 import { readOnce as moveReloadsOut } from "../vectorize/reloads.js";
 import type { LoopChange } from "./change.js";
 
-const ROUNDING_OPS = ["arith.addf", "arith.subf", "arith.mulf", "math.fma"];
+const ROUNDING_OPS: readonly OpName[] = ["arith.addf", "arith.subf", "arith.mulf", "math.fma"];
 /** They map many indices to one. */
-const FOLDING_OPS = [
+const FOLDING_OPS: readonly OpName[] = [
   "arith.andi",
   "arith.remsi",
   "arith.remui",
@@ -199,7 +201,7 @@ function revisitsAddresses({ linear, pointer }: LoopAccess, loop: Operation): bo
   if (linear) return false;
   const ingredients = ingredientsOf(pointer, loop);
   const isWideData = ({ op, type }: Value): boolean => op?.name === "llvm.load" && bitsOf(type) > 8;
-  const foldsRange = ({ op }: Value): boolean => FOLDING_OPS.includes(op?.name ?? "");
+  const foldsRange = ({ op }: Value): boolean => op?.is(...FOLDING_OPS) === true;
   return !ingredients.some(isWideData) || ingredients.some(foldsRange);
 }
 

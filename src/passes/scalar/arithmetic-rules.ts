@@ -4,52 +4,48 @@ import { definedBy, isPowerOfTwo } from "../../analysis/patterns.js";
 import {
   constantInteger,
   constantLane,
+  fastMathFlagsOf,
   hasFastMathFlag,
   hasOverflowFlag,
   type OverflowFlag,
 } from "../../dialects/accessors.js";
 import { overflowFlags } from "../../dialects/core-builder.js";
 import { enumAttr } from "../../ir/attributes.js";
+import { required } from "../../ir/diagnostics.js";
 import { roundFloat } from "../../ir/floats.js";
+import type { ByOp, OpName } from "../../ir/names.js";
+import { namesIn } from "../../ir/names.js";
 import { rangeOfBits } from "../../ir/ranges.js";
 import { laneWidth } from "../../ir/types.js";
 import type { Rule, RuleTable } from "./rules.js";
 
-type Special = "zero" | "one" | "ones" | "smallest" | "largest";
-
-/** For `x op c`: the constant that gives `x`, the constant that gives itself, and what `x op x` is. */
+/** Besides the identities of reductions: the `c` for which `x op c` is `x`. */
 // biome-ignore format: a table
-const integerIdentities: Record<string, { neutral?: Special; absorbing?: Special; twice?: "same" | "zero" }> = {
-  "arith.addi": { neutral: "zero" },
-  "arith.subi": { neutral: "zero", twice: "zero" },
-  "arith.muli": { neutral: "one", absorbing: "zero" },
-  "arith.divsi": { neutral: "one" },
-  "arith.divui": { neutral: "one" },
-  "arith.ceildivsi": { neutral: "one" },
-  "arith.ceildivui": { neutral: "one" },
-  "arith.floordivsi": { neutral: "one" },
-  "arith.andi": { neutral: "ones", absorbing: "zero", twice: "same" },
-  "arith.ori": { neutral: "zero", absorbing: "ones", twice: "same" },
-  "arith.xori": { neutral: "zero", twice: "zero" },
-  "arith.shli": { neutral: "zero" },
-  "arith.shrsi": { neutral: "zero" },
-  "arith.shrui": { neutral: "zero" },
-  "arith.minsi": { neutral: "largest", absorbing: "smallest", twice: "same" },
-  "arith.maxsi": { neutral: "smallest", absorbing: "largest", twice: "same" },
-  "arith.minui": { neutral: "ones", absorbing: "zero", twice: "same" },
-  "arith.maxui": { neutral: "zero", absorbing: "ones", twice: "same" },
+const rightIdentities: ByOp<bigint> = {
+  "arith.subi": 0n, "arith.shli": 0n, "arith.shrsi": 0n, "arith.shrui": 0n,
+  "arith.divsi": 1n, "arith.divui": 1n, "arith.ceildivsi": 1n, "arith.ceildivui": 1n, "arith.floordivsi": 1n,
 };
 
+/** The ops for which `x op x` is `x`. The complement of the identity of each, `c`, makes `x op c` be `c`. */
+const idempotent: readonly OpName[] = [
+  "arith.andi",
+  "arith.ori",
+  "arith.minsi",
+  "arith.maxsi",
+  "arith.minui",
+  "arith.maxui",
+];
+
 const integerIdentity: Rule = (op, builder) => {
-  const { neutral, absorbing, twice } = integerIdentities[op.name];
   const [lhs, rhs] = op.operands;
-  if (lhs === rhs && twice) return twice === "same" ? lhs : builder.constant(0, lhs.type);
+  if (lhs === rhs && op.is(...idempotent)) return lhs;
+  if (lhs === rhs && op.is("arith.subi", "arith.xori")) return builder.constant(0, lhs.type);
   const constant = constantInteger(rhs);
   if (constant === undefined) return undefined;
-  const { low: smallest, high: largest } = rangeOfBits(laneWidth(lhs.type));
-  const specials = { zero: 0n, one: 1n, ones: -1n, smallest, largest };
-  if (neutral && constant === specials[neutral]) return lhs;
-  return absorbing && constant === specials[absorbing] ? rhs : undefined;
+  const identity = rightIdentities[op.name] ?? op.definition?.reduction?.identity(laneWidth(lhs.type));
+  if (constant === identity) return lhs;
+  const absorbs = op.is("arith.muli") ? constant === 0n : op.is(...idempotent) && ~constant === identity;
+  return absorbs ? rhs : undefined;
 };
 
 /** `x - c` is `x + -c`, which has no way to say `nuw`. */
@@ -65,7 +61,7 @@ const subtractConstant: Rule = (op, builder) => {
   );
 };
 
-const associative: Record<string, (a: bigint, b: bigint) => bigint> = {
+const associative: ByOp<(a: bigint, b: bigint) => bigint> = {
   "arith.addi": (a, b) => a + b,
   "arith.muli": (a, b) => a * b,
   "arith.andi": (a, b) => a & b,
@@ -79,7 +75,7 @@ const combineConstants: Rule = (op, builder) => {
   const [a, b] = [inner && constantInteger(inner.operands[1]), constantInteger(op.operands[1])];
   if (!inner || a === undefined || b === undefined) return undefined;
   const { type } = op.result;
-  const combine = associative[op.name];
+  const combine = required(associative[op.name], "associative op");
   const keeps = (flag: OverflowFlag): boolean => {
     const read = (value: bigint): bigint => (flag === "nsw" ? BigInt.asIntN : BigInt.asUintN)(laneWidth(type), value);
     const exact = combine(read(a), read(b));
@@ -112,7 +108,7 @@ const divideByPowerOfTwo: Rule = (op, builder) => {
   return builder.apply("arith.shrui", [lhs, builder.constant(divisor.toString(2).length - 1, lhs.type)]);
 };
 
-const floatNeutrals: Record<string, number> = { "arith.addf": -0, "arith.subf": 0, "arith.mulf": 1, "arith.divf": 1 };
+const floatNeutrals: ByOp<number> = { "arith.addf": -0, "arith.subf": 0, "arith.mulf": 1, "arith.divf": 1 };
 
 const floatIdentity: Rule = (op) => {
   const constant = constantLane(op.operands[1]);
@@ -134,19 +130,19 @@ const exactReciprocal: Rule = (op, builder) => {
 
 const splitMultiplyAdd: Rule = (op, builder) => {
   const [a, b, c] = op.operands;
-  const flags = ["fastmathFlags", "fastmath", "lanebook.fastmath"].flatMap((name) => op.cases(name));
+  const flags = fastMathFlagsOf(op);
   const attributes = flags.length > 0 ? { fastmath: enumAttr("arith.fastmath", [...new Set(flags)]) } : {};
   return builder.apply("arith.addf", [builder.apply("arith.mulf", [a, b], attributes), c], attributes);
 };
 
 export const arithmeticRules: RuleTable = [
-  [Object.keys(integerIdentities), integerIdentity],
+  [[...namesIn(rightIdentities), ...idempotent, "arith.addi", "arith.muli", "arith.xori"], integerIdentity],
   [["arith.subi"], subtractConstant],
   [["arith.subi"], cancelInDifference],
   [["arith.addi"], cancelInSum],
-  [Object.keys(associative), combineConstants],
+  [namesIn(associative), combineConstants],
   [["arith.divui", "arith.remui"], divideByPowerOfTwo],
-  [Object.keys(floatNeutrals), floatIdentity],
+  [namesIn(floatNeutrals), floatIdentity],
   [["arith.divf"], exactReciprocal],
   [["arith.negf"], (op) => definedBy(op.operands[0], "arith.negf")?.operands[0]],
   [["llvm.intr.fmuladd"], splitMultiplyAdd],

@@ -1,4 +1,5 @@
 /** Chains of casts, and work that C's integer promotions do at a greater width than it needs. */
+
 import { evaluateLane } from "../../analysis/constant-folding.js";
 import { definedBy, resizeOf } from "../../analysis/patterns.js";
 import {
@@ -8,12 +9,20 @@ import {
   integerCasts,
   integerPredicate,
 } from "../../dialects/accessors.js";
+import type { OpName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1, laneType, laneWidth } from "../../ir/types.js";
 import type { Rule, RuleTable } from "./rules.js";
 
 /** The low bits of the result depend only on the low bits of the operands. */
-const modularOps = ["arith.addi", "arith.subi", "arith.muli", "arith.andi", "arith.ori", "arith.xori"];
+const modularOps: readonly OpName[] = [
+  "arith.addi",
+  "arith.subi",
+  "arith.muli",
+  "arith.andi",
+  "arith.ori",
+  "arith.xori",
+];
 
 function extensionOf(value: Value): { source: Value; kind: "signed" | "unsigned" } | undefined {
   const { source, kind } = resizeOf(value) ?? {};

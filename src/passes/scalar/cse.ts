@@ -93,7 +93,7 @@ class Elimination {
     const access = memoryAccess(op);
     if (access) return this.visitAccess(op, access, contents);
     if (op.name.startsWith("cf.") && op.has("terminator")) return contents;
-    const runsOnce = ["scf.if", "scf.index_switch", "scf.execute_region"].includes(op.name);
+    const runsOnce = op.is("scf.if", "scf.index_switch", "scf.execute_region");
     const inside = runsOnce ? contents : this.surviving(contents, op);
     for (const region of openRegions(op)) this.visitRegion(region, inside);
     return runsOnce ? this.surviving(contents, op) : inside;

@@ -8,6 +8,7 @@
 import { SCOPE_DECLARATION } from "../../dialects/llvm/alias-tags.js";
 import { isOrderedAccess } from "../../dialects/llvm/memory-ops.js";
 import { ownEffects } from "../../ir/effects.js";
+import type { ByOp, OpName } from "../../ir/names.js";
 import { type Block, Operation, type Value } from "../../ir/operation.js";
 import { definePass } from "../pass.js";
 import { openRegions } from "./safety.js";
@@ -57,7 +58,7 @@ function whileChannel(op: Operation, value: Value): Channel {
 }
 
 /** The ops whose channels can be removed one by one, and how many leading operands steer them. */
-const prunable = new Map([
+const prunable = new Map<OpName | undefined, { channelOf: typeof resultChannel; controls: number }>([
   ["scf.if", { channelOf: resultChannel, controls: 1 }],
   ["scf.index_switch", { channelOf: resultChannel, controls: 1 }],
   ["scf.execute_region", { channelOf: resultChannel, controls: 0 }],
@@ -73,7 +74,7 @@ function channelOf(value: Value): Channel | undefined {
 /** The operands that a live op needs, whichever of its channels are live. */
 function controlOperands(op: Operation): readonly Value[] {
   if (op.name === "scf.condition") return op.operands.slice(0, 1);
-  if (op.name === "scf.yield" && prunable.has(op.parentOp?.name ?? "")) return [];
+  if (op.name === "scf.yield" && prunable.has(op.parentOp?.name)) return [];
   return op.regions.length > 0 ? op.operands.slice(0, prunable.get(op.name)?.controls) : op.operands;
 }
 
@@ -138,7 +139,7 @@ function pruneArguments(block: Block, live: ReadonlySet<Operation | Value>): boo
 }
 
 /** By op name, the operand that it only writes through. */
-const writtenOperands: Record<string, number | undefined> = {
+const writtenOperands: ByOp<number> = {
   "llvm.store": 1,
   "memref.store": 1,
   "llvm.intr.memset": 0,
@@ -163,7 +164,7 @@ function eraseUnreadStores(alloca: Operation): void {
 /** Returns whether it removed anything but constants. */
 export function removeDeadCode(fn: Operation): boolean {
   const all = fn.nested();
-  for (const op of all) if (op.name === "llvm.alloca" || op.name === "memref.alloca") eraseUnreadStores(op);
+  for (const op of all) if (op.is("llvm.alloca", "memref.alloca")) eraseUnreadStores(op);
   const ops = all.filter((op) => op.parent);
   const live = findLive(fn, ops);
   let changed = false;

@@ -125,7 +125,7 @@ function promoteAddresses({ loop, certain, accesses }: LoopSummary, guards: Entr
 }
 
 function optimizeLoop(loop: Operation, guards: EntryGuards): void {
-  const isSequential = loop.name === "scf.for" || loop.name === "scf.while";
+  const isSequential = loop.is("scf.for", "scf.while");
   const certain = isSequential ? certainOps(loop.body) : new Set<Operation>();
   const accesses = loop.nested().filter(touchesMemory);
   hoistInvariants({ loop, certain, accesses }, guards);

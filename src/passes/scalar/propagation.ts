@@ -1,8 +1,11 @@
 /** Replaces the values that a dataflow analysis proves constant. `canonicalize` then removes the branches they decide. */
+
 import { analyzeConstants } from "../../analysis/dataflow/constants.js";
 import { analyzeRanges } from "../../analysis/dataflow/ranges.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { type Attribute, integerAttr } from "../../ir/attributes.js";
+import { required } from "../../ir/diagnostics.js";
+import type { ByOp, OpName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { isInteger } from "../../ir/types.js";
 import { definePass } from "../pass.js";
@@ -37,7 +40,7 @@ export const sccp = definePass("sccp", "Propagates constants along the edges tha
   eraseUnusedPureOps(fn);
 });
 
-const unsignedForms: Record<string, string | undefined> = {
+const unsignedForms: ByOp<OpName> = {
   "arith.divsi": "arith.divui",
   "arith.remsi": "arith.remui",
 };
@@ -56,7 +59,9 @@ export const intRangeOptimizations = definePass(
         : undefined;
     });
     for (const op of divisions) {
-      op.replaceWith([CoreBuilder.before(op).apply(unsignedForms[op.name] as string, op.operands, op.attributes)]);
+      op.replaceWith([
+        CoreBuilder.before(op).apply(required(unsignedForms[op.name], "unsigned form"), op.operands, op.attributes),
+      ]);
     }
     eraseUnusedPureOps(fn);
   },

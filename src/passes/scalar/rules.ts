@@ -1,5 +1,7 @@
 /** What the rule tables of `canonicalize` share. */
+
 import type { CoreBuilder } from "../../dialects/core-builder.js";
+import type { OpName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 
 /**
@@ -7,6 +9,6 @@ import type { Operation, Value } from "../../ir/operation.js";
  * New ops go in front of the op, and a rule that does not apply makes none.
  */
 export type Rule = (op: Operation, builder: CoreBuilder) => Value | readonly Value[] | typeof CHANGED | undefined;
-export type RuleTable = readonly (readonly [opNames: readonly string[], rule: Rule])[];
+export type RuleTable = readonly (readonly [opNames: readonly OpName[], rule: Rule])[];
 
 export const CHANGED = Symbol("changed");

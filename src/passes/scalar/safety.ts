@@ -1,10 +1,12 @@
 /** When an op may be dropped, moved or looked into. */
+
 import { constantInteger } from "../../dialects/accessors.js";
 import { effectsOf } from "../../ir/effects.js";
+import type { OpName } from "../../ir/names.js";
 import type { Operation, Region } from "../../ir/operation.js";
 
-const unsignedDivisions = ["arith.divui", "arith.remui", "arith.ceildivui"];
-const signedDivisions = ["arith.divsi", "arith.remsi", "arith.ceildivsi", "arith.floordivsi"];
+const unsignedDivisions: readonly OpName[] = ["arith.divui", "arith.remui", "arith.ceildivui"];
+const signedDivisions: readonly OpName[] = ["arith.divsi", "arith.remsi", "arith.ceildivsi", "arith.floordivsi"];
 
 /** Whether the op may run where the input did not run it. */
 export function isSpeculatable(op: Operation): boolean {

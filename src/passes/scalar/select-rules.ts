@@ -10,6 +10,7 @@ import {
   integerPredicate,
 } from "../../dialects/accessors.js";
 import { enumAttr } from "../../ir/attributes.js";
+import type { OpName } from "../../ir/names.js";
 import type { Value } from "../../ir/operation.js";
 import { rangeOfBits } from "../../ir/ranges.js";
 import { laneWidth } from "../../ir/types.js";
@@ -107,7 +108,7 @@ function readings([condition, ifTrue, ifFalse]: readonly Value[]): Choice[] {
   ]);
 }
 
-function extremeName(predicate: IntegerPredicate): string {
+function extremeName(predicate: IntegerPredicate): OpName {
   return `arith.${isLess(predicate) ? "min" : "max"}${isSigned(predicate) ? "si" : "ui"}`;
 }
 

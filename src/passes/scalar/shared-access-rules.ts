@@ -38,7 +38,9 @@ function addressOps(
     return (
       ours !== undefined &&
       theirs?.type === ours.type &&
-      ["map", "alignment"].every((name) => sameAttribute(first.attributes.get(name), other?.attributes.get(name))) &&
+      (["map", "alignment"] as const).every((name) =>
+        sameAttribute(first.attributes.get(name), other?.attributes.get(name)),
+      ) &&
       computedAlike(ours.address, theirs.address, branch, ops) &&
       ours.subscripts.every((subscript, index) => computedAlike(subscript, theirs.subscripts[index], branch, ops))
     );

@@ -1,7 +1,9 @@
 /** Cuts an `llvm.alloca` into slices, each of which is only ever read and written whole. */
+
 import { constantOffset } from "../../analysis/patterns.js";
 import { constantInteger } from "../../dialects/accessors.js";
 import { isOrderedAccess } from "../../dialects/llvm/memory-ops.js";
+import type { OpName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i8, integerType, isInteger, isUnion, laneType, type Type } from "../../ir/types.js";
 import type { DataLayout } from "../../targets/data-layout.js";
@@ -33,7 +35,7 @@ export interface Partition {
   readonly addresses: readonly Value[];
 }
 
-const blockOps = new Set(["llvm.intr.memcpy", "llvm.intr.memmove", "llvm.intr.memset"]);
+const blockOps = new Set<OpName>(["llvm.intr.memcpy", "llvm.intr.memmove", "llvm.intr.memset"]);
 
 function touchOf(op: Operation, address: Value, offset: number, layout: DataLayout): Touch | undefined {
   if (isOrderedAccess(op)) return undefined;
@@ -63,7 +65,7 @@ export function collectUses(alloca: Operation, layout: DataLayout): Omit<Partiti
   for (const [address, offset] of offsets) {
     for (const { op } of address.uses) {
       if (op.block.parent !== alloca.block.parent) return undefined;
-      if (op.name === "llvm.getelementptr" || op.name === "llvm.addrspacecast") {
+      if (op.is("llvm.getelementptr", "llvm.addrspacecast")) {
         const step = op.name === "llvm.getelementptr" ? constantOffset(op, layout) : 0;
         if (step === undefined) return undefined;
         offsets.set(op.result, offset + step);

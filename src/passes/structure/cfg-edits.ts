@@ -1,17 +1,25 @@
 /** Small readings and changes of a CFG that several passes share. */
+
 import { Builder } from "../../ir/builder.js";
 import { required } from "../../ir/diagnostics.js";
 import { reversePostorder } from "../../ir/dominance.js";
+import type { ByOp, OpName } from "../../ir/names.js";
 import type { Block, Operation, Region, Successor } from "../../ir/operation.js";
 
 /** By the name of an op that holds a CFG, the terminator that leaves it. */
-export const returnNames: Record<string, string> = {
+export const returnNames: ByOp<OpName> = {
   "func.func": "func.return",
   "llvm.func": "llvm.return",
   "scf.execute_region": "scf.yield",
 };
-export const deadEnds = ["llvm.unreachable", "ub.unreachable"];
-const knownTerminators = new Set(["cf.br", "cf.cond_br", "cf.switch", ...Object.values(returnNames), ...deadEnds]);
+export const deadEnds: readonly OpName[] = ["llvm.unreachable", "ub.unreachable"];
+const knownTerminators = new Set<OpName>([
+  "cf.br",
+  "cf.cond_br",
+  "cf.switch",
+  ...Object.values(returnNames),
+  ...deadEnds,
+]);
 
 /** A region with such a terminator, an `invoke` for one, must keep its blocks and edges. */
 export function unknownTerminator(region: Region): Operation | undefined {

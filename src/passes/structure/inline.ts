@@ -5,6 +5,7 @@
  * A scoped call scopes the copied accesses. The groups that a callee's own loops list are new in each copy, and alias
  * scopes, which hold for one call only, are dropped. The caller's own stack memory is not private to a callee's loop.
  */
+
 import { findCfgLoops } from "../../analysis/cfg-loops.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { ALIAS_SCOPES } from "../../dialects/llvm/alias-tags.js";
@@ -21,6 +22,7 @@ import {
 import { makesPromise, markShared, mayBePrivateSlot } from "../../dialects/private-slots.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { cloneRegion } from "../../ir/clone.js";
+import { required } from "../../ir/diagnostics.js";
 import { ownEffects } from "../../ir/effects.js";
 import { Block, type Operation, type Region } from "../../ir/operation.js";
 import {
@@ -39,8 +41,8 @@ import { holdsCfg, moveOps, regionOf, returnNames, unknownTerminator } from "./c
 const MOST_CALLEE_OPS = 300;
 const MOST_GROWTH = 4000;
 
-const isCall = (op: Operation): boolean => op.name === "func.call" || op.name === "llvm.call";
-const isAlloca = (op: Operation): boolean => op.name === "llvm.alloca" || op.name === "memref.alloca";
+const isCall = (op: Operation): boolean => op.is("func.call", "llvm.call");
+const isAlloca = (op: Operation): boolean => op.is("llvm.alloca", "memref.alloca");
 const isScopeMarker = (op: Operation): boolean => calleeName(op)?.startsWith("lanebook.ivdep.") ?? false;
 const spellsScope = (op: Operation): boolean => op.attributes.has(IVDEP) || isScopeMarker(op);
 
@@ -211,7 +213,7 @@ class Inliner {
     this.adoptScopes(call, opsIn(body));
     const frame = body.entry.ops().filter((op) => isAlloca(op) || op.has("constant"));
     for (const op of frame.reverse()) caller.body.insert(op, caller.body.first);
-    splice(call, body, returnNames[callee.name]);
+    splice(call, body, required(returnNames[callee.name], "return op"));
     shareBody(caller, callee);
     this.inlined.add(callee);
   }

@@ -7,10 +7,12 @@
  * `scf.while` that holds the whole iteration in its first region, and goes on while the header's flag is set.
  * Uses of values that end up in a nested region are left for `exportValues` to mend.
  */
+
 import type { CfgLoop, LoopForest } from "../../analysis/cfg-loops.js";
 import { switchCases } from "../../analysis/patterns.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { integersAttr } from "../../ir/attributes.js";
+import { required } from "../../ir/diagnostics.js";
 import { reversePostorder } from "../../ir/dominance.js";
 import { Block, type Operation, Region, type Successor, type Value } from "../../ir/operation.js";
 import { signatureOf } from "../../ir/symbols.js";
@@ -86,7 +88,7 @@ export class Structurizer {
     const scope = { block: this.body, loop: undefined, depth: 0 };
     const outcome = this.placeReady(this.placeBranch(branch, scope), scope);
 
-    const name = returnNames[this.owner.name];
+    const name = required(returnNames[this.owner.name], "return op");
     const types = this.owner.has("function") ? signatureOf(this.owner).results : this.owner.results.map((r) => r.type);
     const operands = outcome.get(this.exit)?.values.slice(1) ?? types.map((type) => this.constant(type));
     new CoreBuilder(terminators.find((op) => op.name === name) ?? branch, this.body).create(name, { operands });

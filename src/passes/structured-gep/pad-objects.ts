@@ -49,7 +49,7 @@ function spansMembers(op: Operation): boolean {
 }
 
 function checkUse(op: Operation, classes: PointerClasses, isLogical: (pointer: Value) => boolean): void {
-  if (op.name === "llvm.load" || op.name === "llvm.store") {
+  if (op.is("llvm.load", "llvm.store")) {
     if (op.operands.slice(-1).some(isLogical) && spansMembers(op)) refuse(op, "this access to several members");
     return;
   }

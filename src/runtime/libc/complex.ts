@@ -7,11 +7,11 @@
  */
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import { buildFunction, conventionOf } from "../../dialects/llvm/calls.js";
+import { Numeric, type Term } from "../../dialects/numeric-builder.js";
 import { integersAttr } from "../../ir/attributes.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { signatureOf, symbolName } from "../../ir/symbols.js";
 import { f32, f64, integerType, llvmFunctionType, ptr, type Type, vectorType } from "../../ir/types.js";
-import { Numeric, type Term } from "../../passes/lower/numeric.js";
 
 type Pair = readonly [Value, Value];
 

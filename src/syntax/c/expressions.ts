@@ -155,7 +155,7 @@ function loadsCallee({ results, location }: Operation): boolean {
 }
 
 function expressionOf(op: Operation): string | undefined {
-  const address = op.name === "llvm.load" || op.name === "llvm.store" ? op.operands.at(-1) : undefined;
+  const address = op.is("llvm.load", "llvm.store") ? op.operands.at(-1) : undefined;
   const isVariable = address?.op?.name === "llvm.alloca";
   const text = (address && !isVariable) || op.name === "llvm.call" ? sourceLine(op.location) : undefined;
   if (text === undefined || text.length > LONGEST_LINE) return undefined;

@@ -1,8 +1,11 @@
 /** Compares the hints that a loop's pragmas spell with those that clang emitted, so that none vanishes silently. */
+
 import { DROPPED_HINT, loopHints, parallelGroups, setLoopHints } from "../../dialects/loop-attributes.js";
 import type { Hint } from "../../ir/attributes.js";
 import type { Diagnostic } from "../../ir/diagnostics.js";
 import { type Source, sourceLine } from "../../ir/location.js";
+import type { HintName } from "../../ir/names.js";
+import { hintNamed } from "../../ir/names.js";
 import type { Block, Operation } from "../../ir/operation.js";
 
 const COMMENT_OR_LITERAL = /\/\*[\s\S]*?\*\/|\/\/(?:\\\r?\n|.)*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g;
@@ -15,13 +18,13 @@ function withoutComments({ text }: Source): string {
 }
 
 /** A count that is a macro or an expression gives a hint without a value. */
-function counted(name: string, argument: string): Hint {
+function counted(name: HintName, argument: string): Hint {
   return /^\d+$/.test(argument) ? { name, value: Number(argument) } : { name };
 }
 
-function vectorizeOption(counter: string, argument: string): Hint[] {
+function vectorizeOption(counter: HintName, argument: string): Hint[] {
   if (argument === "disable") return [{ name: counter, value: 1 }];
-  const promise = argument === "assume_safety" ? [{ name: "parallel_accesses" }] : [];
+  const promise: Hint[] = argument === "assume_safety" ? [{ name: "parallel_accesses" }] : [];
   return [{ name: "vectorize.enable", value: true }, ...promise];
 }
 
@@ -32,7 +35,7 @@ const loopOptions: Record<string, ((argument: string) => Hint[]) | undefined> = 
     /^(fixed|scalable)$/.test(argument) ? [] : [counted("vectorize.width", argument.split(",")[0].trim())],
   interleave_count: (argument) => [counted("interleave.count", argument)],
   vectorize_predicate: (argument) => [{ name: "vectorize.predicate.enable", value: argument === "enable" }],
-  unroll: (argument) => [{ name: `unroll.${argument}` }],
+  unroll: (argument) => [{ name: hintNamed(`unroll.${argument}`) }],
   unroll_count: (argument) => [counted("unroll.count", argument)],
   distribute: (argument) => [{ name: "distribute.enable", value: argument === "enable" }],
   pipeline: () => [{ name: "pipeline.disable", value: true }],
@@ -44,8 +47,9 @@ function hintsSpelledBy(pragma: string): Hint[] {
     return [...pragma.matchAll(OPTION)].flatMap(([, name, argument]) => loopOptions[name]?.(argument.trim()) ?? []);
   }
   if (/^(GCC\s+)?ivdep\b/.test(pragma)) return [{ name: "ivdep" }];
-  const [, negation, family, rest] = /^(?:GCC\s+)?(no)?(unroll_and_jam|unroll)\b(.*)/s.exec(pragma) ?? [];
-  if (!family) return [];
+  const [, negation, written, rest] = /^(?:GCC\s+)?(no)?(unroll_and_jam|unroll)\b(.*)/s.exec(pragma) ?? [];
+  if (!written) return [];
+  const family = written === "unroll" ? written : "unroll_and_jam";
   const argument = rest.replace(/[()\s]/g, "");
   if (negation || (family === "unroll" && /^[01]$/.test(argument))) return [{ name: `${family}.disable` }];
   return [argument ? counted(`${family}.count`, argument) : { name: `${family}.enable` }];
@@ -109,7 +113,7 @@ export function addDroppedHints(module: Operation, source: Source): void {
       const dropped = (spelled.get(placeOf(latch)) ?? []).filter(({ name }) => !emitted.has(name));
       setLoopHints(latch, [
         ...loopHints(latch),
-        ...dropped.map((hint) => ({ ...hint, name: DROPPED_HINT + hint.name })),
+        ...dropped.map((hint) => ({ ...hint, name: hintNamed(DROPPED_HINT + hint.name) })),
       ]);
     }
   }

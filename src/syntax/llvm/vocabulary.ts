@@ -2,6 +2,8 @@
 
 import { DIRECTIVES, PLACEMENT } from "../../dialects/llvm/linking.js";
 import type { Location } from "../../ir/location.js";
+import type { AttributeName, HintName } from "../../ir/names.js";
+import { hintNamed } from "../../ir/names.js";
 import { words } from "../../ir/text.js";
 import { bf16, f16, f32, f64, floatType, opaqueType, type Type } from "../../ir/types.js";
 
@@ -28,7 +30,7 @@ export const voidType = opaqueType("!llvm.void");
 export const fastMathFlags = words("reassoc nnan ninf nsz arcp contract afn fast");
 
 /** Flags that are unit attributes. */
-export const unitFlags = new Map([
+export const unitFlags = new Map<string, AttributeName>([
   ["exact", "isExact"],
   ["disjoint", "lanebook.disjoint"],
   ["nneg", "lanebook.nneg"],
@@ -65,16 +67,16 @@ export const extra = {
 } as const;
 
 /** What may follow a function's signature with a constant, which is kept as `lanebook.<word>`. */
-export const functionConstants = ["prefix", "prologue", "personality"];
+export const functionConstants = ["prefix", "prologue", "personality"] as const;
 
 /** Starts the name of a loop hint whose metadata is not LLVM's own. */
 export const FOREIGN_HINT = "lanebook.foreign.";
 const LOOP_PREFIX = "llvm.loop.";
 
 /** `llvm.loop.unroll.full` is the hint `unroll.full`, and `llvm.licm.disable` keeps its name. */
-export function hintName(metadata: string): string {
-  if (metadata.startsWith(LOOP_PREFIX)) return metadata.slice(LOOP_PREFIX.length);
-  return metadata.startsWith("llvm.") ? metadata : FOREIGN_HINT + metadata;
+export function hintName(metadata: string): HintName {
+  if (metadata.startsWith(LOOP_PREFIX)) return hintNamed(metadata.slice(LOOP_PREFIX.length));
+  return hintNamed(metadata.startsWith("llvm.") ? metadata : FOREIGN_HINT + metadata);
 }
 
 export function metadataName(hint: string): string {

@@ -2,8 +2,10 @@
  * Where the generic syntax of a defined op differs from the IR. Above all, the values for successors are its last
  * operands, and attributes say how many go to each.
  */
+
 import { SEGMENT_SIZES } from "../../dialects/declaration/index.js";
 import { type Attribute, integersAttr } from "../../ir/attributes.js";
+import type { AttributeName, OpName } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import { i32 } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
@@ -16,7 +18,7 @@ const isSwitch = (op: Operation): boolean => op.name.endsWith(".switch");
 
 /** Hands each successor its values. An `llvm.invoke` has a last segment, for operand bundles, after them. */
 function takeSuccessorOperands(op: Operation): void {
-  const read = (name: string): number[] =>
+  const read = (name: AttributeName): number[] =>
     op.attribute(name, "denseArray")?.elements.map(({ value }) => Number(value)) ?? [];
   const stated = op.attributes.has(SEGMENT_SIZES) ? read(SEGMENT_SIZES) : [0, op.operands.length];
   const sizes = isSwitch(op) ? [...stated.slice(0, -1), ...read(CASE_SIZES)] : stated;
@@ -36,7 +38,7 @@ function takeSuccessorOperands(op: Operation): void {
 }
 
 /** These ops may have no operands, and then MLIR lets them go without segment sizes. */
-const segmentCounts = new Map([
+const segmentCounts = new Map<OpName, number>([
   ["memref.alloc", 2],
   ["memref.alloca", 2],
   ["affine.for", 3],

@@ -94,7 +94,7 @@ function verifyOwnAttributes(op: Operation): void {
   if (op.has("loop") && annotation && annotation.kind !== "loopAnnotation") {
     opError(op, "attribute 'loop_annotation' must be an #llvm.loop_annotation");
   }
-  for (const name of ["lanebook.groups", "lanebook.parallel_groups"]) {
+  for (const name of ["lanebook.groups", "lanebook.parallel_groups"] as const) {
     const groups = op.attributes.get(name);
     const isValid = !groups || (groups.kind === "denseArray" && groups.element.kind === "integer");
     if (!isValid) opError(op, `attribute '${name}' must be an array<i64>`);

@@ -1,10 +1,12 @@
 /** Reads ops, blocks and regions. What follows an op's name in custom syntax is read by the op's definition. */
+
 import { counted, parseSeparated, resolveAll } from "../../dialects/declaration/index.js";
 import type { AffineExpr, AffineMap } from "../../ir/affine.js";
 import { type Attribute, typeAttr } from "../../ir/attributes.js";
 import { definitionOf, type OpDefinition } from "../../ir/definition.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
+import { attributeNamed, opNamed } from "../../ir/names.js";
 import { type Block, Operation, Region, type Value } from "../../ir/operation.js";
 import { createModule } from "../../ir/symbols.js";
 import type { AffineInputs, OpParser, ValueName } from "../../ir/syntax.js";
@@ -167,8 +169,8 @@ export class Parser extends AliasScanner implements OpParser {
   }
 
   private genericOperation(location: Location): Operation {
-    const name = this.quotedName();
-    if (name === "" || name.includes("\0")) fail(location, "this is no valid op name");
+    const name = opNamed(this.quotedName());
+    if (name.length === 0 || name.includes("\0")) fail(location, "this is no valid op name");
     this.definition = definitionOf(name);
     const names = this.list("(", ")", () => this.valueName());
     const successors = this.at("[") ? this.list("[", "]", () => ({ block: this.successor() })) : [];
@@ -184,7 +186,7 @@ export class Parser extends AliasScanner implements OpParser {
     const op = new Operation(name, location, {
       operands: resolveAll(this, names, type.inputs, typeLocation),
       resultTypes: type.results,
-      attributes: new Map([...inherent, ...attributes]),
+      attributes: new Map([...inherent, ...attributes].map(([key, value]) => [attributeNamed(key), value])),
       regions,
       successors,
     });
@@ -195,7 +197,9 @@ export class Parser extends AliasScanner implements OpParser {
 
   private customOperation(location: Location): Operation {
     const written = this.expectKind("word", "an op");
-    const definition = definitionOf(written) ?? definitionOf(`builtin.${written}`) ?? definitionOf(`func.${written}`);
+    const definition = ["", "builtin.", "func."]
+      .map((dialect) => definitionOf(opNamed(dialect + written)))
+      .find(Boolean);
     if (!definition?.syntax) {
       const problem = definition ? `op '${written}' has no custom syntax here` : `unknown op '${written}'`;
       fail(location, `${problem}; it can be read in generic syntax, as mlir-opt --mlir-print-op-generic prints it`);

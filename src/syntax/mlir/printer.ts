@@ -8,6 +8,8 @@ import {
   spellType,
   typesOf,
 } from "../../dialects/declaration/index.js";
+import type { AttributeName, OpName } from "../../ir/names.js";
+import { attributeNamed } from "../../ir/names.js";
 import type { Block, Operation, Region, Value } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
 import type { OpPrinter } from "../../ir/syntax.js";
@@ -19,7 +21,7 @@ import { Names } from "./names.js";
 export const RESOURCES = "lanebook.resources";
 
 /** Inside these ops, the ops of their own dialect go without its prefix. */
-const defaultDialects = new Map([
+const defaultDialects = new Map<OpName, string>([
   ["builtin.module", "builtin."],
   ["func.func", "func."],
 ]);
@@ -53,9 +55,10 @@ export class Printer implements OpPrinter {
     return this.names.block(block);
   }
 
-  attributeDictionary(op: Operation, elided: readonly string[] = []): string {
+  attributeDictionary(op: Operation, elided: readonly AttributeName[] = []): string {
     if (op.attributes.size === 0) return "";
-    const isShown = (name: string): boolean => !elided.includes(name) && (name !== RESOURCES || op !== this.root);
+    const isShown = (name: string): boolean =>
+      !elided.includes(attributeNamed(name)) && (name !== RESOURCES || op !== this.root);
     const entries = printedAttributes(op).filter(([name]) => isShown(name));
     return entries.length > 0 ? ` ${spellDictionary(entries)}` : "";
   }

@@ -66,7 +66,7 @@ export function buildChoice(
 }
 
 function flagsOf(op: Operation, keepsPoisonFlags: boolean): string[] {
-  const isIntegerComparison = op.name === "arith.cmpi" || op.name === "llvm.icmp";
+  const isIntegerComparison = op.is("arith.cmpi", "llvm.icmp");
   const predicate = isIntegerComparison ? [integerPredicate(op)] : op.name === "arith.cmpf" ? [floatPredicate(op)] : [];
   const inbounds = op.name === "llvm.getelementptr" && gepParts(op).inbounds ? ["inbounds"] : [];
   const poisonFlags = keepsPoisonFlags ? [...op.cases("overflowFlags"), ...inbounds] : [];

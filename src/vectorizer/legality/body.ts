@@ -18,7 +18,7 @@ export interface Step {
 }
 
 export function isBranch(op: Operation): boolean {
-  return op.name === "scf.if" || op.name === "scf.index_switch";
+  return op.is("scf.if", "scf.index_switch");
 }
 
 export function flatten(owner: Operation, arm = 0, guard?: Guard): Step[] {

@@ -1,4 +1,5 @@
 /** Recognizes a minimum or maximum by compare and select, and the values that follow it, as an argmin's index does. */
+
 import { definedBy } from "../../analysis/patterns.js";
 import {
   constantLane,
@@ -9,6 +10,7 @@ import {
   integerPredicate,
 } from "../../dialects/accessors.js";
 import { required } from "../../ir/diagnostics.js";
+import type { ByOp } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
 import { choiceOf, isBranch } from "./body.js";
@@ -19,7 +21,7 @@ import { findLastOf, type Selection, takenWhen } from "./selections.js";
 // biome-ignore format: a table
 const MIRRORED: Record<string, string | undefined> = { lt: "gt", le: "ge", gt: "lt", ge: "le" };
 const NEGATED: Record<string, string | undefined> = { lt: "ge", le: "gt", gt: "le", ge: "lt" };
-const EXTREMA: Record<string, string | undefined> = {
+const EXTREMA: ByOp<string> = {
   "arith.minsi": "slt",
   "arith.maxsi": "sgt",
   "arith.minui": "ult",
@@ -116,7 +118,7 @@ const guardsOf = ({ tests }: Taking, { result }: Operation): Taking["tests"] =>
 
 function contestOf(chain: Chain, others: readonly Chain[]): Contest | undefined {
   const { argument, reach } = chain;
-  const comparison = argument.users().find((user) => user.name === "arith.cmpi" || user.name === "arith.cmpf");
+  const comparison = argument.users().find((user) => user.is("arith.cmpi", "arith.cmpf"));
   const candidate = comparison?.operands.find((operand) => operand !== argument);
   if (!comparison || !candidate || reach.has(candidate) || chain.feedsOtherCarried) return undefined;
   const own = takingOf(chain);
@@ -134,7 +136,9 @@ function takesWinner({ chain, comparison, candidate, own }: Contest, better: str
   if (testsOf(own, comparison).length > 0) return own.taken === candidate;
   const { op } = own.taken;
   return (
-    EXTREMA[op?.name ?? ""] === better && [candidate, chain.argument].every((value) => op?.operands.includes(value))
+    op !== undefined &&
+    EXTREMA[op.name] === better &&
+    [candidate, chain.argument].every((value) => op?.operands.includes(value))
   );
 }
 

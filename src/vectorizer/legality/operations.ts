@@ -1,25 +1,19 @@
 /** Which ops a vector loop can hold. */
+
 import { memoryAccess } from "../../analysis/alias.js";
 import type { Blocker } from "../../analysis/blocker.js";
 import { describeOp, isFromC } from "../../analysis/naming.js";
 import { underlyingObject } from "../../analysis/objects.js";
 import { constantInteger } from "../../dialects/accessors.js";
 import { effectsOf } from "../../ir/effects.js";
+import type { OpName } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName, enclosingModule, hasBody, symbolTable } from "../../ir/symbols.js";
 import type { Type } from "../../ir/types.js";
 import { isBranch, type Step } from "./body.js";
 
-const DIVISIONS = new Set([
-  "arith.divsi",
-  "arith.divui",
-  "arith.remsi",
-  "arith.remui",
-  "arith.ceildivsi",
-  "arith.ceildivui",
-  "arith.floordivsi",
-]);
-const HINTS = new Set(["llvm.intr.assume", "lanebook.scope_declaration"]);
+const isDivision = (op: Operation): boolean => op.definition?.cost === "integerDivision";
+const HINTS = new Set<OpName>(["llvm.intr.assume", "lanebook.scope_declaration"]);
 const HINT_CALLS = new Set(["llvm.sideeffect", "llvm.pseudoprobe", "llvm.donothing"]);
 
 export function isLaneType({ kind }: Type): boolean {
@@ -33,13 +27,13 @@ export function isHint(op: Operation): boolean {
 
 /** A division that some divisor makes undefined. A lane that is masked off gets the divisor 1. */
 export function needsSafeDivisor(op: Operation): boolean {
-  if (!DIVISIONS.has(op.name)) return false;
+  if (!isDivision(op)) return false;
   const divisor = constantInteger(op.operands[1]);
   return divisor === undefined || divisor === 0n || divisor === -1n;
 }
 
 export function isSafeForAllLanes(op: Operation): boolean {
-  return op.has("speculatable") || op.has("constant") || op.has("lanewise") || DIVISIONS.has(op.name);
+  return op.has("speculatable") || op.has("constant") || op.has("lanewise") || isDivision(op);
 }
 
 function innerLoopBlocker({ op, guard }: Step, loop: Operation): Blocker | undefined {
@@ -66,8 +60,8 @@ function callBlocker(call: Operation): Omit<Blocker, "location"> {
 
 function effectBlocker(op: Operation): Omit<Blocker, "location"> {
   if (op.has("loop")) return { code: "inner-loop", message: "this inner loop has no trip count that all lanes share" };
-  if (op.name === "llvm.call" || op.name === "func.call") return callBlocker(op);
-  if (op.name === "llvm.load" || op.name === "llvm.store") {
+  if (op.is("llvm.call", "func.call")) return callBlocker(op);
+  if (op.is("llvm.load", "llvm.store")) {
     const message = `${describeOp(op)} is volatile or atomic, so it must run once for each iteration, in order`;
     return { code: "ordered-access", message, ties: { subject: "ordered" } };
   }

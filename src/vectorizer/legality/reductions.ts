@@ -1,6 +1,8 @@
 /** Recognizes a carried value that folds one associative operation over the iterations. */
+
 import { constantInteger, type FloatPredicate, hasFastMathFlag, widthCasts } from "../../dialects/accessors.js";
 import type { Scalar } from "../../ir/definition.js";
+import type { ByOp } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { laneWidth, type Type } from "../../ir/types.js";
 import { choiceOf } from "./body.js";
@@ -26,7 +28,7 @@ const signBit = (width: number): bigint => 1n << BigInt(width - 1);
 const add: Operator = { opcode: "add", kind: "add", identity: () => 0n, isModular: true };
 const fadd: Operator = { opcode: "fadd", kind: "add", identity: () => -0, rounds: true };
 
-const OPERATORS: Record<string, Operator | undefined> = {
+const OPERATORS: ByOp<Operator> = {
   "arith.addi": add,
   "arith.subi": add,
   "arith.muli": { opcode: "mul", kind: "mul", identity: () => 1n, isModular: true },
@@ -49,7 +51,7 @@ const OPERATORS: Record<string, Operator | undefined> = {
 };
 
 /** Where the running value must stand, for ops in which the place matters. */
-const RUNNING_OPERAND: Record<string, number | undefined> = {
+const RUNNING_OPERAND: ByOp<number> = {
   "arith.subi": 0,
   "arith.subf": 0,
   "math.fma": 2,

@@ -1,7 +1,9 @@
 /** Lowers the recipes that move or combine lanes. */
+
 import type { FloatPredicate, IntegerPredicate } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import { required } from "../../ir/diagnostics.js";
+import type { OpName } from "../../ir/names.js";
 import type { Value } from "../../ir/operation.js";
 import { i32, i64, index, integerType, laneCount, laneType, laneWidth, type Type, vectorType } from "../../ir/types.js";
 import { bitsOf } from "../cost/operations.js";
@@ -119,7 +121,7 @@ function addHalves(builder: CoreBuilder, vector: Value, isSigned: boolean): Valu
     [vector],
     vectorType([laneCount(vector.type) / 2], integerType(2 * bits)),
   );
-  const shift = (name: string, value: Value): Value => builder.apply(name, [value, builder.constant(bits, pairs.type)]);
+  const shift = (name: OpName, value: Value): Value => builder.apply(name, [value, builder.constant(bits, pairs.type)]);
   if (isSigned) return builder.add(shift("arith.shrsi", shift("arith.shli", pairs)), shift("arith.shrsi", pairs));
   return builder.add(
     builder.and(pairs, builder.constant((1n << BigInt(bits)) - 1n, pairs.type)),

@@ -1,8 +1,10 @@
 /** Lowers wide loads and stores. */
+
 import { copyAccessTags } from "../../dialects/llvm/alias-tags.js";
 import { accessGroups, setAccessGroups } from "../../dialects/loop-attributes.js";
 import { integerAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
+import { opNamed } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i32, laneCount, type Type, vectorType } from "../../ir/types.js";
 import { dataLayoutOf } from "../../targets/data-layout.js";
@@ -54,7 +56,7 @@ export function lowerWideAccess(state: LoweringState, recipe: Recipe): Value[] {
 
   const form = Object.entries(MASKED_FORMS).find(([flag]) => recipe.has(flag))?.[1] ?? opcode;
   const isPacked = recipe.has("compress") || recipe.has("expand");
-  const op = state.builder.create(`llvm.intr.masked.${form}`, {
+  const op = state.builder.create(opNamed(`llvm.intr.masked.${form}`), {
     operands: stored
       ? [state.vector(stored), address, state.vector(mask)]
       : [address, state.vector(mask), state.builder.poison(type)],

@@ -1,3 +1,4 @@
+import type { OpName } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import type { Legality } from "../legality/index.js";
 import type { PlanFactory } from "./factory.js";
@@ -50,7 +51,7 @@ export function endsOf(region: PlanRegion): { header: PlanBlock; latch: PlanBloc
   return { header: blocks[0], latch: blocks[blocks.length - 1] };
 }
 
-const WIDE_POINTER_OPS = new Set([
+const WIDE_POINTER_OPS = new Set<OpName>([
   "llvm.getelementptr",
   "llvm.icmp",
   "llvm.ptrtoint",

@@ -8,6 +8,7 @@ import type { AffineExpr, AffineOperator } from "../../../ir/affine.js";
 import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
 import { POISON, UndefinedBehavior } from "../../../ir/definition.js";
 import { required } from "../../../ir/diagnostics.js";
+import type { AttributeName } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
 import { larger, smaller } from "../../../ir/ranges.js";
 import { elementAccess, elementOf } from "../memrefs.js";
@@ -44,13 +45,17 @@ function evaluate(expr: AffineExpr, dims: number, operands: Values): bigint {
   }
 }
 
-function applierOf(op: Operation, name: string): { inputs: number; apply(operands: Values): bigint[] } {
+function applierOf(op: Operation, name: AttributeName): { inputs: number; apply(operands: Values): bigint[] } {
   const { dims, symbols, results } = mapOf(op, name);
   return { inputs: dims + symbols, apply: (operands) => results.map((expr) => evaluate(expr, dims, operands)) };
 }
 
 /** The results of the lower and of the upper map. Their operands are taken off the list. */
-function boundsReader(op: Operation, lower: string, upper: string): (operands: RuntimeValue[]) => bigint[][] {
+function boundsReader(
+  op: Operation,
+  lower: AttributeName,
+  upper: AttributeName,
+): (operands: RuntimeValue[]) => bigint[][] {
   const maps = [applierOf(op, lower), applierOf(op, upper)];
   return (operands) => maps.map((map) => map.apply(operands.splice(0, map.inputs)));
 }
@@ -72,7 +77,9 @@ const parallel: Rule = (op, scope) => {
   const iterate = boxLoop(op, scope.machine);
   const bounds = boundsReader(op, "lowerBoundsMap", "upperBoundsMap");
   const steps = integerList(op.attributes.get("steps")).map(BigInt);
-  const groups = ["lowerBoundsGroups", "upperBoundsGroups"].map((name) => op.attribute(name, "dense")?.elements ?? []);
+  const groups = (["lowerBoundsGroups", "upperBoundsGroups"] as const).map(
+    (name) => op.attribute(name, "dense")?.elements ?? [],
+  );
   const groupSize = (side: number, dimension: number) => Number(groups[side][dimension % groups[side].length].value);
   const reductions = integerList(op.attributes.get("reductions")).map((number, position): Reduction => {
     const name = atomicCombiner(number)?.name;

@@ -1,6 +1,8 @@
 /** Calls, branches, and the ops that stop a program. */
+
 import { POISON, UndefinedBehavior } from "../../../ir/definition.js";
 import { required } from "../../../ir/diagnostics.js";
+import type { AttributeName } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
 import { calleeName, hasBody, symbolName } from "../../../ir/symbols.js";
 import { trapAt } from "../../../runtime/faults.js";
@@ -29,7 +31,7 @@ const call: Rule = (op, { machine, symbols }) => {
   });
 };
 
-function addressOf(attribute: string): Rule {
+function addressOf(attribute: AttributeName): Rule {
   return (op, { symbols }) => {
     const { name } = required(op.attribute(attribute, "symbol"), "symbol");
     const symbol = symbols.resolve(name, op);

@@ -1,5 +1,7 @@
 /** Finds the rule that runs an op. */
+
 import { instructionName } from "../../../dialects/llvm/kept.js";
+import type { OpName } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
 import type { Rule } from "../scope.js";
 import { Unsupported } from "../unsupported.js";
@@ -29,7 +31,7 @@ const rules = new Map<string, Rule>(
   }),
 );
 
-const yields = new Set([
+const yields = new Set<OpName>([
   "func.return",
   "llvm.return",
   "scf.yield",

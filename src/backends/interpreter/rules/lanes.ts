@@ -1,9 +1,11 @@
 /** Constants, and the ops whose definition gives their meaning on one lane. */
+
 import { exactFloatType, laneFunctionOf } from "../../../dialects/arith/meaning.js";
 import { floatOfBits } from "../../../dialects/arith/rounding.js";
 import type { NumberAttr } from "../../../ir/attributes.js";
 import { type Lane, POISON, UndefinedBehavior } from "../../../ir/definition.js";
 import { required } from "../../../ir/diagnostics.js";
+import type { OpName } from "../../../ir/names.js";
 import { Block, Operation } from "../../../ir/operation.js";
 import { laneCount, laneType, type Type } from "../../../ir/types.js";
 import { type Action, identity, type Rule, type Rules } from "../scope.js";
@@ -47,7 +49,7 @@ export const arithmeticRule: Rule = (op) => {
 
 /** The binary op `name` on two values of the type. */
 export function combiner(
-  name: string,
+  name: OpName,
   type: Type,
   near: Operation,
 ): (a: RuntimeValue, b: RuntimeValue) => RuntimeValue {

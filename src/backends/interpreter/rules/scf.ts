@@ -60,7 +60,7 @@ const parallel: Rule = (op, scope) => {
 const forall: Rule = (op, scope) => {
   const body = scope.region(op.regions[0]);
   const iterate = boxLoop(op, scope.machine);
-  const statics = ["staticLowerBound", "staticUpperBound", "staticStep"].map((name) => op.integers(name));
+  const statics = (["staticLowerBound", "staticUpperBound", "staticStep"] as const).map((name) => op.integers(name));
   const inserts = op.body.terminator.body.ops().map((insert) => ({
     output: insert.operands[1].index - statics[0].length,
     operands: scope.reader(insert.operands),

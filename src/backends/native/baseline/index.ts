@@ -8,6 +8,7 @@
  * The entry point is compiled apart, and only for the function that is called. Beside the user's code it would be
  * one more caller, which changes what clang inlines and specializes, and so its speed by a factor of two or more.
  */
+
 import { readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isExternallyVisible } from "../../../dialects/llvm/functions.js";
@@ -15,6 +16,7 @@ import { isDefinition, renameSymbols } from "../../../dialects/llvm/linking.js";
 import { cloneOp } from "../../../ir/clone.js";
 import { fail, required } from "../../../ir/diagnostics.js";
 import type { Location } from "../../../ir/location.js";
+import type { AttributeName } from "../../../ir/names.js";
 import { Operation, Region } from "../../../ir/operation.js";
 import { createModule, symbolName, symbolTable } from "../../../ir/symbols.js";
 import { type EntryPoint, withEntryPoints } from "../../../runtime/entry-points.js";
@@ -55,11 +57,19 @@ export interface Baseline {
 const flagsFor = (ofLanguage: readonly string[]): string[] => [...new Set(["-O3", ...SHARED_FLAGS, ...ofLanguage])];
 /** So that the linker can drop the functions that the call does not need, with their undefined symbols. */
 const OBJECT_FLAGS = ["-c", "-w", "-ffunction-sections", "-fdata-sections"];
-const DECLARING_ATTRIBUTES = ["sym_name", "function_type", "global_type", "CConv", "arg_attrs", "res_attrs"];
+const DECLARING_ATTRIBUTES: readonly AttributeName[] = [
+  "sym_name",
+  "function_type",
+  "global_type",
+  "CConv",
+  "arg_attrs",
+  "res_attrs",
+  "thread_local_",
+];
 
 /** Leaves a declaration in the place of a function or global of LLVM IR, or of a lowered one. */
 export function replaceByDeclaration(symbol: Operation): void {
-  const kept = [...DECLARING_ATTRIBUTES, "thread_local_"].map((name) => [name, symbol.attributes.get(name)]);
+  const kept = DECLARING_ATTRIBUTES.map((name) => [name, symbol.attributes.get(name)]);
   const parts = { attributes: Object.fromEntries(kept), regions: [new Region()] };
   symbol.block.insert(new Operation(symbol.name, symbol.location, parts), symbol);
   symbol.erase();

@@ -3,10 +3,12 @@
  *
  * Nothing is fused and no table is read, so every backend and every vector width gives the same bits.
  */
+
+import { Numeric } from "../../../dialects/numeric-builder.js";
 import { floatToBits } from "../../../ir/floats.js";
+import type { ByOp, OpName } from "../../../ir/names.js";
 import type { Value } from "../../../ir/operation.js";
 import { type FloatType, f64, i32, laneType, withLaneType } from "../../../ir/types.js";
-import { Numeric } from "../numeric.js";
 import {
   cosSeries,
   economize,
@@ -155,7 +157,7 @@ function turnedSine(n: Numeric, x: Value, quarterTurns: number): Value {
 }
 
 /** Lanes with a large angle take the C library's result, on a path that is not entered without one. */
-function withLargeAngles(n: Numeric, name: string, x: Value, ordinary: Value): Value {
+function withLargeAngles(n: Numeric, name: OpName, x: Value, ordinary: Value): Value {
   const { builder } = n;
   // A masked-off lane may be poison, which must not decide a branch.
   const isLarge = builder.apply("llvm.freeze", [n.is(n.abs(x), "ogt", LARGE_ANGLE)]);
@@ -166,7 +168,7 @@ function withLargeAngles(n: Numeric, name: string, x: Value, ordinary: Value): V
   ).result;
 }
 
-export const elementaryFunctions: Readonly<Record<string, (n: Numeric, x: Value) => Value>> = {
+export const elementaryFunctions: ByOp<(n: Numeric, x: Value) => Value> = {
   "math.exp": exp,
   "math.log": log,
   "math.tanh": tanh,

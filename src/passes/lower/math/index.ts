@@ -1,9 +1,9 @@
 /** Replaces exp, log, sin, cos and tanh by polynomials that are within 2 ULP and run on all lanes at once. */
 import { CoreBuilder } from "../../../dialects/core-builder.js";
 import type { Rewrite } from "../../../dialects/facts.js";
+import { Numeric } from "../../../dialects/numeric-builder.js";
 import { f32, f64, laneType } from "../../../ir/types.js";
 import { definePass } from "../../pass.js";
-import { Numeric } from "../numeric.js";
 import { rewriteOps } from "../rewrite.js";
 import { isFixed } from "../vector/lanes.js";
 import { elementaryFunctions } from "./functions.js";

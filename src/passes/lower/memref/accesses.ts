@@ -1,8 +1,10 @@
 /** Loads, stores, atomic updates and vector transfers. Each keeps its access groups and its location. */
+
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { atomicCombiner } from "../../../dialects/memref/atomics.js";
 import { required } from "../../../ir/diagnostics.js";
 import { range } from "../../../ir/lists.js";
+import type { ByOp } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i64, laneCount, laneType, type Type } from "../../../ir/types.js";
 import { dataLayoutOf } from "../../../targets/data-layout.js";
@@ -206,7 +208,7 @@ const transferWrite: Access = (place) => {
 const load: Access = (place) => [loadValue(place, place.op.result)];
 const store: Access = (place) => storeValue(place, place.op.operands[0]);
 
-const accesses: Readonly<Record<string, Access | undefined>> = {
+const accesses: ByOp<Access> = {
   "memref.load": load,
   "memref.store": store,
   "memref.atomic_rmw": atomic((op, builder, old) =>

@@ -5,9 +5,11 @@
  * that its type leaves open. An unranked memref has its rank too, and as many sizes and strides as the module's highest
  * rank; those past its own rank are 1 and 0, so they reach no further element.
  */
+
 import { CoreBuilder } from "../../../dialects/core-builder.js";
 import { required } from "../../../ir/diagnostics.js";
 import { range } from "../../../ir/lists.js";
+import type { ByOp } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { DYNAMIC, i64, ptr, type Type } from "../../../ir/types.js";
 import { type DataLayout, dataLayoutOf } from "../../../targets/data-layout.js";
@@ -35,7 +37,7 @@ export type MemrefRewrite = (
   math: ExtentMath,
   memrefs: Memrefs,
 ) => readonly (Value | Descriptor)[] | undefined;
-export type MemrefRewrites = Readonly<Record<string, MemrefRewrite | undefined>>;
+export type MemrefRewrites = ByOp<MemrefRewrite>;
 
 /** Only an address that is surely within the buffer may be `inbounds`. */
 export function advance(math: ExtentMath, address: Value, element: Type, count: Extent, inbounds = true): Value {

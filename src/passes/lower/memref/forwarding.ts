@@ -1,4 +1,5 @@
 /** Spreads memrefs into their parts where they are passed on: in signatures, calls, branches and regions. */
+
 import { CoreBuilder } from "../../../dialects/core-builder.js";
 import {
   type Attribute,
@@ -10,6 +11,7 @@ import {
   typeAttr,
 } from "../../../ir/attributes.js";
 import { cloneOp } from "../../../ir/clone.js";
+import type { AttributeName } from "../../../ir/names.js";
 import type { Block, Operation, Value } from "../../../ir/operation.js";
 import { calleeName, definedFunctions, signatureOf, symbolName } from "../../../ir/symbols.js";
 import { DYNAMIC, functionType, memrefType, type Type } from "../../../ir/types.js";
@@ -107,7 +109,7 @@ export class Forwarding {
   /** A memref's own attributes go to its address. */
   private spreadAttributes(
     fn: Operation,
-    name: string,
+    name: AttributeName,
     parts: readonly Type[][],
     added: (at: number, firstPart: number) => [string, Attribute][],
   ): void {

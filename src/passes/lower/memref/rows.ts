@@ -1,8 +1,10 @@
 /** Loads and stores a block of a memref, one row at a time. Every vector access but a gather comes down to this. */
+
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { integerAttr } from "../../../ir/attributes.js";
 import { checkLimit } from "../../../ir/limits.js";
 import { range } from "../../../ir/lists.js";
+import type { Suffix } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i1, i32, i64, integerType, laneType, type Type, vectorType } from "../../../ir/types.js";
 import { dataLayoutOf } from "../../../targets/data-layout.js";
@@ -48,7 +50,12 @@ export function resizeLanes(builder: CoreBuilder, vector: Value, lane: Type): Va
 }
 
 /** Builds one of LLVM's masked accesses. */
-export function maskedAccess(builder: CoreBuilder, source: Operation, name: string, operands: readonly Value[]): Value {
+export function maskedAccess(
+  builder: CoreBuilder,
+  source: Operation,
+  name: Suffix<"llvm.intr.masked.">,
+  operands: readonly Value[],
+): Value {
   const isLoad = /load|gather/.test(name);
   const { type } = operands[isLoad ? 2 : 0];
   const isAligned = !/expand|compress/.test(name);

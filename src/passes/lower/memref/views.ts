@@ -1,6 +1,8 @@
 /** The ops that make one descriptor from another, or read from it. None touches the elements. */
+
 import { required } from "../../../ir/diagnostics.js";
 import { range } from "../../../ir/lists.js";
+import type { ByOp } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { DYNAMIC, i8, i64, index, type MemRefType } from "../../../ir/types.js";
 import { type Extent, ExtentMath, mixedExtents } from "../extents.js";
@@ -29,7 +31,7 @@ function asIndex(math: ExtentMath, extent: Extent): Value {
 
 function offsetsSizesStrides(op: Operation, math: ExtentMath): Extent[][] {
   const dynamics = op.segments().slice(1);
-  return ["static_offsets", "static_sizes", "static_strides"].map((name, at) =>
+  return (["static_offsets", "static_sizes", "static_strides"] as const).map((name, at) =>
     mixedExtents(op.integers(name), dynamics[at]).map((extent) => math.of(extent)),
   );
 }
@@ -155,7 +157,7 @@ const stridedMetadata: View = (op, math, source, memrefs) => [
   ...[source.offset, ...source.sizes, ...source.strides].map((extent) => asIndex(math, extent)),
 ];
 
-const views: Record<string, View> = {
+const views: ByOp<View> = {
   "memref.subview": subview,
   "memref.reinterpret_cast": reinterpretCast,
   "memref.cast": cast,

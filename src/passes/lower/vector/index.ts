@@ -4,8 +4,11 @@
  * Each op is first rewritten between `vector.shape_cast`s. Then lanewise ops, control flow and signatures change to the
  * flat types, and the casts have nothing left to do. Scalable vectors stay as they are.
  */
+
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import type { Replacement, Rewrite } from "../../../dialects/facts.js";
+import type { ByOp, OpName } from "../../../ir/names.js";
+import { rowsOf } from "../../../ir/names.js";
 import { type Operation, Value } from "../../../ir/operation.js";
 import { defineModulePass } from "../../pass.js";
 import { dropIdentity, retype } from "../retype.js";
@@ -18,7 +21,7 @@ const isFlat = ({ type }: Value): boolean => flatType(type) === type;
 const isScalar = ({ type }: Value): boolean => type.kind !== "vector";
 
 /** When an op on 1-D vectors is part of the core already. */
-const coreForms: Readonly<Record<string, ((op: Operation) => boolean) | undefined>> = {
+const coreForms: ByOp<(op: Operation) => boolean> = {
   "vector.broadcast": (op) => isScalar(op.operands[0]),
   "vector.extract": (op) => isScalar(op.result) && !op.integers("static_position").includes(-1n),
   "vector.insert": (op) => isScalar(op.operands[0]) && !op.integers("static_position").includes(-1n),
@@ -41,7 +44,7 @@ function lowerWith(rewrite: MaskedRewrite, op: Operation, builder: CoreBuilder, 
 
 /** An inactive lane must not divide by zero. */
 const maskedLanewise: MaskedRewrite = (op, builder, mask) => {
-  const isDivision = /^arith\.\w*(div|rem)[su]i$/.test(op.name);
+  const isDivision = op.definition?.cost === "integerDivision";
   const copy = builder.clone(op);
   if (isDivision && mask) {
     const divisor = op.operands[1];
@@ -71,11 +74,11 @@ const fma: MaskedRewrite = (op, builder) => {
   return builder.apply("math.fma", operands);
 };
 
-const valueRewrites = Object.entries({ ...movements, ...reductions, "vector.fma": fma }).map(
+const valueRewrites = rowsOf<OpName, MaskedRewrite>({ ...movements, ...reductions, "vector.fma": fma }).map(
   ([name, rewrite]): [string, Rewrite] => [name, valueRewrite(rewrite)],
 );
 
-const shapeless = new Set(["vector.shape_cast", "vector.bitcast", "ub.poison"]);
+const shapeless = new Set<OpName>(["vector.shape_cast", "vector.bitcast", "ub.poison"]);
 
 function adapts(op: Operation): boolean {
   if (op.name === "arith.constant") return op.attributes.get("value")?.kind !== "opaque";

@@ -1,6 +1,8 @@
 /** The vector ops that only move lanes around, as shuffles of flat vectors. */
+
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { range } from "../../../ir/lists.js";
+import type { AttributeName, ByOp } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i1, index, laneCount } from "../../../ir/types.js";
 import { type Extent, ExtentMath, mixedExtents } from "../extents.js";
@@ -22,7 +24,7 @@ import {
 /** Gives each result as a flat vector, or as the scalar that it is. */
 type FlatRewrite = (op: Operation, builder: CoreBuilder) => Value | readonly Value[];
 
-function numbers(op: Operation, name: string): number[] {
+function numbers(op: Operation, name: AttributeName): number[] {
   const elements = op.attribute(name, "array")?.elements;
   if (!elements) return op.integers(name).map(Number);
   return elements.map((element) => (element.kind === "integer" ? Number(element.value) : 0));
@@ -137,7 +139,7 @@ function createMask({ operands, result }: Operation, builder: CoreBuilder): Valu
   return operands.map((bound, dim) => math.below(along(dim), bound)).reduce((a, b) => builder.and(a, b));
 }
 
-export const movements: Readonly<Record<string, FlatRewrite>> = {
+export const movements: ByOp<FlatRewrite> = {
   "vector.broadcast": broadcast,
   "vector.extract": extract,
   "vector.insert": insert,

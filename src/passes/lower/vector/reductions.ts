@@ -5,6 +5,7 @@ import { combinerOf, identityOf } from "../../../dialects/llvm/equivalents.js";
 import { required } from "../../../ir/diagnostics.js";
 import { checkLimit } from "../../../ir/limits.js";
 import { range } from "../../../ir/lists.js";
+import type { ByOp } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { laneCount, laneType, laneWidth, type Type, vectorType } from "../../../ir/types.js";
 import { concatenate, flatten, laneNumber, positions, rearrange, reshape, type Shape, shapeOf } from "./lanes.js";
@@ -132,7 +133,7 @@ const scan: MaskedRewrite = (op, builder) => {
   return [scanned, totals[totals.length - 1]];
 };
 
-export const reductions: Readonly<Record<string, MaskedRewrite | undefined>> = {
+export const reductions: ByOp<MaskedRewrite> = {
   "vector.reduction": (op, builder, mask) =>
     reduceLanes(op, builder, flatten(builder, op.operands[0]), op.operands[1], mask),
   "vector.multi_reduction": multiReduction,

@@ -5,11 +5,11 @@
  */
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import type { Replacement } from "../../../dialects/facts.js";
+import { Numeric } from "../../../dialects/numeric-builder.js";
 import { denseAttr, integerAttr, type NumberAttr } from "../../../ir/attributes.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { bf16, f16, f32, f64, i16, i32, laneType, type Type, withLaneType } from "../../../ir/types.js";
 import { defineModulePass } from "../../pass.js";
-import { Numeric } from "../numeric.js";
 import { dropIdentity, retype, unrealizedCast } from "../retype.js";
 import { applyRewrite, rewriteOps, valuesOf } from "../rewrite.js";
 import { refuseTypes } from "./leftovers.js";
@@ -72,7 +72,7 @@ const needsDouble = /^(math\.fma|arith\.[su]itofp)$/;
 function computeWide(op: Operation, builder: CoreBuilder): Replacement {
   if (op.name === "arith.constant") return constantBits(op, builder);
   if (!op.has("lanewise") || onlyMovesBits.test(op.name)) return undefined;
-  const isResize = op.name === "arith.extf" || op.name === "arith.truncf" || op.name === "arith.convertf";
+  const isResize = op.is("arith.extf", "arith.truncf", "arith.convertf");
   const lane = needsDouble.test(op.name) || (isResize && laneType(op.result.type) === f64) ? f64 : f32;
   const operands = op.operands.map((value) => (isHalf(value.type) ? widen(builder, value, lane) : value));
   const resultTypes = op.results.map(({ type }) => (isHalf(type) ? withLaneType(type, lane) : type));

@@ -1,7 +1,9 @@
 /** What clang does to a packed run of bit-fields, which it reads and writes as one integer that may pass 128 bits. */
+
 import { constantInteger, integerPredicate } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import type { Rewrite } from "../../../dialects/facts.js";
+import type { Suffix } from "../../../ir/names.js";
 import type { Value } from "../../../ir/operation.js";
 import { i64, integerType, laneWidth, type Type } from "../../../ir/types.js";
 import type { Rewrites } from "../rewrite.js";
@@ -14,7 +16,7 @@ type WordAt = (position: number) => Value;
 const positionsIn = (type: Type): number[] => [...Array(Math.ceil(laneWidth(type) / WORD)).keys()];
 const partType = (type: Type, position: number): Type => integerType(Math.min(WORD, laneWidth(type) - WORD * position));
 
-function shifted(builder: CoreBuilder, name: string, word: Value, places: number): Value {
+function shifted(builder: CoreBuilder, name: Suffix<"arith.">, word: Value, places: number): Value {
   return builder.apply(`arith.${name}`, [word, builder.constant(places, i64)]);
 }
 

@@ -1,8 +1,10 @@
 /** Every op on a vector of odd or wide integers, as ops on its lanes. */
+
 import { constantOf } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
 import { range } from "../../../ir/lists.js";
+import type { OpName } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i8, i64, integerType, laneCount, laneType, laneWidth, type Type, vectorType } from "../../../ir/types.js";
 import type { Rewrites } from "../rewrite.js";
@@ -36,7 +38,7 @@ function regroup(builder: CoreBuilder, value: Value, type: Type): Value {
   const [from, to] = [laneWidth(value.type), laneWidth(type)];
   const recast = (lane: Value, as: Type): Value => (lane.type === as ? lane : builder.cast("arith.bitcast", lane, as));
   const sources = unpack(builder, value).map((lane) => recast(lane, integerType(from)));
-  const shift = (name: string, lane: Value, by: number): Value =>
+  const shift = (name: OpName, lane: Value, by: number): Value =>
     by > 0 ? builder.apply(name, [lane, builder.constant(by, lane.type)]) : lane;
   const lanes = range(laneCount(type)).map((at) => {
     const first = Math.floor((at * to) / from);

@@ -1,7 +1,9 @@
 /** The simple ops on integers of 65 to 128 bits, on their two words. */
+
 import { constantInteger, type IntegerPredicate, integerPredicate } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import type { Rewrite } from "../../../dialects/facts.js";
+import type { Suffix } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i64, integerType, laneWidth, type Type } from "../../../ir/types.js";
 import type { Rewrites } from "../rewrite.js";
@@ -12,7 +14,7 @@ type Pair = readonly [low: Value, high: Value];
 
 const word = (builder: CoreBuilder, value: number | bigint): Value => builder.constant(value, i64);
 
-function op2(builder: CoreBuilder, name: string, a: Value, b: Value | number): Value {
+function op2(builder: CoreBuilder, name: Suffix<"arith.">, a: Value, b: Value | number): Value {
   return builder.apply(`arith.${name}`, [a, typeof b === "number" ? word(builder, b) : b]);
 }
 
@@ -74,7 +76,7 @@ function shift(name: "shli" | "shrui" | "shrsi"): Formula {
   return (builder, [value, [amount]]) => {
     const isLeft = name === "shli";
     const [leading, trailing] = isLeft ? value : [value[1], value[0]];
-    const [forward, backward] = isLeft ? ["shli", "shrui"] : ["shrui", "shli"];
+    const [forward, backward] = isLeft ? (["shli", "shrui"] as const) : (["shrui", "shli"] as const);
     const within = op2(builder, "andi", amount, WORD - 1);
     const crossing = op2(builder, backward, op2(builder, backward, leading, 1), op2(builder, "xori", within, WORD - 1));
     const moved = op2(builder, name, leading, within);

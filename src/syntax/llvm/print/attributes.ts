@@ -1,6 +1,8 @@
 /** The attributes of parameters, functions and calls. */
+
 import { caseOf, FUNCTION_ATTRIBUTES, stringsOf } from "../../../dialects/llvm/functions.js";
 import { type Attribute, textOf } from "../../../ir/attributes.js";
+import { rowsOf } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
 import { extra, parameterAttributes } from "../vocabulary.js";
 import type { ModulePrinter } from "./context.js";
@@ -38,7 +40,7 @@ export function spellParameterAttributes(
 
 /** The reference to a group, such as `#0`, or nothing. */
 export function spellFunctionAttributes(printer: ModulePrinter, op: Operation): string {
-  const own = Object.entries(unitSpellings).flatMap(([name, spelling]) => (op.attributes.has(name) ? spelling : []));
+  const own = rowsOf(unitSpellings).flatMap(([name, spelling]) => (op.attributes.has(name) ? spelling : []));
   const attributes = attributesFor(printer.llvm, [...stringsOf(op, FUNCTION_ATTRIBUTES), ...own])
     .filter((attribute) => !(printer.options.forNative && PROCESSOR_ATTRIBUTE.test(attribute)))
     .map((attribute) => attribute.replace(/^alignstack\((\d+)\)$/, "alignstack=$1"));

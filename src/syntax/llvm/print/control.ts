@@ -1,9 +1,11 @@
 /** Branches, calls, returns, and the instructions that were kept as text. */
+
 import { typedConstantOf } from "../../../dialects/llvm/constants.js";
 import { callArguments, caseOf } from "../../../dialects/llvm/functions.js";
 import { KEPT_INSTRUCTION, KEPT_TERMINATOR } from "../../../dialects/llvm/kept.js";
 import { type Attribute, textOf } from "../../../ir/attributes.js";
 import { fail } from "../../../ir/diagnostics.js";
+import type { OpName } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
 import { calleeName } from "../../../ir/symbols.js";
 import { spellCallingConvention, spellFunctionAttributes, spellParameterAttributes } from "./attributes.js";
@@ -102,7 +104,7 @@ function fillHole(op: Operation, out: Emitter, piece: Attribute): string {
 const printKept: OpPrinter = (op, out) =>
   (op.attribute("template", "array")?.elements ?? []).map((piece) => fillHole(op, out, piece)).join("");
 
-export const controlPrinters: [string, OpPrinter][] = [
+export const controlPrinters: [OpName, OpPrinter][] = [
   ["func.return", printReturn],
   ["llvm.return", printReturn],
   ["llvm.unreachable", () => "unreachable"],

@@ -1,10 +1,11 @@
 /** Writes the instructions of one function. */
+import { fastMathFlagsOf } from "../../../dialects/accessors.js";
 import { byValueType } from "../../../dialects/llvm/functions.js";
 import { constantOfOp } from "../../../dialects/llvm/globals.js";
 import { denseAttr, numberAttr } from "../../../ir/attributes.js";
 import { type Block, type Operation, Value } from "../../../ir/operation.js";
 import { laneType, type Type } from "../../../ir/types.js";
-import { extra, unitFlags, voidType } from "../vocabulary.js";
+import { unitFlags, voidType } from "../vocabulary.js";
 import { bracketed, spellConstant } from "./constants.js";
 import type { ModulePrinter } from "./context.js";
 import type { MetadataPrinter } from "./metadata.js";
@@ -24,11 +25,7 @@ export type OpPrinter = (op: Operation, out: Emitter) => string | readonly strin
 export function flagsOf(op: Operation): string {
   const units = Array.from(unitFlags).flatMap(([flag, name]) => (op.attributes.has(name) ? flag : []));
   const overflow = ["nuw", "nsw"].filter((flag) => op.cases("overflowFlags").includes(flag));
-  return [
-    ...overflow,
-    ...units,
-    ...["fastmath", "fastmathFlags", extra.fastMath].flatMap((name) => op.cases(name)),
-  ].join(" ");
+  return [...overflow, ...units, ...fastMathFlagsOf(op)].join(" ");
 }
 
 export abstract class Emitter {

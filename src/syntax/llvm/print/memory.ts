@@ -1,9 +1,11 @@
 /** The ops that allocate, address, read and write memory. */
+
 import { constantInteger, gepFlags, gepParts } from "../../../dialects/accessors.js";
 import { memberType } from "../../../dialects/llvm/aggregates.js";
 import { SCOPE_DECLARATION } from "../../../dialects/llvm/alias-tags.js";
 import { STRUCTURED_GEP, structuredPath } from "../../../dialects/llvm/structured-gep.js";
 import { required } from "../../../ir/diagnostics.js";
+import type { OpName, Suffix } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i1, i32, i64, laneType, opaqueType, type Type } from "../../../ir/types.js";
 import { dataLayoutOf } from "../../../targets/data-layout.js";
@@ -111,11 +113,11 @@ const printScopeDeclaration: OpPrinter = (op, out) => {
   return out.intrinsic("experimental.noalias.scope.decl", [], [list]);
 };
 
-function family(prefix: string, names: string[], print: (name: string) => OpPrinter): [string, OpPrinter][] {
-  return names.map((name) => [`llvm.intr.${prefix}${name}`, print(name)]);
+function family(names: Suffix<"llvm.intr.">[], print: (name: string) => OpPrinter): [OpName, OpPrinter][] {
+  return names.map((name) => [`llvm.intr.${name}`, print(name.replace(/.*\./, ""))]);
 }
 
-export const memoryPrinters: [string, OpPrinter][] = [
+export const memoryPrinters: [OpName, OpPrinter][] = [
   ["llvm.alloca", printAlloca],
   [
     "llvm.load",
@@ -125,8 +127,9 @@ export const memoryPrinters: [string, OpPrinter][] = [
   ["llvm.getelementptr", printGep],
   [STRUCTURED_GEP, printStructuredGep],
   [SCOPE_DECLARATION, printScopeDeclaration],
-  ...family("", ["memcpy", "memmove", "memset"], blockAccess),
-  ...family("masked.", ["load", "store", "gather", "scatter", "expandload", "compressstore"], maskedAccess),
-  ...family("lifetime.", ["start", "end"], lifetime),
-  ...family("", ["trap", "assume"], (name) => (op, out) => out.intrinsic(name, [], op.operands)),
+  ...family(["memcpy", "memmove", "memset"], blockAccess),
+  ...family(["masked.load", "masked.store", "masked.gather", "masked.scatter"], maskedAccess),
+  ...family(["masked.expandload", "masked.compressstore"], maskedAccess),
+  ...family(["lifetime.start", "lifetime.end"], lifetime),
+  ...family(["trap", "assume"], (name) => (op, out) => out.intrinsic(name, [], op.operands)),
 ];

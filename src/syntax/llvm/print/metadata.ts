@@ -1,4 +1,5 @@
 /** Builds the metadata of a module afresh from the attributes of its ops. */
+
 import {
   ALIAS_SCOPES,
   isLocalScope,
@@ -10,6 +11,7 @@ import {
 import { stringsOf } from "../../../dialects/llvm/functions.js";
 import { accessGroups, IVDEP, loopHints, parallelGroups, SIMD } from "../../../dialects/loop-attributes.js";
 import { type Attribute, type Hint, textOf } from "../../../ir/attributes.js";
+import { rowsOf } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
 import { extra, FOREIGN_HINT, metadataName } from "../vocabulary.js";
 import { spellNumber } from "./constants.js";
@@ -143,7 +145,7 @@ export class MetadataPrinter {
   loopId(latch: Operation, header: string): string | undefined {
     const groups = parallelGroups(latch).map((number) => this.group(number));
     const promise = groups.length > 0 ? [this.tuple(['!"llvm.loop.parallel_accesses"', ...groups])] : [];
-    const marks = Object.entries({ [SIMD]: '!"julia.simdloop"', [IVDEP]: '!"julia.ivdep"' })
+    const marks = rowsOf({ [SIMD]: '!"julia.simdloop"', [IVDEP]: '!"julia.ivdep"' })
       .filter(([name]) => latch.attributes.has(name) && !this.printer.options.forNative)
       .map(([, mark]) => mark);
     const items = [...marks, ...promise, ...this.hintNodes(loopHints(latch), promise)];
@@ -162,7 +164,7 @@ export class MetadataPrinter {
     if (hasOrigin && !this.printer.has("profileOrigins")) return false;
     if (op.has("function")) return true;
     const weights = data.elements.filter((element) => element.kind === "integer").length;
-    return op.name === "arith.select" || op.name === "llvm.call" || weights === op.successors.length;
+    return op.is("arith.select", "llvm.call") || weights === op.successors.length;
   }
 
   /** Each as `!kind !node`. */

@@ -32,7 +32,7 @@ export function printLlvmLines(fn: Operation): LlvmLine[] {
 }
 
 function targetLines(module: Operation): string[] {
-  const targets = Object.entries({ datalayout: "llvm.data_layout", triple: "llvm.target_triple" });
+  const targets = Object.entries({ datalayout: "llvm.data_layout", triple: "llvm.target_triple" } as const);
   const lines = targets.flatMap(([word, name]) => {
     const text = module.text(name);
     return text === undefined ? [] : `target ${word} = ${quote(text)}`;
@@ -68,7 +68,7 @@ export function printLlvm(module: Operation, options: PrintOptions = {}): string
   for (const op of module.body.ops()) {
     printer.current = op;
     if (op.name === "llvm.mlir.global") globals.push(spellGlobal(printer, op, metadata.attachments(op)));
-    else if (op.name === "llvm.mlir.alias" || op.name === "llvm.mlir.ifunc") globals.push(spellAlias(printer, op));
+    else if (op.is("llvm.mlir.alias", "llvm.mlir.ifunc")) globals.push(spellAlias(printer, op));
     else if (op.has("function")) {
       const lines = functionLines(printer, metadata, op, options.forNative ? undefined : debug);
       functions.push(lines.map(({ text }) => text).join("\n"));

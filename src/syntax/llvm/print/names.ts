@@ -4,7 +4,7 @@ import type { Block, Operation, Value } from "../../../ir/operation.js";
 import { laneWidth } from "../../../ir/types.js";
 import { spellName, UniqueNames } from "./spelling.js";
 
-const isIndexCast = (op: Operation | undefined): boolean => op?.name.startsWith("arith.index_cast") ?? false;
+const isIndexCast = (op: Operation | undefined): boolean => op?.is("arith.index_cast", "arith.index_castui") ?? false;
 
 /** A cast between `index` and `i64`, which are one type in LLVM. Of a chain of casts, only the first counts. */
 export function isRenaming(op: Operation): boolean {

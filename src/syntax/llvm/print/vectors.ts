@@ -4,6 +4,7 @@ import { combinerOf, identityOf, reductionName } from "../../../dialects/llvm/eq
 import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
 import { required } from "../../../ir/diagnostics.js";
 import { range } from "../../../ir/lists.js";
+import type { OpName } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
 import { i8, i32, i64, laneCount, laneType, type Type, vectorType, withLaneType } from "../../../ir/types.js";
 import { lanewise } from "./arithmetic.js";
@@ -131,7 +132,7 @@ const memberAccess =
   (op, out) =>
     `${opcode} ${out.list(op.operands)}, ${op.integers("position").join(", ")}`;
 
-export const vectorPrinters: [string, OpPrinter][] = [
+export const vectorPrinters: [OpName, OpPrinter][] = [
   ["vector.shuffle", printShuffle],
   ["vector.broadcast", printBroadcast],
   ["vector.from_elements", printFromElements],

@@ -1,4 +1,5 @@
 /** Turns the metadata on an instruction into attributes of its op. */
+
 import { ALIAS_SCOPES, NOALIAS_SCOPES, TYPE_TAG } from "../../../dialects/llvm/alias-tags.js";
 import { stringsAttr } from "../../../dialects/llvm/functions.js";
 import {
@@ -18,6 +19,7 @@ import {
   stringAttr,
   unitAttr,
 } from "../../../ir/attributes.js";
+import type { AttributeName } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
 import { i1 } from "../../../ir/types.js";
 import { extra, hintName } from "../vocabulary.js";
@@ -27,11 +29,11 @@ import type { Reader } from "./reader.js";
 export type Attachments = Map<string, Metadata>;
 
 const PARALLEL_ACCESSES = "llvm.loop.parallel_accesses";
-const juliaMarks = new Map([
+const juliaMarks = new Map<string, AttributeName>([
   ["julia.simdloop", SIMD],
   ["julia.ivdep", IVDEP],
 ]);
-const accessFlags = new Map([
+const accessFlags = new Map<string, AttributeName>([
   ["invariant.load", "invariant"],
   ["nontemporal", "nontemporal"],
 ]);
@@ -73,7 +75,7 @@ export class Annotator {
 
   private interpret(op: Operation, kind: string, node: Metadata): boolean {
     const flag = accessFlags.get(kind);
-    if (flag && (op.name === "llvm.load" || op.name === "llvm.store")) op.attributes.set(flag, unitAttr);
+    if (flag && op.is("llvm.load", "llvm.store")) op.attributes.set(flag, unitAttr);
     else if (kind === "tbaa") this.addTypeTag(op, node);
     else if (kind === "alias.scope") op.attributes.set(ALIAS_SCOPES, stringsAttr(this.scopes(node)));
     else if (kind === "noalias") op.attributes.set(NOALIAS_SCOPES, stringsAttr(this.scopes(node)));

@@ -1,8 +1,11 @@
 /** Global variables, aliases and the heads of functions. */
+
 import { CoreBuilder } from "../../../dialects/core-builder.js";
 import { type TypedConstant, typedConstantAttr } from "../../../dialects/llvm/constants.js";
 import { FUNCTION_ATTRIBUTES, linkages, stringsAttr } from "../../../dialects/llvm/functions.js";
-import { type Attribute, enumAttr, integerAttr, typeAttr, unitAttr } from "../../../ir/attributes.js";
+import { enumAttr, integerAttr, typeAttr, unitAttr } from "../../../ir/attributes.js";
+import type { AttributeName, OpName } from "../../../ir/names.js";
+import type { NamedAttributes } from "../../../ir/operation.js";
 import { Block, Operation, Region } from "../../../ir/operation.js";
 import { words } from "../../../ir/text.js";
 import { i32, llvmFunctionType, pointerType } from "../../../ir/types.js";
@@ -36,7 +39,7 @@ export interface Entity {
 
 /** Collects the many optional parts that globals and functions share. */
 class Parts {
-  readonly attributes: Record<string, Attribute | undefined> = {};
+  readonly attributes: NamedAttributes = {};
   readonly attachments: Attachments = new Map();
   readonly linkage: string | undefined;
   private readonly qualifiers: string[] = [];
@@ -71,11 +74,11 @@ class Parts {
     return true;
   }
 
-  setStrings(name: string, texts: readonly string[]): void {
+  setStrings(name: AttributeName, texts: readonly string[]): void {
     if (texts.length > 0) this.attributes[name] = stringsAttr(texts);
   }
 
-  entity(name: string, token: Token, regions = [new Region()]): Entity {
+  entity(name: OpName, token: Token, regions = [new Region()]): Entity {
     this.setStrings(extra.qualifiers, this.qualifiers);
     this.setStrings(extra.placement, this.placement);
     const op = new Operation(name, this.reader.locate(token), { attributes: this.attributes, regions });

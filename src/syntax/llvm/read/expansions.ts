@@ -1,8 +1,10 @@
 /** Intrinsics that compilers emit for everyday code and that have no op: each is spelled out in `arith`. */
+
 import { constantInteger } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { haveSameShape } from "../../../dialects/llvm/checks.js";
 import { floatAttr, integersAttr } from "../../../ir/attributes.js";
+import { opNamed } from "../../../ir/names.js";
 import type { Value } from "../../../ir/operation.js";
 import { i1, integerType, laneType, laneWidth, structType, type Type, withLaneType } from "../../../ir/types.js";
 
@@ -36,7 +38,7 @@ function overflows(builder: CoreBuilder, name: string, a: Value, b: Value, resul
 function withOverflow(builder: CoreBuilder, name: string, [a, b]: readonly Value[], type: Type): Value | undefined {
   const fits = a.type === b?.type && type === structType([a.type, withLaneType(a.type, i1)]);
   if (!fits || !hasLanesOf("integer", a.type)) return undefined;
-  const result = builder.apply(`arith.${name.slice(1)}i`, [a, b]);
+  const result = builder.apply(opNamed(`arith.${name.slice(1)}i`), [a, b]);
   return pairOf(builder, [result, overflows(builder, name, a, b, result)], type);
 }
 

@@ -117,7 +117,7 @@ function markLocalScopes(fn: Operation): void {
   const marked = (scope: string): string => (isLocal.get(scope) ? scope + LOCAL_SCOPE : scope);
   for (const op of declarations) op.attributes.set("scope", stringAttr(marked(op.text("scope") ?? "")));
   for (const op of ops) {
-    for (const name of [ALIAS_SCOPES, NOALIAS_SCOPES]) {
+    for (const name of [ALIAS_SCOPES, NOALIAS_SCOPES] as const) {
       if (op.attributes.has(name)) op.attributes.set(name, stringsAttr(stringsOf(op, name).map(marked)));
     }
   }

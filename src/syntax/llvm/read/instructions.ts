@@ -6,6 +6,7 @@ import { fillerOf, membersOf, typedConstantAttr } from "../../../dialects/llvm/c
 import { binaryOps, castOps } from "../../../dialects/llvm/equivalents.js";
 import { type Attribute, integerAttr, integersAttr, stringAttr, typeAttr, unitAttr } from "../../../ir/attributes.js";
 import { allDefinitions } from "../../../ir/definition.js";
+import { opNamed } from "../../../ir/names.js";
 import type { Block, Operation, Value } from "../../../ir/operation.js";
 import { words } from "../../../ir/text.js";
 import {
@@ -164,7 +165,7 @@ const readLoadOrStore: InstructionReader = (body, opcode) => {
   reader.expect(",");
   const operands = [...stored, body.typedValue()];
   const attributes = { volatile_, ...readAccessSuffix(reader, isAtomic) };
-  return body.builder.create(`llvm.${opcode}`, { operands, resultTypes, attributes });
+  return body.builder.create(opNamed(`llvm.${opcode}`), { operands, resultTypes, attributes });
 };
 
 const readAtomic: InstructionReader = (body, opcode) => {
@@ -193,7 +194,7 @@ const readMemberAccess: InstructionReader = (body, opcode) => {
   const member = typeAtPath(aggregate, path);
   if (!member) return reader.fail(`${describeType(aggregate)} has no member ${path.join(", ")}`, reader.peek(-1));
   const type = opcode === "insertvalue" ? aggregate : member;
-  return body.builder.value(`llvm.${opcode}`, operands, type, { position: integersAttr(path) });
+  return body.builder.value(opNamed(`llvm.${opcode}`), operands, type, { position: integersAttr(path) });
 };
 
 function vectorTypeOf(body: Body, { type }: Value): VectorType {

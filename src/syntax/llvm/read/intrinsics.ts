@@ -5,7 +5,9 @@ import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { intrinsicOps, reducingOps } from "../../../dialects/llvm/equivalents.js";
 import { STRUCTURED_GEP } from "../../../dialects/llvm/structured-gep.js";
 import { type Attribute, boolAttr, enumAttr, integerAttr, integersAttr } from "../../../ir/attributes.js";
-import type { Operation, Value } from "../../../ir/operation.js";
+import type { OpName } from "../../../ir/names.js";
+import { opNamed } from "../../../ir/names.js";
+import type { NamedAttributes, Operation, Value } from "../../../ir/operation.js";
 import { i32, type Type } from "../../../ir/types.js";
 import { voidType } from "../vocabulary.js";
 import { type ParameterAttributes, parameterList } from "./attributes.js";
@@ -24,13 +26,19 @@ export interface Call {
 type Built = Value | Operation | undefined;
 type IntrinsicBuilder = (builder: CoreBuilder, call: Call, name: string) => Built;
 
-function lanewise(builder: CoreBuilder, opName: string, { type, flags }: Call, args: readonly Value[]): Built {
+function lanewise(builder: CoreBuilder, opName: OpName, { type, flags }: Call, args: readonly Value[]): Built {
   const fits = args.length > 0 && args.every((arg) => arg.type === type) && type.kind !== "opaque";
   return fits ? builder.value(opName, args, type, flagAttributes(opName, flags)) : undefined;
 }
 
-function create(builder: CoreBuilder, name: string, call: Call, operands: readonly Value[], attributes = {}): Built {
-  return builder.create(`llvm.intr.${name}`, { operands, resultTypes: resultTypes(call.type), attributes });
+function create(
+  builder: CoreBuilder,
+  name: string,
+  call: Call,
+  operands: readonly Value[],
+  attributes: NamedAttributes = {},
+): Built {
+  return builder.create(opNamed(`llvm.intr.${name}`), { operands, resultTypes: resultTypes(call.type), attributes });
 }
 
 const buildBlockAccess: IntrinsicBuilder = (builder, call, name) => {

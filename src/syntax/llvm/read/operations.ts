@@ -1,11 +1,13 @@
 /** Builds the op for an instruction that may also stand in a constant expression. */
+
 import { constantLane, floatPredicates, gepFlags, integerPredicates } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { haveSameShape, isPointerLike } from "../../../dialects/llvm/checks.js";
 import { binaryOps, castOps } from "../../../dialects/llvm/equivalents.js";
-import { type Attribute, enumAttr, integerAttr, unitAttr } from "../../../ir/attributes.js";
+import { enumAttr, integerAttr, unitAttr } from "../../../ir/attributes.js";
 import { fail, required } from "../../../ir/diagnostics.js";
-import type { Value } from "../../../ir/operation.js";
+import type { OpName } from "../../../ir/names.js";
+import type { NamedAttributes, Value } from "../../../ir/operation.js";
 import { i1, i32, laneType, type Type, withLaneType } from "../../../ir/types.js";
 import { extra, fastMathFlags, unitFlags } from "../vocabulary.js";
 
@@ -13,8 +15,8 @@ const gepBits = new Map<string, number>(Object.entries(gepFlags));
 const hasOwnFastMath = /^(math\.|vector\.reduction|arith\.(\w+f$))/;
 
 /** The attributes that stand for LLVM's flags on an op of this name. */
-export function flagAttributes(name: string, flags: readonly string[]): Record<string, Attribute> {
-  const attributes: Record<string, Attribute> = {};
+export function flagAttributes(name: OpName, flags: readonly string[]): NamedAttributes {
+  const attributes: NamedAttributes = {};
   if (flags.length === 0) return attributes;
   const overflow = ["nsw", "nuw"].filter((flag) => flags.includes(flag));
   if (overflow.length > 0) attributes.overflowFlags = enumAttr("arith.overflow", overflow);

@@ -1,8 +1,10 @@
 /** Formulas over the floats of one type and the integers of their width, alike for scalars and vectors. */
-import type { FloatPredicate, IntegerPredicate } from "../../dialects/accessors.js";
-import type { CoreBuilder } from "../../dialects/core-builder.js";
-import type { Value } from "../../ir/operation.js";
-import { integerType, laneType, laneWidth, type Type, withLaneType } from "../../ir/types.js";
+
+import type { Suffix } from "../ir/names.js";
+import type { Value } from "../ir/operation.js";
+import { integerType, laneType, laneWidth, type Type, withLaneType } from "../ir/types.js";
+import type { FloatPredicate, IntegerPredicate } from "./accessors.js";
+import type { CoreBuilder } from "./core-builder.js";
 
 /** A number is a float constant, and a bigint an integer constant. */
 export type Term = Value | number | bigint;
@@ -30,7 +32,7 @@ export class Numeric {
   }
 
   /** An `arith` op, named without its dialect. */
-  op(name: string, a: Term, b: Term): Value {
+  op(name: Suffix<"arith.">, a: Term, b: Term): Value {
     return this.builder.apply(`arith.${name}`, [this.value(a), this.value(b)]);
   }
 
