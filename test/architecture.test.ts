@@ -7,13 +7,14 @@ import * as assert from "uvu/assert";
 const below = (...folders) => folders.map((folder) => `src/${folder}`);
 const allowed = {
   "src/ir": [],
-  "src/targets": below("ir"),
+  "src/host": below("ir"),
+  "src/targets": below("ir", "host"),
   "src/dialects": below("ir", "targets"),
-  "src/syntax": below("ir", "targets", "dialects"),
+  "src/syntax": below("ir", "targets", "dialects", "host"),
   "src/analysis": below("ir", "targets", "dialects"),
   "src/vectorizer": below("ir", "targets", "dialects", "analysis"),
   "src/passes": below("ir", "targets", "dialects", "analysis", "vectorizer"),
-  "src/backends": below("ir", "targets", "dialects", "analysis", "syntax", "runtime"),
+  "src/backends": below("ir", "targets", "dialects", "analysis", "syntax", "runtime", "host"),
   "src/runtime": below("ir", "targets", "dialects", "analysis", "syntax"),
   "src/check": below("ir", "targets", "dialects", "analysis", "syntax", "vectorizer", "passes", "runtime", "backends"),
   "src/api": ["src"],

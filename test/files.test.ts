@@ -18,7 +18,7 @@ import { defaultPipeline, findPass } from "../src/passes/pipeline.js";
 import { findFunction } from "../src/runtime/signature.js";
 import { parseLlvm, printLlvm } from "../src/syntax/llvm/index.js";
 import { parseMlir, printMlir } from "../src/syntax/mlir/index.js";
-import { targets } from "../src/targets/target.js";
+import { targets } from "../src/targets/index.js";
 import { checkObservation, observe, parseCall } from "./support/file-calls.js";
 import { failedCheck } from "./support/file-checks.js";
 import { Linker } from "./support/link.js";

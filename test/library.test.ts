@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { format } from "node:util";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { readSource } from "../src/api/files.js";
+import { readSource } from "../src/host/node/files.js";
 import * as library from "../src/index.js";
 import { saxpy, scratchFolder } from "./kernel/support.js";
 

@@ -1,10 +1,10 @@
 /** What the commands that take a file share. */
 import { writeFile } from "node:fs/promises";
 import { OptionError } from "../../src/api/choices.js";
-import { readSource } from "../../src/api/files.js";
 import { detectLanguage, type InputKind, kindOfPath } from "../../src/api/languages.js";
 import { type OptimizeOptions, optimizeInPlace, resolvePasses } from "../../src/api/optimize.js";
 import { read } from "../../src/api/read.js";
+import { readSource } from "../../src/host/node/files.js";
 import { type Diagnostic, formatDiagnostic } from "../../src/ir/diagnostics.js";
 import type { Source } from "../../src/ir/location.js";
 import type { Operation } from "../../src/ir/operation.js";

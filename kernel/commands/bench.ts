@@ -1,8 +1,8 @@
 /** Each backend is measured by itself, and wasm first, so that nothing that native code does can cost its rows. */
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
+import { requireClang } from "../../src/host/node/clang.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import type { BackendName } from "../../src/runtime/program.js";
-import { requireClang } from "../../src/syntax/c/index.js";
 import type { Progress } from "../executor/workspace.js";
 import { locate } from "../language/cursor.js";
 import { describeEntries } from "../measure/record.js";

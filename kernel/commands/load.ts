@@ -1,5 +1,5 @@
-import { readSource } from "../../src/api/files.js";
 import { kindOfPath } from "../../src/api/languages.js";
+import { readSource } from "../../src/host/node/files.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import { define } from "../executor/define.js";
 import { locate } from "../language/cursor.js";

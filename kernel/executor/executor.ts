@@ -2,7 +2,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import { createWorkspace } from "../../src/backends/native/workspace.js";
+import { createWorkspace } from "../../src/host/node/workspace.js";
 import { nodeArguments } from "../package.js";
 import { EVENTS_FD, type ExecutorEvent, type Job } from "./events.js";
 

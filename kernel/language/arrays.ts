@@ -1,5 +1,7 @@
 /** Builds arrays from their recipes. The same recipe gives the same bytes on every machine. */
+
 import { createHash } from "node:crypto";
+import { Random } from "../../src/check/random.js";
 import type { Scalar } from "../../src/ir/definition.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import { checkLimit } from "../../src/ir/limits.js";
@@ -29,15 +31,10 @@ interface FillerInput {
 /** Checks its input at once, and leaves the work to the function that it returns. */
 type FillerKind = (input: FillerInput) => () => ((position: number) => Scalar) | undefined;
 
-/** Uniform in [0, 1), from a Weyl sequence and a multiply-xorshift mix. */
+/** Uniform in [0, 1). */
 function randomNumbers(seed: number): () => number {
-  let state = createHash("sha256").update(String(seed)).digest().readInt32LE();
-  return () => {
-    state = (state + 0x9e3779b9) | 0;
-    let bits = Math.imul(state ^ (state >>> 16), 0x85ebca6b);
-    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
-    return ((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32;
-  };
+  const random = new Random(createHash("sha256").update(String(seed)).digest().readInt32LE());
+  return () => random.bits() / 2 ** 32;
 }
 
 function shuffled(count: number, seed: number): Uint32Array {

@@ -20,7 +20,7 @@ import { lowerStructuredGep } from "../../src/passes/structured-gep/index.js";
 import { hostLayout } from "../../src/runtime/arrays.js";
 import { findFunction } from "../../src/runtime/signature.js";
 import { dataLayoutOf } from "../../src/targets/data-layout.js";
-import { hostTarget } from "../../src/targets/target.js";
+import { hostTarget } from "../../src/targets/index.js";
 import type { Subject } from "../commands/subject.js";
 import type { Member } from "../executor/link.js";
 import type { ParsedUnit } from "../executor/units.js";

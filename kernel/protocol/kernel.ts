@@ -5,8 +5,8 @@
  */
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
-import { findClang } from "../../src/syntax/c/clang.js";
-import { hostTarget } from "../../src/targets/target.js";
+import { findClang } from "../../src/host/node/clang.js";
+import { hostTarget } from "../../src/targets/index.js";
 import type { Failure, Output } from "../executor/events.js";
 import { version } from "../package.js";
 import { complete, completeness, inspect } from "../session/assist.js";

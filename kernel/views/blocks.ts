@@ -12,7 +12,7 @@ import { lowerParallel } from "../../src/passes/lower/lower-parallel.js";
 import { lowerScf } from "../../src/passes/lower/lower-scf.js";
 import { printLlvmLines } from "../../src/syntax/llvm/index.js";
 import { printMlirLines } from "../../src/syntax/mlir/index.js";
-import { targets } from "../../src/targets/target.js";
+import { targets } from "../../src/targets/index.js";
 import { wrappedRows } from "./graph.js";
 import type { SourceLines } from "./source.js";
 

@@ -1,5 +1,6 @@
 /** The library's five functions. None of them changes the module that it is given. */
 
+import { host } from "../host/index.js";
 import { cloneOp } from "../ir/clone.js";
 import { formatDiagnostic } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
@@ -64,9 +65,8 @@ export async function print(module: Operation, format: Format = "mlir"): Promise
 
 /** Compiles the module as it stands: call `optimize` first for vector code. */
 export async function compile(module: Operation, options: CompileOptions = {}): Promise<Executable> {
-  const { backend = DEFAULT_BACKEND, write = (text) => process.stdout.write(text) } = options;
-  const toStandardError = (text: string): void => void process.stderr.write(text);
-  const { writeError = (backend !== "native" && options.write) || toStandardError } = options;
+  const { backend = DEFAULT_BACKEND, write = host.write } = options;
+  const { writeError = (backend !== "native" && options.write) || host.writeError } = options;
   const program = await load(cloneOp(module), oneOf(backendNames, backend), { write, writeError });
   return {
     call(name, args = []) {

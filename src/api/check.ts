@@ -3,12 +3,12 @@
 import type { Compile, CompiledBackend } from "../check/compiled.js";
 import { type CheckOptions, checkPasses, checkRewrite } from "../check/index.js";
 import type { CheckReport } from "../check/report.js";
+import { findClang } from "../host/node/clang.js";
 import type { Operation } from "../ir/operation.js";
 import { runPasses } from "../passes/driver.js";
 import { mergeStreams } from "../passes/lower/lower-streams.js";
 import { linkLibc } from "../runtime/libc/index.js";
 import type { BackendName, HostValue } from "../runtime/program.js";
-import { findClang } from "../syntax/c/clang.js";
 import { targetOf } from "./choices.js";
 import { lower } from "./emit.js";
 import { type OptimizeOptions, passOptions, resolvePasses } from "./optimize.js";

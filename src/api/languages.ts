@@ -1,5 +1,4 @@
 /** The languages that Lanebook reads, and how to tell them apart without a reader. */
-import { extname } from "node:path";
 
 export const languages = ["mlir", "llvm", "c"] as const;
 export type Language = (typeof languages)[number];
@@ -16,7 +15,7 @@ const byExtension = new Map<string, InputKind>([
 ]);
 
 export function kindOfPath(path: string): InputKind | undefined {
-  return byExtension.get(extname(path).toLowerCase());
+  return byExtension.get(path.slice(path.lastIndexOf(".")).toLowerCase());
 }
 
 /** Beginnings of lines that only LLVM IR has. */

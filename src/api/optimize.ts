@@ -6,7 +6,7 @@ import { type PipelineResult, runPasses } from "../passes/driver.js";
 import type { Pass, PassOptions } from "../passes/pass.js";
 import { allPasses, defaultPipeline, findPass } from "../passes/pipeline.js";
 import { describeRemedy, type HintFate, type LoopVerdict } from "../passes/remarks.js";
-import { hostTarget, targets } from "../targets/target.js";
+import { hostTarget, targets } from "../targets/index.js";
 import { factorFault, OptionError, type Tuning } from "./choices.js";
 
 export interface OptimizeOptions extends Tuning {

@@ -20,10 +20,11 @@ import type { HostValue } from "../runtime/program.js";
 import { sourceSignature } from "../runtime/signature.js";
 import { dataLayoutOf } from "../targets/data-layout.js";
 import { type Area, createArea, type Input, parameterNames, Reference } from "./input.js";
-import { Random, sampleScalar } from "./random.js";
+import { Random } from "./random.js";
 import { withinParameterRange } from "./ranges.js";
 import { comparedConstants, type Recipe } from "./recipes.js";
 import { Untestable } from "./report.js";
+import { sampleScalar } from "./samples.js";
 
 /** The bytes before and after a bare pointer, until it is known how many the function needs. */
 export const ROOM = { before: 2 ** 14, after: 2 ** 17, most: 2 ** 21 };

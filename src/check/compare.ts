@@ -128,7 +128,6 @@ export class Comparison {
 
   private inMemory(name: string, before: Allocation, after: Allocation): string | undefined {
     const [wanted, given] = [before.bytes, after.bytes];
-    if (!after.poison?.includes(1) && Buffer.compare(wanted, given) === 0) return undefined;
     for (let byte = 0; byte < wanted.length; byte++) {
       if (before.poison?.[byte] || (wanted[byte] === given[byte] && !after.poison?.[byte])) continue;
       const { offset, type } = this.scalarAround(name, before, byte);

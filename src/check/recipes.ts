@@ -1,7 +1,7 @@
 /** Which inputs a check tries. */
 import { constantInteger } from "../dialects/accessors.js";
 import type { Operation } from "../ir/operation.js";
-import type { Flavor } from "./random.js";
+import type { Flavor } from "./samples.js";
 
 export interface Recipe {
   /** What the integers and dynamic sizes are mostly set to. */

@@ -13,7 +13,8 @@ import { i8, laneCount, laneType, type Type } from "../ir/types.js";
 import type { HostValue } from "../runtime/program.js";
 import { dataLayoutOf } from "../targets/data-layout.js";
 import { type Area, type Cell, type Input, Reference } from "./input.js";
-import { Random, sampleScalar } from "./random.js";
+import { Random } from "./random.js";
+import { sampleScalar } from "./samples.js";
 
 /** A function in a module that the interpreter can run. */
 export interface Version {

@@ -3,6 +3,7 @@
 import type { AffineMap, IntegerSet } from "./affine.js";
 import { floatFromBits, floatToBits, roundFloat } from "./floats.js";
 import type { HintName } from "./names.js";
+import { bytesOfText, textOfBytes } from "./text.js";
 import { type FloatType, type IndexType, type IntegerType, i1, i64, structuralKey, type Type } from "./types.js";
 
 /** The value is in two's complement range, so `true` is -1. Only `ui` types hold it unsigned. */
@@ -98,12 +99,11 @@ export function denseAttr(type: Type, elements: readonly NumberAttr[]): DenseAtt
 }
 
 export function stringAttr(text: string): AttributeOf<"string"> {
-  return { kind: "string", bytes: Buffer.from(text).toString("latin1") };
+  return { kind: "string", bytes: bytesOfText(text) };
 }
 
 export function textOf(attribute: AttributeOf<"string">): string {
-  const { bytes } = attribute;
-  return /[\x80-\xff]/.test(bytes) ? Buffer.from(bytes, "latin1").toString() : bytes;
+  return textOfBytes(attribute.bytes);
 }
 
 export function typeAttr(type: Type): Attribute {

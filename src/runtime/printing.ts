@@ -1,8 +1,8 @@
 /** The functions that print, from C and from MLIR's runner, and where their bytes go. */
 
-import { StringDecoder } from "node:string_decoder";
 import { required } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
+import { unpackBytes, utf8Decoder } from "../ir/text.js";
 import { type CWidths, cWidthsOf } from "../targets/c-widths.js";
 import { formatPrintf, type PrintfArguments } from "./printf.js";
 import type { RunOptions } from "./program.js";
@@ -60,10 +60,10 @@ export const isPrintFunction = (name: string): boolean => printFunctions.has(nam
 
 /** Takes bytes, one character each, and passes text on. A UTF-8 sequence may be split over several calls. */
 export function byteWriter({ write, writeError = write }: RunOptions): (bytes: string, stream?: number) => void {
-  const [output, errors] = [new StringDecoder(), new StringDecoder()];
+  const [output, errors] = [utf8Decoder(), utf8Decoder()];
   return (bytes, stream = STDOUT) => {
     const [take, decoder] = stream === STDERR ? [writeError, errors] : [write, output];
-    take?.(decoder.write(Buffer.from(bytes, "latin1")));
+    take?.(decoder.decode(unpackBytes(bytes), { stream: true }));
   };
 }
 

@@ -50,3 +50,6 @@ export interface Program {
 }
 
 export type Backend = (module: Operation, options?: RunOptions) => Promise<Program>;
+
+/** `start` is a reading of `performance.now()`. */
+export const nanosecondsSince = (start: number): number => (performance.now() - start) * 1e6;

@@ -1,4 +1,26 @@
-import { readFileSync } from "node:fs";
+/** What the vectorizer and the backends know about a machine. They ask what it can do, and never what it is called. */
+
+export type TargetName = "wasm" | "sse" | "avx2" | "avx512" | "neon";
+
+export interface Target {
+  readonly name: TargetName;
+  readonly triple: string;
+  /** What a processor must have, by the names that Linux gives. */
+  readonly features: readonly string[];
+  readonly vectorBits: number;
+  readonly vectorRegisters: number;
+  /** The narrowest lane that has masked loads and stores, if any has. */
+  readonly maskedLaneBits?: number;
+  readonly hasGather?: boolean;
+  readonly hasScatter?: boolean;
+  /** Whether one instruction adds eight unsigned bytes. */
+  readonly sumsBytes?: boolean;
+  /** How it packs the active lanes: by an instruction, or a shuffle from a table. Otherwise it branches on each lane. */
+  readonly compress?: "instruction" | "table" | "table for whole registers";
+  /** Whether a program can ask how much memory there is, and so read lanes that the source does not. */
+  readonly knowsMemorySize?: boolean;
+  readonly cpu: Cpu;
+}
 
 /** Ops of one class cost the same. */
 export type CostClass =
@@ -22,48 +44,64 @@ export type CostClass =
   | "load"
   | "store";
 
-export type TargetName = "wasm" | "sse" | "avx2" | "avx512" | "neon";
-
-/** What the vectorizer needs to know about a machine. */
-export interface Target {
-  readonly name: TargetName;
-  readonly vectorBits: number;
-  readonly vectorRegisters: number;
-  /** The narrowest lane that has masked loads and stores, if any has. */
-  readonly maskedLaneBits?: number;
-  readonly hasGather: boolean;
-  readonly hasScatter: boolean;
-  /** Whether the native backend adds eight unsigned bytes with one instruction. */
-  readonly sumsBytes?: boolean;
+/** Cycles of throughput, for one scalar or one register. */
+export interface CostTable {
+  readonly scalarOp: number;
+  readonly vectorOp: number;
+  readonly load: number;
+  readonly store: number;
+  readonly shuffle: number;
+  /** A shuffle that moves lanes between the 128-bit halves of a register. */
+  readonly wideShuffle: number;
+  readonly select: number;
+  /** Moving one lane out of a vector, or into one. */
+  readonly extract: number;
+  readonly insert: number;
+  readonly maskedLoad: number;
+  readonly maskedStore: number;
+  /** For each lane, where masks have no instruction. */
+  readonly emulatedMask: number;
+  /** Packing and storing the kept lanes of one register, or of eight lanes if that is fewer. */
+  readonly compress: number;
+  /** For each lane. */
+  readonly gather: number;
+  /** A branch on data, with its share of mispredictions. */
+  readonly branch: number;
+  /** The counter and the jump of one trip. */
+  readonly loop: number;
+  readonly floatDivision: number;
+  readonly integerDivision: number;
+  readonly constantDivision: number;
+  readonly polynomial: number;
+  readonly call: number;
+  /** For each trip and each carried vector that has no register. */
+  readonly spill: number;
 }
 
-export const targets: Readonly<Record<TargetName, Target>> = {
-  wasm: { name: "wasm", vectorBits: 128, vectorRegisters: 14, hasGather: false, hasScatter: false },
-  sse: { name: "sse", vectorBits: 128, vectorRegisters: 16, hasGather: false, hasScatter: false },
-  avx2: {
-    name: "avx2",
-    vectorBits: 256,
-    vectorRegisters: 16,
-    maskedLaneBits: 32,
-    hasGather: true,
-    hasScatter: false,
-    sumsBytes: true,
-  },
-  avx512: {
-    name: "avx512",
-    vectorBits: 512,
-    vectorRegisters: 32,
-    maskedLaneBits: 8,
-    hasGather: true,
-    hasScatter: true,
-  },
-  neon: { name: "neon", vectorBits: 128, vectorRegisters: 32, hasGather: false, hasScatter: false },
-};
-
-/** The target of the native backend. Only Linux lists the x86 features; elsewhere SSE is the safe guess. */
-export function hostTarget(): Target {
-  if (process.arch === "arm64") return targets.neon;
-  const features = process.platform === "linux" ? readFileSync("/proc/cpuinfo", "utf8") : "";
-  if (/\bavx512bw\b/.test(features)) return targets.avx512;
-  return /\bavx2\b/.test(features) ? targets.avx2 : targets.sse;
+/** Cycles until a result is ready. An op of a class that is not listed takes one. */
+export interface Latencies extends Partial<Record<CostClass, number>> {
+  /** A load from the first cache. */
+  readonly memory: number;
+  /** A load of what was just stored: a scalar, a vector, and a vector that spans two stores. */
+  readonly scalarForwarding: number;
+  readonly forwarding: number;
+  readonly forwardingStall: number;
+  /** Joining the lanes of two vectors, of up to 128 bits and of more. */
+  readonly splice: number;
+  readonly wideSplice: number;
 }
+
+export interface Cpu {
+  /** Matches the model names of the processors that the table is for. */
+  readonly models: RegExp;
+  readonly costs: CostTable;
+  readonly latencies: Latencies;
+  /** How many ops start in one cycle, and how many of them may touch memory. */
+  readonly issueWidth: number;
+  readonly memoryPorts: number;
+  /** Whether a masked store is so slow, whatever the mask, that two branches to avoid it pay. */
+  readonly avoidsMaskedStores?: boolean;
+}
+
+/** An instruction set, and the processors that have it. The first stands in for those that are not listed. */
+export type TargetFamily = Omit<Target, "cpu"> & { readonly cpus: readonly Cpu[] };

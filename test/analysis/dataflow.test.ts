@@ -10,7 +10,7 @@ import { lowerForBackend } from "../../src/passes/lower/index.js";
 import { defaultPipeline } from "../../src/passes/pipeline.js";
 import { intRangeOptimizations, sccp } from "../../src/passes/scalar/propagation.js";
 import { parseMlir, printMlir } from "../../src/syntax/mlir/index.js";
-import { targets } from "../../src/targets/target.js";
+import { targets } from "../../src/targets/index.js";
 
 const options = { target: targets.wasm, verifyEach: true };
 const caseText = (name, extension = "mlir") => readFileSync(`test/cases/region-${name}.${extension}`, "utf8");

@@ -12,7 +12,7 @@ import { createArray, readElements } from "../../src/runtime/arrays.js";
 import { Trap } from "../../src/runtime/program.js";
 import { parseLlvm } from "../../src/syntax/llvm/index.js";
 import { parseMlir } from "../../src/syntax/mlir/index.js";
-import { targets } from "../../src/targets/target.js";
+import { targets } from "../../src/targets/index.js";
 import { testWith } from "../support/tools.js";
 import { compile, testCompiled } from "./support.js";
 

@@ -3,15 +3,15 @@ import { compileNative } from "../../src/backends/native/index.js";
 import { compileWasm } from "../../src/backends/wasm/index.js";
 import { lowerForBackend } from "../../src/passes/lower/index.js";
 import { parseMlir } from "../../src/syntax/mlir/index.js";
-import { targets } from "../../src/targets/target.js";
+import { targets } from "../../src/targets/index.js";
 import { testWith } from "../support/tools.js";
 
 const backends = { interp: compileInterpreter, wasm: compileWasm, native: compileNative };
 
 /** `source` is MLIR text or a module. The program's `output` is what it has printed so far. */
-export async function compile(backend, source, options = {}) {
+export async function compile(backend, source, { target = targets.wasm, ...options } = {}) {
   const module = typeof source === "string" ? parseMlir({ name: "test.mlir", text: source }) : source;
-  lowerForBackend(module, backend, { target: targets.wasm });
+  lowerForBackend(module, backend, { target });
   const output = [];
   const program = await backends[backend](module, { write: (text) => output.push(text), ...options });
   return Object.assign(program, { output });

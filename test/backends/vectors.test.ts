@@ -3,6 +3,8 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { f32, f64, i8, i16, i32, i64 } from "../../src/ir/types.js";
 import { createArray, readElements } from "../../src/runtime/arrays.js";
+import { targets } from "../../src/targets/index.js";
+import { testOnAvx2 } from "../support/tools.js";
 import { compile, seededRandom, testCompiled } from "./support.js";
 
 const random = seededRandom(2);
@@ -205,9 +207,9 @@ function randomArray(element, length) {
 /** How many lanes in eight are on, round by round. */
 const DENSITIES = [0, 8, 1, 4, 4, 7];
 
-async function compareWithInterpreter(backend, cases) {
+async function compareWithInterpreter(backend, cases, options = {}) {
   const text = cases.map((each, at) => `func.func @case${at}${each.text}`).join("\n");
-  const programs = [await compile("interp", text), await compile(backend, text)];
+  const programs = [await compile("interp", text), await compile(backend, text, options)];
   const faults = cases.filter(({ lanes, element }, at) =>
     DENSITIES.some((density) => {
       const [a, b, memory] = list(3, () => randomArray(element, lanes + 8));
@@ -235,6 +237,13 @@ testCompiled("masked accesses touch only the lanes that are on", (backend) =>
     forShapes(backend === "wasm" ? [1, 3, 4, 20] : [16], ["i8", "i16", "f32", "i64"], maskedAccesses),
   ),
 );
+
+testOnAvx2("so do the stores that stand in for them on AVX2", () => {
+  const stores = forShapes([4, 8, 32], Object.keys(types), maskedAccesses).filter(({ title }) =>
+    /store|compress/.test(title),
+  );
+  return compareWithInterpreter("native", stores, { target: targets.avx2 });
+});
 
 testCompiled("shuffles, reductions and masks agree with the interpreter", (backend) => {
   const [laneCounts, laneTypes] = backend === "wasm" ? [[2, 5, 24], Object.keys(types)] : [[8], ["i16"]];

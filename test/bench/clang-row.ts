@@ -13,8 +13,8 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { requireClang } from "../../src/host/node/clang.js";
 import { unknownLocation } from "../../src/ir/location.js";
-import { requireClang } from "../../src/syntax/c/clang.js";
 import { openSession, scratchFolder } from "../kernel/support.js";
 
 const TOLERANCE = 0.2;

@@ -9,7 +9,7 @@
 import { runPasses } from "../../src/passes/driver.js";
 import { defaultPipeline } from "../../src/passes/pipeline.js";
 import { parseLlvm } from "../../src/syntax/llvm/index.js";
-import { targets } from "../../src/targets/target.js";
+import { targets } from "../../src/targets/index.js";
 
 const MOST_MILLISECONDS = 30;
 const MOST_GROWTH = 12;

@@ -18,9 +18,9 @@ import { geometricMean } from "simple-statistics";
 import { emitBinary } from "../../src/api/emit.js";
 import { optimizeInPlace } from "../../src/api/optimize.js";
 import { read } from "../../src/api/read.js";
+import { requireClang } from "../../src/host/node/clang.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { unknownLocation } from "../../src/ir/location.js";
-import { requireClang } from "../../src/syntax/c/clang.js";
 import { findTool } from "../support/tools.js";
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));

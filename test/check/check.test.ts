@@ -8,7 +8,7 @@ import { definePass } from "../../src/passes/pass.js";
 import { defaultPipeline } from "../../src/passes/pipeline.js";
 import { parseLlvm } from "../../src/syntax/llvm/index.js";
 import { parseMlir } from "../../src/syntax/mlir/index.js";
-import { targets } from "../../src/targets/target.js";
+import { targets } from "../../src/targets/index.js";
 import { openSession, saxpy } from "../kernel/support.js";
 
 const options = { target: targets.wasm };

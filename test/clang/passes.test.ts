@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { passFlags } from "../../src/backends/native/llvm-passes.js";
+import { llvmVersionOf } from "../../src/host/node/clang.js";
 import { optimize, parse, print, run } from "../../src/index.js";
-import { llvmVersionOf } from "../../src/syntax/c/clang.js";
 import { findTool, testWith } from "../support/tools.js";
 import { newFolder, withEnvironment } from "./support.js";
 

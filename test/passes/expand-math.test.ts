@@ -8,7 +8,7 @@ import { f32, f64 } from "../../src/ir/types.js";
 import { lowerForBackend } from "../../src/passes/lower/index.js";
 import { createArray } from "../../src/runtime/arrays.js";
 import { parseMlir, printMlir } from "../../src/syntax/mlir/index.js";
-import { targets } from "../../src/targets/target.js";
+import { targets } from "../../src/targets/index.js";
 import { preciseFunctions, ulpsBetween } from "../support/precise-math.js";
 import { testWith } from "../support/tools.js";
 

@@ -12,7 +12,7 @@ import { lowerForBackend } from "../../src/passes/lower/index.js";
 import { Trap } from "../../src/runtime/program.js";
 import { sourceSignature } from "../../src/runtime/signature.js";
 import { parseMlir } from "../../src/syntax/mlir/index.js";
-import { targets } from "../../src/targets/target.js";
+import { targets } from "../../src/targets/index.js";
 
 const RUNS = 40;
 

@@ -3,7 +3,8 @@
  * seed of its own, so a failing recipe can be made smaller part by part.
  */
 
-import { Random, sampleScalar } from "../../src/check/random.js";
+import { Random } from "../../src/check/random.js";
+import { sampleScalar } from "../../src/check/samples.js";
 import { f32, f64, index, integerType } from "../../src/ir/types.js";
 import { createArray } from "../../src/runtime/arrays.js";
 import { Body } from "./body.js";

@@ -10,7 +10,7 @@ import { defaultPipeline } from "../../src/passes/pipeline.js";
 import { isArrayValue, readElements } from "../../src/runtime/arrays.js";
 import { Trap } from "../../src/runtime/program.js";
 import { parseMlir } from "../../src/syntax/mlir/index.js";
-import { targets } from "../../src/targets/target.js";
+import { targets } from "../../src/targets/index.js";
 import { makeArguments, simplerRecipes, writeFunction } from "./generate.js";
 
 const MAX_STEPS = 20_000_000;

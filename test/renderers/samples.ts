@@ -23,7 +23,7 @@ import { lowerAffine } from "../../src/passes/lower/lower-affine.js";
 import { lowerScf } from "../../src/passes/lower/lower-scf.js";
 import { parseLlvm } from "../../src/syntax/llvm/index.js";
 import { parseMlir } from "../../src/syntax/mlir/index.js";
-import { targets } from "../../src/targets/target.js";
+import { targets } from "../../src/targets/index.js";
 import { parsePlans } from "../../src/vectorizer/text/parse.js";
 
 export function readSource(path) {

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { test } from "uvu";
+import { host } from "../../src/host/index.js";
 
 /** The full path of a program on PATH, under LLVM 22's suffixed name or its own. */
 export function findTool(name) {
@@ -14,5 +15,12 @@ export function testWith(tools, name, body) {
   const missing = tools.filter((tool) => !findTool(tool));
   if (missing.length === 0) return test(name, body);
   console.log(`skipped: ${name} (needs ${missing.join(" and ")})`);
+  test.skip(name, body);
+}
+
+/** A test that compiles code for AVX2 and runs it. */
+export function testOnAvx2(name, body) {
+  if (host.processor().features.has("avx2")) return testWith(["clang"], name, body);
+  console.log(`skipped: ${name} (needs a processor with AVX2)`);
   test.skip(name, body);
 }

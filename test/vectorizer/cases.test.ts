@@ -6,7 +6,7 @@ import { compile, optimize, parse, print } from "../../src/index.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { runPasses } from "../../src/passes/driver.js";
 import { defaultPipeline } from "../../src/passes/pipeline.js";
-import { targets } from "../../src/targets/target.js";
+import { targets } from "../../src/targets/index.js";
 import { analyzeUniformity } from "../../src/vectorizer/plan/uniformity.js";
 import { printPlan } from "../../src/vectorizer/text/print.js";
 import { testWith } from "../support/tools.js";

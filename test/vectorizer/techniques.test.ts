@@ -9,7 +9,7 @@ import { formatDiagnostic } from "../../src/ir/diagnostics.js";
 import { runPasses } from "../../src/passes/driver.js";
 import { defaultPipeline } from "../../src/passes/pipeline.js";
 import { compileC } from "../../src/syntax/c/index.js";
-import { hostTarget, targets } from "../../src/targets/target.js";
+import { hostTarget, targets } from "../../src/targets/index.js";
 import { testWith } from "../support/tools.js";
 
 const inC = (name, body) => testWith(["clang"], name, body);

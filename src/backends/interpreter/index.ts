@@ -8,7 +8,7 @@ import type { Operation } from "../../ir/operation.js";
 import { isArrayValue } from "../../runtime/arrays.js";
 import { ProgramExit } from "../../runtime/faults.js";
 import { Lifecycle } from "../../runtime/lifecycle.js";
-import { type HostValue, type Program, type Timer, Trap } from "../../runtime/program.js";
+import { type HostValue, nanosecondsSince, type Program, type Timer, Trap } from "../../runtime/program.js";
 import { findFunction } from "../../runtime/signature.js";
 import { HostCall } from "./host.js";
 import { type InterpreterOptions, Machine } from "./machine.js";
@@ -72,9 +72,9 @@ export class Interpreter implements Program {
   timer(name: string, args: readonly HostValue[]): Timer {
     const copies = copyArrays(args);
     return (repeats) => {
-      const start = process.hrtime.bigint();
+      const start = performance.now();
       for (let repeat = 0; repeat < repeats; repeat++) this.call(name, copies);
-      return Number(process.hrtime.bigint() - start);
+      return nanosecondsSince(start);
     };
   }
 

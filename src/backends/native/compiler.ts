@@ -1,15 +1,13 @@
 /** Runs clang on a module. */
-import { join } from "node:path";
+
+import { host } from "../../host/index.js";
 import { fail } from "../../ir/diagnostics.js";
 import { type Location, unknownLocation } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
-import { llvmVersionOf, requireClang, runClang } from "../../syntax/c/clang.js";
 import { printLlvm } from "../../syntax/llvm/index.js";
-import { hostTarget } from "../../targets/target.js";
-import { tuneForAvx2 } from "./avx2.js";
 import { passFlags, selectionFlags } from "./llvm-passes.js";
 import { hasLongChain } from "./long-chains.js";
-import { checkWideIntegers, wrapShortOffsets } from "./portability.js";
+import { checkWideIntegers, isX86, wrapShortOffsets } from "./portability.js";
 import { dropFreedoms, retarget, tuneLoops } from "./prepare.js";
 
 export type OutputKind = "so" | "o" | "asm";
@@ -18,13 +16,9 @@ const PURPOSE = "The native backend";
 const QUOTED_LINES = 12;
 
 /** A library's calls of its own functions must not reach others of the same name in the process. */
-export const linking = [
-  "-shared",
-  ...(process.platform === "darwin" ? ["-undefined", "dynamic_lookup"] : ["-Wl,-Bsymbolic"]),
-  "-lm",
-];
+export const linking = ["-shared", ...(host.isMacOS ? ["-undefined", "dynamic_lookup"] : ["-Wl,-Bsymbolic"]), "-lm"];
 const outputFlags: Record<OutputKind, readonly string[]> = { so: linking, o: ["-c"], asm: ["-S"] };
-const forHost = [process.arch === "x64" ? "-march=native" : "-mcpu=native", "-ffp-contract=off"];
+const forHost = [isX86() ? "-march=native" : "-mcpu=native", "-ffp-contract=off"];
 /** What our code is compiled with, and so must any code be that it is timed against. */
 export const SHARED_FLAGS = [...forHost, "-falign-loops=64"];
 
@@ -36,8 +30,7 @@ export async function compileWith(
   location: Location,
 ): Promise<string> {
   const common = ["-fPIC", "-fno-crash-diagnostics", "-fno-caret-diagnostics", "-Wno-override-module"];
-  const clang = requireClang(PURPOSE, location);
-  const { succeeded, stderr } = await runClang(clang, [...common, ...flags], input, { location, folder });
+  const { succeeded, stderr } = await host.clang(PURPOSE, location).run([...common, ...flags], input, { folder });
   const quoted = stderr.trim().split("\n").slice(0, QUOTED_LINES).join("\n");
   return succeeded ? stderr : fail(location, `clang could not compile this for this machine:\n${quoted}`);
 }
@@ -52,7 +45,7 @@ export function printForClang(module: Operation, { forNative = false } = {}): st
 }
 
 function llvmInUse({ location }: Operation): number {
-  return llvmVersionOf(requireClang(PURPOSE, location));
+  return host.clang(PURPOSE, location).llvm;
 }
 
 /** Changes the module. The output is a file in `folder`, and `flags` are those that decided its code. */
@@ -73,21 +66,20 @@ export async function compileModule(
     ...(hasLongChain(module) ? ["-O0"] : []),
     ...extraFlags,
   ];
-  const path = join(folder, `module.${kind}`);
-  const input = hostTarget().name === "avx2" ? tuneForAvx2(text) : text;
-  await compileWith(folder, [...flags, "-x", "ir", "-", "-o", path, ...outputFlags[kind]], input, module.location);
+  const path = host.files.join(folder, `module.${kind}`);
+  await compileWith(folder, [...flags, "-x", "ir", "-", "-o", path, ...outputFlags[kind]], text, module.location);
   return { path, flags };
 }
 
 /** Gives the path of a shared library in `folder`. */
 export async function compileLibrary(cSource: string, folder: string, location: Location): Promise<string> {
-  const path = join(folder, "runtime.so");
+  const path = host.files.join(folder, "runtime.so");
   await compileWith(folder, [...forHost, "-O1", "-x", "c", "-", "-o", path, ...linking], cSource, location);
   return path;
 }
 
 /** The first line of `clang --version`. */
 export async function clangVersion(): Promise<string> {
-  const { stdout } = await runClang(requireClang(PURPOSE, unknownLocation), ["--version"], "");
-  return stdout.toString().split("\n")[0];
+  const { stdout } = await host.clang(PURPOSE, unknownLocation).run(["--version"], "");
+  return stdout.split("\n")[0];
 }

@@ -2,7 +2,7 @@
  * The native backend: a module of core ops as LLVM IR, compiled for this machine by the user's clang. It leaves the
  * module as it is.
  */
-import { readFile } from "node:fs/promises";
+import { host } from "../../host/index.js";
 import { cloneOp } from "../../ir/clone.js";
 import type { Operation } from "../../ir/operation.js";
 import { withEntryPoints } from "../../runtime/entry-points.js";
@@ -12,7 +12,6 @@ import { compileModule, type OutputKind } from "./compiler.js";
 import { connectToRuntime } from "./hosting.js";
 import { loadMachine, loadRuntime } from "./loader.js";
 import { checkPortable } from "./portability.js";
-import { inWorkspace } from "./workspace.js";
 
 export { clangVersion } from "./compiler.js";
 
@@ -29,14 +28,16 @@ export interface NativeProgram extends Program {
 /** A shared library, an object file or assembly text, with the C ABI. */
 export async function buildNative(module: Operation, kind: OutputKind): Promise<Uint8Array> {
   checkPortable(module);
-  return inWorkspace(async (folder) => readFile((await compileModule(cloneOp(module), kind, folder)).path));
+  return host.files.inTemporaryFolder(async (folder) =>
+    host.files.read((await compileModule(cloneOp(module), kind, folder)).path),
+  );
 }
 
 export async function compileNative(source: Operation, options: NativeOptions = {}): Promise<NativeProgram> {
   checkPortable(source, { isHosted: true });
   const { module, entryPoints } = withEntryPoints(source, { loops: false, entries: options.entries });
   const sites = connectToRuntime(module);
-  return inWorkspace(async (folder) => {
+  return host.files.inTemporaryFolder(async (folder) => {
     const compiling = compileModule(
       module,
       "so",

@@ -24,9 +24,11 @@
  *   vector-combine and the scalar passes     They work within an iteration. GVN also keeps a value that the next
  *                                            iteration would load again, by the same reasoning as in straight code.
  */
+
 import type { Operation } from "../../ir/operation.js";
 import { calleeName } from "../../ir/symbols.js";
 import { laneCount, laneWidth, type Type } from "../../ir/types.js";
+import { isX86 } from "./portability.js";
 
 /** Before it, clang has no flag for interchange and never runs it. */
 const FIRST_WITH_INTERCHANGE = 21;
@@ -55,7 +57,7 @@ function hasBytesBeyondAvx2(type: Type): boolean {
  * make such shuffles out of harmless code, so the only sure way around is to do without VBMI, as Skylake does.
  */
 export function selectionFlags(module: Operation, llvm: number): string[] {
-  if (process.arch !== "x64" || llvm < FIRST_WITH_ENDLESS_SHUFFLES) return [];
+  if (!isX86() || llvm < FIRST_WITH_ENDLESS_SHUFFLES) return [];
   const ops = module.nested();
   const isAtRisk = ops.some(({ results }) => results.some(({ type }) => hasBytesBeyondAvx2(type)));
   const needsVbmi = ops.some((op) => VBMI_INTRINSIC.test(calleeName(op) ?? ""));

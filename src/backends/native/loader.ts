@@ -1,9 +1,11 @@
 /** Loads compiled code into this process with koffi, and turns the ways in which it ends into errors. */
-import { constants } from "node:os";
+
+import { host } from "../../host/index.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName, symbolTable } from "../../ir/symbols.js";
+import { packBytes } from "../../ir/text.js";
 import {
   abortMessage,
   assertionMessage,
@@ -19,17 +21,17 @@ import { byteWriter } from "../../runtime/printing.js";
 import type { RunOptions } from "../../runtime/program.js";
 import { compileLibrary } from "./compiler.js";
 import { endings, RUNTIME_PREFIX, runtimeSource, STACK_SIZE } from "./runtime-source.js";
-import { inWorkspace } from "./workspace.js";
 
 async function buildRuntime(location: Location) {
-  const { default: koffi } = await import("koffi");
+  const { koffi, signals } = await host.nativeCalls();
   koffi.config({ sync_stack_size: STACK_SIZE });
-  const library = await inWorkspace(async (folder) =>
+  const library = await host.files.inTemporaryFolder(async (folder) =>
     koffi.load(await compileLibrary(runtimeSource, folder, location), { global: true }),
   );
   const writer = koffi.pointer(koffi.proto("int", ["uint64", "int64", "int"]));
   return {
     koffi,
+    signals,
     writer,
     enter: library.func(`${RUNTIME_PREFIX}enter`, "int", ["void *", "uint64", "int64", writer, "void *"]),
     allocate: library.func(`${RUNTIME_PREFIX}allocate`, "uint64", ["size_t", "size_t"]),
@@ -50,12 +52,12 @@ export function loadRuntime(location: Location): Promise<Runtime> {
   return loading;
 }
 
-const signalMessages = new Map([
-  [constants.signals.SIGSEGV, "segmentation fault: an access outside the program's memory, or a stack overflow"],
-  [constants.signals.SIGBUS, "bus error: an access outside the program's memory"],
-  [constants.signals.SIGFPE, "division by zero, or a signed division that overflows"],
-  [constants.signals.SIGABRT, "the C library aborted the program"],
-]);
+const signalMessages = [
+  ["SIGSEGV", "segmentation fault: an access outside the program's memory, or a stack overflow"],
+  ["SIGBUS", "bus error: an access outside the program's memory"],
+  ["SIGFPE", "division by zero, or a signed division that overflows"],
+  ["SIGABRT", "the C library aborted the program"],
+] as const;
 
 function stopAt(site: Operation): Error {
   if (site.name === "llvm.alloca") return faultAt(site, stackMessage);
@@ -88,7 +90,7 @@ export function loadMachine(
   // An exception must not pass through native frames, so the runtime unwinds them first.
   const take = (address: number | bigint, count: number, stream: number): number => {
     try {
-      if (count > 0) write(Buffer.from(koffi.view(BigInt(address), count)).toString("latin1"), stream);
+      if (count > 0) write(packBytes(new Uint8Array(koffi.view(BigInt(address), count))), stream);
       return 1;
     } catch (error) {
       refusal = error;
@@ -109,7 +111,7 @@ export function loadMachine(
       if (ending === endings.exited)
         throw status === 0 ? new ProgramExit() : faultAt(sites[first], exitMessage(status));
       if (ending === endings.outputRefused) throw refusal;
-      const message = signalMessages.get(ending) ?? "the program trapped";
+      const message = signalMessages.find(([name]) => runtime.signals[name] === ending)?.[1] ?? "the program trapped";
       throw faultAt(fn, `${message}; the interpreter can say at which op`);
     },
     dispose() {

@@ -1,6 +1,8 @@
 /** A module for another machine compiles for this one if nothing in it depends on how the two lay out memory. */
+
 import { gepParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
+import { host } from "../../host/index.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { calleeName, hasBody, symbolTable } from "../../ir/symbols.js";
@@ -61,7 +63,7 @@ const olderX86Layout = new DataLayout("e-i64:64-f80:128");
 
 /** Refuses a type in memory that an older LLVM would lay out otherwise than we do. C has its padding spelled out. */
 export function checkWideIntegers(module: Operation, llvm: number): void {
-  if (llvm >= FIRST_TO_ALIGN_I128 || process.arch !== "x64") return;
+  if (llvm >= FIRST_TO_ALIGN_I128 || !isX86()) return;
   for (const op of module.nested()) {
     if (typesInMemory(op).every((type) => isLaidOutAlike(type, olderX86Layout))) continue;
     fail(
@@ -93,3 +95,5 @@ export function checkPortable(module: Operation, { isHosted = false } = {}): voi
     }
   }
 }
+
+export const isX86 = (): boolean => host.processor().architecture === "x86_64";

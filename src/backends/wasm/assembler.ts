@@ -1,5 +1,5 @@
 /** Turns text into bytes with wabt. */
-import { setFlagsFromString } from "node:v8";
+import { host } from "../../host/index.js";
 
 type Wabt = Awaited<ReturnType<typeof import("wabt")>>;
 
@@ -13,25 +13,20 @@ export type Assembler = (text: string, options?: { log?: boolean; padded?: boole
 
 let loading: Promise<Wabt> | undefined;
 
-/** Makes V8 optimize each function before its first call, and not after some hundred. */
-function optimizeAtOnce(isOn: boolean): void {
-  setFlagsFromString(isOn ? "--no-liftoff" : "--liftoff");
-}
-
 /** With `padded`, sizes take a fixed number of bytes, so that the offsets in the log are final. */
 export async function loadAssembler(): Promise<Assembler> {
   loading ??= import("wabt").then((wabt) => wabt.default());
   const wabt = await loading;
   return (text, { log = false, padded = false } = {}) => {
     // wabt is itself wasm, and optimizing it takes longer than all that it does here.
-    optimizeAtOnce(false);
+    host.optimizeWasmAtOnce(false);
     const module = wabt.parseWat("lanebook.wat", new TextEncoder().encode(text));
     try {
       const binary = module.toBinary({ log, canonicalize_lebs: !padded });
       return { bytes: new Uint8Array(binary.buffer), log: binary.log };
     } finally {
       module.destroy();
-      optimizeAtOnce(true);
+      host.optimizeWasmAtOnce(true);
     }
   };
 }

@@ -1,6 +1,6 @@
 /** `llvm.intr.masked.compressstore`, by the method of `packing.ts`. */
 import { i32 } from "../../ir/types.js";
-import { hasLastRun, packingTable, runLengths } from "../../runtime/packing.js";
+import { hasLastRun, packingTable, runLengths } from "../../targets/packing.js";
 import type { Node } from "./code.js";
 import { maskWords } from "./masks.js";
 import { pickLane, rearrange } from "./shuffle.js";

@@ -1,16 +1,9 @@
 /** The memory that a module starts with: globals, scratch space and the stack. */
+import { packBytes, quoteBytes } from "../../ir/text.js";
 
 /** Nothing lies below this, so that null is no object's address. */
 export const FIRST_ADDRESS = 1024;
 export const PAGE_SIZE = 65536;
-
-/** In a WebAssembly text string. */
-export function quote(bytes: Uint8Array): string {
-  const escaped = (byte: string): string => `\\${byte.charCodeAt(0).toString(16).padStart(2, "0")}`;
-  return `"${Buffer.from(bytes)
-    .toString("latin1")
-    .replace(/[^ !#-[\]-~]/g, escaped)}"`;
-}
 
 export class StaticData {
   end = FIRST_ADDRESS;
@@ -48,7 +41,7 @@ export class StaticData {
   print(): string[] {
     return this.segments.flatMap(({ address, bytes }) => {
       const used = bytes.findLastIndex((byte) => byte !== 0) + 1;
-      return used === 0 ? [] : [`(data (i32.const ${address}) ${quote(bytes.subarray(0, used))})`];
+      return used === 0 ? [] : [`(data (i32.const ${address}) ${quoteBytes(packBytes(bytes.subarray(0, used)))})`];
     });
   }
 }

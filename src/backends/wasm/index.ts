@@ -1,4 +1,5 @@
 /** The WebAssembly SIMD128 backend. It takes a module of core ops in structured control flow, and leaves it as it is. */
+
 import { libraryAlias } from "../../dialects/llvm/linking.js";
 import { spellBytes } from "../../ir/limits.js";
 import type { Location } from "../../ir/location.js";
@@ -6,10 +7,10 @@ import type { Operation } from "../../ir/operation.js";
 import { hasBody, signatureOf, symbolTable } from "../../ir/symbols.js";
 import { withEntryPoints } from "../../runtime/entry-points.js";
 import { programOn } from "../../runtime/machine.js";
-import { type Backend, Trap } from "../../runtime/program.js";
+import { type Backend, nanosecondsSince, Trap } from "../../runtime/program.js";
 import { loadAssembler } from "./assembler.js";
 import { FIRST_ADDRESS } from "./data.js";
-import { Host } from "./host.js";
+import { Imports } from "./imports.js";
 import { translateModule } from "./module.js";
 import { isVariadic, wasmSignature } from "./signatures.js";
 import { SUPPORT_PREFIX } from "./support.js";
@@ -27,12 +28,12 @@ export async function assembleWasm(module: Operation): Promise<Uint8Array<ArrayB
   return (await loadAssembler())(text).bytes;
 }
 
-function importsFor(compiled: WebAssembly.Module, module: Operation, host: Host): WebAssembly.Imports {
+function importsFor(compiled: WebAssembly.Module, module: Operation, imports: Imports): WebAssembly.Imports {
   const symbols = symbolTable(module);
   const functions = WebAssembly.Module.imports(compiled).map(({ name }) => {
     const declared = symbols.get(libraryAlias(name)) ?? symbols.get(name);
     const type = declared?.has("function") && !hasBody(declared) ? signatureOf(declared) : undefined;
-    const provided = host.provide(name, type !== undefined && isVariadic(type));
+    const provided = imports.provide(name, type !== undefined && isVariadic(type));
     const isWide = type !== undefined && wasmSignature(type)[1][0] === "i64";
     return [name, isWide ? (...args: (number | bigint)[]) => BigInt(provided(...args) ?? 0) : provided];
   });
@@ -44,10 +45,10 @@ export const compileWasm: Backend = async (source, options = {}) => {
   const wat = translateModule(module, true);
   const assemble = await loadAssembler();
   const compiled = new WebAssembly.Module(assemble(wat.text, { padded: true }).bytes);
-  const host = new Host(source, options);
-  const { exports } = new WebAssembly.Instance(compiled, importsFor(compiled, module, host));
+  const imports = new Imports(source, options);
+  const { exports } = new WebAssembly.Instance(compiled, importsFor(compiled, module, imports));
   const memory = exports.memory as WebAssembly.Memory;
-  host.memory = memory;
+  imports.memory = memory;
   const run = (name: string, ...args: (number | bigint)[]): number => (exports[name] as CallableFunction)(...args);
   const stack = exports[`${SUPPORT_PREFIX}stack`] as WebAssembly.Global | undefined;
   const stackTop = stack?.value;
@@ -73,9 +74,9 @@ export const compileWasm: Backend = async (source, options = {}) => {
       refused.value = 0;
       let nanoseconds: number;
       try {
-        const start = process.hrtime.bigint();
+        const start = performance.now();
         run(name, Number(slots), BigInt(repeats));
-        nanoseconds = Number(process.hrtime.bigint() - start);
+        nanoseconds = nanosecondsSince(start);
       } catch (error) {
         if (!isWasmFault(error)) throw error;
         const trap = locateFault(error, wat, assemble, fn);

@@ -5,8 +5,9 @@ import { FINISH, START } from "../../dialects/llvm/startup.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Operation } from "../../ir/operation.js";
 import { hasBody, signatureOf, symbolName, symbolTable } from "../../ir/symbols.js";
+import { quote } from "../../ir/text.js";
 import { checkPointerWidths } from "../../runtime/pointers.js";
-import { PAGE_SIZE, quote } from "./data.js";
+import { PAGE_SIZE } from "./data.js";
 import { type PrintedFunction, translateFunction } from "./function.js";
 import { Linker } from "./linker.js";
 import { printSignature, wasmSignature } from "./signatures.js";
@@ -23,7 +24,6 @@ const FREE_LISTS_SIZE = 33 * 4;
 /** As LLVM's wasm linker names it. */
 const DESTRUCTORS_EXPORT = "__wasm_call_dtors";
 
-const quoteName = (name: string): string => quote(Buffer.from(name));
 const calledIn = (text: string): string[] => Array.from(text.matchAll(/\(call (\$[^ ()\n]+)/g), (match) => match[1]);
 
 function supportGlobals(linker: Linker, called: ReadonlySet<string>): string[] {
@@ -60,10 +60,10 @@ export function translateModule(module: Operation, isHosted = false): WatModule 
   const [start, finish] = isHosted ? [] : [symbols.get(START), symbols.get(FINISH)];
   const starters: string[] = [];
   const exportOf = (name: string, fn: Operation): string => {
-    if (!start) return `(export ${quoteName(name)} (func ${linker.idOf(fn)}))`;
+    if (!start) return `(export ${quote(name)} (func ${linker.idOf(fn)}))`;
     const id = `${linker.idOf(fn)}:started`;
     starters.push(starterOf(id, fn, start, linker));
-    return `(export ${quoteName(name)} (func ${id}))`;
+    return `(export ${quote(name)} (func ${id}))`;
   };
   const exported = module.body.ops().filter((op) => op.has("function") && hasBody(op) && isExternallyVisible(op));
   const exports = exported.map((fn) => {
@@ -98,7 +98,7 @@ export function translateModule(module: Operation, isHosted = false): WatModule 
   const fields = [
     ...[...linker.imports.values()]
       .filter(({ id }) => called.has(id))
-      .map(({ id, name, signature }) => `(import "env" ${quoteName(name)} (func ${id} ${signature}))`),
+      .map(({ id, name, signature }) => `(import "env" ${quote(name)} (func ${id} ${signature}))`),
     `(memory (export "memory") ${pages})`,
     ...(elements
       ? [`(table ${linker.table()} ${elements.length + 1} funcref)`, `(elem (i32.const 1) func ${elements.join(" ")})`]

@@ -1,22 +1,14 @@
 /** MLIR's spelling of types and attributes, for the printer and for error messages. */
+
 import type { Attribute, AttributeOf, DenseAttr, FloatAttr, NumberAttr } from "../../ir/attributes.js";
 import { floatToBits, roundFloat } from "../../ir/floats.js";
+import { quote, quoteBytes } from "../../ir/text.js";
 import { DYNAMIC, f64, i1, i64, type StructType, type Type } from "../../ir/types.js";
 import { spellLoopAnnotation } from "./loop-annotation.js";
 import { spellAffineMap, spellIntegerSet } from "./spell-affine.js";
 
-/** Quotes a string that holds one byte in each character. */
-function spellBytes(bytes: string): string {
-  const escapeByte = (byte: string): string => `\\${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
-  return `"${bytes.replace(/[^ !#-[\]-~]/g, escapeByte)}"`;
-}
-
-export function spellString(text: string): string {
-  return spellBytes(Buffer.from(text).toString("latin1"));
-}
-
 function spellName(name: string): string {
-  return /^[A-Za-z_][\w$.]*$/.test(name) ? name : spellString(name);
+  return /^[A-Za-z_][\w$.]*$/.test(name) ? name : quote(name);
 }
 
 export function spellSymbol(name: string): string {
@@ -56,7 +48,7 @@ function spellLlvmMember(type: Type): string {
 
 function spellStruct({ name, opaque, packed, fields }: StructType): string {
   const body = opaque ? "opaque" : `${packed ? "packed " : ""}(${fields.map(spellLlvmMember).join(", ")})`;
-  return `!llvm.struct<${name === undefined ? "" : `${spellString(name)}, `}${body}>`;
+  return `!llvm.struct<${name === undefined ? "" : `${quote(name)}, `}${body}>`;
 }
 
 const integerPrefixes = { signless: "i", signed: "si", unsigned: "ui" };
@@ -172,7 +164,7 @@ export function spellAttribute(attribute: Attribute): string {
     case "unit":
       return "unit";
     case "string":
-      return spellBytes(attribute.bytes) + (attribute.type ? ` : ${spellType(attribute.type)}` : "");
+      return quoteBytes(attribute.bytes) + (attribute.type ? ` : ${spellType(attribute.type)}` : "");
     case "type":
       return spellType(attribute.type);
     case "symbol":

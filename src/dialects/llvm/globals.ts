@@ -6,6 +6,7 @@ import { checkLimit } from "../../ir/limits.js";
 import type { ByOp } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { symbolName } from "../../ir/symbols.js";
+import { unpackBytes } from "../../ir/text.js";
 import { arrayType, i32, type Type } from "../../ir/types.js";
 import { type DataLayout, dataLayoutOf } from "../../targets/data-layout.js";
 import { gepParts } from "../accessors.js";
@@ -115,7 +116,7 @@ class ImageWriter {
   write(type: Type, constant: Attribute, offset: number): void {
     if (fillerOf(constant)) return;
     if (type.kind === "vector" && this.layout.bitsOf(type.element) % 8 !== 0) this.refuse("a vector of bits");
-    if (constant.kind === "string") this.bytes.set(Buffer.from(constant.bytes, "latin1"), offset);
+    if (constant.kind === "string") this.bytes.set(unpackBytes(constant.bytes), offset);
     else if (constant.kind === "dense") this.writeDense(type, constant.elements, offset);
     else if (constant.kind === "array") {
       constant.elements.forEach((member, position) => {

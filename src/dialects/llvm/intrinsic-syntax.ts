@@ -9,8 +9,9 @@ import { defineOp } from "../../ir/definition.js";
 import { opNamed } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import type { OpPrinter, OpSyntax } from "../../ir/syntax.js";
+import { quote } from "../../ir/text.js";
 import { i32 } from "../../ir/types.js";
-import { printValues, resolveAll, SEGMENT_SIZES, spellSignature, spellString, typesOf } from "../declaration/index.js";
+import { printValues, resolveAll, SEGMENT_SIZES, spellSignature, typesOf } from "../declaration/index.js";
 import { checkedAttribute } from "./checks.js";
 
 const CALL_INTRINSIC = "llvm.call_intrinsic";
@@ -33,7 +34,7 @@ const parse: OpSyntax["parse"] = (parser) => {
 function print(op: Operation, printer: OpPrinter, intrinsic: string): string {
   const attributes = printer.attributeDictionary(op, ["intrin", SEGMENT_SIZES, "op_bundle_sizes"]);
   const signature = spellSignature(typesOf(op.operands), typesOf(op.results));
-  return ` ${spellString(intrinsic)}(${printValues(op.operands, printer)})${attributes} : ${signature}`;
+  return ` ${quote(intrinsic)}(${printValues(op.operands, printer)})${attributes} : ${signature}`;
 }
 
 /** The syntax of the op `name`, as a call of `intrinsic`. */

@@ -5,7 +5,6 @@ import { CoreBuilder } from "../../dialects/core-builder.js";
 
 import type { Value } from "../../ir/operation.js";
 import { i64, laneCount, laneType, laneWidth } from "../../ir/types.js";
-import { hostTarget } from "../../targets/target.js";
 import { defineModulePass } from "../pass.js";
 import { Runtime } from "./runtime.js";
 
@@ -32,14 +31,18 @@ function distanceBetween(bytes: Value): readonly Value[] | undefined {
   return isSamePair ? pair : undefined;
 }
 
-export const useByteSums = defineModulePass("use-byte-sums", "Adds eight bytes with one x86 instruction.", (module) => {
-  for (const op of module.nested()) {
-    if (op.name !== "arith.addi" || laneType(op.result.type) !== i64) continue;
-    const bytes = halvesAddedIn(halvesAddedIn(halvesAddedIn(op.result)));
-    const intrinsic = bytes && INTRINSICS[laneCount(bytes.type)];
-    if (!intrinsic || !hostTarget().sumsBytes) continue;
-    const builder = CoreBuilder.before(op);
-    const operands = distanceBetween(bytes) ?? [bytes, builder.constant(0, bytes.type)];
-    op.replaceWith(new Runtime(module).call(builder, intrinsic, operands, [op.result.type]));
-  }
-});
+export const useByteSums = defineModulePass(
+  "use-byte-sums",
+  "Adds eight bytes with one x86 instruction.",
+  (module, { options }) => {
+    for (const op of module.nested()) {
+      if (op.name !== "arith.addi" || laneType(op.result.type) !== i64) continue;
+      const bytes = halvesAddedIn(halvesAddedIn(halvesAddedIn(op.result)));
+      const intrinsic = bytes && INTRINSICS[laneCount(bytes.type)];
+      if (!intrinsic || !options.target.sumsBytes) continue;
+      const builder = CoreBuilder.before(op);
+      const operands = distanceBetween(bytes) ?? [bytes, builder.constant(0, bytes.type)];
+      op.replaceWith(new Runtime(module).call(builder, intrinsic, operands, [op.result.type]));
+    }
+  },
+);

@@ -21,6 +21,7 @@ import { lowerParallel } from "./lower-parallel.js";
 import { lowerPrint } from "./lower-print.js";
 import { lowerScf } from "./lower-scf.js";
 import { lowerStdout, mergeStreams } from "./lower-streams.js";
+import { tuneMaskedStores } from "./masked-stores.js";
 import { expandMath } from "./math/index.js";
 import { lowerMemref } from "./memref/index.js";
 import { isMemrefPrinter } from "./memref/printers.js";
@@ -63,7 +64,16 @@ const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
     expandMath,
     expandIntegers,
   ],
-  native: [checkAllocations, defineReadableBytes, ...forMachines, expandArith, expandMath, useByteSums, lowerScf],
+  native: [
+    checkAllocations,
+    defineReadableBytes,
+    ...forMachines,
+    expandArith,
+    expandMath,
+    useByteSums,
+    tuneMaskedStores,
+    lowerScf,
+  ],
   llvm: [defineReadableBytes, widenCounters, expandArith, lowerScf],
 };
 

@@ -4,7 +4,7 @@ import { CoreBuilder } from "../../dialects/core-builder.js";
 import { addressOf, createCall } from "../../dialects/llvm/calls.js";
 import { zeroConstant } from "../../dialects/llvm/constants.js";
 import { isDefinition, libraryAlias } from "../../dialects/llvm/linking.js";
-import { enumAttr, stringAttr, typeAttr, unitAttr } from "../../ir/attributes.js";
+import { enumAttr, integerAttr, stringAttr, typeAttr, unitAttr } from "../../ir/attributes.js";
 import { fail, note } from "../../ir/diagnostics.js";
 import { type Operation, type OpState, Region, type Value } from "../../ir/operation.js";
 import { signatureOf, symbolTable } from "../../ir/symbols.js";
@@ -29,7 +29,7 @@ export function createGlobal(builder: CoreBuilder, isPrivate: boolean, attribute
 
 export class Runtime {
   readonly symbols: Map<string, Operation>;
-  private readonly strings = new Map<string, string>();
+  private readonly constants = new Map<string, string>();
 
   constructor(private readonly module: Operation) {
     this.symbols = symbolTable(module);
@@ -71,8 +71,12 @@ export class Runtime {
 
   /** `bytes` has one character per byte. */
   printText(builder: CoreBuilder, bytes: string): void {
-    const name = this.strings.get(bytes) ?? this.defineString(builder, bytes);
-    this.call(builder, "printString", [addressOf(builder, name)]);
+    this.call(builder, "printString", [this.constant(builder, "text", `${bytes}\0`)]);
+  }
+
+  /** The address of a global that holds the bytes. */
+  constant(builder: CoreBuilder, stem: string, bytes: string, alignment?: number): Value {
+    return addressOf(builder, this.constants.get(bytes) ?? this.defineConstant(builder, stem, bytes, alignment));
   }
 
   private atEnd({ source }: CoreBuilder): CoreBuilder {
@@ -86,16 +90,17 @@ export class Runtime {
     return declaration;
   }
 
-  private defineString(builder: CoreBuilder, bytes: string): string {
-    const name = this.freshName("text");
+  private defineConstant(builder: CoreBuilder, stem: string, bytes: string, alignment?: number): string {
+    const name = this.freshName(stem);
     const global = createGlobal(this.atEnd(builder), true, {
       sym_name: stringAttr(name),
-      global_type: typeAttr(arrayType(bytes.length + 1, i8)),
-      value: { kind: "string", bytes: `${bytes}\0` },
+      global_type: typeAttr(arrayType(bytes.length, i8)),
+      value: { kind: "string", bytes },
+      alignment: alignment ? integerAttr(alignment) : undefined,
       constant: unitAttr,
     });
     this.symbols.set(name, global);
-    this.strings.set(bytes, name);
+    this.constants.set(bytes, name);
     return name;
   }
 }

@@ -110,8 +110,6 @@ function settleInnermost(tried: Attempt, context: PassContext): void {
   else keepScalar(best, context);
 }
 
-const knowsMemorySize = ({ options }: PassContext): boolean => options.target.name === "wasm";
-
 /** An `scf.while` with no count has that against it, unless it is a search that can be vectorized all the same. */
 function withCountBlocker(tried: Attempt, standIn: StandIn): Attempt {
   if (tried.blockers.length === 0 || standIn.isCounted || !tried.legality) return tried;
@@ -122,14 +120,14 @@ function withCountBlocker(tried: Attempt, standIn: StandIn): Attempt {
 function reexamineSearch(copy: Operation, context: PassContext): Examined {
   const standIn = standInFor(copy);
   const { loop, exits } = standIn;
-  const search = exits.length > 0 ? { exits, knowsMemorySize: knowsMemorySize(context) } : undefined;
+  const search = exits.length > 0 ? { exits, knowsMemorySize: context.options.target.knowsMemorySize } : undefined;
   return withCountBlocker(examine(loop, context.options, { search }), standIn);
 }
 
 function attemptSearch(standIn: StandIn, context: PassContext): Attempt {
   const { loop, exits } = standIn;
   if (exits.length === 0) return { loop, blockers: [alreadyVectorCode(loop) ?? uncountedLoop(loop)], gain: 0 };
-  const search = { exits, knowsMemorySize: knowsMemorySize(context) };
+  const search = { exits, knowsMemorySize: context.options.target.knowsMemorySize };
   return withCountBlocker(attempt(loop, context.options, { search }), standIn);
 }
 
@@ -139,7 +137,7 @@ function vectorizeSearch(search: Operation, context: PassContext): void {
   if (succeeded(tried)) {
     const memorySize: MemorySize = (builder, pointer) => emitReadableBytes(builder, pointer, search);
     const lower = (stages: readonly Stage[]): Operation[] =>
-      skipAhead(stages, search, knowsMemorySize(context) ? memorySize : undefined);
+      skipAhead(stages, search, context.options.target.knowsMemorySize ? memorySize : undefined);
     carryOut(tried, context, lower, standIn.conditions);
   } else {
     const blockers = tried.legality?.blockers.length

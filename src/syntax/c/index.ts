@@ -1,19 +1,16 @@
 /** C, through the user's clang. Clang only translates: every optimization is left to Lanebook's passes. */
-import { dirname } from "node:path";
+import { host } from "../../host/index.js";
 import { type Diagnostic, DiagnosticError } from "../../ir/diagnostics.js";
 import { checkLimit } from "../../ir/limits.js";
 import type { Source } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 import { parseLlvm } from "../llvm/index.js";
-import { requireClang, runClang } from "./clang.js";
 import { directivesIn } from "./directives.js";
 import { addExpressions } from "./expressions.js";
 import { PREPROCESSING_FLAGS, TRANSLATION_FLAGS } from "./flags.js";
 import { CSource } from "./locations.js";
 import { addDroppedHints, pragmaWarnings } from "./pragmas.js";
 import { correctSimdPromises, showsSimdLoop } from "./simd.js";
-
-export { findClang, requireClang, runClang } from "./clang.js";
 
 export interface CompiledC {
   readonly module: Operation;
@@ -24,13 +21,13 @@ export interface CompiledC {
 export async function compileC(source: Source, flags: readonly string[] = []): Promise<CompiledC> {
   const start = { source, line: 1, column: 1 };
   checkLimit("sourceSize", source.text.length, start);
-  const clang = requireClang("Compiling C", start);
+  const clang = host.clang("Compiling C", start);
   const places = new CSource(source);
   const ask = async (mode: readonly string[]): Promise<{ text: string; diagnostics: Diagnostic[] }> => {
-    const args = ["-iquote", dirname(source.name), ...flags, ...mode];
-    const run = await runClang(clang, args, source.text, { location: start });
+    const args = ["-iquote", host.files.folderOf(source.name), ...flags, ...mode];
+    const run = await clang.run(args, source.text);
     const diagnostics = places.diagnostics(run.stderr);
-    if (run.succeeded) return { text: run.stdout.toString(), diagnostics };
+    if (run.succeeded) return { text: run.stdout, diagnostics };
     const isExplained = diagnostics.some(({ severity }) => severity === "error");
     const failure: Diagnostic = { severity: "error", message: `clang failed: ${run.stderr.trim()}`, location: start };
     throw new DiagnosticError(isExplained ? diagnostics : [failure]);

@@ -1,16 +1,12 @@
 /** Maps the places that clang names back to the user's text. */
-import { existsSync, readFileSync, statSync } from "node:fs";
+
+import { host } from "../../host/index.js";
 import type { Diagnostic } from "../../ir/diagnostics.js";
 import { type Location, type Source, sourceLine } from "../../ir/location.js";
+import { bytesOfText, textOfBytes } from "../../ir/text.js";
 
 const DIAGNOSTIC = /^(.+?):(\d+):(\d+): (?:fatal )?(error|warning|note): (.*)$/;
 const OWN_FILE = /(^|[/\\])(<stdin>|-|)$/;
-
-/** A `#line` may name something that is no file. */
-function readHeader(name: string): Source {
-  const isFile = existsSync(name) && statSync(name).isFile();
-  return { name, text: isFile ? readFileSync(name, "utf8") : "" };
-}
 
 export class CSource {
   private readonly headers = new Map<string, Source>();
@@ -19,7 +15,8 @@ export class CSource {
 
   private sourceNamed(file: string): Source {
     if (OWN_FILE.test(file)) return this.source;
-    const header = this.headers.get(file) ?? readHeader(file);
+    // A `#line` may name something that is no file.
+    const header = this.headers.get(file) ?? { name: file, text: host.files.textAt(file) ?? "" };
     this.headers.set(file, header);
     return header;
   }
@@ -29,8 +26,8 @@ export class CSource {
     const source = this.sourceNamed(file);
     const text = sourceLine({ source, line });
     if (text === undefined) return { source, line, column, language: "c" };
-    const before = Buffer.from(text).subarray(0, Math.max(0, column - 1));
-    return { source, line, column: before.toString().length + 1, language: "c" };
+    const before = textOfBytes(bytesOfText(text).slice(0, Math.max(0, column - 1)));
+    return { source, line, column: before.length + 1, language: "c" };
   }
 
   diagnostics(stderr: string): Diagnostic[] {

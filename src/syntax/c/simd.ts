@@ -1,9 +1,9 @@
 /** Makes what clang emits for `omp simd` and `assume_safety` promise no more than the source does. */
 
-import { basename } from "node:path";
 import { dropPoisonFlags, gepParts } from "../../dialects/accessors.js";
 import { accessGroups, LOCKSTEP, setAccessGroups } from "../../dialects/loop-attributes.js";
 import { makesPromise, markShared } from "../../dialects/private-slots.js";
+import { host } from "../../host/index.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
@@ -48,7 +48,8 @@ function markLockstepLoops(module: Operation): void {
 
 /** The preprocessor and the line tables spell the folder of a header differently. */
 function spans(fn: Operation, { source, line }: Location): boolean {
-  const isInFile = (location: Location): boolean => basename(location.source.name) === basename(source.name);
+  const isInFile = (location: Location): boolean =>
+    host.files.nameOf(location.source.name) === host.files.nameOf(source.name);
   const lines = [fn, ...fn.nested()].flatMap(({ location }) => (isInFile(location) && location.line) || []);
   return lines.some((other) => other <= line) && lines.some((other) => other >= line);
 }

@@ -3,7 +3,6 @@ import {
   spellAttribute,
   spellDictionary,
   spellSignature,
-  spellString,
   spellSymbol,
   spellType,
   typesOf,
@@ -13,6 +12,7 @@ import { attributeNamed } from "../../ir/names.js";
 import type { Block, Operation, Region, Value } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
 import type { OpPrinter } from "../../ir/syntax.js";
+import { quote } from "../../ir/text.js";
 import { successorSegments } from "./generic-form.js";
 import { printedAttributes } from "./loop-attributes.js";
 import { Names } from "./names.js";
@@ -90,7 +90,7 @@ export class Printer implements OpPrinter {
     const blocks = op.successors.map(({ block }) => this.block(block));
     const attributes = new Map([...printedAttributes(op), ...successorSegments(op)]);
     return [
-      `${spellString(op.name)}(${printValues(operands, this)})`,
+      `${quote(op.name)}(${printValues(operands, this)})`,
       blocks.length > 0 ? `[${blocks.join(", ")}]` : "",
       op.properties ? ` <${spellAttribute(op.properties)}>` : "",
       op.regions.length > 0 ? ` (${op.regions.map((region) => this.region(region)).join(", ")})` : "",

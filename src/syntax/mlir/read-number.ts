@@ -114,7 +114,7 @@ function decodeHex(hex: string, count: number, element: NumberType, location: Lo
   if (!hex.startsWith("0x") || /[^\da-fA-F]/.test(hex.slice(2)) || hex.length % 2 !== 0) {
     fail(location, "expected a string of hexadecimal bytes that starts with 0x");
   }
-  const bytes = Buffer.from(hex.slice(2), "hex");
+  const bytes = Uint8Array.from(hex.slice(2).match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
   const size = Math.max(1, Math.ceil(element.width / 8));
   const isPacked = element.width === 1;
   const isSplat = bytes.length === size && (!isPacked || bytes[0] === 0 || bytes[0] === 0xff);
@@ -123,12 +123,9 @@ function decodeHex(hex: string, count: number, element: NumberType, location: Lo
     fail(location, `this has ${bytes.length} bytes, but its type needs ${needed}`);
   const bitsAt = (position: number): bigint => {
     if (isPacked) return BigInt((bytes[position >> 3] >> (position & 7)) & 1);
-    return BigInt(
-      `0x${bytes
-        .subarray(position * size, (position + 1) * size)
-        .reverse()
-        .toString("hex")}`,
-    );
+    return bytes
+      .subarray(position * size, (position + 1) * size)
+      .reduceRight((bits, byte) => (bits << 8n) | BigInt(byte), 0n);
   };
   return Array.from({ length: isSplat ? 1 : count }, (_, position) =>
     element.kind === "float" ? floatAttrFromBits(bitsAt(position), element) : integerAttr(bitsAt(position), element),

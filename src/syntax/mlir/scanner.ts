@@ -1,7 +1,9 @@
 /** Cuts MLIR text into tokens, one at a time, since shapes and dialect attributes are read by character. */
+
 import { fail } from "../../ir/diagnostics.js";
 import { checkLimit } from "../../ir/limits.js";
 import type { Location, Source } from "../../ir/location.js";
+import { bytesOfText, textOfBytes } from "../../ir/text.js";
 
 export type TokenKind = "word" | "integer" | "float" | "string" | "%" | "^" | "#" | "!" | "@" | "punctuation" | "end";
 
@@ -235,12 +237,8 @@ export class Scanner {
 }
 
 function decodeString(token: string): string {
-  const bytes = Buffer.from(token.slice(1, -1)).toString("latin1");
+  const bytes = bytesOfText(token.slice(1, -1));
   const decodeEscape = (_: string, code: string): string =>
     escapes[code] ?? String.fromCharCode(Number.parseInt(code, 16));
   return bytes.replace(/\\([\da-fA-F]{2}|.)/g, decodeEscape);
-}
-
-function textOfBytes(bytes: string): string {
-  return Buffer.from(bytes, "latin1").toString();
 }

@@ -8,8 +8,7 @@ import { constantTripCount } from "../../analysis/inductions.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
-import { type CostTable, costsOf } from "../../targets/costs.js";
-import type { Target } from "../../targets/target.js";
+import type { CostTable, Target } from "../../targets/target.js";
 import { choiceOf, guardPath, isBranch, type Step, sourcesOf } from "../legality/body.js";
 import type { Legality } from "../legality/index.js";
 import { opcodeOf } from "../opcodes.js";
@@ -70,7 +69,7 @@ function scalarThroughput(steps: readonly Step[], costs: CostTable): number {
 }
 
 export function scalarLoopCost(legality: Legality, target: Target): number {
-  const costs = costsOf(target);
+  const costs = target.cpu.costs;
   const { loop, steps } = legality;
   return Math.max(
     scalarThroughput(steps, costs),
@@ -126,8 +125,8 @@ function regionCost(region: PlanRegion, recipeCosts: RecipeCosts, target: Target
       return sum(blocksOf([node]).flatMap((block) => block.recipes.map((recipe) => recipe.cost ?? 0)));
     const inner = regionCost(node, recipeCosts, target, vf);
     const { source } = endsOf(node).header.recipes[0];
-    const spills = Math.max(0, inner.accumulators - target.vectorRegisters / 2) * costsOf(target).spill;
-    return source ? innerLoopCost(source, inner.throughput + spills + costsOf(target).loop, inner.sharedLatency) : 0;
+    const spills = Math.max(0, inner.accumulators - target.vectorRegisters / 2) * target.cpu.costs.spill;
+    return source ? innerLoopCost(source, inner.throughput + spills + target.cpu.costs.loop, inner.sharedLatency) : 0;
   };
   const recipes = blocksOf(region.nodes).flatMap((block) => block.recipes);
   const phis = endsOf(region).header.recipes.filter(isHeaderPhi);
@@ -148,7 +147,7 @@ function regionCost(region: PlanRegion, recipeCosts: RecipeCosts, target: Target
 
 /** Also writes each recipe's cost into it. */
 export function costPlan({ plan, vf, legality, foldsTail }: LoopPlan, target: Target): PlanCost {
-  const costs = costsOf(target);
+  const costs = target.cpu.costs;
   const [region] = loopRegions(plan.nodes);
   const recipeCosts = new RecipeCosts(target, costs, vf);
   const recipes = blocksOf(region.nodes).flatMap((block) => block.recipes);
@@ -173,7 +172,7 @@ export type Bound = "throughput" | "carried latency" | "memory latency";
 /** Cycles for one vector of `vf` iterations, when `uf` of them share a trip, and the bound that sets them. */
 export function costPerVector(cost: PlanCost, uf: number, target: Target): { cycles: number; bound: Bound } {
   const { throughput, sharedLatency, partLatency, accumulators, inductions } = cost;
-  const costs = costsOf(target);
+  const costs = target.cpu.costs;
   const lacking = (accumulators + inductions) * uf - (target.vectorRegisters - WORKING_REGISTERS);
   const spills = Math.max(0, Math.min(lacking, accumulators * uf)) * costs.spill;
   const bounds: { cycles: number; bound: Bound }[] = [

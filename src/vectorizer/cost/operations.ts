@@ -1,6 +1,6 @@
 /** The cost and the latency of one lanewise operation, by LLVM's opcode. */
 import { isInteger, type Type } from "../../ir/types.js";
-import type { CostTable } from "../../targets/costs.js";
+import type { CostTable } from "../../targets/target.js";
 
 export interface Operand {
   /** Of the values that the operation works on: for a comparison, of its operands. */
@@ -36,7 +36,7 @@ function sharedCost(opcode: string, { type, hasConstantDivisor }: Operand, costs
   const doubling = bitsOf(type) > 32 ? 1.5 : 1;
   if (FREE.has(opcode)) return 0;
   if (opcode === "fdiv" || opcode === "llvm.sqrt") return costs.floatDivision * doubling;
-  if (POLYNOMIALS.has(opcode)) return costs.transcendental * doubling;
+  if (POLYNOMIALS.has(opcode)) return costs.polynomial * doubling;
   return INTEGER_DIVISIONS.has(opcode) && hasConstantDivisor && bitsOf(type) <= 32 ? 2 : undefined;
 }
 

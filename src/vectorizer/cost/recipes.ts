@@ -1,7 +1,6 @@
 /** The throughput cost of each recipe, for one vector iteration. */
 import type { Value } from "../../ir/operation.js";
-import type { CostTable } from "../../targets/costs.js";
-import type { Target } from "../../targets/target.js";
+import type { CostTable, Target } from "../../targets/target.js";
 import { opcodeOf } from "../opcodes.js";
 import { isHeaderPhi } from "../plan/loop-plan.js";
 import type { PlanValue, Recipe } from "../plan/plan.js";
@@ -92,7 +91,7 @@ export class RecipeCosts {
     if (!recipe.mask) return registers * (writes ? costs.store : costs.load);
     const isNative = bitsOf(data.type) >= (target.maskedLaneBits ?? Infinity);
     // Wasm reads all lanes once it has seen that they lie in its memory.
-    if (!isNative && (writes || target.name !== "wasm")) return vf * costs.emulatedMask;
+    if (!isNative && (writes || !target.knowsMemorySize)) return vf * costs.emulatedMask;
     return registers * (writes ? costs.maskedStore : costs.maskedLoad);
   }
 
@@ -100,9 +99,10 @@ export class RecipeCosts {
   private compress(data: PlanValue): number {
     const { costs, vf, target } = this;
     const groups = vf / Math.min(8, target.vectorBits / bitsOf(data.type));
-    const isByLane = target.name === "sse" || target.name === "neon" || (target.name === "avx2" && groups < 1);
+    const isByLane = !target.compress || (target.compress === "table for whole registers" && groups < 1);
     if (isByLane) return vf * (costs.branch + costs.extract);
-    const maskSplitting = groups > 1 && target.name === "avx2" ? groups * costs.wideShuffle : 0;
+    const maskSplitting =
+      groups > 1 && target.compress === "table for whole registers" ? groups * costs.wideShuffle : 0;
     return Math.ceil(groups) * costs.compress + maskSplitting;
   }
 

@@ -22,7 +22,7 @@ export interface Exit {
 export interface Search {
   readonly exits: readonly Exit[];
   /** Whether the running program can ask how much memory there is, as it can on wasm. */
-  readonly knowsMemorySize: boolean;
+  readonly knowsMemorySize?: boolean;
 }
 
 /** For each load of a search, sizes past its base that are readable. */

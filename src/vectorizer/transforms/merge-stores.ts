@@ -63,7 +63,8 @@ function merge({ factory }: LoopPlan, block: PlanBlock, first: Recipe, second: R
 }
 
 export function mergeComplementaryStores(loopPlan: LoopPlan, target: Target): void {
-  if (target.name === "avx512") return;
+  const { maskedStore, store } = target.cpu.costs;
+  if (maskedStore <= 2 * store) return;
   for (const block of loopPlan.plan.blocks()) {
     for (const first of block.recipes.filter(isMaskedStore)) {
       const position = block.recipes.indexOf(first);

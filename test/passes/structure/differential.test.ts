@@ -12,7 +12,7 @@ import { raiseCfg } from "../../../src/passes/structure/raise-cfg.js";
 import { createArray, readElements } from "../../../src/runtime/arrays.js";
 import { Trap } from "../../../src/runtime/program.js";
 import { parseLlvm } from "../../../src/syntax/llvm/index.js";
-import { targets } from "../../../src/targets/target.js";
+import { targets } from "../../../src/targets/index.js";
 import { toCountedLoops } from "./passes.js";
 import { Random, randomCfg, randomCountedLoop, randomExpression } from "./random-programs.js";
 

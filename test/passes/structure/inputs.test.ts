@@ -10,7 +10,7 @@ import { raiseCfg } from "../../../src/passes/structure/raise-cfg.js";
 import { createArray } from "../../../src/runtime/arrays.js";
 import { compileC } from "../../../src/syntax/c/index.js";
 import { parseLlvm } from "../../../src/syntax/llvm/index.js";
-import { targets } from "../../../src/targets/target.js";
+import { targets } from "../../../src/targets/index.js";
 import { testWith } from "../../support/tools.js";
 import { toCountedLoops } from "./passes.js";
 

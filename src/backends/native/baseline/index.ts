@@ -9,10 +9,9 @@
  * one more caller, which changes what clang inlines and specializes, and so its speed by a factor of two or more.
  */
 
-import { readFile, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
 import { isExternallyVisible } from "../../../dialects/llvm/functions.js";
 import { isDefinition, renameSymbols } from "../../../dialects/llvm/linking.js";
+import { host } from "../../../host/index.js";
 import { cloneOp } from "../../../ir/clone.js";
 import { fail, required } from "../../../ir/diagnostics.js";
 import type { Location } from "../../../ir/location.js";
@@ -22,13 +21,11 @@ import { createModule, symbolName, symbolTable } from "../../../ir/symbols.js";
 import { type EntryPoint, withEntryPoints } from "../../../runtime/entry-points.js";
 import { programOn } from "../../../runtime/machine.js";
 import type { Program, RunOptions } from "../../../runtime/program.js";
-import { requireClang, runClang } from "../../../syntax/c/clang.js";
 import { TRANSLATION_FLAGS } from "../../../syntax/c/flags.js";
 import { compileWith, linking, printForClang, SHARED_FLAGS } from "../compiler.js";
 import { connectToRuntime } from "../hosting.js";
 import { loadMachine, loadRuntime } from "../loader.js";
 import { protectOwnNames } from "../own-names.js";
-import { inWorkspace } from "../workspace.js";
 import { shimSource } from "./shim-source.js";
 import { ALIAS_PREFIX, type ClangInput, clangInputOf, type SourceUnit } from "./units.js";
 import { clangVerdict, recordFlags } from "./verdict.js";
@@ -84,7 +81,7 @@ function entryModule(fn: Operation): { module: Operation; entryPoints: Map<strin
 }
 
 /** Gives the ops at which it can stop. Other units call it, so what it exports keeps its name. */
-function host(lowered: Operation): Operation[] {
+function connect(lowered: Operation): Operation[] {
   const exported = [...symbolTable(lowered).values()].filter((op) => isDefinition(op) && isExternallyVisible(op));
   const names = exported.map(symbolName);
   const sites = connectToRuntime(lowered);
@@ -100,24 +97,24 @@ function inputOfModule(module: Operation): ClangInput {
 
 /** Only the entry points are seen from outside, and what they do not reach is dropped. */
 async function linkerFlags(folder: string, entries: readonly string[], aliased: readonly string[]): Promise<string[]> {
-  if (process.platform === "darwin") {
+  if (host.isMacOS) {
     const aliases = aliased.flatMap((name) => ["-alias", `_${ALIAS_PREFIX}${name}`, `_${name}`]);
     return ["-dead_strip", ...entries.flatMap((name) => ["-exported_symbol", `_${name}`]), ...aliases];
   }
-  const script = join(folder, "exports");
-  await writeFile(script, `{ global: ${entries.map((name) => `"${name}"; `).join("")}local: *; };\n`);
+  const script = host.files.join(folder, "exports");
+  await host.files.write(script, `{ global: ${entries.map((name) => `"${name}"; `).join("")}local: *; };\n`);
   const aliases = aliased.map((name) => `--defsym=${name}=${ALIAS_PREFIX}${name}`);
   return ["--gc-sections", `--version-script=${script}`, ...aliases];
 }
 
 /** Lanebook reads C without the macros of this machine, such as `__AVX2__`, and a source may choose its code by them. */
 async function dependsOnMachineMacros({ source }: SourceUnit, location: Location): Promise<boolean> {
-  const clang = requireClang("Compiling C", location);
+  const clang = host.clang("Compiling C", location);
   const translate = async (more: readonly string[]): Promise<string> => {
-    const flags = ["-iquote", dirname(source.name), ...more, ...TRANSLATION_FLAGS];
-    const { stdout } = await runClang(clang, flags, source.text, { location });
+    const flags = ["-iquote", host.files.folderOf(source.name), ...more, ...TRANSLATION_FLAGS];
+    const { stdout } = await clang.run(flags, source.text);
     // The attributes name the CPU, and the numbers of metadata follow the headers that were read.
-    return stdout.toString().replace(/^(?:attributes |!).*\n|[#!]\d+/gm, "");
+    return stdout.replace(/^(?:attributes |!).*\n|[#!]\d+/gm, "");
   };
   const [generic, own] = await Promise.all([translate([]), translate(SHARED_FLAGS)]);
   return generic !== own;
@@ -137,30 +134,30 @@ async function macroNotes(units: readonly SourceUnit[], location: Location): Pro
 export async function compileBaseline(source: BaselineSource, options: RunOptions = {}): Promise<Baseline> {
   const { fn, functions, units, lowered } = source;
   const { location } = fn;
-  const sites = [...(lowered ? host(lowered) : []), fn];
+  const sites = [...(lowered ? connect(lowered) : []), fn];
   const inputs = [...(lowered ? [inputOfModule(lowered)] : []), ...units.map(clangInputOf)];
   const { module, entryPoints } = entryModule(fn);
   const entries = Array.from(entryPoints.values(), ({ name }) => name);
   if (entries.length === 0) fail(location, `@${symbolName(fn)} cannot be called from outside`);
 
-  return inWorkspace(async (folder) => {
+  return host.files.inTemporaryFolder(async (folder) => {
     const objects: string[] = [];
     const compile = (flags: readonly string[], text: string): Promise<string> => {
-      const object = join(folder, `${objects.length}.o`);
+      const object = host.files.join(folder, `${objects.length}.o`);
       objects.push(object);
       return compileWith(folder, [...OBJECT_FLAGS, ...flags, "-o", object], text, location);
     };
-    const recordPath = join(folder, "remarks.yaml");
+    const recordPath = host.files.join(folder, "remarks.yaml");
     let record = "";
     for (const { text, flags, reading } of inputs) {
       await compile([...flagsFor(flags), ...recordFlags(recordPath), ...reading], text);
-      record += await readFile(recordPath, "utf8");
+      record += host.files.textAt(recordPath) ?? "";
     }
     // The user's function may have the name of one in the C library, and must be called all the same.
     await compile(["-O2", ...SHARED_FLAGS, "-fno-builtin", "-x", "ir", "-"], printForClang(module));
     await compile(["-O0", "-x", "c", "-"], shimSource(sites.length - 1));
 
-    const path = join(folder, "baseline.so");
+    const path = host.files.join(folder, "baseline.so");
     const aliased = inputs.flatMap((input) => input.aliased);
     const forLinker = (await linkerFlags(folder, entries, aliased)).flatMap((flag) => ["-Xlinker", flag]);
     await compileWith(folder, [...objects, "-o", path, ...linking, ...forLinker], "", location);

@@ -4,8 +4,9 @@
  *   static int f(...) {...}      called from outside    =>  gains an alias, which the linker calls `f`
  *   int g(...) {...}             defined again later    =>  weak, so that its callers take the later one
  */
-import { dirname } from "node:path";
+
 import { linkageOf, linkages } from "../../../dialects/llvm/functions.js";
+import { host } from "../../../host/index.js";
 import { cloneOp } from "../../../ir/clone.js";
 import type { Source } from "../../../ir/location.js";
 import type { Operation } from "../../../ir/operation.js";
@@ -56,7 +57,7 @@ function cInput({ source, exported, replaced }: SourceUnit): ClangInput {
     ...aliased.map((name) => `extern __typeof(${name}) ${ALIAS_PREFIX}${name} __attribute__((alias("${name}")));`),
     ...inlined.map((name) => `extern __typeof(${name}) ${name};`),
   ];
-  const reading = ["-iquote", dirname(source.name), "-x", "c", "-"];
+  const reading = ["-iquote", host.files.folderOf(source.name), "-x", "c", "-"];
   return { text: `${lines.join("\n")}\n`, flags: MEANING_FLAGS, reading, aliased, notes: [] };
 }
 

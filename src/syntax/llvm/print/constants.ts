@@ -8,9 +8,10 @@ import {
 } from "../../../dialects/llvm/constants.js";
 import { castOps } from "../../../dialects/llvm/equivalents.js";
 import { type FloatAttr, floatAttr, type NumberAttr } from "../../../ir/attributes.js";
+import { quoteBytes } from "../../../ir/text.js";
 import { f64, type Type } from "../../../ir/types.js";
 import type { ModulePrinter } from "./context.js";
-import { quoteBytes, spaced, spellName } from "./spelling.js";
+import { spaced, spellName } from "./spelling.js";
 import { flagsFor } from "./versions.js";
 
 const hex = (bits: bigint, digits: number): string => bits.toString(16).toUpperCase().padStart(digits, "0");

@@ -1,9 +1,9 @@
 /** Line tables for the functions that had debug information. Variables and types are not kept. */
 import type { Operation } from "../../../ir/operation.js";
 import { symbolName } from "../../../ir/symbols.js";
+import { quote } from "../../../ir/text.js";
 import type { DebugLocation, DebugPosition } from "../vocabulary.js";
 import type { MetadataPrinter } from "./metadata.js";
-import { quote } from "./spelling.js";
 
 const positionOf = (op: Operation): DebugPosition | undefined => (op.location as DebugLocation).debug;
 

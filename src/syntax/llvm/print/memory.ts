@@ -7,12 +7,13 @@ import { STRUCTURED_GEP, structuredPath } from "../../../dialects/llvm/structure
 import { required } from "../../../ir/diagnostics.js";
 import type { OpName, Suffix } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
+import { quote } from "../../../ir/text.js";
 import { i1, i32, i64, laneType, opaqueType, type Type } from "../../../ir/types.js";
 import { dataLayoutOf } from "../../../targets/data-layout.js";
 import { orderings } from "../vocabulary.js";
 import { spellParameterAttributes } from "./attributes.js";
 import { type Emitter, type Operand, type OpPrinter, poison } from "./emitter.js";
-import { quote, spaced } from "./spelling.js";
+import { spaced } from "./spelling.js";
 import { mangle } from "./types.js";
 
 function withAttributes(out: Emitter, value: Value, attributes: string): Operand {

@@ -13,10 +13,10 @@ import { accessGroups, IVDEP, loopHints, parallelGroups, SIMD } from "../../../d
 import { type Attribute, type Hint, textOf } from "../../../ir/attributes.js";
 import { rowsOf } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
+import { quote } from "../../../ir/text.js";
 import { extra, FOREIGN_HINT, metadataName } from "../vocabulary.js";
 import { spellNumber } from "./constants.js";
 import { type ModulePrinter, NumberedTexts } from "./context.js";
-import { quote } from "./spelling.js";
 
 const MEMORY_OP = /^(llvm\.(load|store|call|intr\.(mem|masked))|func\.call|lanebook\.(instruction|terminator))/;
 const ABOUT_LOADED_VALUE = /^(range|nonnull|align|invariant\.|callee)/;

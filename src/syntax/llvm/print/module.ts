@@ -1,6 +1,7 @@
 import { stringsOf } from "../../../dialects/llvm/functions.js";
 import type { Operation } from "../../../ir/operation.js";
 import { enclosingModule, hasBody } from "../../../ir/symbols.js";
+import { quote } from "../../../ir/text.js";
 import { LOGICAL_LAYOUT } from "../../../targets/logical-layout.js";
 import { extra } from "../vocabulary.js";
 import { ModulePrinter, type PrintOptions } from "./context.js";
@@ -8,7 +9,7 @@ import { DebugLines } from "./debug-lines.js";
 import { spellAlias, spellFunctionHead, spellGlobal } from "./entities.js";
 import { BodyPrinter, type LlvmLine } from "./function.js";
 import { MetadataPrinter } from "./metadata.js";
-import { quote, spaced } from "./spelling.js";
+import { spaced } from "./spelling.js";
 
 function functionLines(
   printer: ModulePrinter,

@@ -1,14 +1,5 @@
 /** Strings and names. */
-
-/** `bytes` has one character per byte. */
-export function quoteBytes(bytes: string): string {
-  const escaped = (byte: string): string => `\\${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
-  return `"${bytes.replace(/[^ !#-[\]-~]/g, escaped)}"`;
-}
-
-export function quote(text: string): string {
-  return quoteBytes(Buffer.from(text).toString("latin1"));
-}
+import { quote } from "../../../ir/text.js";
 
 export function spellName(name: string): string {
   return /^[-a-zA-Z._][-\w$.]*$/.test(name) ? name : quote(name);

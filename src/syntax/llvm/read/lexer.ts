@@ -1,5 +1,6 @@
 import { fail } from "../../../ir/diagnostics.js";
 import type { Source } from "../../../ir/location.js";
+import { bytesOfText, textOfBytes } from "../../../ir/text.js";
 
 /** A `word` is a keyword or a number. `metadata` is `!name` or `!7`; a `hash` is `#0` or `#dbg_value`. */
 export type TokenKind =
@@ -88,14 +89,14 @@ export function tokenize(source: Source, text = source.text, unquoted: readonly 
 
 /** The contents of a quoted string, one character per byte. */
 export function bytesOf(quoted: string): string {
-  const bytes = Buffer.from(quoted.slice(1, -1)).toString("latin1");
+  const bytes = bytesOfText(quoted.slice(1, -1));
   return bytes.replace(/\\([\da-f]{2}|\\)/gi, (_, code) =>
     code === "\\" ? code : String.fromCharCode(Number.parseInt(code, 16)),
   );
 }
 
 export function unquote(quoted: string): string {
-  return Buffer.from(bytesOf(quoted), "latin1").toString();
+  return textOfBytes(bytesOf(quoted));
 }
 
 /** Without its sigil or colon, and without quotes. */

@@ -7,11 +7,13 @@
  * Nothing is ever written to the lifeline. It closes when we die, or when the time limit has killed the shell, and the
  * watcher then kills the whole group. So does the shell if a signal ends clang, whose children would stay behind.
  */
+
 import { type SpawnOptions, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { buffer, text } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import { fail, required } from "../../ir/diagnostics.js";
 import { type Location, unknownLocation } from "../../ir/location.js";
+import type { ClangRun, ClangRunOptions } from "../host.js";
 
 const LIFELINE_FD = 3;
 const SUPERVISOR = `{ read _ <&${LIFELINE_FD}; kill -s KILL 0; } >/dev/null 2>&1 &
@@ -47,19 +49,6 @@ function supervised(
   return ["/bin/sh", ["-c", SUPERVISOR, "sh", ...command], { ...options, stdio, detached: true }];
 }
 
-export interface ClangRun {
-  readonly succeeded: boolean;
-  readonly stdout: Buffer;
-  readonly stderr: string;
-}
-
-export interface ClangRunOptions {
-  /** What the error points at if clang runs out of time. */
-  readonly location?: Location;
-  /** For clang's temporary files, which it cannot remove when it is killed. */
-  readonly folder?: string;
-}
-
 export async function runClang(
   clang: string,
   args: readonly string[],
@@ -73,7 +62,7 @@ export async function runClang(
   child.stdin?.on("error", () => {}).end(input);
   const [[code], stdout, stderr] = await Promise.all([
     once(child, "close"),
-    buffer(required(child.stdout, "pipe from clang")),
+    text(required(child.stdout, "pipe from clang")),
     text(required(child.stderr, "pipe from clang")),
   ]);
   if (child.killed && code !== 0) {

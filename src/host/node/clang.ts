@@ -6,8 +6,6 @@ import { fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
 import { versionText } from "./clang-process.js";
 
-export { runClang } from "./clang-process.js";
-
 /** The first whose IR has opaque pointers, which is the only kind that we read and print. */
 const OLDEST_LLVM = 15;
 const INSTALL = `Install clang ${OLDEST_LLVM} or later (apt install clang-${OLDEST_LLVM} or a higher number, or brew install llvm)`;

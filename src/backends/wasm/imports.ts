@@ -1,6 +1,7 @@
 /** The functions that a running module may import. */
 
 import type { Operation } from "../../ir/operation.js";
+import { packBytes } from "../../ir/text.js";
 import { abortMessage, assertionMessage, exitMessage, ProgramExit, undefinedMessage } from "../../runtime/faults.js";
 import { libm } from "../../runtime/libm.js";
 import {
@@ -25,7 +26,12 @@ function exit(status: Argument): never {
   throw Number(status) === 0 ? new ProgramExit() : new HostFault(exitMessage(status));
 }
 
-export class Host {
+function compareBytes(a: Uint8Array, b: Uint8Array): number {
+  const position = a.findIndex((byte, at) => byte !== b[at]);
+  return Math.sign(position < 0 ? a.length - b.length : a[position] - (b[position] ?? -1));
+}
+
+export class Imports {
   memory: WebAssembly.Memory | undefined;
   private readonly print: Printer;
 
@@ -43,7 +49,7 @@ export class Host {
 
   private library(name: string): HostFunction | undefined {
     const compare: HostFunction = (a, b, size) =>
-      Buffer.compare(this.bytes(a, Number(size)), this.bytes(b, Number(size)));
+      compareBytes(this.bytes(a, Number(size)), this.bytes(b, Number(size)));
     const absolute: HostFunction = (value) => (value < 0 ? -value : value);
     const functions: Record<string, HostFunction> = {
       abort: () => refuse(abortMessage),
@@ -56,7 +62,7 @@ export class Host {
       llabs: absolute,
       bcmp: compare,
       memcmp: compare,
-      strcmp: (a, b) => Buffer.compare(this.string(a), this.string(b)),
+      strcmp: (a, b) => compareBytes(this.string(a), this.string(b)),
       strlen: (address) => this.string(address).length,
       fflush: () => 0,
       rtclock: () => performance.now() / 1000,
@@ -66,14 +72,14 @@ export class Host {
     return Object.hasOwn(functions, name) ? functions[name] : undefined;
   }
 
-  private bytes(address: Argument, size?: number): Buffer {
+  private bytes(address: Argument, size?: number): Uint8Array {
     const start = Number(address) >>> 0;
     const buffer = this.memory?.buffer;
     if (!buffer || start + (size ?? 0) > buffer.byteLength) refuse("memory access out of bounds");
-    return Buffer.from(buffer, start, size);
+    return new Uint8Array(buffer, start, size);
   }
 
-  private string(address: Argument, limit = Infinity): Buffer {
+  private string(address: Argument, limit = Infinity): Uint8Array {
     const bytes = this.bytes(address).subarray(0, limit);
     const end = bytes.indexOf(0);
     return end < 0 ? bytes : bytes.subarray(0, end);
@@ -81,18 +87,19 @@ export class Host {
 
   private printfArguments(direct: Argument[], rest: number | undefined): PrintArguments {
     let slots = 0;
-    const slot = (): Buffer =>
-      rest === undefined
-        ? refuse("too few arguments to print")
-        : this.bytes(rest + VARIADIC_SLOT * slots++, VARIADIC_SLOT);
-    const integer = (): bigint => BigInt(direct.shift() ?? slot().readBigInt64LE());
+    const slot = (): DataView => {
+      if (rest === undefined) refuse("too few arguments to print");
+      const { buffer, byteOffset } = this.bytes(rest + VARIADIC_SLOT * slots++, VARIADIC_SLOT);
+      return new DataView(buffer, byteOffset);
+    };
+    const integer = (): bigint => BigInt(direct.shift() ?? slot().getBigInt64(0, true));
     return {
       integer,
-      float: () => Number(direct.shift() ?? slot().readDoubleLE()),
-      string: (limit) => this.string(integer(), limit).toString("latin1"),
+      float: () => Number(direct.shift() ?? slot().getFloat64(0, true)),
+      string: (limit) => packBytes(this.string(integer(), limit)),
       buffer: () => {
         const start = integer();
-        return (count) => this.bytes(start, count).toString("latin1");
+        return (count) => packBytes(this.bytes(start, count));
       },
     };
   }

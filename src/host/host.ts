@@ -1,0 +1,60 @@
+/** All that Lanebook asks of the machine that it runs on. Nothing else in `src` knows that this is Node. */
+import type { Location } from "../ir/location.js";
+
+export interface ClangRun {
+  readonly succeeded: boolean;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+export interface ClangRunOptions {
+  /** What the error points at if clang runs out of time. */
+  readonly location?: Location;
+  /** For clang's temporary files, which it cannot remove when it is killed. */
+  readonly folder?: string;
+}
+
+export interface Clang {
+  /** The major version of its LLVM. */
+  readonly llvm: number;
+  run(args: readonly string[], input: string, options?: ClangRunOptions): Promise<ClangRun>;
+}
+
+export interface Processor {
+  /** As the first part of a target triple spells it. */
+  readonly architecture: string;
+  readonly model: string;
+  readonly features: ReadonlySet<string>;
+}
+
+export interface Files {
+  /** Undefined for what is no file. */
+  textAt(path: string): string | undefined;
+  read(path: string): Promise<Uint8Array>;
+  write(path: string, text: string): Promise<void>;
+  folderOf(path: string): string;
+  nameOf(path: string): string;
+  join(folder: string, name: string): string;
+  /** The folder goes away afterwards, even if the process is killed. */
+  inTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T>;
+}
+
+/** What it takes to run machine code in this process. */
+export interface NativeCalls {
+  readonly koffi: typeof import("koffi")["default"];
+  readonly signals: Readonly<Record<"SIGSEGV" | "SIGBUS" | "SIGFPE" | "SIGABRT", number>>;
+}
+
+export interface Host {
+  readonly isMacOS: boolean;
+  readonly files: Files;
+  processor(): Processor;
+  /** Or an error that says what to install. `purpose` is what needs it, such as "Compiling C". */
+  clang(purpose: string, location: Location): Clang;
+  nativeCalls(): Promise<NativeCalls>;
+  /** Whether the engine optimizes each wasm function before its first call, and not after some hundred. */
+  optimizeWasmAtOnce(isOn: boolean): void;
+  /** To standard output, and to standard error. */
+  write(text: string): void;
+  writeError(text: string): void;
+}

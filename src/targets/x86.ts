@@ -1,0 +1,65 @@
+/** x86-64 at the levels v2, v3 and v4. docs/performance.md says how the costs were fitted. */
+import type { Cpu, TargetFamily } from "./target.js";
+
+// biome-ignore format: a table
+export const zen3: Cpu = {
+  models: /AMD/,
+  costs: {
+    scalarOp: 0.3, vectorOp: 0.35, load: 0.4, store: 0.7, select: 0.5, branch: 1.5, loop: 0.7, spill: 1.5,
+    shuffle: 0.5, wideShuffle: 1.2, extract: 0.7, insert: 0.35,
+    maskedLoad: 0.8, maskedStore: 10, emulatedMask: 1.6, compress: 5, gather: 1.3,
+    floatDivision: 3.5, integerDivision: 7, constantDivision: 2, polynomial: 9, call: 20,
+  },
+  latencies: {
+    free: 0, addressing: 0, multiply: 3, floatArithmetic: 3, floatDivision: 12, integerDivision: 12, polynomial: 70, call: 30,
+    memory: 4, scalarForwarding: 4, forwarding: 10, forwardingStall: 20, splice: 4, wideSplice: 8,
+  },
+  issueWidth: 4,
+  memoryPorts: 2,
+  avoidsMaskedStores: true,
+};
+
+/** Not measured: it has the costs of Zen 3. */
+const intel: Cpu = { ...zen3, models: /Intel/, avoidsMaskedStores: false };
+
+const withMaskRegisters: Cpu = {
+  ...intel,
+  models: /AMD|Intel/,
+  costs: { ...zen3.costs, maskedStore: 1.2, compress: 3 },
+};
+
+const triple = "x86_64-unknown-linux-gnu";
+
+export const sse: TargetFamily = {
+  name: "sse",
+  triple,
+  features: [],
+  vectorBits: 128,
+  vectorRegisters: 16,
+  cpus: [zen3],
+};
+
+export const avx2: TargetFamily = {
+  ...sse,
+  name: "avx2",
+  features: ["avx2"],
+  vectorBits: 256,
+  maskedLaneBits: 32,
+  hasGather: true,
+  sumsBytes: true,
+  compress: "table for whole registers",
+  cpus: [zen3, intel],
+};
+
+export const avx512: TargetFamily = {
+  ...sse,
+  name: "avx512",
+  features: ["avx512bw"],
+  vectorBits: 512,
+  vectorRegisters: 32,
+  maskedLaneBits: 8,
+  hasGather: true,
+  hasScatter: true,
+  compress: "instruction",
+  cpus: [withMaskRegisters],
+};
