@@ -14,6 +14,7 @@ import { compileWasm } from "../src/backends/wasm/index.js";
 import { cloneOp } from "../src/ir/clone.js";
 import { runPasses } from "../src/passes/driver.js";
 import { lowerForBackend } from "../src/passes/lower/index.js";
+import { expandLanes } from "../src/passes/lower/lanes.js";
 import { defaultPipeline, findPass } from "../src/passes/pipeline.js";
 import { findFunction } from "../src/runtime/signature.js";
 import { parseLlvm, printLlvm } from "../src/syntax/llvm/index.js";
@@ -54,6 +55,13 @@ function lowered(module, backend, options, entries) {
   return copy;
 }
 
+/** As it is printed for users. The stages that run keep their lane ops. */
+function withoutLaneOps(module, options) {
+  const copy = cloneOp(module);
+  runPasses(copy, [expandLanes], options);
+  return copy;
+}
+
 function prepare(path) {
   const source = { name: path, text: readFileSync(path, "utf8") };
   const directives = readDirectives(source);
@@ -74,7 +82,8 @@ function prepare(path) {
   const after = cloneOp(before);
   const { remarks } = runPasses(after, positionals.flatMap(passesNamed), options);
   const language = values.emit ?? "mlir";
-  const printed = language === "llvm" ? printLlvm(lowered(after, "llvm", options)) : printMlir(after);
+  const printed =
+    language === "llvm" ? printLlvm(lowered(after, "llvm", options)) : printMlir(withoutLaneOps(after, options));
   const notes = [
     ...remarks.loops.map(describeVerdict),
     ...remarks.all.map(({ kind, code, message }) => `remark ${kind} ${code}: ${message}`),

@@ -11,9 +11,13 @@ import { required } from "../../src/ir/diagnostics.js";
 import type { Operation, Value } from "../../src/ir/operation.js";
 import { i1, type Type } from "../../src/ir/types.js";
 import { parentLoop } from "../../src/passes/loops/counted-loops.js";
-import { endsOf, loopRegions } from "../../src/vectorizer/plan/loop-plan.js";
-import { blocksOf, type PlanValue, type Recipe } from "../../src/vectorizer/plan/plan.js";
-import { analyzeUniformity, type Uniformity } from "../../src/vectorizer/plan/uniformity.js";
+import { blocksOf } from "../../src/vectorizer/plan/plan.js";
+import type { PlanValue, Recipe } from "../../src/vectorizer/plan/recipe.js";
+import { branchOnMask, predicatedPhi, scalarSteps } from "../../src/vectorizer/recipes/control.js";
+import { endsOf, loopRegions } from "../../src/vectorizer/recipes/loop-plan.js";
+import { broadcast, reverse, unpack } from "../../src/vectorizer/recipes/movement.js";
+import { replicate } from "../../src/vectorizer/recipes/operations.js";
+import { analyzeUniformity, type Uniformity } from "../../src/vectorizer/recipes/uniformity.js";
 import type { PlanRecord } from "../../src/vectorizer/record.js";
 import { printRecipe } from "../../src/vectorizer/text/print.js";
 import { holds, iterationsBefore, runningStretches, type Stretch, widthOf } from "./iterations.js";
@@ -33,13 +37,11 @@ function spellLane(lane: RuntimeValue, type: Type | undefined): string {
   return lane.allocation ? `+${lane.address - BigInt(lane.allocation.base)}` : `0x${lane.address.toString(16)}`;
 }
 
-const PER_LANE = /^(REPLICATE|SCALAR-STEPS|PHI-PREDICATED-INSTRUCTION)$/;
-
 function formOf(value: PlanValue, facts: Uniformity): Row["form"] {
   const { recipe } = value;
-  if (value.isConstant || recipe?.opcode === "broadcast") return "uniform";
-  if (facts.of(value).isSingleScalar || recipe?.opcode === "unpack" || PER_LANE.test(recipe?.kind ?? ""))
-    return "scalar";
+  if (value.isConstant || recipe?.kind === broadcast) return "uniform";
+  const isByLane = recipe && [unpack, replicate, scalarSteps, predicatedPhi].includes(recipe.kind);
+  if (facts.of(value).isSingleScalar || isByLane) return "scalar";
   return value.type === i1 ? "mask" : "vector";
 }
 
@@ -106,7 +108,7 @@ export class LaneWatcher {
 
   /** Whether some vectors are in the order of memory, and so against that of the iterations. */
   get reverses(): boolean {
-    return this.recipes.some((recipe) => recipe.opcode === "reverse");
+    return this.recipes.some((recipe) => recipe.kind === reverse);
   }
 
   observe(op: Operation, [value]: readonly RuntimeValue[], stack: readonly Readonly<Activation>[]): void {
@@ -134,13 +136,13 @@ export class LaneWatcher {
 
   private shownType(
     value: PlanValue,
-    { opcode, source }: Recipe,
+    { op: work, source }: Recipe,
     unsignedAccesses: ReadonlySet<Operation>,
   ): Type | undefined {
     const [lowered] = this.lowered(value);
     // A constant has no op to ask, so the store speaks for it.
     const isUnsigned =
-      (opcode === "store" &&
+      (work === "llvm.store" &&
         [...unsignedAccesses].some((op) => op.results.length === 0 && op.location === source?.location)) ||
       (lowered && isMeantUnsigned(lowered, unsignedAccesses));
     return value.type && isUnsigned ? unsignedType(value.type) : value.type;
@@ -153,12 +155,12 @@ export class LaneWatcher {
     unsignedAccesses: ReadonlySet<Operation>,
   ): Row[] {
     const active = mask ? this.lanesOf(recipe, mask).map((lane) => lane !== 0n) : [];
-    const shown = recipe.opcode === "store" ? recipe.operands.slice(1) : recipe.results;
+    const shown = recipe.op === "llvm.store" ? recipe.operands.slice(1) : recipe.results;
     const lines = printRecipe(recipe).split("\n");
     return shown.map((value, member) => {
       const lanes = value.constant === undefined ? this.lanesOf(recipe, value) : [value.constant];
       const type = this.shownType(value, recipe, unsignedAccesses);
-      const isOneScalar = facts.of(value).onlyFirstLaneUsed && value.recipe?.kind === "SCALAR-STEPS";
+      const isOneScalar = facts.of(value).onlyFirstLaneUsed && value.recipe?.kind === scalarSteps;
       return {
         text: (lines[member + 1] ?? lines[0]).trim(),
         form: formOf(value, facts),
@@ -174,10 +176,10 @@ export class LaneWatcher {
     const facts = analyzeUniformity(this.record.plan);
     const rows = this.recipes.flatMap((recipe, position) => {
       // A replicate region is a branch, a recipe and its phis; a result shows at its phi.
-      const branch = this.recipes.findLast((earlier, at) => at < position && earlier.kind === "BRANCH-ON-MASK");
+      const branch = this.recipes.findLast((earlier, at) => at < position && earlier.kind === branchOnMask);
       const isGuarded = branch !== undefined && branch === this.recipes[position - 1];
       if (isGuarded && recipe.results.length > 0) return [];
-      const isPredicated = isGuarded || recipe.kind === "PHI-PREDICATED-INSTRUCTION";
+      const isPredicated = isGuarded || recipe.kind === predicatedPhi;
       return this.rowsOf(recipe, isPredicated ? branch?.operands[0] : recipe.mask, facts, unsignedAccesses);
     });
     return rows.filter(({ values }) => values.length > 0);

@@ -1,4 +1,5 @@
 /** What the pictures of a function share: the text of its blocks, and the labels of its branches. */
+
 import { counted } from "../../renderers/format.js";
 import { shorten } from "../../renderers/metrics.js";
 import type { GraphRow } from "../../renderers/payloads/graph.js";
@@ -7,6 +8,7 @@ import { required } from "../../src/ir/diagnostics.js";
 import type { Block, Operation, Successor } from "../../src/ir/operation.js";
 import { enclosingModule } from "../../src/ir/symbols.js";
 import { runPasses } from "../../src/passes/driver.js";
+import { expandLanes } from "../../src/passes/lower/lanes.js";
 import { lowerAffine } from "../../src/passes/lower/lower-affine.js";
 import { lowerParallel } from "../../src/passes/lower/lower-parallel.js";
 import { lowerScf } from "../../src/passes/lower/lower-scf.js";
@@ -39,7 +41,7 @@ export function withBranches(fn: Operation): Operation {
   const mapping = new Mapping();
   const module = cloneOp(enclosingModule(fn), mapping);
   const copy = required(mapping.blocks.get(fn.body)?.parentOp, "copy of a function");
-  runPasses(module, [lowerAffine, lowerParallel, lowerScf], { target: targets.wasm });
+  runPasses(module, [lowerAffine, lowerParallel, expandLanes, lowerScf], { target: targets.wasm });
   return copy;
 }
 

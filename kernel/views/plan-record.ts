@@ -3,7 +3,7 @@ import { formatNumber } from "../../renderers/format.js";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import { fail, required } from "../../src/ir/diagnostics.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
-import type { BroadcastRule } from "../../src/vectorizer/lane-rules.js";
+import type { BroadcastRule } from "../../src/vectorizer/recipes/uniformity.js";
 import type { Candidate, PlanRecord } from "../../src/vectorizer/record.js";
 import { printPlan } from "../../src/vectorizer/text/print.js";
 import { type PlanFrame, vplanView } from "./vplan.js";

@@ -1,13 +1,18 @@
 /** A plan as a picture: the def-use graph of its recipes, inside their blocks and regions. */
+
 import { formatNumber } from "../../renderers/format.js";
 import { shorten } from "../../renderers/metrics.js";
 import type { GraphRow } from "../../renderers/payloads/graph.js";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import { required } from "../../src/ir/diagnostics.js";
-import type { BroadcastRule } from "../../src/vectorizer/lane-rules.js";
-import { type Plan, PlanBlock, type PlanNode, type PlanValue, type Recipe } from "../../src/vectorizer/plan/plan.js";
-import { analyzeUniformity, type Uniformity } from "../../src/vectorizer/plan/uniformity.js";
+import { type Plan, PlanBlock, type PlanNode } from "../../src/vectorizer/plan/plan.js";
+import type { PlanValue, Recipe } from "../../src/vectorizer/plan/recipe.js";
+import { branchOnMask, predicatedPhi, scalarSteps } from "../../src/vectorizer/recipes/control.js";
+import { blend, replicate, serial } from "../../src/vectorizer/recipes/operations.js";
+import type { BroadcastRule } from "../../src/vectorizer/recipes/uniformity.js";
+import { analyzeUniformity, type Uniformity } from "../../src/vectorizer/recipes/uniformity.js";
 import { printPlan, printRecipe } from "../../src/vectorizer/text/print.js";
+import { spellingOf } from "../../src/vectorizer/text/spellings.js";
 import { graphView, wrappedRows } from "./graph.js";
 import { Graph, type Node } from "./layout/graph.js";
 import { SourceLines } from "./source.js";
@@ -25,7 +30,10 @@ export interface PlanFrame {
 const SHORT_RECIPE = 36;
 const RECIPE_COLUMNS = 46;
 const WRAPPED_COLUMNS = 56;
-const PER_LANE_KINDS = new Set(["SERIAL", "REPLICATE", "BRANCH-ON-MASK", "PHI-PREDICATED-INSTRUCTION"]);
+const PER_LANE_KINDS = new Set([serial, replicate, branchOnMask, predicatedPhi]);
+
+/** An instruction that a pasted plan only wraps. */
+const isWrapped = (recipe: Recipe): boolean => spellingOf(recipe).keyword === "IR";
 
 /** Transforms renumber the plan's own values, so those numbers do not make a recipe new. */
 function signature(recipe: Recipe): string {
@@ -35,7 +43,7 @@ function signature(recipe: Recipe): string {
 /** Without the kind, which is the title. A long recipe has its operands on a line of their own. */
 function recipeLines(recipe: Recipe): string[] {
   const text = printRecipe(recipe)
-    .replace(`${recipe.kind} `, "")
+    .replace(`${spellingOf(recipe).keyword} `, "")
     .replace(/^EMIT |, !dbg .*/g, "");
   const operands = text.search(/(?<=[\w=]) (?:\[ )?(?:ir|vp)</);
   if (text.includes("\n") || text.length <= SHORT_RECIPE || operands < 0) return text.split("\n");
@@ -44,8 +52,8 @@ function recipeLines(recipe: Recipe): string[] {
 
 function isMask(recipe: Recipe, position: number): boolean {
   const { kind, operands } = recipe;
-  if (kind === "BLEND") return position > 0 && (operands.length - position) % 2 === 1;
-  return kind === "BRANCH-ON-MASK" || position === operands.length;
+  if (kind === blend) return position > 0 && (operands.length - position) % 2 === 1;
+  return kind === branchOnMask || position === operands.length;
 }
 
 function lettersOf(value: PlanValue, analysis: Uniformity): string {
@@ -123,7 +131,7 @@ class PlanDrawing {
 
   /** Instructions that the plan only wraps are one node, since no edge runs between them. */
   private addBlock(block: PlanBlock, node: Node): void {
-    const wrapped = block.recipes.filter((recipe) => recipe.kind === "IR");
+    const wrapped = block.recipes.filter(isWrapped);
     const rows = wrapped.flatMap((recipe) =>
       wrappedRows({ text: printRecipe(recipe).replace(/^IR /, "") }, WRAPPED_COLUMNS),
     );
@@ -132,25 +140,27 @@ class PlanDrawing {
     this.places.set(block, place);
     let wrappedPlace = isLeaf ? place : undefined;
     for (const recipe of block.recipes) {
-      if (recipe.kind === "IR") {
+      if (isWrapped(recipe)) {
         wrappedPlace ??= this.graph.add({ kind: "wrapped", title: "IR", rows, parent: place });
         this.places.set(recipe, wrappedPlace);
       } else this.places.set(recipe, this.graph.add({ ...this.recipeNode(recipe), parent: place }));
     }
   }
 
-  private recipeKind({ kind, opcode, results }: Recipe): string {
+  private recipeKind(recipe: Recipe): string {
+    const { kind, results } = recipe;
+    const { keyword, opcode } = spellingOf(recipe);
     if (PER_LANE_KINDS.has(kind)) return "per-lane";
-    if (opcode === "phi" || /(?:-PHI|-INDUCTION)$/.test(kind)) return "phi";
-    if (/^(?:WIDEN|BLEND|INTERLEAVE|.*REDUCE|EXPRESSION)/.test(kind)) return "wide";
-    if (results.length === 0) return opcode === "store" && kind === "EMIT" ? "wide" : "scalar";
+    if (opcode === "phi" || /(?:-PHI|-INDUCTION)$/.test(keyword)) return "phi";
+    if (/^(?:WIDEN|BLEND|INTERLEAVE|.*REDUCE|EXPRESSION)/.test(keyword)) return "wide";
+    if (results.length === 0) return opcode === "store" && keyword === "EMIT" ? "wide" : "scalar";
     const { isSingleScalar, onlyFirstLaneUsed } = this.analyses[0].of(results[0]);
     if (isSingleScalar || onlyFirstLaneUsed) return "scalar";
-    return kind === "SCALAR-STEPS" ? "per-lane" : "wide";
+    return kind === scalarSteps ? "per-lane" : "wide";
   }
 
   private recipeNode(recipe: Recipe): Node {
-    const { kind, results, cost } = recipe;
+    const { results, cost } = recipe;
     const source = this.sources.add(recipe.source?.location);
     const lines = recipeLines(recipe);
     const rows = lines.flatMap((text) => {
@@ -165,7 +175,7 @@ class PlanDrawing {
     const notes = [this.known?.has(signature(recipe)) === false && "new", cost && `cost ${formatNumber(cost)}`];
     const note = notes.filter(Boolean).join(", ") || undefined;
     const facts = results.length === 1 ? this.facts(recipe.result) : undefined;
-    return { kind: this.recipeKind(recipe), title: kind, rows, note, facts };
+    return { kind: this.recipeKind(recipe), title: spellingOf(recipe).keyword, rows, note, facts };
   }
 
   private addOperands(recipe: Recipe): void {

@@ -289,3 +289,32 @@ export function findDependences(accesses: readonly LoopAccess[], query: Dependen
 export function isCarriedFlow({ first, second, distance = 0, backward }: Dependence): boolean {
   return distance > 0 && first.writes !== second.writes && second.writes === (backward === distance);
 }
+
+export interface ReachingStore {
+  readonly store: LoopAccess;
+  /** In iterations, at least 1. */
+  readonly distance: number;
+}
+
+/** The store whose value the load reads in every iteration but the first `distance`, if there is one. */
+export function reachingStore(
+  load: LoopAccess,
+  dependences: readonly Dependence[],
+  loop: Operation,
+): ReachingStore | undefined {
+  const writers = dependences.flatMap(({ first, second, forward, backward, status, check }) => {
+    if (first !== load && second !== load) return [];
+    // A promise, or a check of the distance, rules out only what would happen within one vector.
+    const isProved = status === "safe" || check === "overlap";
+    return { store: first === load ? second : first, distance: isProved ? (first === load ? backward : forward) : 0 };
+  });
+  const [nearest, next] = writers.filter(({ distance }) => distance < NEVER).sort((a, b) => a.distance - b.distance);
+  if (!nearest || nearest.distance === 0 || nearest.distance === next?.distance) return undefined;
+  const { store, distance } = nearest;
+  const stride = constantStride(load) ?? 0;
+  const isAlike = load.type === store.type && isSameObject(load.base, store.base) && Math.abs(stride) >= load.size;
+  const alwaysRun = [load, store].every(({ op, mayLag }) => op.parent === loop.body && !mayLag);
+  return isAlike && alwaysRun && store.offset.minus(load.offset).constant === BigInt(stride * distance)
+    ? nearest
+    : undefined;
+}

@@ -1,8 +1,11 @@
-/** From a module to text, a binary or a running program. All but MLIR text lower the module in place. */
+/** From a module to text, a binary or a running program. They lower the module in place. */
 
+import { isLaneOp } from "../dialects/lanes/ops.js";
 import { isExternallyVisible } from "../dialects/llvm/functions.js";
 import type { Operation } from "../ir/operation.js";
+import { runPasses } from "../passes/driver.js";
 import { lowerForBackend } from "../passes/lower/index.js";
+import { expandLanes } from "../passes/lower/lanes.js";
 import { checkNativeGlobals } from "../passes/lower/sizes.js";
 import type { LoopVerdict } from "../passes/remarks.js";
 import { linkLibc } from "../runtime/libc/index.js";
@@ -49,6 +52,8 @@ export function expose(module: Operation, name: string): void {
 export async function emitText(module: Operation, format: Format): Promise<string> {
   switch (format) {
     case "mlir":
+      // MLIR has no such dialect.
+      if (module.nested().some(isLaneOp)) runPasses(module, [expandLanes], passOptions({}));
       return (await import("../syntax/mlir/index.js")).printMlir(module);
     case "llvm":
       return (await import("../syntax/llvm/index.js")).printLlvm(await lowerForLinker(module, "llvm"));

@@ -12,9 +12,12 @@ import {
 } from "../ir/attributes.js";
 import { Builder } from "../ir/builder.js";
 import type { OpDefinition } from "../ir/definition.js";
+import { range } from "../ir/lists.js";
 import type { OpName } from "../ir/names.js";
 import { Block, type Operation, type OpState, Region, type Value } from "../ir/operation.js";
+import type { ElementCount } from "../ir/types.js";
 import {
+  countedVector,
   i1,
   i8,
   i32,
@@ -35,6 +38,7 @@ import {
   integerPredicates,
   type OverflowFlag,
 } from "./accessors.js";
+import type { CombiningKind } from "./facts.js";
 
 type Attributes = OpState["attributes"];
 type BodyBuilder = (builder: CoreBuilder, args: readonly Value[]) => readonly Value[];
@@ -113,6 +117,11 @@ export class CoreBuilder extends Builder {
     return combiner ? this.apply(combiner.name, [old, value]) : value;
   }
 
+  /** The later float if it compares so with the earlier, and otherwise the earlier. */
+  keepIf(predicate: FloatPredicate, earlier: Value, later: Value): Value {
+    return this.select(this.cmpf(predicate, later, earlier), later, earlier);
+  }
+
   /** Compares integers or pointers. */
   cmpi(predicate: IntegerPredicate, a: Value, b: Value): Value {
     const name = isInteger(laneType(a.type)) ? "arith.cmpi" : "llvm.icmp";
@@ -172,8 +181,9 @@ export class CoreBuilder extends Builder {
     return this.create("llvm.store", { operands: [value, address], attributes });
   }
 
-  broadcast(scalar: Value, lanes: number): Value {
-    return this.value("vector.broadcast", [scalar], vectorType([lanes], scalar.type));
+  broadcast(scalar: Value, count: number | ElementCount): Value {
+    const type = typeof count === "number" ? vectorType([count], scalar.type) : countedVector(count, scalar.type);
+    return this.value("vector.broadcast", [scalar], type);
   }
 
   fromElements(lanes: readonly Value[]): Value {
@@ -201,8 +211,13 @@ export class CoreBuilder extends Builder {
     return this.value("vector.shuffle", [a, b], type, { mask: integersAttr(lanes) });
   }
 
+  /** Each lane takes the lane of `a` followed by `b` that `from` names. */
+  permute(a: Value, b: Value, from: (lane: number) => number, count = laneCount(a.type)): Value {
+    return this.shuffle(a, b, range(count).map(from));
+  }
+
   /** `kind` is a case of `#vector.kind`. A float `add` or `mul` runs in lane order unless it has `reassoc`. */
-  reduce(kind: string, vector: Value, { start, reassoc }: { start?: Value; reassoc?: boolean } = {}): Value {
+  reduce(kind: CombiningKind, vector: Value, { start, reassoc }: { start?: Value; reassoc?: boolean } = {}): Value {
     return this.value("vector.reduction", start ? [vector, start] : [vector], laneType(vector.type), {
       kind: enumAttr("vector.kind", [kind]),
       fastmath: reassoc ? enumAttr("arith.fastmath", ["reassoc"]) : undefined,

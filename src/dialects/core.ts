@@ -10,7 +10,7 @@ export const coreVectorOps: ReadonlySet<OpName> = new Set([
   "vector.shuffle",
 ]);
 
-const coreDialects = new Set(["arith", "cf", "func", "lanebook", "llvm", "math", "ub"]);
+const coreDialects = new Set(["arith", "cf", "func", "lanebook", "lanes", "llvm", "math", "ub"]);
 
 // biome-ignore format: a list of names
 const coreControlOps: ReadonlySet<OpName> = new Set([

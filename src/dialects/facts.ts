@@ -18,7 +18,7 @@ export type Rewrite = (op: Operation, builder: CoreBuilder) => Replacement;
 
 export interface Reduction {
   /** Its case of `#vector.kind`. */
-  readonly kind: string;
+  readonly kind: CombiningKind;
   /** What follows `llvm.vector.reduce.`, where that is not the op's own name in LLVM. */
   readonly intrinsic?: string;
   /** The value that leaves any other as it is. */
@@ -55,3 +55,6 @@ declare module "../ir/definition.js" {
     readonly expand?: Rewrite;
   }
 }
+
+/** The cases of `#vector.kind`. */
+export type CombiningKind = "add" | "mul" | "and" | "or" | "xor" | `${"min" | "max"}${"ui" | "si" | "numf" | "imumf"}`;

@@ -119,6 +119,7 @@ function verifyReference(op: Operation, attribute: AttributeName, type: Type): v
 
 defineOp("func.call", {
   doc: "Calls a function of the module by its name.",
+  cost: "call",
   ...declare({
     operands: { "args*": anyType },
     results: { "results*": anyType },

@@ -9,6 +9,7 @@ import "./arith/values.js";
 import "./builtin.js";
 import "./cf.js";
 import "./func.js";
+import "./lanes/ops.js";
 import "./llvm/alias-tags.js";
 import "./llvm/instruction-ops.js";
 import "./llvm/kept.js";

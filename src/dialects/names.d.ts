@@ -3,6 +3,7 @@ import type { conversionOps } from "./arith/casts.js";
 import type { floatOps } from "./arith/floats.js";
 import type { integerOps } from "./arith/integers.js";
 import type { choosingOps } from "./arith/values.js";
+import type { laneOps } from "./lanes/ops.js";
 
 type Lanewise = keyof (typeof integerOps & typeof floatOps & typeof conversionOps & typeof choosingOps);
 
@@ -41,7 +42,7 @@ type Structural =
 // biome-ignore format: a list of names
 type MlirAttributes =
   | "access_groups" | "addr_space" | "alias_type" | "alignment" | "always_inline" | "arg_attrs" | "branch_weights"
-  | "callee" | "case_operand_segments" | "case_values" | "cases" | "CConv" | "condition" | "constant" | "ctors"
+  | "callee" | "case_operand_segments" | "case_values" | "cases" | "CConv" | "condition" | "constant" | "count" | "ctors"
   | "data" | "disjoint" | "dst_map" | "dtors" | "elem_type" | "fastmath" | "fastmathFlags" | "function_type"
   | "global_name" | "global_type" | "i_func_type" | "in_bounds" | "inclusive" | "indexing_maps" | "initial_value"
   | "intrin" | "invariant" | "isDataCache" | "isDisjoint" | "isExact" | "isVolatile" | "isWrite" | "iterator_types"
@@ -78,7 +79,7 @@ type Hints =
 
 declare module "../ir/names.js" {
   interface Vocabulary {
-    op: Lanewise | Structural;
+    op: Lanewise | keyof typeof laneOps | Structural;
     attribute: MlirAttributes | `lanebook.${OwnAttributes}`;
     hint: Hints;
   }

@@ -2,3 +2,8 @@
 export function range(count: number): number[] {
   return Array.from({ length: count }, (_, position) => position);
 }
+
+export const sum = (numbers: readonly number[]): number => numbers.reduce((a, b) => a + b, 0);
+
+/** 0 for none. */
+export const largest = (numbers: readonly number[]): number => numbers.reduce((a, b) => Math.max(a, b), 0);

@@ -252,3 +252,13 @@ export function laneWidth(type: Type): number {
   if (isInteger(lane) || lane.kind === "float") return lane.width;
   throw new Error(`internal error: a ${lane.kind} has no bit width`);
 }
+
+/** How many lanes a vector of one dimension has: `lanes`, or if it is scalable a multiple that the machine chooses. */
+export interface ElementCount {
+  readonly lanes: number;
+  readonly isScalable: boolean;
+}
+
+export function countedVector({ lanes, isScalable }: ElementCount, lane: Type): VectorType {
+  return vectorType([lanes], lane, [isScalable]);
+}

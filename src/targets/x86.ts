@@ -60,6 +60,7 @@ export const avx512: TargetFamily = {
   maskedLaneBits: 8,
   hasGather: true,
   hasScatter: true,
+  sumsBytes: true,
   compress: "instruction",
   cpus: [withMaskRegisters],
 };

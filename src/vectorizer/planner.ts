@@ -1,14 +1,14 @@
 /** Builds a plan for each width, transforms and costs it, and picks a width and an interleave count. */
 import { constantTripCount } from "../analysis/inductions.js";
+import { bitsOf } from "../targets/op-costs.js";
 import type { Target } from "../targets/target.js";
 import { buildPlan } from "./build/index.js";
 import { type Bound, costPerVector, costPlan, expectedTrips, type PlanCost, scalarLoopCost } from "./cost/index.js";
 import { likelihoodOf } from "./cost/likelihood.js";
-import { bitsOf, isPolynomial } from "./cost/operations.js";
 import type { Legality } from "./legality/index.js";
 import type { Stage } from "./lower/index.js";
-import type { LoopPlan } from "./plan/loop-plan.js";
 import { clonePlan } from "./plan/plan.js";
+import type { LoopPlan } from "./recipes/loop-plan.js";
 import type { PlanRecord } from "./record.js";
 import { transforms } from "./transforms/index.js";
 import { verifyPlan } from "./verify.js";
@@ -82,8 +82,7 @@ function widestUseful(legality: Legality, target: Target): number {
     ...legality.loop.results.map((result) => result.type),
   ];
   const narrowest = Math.max(8, Math.min(64, ...types.map(bitsOf)));
-
-  const hasLongChain = legality.steps.some(({ op }) => isPolynomial(op.name));
+  const hasLongChain = legality.steps.some(({ op }) => op.definition?.cost === "polynomial");
   const registers = hasInnerLoop(legality) ? REGISTERS_PER_OUTER_VECTOR : hasLongChain ? REGISTERS_PER_LONG_CHAIN : 1;
   return Math.min(MAX_WIDTH, (registers * target.vectorBits) / narrowest);
 }

@@ -6,12 +6,16 @@
  * - Once broadcasts are explicit, `isSingleScalar` implies `onlyFirstLaneUsed`, except for constants; a single scalar
  *   is computed once; and no lane is taken back out of a broadcast.
  */
-import { isHeaderPhi } from "./plan/loop-plan.js";
-import type { Plan, Recipe } from "./plan/plan.js";
-import { analyzeUniformity } from "./plan/uniformity.js";
+
+import type { Plan } from "./plan/plan.js";
+import type { Recipe } from "./plan/recipe.js";
+import { isHeaderPhi } from "./recipes/loop-plan.js";
+import { broadcast, extractLane, extractLast, unpack } from "./recipes/movement.js";
+import { replicate, widen } from "./recipes/operations.js";
+import { analyzeUniformity } from "./recipes/uniformity.js";
 import { printPlan, printRecipe } from "./text/print.js";
 
-const TAKES_LANES = new Set(["unpack", "extract-lane", "extract-last-lane"]);
+const TAKES_LANES = new Set([unpack, extractLane, extractLast]);
 
 export function verifyPlan(plan: Plan, { hasExplicitBroadcasts }: { hasExplicitBroadcasts: boolean }): void {
   const facts = analyzeUniformity(plan);
@@ -32,13 +36,10 @@ export function verifyPlan(plan: Plan, { hasExplicitBroadcasts }: { hasExplicitB
       if (!hasExplicitBroadcasts || input.isConstant) continue;
       check(!isSingleScalar || onlyFirstLaneUsed, `${input.name} is a single scalar, yet is used in other lanes`);
       check(
-        !isSingleScalar || !/^(WIDEN|REPLICATE)/.test(input.recipe?.kind ?? ""),
+        !isSingleScalar || (input.recipe?.kind !== widen && input.recipe?.kind !== replicate),
         `${input.name} is a single scalar, yet is computed for each lane`,
       );
-      check(
-        !(TAKES_LANES.has(recipe.opcode) && input.recipe?.opcode === "broadcast"),
-        "a lane is taken from a broadcast",
-      );
+      check(!(TAKES_LANES.has(recipe.kind) && input.recipe?.kind === broadcast), "a lane is taken from a broadcast");
     }
     earlier.add(recipe);
   }

@@ -1,7 +1,7 @@
 /** Fuzzes the reader of plan dumps: `node --import tsx test/fuzz/vplan.ts [count] [first seed]`. */
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { analyzeUniformity } from "../../src/vectorizer/plan/uniformity.js";
+import { analyzeUniformity } from "../../src/vectorizer/recipes/uniformity.js";
 import { parsePlans } from "../../src/vectorizer/text/parse.js";
 import { printPlan } from "../../src/vectorizer/text/print.js";
 import { fuzz, fuzzFromCommandLine } from "./mutate.js";

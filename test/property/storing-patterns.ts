@@ -36,6 +36,8 @@ export const storingPatterns = {
     const [read, written] = random.chance(0.5) ? offsets : offsets.reverse();
     const load = () => w.load(array, b.at(array, scale, read));
     const store = (value) => w.store(value, array, b.at(array, scale, written));
+    // Another store may come between the two.
+    if (random.chance(0.3)) w.store(b.leaf(type), array, b.at(array, scale, random.pick([0, 1, 2, 4, 9, 16, 40])));
     if (random.chance(0.6)) return store(w.op(isFloat(type) ? "subf" : "subi", [load(), b.leaf(type)]));
     store(b.expression(type));
     b.store(load());

@@ -7,7 +7,7 @@ import { cloneOp } from "../../src/ir/clone.js";
 import { runPasses } from "../../src/passes/driver.js";
 import { defaultPipeline } from "../../src/passes/pipeline.js";
 import { targets } from "../../src/targets/index.js";
-import { analyzeUniformity } from "../../src/vectorizer/plan/uniformity.js";
+import { analyzeUniformity } from "../../src/vectorizer/recipes/uniformity.js";
 import { printPlan } from "../../src/vectorizer/text/print.js";
 import { testWith } from "../support/tools.js";
 
@@ -71,7 +71,10 @@ test("lane demand: one address, four scalar loads, one broadcast", async () => {
   const { plan } = (await study("vplan-lane-demand.ll", { vf: 4 })).loopsOf("lanes")[0].plan;
   const facts = analyzeUniformity(plan);
   const named = (name) => plan.recipes().find((recipe) => recipe.result?.name === `ir<%${name}>`);
-  assert.equal([named("pd").kind, named("j").kind, named("x").kind], ["CLONE", "REPLICATE", "REPLICATE"]);
+  assert.equal(
+    ["pd", "j", "x"].map((name) => named(name).kind.name),
+    ["single", "replicate", "replicate"],
+  );
   assert.equal(facts.of(named("j").result), {
     isSingleScalar: false,
     onlyFirstLaneUsed: false,
@@ -113,7 +116,7 @@ test("a single scalar is used only in its first lane once broadcasts are explici
   );
   assert.equal(breakers(plan, "lanebook"), []);
   assert.equal(
-    breakers(plan, "llvm").map((value) => value.recipe.opcode),
+    breakers(plan, "llvm").map((value) => value.recipe.kind.name),
     ["broadcast"],
   );
 });

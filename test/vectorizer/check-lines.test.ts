@@ -7,7 +7,10 @@ import { parsePlans } from "../../src/vectorizer/text/parse.js";
 import { openSession, scratchFolder } from "../kernel/support.js";
 
 const recipesOf = (text) =>
-  parsePlans({ name: "t", text }).map((plan) => [plan.title, ...plan.recipes().map((recipe) => recipe.text)]);
+  parsePlans({ name: "t", text }).map((plan) => [
+    plan.title,
+    ...plan.recipes().map((recipe) => recipe.detail.pasted.text),
+  ]);
 
 const checked = `; CHECK-LABEL: LV: Checking a loop in 'scale'
 ; CHECK:      VPlan 'Initial VPlan for VF={4},UF>=1' {

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { analyzeUniformity } from "../../src/vectorizer/plan/uniformity.js";
+import { analyzeUniformity } from "../../src/vectorizer/recipes/uniformity.js";
 import { parsePlans } from "../../src/vectorizer/text/parse.js";
 import { printPlan } from "../../src/vectorizer/text/print.js";
+import { spellingOf } from "../../src/vectorizer/text/spellings.js";
 import { fuzzPlans } from "../fuzz/vplan.js";
 
 const dump = { name: "dump.txt", text: readFileSync(new URL("../renderers/masked-sum.txt", import.meta.url), "utf8") };
@@ -24,7 +25,7 @@ test("uses are tied to their definitions, also along the back edge", () => {
   assert.ok(analyzeUniformity(plan).of(defining("vp<%4>").result).onlyFirstLaneUsed);
 });
 
-// The line, then its kind, opcode, flags, results, operands and mask.
+// The line, then its keyword, opcode, flags, results, operands and mask.
 const recipes = [
   ["WIDEN ir<%l>.1 = load vp<%p>, ir<%m>, !dbg a.c:1:2 (!tbaa !3)", "WIDEN|load||ir<%l>.1|vp<%p>|ir<%m>"],
   ["WIDEN store vp<%p>, ir<%v>", "WIDEN|store|||vp<%p> ir<%v>|"],
@@ -55,8 +56,9 @@ const recipes = [
 
 for (const [line, expected] of recipes) {
   test(`splits ${line.split("\n")[0]}`, () => {
-    const { kind, opcode, flags, results, operands, mask } = recipeOf(line);
-    assert.is([kind, opcode, flags.join(" "), names(results), names(operands), mask?.name].join("|"), expected);
+    const { results, operands, mask } = recipeOf(line);
+    const { keyword, opcode, flags } = spellingOf(recipeOf(line));
+    assert.is([keyword, opcode, flags.join(" "), names(results), names(operands), mask?.name].join("|"), expected);
   });
 }
 
@@ -73,7 +75,7 @@ test("CHECK lines are read with their variables, and a plan that is cut short ke
 define void @f() {
 entry:`);
   const [steps, address, extra] = plan.recipes();
-  assert.is(address.text, "CLONE ir<%AT> = getelementptr vp<%unnamed.2>, vp<%STEPS>");
+  assert.is(address.detail.pasted.text, "CLONE ir<%AT> = getelementptr vp<%unnamed.2>, vp<%STEPS>");
   assert.is(address.operands[1].recipe, steps);
   assert.is(plan.namedLiveIns.get(steps.operands[2]), "VF");
   assert.is(extra, undefined);

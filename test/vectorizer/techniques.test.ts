@@ -9,8 +9,8 @@ import { formatDiagnostic } from "../../src/ir/diagnostics.js";
 import { runPasses } from "../../src/passes/driver.js";
 import { defaultPipeline } from "../../src/passes/pipeline.js";
 import { compileC } from "../../src/syntax/c/index.js";
-import { hostTarget, targets } from "../../src/targets/index.js";
-import { testWith } from "../support/tools.js";
+import { targets } from "../../src/targets/index.js";
+import { testOnAvx2, testWith } from "../support/tools.js";
 
 const inC = (name, body) => testWith(["clang"], name, body);
 const each = "for (int i = 0; i < n; i++)";
@@ -34,6 +34,8 @@ const loops = [
   ["partial-reduction", "signed char", `${each} k += a[i] * b[i];`],
   ["same-work-on-fields", "float", `${each} { c[3 * i] = a[3 * i] * 2; c[3 * i + 1] = a[3 * i + 1] * 3; c[3 * i + 2] = a[3 * i + 2] * 5; }`],
   ["forwards-lanes", "float", `${each} c[i + 12] = 0.5f * c[i] + a[i];`],
+  ["forwards-lanes", "int", `for (int i = n - 1; i >= 9; i--) c[i - 9] = c[i] ^ a[i];`],
+  ["forwards-lanes", "short", `${each} { c[i + 3] = a[i]; b[i] = c[i] + c[i + 2]; }`],
   ["reorders-statements", "float", `${each} { b[i] = c[i] + a[i]; c[i + 3] = b[i + 2] - a[i]; }`],
   ["register-tiling", "float", `for (int r = 0; r < n % 11; r++) ${each} c[i] += b[r] * a[r * n + i];`],
   ["switch", "int", `${each} switch (a[i] & 3) { case 0: c[i] = b[i] ^ 5; break; case 1: c[i] = a[i] / 3; break; default: c[i] = 0; }`],
@@ -83,12 +85,12 @@ inC("a search from the end needs no promise, unless another exit comes first", a
   assert.match(guarded.loops[0].blockers[0].message, /from a\[.*could fault/);
 });
 
-inC("bytes are summed natively with the instruction for it", async () => {
+testOnAvx2("bytes are summed natively with the instruction for it", async () => {
   const text = functionOf("unsigned char", `${each} k += __builtin_abs(a[i] - b[i]);`);
   const { module } = await optimized(text, { target: "native" });
   const [a, b] = [255, 3].map((byte) => new Uint8Array(1001).fill(byte));
   assert.equal(await run(module, "f", [1001, b, a, 0], { backend: "native" }), [252n * 1001n]);
-  assert.is((await print(module, "asm")).includes("psadbw") || !hostTarget().sumsBytes, true);
+  assert.match(await print(module, "asm"), /psadbw/);
 });
 
 inC("updates of one row keep their order where a middle loop repeats them", async () => {

@@ -58,29 +58,6 @@ function onNarrowed(
   return makeVector(opcode.split(".")[0] as Shape, lanes, partAt);
 }
 
-/** The vector whose even lanes are one operand and whose odd lanes are the other. */
-function pairedLanes({ operands, result }: Operation): Value | undefined {
-  const [source] = operandsOf(operands[0], "vector.shuffle");
-  if (!source || laneCount(source.type) !== 2 * laneCount(result.type)) return undefined;
-  const takes = (value: Value, parity: number): boolean =>
-    operandsOf(value, "vector.shuffle")[0] === source &&
-    (value.op?.integers("mask") ?? []).every((lane, at) => Number(lane) === 2 * at + parity);
-  return [0, 1].some((first) => takes(operands[0], first) && takes(operands[1], 1 - first)) ? source : undefined;
-}
-
-const addPairs: Idiom = (translation, op) => {
-  const source = pairedLanes(op);
-  const bits = bitsOf(op.result);
-  if (!source || (bits !== 16 && bits !== 32)) return undefined;
-  const lanes = laneCount(op.result.type);
-  const factors = bits === 32 ? operandsOf(source, "arith.muli") : [];
-  const pairwise = (sign: Sign): Vector | undefined => {
-    const opcode = `${integerShape(bits)}.extadd_pairwise_${integerShape(bits / 2)}_${sign}`;
-    return onNarrowed(translation, [source], [bits / 2, sign], opcode, lanes);
-  };
-  return onNarrowed(translation, factors, [16, "s"], "i32x4.dot_i16x8_s", lanes) ?? pairwise("s") ?? pairwise("u");
-};
-
 /** x86 multiplies narrower lanes whole as fast as it widens them, but has no product of 64-bit lanes. */
 const multiplyWide: Idiom = (translation, op) => {
   if (op.result.type.kind !== "vector" || bitsOf(op.result) !== 64) return undefined;
@@ -189,7 +166,6 @@ function extendStrided(sign: Sign): Idiom {
 }
 
 const idioms: ByOp<Idiom> = {
-  "arith.addi": addPairs,
   "arith.extsi": extendStrided("s"),
   "arith.extui": extendStrided("u"),
   "arith.muli": multiplyWide,

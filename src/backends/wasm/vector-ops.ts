@@ -184,6 +184,12 @@ export const vectorHandlers: Handlers = {
   "vector.insert": insert,
   "vector.shuffle": shuffle,
   "vector.reduction": reduction,
+  "lanes.dot": (translation, op) => {
+    const [a, b] = op.operands.map((factor) => translation.vector(factor));
+    return makeVector("i32x4", a.lanes / 2, (part) =>
+      translation.code.pure("i32x4.dot_i16x8_s", [a.parts[part], b.parts[part]]),
+    );
+  },
   "vector.step": ({ code }, { result }) =>
     constantVector(code, shapeOf(result.type as VectorType), (result.type as VectorType).shape[0], BigInt),
   "vector.from_elements": (translation, op) =>

@@ -4,7 +4,7 @@ import { defineOps } from "../../ir/definition.js";
 import type { FloatType } from "../../ir/types.js";
 import { floatPredicates } from "../accessors.js";
 import { sameAs } from "../declaration/type-rules.js";
-import type { Rewrite } from "../facts.js";
+import type { CombiningKind, Rewrite } from "../facts.js";
 import * as expansions from "./expansions.js";
 import * as meanings from "./float-meanings.js";
 import type { Form, Typing } from "./forms.js";
@@ -46,11 +46,11 @@ const library = (libm: string): Facts => ({ libm, isInexact: true, cost: "call" 
 const intrinsic = (name: string): Facts => ({ ...library(name), intrinsic: name });
 const polynomial = (name: string): Facts => ({ ...intrinsic(name), cost: "polynomial" });
 
-function folding(instruction: string, kind: string, identity: number): Facts {
+function folding(instruction: string, kind: CombiningKind, identity: number): Facts {
   return { traits: commutes, instruction, cost: "floatArithmetic", reduction: { kind, identity: () => identity } };
 }
 
-function extreme(name: string, reduces: string, identity: number): Facts {
+function extreme(name: `${"min" | "max"}${"num" | "imum"}`, reduces: string, identity: number): Facts {
   return {
     traits: commutes,
     intrinsic: name,

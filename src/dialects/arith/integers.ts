@@ -7,6 +7,7 @@ import type { IntegerPredicate } from "../accessors.js";
 import { integerPredicate, integerPredicates } from "../accessors.js";
 import { enumAttribute } from "../declaration/attribute-rules.js";
 import { maskOf, sameAs, typeWhere } from "../declaration/type-rules.js";
+import type { CombiningKind } from "../facts.js";
 import * as expansions from "./expansions.js";
 import type { Clause, Form } from "./forms.js";
 import {
@@ -64,11 +65,11 @@ const reversed = (pieces: string[]): bigint => BigInt(`0b${pieces.reverse().join
 /** Not speculatable: a lane that is masked off may hold a zero divisor. */
 const divides: Partial<Entry> = { traits: ["pure", "lanewise"], cost: "integerDivision" };
 
-function modular(kind: string, identity: bigint): Partial<Entry> {
+function modular(kind: CombiningKind, identity: bigint): Partial<Entry> {
   return { traits: commutes, reduction: { kind, identity: () => identity, isModular: true } };
 }
 
-function extreme(kind: string, identity: (bits: number) => bigint): Partial<Entry> {
+function extreme(kind: CombiningKind, identity: (bits: number) => bigint): Partial<Entry> {
   return { traits: commutes, cost: "plainUpTo32", reduction: { kind, identity } };
 }
 

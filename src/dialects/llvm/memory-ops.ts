@@ -52,6 +52,7 @@ function verifyAccess(op: Operation, roles: readonly Role[], results: number): v
 function defineAccess(name: OpName, doc: string, roles: readonly Role[], results: number): void {
   defineLlvmOp(name, {
     doc,
+    cost: results > 0 ? "load" : "store",
     verify: (op) => verifyAccess(op, roles, results),
     effects(op) {
       const effects = op.operands.flatMap((operand, position) => effectOf(roles[position], operand));
@@ -108,6 +109,7 @@ function verifyGep(op: Operation): void {
 }
 
 defineLlvmOp("llvm.getelementptr", {
+  cost: "addressing",
   doc: "An address: the first index counts whole values of `elem_type`, and the others step into it.",
   traits: ["speculatable", "pure"],
   verify: verifyGep,

@@ -67,6 +67,7 @@ export function structuredPath(op: Operation): StructuredPath {
 }
 
 defineOp(STRUCTURED_GEP, {
+  cost: "addressing",
   doc: "The address of a member of a value of type `elem_type`, whatever its layout.",
   syntax: writtenAsIntrinsic(STRUCTURED_GEP, "llvm.structured.gep"),
   traits: ["speculatable", "pure"],

@@ -55,6 +55,7 @@ defineLlvmOp("llvm.unreachable", {
 });
 
 defineLlvmOp("llvm.call", {
+  cost: "call",
   doc: "Calls the function `callee`, or else the one that the first operand points to.",
   effects: callEffects,
   verify(op) {
@@ -141,6 +142,7 @@ for (const list of ["ctors", "dtors"] as const) {
 }
 
 defineLlvmOp("llvm.mlir.addressof", {
+  cost: "free",
   doc: "The address of a global or a function.",
   traits: ["speculatable", "pure"],
   verify(op) {

@@ -30,7 +30,7 @@ import { defineValueOp, expectType, ofAxes } from "./movement.js";
 
 const integerKinds = ["minui", "minsi", "maxui", "maxsi", "and", "or", "xor"];
 const floatKinds = ["minnumf", "maxnumf", "minimumf", "maximumf"];
-const kind = enumAttribute("vector.kind", ["add", "mul", ...integerKinds, ...floatKinds]);
+export const kindAttribute = enumAttribute("vector.kind", ["add", "mul", ...integerKinds, ...floatKinds]);
 
 function verifyKind(op: Operation, lane: Type): void {
   const [name = "add"] = op.cases("kind");
@@ -54,7 +54,7 @@ defineValueOp("vector.reduction", "Combines all lanes, and a start value if ther
     "acc?": elementOf("vector"),
   },
   results: { result: elementOf("vector") },
-  attributes: { kind, "fastmath?": fastMathAttribute },
+  attributes: { kind: kindAttribute, "fastmath?": fastMathAttribute },
   format: "$kind, $vector{, $acc} {fastmath$fastmath} attr-dict : type($vector) into type($result)",
   verify: (op) => verifyKind(op, op.result.type),
 });
@@ -70,7 +70,7 @@ function withoutAxes(op: Operation, type: VectorType, reduced: readonly number[]
 defineValueOp("vector.multi_reduction", "Combines the lanes along some axes into an accumulator.", {
   operands: { source: anyVector, acc: sameAs("result") },
   results: { result: anyType },
-  attributes: { kind, reduction_dims: integersAttribute() },
+  attributes: { kind: kindAttribute, reduction_dims: integersAttribute() },
   format: "$kind, $source, $acc attr-dict $reduction_dims : type($source) to type($result)",
   verify(op, { source, result }) {
     expectType(op, "the result", result, withoutAxes(op, vectorOf(source), op.integers("reduction_dims").map(Number)));
@@ -81,7 +81,7 @@ defineValueOp("vector.multi_reduction", "Combines the lanes along some axes into
 defineValueOp("vector.scan", "The running combination of the lanes along one axis, and its last value.", {
   operands: { source: anyVector, initial: anyVector },
   results: { result: sameAs("source"), accumulated: sameAs("initial") },
-  attributes: { kind, reduction_dim: integerAttribute(), inclusive: boolAttribute },
+  attributes: { kind: kindAttribute, reduction_dim: integerAttribute(), inclusive: boolAttribute },
   format: "$kind, $source, $initial attr-dict : type($source), type($initial)",
   verify(op, { source, initial }) {
     const rest = withoutAxes(op, vectorOf(source), [op.integer("reduction_dim") ?? 0]);
@@ -106,7 +106,7 @@ defineValueOp(
   {
     operands: { lhs: anyVector, rhs: anyType, "acc?": sameAs("result") },
     results: { result: { derive: outerProductType } },
-    attributes: { "kind?": kind },
+    attributes: { "kind?": kindAttribute },
     format: "$lhs, $rhs{, $acc} attr-dict : type($lhs), type($rhs)",
     verify: (op) => verifyKind(op, laneType(op.result.type)),
   },
@@ -175,7 +175,7 @@ defineValueOp(
     attributes: {
       indexing_maps: arrayAttribute(mapAttribute),
       iterator_types: arrayAttribute(enumAttribute("vector.iterator_type", ["parallel", "reduction"])),
-      "kind?": kind,
+      "kind?": kindAttribute,
     },
     format: "custom(trait) $lhs, $rhs, $acc attr-dict : type($lhs), type($rhs) into type($result)",
     custom: { trait },

@@ -8,13 +8,13 @@ import {
   multiplyIterationsPerTrip,
   setLoopVersion,
 } from "../../dialects/loop-attributes.js";
+import { emitRuns, expandAddress, expandTripCount } from "../../edits/expand.js";
 import { Mapping } from "../../ir/clone.js";
 import { required } from "../../ir/diagnostics.js";
 import { limits } from "../../ir/limits.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
 import { i64 } from "../../ir/types.js";
-import { emitRuns, expandAddress, expandTripCount } from "../../vectorizer/lower/expand.js";
 import { emitRemainder } from "../../vectorizer/lower/index.js";
 
 export const loopsWithin = (op: Operation): Operation[] => op.nested().filter((inner) => inner.has("loop"));

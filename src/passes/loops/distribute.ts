@@ -9,11 +9,11 @@
 import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { findHint, loopVersion, setLoopVersion } from "../../dialects/loop-attributes.js";
+import { expandTripCount } from "../../edits/expand.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { analyzeLegality, type Legality } from "../../vectorizer/legality/index.js";
 import { emitChecks } from "../../vectorizer/lower/checks.js";
-import { expandTripCount } from "../../vectorizer/lower/expand.js";
 import { booleanHint, hasTransformHints, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
 import { requestOf } from "../hints/vectorize.js";
 import { definePass, type PassContext, type PassOptions } from "../pass.js";

@@ -16,7 +16,6 @@ import { ownEffects } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
 import { definePass } from "../pass.js";
 import { carryLoad, isInnermostFor, loopsWithin } from "./counted-loops.js";
-import { forwardLanesIn } from "./forward-lanes.js";
 
 const MAX_ACCESSES = 64;
 
@@ -59,7 +58,6 @@ export const forwardStores = definePass(
     for (const loop of loopsWithin(fn).filter(isInnermostFor)) {
       const version = loopVersion(loop) ?? "fallback";
       if (version === "fallback") forwardIn(loop);
-      if (version === "vector") forwardLanesIn(loop);
     }
   },
 );

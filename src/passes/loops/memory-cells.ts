@@ -5,11 +5,11 @@ import { isSameObject } from "../../analysis/objects.js";
 import { forParts } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import { typesAreApart } from "../../dialects/llvm/alias-tags.js";
+import { expandAddress } from "../../edits/expand.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
 import type { Legality } from "../../vectorizer/legality/index.js";
-import { expandAddress } from "../../vectorizer/lower/expand.js";
 
 export interface Cell {
   /** All the accesses of one address, in program order. */

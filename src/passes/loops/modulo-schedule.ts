@@ -1,22 +1,19 @@
 /**
  * Gives each op of a loop a cycle, so that a new iteration can start every `interval` cycles.
  *
- * The machine is abstract: it issues four ops in a cycle, two of them on memory, and a load takes four cycles.
+ * Of the CPU it knows the latencies, how many ops issue in a cycle, and how many of those may be on memory.
  */
+
 import type { Ordering } from "../../analysis/body-order.js";
 import { forParts } from "../../dialects/accessors.js";
 import { required } from "../../ir/diagnostics.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { latencyOf } from "../../vectorizer/cost/operations.js";
-import { opcodeOf } from "../../vectorizer/opcodes.js";
+import { latencyOf } from "../../targets/op-costs.js";
+import type { Cpu } from "../../targets/target.js";
 
 /** An op directly in the body, or a carried argument, which is a copy of the last iteration's next value. */
 export type Node = Operation | Value;
-
-const ISSUE_WIDTH = 4;
-const MEMORY_PORTS = 2;
-const LOAD_LATENCY = 4;
 
 /** How often ops are placed again after a recurrence has pushed some of them out of their cycles. */
 const MAX_SWEEPS = 16;
@@ -31,9 +28,9 @@ interface Edge {
 
 export const isOp = (node: Node): node is Operation => "regions" in node;
 
-function latency(node: Node): number {
+function latency(node: Node, cpu: Cpu): number {
   if (!isOp(node)) return 0;
-  return effectsOf(node).length > 0 ? LOAD_LATENCY : latencyOf(opcodeOf(node.name));
+  return effectsOf(node).length > 0 ? cpu.latencies.memory : latencyOf(node.definition?.cost, cpu);
 }
 
 /** The values of the loop that the node reads. For an argument, they are of the iteration before. */
@@ -51,9 +48,13 @@ export class ModuloScheduler {
   private readonly issues: readonly boolean[];
   private readonly usesMemory: readonly boolean[];
 
-  constructor(loop: Operation, orderings: readonly Ordering[]) {
+  constructor(
+    loop: Operation,
+    orderings: readonly Ordering[],
+    private readonly cpu: Cpu,
+  ) {
     this.nodes = [...forParts(loop).iterArgs, ...loop.body.ops().slice(0, -1)];
-    this.issues = this.nodes.map((node) => latency(node) > 0);
+    this.issues = this.nodes.map((node) => latency(node, cpu) > 0);
     this.usesMemory = this.nodes.map((node) => isOp(node) && effectsOf(node).length > 0);
     const positions = new Map(this.nodes.map((node, position) => [node, position]));
     const at = (node: Node): number => required(positions.get(node), "node");
@@ -61,7 +62,7 @@ export class ModuloScheduler {
       readBy(to, loop).map((value) => {
         const from = value.op ?? value;
         // One argument that copies another must not share a cycle with it.
-        return { from: at(from), latency: isOp(to) || isOp(from) ? latency(from) : 1, distance: isOp(to) ? 0 : 1 };
+        return { from: at(from), latency: isOp(to) || isOp(from) ? latency(from, cpu) : 1, distance: isOp(to) ? 0 : 1 };
       }),
     );
     for (const { first, second, forward, backward } of orderings.filter((pair) => pair.first !== pair.second)) {
@@ -103,7 +104,9 @@ export class ModuloScheduler {
       const earliest = this.earliest(node, cycles, interval);
       const hasRoom = (cycle: number): boolean => {
         const { ops, memory } = slots[cycle % interval];
-        return !this.issues[node] || (ops < ISSUE_WIDTH && (!this.usesMemory[node] || memory < MEMORY_PORTS));
+        return (
+          !this.issues[node] || (ops < this.cpu.issueWidth && (!this.usesMemory[node] || memory < this.cpu.memoryPorts))
+        );
       };
       const wait = slots.findIndex((_, later) => hasRoom(earliest + later));
       if (wait < 0) return false;
@@ -116,7 +119,11 @@ export class ModuloScheduler {
 
   private resourceBound(): number {
     const count = (flags: readonly boolean[]): number => flags.filter(Boolean).length;
-    return Math.max(1, Math.ceil(count(this.issues) / ISSUE_WIDTH), Math.ceil(count(this.usesMemory) / MEMORY_PORTS));
+    return Math.max(
+      1,
+      Math.ceil(count(this.issues) / this.cpu.issueWidth),
+      Math.ceil(count(this.usesMemory) / this.cpu.memoryPorts),
+    );
   }
 
   allowsRecurrences(interval: number): boolean {

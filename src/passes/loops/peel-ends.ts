@@ -6,9 +6,9 @@
 import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { loopVersion, setFirstIteration, setLoopVersion } from "../../dialects/loop-attributes.js";
+import { expandTripCount } from "../../edits/expand.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64 } from "../../ir/types.js";
-import { expandTripCount } from "../../vectorizer/lower/expand.js";
 import { hasTransformHints } from "../hints/fates.js";
 import { definePass, type PassContext } from "../pass.js";
 import { foldWithin } from "../scalar/canonicalize.js";

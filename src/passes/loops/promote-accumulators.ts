@@ -9,12 +9,12 @@
 import type { LoopAccess } from "../../analysis/accesses.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { loopVersion, SIMD, setLoopVersion } from "../../dialects/loop-attributes.js";
+import { emitRuns, expandTripCount } from "../../edits/expand.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { argumentsOf, type Carried, reordersFloats } from "../../vectorizer/legality/carried.js";
 import { analyzeLegality, type Legality } from "../../vectorizer/legality/index.js";
 import { allowsReassociation } from "../../vectorizer/legality/reductions.js";
 import { emitChecks } from "../../vectorizer/lower/checks.js";
-import { emitRuns, expandTripCount } from "../../vectorizer/lower/expand.js";
 import { requestOf } from "../hints/vectorize.js";
 import { definePass, type PassContext } from "../pass.js";
 import { guardOf } from "../vectorize/verdicts.js";

@@ -5,15 +5,17 @@
  * pipeline, each trip of the kernel is one step, and an epilogue drains it. Only real iterations run, so nothing is
  * speculated; a loop that is shorter than the pipeline runs as it was.
  */
+
 import { staticOrderings } from "../../analysis/body-order.js";
 import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { copyLoopAttributes, setParallelGroups } from "../../dialects/loop-attributes.js";
+import { expandTripCount } from "../../edits/expand.js";
 import { Mapping } from "../../ir/clone.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64 } from "../../ir/types.js";
-import { expandTripCount } from "../../vectorizer/lower/expand.js";
+import type { Cpu } from "../../targets/target.js";
 import { booleanHint, isMainLoop, numberHint, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
 import { definePass, type PassContext } from "../pass.js";
 import { copyingFault, counterAt, innermostFirst, loopsWithin } from "./counted-loops.js";
@@ -109,14 +111,14 @@ class Pipeline {
   }
 }
 
-function planPipeline(loop: Operation, interval: number): Pipeline | string {
+function planPipeline(loop: Operation, interval: number, cpu: Cpu): Pipeline | string {
   if (interval < 1 || interval > MAX_INTERVAL) return `an interval is between 1 and ${MAX_INTERVAL}`;
   if (loopsWithin(loop).length > 0) return "only an innermost loop can be pipelined";
   const fault = copyingFault(loop, 1);
   const orderings = fault || loop.nested().length > MAX_OPS ? undefined : staticOrderings(loop);
   if (!orderings) return fault ?? `the loop is over the limit of ${MAX_OPS} ops`;
 
-  const scheduler = new ModuloScheduler(loop, orderings);
+  const scheduler = new ModuloScheduler(loop, orderings, cpu);
   const cycles = scheduler.schedule(interval);
   if (!cycles) {
     const cause = scheduler.allowsRecurrences(interval)
@@ -128,14 +130,14 @@ function planPipeline(loop: Operation, interval: number): Pipeline | string {
   return copyingFault(loop, pipeline.stageCount + 2) ?? pipeline;
 }
 
-function pipelineLoop(loop: Operation, { remarks }: PassContext): void {
+function pipelineLoop(loop: Operation, { remarks, options }: PassContext): void {
   const interval = numberHint(loop, INTERVAL);
   if (interval === undefined) return;
   if (booleanHint(loop, DISABLE)) {
     recordFate(remarks, loop, INTERVAL, "superseded", DISABLE);
     return;
   }
-  const pipeline = planPipeline(loop, interval);
+  const pipeline = planPipeline(loop, interval, options.target.cpu);
   if (typeof pipeline === "string") refuseHints(remarks, loop, [INTERVAL], "loop not pipelined", pipeline);
   else recordFate(remarks, loop, INTERVAL, "applied");
   passOnHints(loop, (name) => name === INTERVAL, [], [{ name: DISABLE, value: true }]);

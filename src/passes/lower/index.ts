@@ -10,10 +10,10 @@ import type { Pass, PassOptions } from "../pass.js";
 import { raiseCfg } from "../structure/raise-cfg.js";
 import { lowerStructuredGep } from "../structured-gep/index.js";
 import { lowerAliases } from "./aliases.js";
-import { useByteSums } from "./byte-sums.js";
 import { checkAllocations } from "./check-allocations.js";
 import { expandArith } from "./expand-arith.js";
 import { inlineRegions } from "./inline-regions.js";
+import { expandLanes, expandLanesForWasm, useByteSums } from "./lanes.js";
 import { lowerAffine } from "./lower-affine.js";
 import { lowerIndex } from "./lower-index.js";
 import { lowerIndirectCalls } from "./lower-indirect-calls.js";
@@ -50,7 +50,7 @@ type Destination = "interp" | "wasm" | "native" | "llvm";
 const forMachines = [widenCounters, lowerStructuredGep];
 
 const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
-  interp: [mergeStreams, checkAllocations, defineReadableBytes],
+  interp: [mergeStreams, checkAllocations, defineReadableBytes, expandLanes],
   wasm: [
     mergeStreams,
     checkAllocations,
@@ -59,6 +59,7 @@ const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
     unrollScalarLoops,
     ...forMachines,
     reduceStrength,
+    expandLanesForWasm,
     expandArith,
     expandHalves,
     expandMath,
@@ -71,10 +72,11 @@ const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
     expandArith,
     expandMath,
     useByteSums,
+    expandLanes,
     tuneMaskedStores,
     lowerScf,
   ],
-  llvm: [defineReadableBytes, widenCounters, expandArith, lowerScf],
+  llvm: [defineReadableBytes, widenCounters, expandArith, expandLanes, lowerScf],
 };
 
 /** What a linker and a loader would do. */

@@ -1,6 +1,7 @@
 /** Replaces the masked stores that LLVM compiles poorly for AVX2. */
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import type { Replacement } from "../../dialects/facts.js";
+import { pick, slice } from "../../dialects/vector/shuffles.js";
 import { range } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { packBytes } from "../../ir/text.js";
@@ -9,7 +10,7 @@ import { hasLastRun, packingTable, runLengths } from "../../targets/packing.js";
 import { defineModulePass } from "../pass.js";
 import { rewriteOps } from "./rewrite.js";
 import { Runtime } from "./runtime.js";
-import { isFixed, pick, slice } from "./vector/lanes.js";
+import { isFixed } from "./vector/lanes.js";
 
 const MOST_GUARDED_LANES = 32;
 

@@ -27,7 +27,7 @@ import { enumAttr, integerAttr, unitAttr } from "../../ir/attributes.js";
 import type { OpName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { enclosing, enclosingFunction } from "../../ir/symbols.js";
-import { bitsOf } from "../../vectorizer/cost/operations.js";
+import { bitsOf } from "../../targets/op-costs.js";
 import { choiceOf, flatten } from "../../vectorizer/legality/body.js";
 import { type Chain, chainOf } from "../../vectorizer/legality/chains.js";
 import { ingredientsOf, isOneCell } from "../../vectorizer/legality/dependence-blockers.js";

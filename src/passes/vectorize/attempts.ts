@@ -3,7 +3,7 @@ import type { Blocker } from "../../analysis/blocker.js";
 import { nameOf } from "../../analysis/naming.js";
 import type { Operation } from "../../ir/operation.js";
 import type { VectorType } from "../../ir/types.js";
-import { bitsOf } from "../../vectorizer/cost/operations.js";
+import { bitsOf } from "../../targets/op-costs.js";
 import { isSafeBet } from "../../vectorizer/legality/guesses.js";
 import { analyzeLegality, type Legality, type LegalityOptions } from "../../vectorizer/legality/index.js";
 import { assumptionsOf, countAliasChecks } from "../../vectorizer/lower/checks.js";

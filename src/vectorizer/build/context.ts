@@ -1,4 +1,5 @@
 /** The state of a plan under construction: where recipes go, and what each value of the loop has become. */
+
 import type { Polynomial } from "../../analysis/polynomial.js";
 import type { Progression } from "../../analysis/progressions.js";
 import { constantLane, forParts } from "../../dialects/accessors.js";
@@ -7,9 +8,14 @@ import type { Value } from "../../ir/operation.js";
 import { i1, i8, i64, isInteger, type Type } from "../../ir/types.js";
 import type { Guard } from "../legality/body.js";
 import type { Legality } from "../legality/index.js";
-import { type Emit, PlanFactory } from "../plan/factory.js";
-import type { LoopPlan } from "../plan/loop-plan.js";
-import { Plan, PlanBlock, type PlanNode, type PlanValue, Recipe, type RecipeParts } from "../plan/plan.js";
+import { Plan, PlanBlock, type PlanNode } from "../plan/plan.js";
+import type { PlanValue, RecipeParts } from "../plan/recipe.js";
+import { Recipe } from "../plan/recipe.js";
+import { activeLaneMask, derivedInduction, expansion } from "../recipes/control.js";
+import type { Emit } from "../recipes/factory.js";
+import { PlanFactory } from "../recipes/factory.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
+import { canonicalInduction, wideInduction } from "../recipes/phis.js";
 
 export class PlanContext {
   readonly factory = new PlanFactory();
@@ -52,6 +58,7 @@ export class PlanContext {
       plan,
       factory: this.factory,
       legality,
+      width: { lanes: vf, isScalable: false },
       vf,
       foldsTail,
       preheader,
@@ -60,9 +67,10 @@ export class PlanContext {
       starts,
       hasNarrowStamps: false,
       narrowsIntegers: false,
+      forwardedLoads: new Set(),
     };
-    this.index = this.phi({ kind: "CANONICAL-INDUCTION", operands: [bounds.from] }, i64).result;
-    this.headerMask = foldsTail ? this.emit("active lane mask", [this.index, bounds.end], i1) : undefined;
+    this.index = this.phi({ kind: canonicalInduction, operands: [bounds.from] }, i64).result;
+    this.headerMask = foldsTail ? this.emit(activeLaneMask, [this.index, bounds.end], i1) : undefined;
   }
 
   /** What `make` gave the first time that it was asked for under this key. */
@@ -102,14 +110,16 @@ export class PlanContext {
     const [atom] = atoms;
     const isOneValue = !base && terms.length === 1 && atoms.length === 1 && terms[0].coefficient === 1n;
     if (isOneValue && atom.kind === "value" && atom.value.type === type) return this.get(atom.value);
-    const parts = { kind: "EXPAND SCEV", detail: { expansion: { base, value } } };
-    return this.once(`expand ${base?.id} ${type.key} ${value.key}`, () => this.emitBeforeLoop("", [], type, parts));
+    const parts = { detail: { expansion: { base, value } } };
+    return this.once(`expand ${base?.id} ${type.key} ${value.key}`, () =>
+      this.emitBeforeLoop(expansion, [], type, parts),
+    );
   }
 
   /** `start + step * iteration` in each lane. */
   induction(start: PlanValue, step: PlanValue, source?: Value): PlanValue {
     const type = required(start.type, "type of an induction");
-    const make = (): PlanValue => this.phi({ kind: "WIDEN-INDUCTION", operands: [start, step] }, type, source).result;
+    const make = (): PlanValue => this.phi({ kind: wideInduction, operands: [start, step] }, type, source).result;
     return step.constant === 0n ? start : this.once(`induction ${type.key} ${start.name} ${step.name}`, make);
   }
 
@@ -121,7 +131,7 @@ export class PlanContext {
   offsetBytes(address: PlanValue, bytes: PlanValue, emit = this.emit): PlanValue {
     return bytes.constant === 0n
       ? address
-      : emit("getelementptr", [address, bytes], address.type, { detail: { element: i8 } });
+      : emit("llvm.getelementptr", [address, bytes], address.type, { detail: { element: i8 } });
   }
 
   /** The progression in each lane. */
@@ -134,7 +144,7 @@ export class PlanContext {
   valueAt({ base, start, step }: Progression, type: Type, iteration: PlanValue): PlanValue {
     const integer = isInteger(type) ? type : i64;
     const operands = [this.expand(start, integer), iteration, this.expand(step, integer)];
-    const value = this.emitAfterLoop("", operands, integer, { kind: "DERIVED-IV" });
+    const value = this.emitAfterLoop(derivedInduction, operands, integer);
     return base ? this.offsetBytes(this.get(base), value, this.emitAfterLoop) : value;
   }
 }

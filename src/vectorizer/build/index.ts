@@ -1,4 +1,5 @@
 /** Builds the first plan of a legal loop at one width: every op becomes a recipe, and every branch a mask. */
+
 import { progressionOf } from "../../analysis/progressions.js";
 import { forParts, integerCasts } from "../../dialects/accessors.js";
 import { required } from "../../ir/diagnostics.js";
@@ -12,8 +13,11 @@ import { findInterleaveGroups } from "../legality/interleave.js";
 import { isPacked } from "../legality/memory.js";
 import { isHint } from "../legality/operations.js";
 import { type InterleaveGroup, schedule } from "../legality/schedule.js";
-import type { LoopPlan } from "../plan/loop-plan.js";
-import { linkInOrder, PlanBlock, PlanRegion, type PlanValue, type Recipe } from "../plan/plan.js";
+import { linkInOrder, PlanBlock, PlanRegion } from "../plan/plan.js";
+import type { PlanValue, Recipe, RecipeKind } from "../plan/recipe.js";
+import { branchOnCount, exitIfAny, resume } from "../recipes/control.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
+import { canonicalInduction, undecidedPhi } from "../recipes/phis.js";
 import { beginCarried, type CarriedRecipes, unlessSkipped } from "./carried.js";
 import { PlanContext } from "./context.js";
 import { buildAccess, buildGroup, buildPackedAccess } from "./memory.js";
@@ -26,9 +30,9 @@ export interface PlanRequest {
 }
 
 function closeLoop(context: PlanContext, counter: Recipe, stride: PlanValue, end: PlanValue): void {
-  const next = context.emit("add", [counter.result, stride]);
+  const next = context.emit("arith.addi", [counter.result, stride]);
   counter.operands.push(next);
-  context.emit("branch-on-count", [next, end], undefined, { results: [] });
+  context.emit(branchOnCount, [next, end], undefined, { results: [] });
   linkInOrder(context.nodes);
 }
 
@@ -99,16 +103,13 @@ class BodyBuilder {
     context.nodes = [context.block];
     region.nodes = context.nodes;
 
-    const phi = (argument: Value, init: Value, parts: { kind?: string; opcode: string }): Recipe => {
+    const phi = (argument: Value, init: Value, kind: RecipeKind): Recipe => {
       const results = [context.factory.value(argument.type, argument)];
-      context.values.set(
-        argument,
-        context.emit(parts.opcode, [context.get(init)], undefined, { ...parts, results, source: loop }),
-      );
+      context.values.set(argument, context.emit(kind, [context.get(init)], undefined, { results, source: loop }));
       return required(results[0].recipe, "recipe");
     };
-    const counter = phi(inductionVariable, lower, { kind: "CANONICAL-INDUCTION", opcode: "" });
-    const phis = iterArgs.map((argument, index) => phi(argument, inits[index], { opcode: "phi" }));
+    const counter = phi(inductionVariable, lower, canonicalInduction);
+    const phis = iterArgs.map((argument, index) => phi(argument, inits[index], undecidedPhi));
     for (const innerStep of steps) this.build(innerStep);
     for (const [index, recipe] of phis.entries()) recipe.operands.push(context.get(yields[index]));
     closeLoop(context, counter, context.get(step), context.get(upper));
@@ -146,9 +147,7 @@ function buildResumeValues(context: PlanContext, recipes: Iterable<CarriedRecipe
   }
   const emit = context.factory.emitter((recipe) => result.scalarPreheader.recipes.push(recipe));
   for (const argument of forParts(legality.loop).iterArgs) {
-    emit("resume-for-epilogue", [finals.get(argument) ?? context.startOf(argument)], argument.type, {
-      kind: "EMIT-SCALAR",
-    });
+    emit(resume, [finals.get(argument) ?? context.startOf(argument)], argument.type);
   }
 }
 
@@ -157,11 +156,11 @@ function buildExit(context: PlanContext): void {
   const { emit } = context;
   const masks = context.legality.exits.map(({ value, leavesWhen }) => {
     const lanes = context.get(value);
-    if (leavesWhen === "NaN") return emit("fcmp", [lanes, lanes], i1, { flags: ["uno"] });
+    if (leavesWhen === "NaN") return emit("arith.cmpf", [lanes, lanes], i1, { flags: ["uno"] });
     return leavesWhen ? lanes : emit("not", [lanes]);
   });
-  const leaving = masks.map((mask) => emit("freeze", [mask])).reduce((a, b) => emit("or", [a, b]));
-  emit("exit-if-any", [leaving], undefined, { results: [] });
+  const leaving = masks.map((mask) => emit("llvm.freeze", [mask])).reduce((a, b) => emit("arith.ori", [a, b]));
+  emit(exitIfAny, [leaving], undefined, { results: [] });
 }
 
 /** Undefined when a dependence forbids this width. */

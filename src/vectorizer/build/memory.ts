@@ -4,6 +4,7 @@
  * A wide access takes its address from the access's polynomial and not from the input's arithmetic, which may be
  * poison in a first lane that is masked off.
  */
+
 import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import { required } from "../../ir/diagnostics.js";
 import { i8, i64 } from "../../ir/types.js";
@@ -11,7 +12,10 @@ import type { Target } from "../../targets/target.js";
 import type { Step } from "../legality/body.js";
 import { isPacked } from "../legality/memory.js";
 import type { InterleaveGroup } from "../legality/schedule.js";
-import type { PlanValue, RecipeParts } from "../plan/plan.js";
+import type { Flag, PlanValue, RecipeParts } from "../plan/recipe.js";
+import { consecutive, indexed, interleaveGroup, packed } from "../recipes/memory.js";
+import { extractLast, reverse } from "../recipes/movement.js";
+import { replicate, single } from "../recipes/operations.js";
 import type { PlanContext } from "./context.js";
 import { maskOf } from "./operations.js";
 
@@ -28,7 +32,7 @@ function linearAddress(context: PlanContext, access: LoopAccess, shift = 0): Pla
     const [element, step] = isWholeElements ? [access.type, stride / access.size] : [i8, stride];
     const position = context.induction(factory.constant(0n, i64), factory.constant(step, i64));
     const results = [factory.value(origin.type, access.pointer.op ? access.pointer : undefined)];
-    return context.emit("getelementptr", [origin, position], origin.type, { results, detail: { element } });
+    return context.emit("llvm.getelementptr", [origin, position], origin.type, { results, detail: { element } });
   };
   const address = stride === 0 ? origin : context.once(`address ${context.block.name} ${origin.name} ${stride}`, moved);
   return context.offsetBytes(address, factory.constant(start.constantTerm + BigInt(shift), i64));
@@ -43,7 +47,7 @@ function emitAccess(
 ): void {
   const { op, writes, type } = access;
   const results = writes ? [] : [context.factory.value(type, op.result)];
-  context.emit(writes ? "store" : "load", operands, type, {
+  context.emit(writes ? "llvm.store" : "llvm.load", operands, type, {
     results,
     source: op,
     detail: { accesses: [op] },
@@ -56,14 +60,14 @@ function buildConsecutive(
   context: PlanContext,
   access: LoopAccess,
   mask: PlanValue | undefined,
-  flags: readonly string[],
+  flags: readonly Flag[],
 ): void {
   const { op, writes, size } = access;
   const isReversed = (constantStride(access) ?? 0) < 0;
-  const inMemoryOrder = (value: PlanValue): PlanValue => (isReversed ? context.emit("reverse", [value]) : value);
+  const inMemoryOrder = (value: PlanValue): PlanValue => (isReversed ? context.emit(reverse, [value]) : value);
   const address = linearAddress(context, access, isReversed ? -(context.vf - 1) * size : 0);
   const operands = writes ? [address, inMemoryOrder(context.get(op.operands[0]))] : [address];
-  emitAccess(context, access, operands, { kind: "WIDEN", mask: mask && inMemoryOrder(mask), flags });
+  emitAccess(context, access, operands, { kind: consecutive, mask: mask && inMemoryOrder(mask), flags });
   if (!writes) context.values.set(op.result, inMemoryOrder(context.get(op.result)));
 }
 
@@ -79,7 +83,7 @@ export function buildAccess(context: PlanContext, step: Step, access: LoopAccess
   const { op, writes, size, linear } = access;
   const stride = constantStride(access);
   const stored = writes ? [context.get(op.operands[0])] : [];
-  const flags = context.legality.speculatable.has(op) ? ["speculated"] : [];
+  const flags: Flag[] = context.legality.speculatable.has(op) ? ["speculated"] : [];
 
   const isConsecutive = Math.abs(stride ?? 0) === size && isPacked(access);
   if (isConsecutive || stride === 0) {
@@ -89,15 +93,15 @@ export function buildAccess(context: PlanContext, step: Step, access: LoopAccess
       return;
     }
     if (!mask) {
-      const last = stored.map((value) => context.emit("extract-last-lane", [value]));
-      emitAccess(context, access, [linearAddress(context, access), ...last], { kind: "CLONE", flags });
+      const last = stored.map((value) => context.emit(extractLast, [value]));
+      emitAccess(context, access, [linearAddress(context, access), ...last], { kind: single, flags });
       return;
     }
   }
 
   const isSpeculated = flags.length > 0 && stride !== undefined && !context.headerMask;
   if (isSpeculated) {
-    emitAccess(context, access, [linearAddress(context, access)], { kind: "REPLICATE", flags });
+    emitAccess(context, access, [linearAddress(context, access)], { kind: replicate, flags });
     return;
   }
 
@@ -105,20 +109,15 @@ export function buildAccess(context: PlanContext, step: Step, access: LoopAccess
   const mask = maskOf(context, step.guard);
   const hasInstruction =
     (writes ? target.hasScatter : target.hasGather) && (size === 4 || size === 8) && isPacked(access);
-  const form =
-    mask && hasInstruction ? { kind: "WIDEN", flags: [writes ? "scatter" : "gather"] } : { kind: "REPLICATE" };
-  emitAccess(context, access, [context.get(access.pointer), ...stored], { ...form, mask });
+  const kind = mask && hasInstruction ? indexed : replicate;
+  emitAccess(context, access, [context.get(access.pointer), ...stored], { kind, mask });
 }
 
 /** An access at a cursor: the active lanes lie side by side in memory. */
 export function buildPackedAccess(context: PlanContext, step: Step, access: LoopAccess): void {
   const { op, writes, pointer } = access;
   const operands = [context.get(pointer), ...(writes ? [context.get(op.operands[0])] : [])];
-  emitAccess(context, access, operands, {
-    kind: "WIDEN",
-    mask: maskOf(context, step.guard),
-    flags: [writes ? "compress" : "expand"],
-  });
+  emitAccess(context, access, operands, { kind: packed, mask: maskOf(context, step.guard) });
 }
 
 export function buildGroup(context: PlanContext, { factor, members }: InterleaveGroup): void {
@@ -128,12 +127,13 @@ export function buildGroup(context: PlanContext, { factor, members }: Interleave
   const address = linearAddress(context, leader, stride < 0 ? (context.vf - 1) * stride : 0);
   const stored = leader.writes ? accesses.map(({ op }) => context.get(op.operands[0])) : [];
   const results = leader.writes ? [] : accesses.map(({ op, type }) => context.factory.value(type, op.result));
-  const isSpeculated = accesses.some(({ op }) => context.legality.speculatable.has(op));
-  context.emit(leader.writes ? "store" : "load", [address, ...stored], leader.type, {
-    kind: "INTERLEAVE-GROUP",
+  const flags: Flag[] = stride < 0 ? ["reverse"] : [];
+  if (accesses.some(({ op }) => context.legality.speculatable.has(op))) flags.push("speculated");
+  context.emit(leader.writes ? "llvm.store" : "llvm.load", [address, ...stored], leader.type, {
+    kind: interleaveGroup,
     results,
     source: leader.op,
-    flags: [...(stride < 0 ? ["reverse"] : []), ...(isSpeculated ? ["speculated"] : [])],
+    flags,
     detail: { group: { factor, positions: [...members.keys()] }, accesses: accesses.map(({ op }) => op) },
   });
   for (const [index, result] of results.entries()) context.values.set(accesses[index].op.result, result);

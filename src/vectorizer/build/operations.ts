@@ -1,12 +1,14 @@
-/** Recipes for arithmetic and for branches. Most start as `EMIT`; uniformity later says how each is to run. */
+/** Recipes for arithmetic and for branches. Most start undecided; uniformity later says how each is to run. */
+
+import type { OverflowFlag } from "../../dialects/accessors.js";
 import { floatPredicate, gepParts, integerPredicate } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
 import { choiceOf, type Guard } from "../legality/body.js";
 import { isSafeForAllLanes, needsSafeDivisor } from "../legality/operations.js";
-import { opcodeOf } from "../opcodes.js";
-import { hasVectorForm } from "../plan/loop-plan.js";
-import type { PlanValue } from "../plan/plan.js";
+import type { Flag, PlanValue } from "../plan/recipe.js";
+import { hasVectorForm } from "../recipes/loop-plan.js";
+import { blend, replicate, widen } from "../recipes/operations.js";
 import type { PlanContext } from "./context.js";
 
 export type Lookup = (value: Value) => PlanValue;
@@ -21,12 +23,14 @@ function caseCondition(context: PlanContext, branch: Operation, arm: number): Pl
   const compared = fits ? narrow : selector;
   const equals = (value: bigint): PlanValue =>
     context.once(`case ${branch.id} ${value}`, () =>
-      context.emit("icmp", [context.get(compared), context.factory.constant(value, compared.type)], i1, {
+      context.emit("arith.cmpi", [context.get(compared), context.factory.constant(value, compared.type)], i1, {
         flags: ["eq"],
       }),
     );
   if (arm > 0) return equals(cases[arm - 1]);
-  const anyCase = cases.map(equals).reduce((a, b) => context.emit("or", [a, b]), context.factory.constant(0n, i1));
+  const anyCase = cases
+    .map(equals)
+    .reduce((a, b) => context.emit("arith.ori", [a, b]), context.factory.constant(0n, i1));
   return context.emit("not", [anyCase]);
 }
 
@@ -58,19 +62,19 @@ export function buildChoice(
   const results = [context.factory.value(type, type === value.type ? value : undefined)];
   if (op?.name === "scf.index_switch") {
     const operands = arms.flatMap((arm, index) => (index === 0 ? [arm] : [arm, caseCondition(context, op, index)]));
-    return context.emit("", operands, type, { kind: "BLEND", results });
+    return context.emit(blend, operands, type, { results });
   }
   const condition = lookup(choiceOf(value)?.selector ?? value);
-  if (op?.name === "scf.if") return context.emit("", [arms[1], arms[0], condition], type, { kind: "BLEND", results });
-  return context.emit("select", [condition, ...arms], type, { results });
+  if (op?.name === "scf.if") return context.emit(blend, [arms[1], arms[0], condition], type, { results });
+  return context.emit("arith.select", [condition, ...arms], type, { results });
 }
 
-function flagsOf(op: Operation, keepsPoisonFlags: boolean): string[] {
-  const isIntegerComparison = op.is("arith.cmpi", "llvm.icmp");
-  const predicate = isIntegerComparison ? [integerPredicate(op)] : op.name === "arith.cmpf" ? [floatPredicate(op)] : [];
-  const inbounds = op.name === "llvm.getelementptr" && gepParts(op).inbounds ? ["inbounds"] : [];
-  const poisonFlags = keepsPoisonFlags ? [...op.cases("overflowFlags"), ...inbounds] : [];
-  return [...predicate, ...poisonFlags, ...op.cases("fastmath")];
+function flagsOf(op: Operation, keepsPoisonFlags: boolean): Flag[] {
+  if (op.is("arith.cmpi", "llvm.icmp")) return [integerPredicate(op)];
+  if (op.name === "arith.cmpf") return [floatPredicate(op)];
+  if (!keepsPoisonFlags) return [];
+  if (op.name === "llvm.getelementptr") return gepParts(op).inbounds ? ["inbounds"] : [];
+  return op.cases("overflowFlags") as OverflowFlag[];
 }
 
 export interface OperationOptions {
@@ -86,7 +90,7 @@ export function buildOperation(context: PlanContext, op: Operation, options: Ope
   const mask = needsSafeDivisor(op) || !isSafeForAllLanes(op) ? maskOf(context, guard) : undefined;
   if (mask && needsSafeDivisor(op)) {
     operands[1] = context.emit(
-      "select",
+      "arith.select",
       [mask, operands[1], context.factory.constant(1n, op.result.type)],
       op.result.type,
     );
@@ -94,9 +98,9 @@ export function buildOperation(context: PlanContext, op: Operation, options: Ope
 
   const results = op.results.map((result) => context.factory.value(result.type, result));
   const parts = { results, source: op, flags: flagsOf(op, keepsPoisonFlags) };
-  const opcode = opcodeOf(op.name);
-  if (!isSafeForAllLanes(op)) context.emit(opcode, operands, undefined, { ...parts, kind: "REPLICATE", mask });
-  else if (results.length === 1) context.emit(opcode, operands, undefined, parts);
-  else context.emit(opcode, operands, undefined, { ...parts, kind: hasVectorForm(op) ? "WIDEN" : "REPLICATE" });
+  const name = op.name === "llvm.icmp" ? "arith.cmpi" : op.name;
+  if (!isSafeForAllLanes(op)) context.emit(name, operands, undefined, { ...parts, kind: replicate, mask });
+  else if (results.length === 1) context.emit(name, operands, undefined, parts);
+  else context.emit(name, operands, undefined, { ...parts, kind: hasVectorForm(op) ? widen : replicate });
   return results;
 }

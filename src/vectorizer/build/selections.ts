@@ -1,11 +1,15 @@
 /** Recipes for any-of, find-last, and extrema with their payloads. `legality/selections.ts` has the idea. */
+
 import { type Progression, progressionOf } from "../../analysis/progressions.js";
 import type { Value } from "../../ir/operation.js";
 import { i1, i32, i64, integerType, laneWidth, type Type } from "../../ir/types.js";
 import { choiceOf } from "../legality/body.js";
 import type { Chain } from "../legality/chains.js";
 import { candidatesOf, type Selection } from "../legality/selections.js";
-import type { PlanValue, Recipe } from "../plan/plan.js";
+import type { Flag, PlanValue, Recipe } from "../plan/recipe.js";
+import { single } from "../recipes/operations.js";
+import { reductionPhi } from "../recipes/phis.js";
+import { selectionResult } from "../recipes/reductions.js";
 import type { CarriedRecipes } from "./carried.js";
 import type { PlanContext } from "./context.js";
 import { buildChoice } from "./operations.js";
@@ -27,7 +31,7 @@ function comparedBits({ next }: Chain): number {
 /** The chain's choices again, with `taken` for every candidate and `kept` for its own value. */
 function mirror(context: PlanContext, chain: Chain, kept: PlanValue, taken: PlanValue): PlanValue {
   // A later iteration may overwrite a poison choice, and must still win in the end.
-  const frozen = (selector: Value): PlanValue => context.emit("freeze", [context.get(selector)]);
+  const frozen = (selector: Value): PlanValue => context.emit("llvm.freeze", [context.get(selector)]);
   const mirrored = new Map([[chain.argument, kept]]);
   for (const link of chain.links) {
     const arms = choiceOf(link)?.arms.map((arm) => mirrored.get(arm) ?? taken);
@@ -48,11 +52,11 @@ export function selectionRecipes(context: PlanContext, { key, payloads }: Select
   const stampType: Type = isAnyOf ? integerType(bits) : bits === 64 ? i64 : i32;
 
   const accumulator = (start: PlanValue, type: Type, source?: Value): Recipe =>
-    context.phi({ kind: "WIDEN-REDUCTION-PHI", operands: [start] }, type, source);
+    context.phi({ kind: reductionPhi, operands: [start] }, type, source);
   // The lanes' keys are compared after the loop, even if no iteration looked at the first one, which may be poison.
   const startOf = (chain: Chain): PlanValue =>
     chain === key?.chain && payloads.length > 0
-      ? context.emitBeforeLoop("freeze", [context.startOf(chain.argument)], undefined, { kind: "CLONE" })
+      ? context.emitBeforeLoop("llvm.freeze", [context.startOf(chain.argument)], undefined, { kind: single })
       : context.startOf(chain.argument);
   const phis = held.map((chain) => accumulator(startOf(chain), chain.argument.type, chain.argument));
   const stamp =
@@ -63,14 +67,14 @@ export function selectionRecipes(context: PlanContext, { key, payloads }: Select
 
   const close = (phi: Recipe, next: PlanValue): void => {
     const { headerMask } = context;
-    phi.operands.push(headerMask ? context.emit("select", [headerMask, next, phi.result], next.type) : next);
+    phi.operands.push(headerMask ? context.emit("arith.select", [headerMask, next, phi.result], next.type) : next);
   };
   const derive = (chain: Chain, progression: Progression, chosen: PlanValue): PlanValue => {
     const { type } = chain.argument;
-    const wide = stampType === i64 ? chosen : emitAfterLoop("zext", [chosen], i64);
-    const value = context.valueAt(progression, type, emitAfterLoop("sub", [wide, factory.constant(1n, i64)]));
-    const none = emitAfterLoop("icmp", [chosen, factory.constant(0n, stampType)], i1, { flags: ["eq"] });
-    return emitAfterLoop("select", [none, context.startOf(chain.argument), value], type);
+    const wide = stampType === i64 ? chosen : emitAfterLoop("arith.extui", [chosen], i64);
+    const value = context.valueAt(progression, type, emitAfterLoop("arith.subi", [wide, factory.constant(1n, i64)]));
+    const none = emitAfterLoop("arith.cmpi", [chosen, factory.constant(0n, stampType)], i1, { flags: ["eq"] });
+    return emitAfterLoop("arith.select", [none, context.startOf(chain.argument), value], type);
   };
 
   return {
@@ -82,8 +86,9 @@ export function selectionRecipes(context: PlanContext, { key, payloads }: Select
       }
       const operands = [...phis, ...(stamp ? [stamp] : [])].map((phi) => phi.result);
       const results = operands.map((operand) => factory.value(operand.type));
-      const flags = [...(key ? [key.better] : []), ...(stamp ? [key && !key.lastWins ? "first" : "last"] : [])];
-      emitAfterLoop("compute-selection-result", operands, undefined, { results, flags });
+      const flags: Flag[] = key ? [key.better] : [];
+      if (stamp) flags.push(key && !key.lastWins ? "first" : "last");
+      emitAfterLoop(selectionResult, operands, undefined, { results, flags });
       return [
         ...held.map((chain, index) => [chain.argument, results[index]] as const),
         ...Array.from(

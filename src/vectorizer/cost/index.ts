@@ -4,19 +4,26 @@
  * An iteration takes as long as the slower of two things: issuing all its instructions, or the longest chain from a
  * carried value to its next value. Interleaving shortens the chain of a reduction, and shares the loop's own cost.
  */
+
 import { constantTripCount } from "../../analysis/inductions.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
-import type { Operation, Value } from "../../ir/operation.js";
+import { largest, sum } from "../../ir/lists.js";
+import type { Operation } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
-import type { CostTable, Target } from "../../targets/target.js";
-import { choiceOf, guardPath, isBranch, type Step, sourcesOf } from "../legality/body.js";
+import { latencyOf, scalarCost } from "../../targets/op-costs.js";
+import type { Cpu, Target } from "../../targets/target.js";
+import { guardPath, isBranch, type Step } from "../legality/body.js";
+import { latencyBetween } from "../legality/chains.js";
 import type { Legality } from "../legality/index.js";
-import { opcodeOf } from "../opcodes.js";
-import { endsOf, isHeaderPhi, type LoopPlan, loopRegions } from "../plan/loop-plan.js";
-import { blocksOf, PlanBlock, type PlanRegion, type PlanValue, type Recipe } from "../plan/plan.js";
+import { entryOf } from "../legality/operators.js";
+import { blocksOf, PlanBlock, type PlanRegion } from "../plan/plan.js";
+import { Pricing } from "../plan/pricing.js";
+import type { PlanValue, Recipe } from "../plan/recipe.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
+import { endsOf, isHeaderPhi, loopRegions } from "../recipes/loop-plan.js";
+import { consecutive } from "../recipes/memory.js";
+import { wideInduction } from "../recipes/phis.js";
 import { memoryLatency } from "./memory.js";
-import { latencyOf, scalarCost } from "./operations.js";
-import { RecipeCosts } from "./recipes.js";
 
 /** What a loop is taken to run when its bounds do not say. Loops in a nest are shorter. */
 const ASSUMED_TRIPS = { alone: 2048, outermost: 512, nested: 64 };
@@ -33,24 +40,10 @@ export function expectedTrips(loop: Operation): number {
   return Number(constantTripCount(loop) ?? ASSUMED_TRIPS[place]);
 }
 
-const sum = (numbers: readonly number[]): number => numbers.reduce((a, b) => a + b, 0);
-const largest = (numbers: readonly number[]): number => numbers.reduce((a, b) => Math.max(a, b), 0);
-
-/** The longest way from the argument to `next`, through `values`, which are in program order. */
-function latencyBetween(argument: Value, next: Value, values: readonly Value[]): number {
-  const ready = new Map([[argument, 0]]);
-  for (const value of values) {
-    const times = sourcesOf(value).flatMap((source) => ready.get(source) ?? []);
-    if (times.length > 0)
-      ready.set(value, largest(times) + (choiceOf(value) ? 1 : latencyOf(opcodeOf(value.op?.name ?? ""))));
-  }
-  return ready.get(next) ?? 0;
-}
-
-function scalarChainLatency(loop: Operation, steps: readonly Step[]): number {
+function scalarChainLatency(loop: Operation, steps: readonly Step[], cpu: Cpu): number {
   const { iterArgs, yields } = forParts(loop);
   const values = steps.flatMap(({ op }) => op.results);
-  return largest(iterArgs.map((argument, position) => latencyBetween(argument, yields[position], values)));
+  return largest(iterArgs.map((argument, position) => latencyBetween(argument, yields[position], values, cpu)));
 }
 
 function innerLoopCost(loop: Operation, throughput: number, latency: number): number {
@@ -58,47 +51,43 @@ function innerLoopCost(loop: Operation, throughput: number, latency: number): nu
   return Math.max(trips * throughput, trips * latency - OVERLAPPED_CYCLES);
 }
 
-function scalarThroughput(steps: readonly Step[], costs: CostTable): number {
+function scalarThroughput(steps: readonly Step[], cpu: Cpu): number {
+  const { costs } = cpu;
   const stepCost = ({ op, inner }: Step): number => {
-    if (inner) return innerLoopCost(op, scalarThroughput(inner, costs), scalarChainLatency(op, inner));
+    if (inner) return innerLoopCost(op, scalarThroughput(inner, cpu), scalarChainLatency(op, inner, cpu));
     if (isBranch(op)) return costs.branch * (op.regions.length - 1);
     const hasConstantDivisor = op.operands.length > 1 && constantInteger(op.operands[1]) !== undefined;
-    return scalarCost(opcodeOf(op.name), { type: op.result?.type, hasConstantDivisor }, costs);
+    return scalarCost({ costClass: op.definition?.cost, type: op.result?.type, hasConstantDivisor }, costs);
   };
   return costs.loop + sum(steps.map((step) => stepCost(step) / 2 ** guardPath(step.guard).length));
 }
 
 export function scalarLoopCost(legality: Legality, target: Target): number {
-  const costs = target.cpu.costs;
   const { loop, steps } = legality;
   return Math.max(
-    scalarThroughput(steps, costs),
-    scalarChainLatency(loop, steps),
-    memoryLatency({ legality, vf: 1, foldsTail: false }, 1, target),
+    scalarThroughput(steps, target.cpu),
+    scalarChainLatency(loop, steps, target.cpu),
+    memoryLatency({ legality, vf: 1, forwardedLoads: new Set() }, 1, target),
   );
 }
 
-function recipeLatency({ kind, opcode, detail: { chain } }: Recipe, vf: number): number {
-  if (chain) return vf * latencyBetween(chain.argument, chain.next, chain.links);
-  return latencyOf(opcode) * (kind === "REDUCE" ? vf : 1);
-}
-
-function chainLatency(phi: Recipe, recipes: readonly Recipe[], vf: number): number {
+function chainLatency(phi: Recipe, recipes: readonly Recipe[], pricing: Pricing): number {
   const ready = new Map([[phi.result, 0]]);
   for (const recipe of recipes) {
     const times = isHeaderPhi(recipe) ? [] : recipe.inputs.flatMap((input) => ready.get(input) ?? []);
-    const latency = recipeLatency(recipe, vf);
+    const latency = pricing.latencyOf(recipe);
     if (times.length > 0) for (const result of recipe.results) ready.set(result, largest(times) + latency);
   }
-  return ready.get(phi.operands[1]) ?? 0;
+  // A phi with several starts gives its value back that many trips later.
+  return (ready.get(phi.operands[1]) ?? 0) / Math.max(1, phi.operands.length - 1);
 }
 
 /** The longest chain of latencies within one trip. */
-function criticalPath(recipes: readonly Recipe[]): number {
+function criticalPath(recipes: readonly Recipe[], cpu: Cpu): number {
   const ready = new Map<PlanValue, number>();
   for (const recipe of recipes.filter((each) => !isHeaderPhi(each))) {
     const start = largest(recipe.inputs.map((input) => ready.get(input) ?? 0));
-    for (const result of recipe.results) ready.set(result, start + latencyOf(recipe.opcode));
+    for (const result of recipe.results) ready.set(result, start + latencyOf(entryOf(recipe.op)?.cost, cpu));
   }
   return largest([...ready.values()]);
 }
@@ -119,11 +108,12 @@ export interface PlanCost extends RegionCost {
   memoryLatency(uf: number): number;
 }
 
-function regionCost(region: PlanRegion, recipeCosts: RecipeCosts, target: Target, vf: number): RegionCost {
+function regionCost(region: PlanRegion, pricing: Pricing): RegionCost {
+  const { target } = pricing;
   const nodeCost = (node: PlanRegion["nodes"][number]): number => {
     if (node instanceof PlanBlock || node.kind === "replicate")
       return sum(blocksOf([node]).flatMap((block) => block.recipes.map((recipe) => recipe.cost ?? 0)));
-    const inner = regionCost(node, recipeCosts, target, vf);
+    const inner = regionCost(node, pricing);
     const { source } = endsOf(node).header.recipes[0];
     const spills = Math.max(0, inner.accumulators - target.vectorRegisters / 2) * target.cpu.costs.spill;
     return source ? innerLoopCost(source, inner.throughput + spills + target.cpu.costs.loop, inner.sharedLatency) : 0;
@@ -133,37 +123,40 @@ function regionCost(region: PlanRegion, recipeCosts: RecipeCosts, target: Target
   const latency = (perPart: boolean): number =>
     largest(
       phis
-        .filter((phi) => (phi.kind === "WIDEN-REDUCTION-PHI") === perPart)
-        .map((phi) => chainLatency(phi, recipes, vf)),
+        .filter((phi) => (phi.carrying?.isPerPart ?? false) === perPart)
+        .map((phi) => chainLatency(phi, recipes, pricing)),
     );
-  const held = phis.filter((phi) => phi.kind === "WIDEN-REDUCTION-PHI" || phi.kind === "WIDEN-PHI");
+  const held = phis.filter((phi) => phi.carrying?.isAccumulator);
   return {
     throughput: sum(region.nodes.map(nodeCost)),
     sharedLatency: latency(false),
     partLatency: latency(true),
-    accumulators: sum(held.map((phi) => Math.ceil(recipeCosts.registers(phi.result) / (phi.detail.scale ?? 1)))),
+    accumulators: sum(held.map((phi) => Math.ceil(pricing.registers(phi.result) / (phi.detail.scale ?? 1)))),
   };
 }
 
 /** Also writes each recipe's cost into it. */
-export function costPlan({ plan, vf, legality, foldsTail }: LoopPlan, target: Target): PlanCost {
+export function costPlan(loopPlan: LoopPlan, target: Target): PlanCost {
+  const { plan, vf } = loopPlan;
   const costs = target.cpu.costs;
   const [region] = loopRegions(plan.nodes);
-  const recipeCosts = new RecipeCosts(target, costs, vf);
+  const pricing = new Pricing(target, vf);
   const recipes = blocksOf(region.nodes).flatMap((block) => block.recipes);
-  for (const recipe of recipes) recipe.cost = recipeCosts.of(recipe);
-  const cost = regionCost(region, recipeCosts, target, vf);
-  const widest = largest(
-    recipes.filter(({ kind }) => kind.startsWith("WIDEN")).map(({ result }) => recipeCosts.registers(result)),
+  for (const recipe of recipes) recipe.cost = pricing.costOf(recipe);
+  const cost = regionCost(region, pricing);
+  // The costs were fitted with a store, which has no result, counted as lanes of 64 bits.
+  const wide = recipes.filter(
+    (recipe) => recipe.kind.gives === "vector" && (recipe.result || recipe.kind === consecutive),
   );
+  const widest = largest(wide.map(({ result }) => pricing.registers(result)));
   const spills = Math.max(0, 2 * widest - target.vectorRegisters) * costs.store;
-  const stalls = Math.max(0, criticalPath(recipes) - HIDDEN_LATENCY) * EXPOSED_SHARE;
-  const inductions = recipes.filter(({ kind }) => kind === "WIDEN-INDUCTION");
+  const stalls = Math.max(0, criticalPath(recipes, target.cpu) - HIDDEN_LATENCY) * EXPOSED_SHARE;
+  const inductions = recipes.filter(({ kind }) => kind === wideInduction);
   return {
     ...cost,
     throughput: cost.throughput + spills + stalls,
-    inductions: sum(inductions.map(({ result }) => recipeCosts.registers(result))),
-    memoryLatency: (uf) => memoryLatency({ legality, vf, foldsTail }, uf, target),
+    inductions: sum(inductions.map(({ result }) => pricing.registers(result))),
+    memoryLatency: (uf) => memoryLatency(loopPlan, uf, target),
   };
 }
 

@@ -6,7 +6,7 @@ import { isSameObject } from "../../analysis/objects.js";
 import type { Atom } from "../../analysis/polynomial.js";
 import type { Legality } from "../legality/index.js";
 import { hasShortTripCount } from "../lower/checks.js";
-import type { LoopPlan } from "../plan/loop-plan.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
 
 const RELATIONS = {
   overlap: ["does not overlap", "or"],

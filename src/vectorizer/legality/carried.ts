@@ -75,7 +75,7 @@ function classifyFold(chain: Chain, fold: Fold, query: CarriedQuery): Carried | 
   if (!isObserved && canRunInOrder(fold)) return { kind: "ordered", chain, fold };
   const [update] = updates;
   const step = update.operands.find((operand) => operand !== chain.argument);
-  const isFloatStep = operator.opcode === "fadd" && chain.links.length === 1 && update.operands.length === 2;
+  const isFloatStep = operator.op === "arith.addf" && chain.links.length === 1 && update.operands.length === 2;
   if (mayReorder && isFloatStep && step && !query.loop.defines(step))
     return { kind: "float-induction", chain, update, step };
   // The loop's permission covers a final result, not each value on the way to it.

@@ -1,6 +1,10 @@
 /** How a carried value flows through one iteration. */
+
 import { forParts } from "../../dialects/accessors.js";
+import { largest } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
+import { latencyOf } from "../../targets/op-costs.js";
+import type { Cpu } from "../../targets/target.js";
 import { inputsOf, isBranch, nextValueOf, type Step, sourcesOf } from "./body.js";
 
 export interface Chain {
@@ -52,4 +56,14 @@ export function chainOf(loop: Operation, steps: readonly Step[], argument: Value
 /** What the links take from off the chain. */
 export function inputsOfChain({ links, reach }: Chain): Value[] {
   return [...new Set(links.flatMap(sourcesOf).filter((source) => !reach.has(source)))];
+}
+
+/** The longest way from the argument to `next`, in cycles, through `values`, which are in program order. */
+export function latencyBetween(argument: Value, next: Value, values: readonly Value[], cpu: Cpu): number {
+  const ready = new Map([[argument, 0]]);
+  for (const value of values) {
+    const times = sourcesOf(value).flatMap((source) => ready.get(source) ?? []);
+    if (times.length > 0) ready.set(value, largest(times) + latencyOf(value.op?.definition?.cost, cpu));
+  }
+  return ready.get(next) ?? 0;
 }

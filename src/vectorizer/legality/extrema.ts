@@ -1,6 +1,20 @@
-/** Recognizes a minimum or maximum by compare and select, and the values that follow it, as an argmin's index does. */
+/**
+ * Recognizes a minimum or a maximum that is kept by compare and select, and the values that change with it.
+ *
+ *   if (valid[i] && a[i] > best) { best = a[i]; at = i; }
+ *
+ * `best` is the key, `a[i]` the candidate, `a[i] > best` the comparison, `valid[i]` a guard, and `at` a payload. Key and
+ * payload each have a conditional update: a new value if all its conditions hold, and otherwise the old one.
+ *
+ * Each lane will keep the best of its own iterations, and the lanes are compared after the loop. A lane thus holds a
+ * worse key than the scalar loop would, and wins the comparison more often. That is harmless if
+ * - the key takes the candidate exactly when that is better,
+ * - key and payloads have the same guards, and no new value or guard depends on any of them, and
+ * - nothing else in the loop reads the key or the outcome of the comparison.
+ */
 
 import { definedBy } from "../../analysis/patterns.js";
+import type { FloatPredicate, IntegerPredicate } from "../../dialects/accessors.js";
 import {
   constantLane,
   constantOf,
@@ -15,13 +29,16 @@ import type { Operation, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
 import { choiceOf, isBranch } from "./body.js";
 import type { Chain } from "./chains.js";
-import { type Fold, operatorFor } from "./reductions.js";
+import { keeping } from "./operators.js";
+import type { Fold } from "./reductions.js";
 import { findLastOf, type Selection, takenWhen } from "./selections.js";
+
+type Predicate = IntegerPredicate | FloatPredicate;
 
 // biome-ignore format: a table
 const MIRRORED: Record<string, string | undefined> = { lt: "gt", le: "ge", gt: "lt", ge: "le" };
 const NEGATED: Record<string, string | undefined> = { lt: "ge", le: "gt", gt: "le", ge: "lt" };
-const EXTREMA: ByOp<string> = {
+const EXTREMA: ByOp<Predicate> = {
   "arith.minsi": "slt",
   "arith.maxsi": "sgt",
   "arith.minui": "ult",
@@ -29,14 +46,14 @@ const EXTREMA: ByOp<string> = {
 };
 
 /** The comparison as `candidate PREDICATE held`, for the case in which the candidate is taken. */
-function replacingPredicate(comparison: Operation, held: Value, truth: boolean): string | undefined {
+function replacingPredicate(comparison: Operation, held: Value, truth: boolean): Predicate | undefined {
   const isFloat = comparison.name === "arith.cmpf";
   const predicate = isFloat ? floatPredicate(comparison) : integerPredicate(comparison);
   const written = predicate.slice(1);
   const facing = comparison.operands[1] === held ? written : MIRRORED[written];
   const relation = truth ? facing : NEGATED[facing ?? ""];
   if (!relation || !MIRRORED[relation]) return undefined;
-  return (isFloat ? "o" : predicate[0]) + relation;
+  return ((isFloat ? "o" : predicate[0]) + relation) as Predicate;
 }
 
 function takesNaN(comparison: Operation, truth: boolean | undefined): boolean {
@@ -50,17 +67,24 @@ function guardsOnlySpeculatable(condition: Value): boolean {
   return condition.users().every((user) => !isBranch(user) || user.nested().every(isHarmless));
 }
 
-/** How a chain takes a new value: only if every test comes out one way. Otherwise it keeps its own. */
-interface Taking {
-  /** The outermost come first. Those of one `depth` are joined by `and` or `or`. */
-  readonly tests: readonly { readonly value: Value; readonly truth: boolean; readonly depth: number }[];
-  /** The choices, and the values that join their tests. */
+interface Condition {
+  readonly value: Value;
+  /** The outcome under which the new value is taken. */
+  readonly truth: boolean;
+  /** How many choices lie around it. Those of one depth are joined by `and` or `or`. */
+  readonly depth: number;
+}
+
+interface ConditionalUpdate {
+  /** The outermost come first. */
+  readonly conditions: readonly Condition[];
+  /** The choices, and the values that join their conditions. */
   readonly path: readonly Value[];
   readonly taken: Value;
 }
 
-function takingOf({ argument, next, reach }: Chain): Taking {
-  const tests: Taking["tests"][number][] = [];
+function updateOf({ argument, next, reach }: Chain): ConditionalUpdate {
+  const conditions: Condition[] = [];
   const path: Value[] = [];
   let taken = next;
   for (let depth = 0; reach.has(taken); depth++) {
@@ -72,24 +96,24 @@ function takingOf({ argument, next, reach }: Chain): Taking {
       const junction = definedBy(value, truth ? "arith.andi" : "arith.ori");
       for (const operand of junction?.operands ?? []) pending.add(operand);
       if (junction) path.push(value);
-      else tests.push({ value, truth, depth });
+      else conditions.push({ value, truth, depth });
     }
     path.push(taken);
     taken = choice.arms[truth ? 0 : 1];
   }
-  return { tests, path, taken };
+  return { conditions, path, taken };
 }
 
-function testsKey(tests: Taking["tests"]): string {
-  return tests
+function conditionsKey(conditions: readonly Condition[]): string {
+  return conditions
     .map(({ value, truth }) => `${value.id} ${truth}`)
     .sort()
     .join();
 }
 
 /** A lane reaches the tests behind the comparison more often than the scalar loop does, so they must not be poison. */
-function hasSafeInnerTests({ tests }: Taking, condition: Value, candidate: Value): boolean {
-  const own = tests.find(({ value }) => value === condition)?.depth ?? Infinity;
+function hasSafeInnerGuards({ conditions }: ConditionalUpdate, condition: Value, candidate: Value): boolean {
+  const comparedAt = conditions.find(({ value }) => value === condition)?.depth ?? Infinity;
   const isSafe = (operand: Value): boolean => operand === candidate || constantOf(operand) !== undefined;
   const isPlainTest = (value: Value): boolean => {
     const test = definedBy(value, "arith.cmpi", "arith.cmpf");
@@ -97,44 +121,43 @@ function hasSafeInnerTests({ tests }: Taking, condition: Value, candidate: Value
       test?.cases("fastmath").some((flag) => flag !== "none") || test?.attributes.has("lanebook.samesign");
     return test?.operands.every(isSafe) === true && !hasPromises;
   };
-  return tests.every(({ value, depth }) => depth <= own || isPlainTest(value));
+  return conditions.every(({ value, depth }) => depth <= comparedAt || isPlainTest(value));
 }
 
-/** A chain that is compared with a candidate, and the chains that choose by that comparison. */
-interface Contest {
+interface Extremum {
   readonly chain: Chain;
   readonly comparison: Operation;
   readonly candidate: Value;
   /** The outcome of the comparison under which new values are taken. */
   readonly truth: boolean;
-  readonly own: Taking;
-  readonly followers: ReadonlyMap<Chain, Taking>;
+  readonly keyUpdate: ConditionalUpdate;
+  readonly payloads: ReadonlyMap<Chain, ConditionalUpdate>;
 }
 
-const testsOf = ({ tests }: Taking, { result }: Operation): Taking["tests"] =>
-  tests.filter(({ value }) => value === result);
-const guardsOf = ({ tests }: Taking, { result }: Operation): Taking["tests"] =>
-  tests.filter(({ value }) => value !== result);
+const comparisonsIn = ({ conditions }: ConditionalUpdate, { result }: Operation): readonly Condition[] =>
+  conditions.filter(({ value }) => value === result);
+const guardsOf = ({ conditions }: ConditionalUpdate, { result }: Operation): readonly Condition[] =>
+  conditions.filter(({ value }) => value !== result);
 
-function contestOf(chain: Chain, others: readonly Chain[]): Contest | undefined {
+function matchExtremum(chain: Chain, others: readonly Chain[]): Extremum | undefined {
   const { argument, reach } = chain;
   const comparison = argument.users().find((user) => user.is("arith.cmpi", "arith.cmpf"));
   const candidate = comparison?.operands.find((operand) => operand !== argument);
   if (!comparison || !candidate || reach.has(candidate) || chain.feedsOtherCarried) return undefined;
-  const own = takingOf(chain);
-  const takings = others.map((other) => [other, takingOf(other)] as const);
-  const followers = new Map(takings.filter(([, taking]) => testsOf(taking, comparison).length > 0));
-  const tests = [own, ...followers.values()].flatMap((taking) => testsOf(taking, comparison));
-  const [truth, ...opposite] = new Set(tests.map((test) => test.truth));
+  const keyUpdate = updateOf(chain);
+  const updates = others.map((other) => [other, updateOf(other)] as const);
+  const payloads = new Map(updates.filter(([, update]) => comparisonsIn(update, comparison).length > 0));
+  const conditions = [keyUpdate, ...payloads.values()].flatMap((update) => comparisonsIn(update, comparison));
+  const [truth, ...opposite] = new Set(conditions.map((test) => test.truth));
   return truth === undefined || opposite.length > 0
     ? undefined
-    : { chain, comparison, candidate, truth, own, followers };
+    : { chain, comparison, candidate, truth, keyUpdate, payloads };
 }
 
 /** Whether the chain takes the candidate when it wins: by a choice, or by the integer minimum or maximum. */
-function takesWinner({ chain, comparison, candidate, own }: Contest, better: string): boolean {
-  if (testsOf(own, comparison).length > 0) return own.taken === candidate;
-  const { op } = own.taken;
+function takesWinner({ chain, comparison, candidate, keyUpdate }: Extremum, better: Predicate): boolean {
+  if (comparisonsIn(keyUpdate, comparison).length > 0) return keyUpdate.taken === candidate;
+  const { op } = keyUpdate.taken;
   return (
     op !== undefined &&
     EXTREMA[op.name] === better &&
@@ -143,29 +166,29 @@ function takesWinner({ chain, comparison, candidate, own }: Contest, better: str
 }
 
 /** Whether all the chains change in the same iterations, to values that depend on none of them. */
-function changeTogether({ chain, comparison, candidate, own, followers }: Contest): boolean {
-  const guards = guardsOf(own, comparison);
-  const isGuardedAlike = (taking: Taking): boolean =>
-    testsKey(guardsOf(taking, comparison)) === testsKey(guards) &&
-    hasSafeInnerTests(taking, comparison.result, candidate);
+function changeTogether({ chain, comparison, candidate, keyUpdate, payloads }: Extremum): boolean {
+  const guards = guardsOf(keyUpdate, comparison);
+  const isGuardedAlike = (update: ConditionalUpdate): boolean =>
+    conditionsKey(guardsOf(update, comparison)) === conditionsKey(guards) &&
+    hasSafeInnerGuards(update, comparison.result, candidate);
   const inputs = [
     candidate,
     ...guards.map(({ value }) => value),
-    ...Array.from(followers.values(), ({ taken }) => taken),
+    ...Array.from(payloads.values(), ({ taken }) => taken),
   ];
-  const payloads = [...followers.keys()];
+  const payloadChains = [...payloads.keys()];
   return (
-    [own, ...followers.values()].every(isGuardedAlike) &&
-    payloads.every(findLastOf) &&
-    [chain, ...payloads].every(({ reach }) => !inputs.some((input) => reach.has(input)))
+    [keyUpdate, ...payloads.values()].every(isGuardedAlike) &&
+    payloadChains.every(findLastOf) &&
+    [chain, ...payloadChains].every(({ reach }) => !inputs.some((input) => reach.has(input)))
   );
 }
 
 /** Whether nothing else depends on the chain, whose lanes hold other values than the scalar loop does. */
-function isClosed({ chain, comparison, own, followers }: Contest): boolean {
-  const paths = [own, ...followers.values()].flatMap(({ path }) => path);
-  const extremum = chain.reach.has(own.taken) ? [own.taken] : [];
-  const expected = new Set([chain.argument, comparison.result, ...extremum, ...paths]);
+function isClosed({ chain, comparison, keyUpdate, payloads }: Extremum): boolean {
+  const paths = [keyUpdate, ...payloads.values()].flatMap(({ path }) => path);
+  const minOrMax = chain.reach.has(keyUpdate.taken) ? [keyUpdate.taken] : [];
+  const expected = new Set([chain.argument, comparison.result, ...minOrMax, ...paths]);
   const expectedOps = new Set(Array.from(expected, (value) => value.op));
   const outcomes = [...chain.reach].filter((value) => value.type === i1);
   const readers = [...chain.observers.map(({ op }) => op), ...outcomes.flatMap((value) => value.users())];
@@ -177,37 +200,37 @@ function isClosed({ chain, comparison, own, followers }: Contest): boolean {
 }
 
 /** A chain that takes NaNs also gives one up at once, but only in the lanes that get past its guards. */
-function mayKeepFirstNaN({ chain: { argument }, comparison, truth, own }: Contest): boolean {
+function mayKeepFirstNaN({ chain: { argument }, comparison, truth, keyUpdate }: Extremum): boolean {
   const first = constantLane(forParts(required(argument.block.parentOp, "loop")).inits[argument.index - 1]);
   const startsAsNumber = first !== undefined && !Number.isNaN(first.value);
-  return takesNaN(comparison, truth) && guardsOf(own, comparison).length > 0 && !startsAsNumber;
+  return takesNaN(comparison, truth) && guardsOf(keyUpdate, comparison).length > 0 && !startsAsNumber;
 }
 
 /** `others` are the loop's other chains, among which the payloads are found. Further tests may guard the choice. */
 export function extremumOf(chain: Chain, others: readonly Chain[]): Selection | undefined {
-  const contest = contestOf(chain, others);
-  const predicate = contest && replacingPredicate(contest.comparison, chain.argument, contest.truth);
+  const extremum = matchExtremum(chain, others);
+  const predicate = extremum && replacingPredicate(extremum.comparison, chain.argument, extremum.truth);
   if (!predicate) return undefined;
-  const better = `${predicate.slice(0, 2)}t`;
-  if (!takesWinner(contest, better) || !changeTogether(contest) || !isClosed(contest) || mayKeepFirstNaN(contest))
+  const better = `${predicate.slice(0, 2)}t` as Predicate;
+  if (!takesWinner(extremum, better) || !changeTogether(extremum) || !isClosed(extremum) || mayKeepFirstNaN(extremum))
     return undefined;
 
-  const { comparison, candidate, truth, followers } = contest;
+  const { comparison, candidate, truth, payloads } = extremum;
   const lastWins = predicate.endsWith("e");
   const neverNegativeZero = candidate.op?.name === "math.absf" && !lastWins;
   const hasSignedZeros =
     predicate.startsWith("o") && !neverNegativeZero && !hasFastMathFlag(chain.next.op ?? comparison, "nsz");
   const mayBeTakenAsNaN = takesNaN(comparison, truth) ? candidate : undefined;
   const key = { chain, comparison, better, lastWins, hasSignedZeros, mayBeTakenAsNaN };
-  return { key, payloads: [...followers.keys()] };
+  return { key, payloads: [...payloads.keys()] };
 }
 
 /** Why a chain that looks like a minimum or a maximum is none that lanes can share, where that is plain. */
 export function extremumObstacle(chain: Chain): "inner test" | "NaN" | undefined {
-  const contest = contestOf(chain, []);
-  if (!contest || contest.own.taken !== contest.candidate) return undefined;
-  const { own, comparison, candidate, truth } = contest;
-  if (!hasSafeInnerTests(own, comparison.result, candidate)) return "inner test";
+  const extremum = matchExtremum(chain, []);
+  if (!extremum || extremum.keyUpdate.taken !== extremum.candidate) return undefined;
+  const { keyUpdate, comparison, candidate, truth } = extremum;
+  if (!hasSafeInnerGuards(keyUpdate, comparison.result, candidate)) return "inner test";
   return takesNaN(comparison, truth) ? "NaN" : undefined;
 }
 
@@ -222,6 +245,7 @@ export function runningExtremumOf(chain: Chain): Fold | undefined {
     !reach.has(choice.taken) &&
     [argument, choice.taken].every((value) => comparison?.operands.includes(value));
   if (!comparison || !comparesCandidate || takesNaN(comparison, choice.truth)) return undefined;
-  const operator = operatorFor(`keep-${replacingPredicate(comparison, argument, choice.truth)}`);
-  return operator && next.op && { operator, updates: [next.op], depth: 1 };
+  const predicate = replacingPredicate(comparison, argument, choice.truth);
+  if (predicate !== "ogt" && predicate !== "olt") return undefined;
+  return next.op && { operator: keeping(predicate), updates: [next.op], depth: 1 };
 }

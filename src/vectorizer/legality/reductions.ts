@@ -1,76 +1,21 @@
 /** Recognizes a carried value that folds one associative operation over the iterations. */
 
-import { constantInteger, type FloatPredicate, hasFastMathFlag, widthCasts } from "../../dialects/accessors.js";
-import type { Scalar } from "../../ir/definition.js";
-import type { ByOp } from "../../ir/names.js";
+import { constantInteger, hasFastMathFlag, widthCasts } from "../../dialects/accessors.js";
+import type { ByOp, OpName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { laneWidth, type Type } from "../../ir/types.js";
+import { laneWidth } from "../../ir/types.js";
 import { choiceOf } from "./body.js";
 import type { Chain } from "./chains.js";
+import type { Operator } from "./operators.js";
+import { operatorFor } from "./operators.js";
 
-export interface Operator {
-  /** The recipe opcode that joins two partial results. */
-  readonly opcode: string;
-  /** Its case of `#vector.kind`. */
-  readonly kind: string;
-  /** Absent where joining a value with itself changes nothing, and no constant is neutral for every input. */
-  identity?(width: number): Scalar;
-  /** Whether the result depends on the order, by rounding. */
-  readonly rounds?: boolean;
-  /** Whether the low bits of the result depend only on the low bits of the operands. */
-  readonly isModular?: boolean;
-  /** For an operator that gives its second operand if that compares so with the first, and otherwise the first. */
-  readonly keepsIf?: FloatPredicate;
-}
-
-const signBit = (width: number): bigint => 1n << BigInt(width - 1);
-
-const add: Operator = { opcode: "add", kind: "add", identity: () => 0n, isModular: true };
-const fadd: Operator = { opcode: "fadd", kind: "add", identity: () => -0, rounds: true };
-
-const OPERATORS: ByOp<Operator> = {
-  "arith.addi": add,
-  "arith.subi": add,
-  "arith.muli": { opcode: "mul", kind: "mul", identity: () => 1n, isModular: true },
-  "arith.andi": { opcode: "and", kind: "and", identity: () => -1n, isModular: true },
-  "arith.ori": { opcode: "or", kind: "or", identity: () => 0n, isModular: true },
-  "arith.xori": { opcode: "xor", kind: "xor", identity: () => 0n, isModular: true },
-  "arith.minsi": { opcode: "llvm.smin", kind: "minsi", identity: (width) => signBit(width) - 1n },
-  "arith.maxsi": { opcode: "llvm.smax", kind: "maxsi", identity: (width) => -signBit(width) },
-  "arith.minui": { opcode: "llvm.umin", kind: "minui", identity: () => -1n },
-  "arith.maxui": { opcode: "llvm.umax", kind: "maxui", identity: () => 0n },
-  "arith.addf": fadd,
-  "arith.subf": fadd,
-  "math.fma": fadd,
-  "llvm.intr.fmuladd": fadd,
-  "arith.mulf": { opcode: "fmul", kind: "mul", identity: () => 1, rounds: true },
-  "arith.minimumf": { opcode: "llvm.minimum", kind: "minimumf" },
-  "arith.maximumf": { opcode: "llvm.maximum", kind: "maximumf" },
-  "arith.minnumf": { opcode: "llvm.minnum", kind: "minnumf" },
-  "arith.maxnumf": { opcode: "llvm.maxnum", kind: "maxnumf" },
+/** Ops that add to the running value, if it stands in this place. */
+const SUMS: ByOp<{ readonly as: OpName; readonly position: number }> = {
+  "arith.subi": { as: "arith.addi", position: 0 },
+  "arith.subf": { as: "arith.addf", position: 0 },
+  "math.fma": { as: "arith.addf", position: 2 },
+  "llvm.intr.fmuladd": { as: "arith.addf", position: 2 },
 };
-
-/** Where the running value must stand, for ops in which the place matters. */
-const RUNNING_OPERAND: ByOp<number> = {
-  "arith.subi": 0,
-  "arith.subf": 0,
-  "math.fma": 2,
-  "llvm.intr.fmuladd": 2,
-};
-
-/** Only scans use these. */
-const KEEPING_OPERATORS: readonly Operator[] = [
-  { opcode: "keep-ogt", kind: "maxnumf", identity: () => -Infinity, keepsIf: "ogt" },
-  { opcode: "keep-olt", kind: "minnumf", identity: () => Infinity, keepsIf: "olt" },
-];
-
-export function operatorFor(opcode: string): Operator | undefined {
-  return [...Object.values(OPERATORS), ...KEEPING_OPERATORS].find((operator) => operator?.opcode === opcode);
-}
-
-export function identityOf(operator: Operator, type: Type): Scalar | undefined {
-  return operator.identity?.(laneWidth(type));
-}
 
 export interface Fold {
   readonly operator: Operator;
@@ -112,12 +57,13 @@ export function foldOf({ argument, next, links, reach }: Chain): Fold | undefine
       depths.set(link, depth);
       continue;
     }
-    const position = RUNNING_OPERAND[op.name];
-    if (!OPERATORS[op.name] || (position !== undefined && op.operands[position] !== running[0])) return undefined;
+    const sum = SUMS[op.name];
+    if (sum ? op.operands[sum.position] !== running[0] : !op.definition?.reduction) return undefined;
     updates.push(op);
     depths.set(link, depth + 1);
   }
-  const [operator, ...others] = new Set(updates.map((op) => OPERATORS[op.name]));
+  const [name, ...others] = new Set(updates.map((op) => SUMS[op.name]?.as ?? op.name));
+  const operator = operatorFor(name);
   if (!operator || others.length > 0 || (isResized && !operator.isModular)) return undefined;
   return { operator, updates, depth: depths.get(next) ?? 0, mask };
 }

@@ -5,6 +5,7 @@
  * Each lane runs the loop as written, and notes in a stamp the iteration at which it last chose. After the loop, the
  * stamps break ties as the scalar order would, which is what keeps -0 apart from +0.
  */
+import type { FloatPredicate, IntegerPredicate } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
 import { choiceOf } from "./body.js";
@@ -14,7 +15,7 @@ export interface SelectionKey {
   readonly chain: Chain;
   readonly comparison: Operation;
   /** The predicate under which one key is strictly better than another. */
-  readonly better: string;
+  readonly better: IntegerPredicate | FloatPredicate;
   /** Whether an equal key replaces the one that is held. */
   readonly lastWins: boolean;
   /** Whether equal keys can differ in their bits. */

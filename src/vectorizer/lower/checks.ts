@@ -7,14 +7,14 @@ import { Polynomial } from "../../analysis/polynomial.js";
 import type { NoWrap } from "../../analysis/scalar-evolution.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
+import { expandInteger, expandTripCount } from "../../edits/expand.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { larger, rangeOfBits, smaller } from "../../ir/ranges.js";
 import { i64, integerType, laneWidth } from "../../ir/types.js";
 import { dataLayoutOf } from "../../targets/data-layout.js";
 import type { Legality } from "../legality/index.js";
-import type { LoopPlan } from "../plan/loop-plan.js";
-import { expandInteger, expandTripCount } from "./expand.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
 
 /** Leaves room for the lanes past the end, so that an iteration's number plus 1 fits in 32 bits. */
 const MAX_STAMPED_TRIPS = 2n ** 32n - 4096n;

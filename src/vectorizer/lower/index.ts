@@ -14,15 +14,15 @@ import {
   multiplyIterationsPerTrip,
   setLoopVersion,
 } from "../../dialects/loop-attributes.js";
+import { expandTripCount } from "../../edits/expand.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64 } from "../../ir/types.js";
-import type { LoopPlan } from "../plan/loop-plan.js";
+import { LoweringState } from "../plan/lowering.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
 import { emitChecks } from "./checks.js";
-import { expandTripCount } from "./expand.js";
 import { type MemorySize, readableTrips } from "./readable.js";
 import { lowerPlan, type Stretch } from "./regions.js";
-import { LoweringState } from "./state.js";
 
 export interface Stage {
   readonly plan: LoopPlan;
@@ -66,7 +66,7 @@ function emitStages(builder: CoreBuilder, stages: readonly Stage[], trips: Value
   for (const [position, stage] of stages.entries()) {
     const stretch = { from, end: vectorEnd(builder, stage, trips), starts };
     const run = (inner: CoreBuilder): Value[] => {
-      const lowered = lowerPlan(new LoweringState(inner, stage.plan.vf, stage.trace), stage.plan, stage.uf, stretch);
+      const lowered = lowerPlan(new LoweringState(inner, stage.plan.width, stage.trace), stage.plan, stage.uf, stretch);
       copyLoopAttributes(loop, lowered.loop);
       multiplyIterationsPerTrip(lowered.loop, stage.plan.vf * stage.uf);
       keep(made, position === 0 ? "vector" : "epilogue", lowered.loop);

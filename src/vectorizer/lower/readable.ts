@@ -1,11 +1,11 @@
 /** How many iterations of a search stay within memory that is known to be readable. */
 import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
+import { expandInteger } from "../../edits/expand.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Value } from "../../ir/operation.js";
 import { i64 } from "../../ir/types.js";
 import type { ReadableSizes } from "../legality/exits.js";
-import { expandInteger } from "./expand.js";
 
 /** Emits the number of bytes from a pointer to the end of memory. */
 export type MemorySize = (builder: CoreBuilder, pointer: Value) => Value;

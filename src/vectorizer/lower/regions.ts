@@ -9,17 +9,34 @@ import type { CoreBuilder } from "../../dialects/core-builder.js";
 import { copyLoopAttributes } from "../../dialects/loop-attributes.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
+import { range } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { i1, vectorType } from "../../ir/types.js";
-import { identityOf, operatorFor } from "../legality/reductions.js";
-import { endsOf, isHeaderPhi, type LoopPlan } from "../plan/loop-plan.js";
-import { blocksOf, PlanBlock, type PlanNode, type PlanRegion, type Recipe } from "../plan/plan.js";
-import { byResult, lowerOneLane, lowerRecipe } from "./recipes.js";
-import { type LoweringState, sequence, typeOf } from "./state.js";
+import { i1 } from "../../ir/types.js";
+import { type LoweringState, typeOf } from "../plan/lowering.js";
+import { blocksOf, PlanBlock, type PlanNode, type PlanRegion } from "../plan/plan.js";
+import type { Recipe } from "../plan/recipe.js";
+import { exitIfAny } from "../recipes/control.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
+import { endsOf, isHeaderPhi } from "../recipes/loop-plan.js";
+import { byResult, lowerOneLane } from "../recipes/operations.js";
+
+function lowerRecipe(state: LoweringState, recipe: Recipe): void {
+  const { builder } = state;
+  const { lower, name } = recipe.kind;
+  if (typeof lower === "object") return;
+  const outer = builder.source;
+  builder.source = recipe.source ?? outer;
+  const lowered = required(lower, `lowering of ${name}`)(state, recipe);
+  builder.source = outer;
+  for (const [index, result] of recipe.results.entries()) {
+    for (const value of [lowered[index]].flat()) value.name ??= result.source?.name;
+    state.set(result, lowered[index]);
+  }
+}
 
 function lowerReplicateRegion(state: LoweringState, region: PlanRegion): void {
   const [branch, recipe, ...phis] = blocksOf(region.nodes).flatMap((block) => block.recipes);
-  const lanes = sequence(state.vf).map((lane) => {
+  const lanes = state.eachLane.map((lane) => {
     const taken = (inner: CoreBuilder): Value[] => {
       inner.source = recipe.source ?? inner.source;
       return state.within(inner, () => lowerOneLane(state, recipe, lane));
@@ -29,47 +46,6 @@ function lowerReplicateRegion(state: LoweringState, region: PlanRegion): void {
       .results;
   });
   for (const [index, values] of byResult(recipe, lanes).entries()) state.set(phis[index].result, values);
-}
-
-/** The start goes into one lane of the first part, and the identity into all others. */
-function accumulators(state: LoweringState, phi: Recipe, uf: number): Value[] {
-  const { builder } = state;
-  const type = typeOf(phi.result);
-  const lanes = state.vf / (phi.detail.scale ?? 1);
-  const operator = operatorFor(phi.flags[0]);
-  const identity = operator && identityOf(operator, type);
-  const start = state.lane(phi.operands[0]);
-  if (identity === undefined) return Array(uf).fill(builder.broadcast(start, lanes));
-  const neutral = builder.constant(identity, vectorType([lanes], type));
-  return [builder.insertLane(start, neutral, 0), ...Array(uf - 1).fill(neutral)];
-}
-
-function firstInductionLanes(state: LoweringState, phi: Recipe, from: Value): Value {
-  const { builder, vf } = state;
-  const type = typeOf(phi.result);
-  const [start, step] = phi.operands.map((operand) => builder.broadcast(state.lane(operand), vf));
-  const iterations = builder.add(
-    builder.broadcast(builder.resize(from, type, "signed"), vf),
-    builder.constantVector(sequence(vf), type),
-  );
-  return builder.add(builder.mul(iterations, step), start);
-}
-
-/** The values that the loop carries for the phi: one, or one for each part. */
-function initialValues(state: LoweringState, phi: Recipe, from: Value, uf: number): Value[] {
-  const [start] = phi.operands;
-  if (phi.kind === "WIDEN-REDUCTION-PHI") return accumulators(state, phi, uf);
-  if (phi.kind === "WIDEN-INDUCTION") return [firstInductionLanes(state, phi, from)];
-  if (phi.kind === "FIRST-ORDER-RECURRENCE-PHI") return [state.builder.broadcast(state.lane(start), state.vf)];
-  return [phi.kind === "WIDEN-PHI" ? state.vector(start) : state.lane(start)];
-}
-
-function nextValue(state: LoweringState, phi: Recipe): Value {
-  const { builder, vf } = state;
-  const [, next] = phi.operands;
-  if (phi.kind !== "WIDEN-INDUCTION") return phi.kind === "EMIT-SCALAR" ? state.lane(next) : state.vector(next);
-  const travel = builder.mul(state.lane(next), builder.constant(vf, typeOf(next)));
-  return builder.add(state.vector(phi.result), builder.broadcast(travel, vf));
 }
 
 type Trip = (builder: CoreBuilder, args: readonly Value[]) => Value[];
@@ -111,7 +87,8 @@ function lowerLoop(state: LoweringState, region: PlanRegion, uf: number): Operat
     state.lane(value),
   );
   const [from, to, stride] = bounds;
-  const inits = phis.map((phi) => initialValues(state, phi, from, uf));
+  const carrying = phis.map((phi) => required(phi.carrying, "phi"));
+  const inits = phis.map((phi, position) => carrying[position].start(state, phi, from, uf));
   const regroup = (values: readonly Value[]): Value[][] => {
     const rest = [...values];
     return inits.map((parts) => rest.splice(0, parts.length));
@@ -123,17 +100,20 @@ function lowerLoop(state: LoweringState, region: PlanRegion, uf: number): Operat
     for (const [position, phi] of phis.entries()) {
       for (const value of carried[position]) value.name = phi.result.source?.name;
     }
-    for (const part of sequence(uf)) {
-      const slotOf = (position: number): number => part % carried[position].length;
-      state.set(counter.result, part === 0 ? index : builder.add(index, builder.constant(part * state.vf, index.type)));
-      for (const [position, phi] of phis.entries()) state.set(phi.result, carried[position][slotOf(position)]);
+    for (const part of range(uf)) {
+      state.set(
+        counter.result,
+        part === 0 ? index : builder.add(index, builder.constant(part * state.width.lanes, index.type)),
+      );
+      for (const [position, phi] of phis.entries()) state.set(phi.result, carried[position][0]);
       lowerNodes(state, region.nodes, 1);
-      for (const [position, phi] of phis.entries()) carried[position][slotOf(position)] = nextValue(state, phi);
+      for (const [position, phi] of phis.entries())
+        carried[position] = carrying[position].advance(state, phi, carried[position]);
     }
     return carried.flat();
   };
   const inside: Trip = (builder, args) => state.within(builder, () => trip(builder, args));
-  const mayLeave = latch.recipes.some(({ opcode }) => opcode === "exit-if-any");
+  const mayLeave = latch.recipes.some(({ kind }) => kind === exitIfAny);
   const loop = mayLeave
     ? emitSkippingLoop(state, bounds, inits.flat(), inside)
     : state.builder.forLoop(from, to, stride, inits.flat(), inside);
@@ -153,8 +133,7 @@ function lowerNodes(state: LoweringState, nodes: readonly PlanNode[], uf: number
   const loops: Operation[] = [];
   for (const node of nodes) {
     if (node instanceof PlanBlock) {
-      const computing = node.recipes.filter((recipe) => !isHeaderPhi(recipe) && recipe.opcode !== "branch-on-count");
-      for (const recipe of computing) lowerRecipe(state, recipe);
+      for (const recipe of node.recipes) lowerRecipe(state, recipe);
     } else if (node.kind === "loop") loops.push(lowerLoop(state, node, uf));
     else lowerReplicateRegion(state, node);
   }

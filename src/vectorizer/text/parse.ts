@@ -2,12 +2,15 @@
  * Reads the plans in an LLVM debug log or in the CHECK lines of a test. A plan may be cut short or have lines left
  * out: a value that is never defined becomes a live-in, and a successor that never comes an empty block.
  */
+
 import { fail } from "../../ir/diagnostics.js";
 import { checkLimit } from "../../ir/limits.js";
 import type { Location, Source } from "../../ir/location.js";
-import { Plan, PlanBlock, type PlanNode, PlanRegion, PlanValue, Recipe } from "../plan/plan.js";
+import { Plan, PlanBlock, type PlanNode, PlanRegion } from "../plan/plan.js";
+import { PlanValue, Recipe } from "../plan/recipe.js";
 import { planTitle, readingsOf } from "./parse-checks.js";
 import { isGroupMember, type RecipeText, splitRecipe, valueNames, withMember } from "./parse-recipe.js";
+import { readKind } from "./pasted.js";
 
 const REGION = /^<x(1|VFxUF)> (.*): \{$/;
 const LABEL = /^(ir-bb<.*>|[^\s:]+):$/;
@@ -84,7 +87,7 @@ class PlanReader {
     else if (isGroupMember(line)) {
       const recipes = this.openBlock();
       const group = recipes.at(-1);
-      if (group?.kind === "INTERLEAVE-GROUP") recipes[recipes.length - 1] = withMember(group, line);
+      if (group?.keyword === "INTERLEAVE-GROUP") recipes[recipes.length - 1] = withMember(group, line);
     }
   }
 
@@ -116,6 +119,9 @@ class PlanReader {
         .reverse()
         .map((value) => [value.name, value]),
     );
+    const keywords = new Map(
+      [...definitions].flatMap(([{ keyword }, results]) => results.map((value) => [value, keyword] as const)),
+    );
     const use = (name: string): PlanValue => {
       const value = values.get(name) ?? new PlanValue(name);
       values.set(name, value);
@@ -124,7 +130,14 @@ class PlanReader {
     for (const [block, texts] of this.recipes) {
       block.recipes = texts.map((text) => {
         const [operands, mask] = [text.operands.map(use), text.mask === undefined ? undefined : use(text.mask)];
-        const recipe = new Recipe({ ...text, operands, mask, results: definitions.get(text) });
+        const { lanes, ...reading } = readKind(text, operands.length, keywords.get(operands[0]));
+        const recipe = new Recipe({
+          ...reading,
+          operands,
+          mask,
+          results: definitions.get(text),
+          detail: { pasted: { ...text, lanes } },
+        });
         for (const result of recipe.results) values.set(result.name, result);
         return recipe;
       });

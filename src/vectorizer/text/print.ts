@@ -1,13 +1,18 @@
 /** Plans as text, in the form of LLVM's dumps. */
+
 import { calleeName } from "../../ir/symbols.js";
-import { isIntrinsic } from "../opcodes.js";
-import { type Plan, PlanBlock, type PlanNode, type PlanValue, type Recipe } from "../plan/plan.js";
+import { type Plan, PlanBlock, type PlanNode } from "../plan/plan.js";
+import type { PlanValue, Recipe } from "../plan/recipe.js";
+import { derivedInduction } from "../recipes/control.js";
+import { interleaveGroup } from "../recipes/memory.js";
+import { blend } from "../recipes/operations.js";
+import { spellingOf } from "./spellings.js";
 
 const names = (values: readonly PlanValue[]): string => values.map((value) => value.name).join(", ");
 const words = (...parts: readonly string[]): string => parts.filter((part) => part !== "").join(" ");
 
-/** Kinds that LLVM prints after the `=`, with the word that starts their line. */
-const INFIX_KINDS: Record<string, string | undefined> = {
+/** Keywords that LLVM prints after the `=`, with the word that starts their line. */
+const INFIX_KEYWORDS: Record<string, string | undefined> = {
   "CANONICAL-INDUCTION": "EMIT",
   "EXPAND SCEV": "EMIT",
   "WIDEN-CANONICAL-INDUCTION": "EMIT",
@@ -35,24 +40,26 @@ function printOperands(recipe: Recipe): string {
     const { base, value } = detail.expansion;
     return base ? `(%${base.name ?? "base"} + ${value})`.replace(" + 0)", ")") : `(${value})`;
   }
-  if (kind === "DERIVED-IV") return `${operands[0].name} + ${operands[1].name} * ${operands[2].name}`;
-  if (kind !== "BLEND") return names(inputs);
+  if (kind === derivedInduction) return `${operands[0].name} + ${operands[1].name} * ${operands[2].name}`;
+  if (kind !== blend) return names(inputs);
   const masked = (value: PlanValue, index: number): string => (index > 0 && index % 2 === 0 ? "/" : " ") + value.name;
   return operands.map(masked).join("").trim();
 }
 
 /** One line; an interleave group has one more for each member. */
 export function printRecipe(recipe: Recipe): string {
-  if (recipe.text !== undefined) return recipe.text;
-  if (recipe.kind === "INTERLEAVE-GROUP") return printInterleaveGroup(recipe);
-  const { kind, opcode, flags, results, source } = recipe;
+  if (recipe.detail.pasted) return recipe.detail.pasted.text;
+  if (recipe.kind === interleaveGroup) return printInterleaveGroup(recipe);
+  const { results, source, detail } = recipe;
+  const { keyword, opcode, flags } = spellingOf(recipe);
   const assignment = results.length > 0 ? `${names(results)} =` : "";
-  const operands = printOperands(recipe);
-  const prefix = INFIX_KINDS[kind];
-  if (prefix !== undefined) return words(prefix, assignment, kind, ...flags, operands);
-  if (opcode === "call" && source) return words(kind, assignment, `call @${calleeName(source)}(${operands})`);
-  if (isIntrinsic(opcode)) return words(kind, assignment, "call", ...flags, `${opcode}(${operands})`);
-  return words(kind, assignment, opcode, ...flags, operands);
+  const operands = printOperands(recipe) + (detail.distance ? `, ${detail.distance}` : "");
+  const prefix = INFIX_KEYWORDS[keyword];
+  if (prefix !== undefined) return words(prefix, assignment, keyword, ...flags, operands);
+  if (opcode === "call" && source) return words(keyword, assignment, `call @${calleeName(source)}(${operands})`);
+  if (opcode.includes(".") && !keyword.endsWith("CAST"))
+    return words(keyword, assignment, "call", ...flags, `${opcode}(${operands})`);
+  return words(keyword, assignment, opcode, ...flags, operands);
 }
 
 function printNode(node: PlanNode): string[] {

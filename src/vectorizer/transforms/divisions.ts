@@ -6,9 +6,9 @@
  */
 import { isWithin, rangeOfBits } from "../../ir/ranges.js";
 import { f32, f64, i32 } from "../../ir/types.js";
-import type { LoopPlan } from "../plan/loop-plan.js";
-import type { Recipe } from "../plan/plan.js";
-import { analyzeUniformity } from "../plan/uniformity.js";
+import type { Recipe } from "../plan/recipe.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
+import { analyzeUniformity } from "../recipes/uniformity.js";
 import { analyzeRanges } from "./ranges.js";
 import { producer, rewrite, widthOf } from "./rewrite.js";
 
@@ -16,15 +16,16 @@ const EXACT_IN_F32 = rangeOfBits(23);
 
 export function divideInFloats(loopPlan: LoopPlan): void {
   const isDivision = ({ result }: Recipe): boolean =>
-    producer(result, "sdiv", "udiv", "srem", "urem")?.operands[1].isConstant === false && widthOf(result) <= 32;
+    producer(result, "arith.divsi", "arith.divui", "arith.remsi", "arith.remui")?.operands[1].isConstant === false &&
+    widthOf(result) <= 32;
   const recipes = loopPlan.plan.recipes();
   if (!recipes.some(isDivision)) return;
   const [rangeOf, facts] = [analyzeRanges(recipes), analyzeUniformity(loopPlan.plan)];
   rewrite(loopPlan, (recipe, emit) => {
-    const { opcode, operands, result } = recipe;
+    const { op, operands, result } = recipe;
     const { isSingleScalar, onlyScalarValuesUsed } = facts.of(result);
     if (!isDivision(recipe) || widthOf(result) < 8 || isSingleScalar || onlyScalarValuesUsed) return undefined;
-    const isSigned = opcode.startsWith("s");
+    const isSigned = op === "arith.divsi" || op === "arith.remsi";
     const isNarrow = widthOf(result) < 32;
     const hasNoSignBit = operands.every((operand) => rangeOf(operand).low >= 0n);
     const readsAsSigned = isSigned || isNarrow || hasNoSignBit;
@@ -32,10 +33,16 @@ export function divideInFloats(loopPlan: LoopPlan): void {
       widthOf(result) <= 16 ||
       ((isSigned || hasNoSignBit) && operands.every((operand) => isWithin(rangeOf(operand), EXACT_IN_F32)));
 
-    const words = operands.map((operand) => (isNarrow ? emit(isSigned ? "sext" : "zext", [operand], i32) : operand));
-    const floats = words.map((word) => emit(readsAsSigned ? "sitofp" : "uitofp", [word], isSmall ? f32 : f64));
-    const word = emit(readsAsSigned ? "fptosi" : "fptoui", [emit("fdiv", floats)], i32);
-    const quotient = isNarrow ? emit("trunc", [word], result.type) : word;
-    return opcode.endsWith("div") ? quotient : emit("sub", [operands[0], emit("mul", [quotient, operands[1]])]);
+    const words = operands.map((operand) =>
+      isNarrow ? emit(isSigned ? "arith.extsi" : "arith.extui", [operand], i32) : operand,
+    );
+    const floats = words.map((word) =>
+      emit(readsAsSigned ? "arith.sitofp" : "arith.uitofp", [word], isSmall ? f32 : f64),
+    );
+    const word = emit(readsAsSigned ? "arith.fptosi" : "arith.fptoui", [emit("arith.divf", floats)], i32);
+    const quotient = isNarrow ? emit("arith.trunci", [word], result.type) : word;
+    return op === "arith.divsi" || op === "arith.divui"
+      ? quotient
+      : emit("arith.subi", [operands[0], emit("arith.muli", [quotient, operands[1]])]);
   });
 }

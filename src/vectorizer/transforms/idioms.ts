@@ -3,19 +3,19 @@
 import type { Range } from "../../ir/ranges.js";
 import { isWithin, larger, rangeOfBits, smaller } from "../../ir/ranges.js";
 import { type IntegerType, i8, i16 } from "../../ir/types.js";
-import type { LoopPlan } from "../plan/loop-plan.js";
-import type { PlanValue, Recipe } from "../plan/plan.js";
+import type { PlanValue, Recipe } from "../plan/recipe.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
 import { analyzeRanges, type RangeOf } from "./ranges.js";
 import { integerConstant, producer, rewrite, widthOf } from "./rewrite.js";
 
-const CLAMPS = ["llvm.smin", "llvm.smax", "llvm.umin"];
+const CLAMPS = ["arith.minsi", "arith.maxsi", "arith.minui"] as const;
 
 /** The value under a stack of minima and maxima with constants. */
 function unclamped(clamp: Recipe, rangeOf: RangeOf): PlanValue {
   let value = clamp.result;
   for (let step = producer(value, ...CLAMPS); step; step = producer(value, ...CLAMPS)) {
     const [inner, bound] = step.operands;
-    const isSignedOrder = step.opcode !== "llvm.umin" || (rangeOf(inner).low >= 0n && rangeOf(bound).low >= 0n);
+    const isSignedOrder = step.op !== "arith.minui" || (rangeOf(inner).low >= 0n && rangeOf(bound).low >= 0n);
     if (integerConstant(bound) === undefined || !isSignedOrder) break;
     value = inner;
   }
@@ -26,22 +26,23 @@ function unclamped(clamp: Recipe, rangeOf: RangeOf): PlanValue {
 export function formSaturatingOps(loopPlan: LoopPlan): void {
   const rangeOf = analyzeRanges(loopPlan.plan.recipes());
   rewrite(loopPlan, (recipe, emit) => {
-    const sum = producer(recipe.result, ...CLAMPS) && producer(unclamped(recipe, rangeOf), "add", "sub");
-    const extension = sum?.operands.map((operand) => producer(operand, "sext", "zext")).find(Boolean);
+    const sum = producer(recipe.result, ...CLAMPS) && producer(unclamped(recipe, rangeOf), "arith.addi", "arith.subi");
+    const extension = sum?.operands.map((operand) => producer(operand, "arith.extsi", "arith.extui")).find(Boolean);
     const narrow = extension?.operands[0].type;
     if (!sum || !extension || narrow?.kind !== "integer" || (narrow.width !== 8 && narrow.width !== 16))
       return undefined;
 
-    const limits = rangeOfBits(narrow.width, extension.opcode === "sext" ? "signed" : "unsigned");
+    const limits = rangeOfBits(narrow.width, extension.op === "arith.extsi" ? "signed" : "unsigned");
     const [exact, clamped] = [rangeOf(sum.result), rangeOf(recipe.result)];
     const saturates =
       clamped.low === larger(exact.low, limits.low) && clamped.high === smaller(exact.high, limits.high);
     const cannotOverflow = widthOf(sum.result) > narrow.width + 1;
     if (!saturates || !cannotOverflow || !sum.operands.every((operand) => isWithin(rangeOf(operand), limits)))
       return undefined;
-    const operands = sum.operands.map((operand) => emit("trunc", [operand], narrow));
-    const opcode = `llvm.${extension.opcode === "sext" ? "s" : "u"}${sum.opcode}.sat`;
-    return emit(extension.opcode, [emit(opcode, operands)], recipe.result.type);
+    const operands = sum.operands.map((operand) => emit("arith.trunci", [operand], narrow));
+    const op =
+      `llvm.intr.${extension.op === "arith.extsi" ? "s" : "u"}${sum.op === "arith.addi" ? "add" : "sub"}.sat` as const;
+    return emit(extension.op, [emit(op, operands)], recipe.result.type);
   });
 }
 
@@ -62,13 +63,13 @@ function commonNarrowType(
 export function formAbsoluteDifferences(loopPlan: LoopPlan): void {
   const rangeOf = analyzeRanges(loopPlan.plan.recipes());
   rewrite(loopPlan, ({ result }, emit) => {
-    const operands = producer(producer(result, "llvm.abs")?.operands[0], "sub")?.operands;
+    const operands = producer(producer(result, "math.absi")?.operands[0], "arith.subi")?.operands;
     const narrow = operands && commonNarrowType(operands, rangeOf);
     if (!narrow) return undefined;
     loopPlan.narrowsIntegers = true;
-    const narrowed = operands.map((operand) => emit("trunc", [operand], narrow.type));
-    const extremes = ["max", "min"].map((name) => emit(`llvm.${narrow.sign}${name}`, narrowed));
-    return emit("zext", [emit("sub", extremes)], result.type);
+    const narrowed = operands.map((operand) => emit("arith.trunci", [operand], narrow.type));
+    const extremes = [emit(`arith.max${narrow.sign}i`, narrowed), emit(`arith.min${narrow.sign}i`, narrowed)];
+    return emit("arith.extui", [emit("arith.subi", extremes)], result.type);
   });
 }
 
@@ -76,14 +77,15 @@ export function formAbsoluteDifferences(loopPlan: LoopPlan): void {
 export function formAverages(loopPlan: LoopPlan): void {
   const rangeOf = analyzeRanges(loopPlan.plan.recipes());
   rewrite(loopPlan, ({ result }, emit) => {
-    const [sum, places] = producer(producer(result, "trunc")?.operands[0], "ashr", "lshr")?.operands ?? [];
-    const operands = integerConstant(places) === 1n ? producer(sum, "add")?.operands : undefined;
+    const [sum, places] =
+      producer(producer(result, "arith.trunci")?.operands[0], "arith.shrsi", "arith.shrui")?.operands ?? [];
+    const operands = integerConstant(places) === 1n ? producer(sum, "arith.addi")?.operands : undefined;
     const narrow = operands && commonNarrowType(operands, rangeOf);
     if (!narrow || narrow.type !== result.type) return undefined;
     loopPlan.narrowsIntegers = true;
-    const narrowed = operands.map((operand) => emit("trunc", [operand], narrow.type));
+    const narrowed = operands.map((operand) => emit("arith.trunci", [operand], narrow.type));
     const one = loopPlan.factory.constant(1n, narrow.type);
-    const half = emit(narrow.sign === "s" ? "ashr" : "lshr", [emit("xor", narrowed), one]);
-    return emit("add", [emit("and", narrowed), half]);
+    const half = emit(narrow.sign === "s" ? "arith.shrsi" : "arith.shrui", [emit("arith.xori", narrowed), one]);
+    return emit("arith.addi", [emit("arith.andi", narrowed), half]);
   });
 }

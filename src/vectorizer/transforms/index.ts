@@ -1,5 +1,5 @@
 import type { Target } from "../../targets/target.js";
-import type { LoopPlan } from "../plan/loop-plan.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
 import {
   dropMovesOfSingleScalars,
   hoistInvariants,
@@ -8,6 +8,7 @@ import {
   scalarizeLoads,
 } from "./decide.js";
 import { divideInFloats } from "./divisions.js";
+import { forwardStoredLanes } from "./forward-lanes.js";
 import { formAbsoluteDifferences, formAverages, formSaturatingOps } from "./idioms.js";
 import { createReplicateRegions, materializeBroadcastsAndPacks } from "./materialize.js";
 import { mergeComplementaryStores } from "./merge-stores.js";
@@ -36,6 +37,7 @@ export const transforms: readonly Transform[] = [
   { name: "narrow-to-minimal-widths", steps: [narrowToMinimalWidths, ...tidy] },
   { name: "form-partial-reductions", steps: [formPartialReductions, removeDeadRecipes] },
   { name: "narrow-interleave-groups", steps: [narrowInterleaveGroups, removeDeadRecipes] },
+  { name: "forward-stored-lanes", steps: [forwardStoredLanes, removeDeadRecipes] },
   { name: "narrow-to-single-scalars", steps: [narrowToSingleScalars] },
   { name: "merge-stores", steps: [mergeComplementaryStores] },
   { name: "scalarize-inductions", steps: [scalarizeInductions, removeDeadRecipes] },

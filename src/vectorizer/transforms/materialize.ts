@@ -1,17 +1,23 @@
 /** Makes each change of form a recipe: scalar to vector, lanes to vector, vector to lanes, and a branch for each lane. */
-import { endsOf, isHeaderPhi, type LoopPlan, loopRegions } from "../plan/loop-plan.js";
-import { linkInOrder, PlanBlock, type PlanNode, PlanRegion, type PlanValue, Recipe } from "../plan/plan.js";
-import { analyzeUniformity, type Uniformity } from "../plan/uniformity.js";
 
-const PER_LANE_KINDS = new Set(["REPLICATE", "SCALAR-STEPS", "SERIAL"]);
+import { linkInOrder, PlanBlock, type PlanNode, PlanRegion } from "../plan/plan.js";
+import type { PlanValue, RecipeKind } from "../plan/recipe.js";
+import { Recipe } from "../plan/recipe.js";
+import { branchOnCount, branchOnMask, predicatedPhi } from "../recipes/control.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
+import { endsOf, isHeaderPhi, loopRegions } from "../recipes/loop-plan.js";
+import { broadcast, buildVector, unpack } from "../recipes/movement.js";
+import { replicate } from "../recipes/operations.js";
+import { analyzeUniformity, type Uniformity } from "../recipes/uniformity.js";
+import { spellingOf } from "../text/spellings.js";
 
-function conversion(recipe: Recipe, position: number, facts: Uniformity): string | undefined {
+function conversion(recipe: Recipe, position: number, facts: Uniformity): RecipeKind | undefined {
   const input = recipe.inputs[position];
   const needsVector = facts.demand(recipe, position) === "vector";
   if (input.isConstant) return undefined;
-  if (facts.of(input).isSingleScalar) return needsVector ? "broadcast" : undefined;
-  if (PER_LANE_KINDS.has(input.recipe?.kind ?? "")) return needsVector ? "buildvector" : undefined;
-  return needsVector ? undefined : "unpack";
+  if (facts.of(input).isSingleScalar) return needsVector ? broadcast : undefined;
+  if (input.recipe?.kind.gives === "scalars") return needsVector ? buildVector : undefined;
+  return needsVector ? undefined : unpack;
 }
 
 /** A conversion stands in front of its first user, or in front of the loop if its operand does. */
@@ -29,15 +35,15 @@ export function materializeBroadcastsAndPacks({ plan, factory, preheader }: Loop
       const added: Recipe[] = [];
       inFrontOf.set(recipe, added);
       recipe.mapInputs((input, position) => {
-        const opcode = conversion(recipe, position, facts);
-        if (!opcode) return input;
+        const kind = conversion(recipe, position, facts);
+        if (!kind) return input;
         const edgeSource = position === 0 ? blocks[index - 1] : latchOf.get(block);
         const elsewhere =
           !input.recipe || invariant.has(input.recipe) ? preheader : isHeaderPhi(recipe) ? edgeSource : undefined;
         // One that stands at the end of a block cannot serve the recipes within it.
         const known = elsewhere && elsewhere !== preheader ? undefined : converted.get(elsewhere ?? block);
         const place = (made: Recipe): unknown => ((elsewhere && atEndOf.get(elsewhere)) ?? added).push(made);
-        const result = known?.get(input) ?? factory.emitter(place)(opcode, [input]);
+        const result = known?.get(input) ?? factory.emitter(place)(kind, [input]);
         known?.set(input, result);
         return result;
       });
@@ -45,20 +51,19 @@ export function materializeBroadcastsAndPacks({ plan, factory, preheader }: Loop
   }
   for (const block of blocks) {
     const recipes = block.recipes.flatMap((recipe) => [...(inFrontOf.get(recipe) ?? []), recipe]);
-    const branch = recipes.at(-1)?.opcode === "branch-on-count" ? recipes.splice(-1) : [];
+    const branch = recipes.at(-1)?.kind === branchOnCount ? recipes.splice(-1) : [];
     block.recipes = [...recipes, ...(atEndOf.get(block) ?? []), ...branch];
   }
 }
 
 function replicateRegion(recipe: Recipe, mask: PlanValue, loopPlan: LoopPlan): PlanRegion {
-  const name = `pred.${recipe.opcode}`;
+  const name = `pred.${spellingOf(recipe).opcode}`;
   const [entry, taken, join] = ["entry", "if", "continue"].map((suffix) => new PlanBlock(`${name}.${suffix}`));
   const results = recipe.results.map((result) => loopPlan.factory.value(result.type, result.source));
-  entry.recipes = [new Recipe({ kind: "BRANCH-ON-MASK", operands: [mask] })];
+  entry.recipes = [new Recipe({ kind: branchOnMask, operands: [mask] })];
   taken.recipes = [new Recipe({ ...recipe, results, mask: undefined })];
   join.recipes = results.map(
-    (inner, index) =>
-      new Recipe({ kind: "PHI-PREDICATED-INSTRUCTION", operands: [inner], results: [recipe.results[index]] }),
+    (inner, index) => new Recipe({ kind: predicatedPhi, operands: [inner], results: [recipe.results[index]] }),
   );
   entry.successors = [taken, join];
   taken.successors = [join];
@@ -71,7 +76,7 @@ export function createReplicateRegions(loopPlan: LoopPlan): void {
     let current = new PlanBlock(block.name);
     const nodes: PlanNode[] = [current];
     for (const recipe of block.recipes) {
-      if (recipe.kind === "REPLICATE" && recipe.mask) {
+      if (recipe.kind === replicate && recipe.mask) {
         current = new PlanBlock(`${block.name}.${(nodes.length - 1) / 2}`);
         nodes.push(replicateRegion(recipe, recipe.mask, loopPlan), current);
       } else current.recipes.push(recipe);

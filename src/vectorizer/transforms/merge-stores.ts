@@ -6,23 +6,27 @@
  * The first store moves down to the second, so whatever it passes must touch another object. Both stores must carry
  * the same alignment and tags, since the new one takes those of the first.
  */
+
 import { memoryAccess } from "../../analysis/alias.js";
 import { areDistinctObjects } from "../../analysis/objects.js";
 import { i64, structuralKey } from "../../ir/types.js";
 import type { Target } from "../../targets/target.js";
-import type { LoopPlan } from "../plan/loop-plan.js";
-import type { PlanBlock, Recipe } from "../plan/plan.js";
+import type { PlanBlock } from "../plan/plan.js";
+import type { PlanValue, Recipe, RecipeKind } from "../plan/recipe.js";
+import { scalarSteps } from "../recipes/control.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
+import { consecutive, interleaveGroup } from "../recipes/memory.js";
+import { replicate, widen } from "../recipes/operations.js";
 
-const isMaskedStore = ({ kind, opcode, mask, flags }: Recipe): boolean =>
-  kind === "WIDEN" && opcode === "store" && mask !== undefined && flags.length === 0;
+const isMaskedStore = ({ kind, op, mask, flags }: Recipe): boolean =>
+  kind === consecutive && op === "llvm.store" && mask !== undefined && flags.length === 0;
 
 function areApart(first: Recipe, second: Recipe): boolean {
   const [a, b] = [first, second].map(({ source }) => source && memoryAccess(source)?.address);
-  return a !== undefined && b !== undefined && second.kind !== "INTERLEAVE-GROUP" && areDistinctObjects(a, b);
+  return a !== undefined && b !== undefined && second.kind !== interleaveGroup && areDistinctObjects(a, b);
 }
 
-const negates = (a: Recipe, b: Recipe): boolean =>
-  a.mask?.recipe?.opcode === "not" && a.mask.recipe.operands[0] === b.mask;
+const negates = (a: Recipe, b: Recipe): boolean => a.mask?.recipe?.op === "not" && a.mask.recipe.operands[0] === b.mask;
 
 function areComplementary(first: Recipe, second: Recipe): boolean {
   const hasSameTypes = first.operands.every((operand, position) => operand.type === second.operands[position].type);
@@ -33,7 +37,7 @@ function areComplementary(first: Recipe, second: Recipe): boolean {
 function partnerOf(first: Recipe, later: readonly Recipe[]): Recipe | undefined {
   for (const recipe of later) {
     const hasEffects = recipe.source !== undefined && !recipe.source.has("pure") && !recipe.source.has("speculatable");
-    if ((hasEffects || recipe.opcode === "load" || recipe.opcode === "store") && !areApart(first, recipe))
+    if ((hasEffects || recipe.op === "llvm.load" || recipe.op === "llvm.store") && !areApart(first, recipe))
       return undefined;
     if (isMaskedStore(recipe) && areComplementary(first, recipe)) return recipe;
   }
@@ -44,17 +48,19 @@ function merge({ factory }: LoopPlan, block: PlanBlock, first: Recipe, second: R
   const added: Recipe[] = [];
   const emit = factory.emitter((recipe) => added.push(recipe));
   const [on, off] = negates(first, second) ? [second, first] : [first, second];
-  const choose = (position: number, kind: string) =>
-    emit("select", [on.inputs[2], on.operands[position], off.operands[position]], on.operands[position].type, { kind });
-  const [start, value] = [choose(0, "REPLICATE"), choose(1, "WIDEN")];
-  const lanes = emit("", [factory.constant(0n, i64), factory.constant(1n, i64)], i64, { kind: "SCALAR-STEPS" });
-  const address = emit("getelementptr", [start, lanes], undefined, {
-    kind: "REPLICATE",
+  const choose = (position: number, kind: RecipeKind): PlanValue =>
+    emit("arith.select", [on.inputs[2], on.operands[position], off.operands[position]], on.operands[position].type, {
+      kind,
+    });
+  const [start, value] = [choose(0, replicate), choose(1, widen)];
+  const lanes = emit(scalarSteps, [factory.constant(0n, i64), factory.constant(1n, i64)], i64);
+  const address = emit("llvm.getelementptr", [start, lanes], undefined, {
+    kind: replicate,
     detail: { element: value.type },
   });
   const accesses = [first, second].flatMap(({ detail }) => detail.accesses ?? []);
-  emit("store", [address, value], undefined, {
-    kind: "REPLICATE",
+  emit("llvm.store", [address, value], undefined, {
+    kind: replicate,
     results: [],
     source: first.source,
     detail: { accesses },

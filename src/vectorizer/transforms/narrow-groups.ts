@@ -6,22 +6,24 @@
  * The fields of VF structs fill `factor` vectors, the chunks. Invariants that differ between the fields
  * are put in that order in front of the loop.
  */
+
 import { required } from "../../ir/diagnostics.js";
 import { i64, structuralKey } from "../../ir/types.js";
-import { isLanewise } from "../lane-rules.js";
-import type { Emit } from "../plan/factory.js";
-import { hasVectorForm, type LoopPlan, loopRegions } from "../plan/loop-plan.js";
-import { blocksOf, type PlanBlock, type PlanValue, type Recipe } from "../plan/plan.js";
+import { blocksOf, type PlanBlock } from "../plan/plan.js";
+import type { PlanValue, Recipe } from "../plan/recipe.js";
+import type { Emit } from "../recipes/factory.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
+import { hasVectorForm, loopRegions } from "../recipes/loop-plan.js";
+import { consecutive, interleaveGroup } from "../recipes/memory.js";
+import { repeat } from "../recipes/movement.js";
+import { undecided } from "../recipes/operations.js";
 
 /** One value for each field, or for each chunk. */
 type Bundle = readonly PlanValue[];
 
 const MAX_DEPTH = 16;
-/** Two copies of a freeze may disagree. */
-const LEFT_ALONE = new Set(["phi", "getelementptr", "freeze"]);
-
 const isForwardGroup = (recipe: Recipe | undefined, factor: number): recipe is Recipe =>
-  recipe?.kind === "INTERLEAVE-GROUP" && !recipe.has("reverse") && recipe.detail.group?.factor === factor;
+  recipe?.kind === interleaveGroup && !recipe.has("reverse") && recipe.detail.group?.factor === factor;
 
 function byField({ detail }: Recipe, members: Bundle): Bundle {
   const positions = detail.group?.positions ?? [];
@@ -40,10 +42,11 @@ const isInvariant = (fields: Bundle): boolean => fields.every(({ recipe, type })
 /** The operands of the one lanewise operation that gives every field. */
 function operandBundles(fields: Bundle): Bundle[] | undefined {
   const first = fields[0].recipe;
-  const isWidenable = first?.kind === "EMIT" && isLanewise(first) && !LEFT_ALONE.has(first.opcode);
+  // Two copies of a freeze may disagree.
+  const isWidenable = first?.kind === undecided && first.op !== "llvm.getelementptr" && first.op !== "llvm.freeze";
   if (!isWidenable || (first.source && !hasVectorForm(first.source))) return undefined;
   const signature = ({ recipe, type }: PlanValue): string =>
-    [recipe?.kind, recipe?.opcode, recipe?.flags, type?.key, structuralKey(recipe?.source?.attributes)].join();
+    [recipe?.kind.name, recipe?.op, recipe?.flags, type?.key, structuralKey(recipe?.source?.attributes)].join();
   if (fields.some((field) => signature(field) !== signature(fields[0]))) return undefined;
   return first.operands.map((_, position) =>
     fields.map((field) => required(field.recipe, "recipe").operands[position]),
@@ -74,13 +77,13 @@ class Chunker {
   access(group: Recipe, factor: number, stored?: Bundle): Bundle {
     const { factory, vf } = this.loopPlan;
     const emit = this.emitterAt(group);
-    const { opcode, source, flags, detail, operands } = group;
+    const { op, source, flags, detail, operands } = group;
     const { type } = stored?.[0] ?? group.result;
     return Array.from({ length: factor }, (_, chunk) => {
       const offset = factory.constant(chunk * vf, i64);
-      const address = emit("getelementptr", [operands[0], offset], undefined, { detail: { element: type } });
-      return emit(opcode, stored ? [address, stored[chunk]] : [address], type, {
-        kind: "WIDEN",
+      const address = emit("llvm.getelementptr", [operands[0], offset], undefined, { detail: { element: type } });
+      return emit(consecutive, stored ? [address, stored[chunk]] : [address], type, {
+        op,
         source,
         flags: [...flags, "fields"],
         detail: { accesses: detail.accesses },
@@ -105,16 +108,16 @@ class Chunker {
       const { factory, preheader, vf } = this.loopPlan;
       const emit = factory.emitter((made) => preheader.recipes.push(made));
       const from = (first: number): Bundle => fields.map((_, lane) => fields[(first + lane) % fields.length]);
-      return fields.map((_, chunk) => emit("repeat", from(chunk * vf), type));
+      return fields.map((_, chunk) => emit(repeat, from(chunk * vf), type));
     }
     const inputs = required(operandBundles(fields), "operands").map((operands) => this.chunksOf(operands, user));
-    const { opcode, source, flags } = recipe;
+    const { op, source, flags } = recipe;
     return fields.map((_, chunk) =>
       this.emitterAt(user)(
-        opcode,
+        undecided,
         inputs.map((input) => input[chunk]),
         type,
-        { source, flags },
+        { op, source, flags },
       ),
     );
   }
@@ -131,7 +134,7 @@ function narrowIn(block: PlanBlock, loopPlan: LoopPlan): void {
   const replaced = new Set<Recipe>();
   for (const store of block.recipes) {
     const factor = store.detail.group?.factor ?? 0;
-    if (store.opcode !== "store" || !isForwardGroup(store, factor)) continue;
+    if (store.op !== "llvm.store" || !isForwardGroup(store, factor)) continue;
     const fields = byField(store, store.operands.slice(1));
     if (!chunker.isUniform(fields)) continue;
     chunker.access(store, factor, chunker.chunksOf(fields, store));

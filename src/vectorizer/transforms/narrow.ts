@@ -11,31 +11,36 @@
 import type { Range } from "../../ir/ranges.js";
 import { isWithin, rangeOfBits } from "../../ir/ranges.js";
 import { type IntegerType, integerType } from "../../ir/types.js";
-import type { Emit } from "../plan/factory.js";
-import type { LoopPlan } from "../plan/loop-plan.js";
-import type { PlanValue, Recipe } from "../plan/plan.js";
-import { usersByValue } from "../plan/uniformity.js";
+import type { LaneOp } from "../legality/operators.js";
+import type { Flag, PlanValue, Recipe } from "../plan/recipe.js";
+import type { Emit } from "../recipes/factory.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
+import { undecided } from "../recipes/operations.js";
+import { usersByValue } from "../recipes/uniformity.js";
 import { analyzeRanges, type RangeOf } from "./ranges.js";
 import { integerConstant, producer, rewrite, widthOf } from "./rewrite.js";
 
-const MODULAR = new Set(["add", "sub", "mul", "and", "or", "xor", "shl", "select"]);
-const DIVISIONS = new Set(["sdiv", "udiv", "srem", "urem"]);
-/** These read a negative operand as a large number, whose value depends on the width. */
-const NEED_NON_NEGATIVE = new Set(["lshr", "udiv", "urem"]);
-const SHIFTS = new Set(["shl", "lshr", "ashr"]);
-/** The opcode or predicate to use when the operands fit only without a sign. */
+/** An op, or for a comparison its predicate. */
+type Work = LaneOp | Flag | undefined;
+
 // biome-ignore format: a table
-const UNSIGNED_FORMS: Record<string, string | undefined> = {
-  ashr: "lshr", lshr: "lshr", sdiv: "udiv", udiv: "udiv", srem: "urem", urem: "urem",
-  "llvm.smin": "llvm.umin", "llvm.smax": "llvm.umax", "llvm.umin": "llvm.umin", "llvm.umax": "llvm.umax",
-  slt: "ult", sle: "ule", sgt: "ugt", sge: "uge", ult: "ult", ule: "ule", ugt: "ugt", uge: "uge", eq: "eq", ne: "ne",
-};
+const MODULAR = new Set<Work>(["arith.addi", "arith.subi", "arith.muli", "arith.andi", "arith.ori", "arith.xori", "arith.shli", "arith.select"]);
+const DIVISIONS = new Set<Work>(["arith.divsi", "arith.divui", "arith.remsi", "arith.remui"]);
+/** These read a negative operand as a large number, whose value depends on the width. */
+const NEED_NON_NEGATIVE = new Set<Work>(["arith.shrui", "arith.divui", "arith.remui"]);
+const SHIFTS = new Set<Work>(["arith.shli", "arith.shrui", "arith.shrsi"]);
+/** Each signed form, with the one to use when the operands fit only without a sign. */
+// biome-ignore format: a table
+const SIGNED_AND_UNSIGNED: readonly (readonly Work[])[] = [
+  ["arith.shrsi", "arith.shrui"], ["arith.divsi", "arith.divui"], ["arith.remsi", "arith.remui"], ["arith.minsi", "arith.minui"],
+  ["arith.maxsi", "arith.maxui"], ["slt", "ult"], ["sle", "ule"], ["sgt", "ugt"], ["sge", "uge"], ["eq", "eq"], ["ne", "ne"],
+];
 
-const dataOperands = (recipe: Recipe): PlanValue[] => recipe.operands.slice(recipe.opcode === "select" ? 1 : 0);
-const operationOf = (recipe: Recipe): string => (recipe.opcode === "icmp" ? recipe.flags[0] : recipe.opcode);
-
-/** The opcode or predicate that does the recipe's work in `bits` bits, if there is one. */
-function narrowOperation(recipe: Recipe, bits: number, rangeOf: RangeOf): string | undefined {
+const unsignedForm = (work: Work): Work => SIGNED_AND_UNSIGNED.find((pair) => pair.includes(work))?.[1];
+const operationOf = (recipe: Recipe): Work => (recipe.op === "arith.cmpi" ? recipe.flags[0] : recipe.op);
+const dataOperands = (recipe: Recipe): PlanValue[] => recipe.operands.slice(recipe.op === "arith.select" ? 1 : 0);
+/** The op or predicate that does the recipe's work in `bits` bits, if there is one. */
+function narrowOperation(recipe: Recipe, bits: number, rangeOf: RangeOf): Work {
   const operation = operationOf(recipe);
   const amount = integerConstant(recipe.operands[1]) ?? -1n;
   if (SHIFTS.has(operation) && (amount < 0n || amount >= bits)) return undefined;
@@ -44,7 +49,7 @@ function narrowOperation(recipe: Recipe, bits: number, rangeOf: RangeOf): string
   if (MODULAR.has(operation)) return operation;
   const allWithin = (range: Range): boolean => recipe.operands.every((operand) => isWithin(rangeOf(operand), range));
   if (!NEED_NON_NEGATIVE.has(operation) && allWithin(rangeOfBits(bits))) return operation;
-  return allWithin(rangeOfBits(bits, "unsigned")) ? UNSIGNED_FORMS[operation] : undefined;
+  return allWithin(rangeOfBits(bits, "unsigned")) ? unsignedForm(operation) : undefined;
 }
 
 /** Groups of recipes whose operands are each other, extensions and live-ins. */
@@ -53,10 +58,10 @@ function findGroups(recipes: readonly Recipe[]): Recipe[][] {
   for (const recipe of recipes) {
     const operation = operationOf(recipe);
     const operands = dataOperands(recipe);
-    const isKnown = MODULAR.has(operation) || UNSIGNED_FORMS[operation] !== undefined || operation === "llvm.abs";
-    if (recipe.kind !== "EMIT" || !isKnown || widthOf(operands[0]) <= 8) continue;
+    const isKnown = MODULAR.has(operation) || unsignedForm(operation) !== undefined || operation === "math.absi";
+    if (recipe.kind !== undecided || !isKnown || widthOf(operands[0]) <= 8) continue;
     const inner = operands.flatMap((operand) =>
-      operand.recipe && !producer(operand, "sext", "zext") ? [operand.recipe] : [],
+      operand.recipe && !producer(operand, "arith.extsi", "arith.extui") ? [operand.recipe] : [],
     );
     const joined = [...new Set(inner.map((other) => groupOf.get(other)))];
     if (joined.includes(undefined) || operands.every((operand) => !operand.recipe)) continue;
@@ -76,13 +81,13 @@ function chooseWidth(
 ): number | undefined {
   const members = new Set(group);
   const works = (recipe: Recipe, bits: number): boolean => {
-    const sources = dataOperands(recipe).flatMap((operand) => producer(operand, "sext", "zext")?.operands ?? []);
+    const sources = dataOperands(recipe).flatMap(
+      (operand) => producer(operand, "arith.extsi", "arith.extui")?.operands ?? [],
+    );
     if (!narrowOperation(recipe, bits, rangeOf) || sources.some((source) => widthOf(source) > bits)) return false;
-    // A dot product takes the wide products.
-    if (users.get(recipe.result)?.some(({ kind }) => kind === "PARTIAL-REDUCE")) return false;
     const range = rangeOf(recipe.result);
     const needsOnlyLowBits = (user: Recipe): boolean =>
-      members.has(user) || (user.opcode === "trunc" && widthOf(user.result) <= bits);
+      members.has(user) || (user.op === "arith.trunci" && widthOf(user.result) <= bits);
     return (
       isWithin(range, rangeOfBits(bits)) ||
       isWithin(range, rangeOfBits(bits, "unsigned")) ||
@@ -96,15 +101,15 @@ function chooseWidth(
 export function narrowToMinimalWidths(loopPlan: LoopPlan): void {
   const recipes = loopPlan.plan.recipes();
   const [users, rangeOf] = [usersByValue(recipes), analyzeRanges(recipes)];
-  const narrowed = new Map<Recipe, { type: IntegerType; operation: string; extension: string }>();
+  const narrowed = new Map<Recipe, { type: IntegerType; operation: Work; extension: LaneOp }>();
   for (const group of findGroups(recipes)) {
     const bits = chooseWidth(group, users, rangeOf);
     if (!bits) continue;
     for (const recipe of group) {
-      const extension = isWithin(rangeOf(recipe.result), rangeOfBits(bits, "unsigned")) ? "zext" : "sext";
+      const extension = isWithin(rangeOf(recipe.result), rangeOfBits(bits, "unsigned")) ? "arith.extui" : "arith.extsi";
       narrowed.set(recipe, {
         type: integerType(bits),
-        operation: narrowOperation(recipe, bits, rangeOf) ?? "",
+        operation: narrowOperation(recipe, bits, rangeOf),
         extension,
       });
     }
@@ -113,15 +118,22 @@ export function narrowToMinimalWidths(loopPlan: LoopPlan): void {
   loopPlan.narrowsIntegers ||= narrowed.size > 0;
 
   const lowBits = (value: PlanValue, type: IntegerType, emit: Emit): PlanValue =>
-    value.constant === undefined ? emit("trunc", [value], type) : loopPlan.factory.constant(value.constant, type);
+    value.constant === undefined
+      ? emit("arith.trunci", [value], type)
+      : loopPlan.factory.constant(value.constant, type);
   // Each member is wrapped in a truncation and an extension; `simplifyRecipes` cancels those between members.
   rewrite(loopPlan, (recipe, emit) => {
     const form = narrowed.get(recipe);
     if (!form) return undefined;
     const { type, operation, extension } = form;
     const operands = dataOperands(recipe).map((operand) => lowBits(operand, type, emit));
-    if (recipe.opcode === "icmp") return emit("icmp", operands, recipe.result.type, { flags: [operation] });
-    const narrow = emit(operation, recipe.opcode === "select" ? [recipe.operands[0], ...operands] : operands, type);
+    if (recipe.op === "arith.cmpi")
+      return emit("arith.cmpi", operands, recipe.result.type, { flags: [operation as Flag] });
+    const narrow = emit(
+      operation as LaneOp,
+      recipe.op === "arith.select" ? [recipe.operands[0], ...operands] : operands,
+      type,
+    );
     return emit(extension, [narrow], recipe.result.type);
   });
 }

@@ -1,12 +1,12 @@
 /** The interval in which each integer of a plan lies, read as signed, in the lanes where it is not poison. */
 
 import { constantInteger } from "../../dialects/accessors.js";
-import { definitionOf } from "../../ir/definition.js";
 import type { Range } from "../../ir/ranges.js";
 import { isWithin, larger, rangeOfBits, smaller } from "../../ir/ranges.js";
 import { laneWidth } from "../../ir/types.js";
-import { opNameOf } from "../opcodes.js";
-import type { PlanValue, Recipe } from "../plan/plan.js";
+import { entryOf } from "../legality/operators.js";
+import type { PlanValue, Recipe } from "../plan/recipe.js";
+import { undecided } from "../recipes/operations.js";
 import { integerConstant, producer, widthOf } from "./rewrite.js";
 
 export type RangeOf = (value: PlanValue) => Range;
@@ -23,16 +23,16 @@ function liveInRange(value: PlanValue): Range | undefined {
 
 /** The factors of a product, in both orders. */
 function factorPairs(product: PlanValue): PlanValue[][] {
-  const factors = producer(product, "mul")?.operands;
+  const factors = producer(product, "arith.muli")?.operands;
   return factors ? [factors, factors.toReversed()] : [];
 }
 
 /** `x * k + y * (total - k)` is at most `total` times the larger of `x` and `y`: the weights never peak together. */
-function weightedSumRange({ opcode, operands }: Recipe, rangeOf: RangeOf): Range | undefined {
-  for (const [first, second] of opcode === "add" ? [operands, operands.toReversed()] : []) {
+function weightedSumRange({ op, operands }: Recipe, rangeOf: RangeOf): Range | undefined {
+  for (const [first, second] of op === "arith.addi" ? [operands, operands.toReversed()] : []) {
     for (const [x, weight] of factorPairs(first)) {
       for (const [y, rest] of factorPairs(second)) {
-        const [minuend, subtrahend] = producer(rest, "sub")?.operands ?? [];
+        const [minuend, subtrahend] = producer(rest, "arith.subi")?.operands ?? [];
         const total = subtrahend === weight ? integerConstant(minuend) : undefined;
         if (total === undefined || !isWithin(rangeOf(weight), { low: 0n, high: total })) continue;
         const [a, b] = [x, y].map(rangeOf);
@@ -48,10 +48,10 @@ export function analyzeRanges(recipes: readonly Recipe[]): RangeOf {
   const whole = (value: PlanValue): Range => rangeOfBits(widthOf(value) || 64);
   const rangeOf = (value: PlanValue): Range => (value.recipe ? ranges.get(value) : liveInRange(value)) ?? whole(value);
   for (const recipe of recipes) {
-    if (recipe.kind !== "EMIT" || widthOf(recipe.result) === 0 || recipe.operands.length === 0) continue;
+    if (recipe.kind !== undecided || widthOf(recipe.result) === 0 || recipe.operands.length === 0) continue;
     const range =
       weightedSumRange(recipe, rangeOf) ??
-      definitionOf(opNameOf(recipe.opcode))?.range?.(recipe.operands.map(rangeOf), widthOf(recipe.operands[0]));
+      entryOf(recipe.op)?.range?.(recipe.operands.map(rangeOf), widthOf(recipe.operands[0]));
     if (range && isWithin(range, whole(recipe.result))) ranges.set(recipe.result, range);
   }
   return rangeOf;

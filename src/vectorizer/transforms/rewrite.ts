@@ -1,6 +1,8 @@
-import type { Emit } from "../plan/factory.js";
-import type { LoopPlan } from "../plan/loop-plan.js";
-import type { PlanValue, Recipe } from "../plan/plan.js";
+import type { LaneOp } from "../legality/operators.js";
+import type { PlanValue, Recipe } from "../plan/recipe.js";
+import type { Emit } from "../recipes/factory.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
+import { undecided } from "../recipes/operations.js";
 
 /**
  * Visits each recipe in order. `replace` may emit recipes in front of it, and may return a value that takes the
@@ -26,10 +28,13 @@ export function rewrite(
   for (const recipe of plan.recipes()) recipe.mapInputs(current);
 }
 
-/** The undecided recipe that gives the value, if it has one of the opcodes. */
-export function producer(value: PlanValue | undefined, ...opcodes: string[]): Recipe | undefined {
+/** The undecided recipe that gives the value, if it has one of the ops. */
+export function producer<Op extends LaneOp>(
+  value: PlanValue | undefined,
+  ...ops: Op[]
+): (Recipe & { op: Op }) | undefined {
   const recipe = value?.recipe;
-  return recipe?.kind === "EMIT" && opcodes.includes(recipe.opcode) ? recipe : undefined;
+  return recipe?.kind === undecided && ops.includes(recipe.op as Op) ? (recipe as Recipe & { op: Op }) : undefined;
 }
 
 export function integerConstant(value: PlanValue | undefined): bigint | undefined {

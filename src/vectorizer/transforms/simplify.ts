@@ -1,21 +1,25 @@
 /** Clean-ups that keep a plan as small as the code that it will become, so that its cost is honest. */
+
 import { gepParts } from "../../dialects/accessors.js";
-import { identityOf, operatorFor } from "../legality/reductions.js";
-import type { Emit, PlanFactory } from "../plan/factory.js";
-import type { LoopPlan } from "../plan/loop-plan.js";
-import type { PlanValue, Recipe } from "../plan/plan.js";
+import { neutralOf, operatorFor } from "../legality/operators.js";
+import type { PlanValue, Recipe } from "../plan/recipe.js";
+import type { Emit, PlanFactory } from "../recipes/factory.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
+import { reverse } from "../recipes/movement.js";
+import { blend, undecided } from "../recipes/operations.js";
+import { reductionPhi } from "../recipes/phis.js";
 import { producer, rewrite, widthOf } from "./rewrite.js";
 
 /** A blend becomes a chain of selects. */
 export function simplifyBlends(loopPlan: LoopPlan): void {
   rewrite(loopPlan, (recipe, emit) => {
-    if (recipe.kind !== "BLEND") return undefined;
+    if (recipe.kind !== blend) return undefined;
     const { operands, result } = recipe;
     let chosen = operands[0];
     for (let position = 1; position < operands.length; position += 2) {
       const isLast = position + 2 === operands.length;
       chosen = emit(
-        "select",
+        "arith.select",
         [operands[position + 1], operands[position], chosen],
         result.type,
         isLast ? { results: [result] } : {},
@@ -25,22 +29,22 @@ export function simplifyBlends(loopPlan: LoopPlan): void {
   });
 }
 
-function withoutIdentity({ opcode, operands }: Recipe): PlanValue | undefined {
-  const operator = operatorFor(opcode);
+function withoutIdentity({ op, operands }: Recipe): PlanValue | undefined {
+  const operator = operatorFor(op);
   const type = operands[0]?.type;
   if (!operator || !type) return undefined;
   const position = operands.findIndex(
-    ({ constant }) => constant !== undefined && Object.is(constant, identityOf(operator, type)),
+    ({ constant }) => constant !== undefined && Object.is(constant, neutralOf(operator, type)),
   );
   return position < 0 ? undefined : operands[1 - position];
 }
 
 function truncatedExtension({ operands, result }: Recipe, emit: Emit): PlanValue | undefined {
-  const extension = producer(operands[0], "sext", "zext");
+  const extension = producer(operands[0], "arith.extsi", "arith.extui");
   if (!extension) return undefined;
   const [inner] = extension.operands;
   if (inner.type === result.type) return inner;
-  return emit(widthOf(inner) > widthOf(result) ? "trunc" : extension.opcode, [inner], result.type);
+  return emit(widthOf(inner) > widthOf(result) ? "arith.trunci" : extension.op, [inner], result.type);
 }
 
 /** `c ? sum + x : sum` becomes `sum + (c ? x : 0)`, which takes the select off the path from one trip to the next. */
@@ -49,16 +53,15 @@ function maskedAddend(
   emit: Emit,
   factory: PlanFactory,
 ): PlanValue | undefined {
-  const [phi, sum] = [ifFalse.recipe, producer(ifTrue, "add")];
+  const [phi, sum] = [ifFalse.recipe, producer(ifTrue, "arith.addi")];
   const addend = sum?.operands.includes(ifFalse) ? sum.operands.find((operand) => operand !== ifFalse) : undefined;
-  if (phi?.kind !== "WIDEN-REDUCTION-PHI" || !phi.has("add") || !addend?.type || widthOf(addend) === 1)
-    return undefined;
+  if (phi?.kind !== reductionPhi || phi.op !== "arith.addi" || !addend?.type || widthOf(addend) === 1) return undefined;
   const zero = factory.constant(0n, addend.type);
-  return emit("add", [
+  return emit("arith.addi", [
     ifFalse,
     addend.constant === 1n
-      ? emit("zext", [condition], addend.type)
-      : emit("select", [condition, addend, zero], addend.type),
+      ? emit("arith.extui", [condition], addend.type)
+      : emit("arith.select", [condition, addend, zero], addend.type),
   ]);
 }
 
@@ -66,34 +69,38 @@ function simplerSelect({ operands, result }: Recipe, emit: Emit): PlanValue | un
   const [condition, ifTrue, ifFalse] = operands;
   if (ifTrue === ifFalse) return ifTrue;
   const negation = producer(condition, "not");
-  if (negation) return emit("select", [negation.operands[0], ifFalse, ifTrue], result.type);
+  if (negation) return emit("arith.select", [negation.operands[0], ifFalse, ifTrue], result.type);
   // An any-of's stamp is never poison, so `or` loses nothing that the select would have kept.
   const setsStamp = ifTrue.constant === -1n && widthOf(result) > 1 && ifFalse.recipe?.operands[0]?.constant === 0n;
-  if (setsStamp && ifFalse.recipe?.kind === "WIDEN-REDUCTION-PHI")
-    return emit("or", [ifFalse, emit("sext", [condition], result.type)]);
+  if (setsStamp && ifFalse.recipe?.kind === reductionPhi)
+    return emit("arith.ori", [ifFalse, emit("arith.extsi", [condition], result.type)]);
   return undefined;
 }
 
 /** `&a[sext(k + 1)]` becomes `&a[sext k] + 1`, so that neighbouring gathers take one index vector apart. */
 function offsetAddress({ source, operands }: Recipe, emit: Emit): PlanValue | undefined {
-  const sum = operands.length === 2 ? producer(producer(operands[1], "sext")?.operands[0], "add") : undefined;
+  const sum =
+    operands.length === 2 ? producer(producer(operands[1], "arith.extsi")?.operands[0], "arith.addi") : undefined;
   if (!source || !sum?.has("nsw") || !sum.operands[1].isConstant) return undefined;
   const { element, indices } = gepParts(source);
   if (indices.length !== 1) return undefined;
   const step = (address: PlanValue, index: PlanValue): PlanValue =>
-    emit("getelementptr", [address, emit("sext", [index], operands[1].type)], undefined, { detail: { element } });
+    emit("llvm.getelementptr", [address, emit("arith.extsi", [index], operands[1].type)], undefined, {
+      detail: { element },
+    });
   return sum.operands.reduce(step, operands[0]);
 }
 
 export function simplifyRecipes(loopPlan: LoopPlan): void {
   rewrite(loopPlan, (recipe, emit) => {
-    if (recipe.kind !== "EMIT") return undefined;
-    if (recipe.opcode === "trunc") return truncatedExtension(recipe, emit);
-    if (recipe.opcode === "getelementptr") return offsetAddress(recipe, emit);
-    if (recipe.opcode === "select")
+    const inner = recipe.operands[0]?.recipe;
+    if (recipe.kind === reverse && inner?.kind === reverse) return inner.operands[0];
+    if (recipe.kind !== undecided) return undefined;
+    if (recipe.op === "arith.trunci") return truncatedExtension(recipe, emit);
+    if (recipe.op === "llvm.getelementptr") return offsetAddress(recipe, emit);
+    if (recipe.op === "arith.select")
       return maskedAddend(recipe.operands, emit, loopPlan.factory) ?? simplerSelect(recipe, emit);
-    if (recipe.opcode === "not" || recipe.opcode === "reverse")
-      return producer(recipe.operands[0], recipe.opcode)?.operands[0];
+    if (recipe.op === "not") return producer(recipe.operands[0], recipe.op)?.operands[0];
     return withoutIdentity(recipe);
   });
 }

@@ -2,6 +2,7 @@
 
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { atomicCombiner } from "../../../dialects/memref/atomics.js";
+import { pick } from "../../../dialects/vector/shuffles.js";
 import { required } from "../../../ir/diagnostics.js";
 import { range } from "../../../ir/lists.js";
 import type { ByOp } from "../../../ir/names.js";
@@ -16,7 +17,6 @@ import {
   flatten,
   hasListableLanes,
   laneNumber,
-  pick,
   positions,
   rearrange,
   reshape,

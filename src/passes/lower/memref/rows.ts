@@ -1,6 +1,7 @@
 /** Loads and stores a block of a memref, one row at a time. Every vector access but a gather comes down to this. */
 
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import { concatenate, slice } from "../../../dialects/vector/shuffles.js";
 import { integerAttr } from "../../../ir/attributes.js";
 import { checkLimit } from "../../../ir/limits.js";
 import { range } from "../../../ir/lists.js";
@@ -10,7 +11,7 @@ import { i1, i32, i64, integerType, laneType, type Type, vectorType } from "../.
 import { dataLayoutOf } from "../../../targets/data-layout.js";
 import type { Extent, ExtentMath } from "../extents.js";
 import { inheritTags } from "../rewrite.js";
-import { concatenate, positions, slice } from "../vector/lanes.js";
+import { positions } from "../vector/lanes.js";
 import { advance } from "./descriptor.js";
 
 export interface Axis {

@@ -1,5 +1,7 @@
 /** An n-D vector is its lanes in row-major order. These helpers move between the two views. */
+
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import { pick } from "../../../dialects/vector/shuffles.js";
 import { range } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { index, laneCount, type Type, vectorType } from "../../../ir/types.js";
@@ -55,34 +57,6 @@ export function rearrange(builder: CoreBuilder, source: Value, shape: Shape, fro
   const sourceShape = shapeOf(source);
   const lanes = positions(shape).map((at) => laneNumber(sourceShape, from(at)));
   return pick(builder, flatten(builder, source), lanes);
-}
-
-export function pick(builder: CoreBuilder, vector: Value, lanes: readonly number[]): Value {
-  return builder.shuffle(vector, vector, lanes);
-}
-
-export function slice(builder: CoreBuilder, vector: Value, start: number, count: number): Value {
-  const lanes = range(count).map((lane) => start + lane);
-  return pick(builder, vector, lanes);
-}
-
-/** Picks lanes from `a` followed by `b`. The shorter one is padded, since backends shuffle vectors of one length. */
-export function blend(builder: CoreBuilder, a: Value, b: Value, lanes: readonly number[]): Value {
-  const first = laneCount(a.type);
-  const width = Math.max(first, laneCount(b.type));
-  const pad = (vector: Value): Value => {
-    const padding = range(width).map((lane) => Math.min(lane, laneCount(vector.type) - 1));
-    return pick(builder, vector, padding);
-  };
-  const shifted = lanes.map((lane) => (lane < first ? lane : lane - first + width));
-  return builder.shuffle(pad(a), pad(b), shifted);
-}
-
-export function concatenate(builder: CoreBuilder, parts: readonly Value[]): Value {
-  if (parts.length === 1) return parts[0];
-  const half = Math.ceil(parts.length / 2);
-  const [low, high] = [parts.slice(0, half), parts.slice(half)].map((some) => concatenate(builder, some));
-  return blend(builder, low, high, range(laneCount(low.type) + laneCount(high.type)));
 }
 
 export function lanePosition(builder: CoreBuilder, lane: Extent): number | Value {

@@ -1,24 +1,22 @@
 /** The vector ops that only move lanes around, as shuffles of flat vectors. */
 
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import { pick, pickFromBoth, slice } from "../../../dialects/vector/shuffles.js";
 import { range } from "../../../ir/lists.js";
 import type { AttributeName, ByOp } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i1, index, laneCount } from "../../../ir/types.js";
 import { type Extent, ExtentMath, mixedExtents } from "../extents.js";
 import {
-  blend,
   flatType,
   flatten,
   laneAt,
   laneNumber,
   lanePosition,
-  pick,
   positions,
   rearrange,
   type Shape,
   shapeOf,
-  slice,
 } from "./lanes.js";
 
 /** Gives each result as a flat vector, or as the scalar that it is. */
@@ -63,7 +61,7 @@ function overwrite(builder: CoreBuilder, whole: Value, part: Value, targets: rea
   targets.forEach((target, lane) => {
     lanes[target] = lanes.length + lane;
   });
-  return blend(builder, flatten(builder, whole), flatten(builder, part), lanes);
+  return pickFromBoth(builder, flatten(builder, whole), flatten(builder, part), lanes);
 }
 
 function insert(op: Operation, builder: CoreBuilder): Value {
@@ -103,7 +101,7 @@ function shuffle(op: Operation, builder: CoreBuilder): Value {
   const rows = numbers(op, "mask");
   const rowLanes = laneCount(op.result.type) / rows.length;
   const lanes = rows.flatMap((row) => range(rowLanes).map((lane) => (row < 0 ? -1 : row * rowLanes + lane)));
-  return blend(builder, flatten(builder, op.operands[0]), flatten(builder, op.operands[1]), lanes);
+  return pickFromBoth(builder, flatten(builder, op.operands[0]), flatten(builder, op.operands[1]), lanes);
 }
 
 function transpose(op: Operation, builder: CoreBuilder): Value {
@@ -115,7 +113,7 @@ function transpose(op: Operation, builder: CoreBuilder): Value {
 function interleave({ operands: [even, odd] }: Operation, builder: CoreBuilder): Value {
   const count = laneCount(even.type);
   const lanes = range(count).flatMap((lane) => [lane, count + lane]);
-  return blend(builder, flatten(builder, even), flatten(builder, odd), lanes);
+  return pickFromBoth(builder, flatten(builder, even), flatten(builder, odd), lanes);
 }
 
 function deinterleave({ operands: [source], results }: Operation, builder: CoreBuilder): Value[] {

@@ -1,14 +1,16 @@
 /** Reductions, contractions and scans on flat vectors. Each adds its terms in row-major order. */
 
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import type { CombiningKind } from "../../../dialects/facts.js";
 import { combinerOf, identityOf } from "../../../dialects/llvm/equivalents.js";
+import { concatenate } from "../../../dialects/vector/shuffles.js";
 import { required } from "../../../ir/diagnostics.js";
 import { checkLimit } from "../../../ir/limits.js";
 import { range } from "../../../ir/lists.js";
 import type { ByOp } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { laneCount, laneType, laneWidth, type Type, vectorType } from "../../../ir/types.js";
-import { concatenate, flatten, laneNumber, positions, rearrange, reshape, type Shape, shapeOf } from "./lanes.js";
+import { flatten, laneNumber, positions, rearrange, reshape, type Shape, shapeOf } from "./lanes.js";
 
 /** Gives each result as a flat vector, or as the scalar that it is. `mask` is that of a `vector.mask` around the op. */
 export type MaskedRewrite = (op: Operation, builder: CoreBuilder, mask?: Value) => Value | readonly Value[];
@@ -16,7 +18,7 @@ export type MaskedRewrite = (op: Operation, builder: CoreBuilder, mask?: Value) 
 /** So many lanes of a shuffle cost as much to build as one more op. */
 const LANES_PER_OP = 64;
 
-const kindOf = (op: Operation): string => op.cases("kind")[0] ?? "add";
+const kindOf = (op: Operation): CombiningKind => (op.cases("kind")[0] ?? "add") as CombiningKind;
 
 /** An iteration space whose dimensions either index the result or are reduced. */
 interface Reduction {

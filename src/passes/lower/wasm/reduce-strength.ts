@@ -7,10 +7,10 @@ import { type LoopAccess, loopAccess } from "../../../analysis/accesses.js";
 import { ScalarEvolution } from "../../../analysis/scalar-evolution.js";
 import { appendCarried, CoreBuilder } from "../../../dialects/core-builder.js";
 import { loopVersion } from "../../../dialects/loop-attributes.js";
+import { expandAddress, expandInteger } from "../../../edits/expand.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Operation } from "../../../ir/operation.js";
 import { i64 } from "../../../ir/types.js";
-import { expandAddress, expandInteger } from "../../../vectorizer/lower/expand.js";
 import { isInnermostFor, loopsWithin } from "../../loops/counted-loops.js";
 import { definePass } from "../../pass.js";
 

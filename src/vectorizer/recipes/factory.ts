@@ -1,8 +1,12 @@
 /** Makes the values and recipes of one plan, with names that are unique in it. */
+
 import type { Scalar } from "../../ir/definition.js";
 import type { Value } from "../../ir/operation.js";
 import { isInteger, type Type } from "../../ir/types.js";
-import { PlanValue, Recipe, type RecipeParts } from "./plan.js";
+import type { LaneOp } from "../legality/operators.js";
+import type { RecipeKind, RecipeParts } from "../plan/recipe.js";
+import { PlanValue, Recipe } from "../plan/recipe.js";
+import { undecided } from "./operations.js";
 
 function spell(constant: Scalar, type: Type): string {
   if (typeof constant === "number")
@@ -10,8 +14,9 @@ function spell(constant: Scalar, type: Type): string {
   return isInteger(type) && type.width === 1 ? String(constant !== 0n) : String(constant);
 }
 
+/** Given an op in place of a kind, it makes a lanewise recipe of which it is not yet decided how it runs. */
 export type Emit = (
-  opcode: string,
+  what: RecipeKind | LaneOp,
   operands: readonly PlanValue[],
   type?: Type,
   parts?: Partial<RecipeParts>,
@@ -39,16 +44,11 @@ export class PlanFactory {
     return value;
   }
 
-  /** Gives a function that makes a recipe with one result, `EMIT` by default, and hands it to `place`. */
+  /** Gives a function that makes a recipe with one result and hands it to `place`. */
   emitter(place: (recipe: Recipe) => void): Emit {
-    return (opcode, operands, type = operands[0]?.type, parts = {}) => {
-      const recipe = new Recipe({
-        kind: "EMIT",
-        opcode,
-        operands,
-        ...parts,
-        results: parts.results ?? [this.value(type)],
-      });
+    return (what, operands, type = operands[0]?.type, parts = {}) => {
+      const subject = typeof what === "string" ? { kind: undecided, op: what } : { kind: what };
+      const recipe = new Recipe({ ...subject, operands, ...parts, results: parts.results ?? [this.value(type)] });
       place(recipe);
       return recipe.result;
     };

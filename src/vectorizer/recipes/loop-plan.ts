@@ -1,14 +1,19 @@
 import type { OpName } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
+import type { ElementCount } from "../../ir/types.js";
 import type { Legality } from "../legality/index.js";
+import type { Plan, PlanNode } from "../plan/plan.js";
+import { PlanBlock, PlanRegion } from "../plan/plan.js";
+import type { PlanValue, Recipe } from "../plan/recipe.js";
 import type { PlanFactory } from "./factory.js";
-import { type Plan, PlanBlock, type PlanNode, PlanRegion, type PlanValue, type Recipe } from "./plan.js";
 
 /** A plan for one of our loops at one width, and what ties it to the code around it. */
 export interface LoopPlan {
   readonly plan: Plan;
   readonly factory: PlanFactory;
   readonly legality: Legality;
+  readonly width: ElementCount;
+  /** The lanes that costs and trip counts reckon with: `width.lanes`, while widths are fixed. */
   readonly vf: number;
   /** Whether masks run the last, partial vector, so that no remainder loop is needed. */
   readonly foldsTail: boolean;
@@ -23,19 +28,8 @@ export interface LoopPlan {
   hasNarrowStamps: boolean;
   /** Whether a transform has put arithmetic into narrower lanes than the input has. */
   narrowsIntegers: boolean;
-}
-
-const HEADER_PHIS = new Set([
-  "CANONICAL-INDUCTION",
-  "WIDEN-INDUCTION",
-  "WIDEN-REDUCTION-PHI",
-  "FIRST-ORDER-RECURRENCE-PHI",
-  "WIDEN-PHI",
-]);
-
-/** After its loop, a header phi stands for the value that it would have had in one more iteration. */
-export function isHeaderPhi({ kind, opcode }: Recipe): boolean {
-  return HEADER_PHIS.has(kind) || opcode === "phi";
+  /** The loads that take their lanes from the vectors that were stored there. */
+  readonly forwardedLoads: Set<Operation>;
 }
 
 /** Outer loops come first. */
@@ -64,3 +58,5 @@ export function hasVectorForm(op: Operation): boolean {
   // LLVM's powi takes one exponent for all lanes.
   return (op.has("lanewise") || WIDE_POINTER_OPS.has(op.name)) && op.name !== "math.fpowi";
 }
+
+export const isHeaderPhi = (recipe: Recipe): boolean => recipe.carrying !== undefined;

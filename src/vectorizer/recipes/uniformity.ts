@@ -5,8 +5,17 @@
  * through users. Each starts out true and is struck off along the def-use edges. That takes linear time, and a cycle
  * of phis keeps a fact unless something outside it says otherwise.
  */
-import { type BroadcastRule, type LaneDemand, laneDemand, singleScalarRule } from "../lane-rules.js";
-import { blocksOf, type Plan, type PlanNode, PlanRegion, type PlanValue, type Recipe } from "./plan.js";
+
+import { entryOf } from "../legality/operators.js";
+import { blocksOf, type Plan, type PlanNode, PlanRegion } from "../plan/plan.js";
+import type { LaneDemand, Lanes, PlanValue, Recipe } from "../plan/recipe.js";
+import { scalarSteps } from "./control.js";
+import { broadcast } from "./movement.js";
+import { blend, undecided } from "./operations.js";
+import { wideInduction } from "./phis.js";
+
+/** In LLVM a broadcast of a single scalar is itself one, although it is a vector. For us it is not. */
+export type BroadcastRule = "lanebook" | "llvm";
 
 export interface LaneFacts {
   readonly isSingleScalar: boolean;
@@ -29,6 +38,21 @@ function replicatedRecipes(nodes: readonly PlanNode[]): Recipe[] {
   });
 }
 
+const lanesOf = ({ kind, detail }: Recipe): Lanes => detail.pasted?.lanes ?? kind;
+
+/** The operand of a select, or of a blend, that chooses. */
+function isCondition({ kind, op, operands }: Recipe, position: number): boolean {
+  if (kind === blend) return position > 0 && position % 2 === 0 && operands.length % 2 === 1;
+  return op === "arith.select" && position === 0;
+}
+
+/** Whoever reads each lane of a single scalar, or chooses by one, reads its first lane. */
+function laneDemand(recipe: Recipe, position: number, isSingleScalar: boolean): LaneDemand {
+  const { reads } = lanesOf(recipe);
+  const demand = reads[Math.min(position, reads.length - 1)];
+  return isSingleScalar && (demand === "scalars" || isCondition(recipe, position)) ? "first" : demand;
+}
+
 export function usersByValue(recipes: readonly Recipe[]): Map<PlanValue, Recipe[]> {
   const users = new Map<PlanValue, Recipe[]>();
   for (const recipe of recipes) {
@@ -49,9 +73,6 @@ function spread(seeds: readonly PlanValue[], next: (value: PlanValue) => readonl
   return reached;
 }
 
-const INDUCTION_KINDS = new Set(["WIDEN-INDUCTION", "SCALAR-STEPS"]);
-const FOLDS_INTO_ADDRESS = new Set(["getelementptr", "lanebook.structured_gep", "sext", "zext"]);
-
 /**
  * Our recipes that are not yet decided, and that are as cheap lane by lane as they are wide: what an addressing mode
  * absorbs, and integer arithmetic on inductions. They pass a demand for scalars on to their operands.
@@ -60,11 +81,12 @@ function addressArithmetic(recipes: readonly Recipe[], varying: ReadonlySet<Plan
   const found = new Set<Recipe>();
   const fromInductions = new Set<PlanValue>();
   for (const recipe of recipes) {
-    if (INDUCTION_KINDS.has(recipe.kind)) fromInductions.add(recipe.result);
-    if (recipe.kind !== "EMIT" || recipe.text !== undefined || recipe.opcode === "phi") continue;
+    if (recipe.kind === wideInduction || recipe.kind === scalarSteps) fromInductions.add(recipe.result);
+    if (recipe.kind !== undecided || recipe.detail.pasted) continue;
     const followsInductions = recipe.operands.every((operand) => !varying.has(operand) || fromInductions.has(operand));
     if (followsInductions) fromInductions.add(recipe.result);
-    if (followsInductions || FOLDS_INTO_ADDRESS.has(recipe.opcode)) found.add(recipe);
+    if (followsInductions || (entryOf(recipe.op)?.cost === "addressing" && recipe.op !== "arith.trunci"))
+      found.add(recipe);
   }
   return found;
 }
@@ -76,12 +98,13 @@ export function analyzeUniformity(
   const recipes = plan.recipes();
   const users = usersByValue(recipes);
   const replicated = new Set(replicatedRecipes(plan.nodes));
-  const ruleOf = (recipe: Recipe): string => singleScalarRule(recipe, replicated.has(recipe), broadcastRule);
-  const resultsUnder = (rule: string, among: readonly Recipe[]): PlanValue[] =>
-    among.flatMap((recipe) => (ruleOf(recipe) === rule ? recipe.results : []));
-  const varying = spread(resultsUnder("never", recipes), (value) =>
-    resultsUnder("if operands are", users.get(value) ?? []),
-  );
+  const follows = (recipe: Recipe): boolean =>
+    recipe.kind === broadcast
+      ? broadcastRule === "llvm"
+      : !replicated.has(recipe) && lanesOf(recipe).followsOperands?.(recipe) === true;
+  const resultsOf = (some: readonly Recipe[]): PlanValue[] => some.flatMap((recipe) => recipe.results);
+  const alwaysVary = recipes.filter((recipe) => lanesOf(recipe).gives !== "one scalar" && !follows(recipe));
+  const varying = spread(resultsOf(alwaysVary), (value) => resultsOf(users.get(value)?.filter(follows) ?? []));
 
   const isSingle = (recipe: Recipe): boolean => recipe.results.length > 0 && !varying.has(recipe.result);
   const rawDemand = (recipe: Recipe, position: number): LaneDemand => {

@@ -1,9 +1,9 @@
 /** Emits polynomials and trip counts as i64 arithmetic. It wraps, and has no flags, so it may run anywhere. */
-import type { Polynomial } from "../../analysis/polynomial.js";
-import { constantInteger, forParts } from "../../dialects/accessors.js";
-import type { CoreBuilder } from "../../dialects/core-builder.js";
-import type { Operation, Value } from "../../ir/operation.js";
-import { i64 } from "../../ir/types.js";
+import type { Polynomial } from "../analysis/polynomial.js";
+import { constantInteger, forParts } from "../dialects/accessors.js";
+import type { CoreBuilder } from "../dialects/core-builder.js";
+import type { Operation, Value } from "../ir/operation.js";
+import { i64 } from "../ir/types.js";
 
 export function expandInteger(builder: CoreBuilder, polynomial: Polynomial): Value {
   const terms = polynomial.terms.map(({ coefficient, atoms }) => {

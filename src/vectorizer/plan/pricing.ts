@@ -1,0 +1,61 @@
+/** What the costs of recipes are made of, at one width on one target. */
+
+import { bitsOf, type Costed, latencyOf, scalarCost } from "../../targets/op-costs.js";
+import type { CostTable, Target } from "../../targets/target.js";
+import { entryOf } from "../legality/operators.js";
+import type { PlanValue, Recipe } from "./recipe.js";
+
+export class Pricing {
+  readonly costs: CostTable;
+  /** A mask is as wide as the lanes that were compared. */
+  private readonly maskBits = new Map<PlanValue, number>();
+
+  constructor(
+    readonly target: Target,
+    readonly vf: number,
+  ) {
+    this.costs = target.cpu.costs;
+  }
+
+  /** Recipes must be given in order. */
+  costOf(recipe: Recipe): number {
+    const { kind, operands, result } = recipe;
+    if (bitsOf(result?.type) === 1) {
+      const widths = operands.map((operand) => this.maskBits.get(operand) ?? bitsOf(operand.type));
+      this.maskBits.set(result, Math.max(8, ...widths));
+    }
+    return kind.cost(recipe, this);
+  }
+
+  latencyOf(recipe: Recipe): number {
+    return recipe.kind.latency?.(recipe, this) ?? latencyOf(entryOf(recipe.op)?.cost, this.target.cpu);
+  }
+
+  registers(value: PlanValue | undefined): number {
+    const bits = bitsOf(value?.type) === 1 && value ? (this.maskBits.get(value) ?? 8) : bitsOf(value?.type);
+    return Math.ceil((this.vf * bits) / this.target.vectorBits);
+  }
+
+  /** Whether the value fills more than one half of a register of 256 bits or more. */
+  crossesHalves(value: PlanValue): boolean {
+    return this.vf * bitsOf(value.type) > 128 && this.target.vectorBits > 128;
+  }
+
+  permutation(value: PlanValue): number {
+    return this.registers(value) * (this.crossesHalves(value) ? this.costs.wideShuffle : this.costs.shuffle);
+  }
+
+  /** The recipe's op on one lane. */
+  oneLane(recipe: Recipe): number {
+    return scalarCost(costedOp(recipe), this.costs);
+  }
+}
+
+export function costedOp({ op, operands, result }: Recipe): Costed {
+  const isOfOperands = op === "arith.cmpi" || op === "arith.cmpf" || op === "arith.sitofp" || op === "arith.uitofp";
+  return {
+    costClass: entryOf(op)?.cost,
+    type: isOfOperands ? operands[0].type : result?.type,
+    hasConstantDivisor: operands[1]?.constant !== undefined,
+  };
+}

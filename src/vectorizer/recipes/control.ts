@@ -1,0 +1,113 @@
+/** Recipes that count iterations, and that decide where control goes. `lower/regions.ts` emits the branches. */
+
+import { expandAddress, expandInteger } from "../../edits/expand.js";
+import { required } from "../../ir/diagnostics.js";
+import type { Value } from "../../ir/operation.js";
+import { i1, i32, i64, integerType } from "../../ir/types.js";
+import { typeOf } from "../plan/lowering.js";
+import { defineRecipe } from "../plan/recipe.js";
+
+/** An invariant integer or address. */
+export const expansion = defineRecipe("expansion", {
+  gives: "one scalar",
+  reads: ["first"],
+  cost: () => 0,
+  lower({ builder }, { detail, result }) {
+    const { base, value } = required(detail.expansion, "expansion");
+    return [
+      base
+        ? expandAddress(builder, base, value)
+        : builder.resize(expandInteger(builder, value), typeOf(result), "signed"),
+    ];
+  },
+});
+
+/** `start + iteration * step` */
+export const derivedInduction = defineRecipe("derived-induction", {
+  gives: "vector",
+  followsOperands: () => true,
+  reads: ["first"],
+  cost: (_, { costs }) => costs.scalarOp,
+  lower(state, { operands, result }) {
+    const { builder } = state;
+    const [start, iteration, step] = operands.map((operand) => state.lane(operand));
+    return [builder.add(builder.mul(builder.resize(iteration, typeOf(result), "signed"), step), start)];
+  },
+});
+
+/** `first + lane * step`, for each lane. */
+export const scalarSteps = defineRecipe("scalar-steps", {
+  gives: "scalars",
+  reads: ["first"],
+  cost: () => 0,
+  lower(state, { operands }) {
+    const { builder } = state;
+    const [first, step] = operands.map((operand) => state.lane(operand));
+    const at = (lane: number): Value => builder.add(first, builder.mul(step, builder.constant(lane, step.type)));
+    return [state.eachLane.map((lane) => (lane === 0 ? first : at(lane)))];
+  },
+});
+
+export const activeLaneMask = defineRecipe("active lane mask", {
+  gives: "vector",
+  reads: ["first"],
+  cost: () => 1,
+  lower(state, { operands }) {
+    const bounds = operands.map((operand) => state.lane(operand));
+    return [state.builder.value("lanes.active", bounds, state.vectorOf(i1))];
+  },
+});
+
+export const countActiveLanes = defineRecipe("count-active-lanes", {
+  gives: "one scalar",
+  reads: ["vector"],
+  cost: () => 1,
+  lower(state, { operands, result }) {
+    const { builder, width } = state;
+    const bits = builder.value("llvm.bitcast", [state.vector(operands[0])], integerType(width.lanes));
+    const count = builder.apply("math.ctpop", [builder.resize(bits, width.lanes > 32 ? i64 : i32, "unsigned")]);
+    return [builder.resize(count, typeOf(result), "unsigned")];
+  },
+});
+
+export const branchOnCount = defineRecipe("branch-on-count", {
+  gives: "vector",
+  reads: ["first"],
+  cost: () => 0,
+  lower: () => [],
+});
+
+/** Gives up the whole trip if any lane is on. */
+export const exitIfAny = defineRecipe("exit-if-any", {
+  gives: "vector",
+  reads: ["vector"],
+  cost: ({ operands }, pricing) => pricing.registers(operands[0]) * pricing.costs.vectorOp,
+  lower(state, { operands }) {
+    state.exitMasks.push(state.vector(operands[0]));
+    return [];
+  },
+});
+
+export const branchOnMask = defineRecipe("branch-on-mask", {
+  gives: "vector",
+  reads: ["scalars"],
+  cost: (_, { vf, costs }) => vf * costs.branch,
+  lower: undefined,
+  explain: () => ["replicate-region", "some masked ops run lane by lane, behind a branch"],
+});
+
+/** The result of a recipe behind a branch for each lane. */
+export const predicatedPhi = defineRecipe("predicated-phi", {
+  gives: "vector",
+  reads: ["scalars"],
+  cost: () => 0,
+  lower: undefined,
+});
+
+/** The value from which the scalar loop goes on. */
+export const resume = defineRecipe("resume-for-epilogue", {
+  gives: "one scalar",
+  reads: ["first"],
+  cost: () => 0,
+  lower: undefined,
+});

@@ -1,0 +1,198 @@
+/** Loads and stores of whole vectors. Each has its address first, and then what it stores. */
+
+import type { CoreBuilder } from "../../dialects/core-builder.js";
+import { copyAccessTags } from "../../dialects/llvm/alias-tags.js";
+import { accessGroups, setAccessGroups } from "../../dialects/loop-attributes.js";
+import { concatenate } from "../../dialects/vector/shuffles.js";
+import { integerAttr } from "../../ir/attributes.js";
+import { required } from "../../ir/diagnostics.js";
+import { range } from "../../ir/lists.js";
+import type { Suffix } from "../../ir/names.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { i32, type Type, vectorType } from "../../ir/types.js";
+import { dataLayoutOf } from "../../targets/data-layout.js";
+import { bitsOf } from "../../targets/op-costs.js";
+import type { CostTable } from "../../targets/target.js";
+import type { LoweringState } from "../plan/lowering.js";
+import { typeOf } from "../plan/lowering.js";
+import type { Pricing } from "../plan/pricing.js";
+import type { PlanValue, Recipe, RecipeKind } from "../plan/recipe.js";
+import { defineRecipe } from "../plan/recipe.js";
+
+/** A lane that the input did not access promises no alignment. */
+function alignmentOf(recipe: Recipe, type: Type): number {
+  const source = required(recipe.source, "access");
+  const layout = dataLayoutOf(source);
+  if (recipe.has("speculated") || (recipe.mask && recipe.kind === consecutive)) return 1;
+  return Math.min(source.integer("alignment") ?? layout.alignmentOf(type), layout.alignmentOf(type));
+}
+
+/** Tags and promises hold for the new access only if it touches nothing that the old one did not. */
+function inherit(recipe: Recipe, access: Operation | undefined): void {
+  const { source, kind } = recipe;
+  const touchesMore = kind === interleaveGroup || recipe.has("fields") || recipe.has("speculated");
+  if (!source || !access || touchesMore) return;
+  copyAccessTags(source, access);
+  setAccessGroups(access, accessGroups(source));
+}
+
+/** A load or store with no mask, of one lane or of a vector. */
+export function emitPlainAccess(
+  state: LoweringState,
+  recipe: Recipe,
+  address: Value,
+  data: Value | Type,
+  lane: Type,
+): Value[] {
+  const alignment = alignmentOf(recipe, lane);
+  const op =
+    "uses" in data ? state.builder.store(data, address, alignment) : state.builder.load(data, address, alignment).op;
+  inherit(recipe, op);
+  return op?.results ?? [];
+}
+
+/** All of a group's elements, but for a gap at its end, which may lie past the object. `overlap` lanes come twice. */
+function loadGroup(state: LoweringState, recipe: Recipe, factor: number, overlap: number): Value {
+  const { builder } = state;
+  const vf = state.width.lanes;
+  const lane = typeOf(recipe.result);
+  const load = (first: number, count: number): Value => {
+    const address =
+      first === 0 ? state.lane(recipe.operands[0]) : builder.gep(state.lane(recipe.operands[0]), lane, [first]);
+    return emitPlainAccess(state, recipe, address, vectorType([count], lane), lane)[0];
+  };
+  if (overlap === 0) return load(0, vf * factor);
+  const lastStart = vf * (factor - 1) - overlap;
+  return concatenate(
+    builder,
+    range(factor).map((chunk) => load(Math.min(chunk * vf, lastStart), vf)),
+  );
+}
+
+function lowerInterleaveGroup(state: LoweringState, recipe: Recipe): Value[] {
+  const { builder } = state;
+  const vf = state.width.lanes;
+  const { factor, positions } = required(recipe.detail.group, "group");
+  const inMemory = (lane: number): number => (recipe.has("reverse") ? vf - 1 - lane : lane);
+  if (recipe.op === "llvm.store") {
+    const [pointer, ...stored] = recipe.operands;
+    const members = concatenate(
+      builder,
+      stored.map((value) => state.vector(value)),
+    );
+    const from = (element: number): number =>
+      positions.indexOf(element % factor) * vf + inMemory(Math.floor(element / factor));
+    const data = builder.permute(members, members, from, vf * factor);
+    return emitPlainAccess(state, recipe, state.lane(pointer), data, typeOf(stored[0]));
+  }
+
+  const gap = factor - 1 - Math.max(...positions);
+  const all = loadGroup(state, recipe, factor, gap);
+  const lastStart = vf * (factor - 1) - gap;
+  const place = (element: number): number => (element >= lastStart ? element + gap : element);
+  return positions.map((position) =>
+    builder.permute(all, all, (lane) => place(inMemory(lane) * factor + position), vf),
+  );
+}
+
+const dataOf = ({ operands, result }: Recipe): PlanValue => operands[1] ?? result;
+const unitCost = ({ op }: Recipe, costs: CostTable): number => (op === "llvm.store" ? costs.store : costs.load);
+
+type MaskedOp = Suffix<"llvm.intr.masked.">;
+
+function lowerMasked(load: MaskedOp, store: MaskedOp): (state: LoweringState, recipe: Recipe) => Value[] {
+  return (state, recipe) => {
+    const [pointer, stored] = recipe.operands;
+    const lane = typeOf(dataOf(recipe));
+    const [type, address] = [state.vectorOf(lane), state.lane(pointer)];
+    if (!recipe.mask) return emitPlainAccess(state, recipe, address, stored ? state.vector(stored) : type, lane);
+    const { mask } = recipe;
+    return state.builder.create(`llvm.intr.masked.${stored ? store : load}`, {
+      operands: stored
+        ? [state.vector(stored), address, state.vector(mask)]
+        : [address, state.vector(mask), state.builder.poison(type)],
+      resultTypes: stored ? [] : [type],
+      attributes: { alignment: recipe.kind === packed ? undefined : integerAttr(alignmentOf(recipe, lane), i32) },
+    }).results;
+  };
+}
+
+export const consecutive: RecipeKind = defineRecipe("consecutive", {
+  gives: "vector",
+  reads: ["first", "vector"],
+  cost(recipe, pricing) {
+    const { costs, target, vf } = pricing;
+    const [data, writes] = [dataOf(recipe), recipe.op === "llvm.store"];
+    if (!recipe.mask) return pricing.registers(data) * unitCost(recipe, costs);
+    // Where the size of memory is known, a load takes all lanes once it has seen that they lie within it.
+    const isDirect = bitsOf(data.type) >= (target.maskedLaneBits ?? Infinity) || (!writes && target.knowsMemorySize);
+    return isDirect
+      ? pricing.registers(data) * (writes ? costs.maskedStore : costs.maskedLoad)
+      : vf * costs.emulatedMask;
+  },
+  lower: lowerMasked("load", "store"),
+  explain: (recipe) =>
+    recipe.has("fields")
+      ? ["same-work-on-fields", "all fields get the same work, so they stay in the order of memory and need no shuffle"]
+      : undefined,
+});
+
+export function explainIndexed({ op }: Recipe): [string, string] {
+  if (op === "llvm.load") return ["gather", "a load takes each lane from an address of its own"];
+  return ["scatter", "a store puts each lane at an address of its own"];
+}
+
+/** A gather or a scatter. */
+export const indexed = defineRecipe("indexed", {
+  gives: "vector",
+  reads: ["vector"],
+  cost: (_, { vf, costs }) => vf * costs.gather,
+  lower: lowerMasked("gather", "scatter"),
+  explain: explainIndexed,
+});
+
+function compressCost(data: PlanValue, { costs, vf, target }: Pricing): number {
+  const groups = vf / Math.min(8, target.vectorBits / bitsOf(data.type));
+  const takesRegisters = target.compress === "table for whole registers";
+  if (!target.compress || (takesRegisters && groups < 1)) return vf * (costs.branch + costs.extract);
+  const maskSplitting = takesRegisters && groups > 1 ? groups * costs.wideShuffle : 0;
+  return Math.ceil(groups) * costs.compress + maskSplitting;
+}
+
+/** The active lanes lie side by side in memory. */
+export const packed: RecipeKind = defineRecipe("packed", {
+  gives: "vector",
+  reads: ["first", "vector"],
+  cost: ({ operands: [, stored] }, pricing) =>
+    stored ? compressCost(stored, pricing) : pricing.vf * pricing.costs.emulatedMask,
+  lower: lowerMasked("expandload", "compressstore"),
+});
+
+export const interleaveGroup: RecipeKind = defineRecipe("interleave-group", {
+  gives: "vector",
+  reads: ["first", "vector"],
+  cost(recipe, pricing) {
+    const { vf, costs, target } = pricing;
+    const data = dataOf(recipe);
+    const { factor, positions } = required(recipe.detail.group, "group");
+    const registers = Math.ceil((vf * factor * bitsOf(data.type)) / target.vectorBits);
+    const sources = Math.min(factor, vf, target.vectorBits / bitsOf(data.type));
+    const perMember =
+      pricing.registers(data) * Math.max(1, sources - 1) * costs.shuffle + pricing.permutation(data) / 2;
+    return registers * unitCost(recipe, costs) + positions.length * perMember;
+  },
+  lower: lowerInterleaveGroup,
+  explain: () => ["interleave-group", "strided accesses share one wide access and shuffles"],
+});
+
+/** A load in front of the loop. Its second operand says whether the loop runs, without which the address may be bad. */
+export const loadIfRunning = defineRecipe("load-if-running", {
+  gives: "vector",
+  reads: ["first"],
+  cost: () => 0,
+  lower(state, { operands: [address, runs], result }) {
+    const type = state.vectorOf(typeOf(result));
+    const load = (inner: CoreBuilder): Value[] => [inner.load(type, state.lane(address), 1)];
+    return state.builder.ifThen(state.lane(runs), load, (inner) => [inner.poison(type)]).results;
+  },
+});
