@@ -1,10 +1,10 @@
+import { loopsWithin } from "../../src/analysis/loops.js";
 import { lower } from "../../src/api/emit.js";
 import { compileInterpreter } from "../../src/backends/interpreter/index.js";
 import { shownSignature } from "../../src/check/signs.js";
 import { firstIteration, loopVersion } from "../../src/dialects/loop-attributes.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import type { Block, Operation } from "../../src/ir/operation.js";
-import { loopsWithin } from "../../src/passes/loops/counted-loops.js";
 import type { LoopVerdict, Remarks } from "../../src/passes/remarks.js";
 import { isArrayValue } from "../../src/runtime/arrays.js";
 import { linkLibc } from "../../src/runtime/libc/index.js";

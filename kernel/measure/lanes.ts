@@ -1,6 +1,7 @@
 /** Watches one trip of a vector loop on the interpreter, value by value. */
 
 import type { LanesPayload } from "../../renderers/payloads/measurements.js";
+import { parentLoop } from "../../src/analysis/loops.js";
 import { isMeantUnsigned, unsignedType } from "../../src/analysis/signedness.js";
 import type { Activation } from "../../src/backends/interpreter/machine.js";
 import { Pointer, type RuntimeValue } from "../../src/backends/interpreter/values.js";
@@ -10,7 +11,6 @@ import { POISON, type Scalar } from "../../src/ir/definition.js";
 import { required } from "../../src/ir/diagnostics.js";
 import type { Operation, Value } from "../../src/ir/operation.js";
 import { i1, type Type } from "../../src/ir/types.js";
-import { parentLoop } from "../../src/passes/loops/counted-loops.js";
 import { blocksOf } from "../../src/vectorizer/plan/plan.js";
 import type { PlanValue, Recipe } from "../../src/vectorizer/plan/recipe.js";
 import { branchOnMask, predicatedPhi, scalarSteps } from "../../src/vectorizer/recipes/control.js";

@@ -106,6 +106,17 @@ export class Polynomial {
     return new Polynomial(this.terms.map(substitute));
   }
 
+  /** With each atom replaced by a polynomial. Undefined if there is none for one. */
+  mapAtoms(replace: (atom: Atom) => Polynomial | undefined): Polynomial | undefined {
+    const terms: Term[] = [];
+    for (const { coefficient, atoms } of this.terms) {
+      const factors = atoms.map(replace);
+      if (!factors.every((factor) => factor !== undefined)) return undefined;
+      terms.push(...factors.reduce((product, factor) => product.times(factor), Polynomial.of(coefficient)).terms);
+    }
+    return new Polynomial(terms);
+  }
+
   /** The factor of the atom, if the polynomial is linear in it. */
   slope(atom: Atom): Polynomial | undefined {
     const degree = (term: Term): number => term.atoms.filter((other) => atomKey(other) === atomKey(atom)).length;

@@ -246,14 +246,6 @@ export class CoreBuilder extends Builder {
     return loop;
   }
 
-  /** A loop with the bounds and the attributes of `model`, an `scf.for`. */
-  forLoopLike(model: Operation, inits: readonly Value[], body: BodyBuilder): Operation {
-    const [lower, upper, step] = model.operands;
-    const loop = this.forLoop(lower, upper, step, inits, body);
-    for (const [name, attribute] of model.attributes) loop.attributes.set(name, attribute);
-    return loop;
-  }
-
   /** `before` returns the condition, then the values for `after` or the results. */
   whileLoop(inits: readonly Value[], before: BodyBuilder, after: BodyBuilder): Operation {
     const loop = this.create("scf.while", { operands: inits });
@@ -283,6 +275,7 @@ export function appendCarried(
   const current = loop.body.addArgument(first.type);
   loop.setOperands([...loop.operands, first]);
   loop.addResult(first.type);
-  terminator.setOperands([...terminator.operands, advance(CoreBuilder.before(terminator), current)]);
+  const next = advance(CoreBuilder.before(terminator), current);
+  terminator.setOperands([...terminator.operands, next]);
   return current;
 }

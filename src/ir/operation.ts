@@ -14,6 +14,10 @@ import type { AttributeName, OpName } from "./names.js";
 import type { Type } from "./types.js";
 
 let lastId = 0;
+let edits = 0;
+
+/** Grows whenever any op is placed or removed, or gets another operand. */
+export const editCount = (): number => edits;
 
 /** One slot that holds a value: an operand, or a value passed to a successor. */
 export class Use {
@@ -30,6 +34,7 @@ export class Use {
   }
 
   set(value: Value): void {
+    edits++;
     this.value.uses.delete(this);
     this.slots[this.index] = value;
     value.uses.add(this);
@@ -41,6 +46,7 @@ class UseList {
   uses: Use[] = [];
 
   assign(op: Operation, values: readonly Value[]): void {
+    edits++;
     for (const use of this.uses) use.value.uses.delete(use);
     this.values = [...values];
     this.uses = this.values.map((_, index) => new Use(op, this.values, index));
@@ -387,6 +393,7 @@ export class Block {
 
   /** Puts `op` in front of `before`, or at the end, taking it from where it was. */
   insert(op: Operation, before?: Operation): void {
+    edits++;
     op.parent?.remove(op);
     op.parent = this;
     op.next = before;
@@ -399,6 +406,7 @@ export class Block {
   }
 
   remove(op: Operation): void {
+    edits++;
     if (op.previous) op.previous.next = op.next;
     else this.first = op.next;
     if (op.next) op.next.previous = op.previous;

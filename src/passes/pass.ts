@@ -18,6 +18,8 @@ export interface PassOptions {
 export interface PassContext {
   readonly options: PassOptions;
   readonly remarks: Remarks;
+  /** Runs the clean-up passes, so that the next transform sees plain bounds and addresses. */
+  cleanUp(fn: Operation): void;
 }
 
 /** A pass takes valid IR and leaves valid IR. Timing, verification and snapshots are the driver's job. */

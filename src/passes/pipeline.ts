@@ -1,9 +1,8 @@
-/** The default pipeline, top to bottom, with the reasons for its order. `lowerForBackend` does what a backend needs after it. */
+/** The default pipeline, top to bottom, and the rules that its order must keep. `lowerForBackend` does what a backend needs after it. */
 
 import { settleHints } from "./hints/settle.js";
-import { carryLoads } from "./loops/carry-loads.js";
+import { carryLoads, forwardStores } from "./loops/carry-loads.js";
 import { distribute } from "./loops/distribute.js";
-import { forwardStores } from "./loops/forward-stores.js";
 import { interchange } from "./loops/interchange.js";
 import { peelEnds } from "./loops/peel-ends.js";
 import { promoteAccumulators } from "./loops/promote-accumulators.js";
@@ -41,41 +40,41 @@ import { vectorize } from "./vectorize/index.js";
 
 export const defaultPipeline: readonly Pass[] = [
   // From the input to counted loops.
-  raiseLlvm, // No other pass knows the `llvm` dialect's arithmetic and branches.
-  identifyLoops, // Before anything copies a loop, so that each has one verdict.
-  padObjects, // Before any pass reads a size or an offset.
-  promoteAllocas, // Before `inline` measures callees and looks for their stack memory.
+  raiseLlvm,
+  identifyLoops,
+  padObjects,
+  promoteAllocas,
   inline,
-  resolveScopes, // After `inline`, so that a scope covers its callees' accesses, and before blocks are merged.
+  resolveScopes,
   simplifyCfg,
-  promoteAllocas, // Inlining and the removal of dead branches end the escapes of more addresses.
+  promoteAllocas, // Again: inlining and the removal of dead branches end the escapes of more addresses.
   raiseCfg,
-  canonicalize, // From here to `licm`: exit tests become plain comparisons with bounds from outside.
+  canonicalize,
   foldStructuredGep,
   cse,
   canonicalize,
   licm,
   raiseLoops,
   sccp,
-  intRangeOptimizations, // After `raise-loops`, whose bounds give inductions their ranges.
+  intRangeOptimizations,
 
   // Down to the core, which is all that the loop transforms know.
   raiseLibm,
   lowerAffine,
   lowerParallel,
-  lowerPrint, // Reads shapes and signs, which the passes below remove.
+  lowerPrint,
   lowerIndirectCalls,
-  lowerMemref, // Leaves n-D vector values for `lower-vector`.
+  lowerMemref,
   lowerVector,
-  lowerIndex, // Last, since the others compute in `index`.
+  lowerIndex,
   ...cleanupPasses,
 
-  // Loop transforms. The hinted ones run in the order in which clang nests their followups.
+  // Loop transforms.
   unrollFull,
   unswitch,
-  interchange, // Picks the innermost loop, which everything below works on.
+  interchange,
   tileRegisters,
-  promoteAccumulators, // Turns a cell that is updated in memory into a reduction.
+  promoteAccumulators,
   carryLoads,
   peelEnds,
   distribute,
@@ -83,11 +82,43 @@ export const defaultPipeline: readonly Pass[] = [
   unrollAndJam,
   unroll,
   softwarePipeline,
-  forwardStores, // Makes a loop carry values, which would have kept it from being vectorized.
-  explainLeftovers, // Once no transform is left to give a loop its verdict, or a hint its fate.
+  forwardStores,
+  explainLeftovers,
   settleHints,
   ...cleanupPasses,
 ];
+
+/** The passes of a rule must first run in that order. */
+type OrderingRule = readonly [reason: string, ...passes: Pass[]];
+
+// biome-ignore format: a table
+const ORDERING_RULES: readonly OrderingRule[] = [
+  ["no other pass knows the llvm dialect's arithmetic and branches", raiseLlvm, identifyLoops],
+  ["each loop has one verdict, however often it is copied", identifyLoops, inline],
+  ["sizes and offsets are final before a pass reads them", padObjects, promoteAllocas],
+  ["inlining measures its callees, and looks for their stack memory", promoteAllocas, inline],
+  ["a scope covers its callees' accesses, and ends with its blocks", inline, resolveScopes, simplifyCfg],
+  ["an exit test is counted once it compares plainly with a bound from outside", raiseCfg, canonicalize, cse, licm, raiseLoops],
+  ["inductions get their ranges from the bounds of counted loops", raiseLoops, intRangeOptimizations],
+  ["printing reads shapes and signs, which the others remove", lowerPrint, lowerMemref],
+  ["memrefs leave n-D vectors, and both compute in index", lowerMemref, lowerVector, lowerIndex],
+  ["the loop transforms know only the core", lowerIndex, unrollFull],
+  ["interchange picks the innermost loop, which the others work on", unswitch, interchange, tileRegisters, promoteAccumulators],
+  ["a cell in a register is a reduction, and a carried element an argmax", promoteAccumulators, carryLoads, vectorize],
+  ["clang nests the followups of hints in this order", unrollFull, distribute, vectorize, unrollAndJam, unroll, softwarePipeline],
+  ["a forwarded store is a carried value, which would block vectors", vectorize, forwardStores],
+  ["no transform is left to give a loop its verdict, or a hint its fate", forwardStores, explainLeftovers, settleHints],
+];
+
+export function checkOrder(pipeline: readonly Pass[]): void {
+  for (const [reason, ...passes] of ORDERING_RULES) {
+    const places = passes.map((pass) => pipeline.indexOf(pass));
+    if (places.every((place, at) => place > (places[at - 1] ?? -1))) continue;
+    throw new Error(`internal error: the order must be ${passes.map(({ name }) => name).join(", ")}, since ${reason}`);
+  }
+}
+
+checkOrder(defaultPipeline);
 
 export const allPasses: readonly Pass[] = [...new Set([...defaultPipeline, ...backendPasses])];
 

@@ -1,10 +1,12 @@
 /** Builds a plan for each width, transforms and costs it, and picks a width and an interleave count. */
+
 import { constantTripCount } from "../analysis/inductions.js";
 import { bitsOf } from "../targets/op-costs.js";
 import type { Target } from "../targets/target.js";
 import { buildPlan } from "./build/index.js";
 import { type Bound, costPerVector, costPlan, expectedTrips, type PlanCost, scalarLoopCost } from "./cost/index.js";
 import { likelihoodOf } from "./cost/likelihood.js";
+import { costToBeat } from "./cost/margins.js";
 import type { Legality } from "./legality/index.js";
 import type { Stage } from "./lower/index.js";
 import { clonePlan } from "./plan/plan.js";
@@ -37,8 +39,6 @@ const INTERLEAVE_COUNTS = [1, 2, 4, 8];
 const REGISTERS_PER_OUTER_VECTOR = 8;
 /** Interleaved parts follow each other, but the registers of one vector alternate, which overlaps their latencies. */
 const REGISTERS_PER_LONG_CHAIN = 4;
-/** A wider or longer loop must be this much cheaper, since it is more code and leaves more to the remainder. */
-const WORTHWHILE = 0.975;
 /** Cycles to set up one accumulator and to combine it after the loop. */
 const ACCUMULATOR_COST = 1.5;
 
@@ -168,7 +168,7 @@ export function choosePlan(legality: Legality, options: PlannerOptions): Decisio
     uf === 1 && waitsForOneSum(costed, target) ? cost * RISK_OF_LONGER_RUN : cost;
   const least = Math.min(...candidates.map(weighed));
   const [{ costed, uf, cost }] = candidates
-    .filter((candidate) => weighed(candidate) * WORTHWHILE <= least)
+    .filter((candidate) => least >= costToBeat("longer", weighed(candidate)))
     .sort((a, b) => a.costed.plan.vf * a.uf - b.costed.plan.vf * b.uf || a.cost - b.cost);
   const final = clonePlan(costed.plan.plan);
   final.title = `Final VPlan for VF={${costed.plan.vf}},UF={${uf}}`;

@@ -24,6 +24,8 @@ const loops = [
   ["cursor", "int", `${each} { c[k] = a[i]; k += a[i] > 0; }`],
   ["scan", "int", `${each} { c[k] = a[i] / 7; k += i > 0; }`],
   ["carry-loads", "float", `${each} if (a[i] > a[k]) k = i;`],
+  ["carry-loads", "float", `${each} { if (a[i] > a[k]) k = i; c[i] = b[i] + 1; }`],
+  ["carry-loads", "int", `int *best = a; for (int *p = a; p < a + n; p++) if (*p < *best) best = p; k = best - a;`],
   ["selection", "float", `float m = 9; ${each} if (a[i] > 0 && a[i] <= m) m = a[i], k = i; c[0] = m;`],
   ["held", "int", `${each} { if (b[i] > 0) k = a[i]; c[i] = k; }`],
   ["serial", "float", `unsigned h = 7; ${each} { h = h * 31 ^ i; c[i] = __builtin_sqrtf(a[i]) / (float)(int)(h >> 20); }`],

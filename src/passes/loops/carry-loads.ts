@@ -1,80 +1,72 @@
+/** Two passes that carry a load's value from the iteration before, where `analysis/next-contents.ts` finds it there. */
+
+import { isInnermostFor, loopsWithin } from "../../analysis/loops.js";
+import { type NextContents, nextContents } from "../../analysis/next-contents.js";
+import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
+import { CoreBuilder } from "../../dialects/core-builder.js";
+import { shareResult } from "../../dialects/llvm/promises.js";
+import { loopVersion } from "../../dialects/loop-attributes.js";
+import { carryLoad } from "../../edits/registers.js";
+import type { Operation, Value } from "../../ir/operation.js";
+import { definePass } from "../pass.js";
+
+/** Each load is compared with each access. */
+const MAX_LOADS = 64;
+
+const isStore = (access: Operation): boolean => access.name === "llvm.store";
+
+/** Gives the values that are now carried. */
+function carryWhere(loop: Operation, isWanted: (next: NextContents) => boolean): Value[] {
+  const loads = loop.body.ops().filter((op) => op.name === "llvm.load");
+  let evolution = new ScalarEvolution();
+  return (loads.length > MAX_LOADS ? [] : loads).flatMap((load) => {
+    const next = nextContents(load, loop, evolution);
+    if (!next || !isWanted(next)) return [];
+    for (const source of next.sources.filter((access) => !isStore(access))) shareResult(source, load);
+    const [first, second] = next.sources.map((access) => (isStore(access) ? access.operands[0] : access.result));
+    const value = next.condition
+      ? CoreBuilder.before(loop.body.terminator).select(next.condition, first, second)
+      : first;
+    evolution = new ScalarEvolution();
+    return carryLoad(loop, load, value);
+  });
+}
+
 /**
- * Carries the element at a carried index along with it, which makes a search for the best element an argmax.
+ * Makes a search for the best element an argmax.
  *
  *   for i { if (a[i] > a[at]) at = i }   =>   best = a[at]; for i { if (a[i] > best) { at = i; best = a[i] } }
  */
-import { memoryAccess } from "../../analysis/alias.js";
-import { addressingOps, definedBy } from "../../analysis/patterns.js";
-import { forParts } from "../../dialects/accessors.js";
-import { CoreBuilder } from "../../dialects/core-builder.js";
-import { Mapping } from "../../ir/clone.js";
-import { effectsOf } from "../../ir/effects.js";
-import type { Operation, Value } from "../../ir/operation.js";
-import { structuralKey } from "../../ir/types.js";
-import { definePass } from "../pass.js";
-import { addCarried, isInnermostFor, loopsWithin } from "./counted-loops.js";
-import { tidy } from "./tidy.js";
-
-/** The ops from the index to the load, if the load's address depends on nothing else that changes. */
-function pathTo(load: Operation, index: Value, loop: Operation): Operation[] | undefined {
-  const path = [load];
-  for (;;) {
-    const [varying, ...others] = path[0].operands.filter((operand) => loop.defines(operand));
-    if (!varying || others.length > 0) return undefined;
-    if (varying === index) return path;
-    const step = definedBy(varying, ...addressingOps);
-    if (!step) return undefined;
-    path.unshift(step);
-  }
-}
-
-/** Whether the two paths do the same to their indices. */
-function areAlike(a: readonly Operation[], b: readonly Operation[], loop: Operation): boolean {
-  const signature = (op: Operation): string => {
-    const fixed = op.operands.map((operand) => (loop.defines(operand) ? operand.type.key : operand.id));
-    return [op.name, op.result.type.key, structuralKey(op.attributes), fixed].join();
-  };
-  return a.map(signature).join() === b.map(signature).join();
-}
-
-function carryLoadAt(index: Value, loop: Operation): boolean {
-  const { yields, inits } = forParts(loop);
-  const [condition, ...arms] = definedBy(yields[index.index - 1], "arith.select")?.operands ?? [];
-  const candidate = arms.includes(index) ? arms.find((arm) => arm !== index) : undefined;
-  if (!candidate) return false;
-  const loads = loop.body.ops().filter((op) => op.name === "llvm.load" && memoryAccess(op)?.size !== undefined);
-  const [held] = loads.flatMap((load) => [pathTo(load, index, loop)].filter((path) => path !== undefined));
-  const fresh = held && loads.find((load) => areAlike(pathTo(load, candidate, loop) ?? [], held, loop));
-  if (!fresh) return false;
-
-  const load = held[held.length - 1];
-  const loadFirst = (builder: CoreBuilder): Value => {
-    const mapping = new Mapping().set(index, inits[index.index - 1]);
-    for (const op of held) builder.clone(op, mapping);
-    return mapping.get(load.result);
-  };
-  const [ifTrue, ifFalse] = arms.map((arm) => (arm === index ? load : fresh).result);
-  const next = CoreBuilder.before(loop.body.terminator).select(condition, ifTrue, ifFalse);
-  const element = addCarried(loop, loadFirst, next);
-  load.replaceWith([element]);
-  element.name = "chosen";
-  return true;
-}
-
 export const carryLoads = definePass(
   "carry-loads",
   "Carries the element at a chosen index, and loads it no more.",
   (fn, context) => {
-    const onlyReads = (loop: Operation): boolean => effectsOf(loop).every(({ kind }) => kind === "read");
+    const chooses = (loop: Operation): boolean =>
+      loop.body.terminator.operands.some(({ op }) => op?.name === "arith.select");
     const changed = loopsWithin(fn).filter((loop) => {
-      if (!isInnermostFor(loop) || !onlyReads(loop)) return false;
-      return forParts(loop).iterArgs.filter((argument) => carryLoadAt(argument, loop)).length > 0;
+      const carried =
+        isInnermostFor(loop) && chooses(loop) ? carryWhere(loop, ({ condition }) => condition !== undefined) : [];
+      for (const element of carried) element.name = "chosen";
+      return carried.length > 0;
     });
-    for (const loop of changed)
-      context.remarks.add("applied", "carry-loads", "the element at the chosen index is kept in a register", {
-        at: loop,
-        loop,
-      });
-    if (changed.length > 0) tidy(fn, context);
+    const message = "the element at the chosen index is kept in a register";
+    for (const loop of changed) context.remarks.add("applied", "carry-loads", message, { at: loop, loop });
+    if (changed.length > 0) context.cleanUp(fn);
+  },
+);
+
+/**
+ * For loops that stay scalar. It runs after the vectorizer, so that verdicts speak of the accesses as they were written.
+ *
+ *   for i { c[i] = f(c[i - 1]) }   =>   t = c[0]; for i { t = f(t); c[i] = t }
+ */
+export const forwardStores = definePass(
+  "forward-stores",
+  "Keeps in a register what a loop stores and soon loads again.",
+  (fn) => {
+    for (const loop of loopsWithin(fn).filter(isInnermostFor)) {
+      const runsInFull = (loopVersion(loop) ?? "fallback") === "fallback";
+      if (runsInFull && loop.body.ops().some(isStore)) carryWhere(loop, ({ sources }) => sources.every(isStore));
+    }
   },
 );

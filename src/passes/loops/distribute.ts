@@ -6,12 +6,16 @@
  * A hint asks for it; without one, it is done when the cost model finds the parts cheaper than the whole. Arrays that
  * may overlap are checked at run time, with the whole loop as the fallback.
  */
+
+import { innermostFirst, isInnermostFor } from "../../analysis/loops.js";
 import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { findHint, loopVersion, setLoopVersion } from "../../dialects/loop-attributes.js";
+import { findHint, loopVersion } from "../../dialects/loop-attributes.js";
 import { expandTripCount } from "../../edits/expand.js";
+import { rebuild, version } from "../../edits/rebuild.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
+import { costToBeat } from "../../vectorizer/cost/margins.js";
 import { analyzeLegality, type Legality } from "../../vectorizer/legality/index.js";
 import { emitChecks } from "../../vectorizer/lower/checks.js";
 import { booleanHint, hasTransformHints, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
@@ -19,14 +23,9 @@ import { requestOf } from "../hints/vectorize.js";
 import { definePass, type PassContext, type PassOptions } from "../pass.js";
 import { bestCost } from "../vectorize/estimates.js";
 import { guardOf } from "../vectorize/verdicts.js";
-import { innermostFirst, isInnermostFor } from "./counted-loops.js";
 import { type Part, partition, stallingPairs } from "./partitions.js";
-import { tidy } from "./tidy.js";
 
 const ENABLE = "distribute.enable";
-/** The parts walk memory more than once, which the estimates leave out. */
-const WORTHWHILE = 0.8;
-
 const isDistributeHint = (name: string): boolean => name.startsWith("distribute.");
 
 function legalityOf(loop: Operation, options: PassOptions): Legality {
@@ -39,19 +38,15 @@ function emitParts(
   loop: Operation,
   parts: readonly Part[],
 ): { loops: Operation[]; finals: Value[] } {
-  const { inits, iterArgs, yields, inductionVariable } = forParts(loop);
+  const { inits, iterArgs } = forParts(loop);
   const finals = [...inits];
   const loops = parts.map((part) => {
-    const positions = [...iterArgs.keys()].filter((position) => part.has(iterArgs[position]));
-    const own = (values: readonly Value[]): Value[] => positions.map((position) => values[position]);
-    const made = builder.forLoopLike(loop, own(inits), (inner, args) => {
-      const originals = [inductionVariable, ...own(iterArgs)];
-      const mapping = new Mapping().setAll(originals, args);
-      for (const [position, argument] of args.entries()) argument.name = originals[position].name;
+    const kept = [...iterArgs.keys()].filter((position) => part.has(iterArgs[position]));
+    const mapping = new Mapping();
+    const made = rebuild(builder, loop, { copies: [mapping], kept }, (inner) => {
       for (const op of loop.body.ops().filter((member) => part.has(member))) inner.clone(op, mapping);
-      return mapping.getAll(own(yields));
     });
-    for (const [index, position] of positions.entries()) finals[position] = made.results[index];
+    for (const position of kept) finals[position] = mapping.get(loop.results[position]);
     return made;
   });
   return { loops, finals };
@@ -61,7 +56,7 @@ function paysOff(whole: Legality, parts: readonly Part[], options: PassOptions):
   const { loops } = emitParts(CoreBuilder.before(whole.loop), whole.loop, parts);
   const cost = loops.reduce((sum, loop) => sum + bestCost(loop, options), 0);
   for (const loop of loops) loop.erase();
-  return cost < WORTHWHILE * bestCost(whole.loop, options);
+  return cost < costToBeat("split", bestCost(whole.loop, options));
 }
 
 function split(legality: Legality, parts: readonly Part[], { remarks, options }: PassContext): void {
@@ -82,16 +77,11 @@ function split(legality: Legality, parts: readonly Part[], { remarks, options }:
     }
     return finals;
   };
-  const whole = (builder: CoreBuilder): Value[] => {
-    const fallback = builder.clone(loop);
-    setLoopVersion(fallback, "fallback");
-    passOnHints(fallback, isDistributeHint, ["distribute.followup_fallback"]);
-    return fallback.results;
-  };
   const outer = CoreBuilder.before(loop);
   const checks = emitChecks(outer, { legality, vf: 1, hasNarrowStamps: false }, expandTripCount(outer, loop));
   if (checks) remarks.recordGuard(loop, guardOf(legality));
-  loop.replaceWith(checks ? outer.ifThen(checks, distributed, whole).results : distributed(outer));
+  const fallback = version(loop, checks, distributed);
+  if (fallback) passOnHints(fallback, isDistributeHint, ["distribute.followup_fallback"]);
 }
 
 function refuse(loop: Operation, reason: string, { remarks }: PassContext): false {
@@ -132,6 +122,6 @@ export const distribute = definePass(
   "Splits a loop into parts that can be vectorized and parts that cannot.",
   (fn, context) => {
     const changed = innermostFirst(fn).filter((loop) => distributeLoop(loop, context));
-    if (changed.length > 0) tidy(fn, context);
+    if (changed.length > 0) context.cleanUp(fn);
   },
 );

@@ -5,19 +5,19 @@
  *
  * It is legal when the outer loop carries no dependence: each of its iterations keeps its own order.
  */
+
 import { constantStride, loopAccess } from "../../analysis/accesses.js";
 import { staticOrderings } from "../../analysis/body-order.js";
+import { innermostFirst, loopsWithin } from "../../analysis/loops.js";
 import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
-import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { setParallelGroups } from "../../dialects/loop-attributes.js";
 import { emitRuns } from "../../edits/expand.js";
+import { rebuild } from "../../edits/rebuild.js";
 import { Mapping } from "../../ir/clone.js";
-import type { Operation, Value } from "../../ir/operation.js";
+import type { Operation } from "../../ir/operation.js";
 import { hasTransformHints } from "../hints/fates.js";
 import { definePass } from "../pass.js";
-import { innermostFirst, loopsWithin } from "./counted-loops.js";
-import { tidy } from "./tidy.js";
 
 /** Whether the two loops have nothing between them that matters, and bounds that do not depend on each other. */
 function isPerfectNest(outer: Operation, inner: Operation): boolean {
@@ -38,27 +38,17 @@ function countJumps(loop: Operation, ops: readonly Operation[]): number {
 
 function swap(outer: Operation, inner: Operation): void {
   const mapping = new Mapping();
-  const rebuild = (builder: CoreBuilder, loop: Operation, body: (builder: CoreBuilder) => void): void => {
-    const { inductionVariable } = forParts(loop);
-    builder.source = loop;
-    const rebuilt = builder.forLoopLike(loop, [], (inside, [counter]): Value[] => {
-      counter.name = inductionVariable.name;
-      mapping.set(inductionVariable, counter);
-      body(inside);
-      return [];
-    });
-    // The new outer loop also orders iterations of the old one, of which its promise said nothing.
-    if (loop === inner) setParallelGroups(rebuilt, []);
-  };
-  const between = outer.body.ops().filter((op) => op.isBefore(inner));
+  const copies = [mapping];
   const emitBody = (builder: CoreBuilder): void => {
-    for (const op of between) builder.clone(op, mapping);
+    for (const op of outer.body.ops().filter((between) => between.isBefore(inner))) builder.clone(op, mapping);
     builder.cloneBody(inner.body, mapping);
   };
   // If the outer loop does not run, the bounds of the inner one may be poison, or far apart.
   const before = CoreBuilder.before(outer);
   before.ifThen(emitRuns(before, outer), (builder) => {
-    rebuild(builder, inner, (inside) => rebuild(inside, outer, emitBody));
+    const swapped = rebuild(builder, inner, { copies }, (inside) => rebuild(inside, outer, { copies }, emitBody));
+    // The new outer loop also orders iterations of the old one, of which its promise said nothing.
+    setParallelGroups(swapped, []);
     return [];
   });
   outer.erase();
@@ -85,6 +75,6 @@ export const interchange = definePass(
       swap(outer, inner);
       changed = true;
     }
-    if (changed) tidy(fn, context);
+    if (changed) context.cleanUp(fn);
   },
 );

@@ -1,14 +1,13 @@
-/** The addresses that a loop treats as variables, and a copy of the loop that carries them in registers. */
+/** The addresses that a loop treats as variables, and a copy of the loop that has them in registers. */
+
 import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import type { Dependence } from "../../analysis/dependences.js";
 import { isSameObject } from "../../analysis/objects.js";
-import { forParts } from "../../dialects/accessors.js";
-import type { CoreBuilder } from "../../dialects/core-builder.js";
+import { CoreBuilder } from "../../dialects/core-builder.js";
 import { typesAreApart } from "../../dialects/llvm/alias-tags.js";
 import { expandAddress } from "../../edits/expand.js";
-import { Mapping } from "../../ir/clone.js";
-import type { Block, Operation, Value } from "../../ir/operation.js";
-import { i1 } from "../../ir/types.js";
+import { promoteCell } from "../../edits/registers.js";
+import type { Operation } from "../../ir/operation.js";
 import type { Legality } from "../../vectorizer/legality/index.js";
 
 export interface Cell {
@@ -52,81 +51,22 @@ export function findCells({ loop, accessOf, dependences }: Legality): Cell[] {
   });
 }
 
-/** Copies blocks with registers in place of cells: first each cell's value, then for each whether it has been stored. */
-class Promoter {
-  private readonly positions: ReadonlyMap<Operation, number>;
-
-  constructor(
-    private readonly cells: readonly Cell[],
-    private readonly mapping: Mapping,
-  ) {
-    this.positions = new Map(cells.flatMap(({ accesses }, position) => accesses.map(({ op }) => [op, position])));
-  }
-
-  /** Updates the registers, and gives what the block yields. */
-  copyBlock(builder: CoreBuilder, block: Block | undefined, registers: Value[]): Value[] {
-    const { mapping, cells } = this;
-    for (const op of block?.ops().slice(0, -1) ?? []) {
-      const position = this.positions.get(op);
-      if (op.nested().some((inner) => this.positions.has(inner))) this.copyBranch(builder, op, registers);
-      else if (position === undefined) builder.clone(op, mapping);
-      else if (op.results.length > 0) mapping.set(op.result, registers[position]);
-      else {
-        registers[position] = mapping.get(op.operands[0]);
-        if (!cells[position].isAlwaysStored) registers[cells.length + position] = builder.constant(1, i1);
-      }
-    }
-    return mapping.getAll(block?.terminator.operands ?? []);
-  }
-
-  private registersSetWithin(branch: Operation): number[] {
-    return this.cells.flatMap(({ accesses, isAlwaysStored }, position) => {
-      if (!accesses.some(({ op, writes }) => writes && branch.contains(op))) return [];
-      return isAlwaysStored ? [position] : [position, this.cells.length + position];
-    });
-  }
-
-  private copyBranch(builder: CoreBuilder, branch: Operation, registers: Value[]): void {
-    const changed = this.registersSetWithin(branch);
-    const [then, otherwise] = branch.regions.map(({ blocks: [block] }) => (inner: CoreBuilder): Value[] => {
-      const own = [...registers];
-      return [...this.copyBlock(inner, block, own), ...changed.map((position) => own[position])];
-    });
-    const { results } = builder.ifThen(this.mapping.get(branch.operands[0]), then, otherwise);
-    this.mapping.setAll(branch.results, results);
-    for (const [index, position] of changed.entries()) registers[position] = results[branch.results.length + index];
-  }
-}
-
 /** The loop must run at least once. Gives the new loop, whose first results are those of the old one. */
 export function emitPromoted(builder: CoreBuilder, loop: Operation, cells: readonly Cell[]): Operation {
-  const { inits } = forParts(loop);
-  const places = cells.map(({ accesses: [{ base, offset, type, op }] }) => ({
-    type,
-    address: expandAddress(builder, base, offset),
+  const promoted = builder.clone(loop);
+  const [originals, copies] = [loop.nested(), promoted.nested()];
+  for (const { accesses, isRead } of cells) {
+    const [{ base, offset, type, op }] = accesses;
+    const outside = CoreBuilder.before(promoted);
+    const address = expandAddress(outside, base, offset);
     // A guarded store may never run, and then its alignment promises nothing.
-    alignment: op.results.length > 0 ? op.integer("alignment") : 1,
-  }));
-  const values = places.map(({ type, address, alignment }, position) =>
-    cells[position].isRead ? builder.load(type, address, alignment) : builder.poison(type),
-  );
-  // A verdict names the register by the expression that it is loaded from.
-  for (const [position, { op }] of values.entries()) if (op) op.location = cells[position].accesses[0].op.location;
-  const flags = cells.map(({ isAlwaysStored }) => builder.constant(Number(isAlwaysStored), i1));
-  const promoted = builder.forLoopLike(loop, [...inits, ...values, ...flags], (inner, args) => {
-    const named = [...loop.body.args, ...cells.map(({ accesses }) => accesses[0].op.results[0])];
-    for (const [position, value] of named.entries()) args[position].name = value?.name;
-    const promoter = new Promoter(cells, new Mapping().setAll(loop.body.args, args));
-    const registers = args.slice(loop.body.args.length);
-    return [...promoter.copyBlock(inner, loop.body, registers), ...registers];
-  });
-
-  const registers = promoted.results.slice(inits.length);
-  for (const [position, { address, alignment }] of places.entries()) {
-    builder.ifThen(registers[cells.length + position], (inner) => {
-      inner.store(registers[position], address, alignment);
-      return [];
-    });
+    const alignment = isRead ? op.integer("alignment") : 1;
+    // A verdict names the register by the expression that it is loaded from.
+    outside.source = op;
+    const first = isRead ? outside.load(type, address, alignment) : outside.poison(type);
+    first.name = op.result?.name;
+    const inCopy = accesses.map((access) => copies[originals.indexOf(access.op)]);
+    promoteCell(promoted, inCopy, first, (behind, last) => behind.store(last, address, alignment));
   }
   return promoted;
 }

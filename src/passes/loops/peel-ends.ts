@@ -3,21 +3,19 @@
  *
  *   for i in 0..n { c[i] = a[max(i - 1, 0)] }   =>   for i in 0..2 { the same }; for i in 2..n { c[i] = a[i - 1] }
  */
-import { forParts } from "../../dialects/accessors.js";
+
+import { isInnermostFor, loopsWithin } from "../../analysis/loops.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { loopVersion, setFirstIteration, setLoopVersion } from "../../dialects/loop-attributes.js";
-import { expandTripCount } from "../../edits/expand.js";
-import type { Operation, Value } from "../../ir/operation.js";
-import { i64 } from "../../ir/types.js";
+import { loopVersion } from "../../dialects/loop-attributes.js";
+import { peel } from "../../edits/iterations.js";
+import type { Operation } from "../../ir/operation.js";
+import { costToBeat } from "../../vectorizer/cost/margins.js";
 import { hasTransformHints } from "../hints/fates.js";
 import { definePass, type PassContext } from "../pass.js";
 import { foldWithin } from "../scalar/canonicalize.js";
 import { bestCost } from "../vectorize/estimates.js";
-import { counterAt, isInnermostFor, loopsWithin } from "./counted-loops.js";
 import { type EndEffect, findEndEffects } from "./loop-ends.js";
-import { tidy } from "./tidy.js";
 
-const WORTHWHILE = 0.8;
 /** Each attempt cleans up a copy of the loop. */
 const MAX_OPS = 400;
 
@@ -35,30 +33,7 @@ function paysOff(loop: Operation, context: PassContext): boolean {
   foldWithin(copy);
   const cost = bestCost(copy, context.options);
   copy.erase();
-  return cost < WORTHWHILE * bestCost(loop, context.options);
-}
-
-function peel(loop: Operation, head: number, tail: number): void {
-  const builder = CoreBuilder.before(loop);
-  const { lower, upper, step, inits } = forParts(loop);
-  const trips = expandTripCount(builder, loop);
-  const atMost = (count: number, available: Value): Value =>
-    builder.apply("arith.minui", [available, builder.constant(count, i64)]);
-  const first = atMost(head, trips);
-  const end = builder.sub(trips, atMost(tail, builder.sub(trips, first)));
-  const [from, to] = [first, end].map((iteration) => counterAt(builder, loop, iteration, 0));
-
-  let carried = inits;
-  const run = (part: Operation, start: Value, stop: Value): Operation => {
-    part.setOperands([start, stop, step, ...carried]);
-    carried = part.results;
-    return part;
-  };
-  if (head > 0) setLoopVersion(run(builder.clone(loop), lower, from), "remainder");
-  const middle = run(withoutEndEffects(builder, loop), head > 0 ? from : lower, tail > 0 ? to : upper);
-  if (head > 0) setFirstIteration(middle, head);
-  if (tail > 0) setLoopVersion(run(builder.clone(loop), to, upper), "remainder");
-  loop.replaceWith(carried);
+  return cost < costToBeat("split", bestCost(loop, context.options));
 }
 
 function peelLoop(loop: Operation, context: PassContext): boolean {
@@ -70,7 +45,7 @@ function peelLoop(loop: Operation, context: PassContext): boolean {
   const ends = [head > 0 && `${head} at its start`, tail > 0 && `${tail} at its end`].filter(Boolean).join(" and ");
   const message = `some iterations run apart, ${ends}, so that the others need not handle the ends`;
   context.remarks.add("applied", "peel-ends", message, { at: loop, loop });
-  peel(loop, head, tail);
+  peel(loop, { head, tail }, (builder) => withoutEndEffects(builder, loop));
   return true;
 }
 
@@ -79,6 +54,6 @@ export const peelEnds = definePass(
   "Runs apart the few iterations at the ends of a loop that differ from the rest.",
   (fn, context) => {
     const peeled = context.options.vf === 1 ? [] : loopsWithin(fn).filter((loop) => peelLoop(loop, context));
-    if (peeled.length > 0) tidy(fn, context);
+    if (peeled.length > 0) context.cleanUp(fn);
   },
 );

@@ -6,10 +6,13 @@
  * Where the store is guarded, a flag says whether any iteration made it. `licm` promotes unguarded stores that need no
  * check. This pass acts only if the loop can then be vectorized.
  */
+
 import type { LoopAccess } from "../../analysis/accesses.js";
+import { isInnermostFor, loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { loopVersion, SIMD, setLoopVersion } from "../../dialects/loop-attributes.js";
+import { loopVersion, SIMD } from "../../dialects/loop-attributes.js";
 import { emitRuns, expandTripCount } from "../../edits/expand.js";
+import { version } from "../../edits/rebuild.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { argumentsOf, type Carried, reordersFloats } from "../../vectorizer/legality/carried.js";
 import { analyzeLegality, type Legality } from "../../vectorizer/legality/index.js";
@@ -18,9 +21,7 @@ import { emitChecks } from "../../vectorizer/lower/checks.js";
 import { requestOf } from "../hints/vectorize.js";
 import { definePass, type PassContext } from "../pass.js";
 import { guardOf } from "../vectorize/verdicts.js";
-import { isInnermostFor, loopsWithin, parentLoop } from "./counted-loops.js";
 import { type Cell, emitPromoted, findCells } from "./memory-cells.js";
-import { tidy } from "./tidy.js";
 
 function storesToInvariantAddress(loop: Operation): boolean {
   return loop.nested().some((op) => op.name === "llvm.store" && !loop.defines(op.operands[1]));
@@ -55,30 +56,24 @@ function promoteIn(loop: Operation, { options, remarks }: PassContext): boolean 
   const cellOf = (access: LoopAccess): Cell | undefined => cells.find((cell) => cell.accesses.includes(access));
   const dependences = legality.dependences.filter(({ first, second }) => cellOf(first) !== cellOf(second));
   const checked = { ...legality, dependences };
-  const outer = CoreBuilder.before(loop);
-  const runs = emitRuns(outer, loop);
-  const checks = emitChecks(outer, { legality: checked, vf: 1, hasNarrowStamps: false }, expandTripCount(outer, loop));
-  const made: Operation[] = [];
-  const keep = (version: Operation): Value[] => {
-    made.push(version);
-    return version.results.slice(0, loop.results.length);
-  };
-  const branch = outer.ifThen(
-    checks ? outer.and(runs, checks) : runs,
-    (inner) => keep(emitPromoted(inner, loop, cells)),
-    (inner) => keep(inner.clone(loop)),
-  );
+  const trial = CoreBuilder.before(loop).ifThen(emitRuns(CoreBuilder.before(loop), loop), (builder) => {
+    emitPromoted(builder, loop, cells);
+    return [];
+  });
+  const promoted = analyzeLegality(loopsWithin(trial)[0], { mayReorderFloats, aliasChecks: options.aliasChecks });
+  const isWorthwhile = isAcceptable(promoted, loop);
+  trial.erase();
+  if (!isWorthwhile) return false;
 
-  const [promoted, fallback] = made;
-  if (!isAcceptable(analyzeLegality(promoted, { mayReorderFloats, aliasChecks: options.aliasChecks }), loop)) {
-    branch.erase();
-    return false;
-  }
-  setLoopVersion(fallback, "fallback");
   remarks.recordGuard(loop, guardOf(checked));
   const message = "what it keeps at one address moves to a register, behind a check that no array reaches it";
   remarks.add("applied", "promote", message, { at: loop, loop });
-  loop.replaceWith(branch.results);
+  const outer = CoreBuilder.before(loop);
+  const runs = emitRuns(outer, loop);
+  const checks = emitChecks(outer, { legality: checked, vf: 1, hasNarrowStamps: false }, expandTripCount(outer, loop));
+  const build = (builder: CoreBuilder): Value[] =>
+    emitPromoted(builder, loop, cells).results.slice(0, loop.results.length);
+  version(loop, checks ? outer.and(runs, checks) : runs, build);
   return true;
 }
 
@@ -90,6 +85,6 @@ export const promoteAccumulators = definePass(
       (loop) =>
         isInnermostFor(loop) && !loopVersion(loop) && storesToInvariantAddress(loop) && promoteIn(loop, context),
     );
-    if (promoted.length > 0) tidy(fn, context);
+    if (promoted.length > 0) context.cleanUp(fn);
   },
 );

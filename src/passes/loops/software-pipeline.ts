@@ -7,10 +7,13 @@
  */
 
 import { staticOrderings } from "../../analysis/body-order.js";
+import { innermostFirst, loopsWithin } from "../../analysis/loops.js";
 import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { copyLoopAttributes, setParallelGroups } from "../../dialects/loop-attributes.js";
+import { copyLoopAttributes, loopVersion, setLoopVersion, setParallelGroups } from "../../dialects/loop-attributes.js";
 import { expandTripCount } from "../../edits/expand.js";
+import { copyingFault, counterAt } from "../../edits/iterations.js";
+import { version } from "../../edits/rebuild.js";
 import { Mapping } from "../../ir/clone.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
@@ -18,7 +21,6 @@ import { i64 } from "../../ir/types.js";
 import type { Cpu } from "../../targets/target.js";
 import { booleanHint, isMainLoop, numberHint, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
 import { definePass, type PassContext } from "../pass.js";
-import { copyingFault, counterAt, innermostFirst, loopsWithin } from "./counted-loops.js";
 import { isOp, ModuloScheduler, type Node, readBy } from "./modulo-schedule.js";
 
 const [INTERVAL, DISABLE] = ["pipeline.initiationinterval", "pipeline.disable"] as const;
@@ -148,13 +150,8 @@ function pipelineLoop(loop: Operation, { remarks, options }: PassContext): void 
   const builder = CoreBuilder.before(loop);
   const trips = expandTripCount(builder, loop);
   const isLongEnough = builder.cmpi("sge", trips, builder.constant(pipeline.stageCount, i64));
-  loop.replaceWith(
-    builder.ifThen(
-      isLongEnough,
-      (inner) => pipeline.emit(inner, trips),
-      (inner) => inner.clone(loop).results,
-    ).results,
-  );
+  const short = version(loop, isLongEnough, (inner) => pipeline.emit(inner, trips));
+  if (short) setLoopVersion(short, loopVersion(loop) ?? "remainder");
 }
 
 export const softwarePipeline = definePass(

@@ -4,16 +4,16 @@
  *   for r { for j { for k { s += a[r][k] * b[k][j] } } }   four rows share each load of b
  *   for k { for j { c[j] += x[k] * b[k][j] } }             four rows share one load and one store of c
  */
+
 import { constantStride, counterOf, loopAccess } from "../../analysis/accesses.js";
 import { mayAlias, memoryAccess, mustAlias } from "../../analysis/alias.js";
 import { constantTripCount } from "../../analysis/inductions.js";
+import { loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
 import { hasTransformHints } from "../hints/fates.js";
 import { definePass } from "../pass.js";
-import { loopsWithin, parentLoop } from "./counted-loops.js";
-import { tidy } from "./tidy.js";
 import { jam, jamFault, sweepsOneRow } from "./unroll-and-jam.js";
 
 const ROWS = 4;
@@ -85,7 +85,7 @@ export const tileRegisters = definePass(
       remarks.add("applied", "register-tiling", message, { at: outer, loop: outer });
       return jam(outer, ROWS).main;
     });
-    if (tiles.length > 0) tidy(fn, context);
+    if (tiles.length > 0) context.cleanUp(fn);
     for (const inner of jammed.filter((loop) => !loop.isErased).flatMap(loopsWithin)) eraseOverwrittenStores(inner);
   },
 );

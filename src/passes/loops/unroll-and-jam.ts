@@ -6,10 +6,12 @@
  * The iterations then run side by side, so the outer loop may carry no dependence among them, except within a
  * stretch of plain ops, whose copies still run one after the other.
  */
+
 import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import { staticOrderings, topLevelOp } from "../../analysis/body-order.js";
 import type { Dependence } from "../../analysis/dependences.js";
 import { inductionOf } from "../../analysis/inductions.js";
+import { holdsLoop, innermostFirst, loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { isSameObject } from "../../analysis/objects.js";
 import { forParts } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
@@ -20,27 +22,18 @@ import {
   setLoopHints,
   setParallelGroups,
 } from "../../dialects/loop-attributes.js";
+import { copyingFault, counterAt, takeSeveralAtOnce } from "../../edits/iterations.js";
+import { rebuild } from "../../edits/rebuild.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 import { booleanHint, numberHint, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
 import { definePass, type PassContext } from "../pass.js";
 import type { Remarks } from "../remarks.js";
-import {
-  copyingFault,
-  counterAt,
-  innermostFirst,
-  loopsWithin,
-  parentLoop,
-  takeSeveralAtOnce,
-} from "./counted-loops.js";
-import { tidy } from "./tidy.js";
 
 const [ENABLE, COUNT, DISABLE] = ["unroll_and_jam.enable", "unroll_and_jam.count", "unroll_and_jam.disable"] as const;
 const DEFAULT_COUNT = 4;
 
 const isJamHint = (name: string): boolean => name.startsWith("unroll_and_jam.");
-const holdsLoop = (op: Operation): boolean => op.has("loop") || loopsWithin(op).length > 0;
-
 export function asksForJam(loop: Operation): boolean {
   return !booleanHint(loop, DISABLE) && (booleanHint(loop, ENABLE) === true || (numberHint(loop, COUNT) ?? 0) > 1);
 }
@@ -124,30 +117,19 @@ function jamBlock(
   return copies.flatMap((mapping) => mapping.getAll(block.terminator.operands));
 }
 
-function shareOut(originals: readonly Value[], values: readonly Value[], copies: readonly Mapping[]): void {
-  for (const [copy, mapping] of copies.entries()) mapping.setAll(originals, values.slice(copy * originals.length));
-}
-
 function fuse(builder: CoreBuilder, op: Operation, copies: readonly Mapping[]): void {
   if (op.name === "scf.if") {
     const [then, otherwise] = op.regions.map(
       ({ entry }) => entry && ((inner: CoreBuilder) => jamBlock(inner, entry, copies)),
     );
-    shareOut(op.results, builder.ifThen(op.operands[0], then, otherwise).results, copies);
+    const { results } = builder.ifThen(op.operands[0], then, otherwise);
+    for (const [copy, mapping] of copies.entries()) mapping.setAll(op.results, results.slice(copy * op.results.length));
     return;
   }
-  const { inits, iterArgs, inductionVariable } = forParts(op);
-  const starts = copies.flatMap((mapping) => mapping.getAll(inits));
-  const fused = builder.forLoopLike(op, starts, (inner, [counter, ...carried]) => {
-    for (const mapping of copies) mapping.set(inductionVariable, counter);
-    shareOut(iterArgs, carried, copies);
-    return jamBlock(inner, op.body, copies);
-  });
-  fused.location = op.location;
+  const fused = rebuild(builder, op, { copies }, (inner) => jamBlock(inner, op.body, copies));
   multiplyIterationsPerTrip(fused, copies.length);
   // Its promise was about one outer iteration.
   setParallelGroups(fused, []);
-  shareOut(op.results, fused.results, copies);
 }
 
 export function jam(outer: Operation, count: number): { main: Operation; remainder: Operation } {
@@ -212,8 +194,8 @@ export const unrollAndJam = definePass(
   (fn, context) => {
     if (!loopsWithin(fn).some((loop) => loopHints(loop).some(({ name }) => isJamHint(name)))) return;
     // The vectorizer leaves the bounds of its loops inside the outer loop.
-    tidy(fn, context);
+    context.cleanUp(fn);
     const jammed = innermostFirst(fn).filter((loop) => jamAsHinted(loop, context));
-    if (jammed.length > 0) tidy(fn, context);
+    if (jammed.length > 0) context.cleanUp(fn);
   },
 );

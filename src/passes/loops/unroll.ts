@@ -4,24 +4,18 @@
  * With no hint, a short loop of constant length inside another is unrolled in full, so that the outer loop becomes
  * the innermost one and its accesses can form interleave groups.
  */
+
 import { constantTripCount } from "../../analysis/inductions.js";
+import { innermostFirst, loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { iterationsPerTrip, loopHints, loopVersion } from "../../dialects/loop-attributes.js";
+import { cloneIterations, copyingFault, takeSeveralAtOnce } from "../../edits/iterations.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName } from "../../ir/symbols.js";
 import { booleanHint, hasTransformHints, numberHint, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
 import { definePass, type PassContext } from "../pass.js";
 import { recordVerdict } from "../vectorize/verdicts.js";
-import {
-  cloneIterations,
-  copyingFault,
-  innermostFirst,
-  loopsWithin,
-  parentLoop,
-  takeSeveralAtOnce,
-} from "./counted-loops.js";
-import { tidy } from "./tidy.js";
 
 const [FULL, ENABLE, COUNT, DISABLE] = ["unroll.full", "unroll.enable", "unroll.count", "unroll.disable"] as const;
 /** What `unroll.enable` unrolls in full, and by how much it unrolls the rest. */
@@ -65,7 +59,7 @@ export const unrollFull = definePass(
   "Replaces a loop of constant length with its iterations.",
   (fn, context) => {
     const unrolled = innermostFirst(fn).filter((loop) => unrollInFull(loop, context));
-    if (unrolled.length > 0) tidy(fn, context);
+    if (unrolled.length > 0) context.cleanUp(fn);
   },
 );
 
@@ -103,7 +97,7 @@ function unrollLateInFull(loop: Operation, context: PassContext): boolean {
 
 export const unroll = definePass("unroll", "Runs several iterations in each trip, as a hint asks.", (fn, context) => {
   const unrolled = innermostFirst(fn).filter((loop) => unrollLateInFull(loop, context) || unrollInPart(loop, context));
-  if (unrolled.length > 0) tidy(fn, context);
+  if (unrolled.length > 0) context.cleanUp(fn);
 });
 
 function isShortScalarLoop(loop: Operation): boolean {

@@ -5,13 +5,13 @@
  *
  * `licm` leaves such a guard wherever it has moved an access out of a loop that may not run.
  */
+import { innermostFirst, loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { loopVersion, setLoopHints, setLoopVersion } from "../../dialects/loop-attributes.js";
+import { loopVersion, setLoopHints } from "../../dialects/loop-attributes.js";
+import { version } from "../../edits/rebuild.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { definePass } from "../pass.js";
-import { innermostFirst, loopsWithin, parentLoop } from "./counted-loops.js";
-import { tidy } from "./tidy.js";
 
 /** Each level of a nest copies what is within it. */
 const MAX_OPS = 400;
@@ -38,27 +38,22 @@ function frozenCondition(condition: Value, loop: Operation): Value {
     : CoreBuilder.before(loop).apply("llvm.freeze", [condition]);
 }
 
-function cloneTakingArm(builder: CoreBuilder, loop: Operation, guard: Operation, arm: number): Operation {
-  const copy = builder.clone(loop);
-  const branch = copy.body.ops()[loop.body.ops().indexOf(guard)];
+/** Puts one arm in place of the branch at that position of the loop's body. */
+function takeArm(loop: Operation, position: number, arm: number): Operation {
+  const branch = loop.body.ops()[position];
   const [block] = branch.regions[arm].blocks;
   branch.replaceWith(block ? CoreBuilder.before(branch).cloneBody(block, new Mapping()) : []);
-  return copy;
+  return loop;
 }
 
 function unswitchLoop(loop: Operation): boolean {
   const isEligible = loop.name === "scf.for" && !loopVersion(loop) && loop.nested().length <= MAX_OPS;
   const guard = isEligible ? guardOfInnerLoops(loop) : undefined;
   if (!guard) return false;
-  const withInnerLoops = (builder: CoreBuilder): Value[] => cloneTakingArm(builder, loop, guard, 0).results;
-  const without = (builder: CoreBuilder): Value[] => {
-    const fallback = cloneTakingArm(builder, loop, guard, 1);
-    setLoopVersion(fallback, "fallback");
-    setLoopHints(fallback, []);
-    return fallback.results;
-  };
+  const position = loop.body.ops().indexOf(guard);
   const condition = frozenCondition(guard.operands[0], loop);
-  loop.replaceWith(CoreBuilder.before(loop).ifThen(condition, withInnerLoops, without).results);
+  const fallback = version(loop, condition, (builder) => takeArm(builder.clone(loop), position, 0).results);
+  if (fallback) setLoopHints(takeArm(fallback, position, 1), []);
   return true;
 }
 
@@ -67,6 +62,6 @@ export const unswitch = definePass(
   "Lifts an invariant guard of an inner loop out of its nest.",
   (fn, context) => {
     const changed = context.options.vf === 1 ? [] : innermostFirst(fn).filter(unswitchLoop);
-    if (changed.length > 0) tidy(fn, context);
+    if (changed.length > 0) context.cleanUp(fn);
   },
 );

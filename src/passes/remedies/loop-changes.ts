@@ -33,9 +33,9 @@ import { type Chain, chainOf } from "../../vectorizer/legality/chains.js";
 import { ingredientsOf, isOneCell } from "../../vectorizer/legality/dependence-blockers.js";
 import { extremumObstacle } from "../../vectorizer/legality/extrema.js";
 import { analyzeLegality, type Legality } from "../../vectorizer/legality/index.js";
-import { forwardStores } from "../loops/forward-stores.js";
+import { Driver } from "../driver.js";
+import { forwardStores } from "../loops/carry-loads.js";
 import { type Cell, emitPromoted } from "../loops/memory-cells.js";
-import { Remarks } from "../remarks.js";
 import { isSpeculatable } from "../scalar/safety.js";
 import { readOnce as moveReloadsOut } from "../vectorize/reloads.js";
 import type { LoopChange } from "./change.js";
@@ -104,7 +104,7 @@ export const carryPrevious: LoopChange = {
     const loads = loop.nested().filter(isLoad);
     const names = loads.map(describeElement);
     const fn = enclosingFunction(loop);
-    if (fn) forwardStores.runOnFunction?.(fn, { options, remarks: new Remarks() });
+    if (fn) new Driver(options).runOnFunction(forwardStores, fn);
     return names.filter((_, position) => !loop.contains(loads[position]));
   },
   advice(names, language) {

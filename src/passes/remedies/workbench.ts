@@ -1,4 +1,5 @@
 /** Copies of one function, on which changes are tried. Only the passes up to the vectorizer run, and only on its loop. */
+import { loopsWithin } from "../../analysis/loops.js";
 import { referencedSymbols } from "../../dialects/llvm/constants.js";
 import { loopVersion, setLoopVersion, sourceLoopId } from "../../dialects/loop-attributes.js";
 import { cloneOp } from "../../ir/clone.js";
@@ -11,11 +12,10 @@ import {
   symbolName,
   symbolTable,
 } from "../../ir/symbols.js";
-import { loopsWithin } from "../loops/counted-loops.js";
-import { tidy } from "../loops/tidy.js";
+import { Driver } from "../driver.js";
 import { unrollFull } from "../loops/unroll.js";
-import type { Pass, PassContext } from "../pass.js";
-import { type LoopVerdict, Remarks } from "../remarks.js";
+import type { Pass } from "../pass.js";
+import type { LoopVerdict } from "../remarks.js";
 import { inline } from "../structure/inline.js";
 import { raiseLoops } from "../structure/raise-loops.js";
 import { vectorize } from "../vectorize/index.js";
@@ -87,29 +87,29 @@ export class Workbench {
     const id = this.idOf(ordinal, prepared);
     const holder = copiesOf(id, prepared.module).map(enclosingFunction).at(0);
     if (!holder) return undefined;
-    const context = { options: this.setting.options, remarks: new Remarks() };
-    for (const { function: name, location } of prepared.loops) context.remarks.registerLoop([], name, location);
+    const driver = new Driver(this.setting.options);
+    for (const { function: name, location } of prepared.loops) driver.remarks.registerLoop([], name, location);
 
     const fn = cloneOp(holder);
     holder.block.insert(fn);
     try {
       setAsideOtherNests(fn, id);
-      const names = new Map(changes.map((change) => [change, this.applyToCopies(change, fn, id, context)]));
-      for (const pass of this.transforms) pass.runOnFunction?.(fn, context);
-      const verdict = context.remarks.loops[id];
+      const names = new Map(changes.map((change) => [change, this.applyToCopies(change, fn, id, driver)]));
+      for (const pass of this.transforms) driver.runOnFunction(pass, fn);
+      const verdict = driver.remarks.loops[id];
       return verdict.vectorized ? { verdict, names } : undefined;
     } finally {
       fn.erase();
     }
   }
 
-  private applyToCopies(change: LoopChange, fn: Operation, id: number, context: PassContext): string[] {
+  private applyToCopies(change: LoopChange, fn: Operation, id: number, driver: Driver): string[] {
     const names = copiesOf(id, fn).flatMap((loop) => change.apply(loop, this.setting));
     if (names.length === 0) return names;
-    tidy(fn, context);
+    driver.cleanUp(fn);
     if (copiesOf(id, fn).some(({ name }) => name === "scf.while")) {
-      raiseLoops.runOnFunction?.(fn, context);
-      tidy(fn, context);
+      driver.runOnFunction(raiseLoops, fn);
+      driver.cleanUp(fn);
     }
     return names;
   }
@@ -130,16 +130,16 @@ export class Workbench {
       const fn = symbols.get(symbol);
       if (fn) apply(fn);
     }
-    const context = { options: this.setting.options, remarks: new Remarks() };
+    const driver = new Driver(this.setting.options);
     for (const pass of this.front) {
-      pass.run(module, context);
+      driver.run(pass, module);
       const others = pass === inline ? definedFunctions(module).filter((fn) => !kept.includes(symbolName(fn))) : [];
       for (const {
         regions: [body],
       } of others)
         body.eraseBlocks(new Set(body.blocks));
     }
-    const prepared = { module, loops: context.remarks.loops };
+    const prepared = { module, loops: driver.remarks.loops };
     this.prepared.set(key, prepared);
     return prepared;
   }

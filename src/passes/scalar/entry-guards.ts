@@ -1,8 +1,10 @@
 /** Makes the place in front of a loop one that is reached only if the loop runs. */
+
 import { analyzeRanges } from "../../analysis/dataflow/ranges.js";
 import { definedBy, inversePredicates, swappedPredicates } from "../../analysis/patterns.js";
 import { constantInteger, forParts, integerPredicate } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
+import { emitRuns } from "../../edits/expand.js";
 import type { Operation, Value } from "../../ir/operation.js";
 
 /** Whether the condition having this truth is the test that the loop makes before its first iteration. */
@@ -43,10 +45,10 @@ export class EntryGuards {
   /** Puts an `scf.for` under its entry test, unless that is known to hold. */
   ensureRuns(loop: Operation): void {
     if (this.isKnownToRun(loop)) return;
-    const { lower, upper, isUnsigned, inits } = forParts(loop);
+    const { inits } = forParts(loop);
     const builder = CoreBuilder.before(loop);
     const uses = loop.results.flatMap((result) => [...result.uses]);
-    const runs = builder.cmpi(isUnsigned ? "ult" : "slt", lower, upper);
+    const runs = emitRuns(builder, loop);
     const guard = builder.ifThen(
       runs,
       (inside) => inside.insert(loop).results,

@@ -7,11 +7,14 @@
  * A speculatable op moves from anywhere. A load or a division moves only if the first iteration is sure to reach it,
  * so no fault is invented. An address is carried in a register only if every iteration stores to it.
  */
+
 import { mayAlias, mayClobber, memoryAccess, mustAlias } from "../../analysis/alias.js";
 import { topLevelOp } from "../../analysis/body-order.js";
+import { CoreBuilder } from "../../dialects/core-builder.js";
 import { typesAreApart } from "../../dialects/llvm/alias-tags.js";
 import { shareAccess, shareResult } from "../../dialects/llvm/promises.js";
 import { SIMD } from "../../dialects/loop-attributes.js";
+import { promoteCell } from "../../edits/registers.js";
 import { ownEffects } from "../../ir/effects.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 import { definePass } from "../pass.js";
@@ -85,26 +88,15 @@ function soleAccesses(store: Operation, loop: Operation, accesses: readonly Oper
   return !isDisturbed && first.results.length > 0 && hasInvariant(first.operands, loop) ? peers : undefined;
 }
 
-function carryInRegister(loop: Operation, [load, ...others]: readonly Operation[], store: Operation): void {
-  let value = loop.body.addArgument(load.result.type);
-  value.name = load.result.name;
-  load.result.replaceUses(value);
-  load.moveBefore(loop);
-  loop.setOperands([...loop.operands, load.result]);
+/** The first load and one store move out of the loop, and stand for all the others. */
+function carryInRegister(loop: Operation, accesses: readonly Operation[], store: Operation): void {
+  const [load, ...others] = accesses;
   for (const op of others) {
-    if (op.results.length > 0) {
-      shareResult(load, op);
-      op.result.replaceUses(value);
-    } else {
-      shareAccess(store, op);
-      value = op.operands[0];
-    }
-    if (op !== store) op.erase();
+    if (op.results.length > 0) shareResult(load, op);
+    else shareAccess(store, op);
   }
-  const { terminator } = loop.body;
-  terminator.setOperands([...terminator.operands, value]);
-  store.setOperand(0, loop.addResult(value.type));
-  store.moveAfter(loop);
+  const first = CoreBuilder.before(loop).clone(load).result;
+  promoteCell(loop, accesses, first, (builder, last) => builder.clone(store).setOperand(0, last));
 }
 
 function promoteAddresses({ loop, certain, accesses }: LoopSummary, guards: EntryGuards): void {

@@ -7,11 +7,13 @@
  * Inductions stay as carried values, and `for i = low to high step s` is used where the source is that simple. When
  * the count rests on an assumption, a check chooses between the new loop and the original, marked `fallback`.
  */
+import { holdsLoop } from "../../analysis/loops.js";
 import { type Comparison, countIterations, type WhileCount } from "../../analysis/while-count.js";
 import { cloneAlong, WhileIteration } from "../../analysis/while-iteration.js";
 import { constantInteger } from "../../dialects/accessors.js";
-import { CoreBuilder, overflowFlags } from "../../dialects/core-builder.js";
-import { copyLoopAttributes, loopVersion, setLoopVersion } from "../../dialects/loop-attributes.js";
+import { type CoreBuilder, overflowFlags } from "../../dialects/core-builder.js";
+import { copyLoopAttributes, loopVersion } from "../../dialects/loop-attributes.js";
+import { version } from "../../edits/rebuild.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
@@ -32,8 +34,6 @@ interface Bounds {
   /** The argument of the `scf.while` that the induction variable stands for. */
   readonly argument?: Value;
 }
-
-const holdsLoop = (op: Operation): boolean => op.has("loop") || op.nested().some((inner) => inner.has("loop"));
 
 /** The conditions that are decided in the iteration that exits. */
 function knownOnExit({ before, tests }: WhileIteration): Map<Value, boolean> {
@@ -163,21 +163,12 @@ function raise(loop: Operation, remarks: Remarks): void {
   if (!counted || counted.uncounted.length > 0) return;
   const build = (builder: CoreBuilder): Value[] =>
     (place === "apart" ? raiseWithLastApart : raiseWithLastWithin)(iteration, counted, builder);
-  const builder = CoreBuilder.before(loop);
-  if (!counted.assumption) {
-    loop.replaceWith(build(builder));
-    return;
+  if (counted.assumption) {
+    const nested = loop.nested();
+    if (nested.length > MOST_VERSIONED_NEST_OPS && nested.some((op) => op.has("loop"))) return;
+    remarks.recordGuard(loop, { conditions: counted.conditions, aliasChecks: 0, pairs: [] });
   }
-
-  const nested = loop.nested();
-  if (nested.length > MOST_VERSIONED_NEST_OPS && nested.some((op) => op.has("loop"))) return;
-  remarks.recordGuard(loop, { conditions: counted.conditions, aliasChecks: 0, pairs: [] });
-  const versions = builder.ifThen(counted.assumption, build, (otherwise) => {
-    const fallback = otherwise.clone(loop);
-    setLoopVersion(fallback, "fallback");
-    return fallback.results;
-  });
-  loop.replaceWith(versions.results);
+  version(loop, counted.assumption, build);
 }
 
 export const raiseLoops = definePass(

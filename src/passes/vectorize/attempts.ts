@@ -1,19 +1,19 @@
 /** Whether one loop can be vectorized, by which plan, and what that is estimated to gain. Nothing is changed. */
+
 import type { Blocker } from "../../analysis/blocker.js";
+import { parentLoop } from "../../analysis/loops.js";
 import { nameOf } from "../../analysis/naming.js";
 import type { Operation } from "../../ir/operation.js";
 import type { VectorType } from "../../ir/types.js";
 import { bitsOf } from "../../targets/op-costs.js";
+import { costToBeat } from "../../vectorizer/cost/margins.js";
 import { isSafeBet } from "../../vectorizer/legality/guesses.js";
 import { analyzeLegality, type Legality, type LegalityOptions } from "../../vectorizer/legality/index.js";
 import { assumptionsOf, countAliasChecks } from "../../vectorizer/lower/checks.js";
 import { availableTrips, choosePlan, type Decision } from "../../vectorizer/planner.js";
 import { requestOf } from "../hints/vectorize.js";
-import { parentLoop } from "../loops/counted-loops.js";
 import type { PassOptions } from "../pass.js";
 
-/** The estimates are rough, so a vector loop must be this much cheaper than the scalar one. */
-export const WORTHWHILE = 0.9;
 const MAX_ALIAS_CHECKS = 32;
 
 export interface Attempt {
@@ -40,7 +40,7 @@ function orderBlockers({ carried, loop }: Legality): Blocker[] {
 }
 
 function costBlocker({ loop: { location } }: Legality, { cost, bound, record }: Decision): Blocker {
-  const isUnlikely = record.candidates.some((candidate) => candidate.cost < WORTHWHILE * record.scalarCost);
+  const isUnlikely = record.candidates.some((candidate) => candidate.cost < costToBeat("vectorize", record.scalarCost));
   const stalls = bound === "memory latency" ? ", since each load would wait for a recent store" : "";
   const cause = isUnlikely && record.likelihood < 1 ? ", since their runtime checks would often fail" : stalls;
   const message = `vectors would not pay${cause}: about ${cost.toFixed(2)} cycles for each iteration, against ${record.scalarCost.toFixed(2)}, and they must save a tenth`;
@@ -97,7 +97,7 @@ function attemptAs(loop: Operation, options: PassOptions, variant: Variant): Att
     return { ...examined, blockers: [{ code: "trip-count", message, location }] };
   }
   const gain = decision.record.scalarCost / decision.cost;
-  if (!request.isForced && gain * WORTHWHILE < 1) {
+  if (!request.isForced && decision.cost > costToBeat("vectorize", decision.record.scalarCost)) {
     const ordered = orderBlockers(legality);
     return { ...examined, decision, blockers: ordered.length > 0 ? ordered : [costBlocker(legality, decision)] };
   }

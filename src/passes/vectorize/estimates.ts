@@ -1,20 +1,19 @@
 /** What the vectorizer would make of a loop, for the transforms in front of it that must know whether they pay. */
+
 import type { Operation } from "../../ir/operation.js";
 import { scalarLoopCost } from "../../vectorizer/cost/index.js";
+import { costToBeat } from "../../vectorizer/cost/margins.js";
 import { analyzeLegality, type Legality } from "../../vectorizer/legality/index.js";
 import { choosePlan, type Decision } from "../../vectorizer/planner.js";
 import { requestOf } from "../hints/vectorize.js";
 import type { PassOptions } from "../pass.js";
-
-/** Around a serial chain, lanes move between vectors and scalars, which the estimates price only roughly. */
-const WORTHWHILE_WITH_CHAINS = 0.7;
 
 export function isBlockedByChains({ blockers }: Legality): boolean {
   return blockers.length > 0 && blockers.every(({ code }) => code === "recurrence" || code === "float-order");
 }
 
 export function paysWithSerialChains({ cost, record }: Decision): boolean {
-  return cost < WORTHWHILE_WITH_CHAINS * record.scalarCost;
+  return cost < costToBeat("serial", record.scalarCost);
 }
 
 /** Cycles for each iteration, as a vector loop or as a scalar one. */

@@ -1,21 +1,40 @@
-/** Presents an `scf.while` to the vectorizer as a counted loop over the iterations that go on. */
+/**
+ * Vectorizes a search: an `scf.while` that data can end.
+ *
+ *   while (a[i] != x) i++   =>   while (no lane of a[i : i + 8] is x) i += 8;  while (a[i] != x) i++
+ *
+ * The vectorizer plans on a stand-in, a counted loop over the iterations that go on. The search itself stays, starts
+ * where the vector loop stops, and takes the exit.
+ */
+
 import type { Blocker } from "../../analysis/blocker.js";
 import { describeElement, describeOp, listed, sourceName } from "../../analysis/naming.js";
 import { countIterations } from "../../analysis/while-count.js";
 import { WhileIteration } from "../../analysis/while-iteration.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { copyLoopAttributes } from "../../dialects/loop-attributes.js";
+import { copyLoopAttributes, loopHints, setLoopHints } from "../../dialects/loop-attributes.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64 } from "../../ir/types.js";
+import { rootCauses } from "../../vectorizer/explain/root-causes.js";
 import { ingredientsOf } from "../../vectorizer/legality/dependence-blockers.js";
 import { EXIT_TIES, type Exit } from "../../vectorizer/legality/exits.js";
+import type { Stage } from "../../vectorizer/lower/index.js";
+import { skipAhead } from "../../vectorizer/lower/index.js";
+import type { MemorySize } from "../../vectorizer/lower/readable.js";
+import { emitReadableBytes } from "../lower/readable-bytes.js";
+import type { PassContext } from "../pass.js";
+import type { Attempt } from "./attempts.js";
+import { alreadyVectorCode, attempt, examine, succeeded } from "./attempts.js";
+import { applyPlan, reportRefusal } from "./outcomes.js";
+import type { Examined } from "./reloads.js";
+import { causesOf } from "./reloads.js";
 
 /** With no counted exit, only the size of memory bounds the vector loop. */
 const UNBOUNDED = 2n ** 62n;
 
-export interface StandIn {
+interface StandIn {
   /** It ignores the exits, so it is only for planning, and must be erased. */
   readonly loop: Operation;
   readonly exits: readonly Exit[];
@@ -24,7 +43,7 @@ export interface StandIn {
   readonly conditions: readonly string[];
 }
 
-export function standInFor(search: Operation): StandIn {
+function standInFor(search: Operation): StandIn {
   const iteration = new WhileIteration(search);
   const counted = countIterations(iteration);
   const builder = CoreBuilder.before(search);
@@ -65,4 +84,43 @@ export function uncountedLoop(loop: Operation, exits: readonly Pick<Exit, "value
   const message = `its trip count cannot be computed before it starts${tested && `, since it tests ${tested}`}`;
   const obscures = exits.flatMap(({ value }) => ingredientsOf(value, loop)).filter((each) => each.owner === loop.body);
   return { code: "trip-count", message, location: loop.location, ties: { ...EXIT_TIES, obscures } };
+}
+
+/** An `scf.while` with no count has that against it, unless it is a search that can be vectorized all the same. */
+function withCountBlocker(tried: Attempt, standIn: StandIn): Attempt {
+  if (tried.blockers.length === 0 || standIn.isCounted || !tried.legality) return tried;
+  return { ...tried, blockers: [uncountedLoop(standIn.loop, standIn.exits), ...tried.blockers] };
+}
+
+/** The copy reads its bounds once, and may so have become a counted loop. */
+function reexamineSearch(copy: Operation, context: PassContext): Examined {
+  const standIn = standInFor(copy);
+  const { loop, exits } = standIn;
+  const search = exits.length > 0 ? { exits, knowsMemorySize: context.options.target.knowsMemorySize } : undefined;
+  return withCountBlocker(examine(loop, context.options, { search }), standIn);
+}
+
+function attemptSearch(standIn: StandIn, context: PassContext): Attempt {
+  const { loop, exits } = standIn;
+  if (exits.length === 0) return { loop, blockers: [alreadyVectorCode(loop) ?? uncountedLoop(loop)], gain: 0 };
+  const search = { exits, knowsMemorySize: context.options.target.knowsMemorySize };
+  return withCountBlocker(attempt(loop, context.options, { search }), standIn);
+}
+
+export function vectorizeSearch(search: Operation, context: PassContext): void {
+  const standIn = standInFor(search);
+  const tried = attemptSearch(standIn, context);
+  if (succeeded(tried)) {
+    const memorySize: MemorySize = (builder, pointer) => emitReadableBytes(builder, pointer, search);
+    const lower = (stages: readonly Stage[]): Operation[] =>
+      skipAhead(stages, search, context.options.target.knowsMemorySize ? memorySize : undefined);
+    applyPlan(tried, context, lower, standIn.conditions);
+  } else {
+    const blockers = tried.legality?.blockers.length
+      ? causesOf(tried, search, (copy) => reexamineSearch(copy, context))
+      : rootCauses(tried.blockers, tried.loop);
+    reportRefusal({ ...tried, blockers }, context);
+    setLoopHints(search, loopHints(standIn.loop));
+  }
+  standIn.loop.erase();
 }

@@ -1,5 +1,7 @@
 /** Writes what the vectorizer found into the verdict of the source loop. */
+
 import type { LoopAccess } from "../../analysis/accesses.js";
+import { loopsWithin } from "../../analysis/loops.js";
 import { describeAccess, describeOp, listed } from "../../analysis/naming.js";
 import { loopVersion, sourceLoopId } from "../../dialects/loop-attributes.js";
 import { ownEffects } from "../../ir/effects.js";
@@ -12,7 +14,6 @@ import type { Legality } from "../../vectorizer/legality/index.js";
 import { isHint } from "../../vectorizer/legality/operations.js";
 import { countAliasChecks } from "../../vectorizer/lower/checks.js";
 import type { Decision } from "../../vectorizer/planner.js";
-import { loopsWithin } from "../loops/counted-loops.js";
 import {
   type AccessSummary,
   type Guard,

@@ -5,8 +5,9 @@
  *
  * Each loop takes the iterations that the one before left, and may run zero times.
  */
+
 import { constantTripCount } from "../../analysis/inductions.js";
-import { constantInteger, forParts } from "../../dialects/accessors.js";
+import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import {
   copyLoopAttributes,
@@ -15,6 +16,9 @@ import {
   setLoopVersion,
 } from "../../dialects/loop-attributes.js";
 import { expandTripCount } from "../../edits/expand.js";
+import type { Stretch } from "../../edits/iterations.js";
+import { emitRemainder } from "../../edits/iterations.js";
+import { version } from "../../edits/rebuild.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64 } from "../../ir/types.js";
@@ -22,7 +26,7 @@ import { LoweringState } from "../plan/lowering.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 import { emitChecks } from "./checks.js";
 import { type MemorySize, readableTrips } from "./readable.js";
-import { lowerPlan, type Stretch } from "./regions.js";
+import { lowerPlan } from "./regions.js";
 
 export interface Stage {
   readonly plan: LoopPlan;
@@ -40,16 +44,6 @@ function vectorEnd(builder: CoreBuilder, { plan, uf }: Stage, trips: Value): Val
   const stride = plan.vf * uf;
   if (Number.isInteger(Math.log2(stride))) return builder.and(available, builder.constant(-stride, i64));
   return builder.sub(available, builder.apply("arith.remui", [available, builder.constant(stride, i64)]));
-}
-
-export function emitRemainder(builder: CoreBuilder, loop: Operation, { from, end, starts }: Stretch): Operation {
-  const { lower, upper, step } = forParts(loop);
-  const moved = builder.add(lower, builder.mul(builder.resize(from, lower.type, "signed"), step));
-  // One step past the last iteration may not fit the counter's type.
-  const resume = constantInteger(step) === 1n ? moved : builder.select(builder.cmpi("eq", from, end), upper, moved);
-  const remainder = builder.clone(loop);
-  remainder.setOperands([resume, upper, step, ...starts]);
-  return remainder;
 }
 
 /** A loop that runs zero times still combines its lanes, which in a nest delays every row. */
@@ -80,8 +74,8 @@ function emitStages(builder: CoreBuilder, stages: readonly Stage[], trips: Value
   return { from, end: trips, starts };
 }
 
-function keep(made: Operation[], version: LoopVersion, loop: Operation): readonly Value[] {
-  setLoopVersion(loop, version);
+function keep(made: Operation[], role: LoopVersion, loop: Operation): readonly Value[] {
+  setLoopVersion(loop, role);
   made.push(loop);
   return loop.results;
 }
@@ -97,11 +91,8 @@ export function replaceLoop(stages: readonly Stage[]): Operation[] {
     const rest = emitStages(builder, stages, trips, made);
     return plan.foldsTail ? rest.starts : keep(made, "remainder", emitRemainder(builder, loop, rest));
   };
-  const scalar = (builder: CoreBuilder): readonly Value[] => keep(made, "fallback", builder.clone(loop));
-
-  const checks = emitChecks(outer, plan, trips);
-  loop.replaceWith(checks ? outer.ifThen(checks, vectorized, scalar).results : vectorized(outer));
-  return made;
+  const fallback = version(loop, emitChecks(outer, plan, trips), vectorized);
+  return fallback ? [...made, fallback] : made;
 }
 
 /** Puts vector loops in front of `search`, an `scf.while`, which then starts where they stop. */

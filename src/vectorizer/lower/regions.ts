@@ -7,6 +7,7 @@
 
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import { copyLoopAttributes } from "../../dialects/loop-attributes.js";
+import type { Stretch } from "../../edits/iterations.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import { range } from "../../ir/lists.js";
@@ -138,13 +139,6 @@ function lowerNodes(state: LoweringState, nodes: readonly PlanNode[], uf: number
     else lowerReplicateRegion(state, node);
   }
   return loops;
-}
-
-export interface Stretch {
-  readonly from: Value;
-  readonly end: Value;
-  /** The carried values at iteration `from`. */
-  readonly starts: readonly Value[];
 }
 
 /** Emits a vector loop over a stretch of iterations, and gives the iteration at which it stops, and the carried values there. */

@@ -3,7 +3,9 @@
  *
  *   for i { load a[i * m]; load a[i * m + 1] }   =>   for i carrying p = a { load p; load p + 4; p += 4 * m }
  */
+
 import { type LoopAccess, loopAccess } from "../../../analysis/accesses.js";
+import { isInnermostFor, loopsWithin } from "../../../analysis/loops.js";
 import { ScalarEvolution } from "../../../analysis/scalar-evolution.js";
 import { appendCarried, CoreBuilder } from "../../../dialects/core-builder.js";
 import { loopVersion } from "../../../dialects/loop-attributes.js";
@@ -11,7 +13,6 @@ import { expandAddress, expandInteger } from "../../../edits/expand.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Operation } from "../../../ir/operation.js";
 import { i64 } from "../../../ir/types.js";
-import { isInnermostFor, loopsWithin } from "../../loops/counted-loops.js";
 import { definePass } from "../../pass.js";
 
 /** V8 has about a dozen integer registers for everything. */

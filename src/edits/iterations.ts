@@ -1,30 +1,19 @@
-/** What the transforms that copy iterations share. */
-import type { LoopAccess } from "../../analysis/accesses.js";
-import { constantInteger, forParts } from "../../dialects/accessors.js";
-import { appendCarried, CoreBuilder } from "../../dialects/core-builder.js";
+/** Copies of a counted loop, or of its body, for some of its iterations. Iterations are numbered from 0, in i64. */
+
+import { constantInteger, forParts } from "../dialects/accessors.js";
+import { CoreBuilder } from "../dialects/core-builder.js";
 import {
   copyLoopAttributes,
   loopVersion,
   multiplyIterationsPerTrip,
+  setFirstIteration,
   setLoopVersion,
-} from "../../dialects/loop-attributes.js";
-import { emitRuns, expandAddress, expandTripCount } from "../../edits/expand.js";
-import { Mapping } from "../../ir/clone.js";
-import { required } from "../../ir/diagnostics.js";
-import { limits } from "../../ir/limits.js";
-import type { Operation, Value } from "../../ir/operation.js";
-import { enclosing } from "../../ir/symbols.js";
-import { i64 } from "../../ir/types.js";
-import { emitRemainder } from "../../vectorizer/lower/index.js";
-
-export const loopsWithin = (op: Operation): Operation[] => op.nested().filter((inner) => inner.has("loop"));
-
-export const parentLoop = (op: Operation): Operation | undefined => enclosing(op, (outer) => outer.has("loop"));
-
-export const isInnermostFor = (loop: Operation): boolean => loop.name === "scf.for" && loopsWithin(loop).length === 0;
-
-/** Inner loops come before the loops around them. */
-export const innermostFirst = (fn: Operation): Operation[] => loopsWithin(fn).reverse();
+} from "../dialects/loop-attributes.js";
+import { Mapping } from "../ir/clone.js";
+import { limits } from "../ir/limits.js";
+import type { Operation, Value } from "../ir/operation.js";
+import { i64 } from "../ir/types.js";
+import { expandTripCount } from "./expand.js";
 
 /** Why `copies` copies of the body cannot be made, if they cannot. */
 export function copyingFault(loop: Operation, copies: number): string | undefined {
@@ -59,6 +48,24 @@ export function cloneIterations(
   return carried;
 }
 
+export interface Stretch {
+  readonly from: Value;
+  readonly end: Value;
+  /** The carried values at iteration `from`. */
+  readonly starts: readonly Value[];
+}
+
+/** A copy of the loop that runs a stretch which ends with its last iteration. */
+export function emitRemainder(builder: CoreBuilder, loop: Operation, { from, end, starts }: Stretch): Operation {
+  const { lower, upper, step } = forParts(loop);
+  const moved = builder.add(lower, builder.mul(builder.resize(from, lower.type, "signed"), step));
+  // One step past the last iteration may not fit the counter's type.
+  const resume = constantInteger(step) === 1n ? moved : builder.select(builder.cmpi("eq", from, end), upper, moved);
+  const remainder = builder.clone(loop);
+  remainder.setOperands([resume, upper, step, ...starts]);
+  return remainder;
+}
+
 type Trip = (builder: CoreBuilder, first: Value, carried: readonly Value[]) => readonly Value[];
 
 /** Replaces the loop with one whose trips take `count` iterations each, and a copy for the iterations that are left. */
@@ -87,23 +94,30 @@ export function takeSeveralAtOnce(
   return { main, remainder };
 }
 
-/** As `appendCarried`, for a first value that may be computed only if the loop runs. */
-export function addCarried(loop: Operation, first: (builder: CoreBuilder) => Value, next: Value): Value {
-  const outside = CoreBuilder.before(loop);
-  const start = outside.ifThen(
-    emitRuns(outside, loop),
-    (builder) => [first(builder)],
-    (builder) => [builder.poison(next.type)],
-  );
-  return appendCarried(loop, start.result, () => next);
-}
+/** Replaces a loop of step 1 with one for its first iterations, one for its last, and `middle` for those in between. */
+export function peel(
+  loop: Operation,
+  { head, tail }: { head: number; tail: number },
+  middle: (builder: CoreBuilder) => Operation,
+): void {
+  const builder = CoreBuilder.before(loop);
+  const { lower, upper, step, inits } = forParts(loop);
+  const trips = expandTripCount(builder, loop);
+  const atMost = (count: number, available: Value): Value =>
+    builder.apply("arith.minui", [available, builder.constant(count, i64)]);
+  const first = atMost(head, trips);
+  const end = builder.sub(trips, atMost(tail, builder.sub(trips, first)));
+  const [from, to] = [first, end].map((iteration) => counterAt(builder, loop, iteration, 0));
 
-/** A carried value that starts as what the load, which every iteration makes, finds in the first. */
-export function carryLoad(loop: Operation, { op, type, base, linear }: LoopAccess, next: Value): Value {
-  const { start } = required(linear, "linear offset");
-  const first = (builder: CoreBuilder): Value => {
-    builder.source = op;
-    return builder.load(type, expandAddress(builder, base, start), op.integer("alignment"));
+  let carried = inits;
+  const run = (part: Operation, start: Value, stop: Value): Operation => {
+    part.setOperands([start, stop, step, ...carried]);
+    carried = part.results;
+    return part;
   };
-  return addCarried(loop, first, next);
+  if (head > 0) setLoopVersion(run(builder.clone(loop), lower, from), "remainder");
+  const between = run(middle(builder), head > 0 ? from : lower, tail > 0 ? to : upper);
+  if (head > 0) setFirstIteration(between, head);
+  if (tail > 0) setLoopVersion(run(builder.clone(loop), to, upper), "remainder");
+  loop.replaceWith(carried);
 }
