@@ -7,7 +7,7 @@ import type { Type } from "../ir/types.js";
 import { logicalLayoutOf } from "../targets/logical-layout.js";
 import { memoryAccess } from "./alias.js";
 import { constantTripCount } from "./inductions.js";
-import { type Atom, Polynomial } from "./polynomial.js";
+import { type Atom, counterOf, Polynomial } from "./polynomial.js";
 import type { NoWrap, ScalarEvolution } from "./scalar-evolution.js";
 
 /** The offset is `start + stride * iteration`, plus the same for each inner loop that moves it. */
@@ -41,8 +41,6 @@ export interface Extent {
 
 /** A larger stride could wrap around the address space within a loop that ends. */
 const MAX_STRIDE = 2n ** 31n;
-
-export const counterOf = (loop: Operation): Atom => ({ kind: "counter", loop });
 
 function linearOffset(offset: Polynomial, evolution: ScalarEvolution, loop: Operation): LinearOffset | undefined {
   const counted = new Set([loop, ...offset.atoms.flatMap((atom) => (atom.kind === "counter" ? [atom.loop] : []))]);
@@ -107,7 +105,7 @@ export function extentOf(
   lastIteration: (loop: Operation) => Polynomial,
 ): Extent | undefined {
   if (!linear) return undefined;
-  let [low, high] = [linear.start, linear.start.plus(Polynomial.of(size))];
+  let [low, high] = [linear.start, linear.start.plus(size)];
   for (const dimension of [{ loop, stride: linear.stride }, ...linear.inner]) {
     const stride = dimension.stride.constant;
     if (stride === undefined) return undefined;

@@ -1,8 +1,11 @@
 /** The order that a loop's effects must keep, as far as it is known without a runtime check. */
+
 import { effectsOf, ownEffects } from "../ir/effects.js";
 import type { Operation } from "../ir/operation.js";
 import { loopAccess } from "./accesses.js";
 import { type Dependence, findDependences } from "./dependences.js";
+import type { Direction } from "./directions.js";
+import { directionVectors } from "./directions.js";
 import { describeAccess, describeOp } from "./naming.js";
 import { ScalarEvolution } from "./scalar-evolution.js";
 
@@ -56,10 +59,10 @@ export function orderingsFrom(
   return orderings;
 }
 
-/** Undefined when the loop has too many effects to compare in pairs. */
+/** Undefined when the loop has too many effects to compare in pairs. A pair counts if one of its directions `matters`. */
 export function staticOrderings(
   loop: Operation,
-  matters: (pair: Dependence) => boolean = () => true,
+  matters?: (directions: readonly Direction[], pair: Dependence) => boolean,
 ): Ordering[] | undefined {
   if (effectsOf(loop).length > MAX_EFFECTS) return undefined;
   const evolution = new ScalarEvolution(loop);
@@ -68,9 +71,13 @@ export function staticOrderings(
     access.assumptions.length > 0 ? { ...access, linear: undefined } : access,
   );
   const dependences = findDependences(accesses, { loop, evolution });
+  const counts = (pair: Dependence): boolean =>
+    !matters ||
+    pair.backward === Infinity ||
+    directionVectors(pair.first, pair.second, evolution).some((vector) => matters(vector, pair));
   const unchecked = dependences
-    .filter(matters)
-    .map((pair) => (pair.status === "checked" ? { ...pair, forward: 0, backward: 1 } : pair));
+    .map((pair) => (pair.status === "checked" ? { ...pair, forward: 0, backward: 1 } : pair))
+    .filter(counts);
   const ops = new Set(accesses.map((access) => access.op));
   return orderingsFrom(loop, unchecked, (op) => ops.has(op));
 }

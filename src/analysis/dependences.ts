@@ -4,13 +4,16 @@
  * A pair is proved, promised, left to a runtime check, or blocking, and those are tried in that order. A promise
  * drops a dependence only if both ends are scoped, and never the order within one iteration.
  */
+
 import { scopesAreApartAcrossIterations, typesAreApart } from "../dialects/llvm/alias-tags.js";
 import { isScoped } from "../dialects/loop-attributes.js";
 import type { Operation } from "../ir/operation.js";
 import { enclosing } from "../ir/symbols.js";
 import { constantStride, extentOf, type LinearOffset, type LoopAccess, subscriptBounds } from "./accesses.js";
 import { typesNeverMeet } from "./alias.js";
+import { mayMeet } from "./directions.js";
 import { constantTripCount } from "./inductions.js";
+import { gcd } from "./iteration-space.js";
 import { areDistinctObjects, isSameObject, underlyingObject } from "./objects.js";
 import { Polynomial } from "./polynomial.js";
 import type { ScalarEvolution } from "./scalar-evolution.js";
@@ -49,18 +52,11 @@ const NEVER = Number.POSITIVE_INFINITY;
 /** Ranges that already overlap in a loop this short are not worth a runtime check. */
 const SHORT_LOOP = 15;
 
-const NEARBY_ROWS = [0, 1, -1, 2, -2, 3, -3, 4, -4];
-
 const apart = (reason: string): Finding => ({ status: "safe", reason, forward: NEVER, backward: NEVER });
 const inOrder = (reason: string): Finding => ({ status: "safe", reason, forward: 0, backward: NEVER });
 const blocking = (reason: string): Finding => ({ status: "blocking", reason, forward: 0, backward: 1 });
 const isLinear = (access: LoopAccess): access is LinearAccess => access.linear !== undefined;
 const isAtLeast = (a: Polynomial, b: Polynomial): boolean => (a.minus(b).constant ?? -1n) >= 0n;
-
-function gcd(a: bigint, b: bigint): bigint {
-  if (b === 0n) return a < 0n ? -a : a;
-  return gcd(b, a % b);
-}
 
 /** The outermost loop within `loop` that holds the access. */
 function innerLoopOf({ op }: LoopAccess, loop: Operation): Operation | undefined {
@@ -156,34 +152,7 @@ function atConstantDistance(a: LoopAccess, b: LoopAccess, gap: number, stride: n
 function staysAhead(a: LinearAccess, b: LinearAccess): boolean {
   const [strideA, strideB] = [constantStride(a), constantStride(b)];
   if (strideA === undefined || strideB === undefined || strideB <= 0 || strideA < strideB) return false;
-  return isAtLeast(a.linear.start.plus(a.linear.stride), b.linear.start.plus(Polynomial.of(b.size)));
-}
-
-/** Whether each iteration of the loop has a row or a column of a matrix to itself, in which both accesses stay. */
-function ownsRowOrColumn(a: LinearAccess, b: LinearAccess, { loop, evolution }: DependenceQuery): boolean {
-  const { stride, inner } = a.linear;
-  const [across, ...deeper] = inner;
-  const gap = b.offset.minus(a.offset);
-  if (!across || deeper.length > 0 || !evolution.isInvariant(gap)) return false;
-  const spans = (step: Polynomial, counted: Operation, other: Polynomial): boolean => {
-    const trips = evolution.tripCount(counted);
-    const isDense = (step.constant ?? 0n) >= Math.max(a.size, b.size);
-    return isDense && trips !== undefined && evolution.isInvariant(trips) && isAtLeast(other, trips.times(step));
-  };
-  const isSameColumn = NEARBY_ROWS.some((rows) => across.stride.scaled(rows).key === gap.key);
-  if (isSameColumn && spans(stride, loop, across.stride)) return true;
-  return gap.constant === 0n && spans(across.stride, across.loop, stride);
-}
-
-/** Whether all that one iteration touches, through any number of inner loops, lies within one constant stride. */
-function ownsBlock(a: LinearAccess, b: LinearAccess, { loop, evolution }: DependenceQuery): boolean {
-  const stride = constantStride(a);
-  const last = (counted: Operation): Polynomial =>
-    counted === loop ? Polynomial.of(0) : evolution.lastIteration(counted);
-  const [x, y] = [extentOf(a, loop, last), extentOf(b, loop, last)];
-  if (!x || !y || stride === undefined || stride !== constantStride(b)) return false;
-  const pitch = Polynomial.of(Math.abs(stride));
-  return isAtLeast(x.low.plus(pitch), y.high) && isAtLeast(y.low.plus(pitch), x.high);
+  return isAtLeast(a.linear.start.plus(a.linear.stride), b.linear.start.plus(b.size));
 }
 
 function withinOneObject(a: LinearAccess, b: LinearAccess, query: DependenceQuery): Finding | undefined {
@@ -194,8 +163,9 @@ function withinOneObject(a: LinearAccess, b: LinearAccess, query: DependenceQuer
     return apart("their ranges do not overlap");
   if (interleaveWithoutMeeting(a, b)) return apart("they never touch the same bytes");
   if (a.linear.inner.length > 0 || b.linear.inner.length > 0) {
-    const isOwn = ownsRowOrColumn(a, b, query) || ownsBlock(a, b, query);
-    return isOwn ? inOrder("each iteration has its own row or column") : undefined;
+    if (mayMeet(a, b, [">"], evolution)) return undefined;
+    if (!mayMeet(a, b, ["<"], evolution)) return inOrder("each iteration has its own row or column");
+    return alternate(a, b, loop) ? undefined : inOrder("a forward dependence, which vector code keeps");
   }
 
   const stride = constantStride(a);

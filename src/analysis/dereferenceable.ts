@@ -84,7 +84,7 @@ export function readableSizes(base: Value, loop: Operation, evolution: ScalarEvo
     const access = memoryAccess(op);
     if (access?.size === undefined || !isReachedInBounds(access.address, base)) return [];
     const address = evolution.address(access.address);
-    const reach = address.value.plus(Polynomial.of(access.size));
+    const reach = address.value.plus(access.size);
     return address.base === base && (reach.constant ?? MIN_USEFUL_BYTES) >= MIN_USEFUL_BYTES ? [reach] : [];
   });
 }

@@ -44,10 +44,9 @@ function translate(
       extension === own || laneWidth(value.type) >= 64 || (!isUnsigned && (constantInteger(lower) ?? -1n) >= 0n);
     return cannotWrap ? Polynomial.atom(atom).plus(evolution.extended(step, own).value) : undefined;
   };
-  const offset = address.value.mapAtoms(next);
-  if (!offset || (loop.defines(address.base) && !isArgument(address.base))) return undefined;
+  if (!address.value.atoms.every(next) || (loop.defines(address.base) && !isArgument(address.base))) return undefined;
   const moved = evolution.address(isArgument(address.base) ? nextOf(address.base) : address.base);
-  return { ...moved, value: moved.value.plus(offset) };
+  return { ...moved, value: moved.value.plus(address.value.mapAtoms(next)) };
 }
 
 /** `load` stands directly in the body of an `scf.for`. */

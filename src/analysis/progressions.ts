@@ -1,6 +1,5 @@
 import type { Value } from "../ir/operation.js";
 import { isInteger } from "../ir/types.js";
-import { counterOf } from "./accesses.js";
 import type { Polynomial } from "./polynomial.js";
 import type { ScalarEvolution } from "./scalar-evolution.js";
 
@@ -18,8 +17,6 @@ export function progressionOf(value: Value, evolution: ScalarEvolution): Progres
   const address = isPointer ? evolution.address(value) : undefined;
   const { value: polynomial, assumptions } = address ?? evolution.modular(value);
   if (assumptions.length > 0 || (address && loop.defines(address.base))) return undefined;
-  const [start, step] = [polynomial.given(counterOf(loop), 0n), polynomial.slope(counterOf(loop))];
-  return step && evolution.isInvariant(start) && evolution.isInvariant(step)
-    ? { base: address?.base, start, step }
-    : undefined;
+  const linear = evolution.linear(polynomial);
+  return linear && { ...linear, base: address?.base };
 }

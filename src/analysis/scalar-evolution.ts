@@ -4,23 +4,30 @@
  * The counters of that loop and of the loops within it are atoms, and so is any value that cannot be taken apart.
  * A polynomial equals its value modulo the value's width. To widen one, it must be exact: that needs `nsw` or `nuw`
  * on the way, or else an assumption that a runtime check has to confirm.
+ *
+ *   for (int i = 1; i < n; i++) a[2 * i + m]      with k iterations done, the address is a + 8k + 4m + 8
+ *
+ * An `scf.while` is seen along the path that goes on. What it does not define is then left whole, as an atom.
  */
 
 import { constantInteger, forParts, gepParts, hasOverflowFlag } from "../dialects/accessors.js";
 import { STRUCTURED_GEP, structuredPath } from "../dialects/llvm/structured-gep.js";
+import { required } from "../ir/diagnostics.js";
 import type { ByOp } from "../ir/names.js";
 import type { Operation, Value } from "../ir/operation.js";
+import type { Signedness } from "../ir/ranges.js";
 import { isInteger, laneWidth, type Type } from "../ir/types.js";
 import { type DataLayout, dataLayoutOf } from "../targets/data-layout.js";
 import { logicalLayoutOf } from "../targets/logical-layout.js";
+import type { Iteration } from "./inductions.js";
 import { constantTripCount, type Induction, inductionOf } from "./inductions.js";
-import { type Atom, type Extension, Polynomial } from "./polynomial.js";
+import { type Atom, counterOf, Polynomial } from "./polynomial.js";
 
 /** In every iteration, `value` fits in `bits` bits. It is linear in the loop's counter. */
 export interface NoWrap {
   readonly value: Polynomial;
   readonly bits: number;
-  readonly extension: Extension;
+  readonly extension: Signedness;
 }
 
 export interface Evolution {
@@ -34,7 +41,7 @@ export interface Address extends Evolution {
 }
 
 /** `modular` asks only for the value's own bits. */
-type Reading = Extension | "modular";
+type Reading = Signedness | "modular";
 
 const MAX_DEPTH = 32;
 const MAX_ATOMS = 48;
@@ -61,7 +68,17 @@ export class ScalarEvolution {
   private knownLayout: DataLayout | undefined;
 
   /** Without a loop, nothing has a counter and nothing is assumed. */
-  constructor(readonly loop?: Operation) {}
+  constructor(
+    readonly loop?: Operation,
+    private readonly continuing?: Iteration,
+  ) {}
+
+  /** The polynomial as `start + step * iteration`, if neither changes with the loop. */
+  linear(polynomial: Polynomial): { start: Polynomial; step: Polynomial } | undefined {
+    const counter = counterOf(required(this.loop, "loop"));
+    const [start, step] = [polynomial.given(counter, 0n), polynomial.slope(counter)];
+    return step && this.isInvariant(start) && this.isInvariant(step) ? { start, step } : undefined;
+  }
 
   /** Whether no iteration of the loop, or of a loop within it, changes the polynomial. */
   isInvariant(polynomial: Polynomial): boolean {
@@ -69,7 +86,7 @@ export class ScalarEvolution {
   }
 
   /** The integer, read as signed or unsigned, modulo 2 ** 64. */
-  extended(value: Value, extension: Extension): Evolution {
+  extended(value: Value, extension: Signedness): Evolution {
     return this.read(value, laneWidth(value.type) >= 64 ? "modular" : extension);
   }
 
@@ -78,14 +95,29 @@ export class ScalarEvolution {
     return this.read(value, "modular");
   }
 
+  /** The integer as a number, which a value that would wrap is not. */
+  exact(value: Value, extension: Signedness): Evolution {
+    return this.read(value, extension);
+  }
+
+  /** A pointer as an integer. */
+  numbered(pointer: Value): Evolution {
+    const address = this.address(pointer);
+    return combine(
+      address,
+      plain(Polynomial.atom({ kind: "value", value: address.base, extension: "signed" })),
+      "plus",
+    );
+  }
+
   address(pointer: Value): Address {
     let offset = plain(Polynomial.of(0));
-    let base = pointer;
+    let base = this.resolve(pointer);
     for (let steps = 0; steps < MAX_DEPTH; steps++) {
       const step = this.addressStep(base);
       if (!step) break;
       offset = combine(offset, step, "plus");
-      base = step.base;
+      base = this.resolve(step.base);
     }
     return { base, value: offset.value.wrapped(this.indexBits(pointer)), assumptions: offset.assumptions };
   }
@@ -95,7 +127,7 @@ export class ScalarEvolution {
     let step = plain(Polynomial.of(0));
     let current = argument;
     for (const op of updates) {
-      const other = op.operands[0] === current ? op.operands[1] : op.operands[0];
+      const other = this.resolve(op.operands[0]) === current ? op.operands[1] : op.operands[0];
       const amount = op.name === "llvm.getelementptr" ? this.gepOffset(op) : this.read(other, reading);
       if (!amount) return undefined;
       step = combine(step, amount, op.name === "arith.subi" ? "minus" : "plus");
@@ -113,13 +145,19 @@ export class ScalarEvolution {
     return count.assumptions.length === 0 ? count.value : undefined;
   }
 
-  /** The counter's value in the last iteration, or failing that the counter itself, as an unknown. */
-  lastIteration(loop: Operation): Polynomial {
+  /** The counter's value in the last iteration. It may depend on the counters of the loops around it. */
+  lastIterationInNest(loop: Operation): Polynomial | undefined {
+    if (loop.name !== "scf.for") return undefined;
     const constant = constantTripCount(loop);
     const trips = constant === undefined ? this.tripCount(loop) : Polynomial.of(constant);
-    return trips && this.isInvariant(trips)
-      ? trips.minus(Polynomial.of(1))
-      : Polynomial.atom({ kind: "counter", loop });
+    const isKnown = trips?.atoms.every((atom) => atom.kind === "counter" || !this.loop?.defines(atom.value));
+    return isKnown ? trips?.plus(-1) : undefined;
+  }
+
+  /** The same where it is invariant, and otherwise the counter itself, as an unknown. */
+  lastIteration(loop: Operation): Polynomial {
+    const last = this.lastIterationInNest(loop);
+    return last && this.isInvariant(last) ? last : Polynomial.atom(counterOf(loop));
   }
 
   private layout(near: Value): DataLayout {
@@ -134,21 +172,28 @@ export class ScalarEvolution {
   /** The loop with a counter whose body has this argument. */
   private countedLoopOf(argument: Value): Operation | undefined {
     const owner = argument.op ? undefined : argument.block.parentOp;
+    if (this.continuing) return argument.block === this.loop?.body ? owner : undefined;
     return owner?.name === "scf.for" && this.loop?.contains(owner) ? owner : undefined;
   }
 
+  private resolve(value: Value): Value {
+    return this.continuing?.resolve(value) ?? value;
+  }
+
+  private staysWhole(value: Value): boolean {
+    return this.continuing !== undefined && !this.continuing.loop.defines(value);
+  }
+
   private addressStep(pointer: Value): Address | undefined {
-    if (pointer.type.kind !== "pointer") return undefined;
+    if (pointer.type.kind !== "pointer" || this.staysWhole(pointer)) return undefined;
     if (pointer.op?.name === "llvm.getelementptr" || pointer.op?.name === STRUCTURED_GEP) {
       const offset = pointer.op.name === STRUCTURED_GEP ? this.pathOffset(pointer.op) : this.gepOffset(pointer.op);
       return offset && { ...offset, base: pointer.op.operands[0] };
     }
     const loop = this.countedLoopOf(pointer);
-    const induction = loop && inductionOf(loop, pointer);
+    const induction = loop && inductionOf(loop, pointer, this.continuing);
     const step = induction && this.stepOf(induction);
-    return (
-      step && { ...combine(step, plain(Polynomial.atom({ kind: "counter", loop })), "times"), base: induction.init }
-    );
+    return step && { ...combine(step, plain(Polynomial.atom(counterOf(loop))), "times"), base: induction.init };
   }
 
   private gepOffset(gep: Operation): Evolution | undefined {
@@ -192,7 +237,8 @@ export class ScalarEvolution {
     return this.read(index, laneWidth(index.type) >= this.indexBits(pointer) ? "modular" : "signed");
   }
 
-  private read(value: Value, reading: Reading): Evolution {
+  private read(original: Value, reading: Reading): Evolution {
+    const value = this.resolve(original);
     const key = `${reading}${value.id}`;
     const known = this.known.get(key);
     if (known) return known;
@@ -214,16 +260,15 @@ export class ScalarEvolution {
   }
 
   /** The low bits of a value that moves linearly with the loop, on the assumption that they do not wrap. */
-  private lowBits(value: Value, bits: number, extension: Extension): Evolution | undefined {
+  private lowBits(value: Value, bits: number, extension: Signedness): Evolution | undefined {
     if (!this.loop?.defines(value) || bits > 32) return undefined;
     const modular = this.modular(value);
-    const counter: Atom = { kind: "counter", loop: this.loop };
     const wrapped = modular.value.wrapped(bits);
-    const [start, step] = [wrapped.given(counter, 0n), wrapped.slope(counter)];
-    if (!step || !this.isInvariant(start) || !this.isInvariant(step)) return undefined;
+    const { start } = this.linear(wrapped) ?? {};
+    if (!start) return undefined;
 
     const isNegativeConstant = extension === "unsigned" && (start.constant ?? 0n) < 0n;
-    const exact = isNegativeConstant ? wrapped.plus(Polynomial.of(1n << BigInt(bits))) : wrapped;
+    const exact = isNegativeConstant ? wrapped.plus(1n << BigInt(bits)) : wrapped;
     return { value: exact, assumptions: [...modular.assumptions, { value: exact, bits, extension }] };
   }
 
@@ -233,6 +278,7 @@ export class ScalarEvolution {
     if (constant !== undefined) {
       return plain(Polynomial.of(reading === "unsigned" ? BigInt.asUintN(value.type.width, constant) : constant));
     }
+    if (this.staysWhole(value)) return undefined;
     if (!value.op) return this.takeApartArgument(value, reading);
     return value.op.results.length === 1 ? this.takeApartOp(value.op, reading) : undefined;
   }
@@ -241,18 +287,18 @@ export class ScalarEvolution {
     const loop = this.countedLoopOf(argument);
     if (!loop) return undefined;
     const advance = (start: Evolution, step: Evolution): Evolution =>
-      combine(start, combine(step, plain(Polynomial.atom({ kind: "counter", loop })), "times"), "plus");
+      combine(start, combine(step, plain(Polynomial.atom(counterOf(loop))), "times"), "plus");
 
-    const { inductionVariable, lower, step, isUnsigned } = forParts(loop);
-    if (argument === inductionVariable) {
+    if (loop.name === "scf.for" && argument.index === 0) {
+      const { lower, step, isUnsigned } = forParts(loop);
       const own = isUnsigned ? "unsigned" : "signed";
       const staysPositive = !isUnsigned && (constantInteger(lower) ?? -1n) >= 0n;
       if (reading !== "modular" && reading !== own && !staysPositive) return undefined;
-      const bounds = laneWidth(argument.type) >= 64 ? "modular" : own;
+      const bounds = reading === "modular" && laneWidth(argument.type) >= 64 ? reading : own;
       return advance(this.read(lower, bounds), this.read(step, bounds));
     }
 
-    const induction = inductionOf(loop, argument);
+    const induction = inductionOf(loop, argument, this.continuing);
     if (!induction) return undefined;
     const isExact = { modular: true, signed: induction.noSignedWrap, unsigned: induction.noUnsignedWrap }[reading];
     const amount = isExact ? this.stepOf(induction, reading) : undefined;
@@ -295,19 +341,24 @@ export class ScalarEvolution {
       case "arith.extui":
       case "arith.index_castui":
         return op.attributes.has("lanebook.nneg")
-          ? this.extended(lhs, "signed")
+          ? this.resized(op, "signed", "modular")
           : this.resized(op, "unsigned", reading);
+      case "llvm.ptrtoint":
+        return this.continuing && reading === "modular" && width === this.indexBits(lhs)
+          ? this.numbered(lhs)
+          : undefined;
       default:
         return undefined;
     }
   }
 
-  private resized(cast: Operation, extension: Extension, reading: Reading): Evolution | undefined {
+  private resized(cast: Operation, extension: Signedness, reading: Reading): Evolution | undefined {
     const [operand] = cast.operands;
     if (laneWidth(operand.type) >= laneWidth(cast.result.type)) {
       return reading === "modular" ? this.modular(operand) : undefined;
     }
-    return extension === "signed" && reading === "unsigned" ? undefined : this.extended(operand, extension);
+    const isLost = laneWidth(cast.result.type) > 64 || (extension === "signed" && reading === "unsigned");
+    return isLost ? undefined : this.extended(operand, extension);
   }
 
   /** Whether `value | constant` is a sum, because the value is a multiple of a larger power of two. */

@@ -5,10 +5,12 @@
  * selects and results of `scf.if`. With their outcomes known, the branches on them fall away, so it does not matter
  * whether the source tests at the top, in the middle or at the bottom.
  */
+
 import { constantInteger } from "../dialects/accessors.js";
 import type { CoreBuilder } from "../dialects/core-builder.js";
 import type { Mapping } from "../ir/clone.js";
 import type { Block, Operation, Value } from "../ir/operation.js";
+import type { Iteration } from "./inductions.js";
 import { definedBy, negated } from "./patterns.js";
 
 /** The loop goes on only if `value` is `truth`. */
@@ -45,7 +47,7 @@ export function cloneAlong(
   return mapping.getAll(block.terminator.operands);
 }
 
-export class WhileIteration {
+export class WhileIteration implements Iteration {
   /** In the order of evaluation. */
   readonly tests: ExitTest[] = [];
   /** The conditions that are decided in an iteration that goes on. */
@@ -85,8 +87,7 @@ export class WhileIteration {
     return !this.loop.defines(value);
   }
 
-  /** What the value is in an iteration that goes on. */
-  resolve(start: Value): Value {
+  readonly resolve = (start: Value): Value => {
     let value = start;
     for (;;) {
       const choice = choiceOf(value);
@@ -95,9 +96,12 @@ export class WhileIteration {
       else if (choice && truth !== undefined && !this.isInvariant(value)) value = choice[truth ? 1 : 2];
       else return value;
     }
+  };
+
+  init(argument: Value): Value {
+    return this.loop.operands[argument.index];
   }
 
-  /** What an argument of the first region will be in the next iteration. */
   next(argument: Value): Value {
     return this.resolve(this.after.terminator.operands[argument.index]);
   }

@@ -1,20 +1,25 @@
-/** Emits polynomials and trip counts as i64 arithmetic. It wraps, and has no flags, so it may run anywhere. */
+/** Emits polynomials and trip counts as arithmetic, in i64 by default. It wraps, and has no flags, so it may run anywhere. */
+
 import type { Polynomial } from "../analysis/polynomial.js";
 import { constantInteger, forParts } from "../dialects/accessors.js";
 import type { CoreBuilder } from "../dialects/core-builder.js";
 import type { Operation, Value } from "../ir/operation.js";
+import type { Type } from "../ir/types.js";
 import { i64 } from "../ir/types.js";
 
-export function expandInteger(builder: CoreBuilder, polynomial: Polynomial): Value {
+export function expandInteger(builder: CoreBuilder, polynomial: Polynomial, type: Type = i64): Value {
   const terms = polynomial.terms.map(({ coefficient, atoms }) => {
     const factors = atoms.map((atom) => {
       if (atom.kind === "counter") throw new Error("internal error: a counter is not invariant");
-      return builder.resize(atom.value, i64, atom.extension);
+      const { value, extension } = atom;
+      return value.type.kind === "pointer"
+        ? builder.cast("llvm.ptrtoint", value, type)
+        : builder.resize(value, type, extension);
     });
-    const all = coefficient === 1n && factors.length > 0 ? factors : [...factors, builder.constant(coefficient, i64)];
+    const all = coefficient === 1n && factors.length > 0 ? factors : [...factors, builder.constant(coefficient, type)];
     return all.reduce((a, b) => builder.mul(a, b));
   });
-  return terms.length === 0 ? builder.constant(0, i64) : terms.reduce((a, b) => builder.add(a, b));
+  return terms.length === 0 ? builder.constant(0, type) : terms.reduce((a, b) => builder.add(a, b));
 }
 
 export function expandAddress(builder: CoreBuilder, base: Value, offset: Polynomial): Value {

@@ -3,8 +3,8 @@
 import { settleHints } from "./hints/settle.js";
 import { carryLoads, forwardStores } from "./loops/carry-loads.js";
 import { distribute } from "./loops/distribute.js";
+import { peelEnds } from "./loops/ends/index.js";
 import { interchange } from "./loops/interchange.js";
-import { peelEnds } from "./loops/peel-ends.js";
 import { promoteAccumulators } from "./loops/promote-accumulators.js";
 import { softwarePipeline } from "./loops/software-pipeline.js";
 import { tileRegisters } from "./loops/tile-registers.js";

@@ -117,3 +117,10 @@ export function analyzeRanges(fn: Operation): Ranges {
   const facts = solveValues(fn, ranges);
   return { ...facts, bound: (value) => facts.of(value) ?? anyValue(value) };
 }
+
+/** The same rules on demand, through no more than `depth` ops. An argument may be anything. */
+export function nearbyRange(value: Value, depth = 3): Range {
+  const { op } = value;
+  const operands = op && depth > 0 ? op.operands.map((operand) => nearbyRange(operand, depth - 1)) : undefined;
+  return (op && operands && ranges.evaluate(op, operands)?.[0]) ?? anyValue(value);
+}

@@ -6,30 +6,15 @@
  * An offset is added without wrapping, so the base must be a valid address itself: it is the lowest one of those in its
  * scope that differ only by a constant.
  */
+import { Polynomial } from "../../analysis/polynomial.js";
 import type { Code, Node, Scope } from "./code.js";
 
-/** The low 32 bits of a value, as `constant` plus multiples of nodes. */
-interface Sum {
-  readonly terms: ReadonlyMap<Node, number>;
-  readonly constant: number;
-}
+/** The low 32 bits of a value, as a constant plus multiples of nodes. */
+type Sum = Polynomial<Node>;
 
 const MOST_TERMS = 6;
 const MOST_STEPS = 12;
 const LARGEST_OFFSET = 1 << 20;
-
-const atom = (node: Node): Sum => ({ terms: new Map([[node, 1]]), constant: 0 });
-const zero: Sum = { terms: new Map(), constant: 0 };
-
-function addMultiple(sum: Sum, other: Sum, factor: number): Sum {
-  const terms = new Map(sum.terms);
-  for (const [node, multiple] of other.terms) {
-    const total = ((terms.get(node) ?? 0) + Math.imul(multiple, factor)) | 0;
-    if (total === 0) terms.delete(node);
-    else terms.set(node, total);
-  }
-  return { terms, constant: (sum.constant + Math.imul(other.constant, factor)) | 0 };
-}
 
 function combine(node: Node, operand: (position: number) => Sum): Sum | undefined {
   const [first, second] = node.args;
@@ -39,37 +24,38 @@ function combine(node: Node, operand: (position: number) => Sum): Sum | undefine
     case "extend_i32_u":
       return operand(0);
     case "add":
-      return addMultiple(operand(0), operand(1), 1);
+      return operand(0).plus(operand(1));
     case "sub":
-      return addMultiple(operand(0), operand(1), -1);
+      return operand(0).minus(operand(1));
     case "xor":
       if (second.immediate !== "-1" || second.constant === undefined) return undefined;
-      return addMultiple(operand(1), operand(0), -1);
+      return operand(1).minus(operand(0));
     case "shl":
       if (second.constant === undefined || second.constant >= 32n) return undefined;
-      return addMultiple(zero, operand(0), 1 << Number(second.constant));
+      return operand(0).scaled(1n << second.constant);
     case "mul":
-      if (first.constant !== undefined) return addMultiple(zero, operand(1), operand(0).constant);
-      return second.constant === undefined ? undefined : addMultiple(zero, operand(0), operand(1).constant);
+      return (first.constant ?? second.constant) === undefined ? undefined : operand(0).times(operand(1));
     default:
       return undefined;
   }
 }
 
 function sumOf(node: Node, known: Map<Node, Sum>, steps = MOST_STEPS): Sum {
-  if (node.constant !== undefined)
-    return addMultiple(zero, { ...zero, constant: Number(node.constant & 0xffffffffn) }, 1);
+  if (node.constant !== undefined) return Polynomial.of(BigInt.asIntN(32, node.constant));
   let sum = known.get(node);
   if (sum) return sum;
-  if (steps > 0) sum = combine(node, (position) => sumOf(node.args[position], known, steps - 1));
-  if (!sum || sum.terms.size > MOST_TERMS) sum = atom(node);
+  if (steps > 0) sum = combine(node, (position) => sumOf(node.args[position], known, steps - 1))?.wrapped(32);
+  if (!sum || sum.atoms.length > MOST_TERMS) sum = Polynomial.atom({ kind: "value", value: node, extension: "signed" });
   known.set(node, sum);
   return sum;
 }
 
 /** Outermost first, so that the partial sums leave the loops. */
 function sortedTerms({ terms }: Sum): [Node, number][] {
-  return [...terms].sort(([a], [b]) => a.scope.depth - b.scope.depth || a.id - b.id);
+  const multiples = terms.flatMap(({ atoms: [atom], coefficient }): [Node, number][] =>
+    atom?.kind === "value" ? [[atom.value, Number(coefficient)]] : [],
+  );
+  return multiples.sort(([a], [b]) => a.scope.depth - b.scope.depth || a.id - b.id);
 }
 
 function multiple(code: Code, node: Node, factor: number): Node {
@@ -94,17 +80,15 @@ export function foldAddresses(code: Code): void {
   const lowest = new Map<Scope, Map<string, number>>();
   const accesses = code.accesses.map((access) => {
     const sum = sumOf(access.args[0], known);
-    const group = sortedTerms(sum)
-      .map(([node, factor]) => `${node.id}*${factor}`)
-      .join();
+    const [group, constant] = [sum.symbolicPart.key, Number(sum.constantTerm)];
     const groups = lowest.get(access.scope) ?? new Map<string, number>();
-    lowest.set(access.scope, groups.set(group, Math.min(groups.get(group) ?? Infinity, sum.constant)));
-    return { access, sum, group, groups };
+    lowest.set(access.scope, groups.set(group, Math.min(groups.get(group) ?? Infinity, constant)));
+    return { access, sum, constant, group, groups };
   });
-  for (const { access, sum, group, groups } of accesses) {
-    const least = groups.get(group) ?? sum.constant;
-    const base = sum.constant - least <= LARGEST_OFFSET ? least : sum.constant;
+  for (const { access, sum, constant, group, groups } of accesses) {
+    const least = groups.get(group) ?? constant;
+    const base = constant - least <= LARGEST_OFFSET ? least : constant;
     access.args[0] = materialize(code, sum, base);
-    access.offset += sum.constant - base;
+    access.offset += constant - base;
   }
 }

@@ -3,11 +3,12 @@
  *
  *   for j { for r { c[r * m + j] = ... } }   =>   for r { for j { c[r * m + j] = ... } }
  *
- * It is legal when the outer loop carries no dependence: each of its iterations keeps its own order.
+ * It is legal unless a dependence has the directions (<, >), which the swap would turn round.
  */
 
 import { constantStride, loopAccess } from "../../analysis/accesses.js";
 import { staticOrderings } from "../../analysis/body-order.js";
+import { runsBackWithin } from "../../analysis/directions.js";
 import { innermostFirst, loopsWithin } from "../../analysis/loops.js";
 import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
@@ -65,7 +66,7 @@ export const interchange = definePass(
       if (inner.isErased || !outer?.has("loop") || loopsWithin(outer).length !== 1 || !isPerfectNest(outer, inner))
         continue;
       if (countJumps(outer, inner.nested()) >= countJumps(inner, inner.nested())) continue;
-      if (!staticOrderings(outer)?.every(({ backward }) => backward === Infinity)) continue;
+      if (!staticOrderings(outer, runsBackWithin)?.every(({ backward }) => backward === Infinity)) continue;
       remarks.add(
         "applied",
         "interchange",

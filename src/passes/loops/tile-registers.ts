@@ -1,63 +1,49 @@
 /**
- * Unrolls and jams with no hint, where several iterations of the outer loop can then share their accesses:
+ * Unrolls and jams with no hint, where the rows that then run side by side share at least half of their accesses.
  *
  *   for r { for j { for k { s += a[r][k] * b[k][j] } } }   four rows share each load of b
  *   for k { for j { c[j] += x[k] * b[k][j] } }             four rows share one load and one store of c
+ *
+ * The loop that is jammed lies around the one that will get the lanes, j in both.
  */
 
-import { constantStride, counterOf, loopAccess } from "../../analysis/accesses.js";
+import type { LoopAccess } from "../../analysis/accesses.js";
+import { constantStride, loopAccess } from "../../analysis/accesses.js";
 import { mayAlias, memoryAccess, mustAlias } from "../../analysis/alias.js";
 import { constantTripCount } from "../../analysis/inductions.js";
 import { loopsWithin, parentLoop } from "../../analysis/loops.js";
+import { counterOf } from "../../analysis/polynomial.js";
 import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
 import { hasTransformHints } from "../hints/fates.js";
 import { definePass } from "../pass.js";
-import { jam, jamFault, sweepsOneRow } from "./unroll-and-jam.js";
+import { jam, jamFault } from "./unroll-and-jam.js";
 
 const ROWS = 4;
 /** In a longer body, the accesses that are saved count for little. */
-const MAX_UPDATE_OPS = 32;
+const MAX_OPS = 32;
 
-/** Three loops, the innermost a sum with a load that runs along the middle loop and stands still in the outer one. */
-function reusesRows(outer: Operation): boolean {
-  const [middle, inner, ...more] = loopsWithin(outer);
-  const isNest =
-    inner &&
-    more.length === 0 &&
-    middle.contains(inner) &&
-    [outer, middle, inner].every((loop) => loop.name === "scf.for");
-  if (!isNest || inner.results.length === 0) return false;
-  const [fromOuter, fromMiddle] = [new ScalarEvolution(outer), new ScalarEvolution(middle)];
-  return inner.body.ops().some((op) => {
-    const [across, along] = [loopAccess(op, outer, fromOuter), loopAccess(op, middle, fromMiddle)];
-    return (
-      across?.linear &&
-      along &&
-      !along.writes &&
-      !across.offset.mentions(counterOf(outer)) &&
-      constantStride(along) === along.size
-    );
-  });
-}
+/** The loop whose iterations will be the lanes. One that carries a value leaves that to the loop around it. */
+const laneLoopOf = (inner: Operation): Operation | undefined => (inner.results.length > 0 ? parentLoop(inner) : inner);
 
-/** Two loops, the inner one a short update of the same row in every outer iteration. */
-function updatesOneRow(outer: Operation): boolean {
-  const [inner, ...more] = loopsWithin(outer);
-  if (more.length > 0 || inner.name !== "scf.for" || inner.nested().length > MAX_UPDATE_OPS) return false;
+/** Whether enough accesses of the one innermost loop run along the lanes, and stand still in `outer`. */
+function sharesAccesses(outer: Operation): boolean {
+  const [inner, ...others] = loopsWithin(outer).filter((loop) => loopsWithin(loop).length === 0);
+  const lanes = laneLoopOf(inner);
+  if (others.length > 0 || !lanes || parentLoop(lanes) !== outer || inner.nested().length > MAX_OPS) return false;
   const evolution = new ScalarEvolution(outer);
-  const stores = inner
-    .nested()
-    .flatMap((op) => loopAccess(op, outer, evolution) ?? [])
-    .filter(({ writes }) => writes);
-  return inner.results.length === 0 && stores.length > 0 && stores.every((store) => sweepsOneRow(store, outer));
+  const accesses = inner.nested().flatMap((op) => loopAccess(op, outer, evolution) ?? []);
+  const isShared = (access: LoopAccess): boolean =>
+    constantStride(access) === 0 && Math.abs(Number(access.offset.slope(counterOf(lanes))?.constant)) >= access.size;
+  const shared = accesses.filter(isShared).length;
+  return shared > 0 && 2 * shared >= accesses.length;
 }
 
 function isWorthTiling(outer: Operation): boolean {
   if (outer.name !== "scf.for" || (constantTripCount(outer) ?? Infinity) < ROWS) return false;
   const hasHints = [outer, ...loopsWithin(outer)].some(hasTransformHints);
-  return !hasHints && (reusesRows(outer) || updatesOneRow(outer)) && !jamFault(outer, ROWS);
+  return !hasHints && sharesAccesses(outer) && !jamFault(outer, ROWS);
 }
 
 /** Erases each store that a later one of the same iteration overwrites before anything can read it. */

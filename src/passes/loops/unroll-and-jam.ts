@@ -3,16 +3,16 @@
  *
  *   for i { for j { f(i, j) } }   =>   for i step 2 { for j { f(i, j); f(i + 1, j) } }
  *
- * The iterations then run side by side, so the outer loop may carry no dependence among them, except within a
- * stretch of plain ops, whose copies still run one after the other.
+ * The outer iterations then run side by side, so none may depend on what an earlier one does later: in a later iteration
+ * of an inner loop, or in a later stretch of the body. Only within a stretch of plain ops do the copies follow each other.
  */
 
-import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import { staticOrderings, topLevelOp } from "../../analysis/body-order.js";
 import type { Dependence } from "../../analysis/dependences.js";
+import type { Direction } from "../../analysis/directions.js";
+import { runsBackWithin } from "../../analysis/directions.js";
 import { inductionOf } from "../../analysis/inductions.js";
-import { holdsLoop, innermostFirst, loopsWithin, parentLoop } from "../../analysis/loops.js";
-import { isSameObject } from "../../analysis/objects.js";
+import { holdsLoop, innermostFirst, isInnermostFor, loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { forParts } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import {
@@ -67,18 +67,13 @@ function carriesThroughInnerLoop(outer: Operation, stretchOf: (op: Operation) =>
   });
 }
 
-/** Whether the access runs once in each iteration of `outer` along the same elements, with no other loop around it. */
-export function sweepsOneRow(access: LoopAccess, outer: Operation): boolean {
-  const [along] = access.linear?.inner ?? [];
-  const isInOneLoop = along && access.op.parentOp === along.loop && parentLoop(along.loop) === outer;
-  return isInOneLoop && constantStride(access) === 0 && Math.abs(Number(along.stride.constant)) >= access.size;
-}
-
-/** Two such accesses meet only in the same inner iteration, whose copies keep their order. */
-function meetInOneColumn({ first, second }: Dependence, outer: Operation): boolean {
-  const isSamePlace = isSameObject(first.base, second.base) && first.offset.key === second.offset.key;
-  const isInnermost = first.op.parent === second.op.parent && !first.op.block.ops().some(holdsLoop);
-  return isSamePlace && isInnermost && sweepsOneRow(first, outer) && sweepsOneRow(second, outer);
+/** Within one iteration of an innermost loop, the copies follow each other. Elsewhere, program order comes first. */
+function isTurnedRound(directions: readonly Direction[], { first, second }: Dependence): boolean {
+  const [outer, ...inner] = directions;
+  const shared = parentLoop(first.op);
+  const areCopiedTogether =
+    inner.length > 0 && shared === parentLoop(second.op) && shared !== undefined && isInnermostFor(shared);
+  return runsBackWithin(directions) || (outer === ">" && !inner.includes(">") && !areCopiedTogether);
 }
 
 export function jamFault(outer: Operation, count: number): string | undefined {
@@ -92,7 +87,7 @@ export function jamFault(outer: Operation, count: number): string | undefined {
   const stretchOf = (op: Operation): number => positions.get(topLevelOp(op, outer)) ?? stretches.length;
   if (carriesThroughInnerLoop(outer, stretchOf))
     return "a value is carried through the inner loop to the next outer iteration";
-  const orderings = staticOrderings(outer, (pair) => !meetInOneColumn(pair, outer));
+  const orderings = staticOrderings(outer, isTurnedRound);
   const broken = orderings?.find(
     ({ first, second, backward }) => backward < count && (stretchOf(first) !== stretchOf(second) || holdsLoop(first)),
   );

@@ -1,5 +1,6 @@
 /** Small readings and changes of a CFG that several passes share. */
 
+import { instructionName } from "../../dialects/llvm/kept.js";
 import { Builder } from "../../ir/builder.js";
 import { required } from "../../ir/diagnostics.js";
 import { reversePostorder } from "../../ir/dominance.js";
@@ -21,9 +22,20 @@ const knownTerminators = new Set<OpName>([
   ...deadEnds,
 ]);
 
-/** A region with such a terminator, an `invoke` for one, must keep its blocks and edges. */
-export function unknownTerminator(region: Region): Operation | undefined {
-  return region.blocks.map((block) => block.terminator).find((op) => !knownTerminators.has(op.name));
+interface Blocks {
+  readonly blocks: Iterable<Block>;
+}
+
+/** One whose edges cannot be changed or given arguments, as those of an `indirectbr`. An `invoke` is none. */
+export function pinningTerminator({ blocks }: Blocks): Operation | undefined {
+  const isMovable = (op: Operation): boolean =>
+    knownTerminators.has(op.name) || /^(llvm\.)?(invoke|resume)$/.test(instructionName(op));
+  return Array.from(blocks, (block) => block.terminator).find((op) => !isMovable(op));
+}
+
+/** One that has no structured form. */
+export function unknownTerminator({ blocks }: Blocks): Operation | undefined {
+  return Array.from(blocks, (block) => block.terminator).find((op) => !knownTerminators.has(op.name));
 }
 
 export function regionOf(block: Block): Region {

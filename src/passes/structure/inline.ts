@@ -36,7 +36,7 @@ import {
 } from "../../ir/symbols.js";
 import { lowerAffineOps } from "../lower/lower-affine.js";
 import { defineModulePass } from "../pass.js";
-import { holdsCfg, moveOps, regionOf, returnNames, unknownTerminator } from "./cfg-edits.js";
+import { holdsCfg, moveOps, pinningTerminator, regionOf, returnNames, unknownTerminator } from "./cfg-edits.js";
 
 const MOST_CALLEE_OPS = 300;
 const MOST_GROWTH = 4000;
@@ -162,7 +162,7 @@ class Inliner {
     let growth = 0;
     let nestsAffine = false;
     // Last call first, so that splitting a block moves each op once.
-    for (const { call, callee } of unknownTerminator(fn.regions[0]) ? [] : calls.reverse()) {
+    for (const { call, callee } of pinningTerminator(fn.regions[0]) ? [] : calls.reverse()) {
       const summary = this.summaries.get(callee);
       if (!summary || growth > MOST_GROWTH) continue;
       const isScoped = call.attributes.has(IVDEP) || accessGroups(call).length > 0;

@@ -6,6 +6,7 @@
  * An alloca whose address does not escape is cut into slices at constant offsets. A `memcpy` or `memset` becomes one
  * access for each slice, which may free another alloca, so the pass repeats. Memory that nothing has written is undef.
  */
+
 import { constantInteger, integerPredicate } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { copyAccessTags } from "../../dialects/llvm/alias-tags.js";
@@ -16,7 +17,7 @@ import { dataLayoutOf } from "../../targets/data-layout.js";
 import { definePass } from "../pass.js";
 import { bitsType, type Partition, partition, type Slice, type Touch } from "./alloca-slices.js";
 import { bitcast, unpackAccesses } from "./alloca-unpacking.js";
-import { eraseUnreachableBlocks, holdsCfg, unknownTerminator } from "./cfg-edits.js";
+import { eraseUnreachableBlocks, holdsCfg, pinningTerminator } from "./cfg-edits.js";
 import { createSlot, promoteSlots, type Slot } from "./promote-slots.js";
 
 const MOST_ROUNDS = 8;
@@ -106,7 +107,7 @@ export const promoteAllocas = definePass("promote-allocas", "Turns stack slots i
     if (!allocas.get(region)?.push(op)) allocas.set(region, [op]);
   }
   for (const [region, candidates] of allocas) {
-    if (!holdsCfg(region.parent) || region.parent?.isErased || unknownTerminator(region)) continue;
+    if (!holdsCfg(region.parent) || region.parent?.isErased || pinningTerminator(region)) continue;
     eraseUnreachableBlocks(region);
     for (let round = 0; round < MOST_ROUNDS && promoteOnce(region, candidates); round++);
   }

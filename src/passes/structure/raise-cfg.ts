@@ -2,8 +2,10 @@
  * Rewrites every CFG of `cf` ops as one block of `scf.if`, `scf.index_switch` and `scf.while`.
  *
  * A loop with several entries first gets one header that dispatches to them. A loop with several exits yields which
- * one it took, and the code of the exits follows it. A region with any other terminator is left as it is.
+ * one it took, and the code of the exits follows it. A region with any other terminator, such as an `invoke`, stays a
+ * CFG, in which each loop that holds none is structured alone.
  */
+
 import { type CfgLoop, findCfgLoops, type LoopForest } from "../../analysis/cfg-loops.js";
 import { describeOp } from "../../analysis/naming.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
@@ -24,7 +26,7 @@ import { lowerAffineOps } from "../lower/lower-affine.js";
 import { definePass } from "../pass.js";
 import type { Remarks } from "../remarks.js";
 import { dissolveRegion } from "../scalar/branch-rules.js";
-import { cfgRegions, eraseUnreachableBlocks, regionOf, unknownTerminator } from "./cfg-edits.js";
+import { cfgRegions, eraseUnreachableBlocks, pinningTerminator, regionOf, unknownTerminator } from "./cfg-edits.js";
 import { Structurizer } from "./structurizer.js";
 
 /** The new header takes the number of the entry, then the arguments of all entries. */
@@ -76,7 +78,7 @@ function moveAttributes(carriers: readonly Operation[], loop: Operation): void {
 }
 
 /** Passes each value that is used outside the block that now holds it through the results of the ops around it. */
-function exportValues(body: Block, made: ReadonlySet<Block>, poison: (type: Type) => Value): void {
+function exportValues(region: Region, made: ReadonlySet<Block>, poison: (type: Type) => Value): void {
   const exported = new Map<Value, Value>();
   const added = new Map<Operation, Value[]>();
   const append = (block: Block, value: Value): void => {
@@ -102,48 +104,70 @@ function exportValues(body: Block, made: ReadonlySet<Block>, poison: (type: Type
       for (const use of op.uses) {
         while (closed.has(use.value.block)) use.set(exported.get(use.value) ?? exportOnce(use.value));
       }
-      for (const region of op.regions) region.blocks.forEach(visit);
+      for (const { blocks } of op.regions) blocks.forEach(visit);
     }
     if (wasClosed) closed.add(block);
   };
-  visit(body);
+  region.blocks.forEach(visit);
   for (const [terminator, values] of added) terminator.setOperands([...terminator.operands, ...values]);
 }
 
-function reportObstacle(region: Region, obstacle: Operation, remarks: Remarks): void {
+function reportObstacle(loop: CfgLoop, obstacle: Operation, remarks: Remarks): void {
   const code = "control-flow";
-  for (const loop of findCfgLoops(region).loops) {
-    const blockers = loop.latches.map((latch) => remarks.verdictOf(latch.terminator)).find(Boolean)?.blockers;
-    if (!blockers || blockers.some((blocker) => blocker.code === code)) continue;
-    blockers.push({
-      code,
-      message: `the function's control flow passes through ${describeOp(obstacle)}, which has no structured form`,
-      location: obstacle.location,
-    });
-  }
+  const blockers = loop.latches.map((latch) => remarks.verdictOf(latch.terminator)).find(Boolean)?.blockers;
+  if (!blockers || blockers.some((blocker) => blocker.code === code)) return;
+  const message = `its control flow passes through ${describeOp(obstacle)}, which has no structured form`;
+  blockers.push({ code, message, location: obstacle.location });
+}
+
+/** Gives a block that all edges into the loop now pass through. */
+function addPreheader({ header, blocks }: CfgLoop): Block {
+  const preheader = regionOf(header).append(new Block(header.args.map(({ type }) => type)));
+  for (const edge of [...header.incoming].filter(({ op }) => !blocks.has(op.block))) edge.redirect(preheader);
+  new CoreBuilder(header.terminator, preheader).create("cf.br", {
+    successors: [{ block: header, args: preheader.args }],
+  });
+  return preheader;
+}
+
+/** The outermost of the loops, and of those within them, that can be structured alone. */
+function separableLoops(loops: readonly CfgLoop[], elsewhere: Operation, remarks: Remarks): CfgLoop[] {
+  const isReducible = (loop: CfgLoop): boolean => loop.entries.length === 1 && loop.children.every(isReducible);
+  return loops.flatMap((loop) => {
+    const obstacle = unknownTerminator(loop) ?? pinningTerminator({ blocks: loop.header.predecessors() });
+    if (!obstacle && isReducible(loop)) return [loop];
+    reportObstacle(loop, obstacle ?? elsewhere, remarks);
+    return separableLoops(loop.children, elsewhere, remarks);
+  });
 }
 
 function raise(region: Region, remarks: Remarks): void {
+  const obstacle = unknownTerminator(region);
   eraseUnreachableBlocks(region);
   if (region.blocks.length === 1) return;
-  const forest = makeReducible(region);
+  const forest = obstacle ? findCfgLoops(region) : makeReducible(region);
   for (const loop of forest.loops) checkLimit("nestingDepth", loop.depth, loop.header.terminator.location);
   const carriers = carriersByLoop(forest);
+  const separable = obstacle
+    ? separableLoops(
+        forest.loops.filter(({ depth }) => depth === 1),
+        obstacle,
+        remarks,
+      )
+    : [];
+  const preheaders = separable.map(addPreheader);
   const structurizer = new Structurizer(region, forest, (loop, op) => {
     moveAttributes(carriers.get(loop) ?? [], op);
     op.location = remarks.verdictOf(op)?.location ?? op.location;
   });
-  structurizer.run();
-  exportValues(region.entry, structurizer.made, (type) => structurizer.constant(type));
+  if (!obstacle) structurizer.run();
+  for (const [position, loop] of separable.entries()) structurizer.runOnLoop(loop, preheaders[position]);
+  exportValues(region, structurizer.made, (type) => structurizer.constant(type));
 }
 
 export const raiseCfg = definePass("raise-cfg", "Rewrites branches as structured control flow.", (fn, { remarks }) => {
   if (fn.regions[0].blocks.length > 1) lowerAffineOps(fn);
-  for (const region of cfgRegions(fn).reverse()) {
-    const obstacle = unknownTerminator(region);
-    if (obstacle) reportObstacle(region, obstacle, remarks);
-    else raise(region, remarks);
-  }
+  for (const region of cfgRegions(fn).reverse()) raise(region, remarks);
   for (const op of fn.nested().reverse()) {
     const yielded = op.name === "scf.execute_region" && !op.attributes.has(IVDEP) ? dissolveRegion(op) : undefined;
     if (yielded) op.replaceWith(yielded);

@@ -7,13 +7,15 @@
  * Inductions stay as carried values, and `for i = low to high step s` is used where the source is that simple. When
  * the count rests on an assumption, a check chooses between the new loop and the original, marked `fallback`.
  */
+
 import { holdsLoop } from "../../analysis/loops.js";
-import { type Comparison, countIterations, type WhileCount } from "../../analysis/while-count.js";
 import { cloneAlong, WhileIteration } from "../../analysis/while-iteration.js";
 import { constantInteger } from "../../dialects/accessors.js";
 import { type CoreBuilder, overflowFlags } from "../../dialects/core-builder.js";
 import { copyLoopAttributes, loopVersion } from "../../dialects/loop-attributes.js";
+import { expandInteger } from "../../edits/expand.js";
 import { version } from "../../edits/rebuild.js";
+import { type Comparison, countIterations, type WhileCount } from "../../edits/while-count.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
@@ -65,16 +67,18 @@ function sourceBounds(iteration: WhileIteration, comparison: Comparison, builder
   const argument = iteration.resolve(comparison.tested);
   const { type } = argument;
   if (argument.owner !== iteration.before || !isInteger(type) || type.width < 8) return undefined;
-  if (typeof moving.step !== "bigint" || limit.step !== 0n || predicate[1] !== "l") return undefined;
+  const step = moving.step.constant;
+  if (step === undefined || limit.step.constant !== 0n || predicate[1] !== "l") return undefined;
   const isUnsigned = predicate.startsWith("u");
   const isInclusive = predicate.endsWith("e");
   const cannotWrap = moving.exact[isUnsigned ? "unsigned" : "signed"] && !mayInterrupt(iteration.loop);
-  if (!cannotWrap && (isInclusive || moving.step !== 1n)) return undefined;
+  if (!cannotWrap && (isInclusive || step !== 1n)) return undefined;
   const one = builder.constant(1, type);
+  const bound = expandInteger(builder, limit.start, type);
   const upper = isInclusive
-    ? builder.apply("arith.addi", [limit.start, one], overflowFlags(isUnsigned ? "nuw" : "nsw"))
-    : limit.start;
-  return { lower: moving.start, upper, step: builder.constant(moving.step, type), isUnsigned, argument };
+    ? builder.apply("arith.addi", [bound, one], overflowFlags(isUnsigned ? "nuw" : "nsw"))
+    : bound;
+  return { lower: iteration.init(argument), upper, step: builder.constant(step, type), isUnsigned, argument };
 }
 
 function boundsFromZero(

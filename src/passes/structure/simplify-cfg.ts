@@ -3,6 +3,7 @@
  * arguments that get one value. A block that switches on its own argument, as clang's clean-up blocks do, is copied
  * for each edge that passes a constant. Loop headers are never copied, so loops keep their shape.
  */
+
 import { findCfgLoops } from "../../analysis/cfg-loops.js";
 import { edgeTaken } from "../../analysis/patterns.js";
 import { constantInteger } from "../../dialects/accessors.js";
@@ -13,7 +14,7 @@ import { reversePostorder } from "../../ir/dominance.js";
 import type { Block, Operation, Region, Successor, Value } from "../../ir/operation.js";
 import { ptr } from "../../ir/types.js";
 import { definePass } from "../pass.js";
-import { cfgRegions, eraseUnreachableBlocks, moveOps, regionOf, sameJump, unknownTerminator } from "./cfg-edits.js";
+import { cfgRegions, eraseUnreachableBlocks, moveOps, pinningTerminator, regionOf, sameJump } from "./cfg-edits.js";
 import { createSlot, promoteSlots, type Slot } from "./promote-slots.js";
 
 const MOST_ROUNDS = 10;
@@ -131,7 +132,7 @@ function simplifyOnce(region: Region): boolean {
 
 export const simplifyCfg = definePass("simplify-cfg", "Removes branches and blocks that decide nothing.", (fn) => {
   for (const region of cfgRegions(fn).reverse()) {
-    if (unknownTerminator(region)) continue;
+    if (pinningTerminator(region)) continue;
     for (let round = 0; round < MOST_ROUNDS && simplifyOnce(region); round++);
   }
 });

@@ -96,6 +96,31 @@ export class Structurizer {
     this.region.setBlocks([this.body]);
   }
 
+  /** Structures one loop of a region that stays a CFG. `preheader` alone enters it, and then branches to its exits. */
+  runOnLoop(loop: CfgLoop, preheader: Block): void {
+    const entry = preheader.terminator;
+    const terminators = [entry, ...Array.from(loop.blocks, (block) => block.terminator)];
+    preheader.remove(entry);
+    const exits = [
+      ...this.placeLoop(loop, entry.successors[0].args, { block: preheader, loop: loop.parent, depth: 0 }),
+    ];
+    let builder = new CoreBuilder(entry, preheader);
+    for (const [
+      block,
+      {
+        values: [isTaken, ...args],
+      },
+    ] of exits) {
+      const rest = block === exits.at(-1)?.[0] ? undefined : this.region.append();
+      if (!rest) builder.create("cf.br", { successors: [{ block, args }] });
+      else builder.create("cf.cond_br", { operands: [isTaken], successors: [{ block, args }, { block: rest }] });
+      builder = rest ? new CoreBuilder(entry, rest) : builder;
+    }
+    if (exits.length === 0) builder.create("llvm.unreachable");
+    for (const terminator of terminators) terminator.erase();
+    this.region.eraseBlocks(loop.blocks);
+  }
+
   /** A truth value, or the poison of a type. */
   constant(key: Type | boolean): Value {
     const builder = new CoreBuilder(this.source, this.body, this.body.first);

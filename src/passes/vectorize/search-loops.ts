@@ -9,10 +9,10 @@
 
 import type { Blocker } from "../../analysis/blocker.js";
 import { describeElement, describeOp, listed, sourceName } from "../../analysis/naming.js";
-import { countIterations } from "../../analysis/while-count.js";
 import { WhileIteration } from "../../analysis/while-iteration.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { copyLoopAttributes, loopHints, setLoopHints } from "../../dialects/loop-attributes.js";
+import { countIterations } from "../../edits/while-count.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";

@@ -4,10 +4,10 @@
  *
  * The figures are judgements, not measurements. Checks of one loop tend to pass or fail together, so the least counts.
  */
-import { constantStride, counterOf } from "../../analysis/accesses.js";
+import { constantStride } from "../../analysis/accesses.js";
 import type { Dependence } from "../../analysis/dependences.js";
 import { isSameObject } from "../../analysis/objects.js";
-import { type Atom, atomKey } from "../../analysis/polynomial.js";
+import { type Atom, atomKey, counterOf } from "../../analysis/polynomial.js";
 import type { NoWrap } from "../../analysis/scalar-evolution.js";
 import type { Operation } from "../../ir/operation.js";
 import { isSafeBet, movesWithOuterLoop } from "../legality/guesses.js";

@@ -1,6 +1,6 @@
 /** Recognizes `if (c) out[k++] = x` and `if (c) x = in[k++]`: a position that moves one element per active lane. */
-import { counterOf, type LoopAccess } from "../../analysis/accesses.js";
-import { Polynomial } from "../../analysis/polynomial.js";
+import type { LoopAccess } from "../../analysis/accesses.js";
+import { counterOf, Polynomial } from "../../analysis/polynomial.js";
 import type { ScalarEvolution } from "../../analysis/scalar-evolution.js";
 import { constantInteger, forParts, hasOverflowFlag } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";

@@ -1,4 +1,5 @@
 /** Words for a pair of accesses that keeps a loop scalar. */
+
 import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import { mustAlias } from "../../analysis/alias.js";
 import type { Blocker } from "../../analysis/blocker.js";

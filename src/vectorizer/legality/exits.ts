@@ -7,7 +7,7 @@ import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import type { Blocker } from "../../analysis/blocker.js";
 import { isReachedInBounds, readableSizes } from "../../analysis/dereferenceable.js";
 import { describeAccess, describeOp, nameOf } from "../../analysis/naming.js";
-import { Polynomial } from "../../analysis/polynomial.js";
+import type { Polynomial } from "../../analysis/polynomial.js";
 import type { Value } from "../../ir/operation.js";
 import { isBranch, type Step } from "./body.js";
 import { partialChains } from "./carried.js";
@@ -58,7 +58,7 @@ function sizeBelowStart(load: LoopAccess, { loop }: Basis, { exits }: Search): P
     value.op?.parent === loop.body && (value.op === op || op.isBefore(value.op));
   const runsAtOnce = op.parent === loop.body && exits.every(followsLoad);
   const isBackwards = linear && (constantStride(load) ?? 0) < 0;
-  return runsAtOnce && isBackwards && isReachedInBounds(pointer, base) ? [linear.start.plus(Polynomial.of(size))] : [];
+  return runsAtOnce && isBackwards && isReachedInBounds(pointer, base) ? [linear.start.plus(size)] : [];
 }
 
 /** False where what is known to be readable ends before the search has gone two steps. */

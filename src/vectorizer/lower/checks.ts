@@ -1,9 +1,9 @@
 /** The conditions under which a vector loop is right, where only the running program can tell. */
 
-import { constantStride, counterOf, type LoopAccess } from "../../analysis/accesses.js";
+import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import type { Dependence } from "../../analysis/dependences.js";
 import { globalName } from "../../analysis/objects.js";
-import { Polynomial } from "../../analysis/polynomial.js";
+import { counterOf, Polynomial } from "../../analysis/polynomial.js";
 import type { NoWrap } from "../../analysis/scalar-evolution.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";

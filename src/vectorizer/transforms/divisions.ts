@@ -9,7 +9,7 @@ import { f32, f64, i32 } from "../../ir/types.js";
 import type { Recipe } from "../plan/recipe.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 import { analyzeUniformity } from "../recipes/uniformity.js";
-import { analyzeRanges } from "./ranges.js";
+import { planRanges } from "./ranges.js";
 import { producer, rewrite, widthOf } from "./rewrite.js";
 
 const EXACT_IN_F32 = rangeOfBits(23);
@@ -20,7 +20,7 @@ export function divideInFloats(loopPlan: LoopPlan): void {
     widthOf(result) <= 32;
   const recipes = loopPlan.plan.recipes();
   if (!recipes.some(isDivision)) return;
-  const [rangeOf, facts] = [analyzeRanges(recipes), analyzeUniformity(loopPlan.plan)];
+  const [rangeOf, facts] = [planRanges(loopPlan), analyzeUniformity(loopPlan.plan)];
   rewrite(loopPlan, (recipe, emit) => {
     const { op, operands, result } = recipe;
     const { isSingleScalar, onlyScalarValuesUsed } = facts.of(result);

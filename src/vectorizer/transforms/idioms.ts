@@ -5,7 +5,7 @@ import { isWithin, larger, rangeOfBits, smaller } from "../../ir/ranges.js";
 import { type IntegerType, i8, i16 } from "../../ir/types.js";
 import type { PlanValue, Recipe } from "../plan/recipe.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
-import { analyzeRanges, type RangeOf } from "./ranges.js";
+import { planRanges, type RangeOf } from "./ranges.js";
 import { integerConstant, producer, rewrite, widthOf } from "./rewrite.js";
 
 const CLAMPS = ["arith.minsi", "arith.maxsi", "arith.minui"] as const;
@@ -24,7 +24,7 @@ function unclamped(clamp: Recipe, rangeOf: RangeOf): PlanValue {
 
 /** `min(zext a + zext b, 255)` becomes `zext(uadd.sat(a, b))`, and likewise for signed lanes and for subtraction. */
 export function formSaturatingOps(loopPlan: LoopPlan): void {
-  const rangeOf = analyzeRanges(loopPlan.plan.recipes());
+  const rangeOf = planRanges(loopPlan);
   rewrite(loopPlan, (recipe, emit) => {
     const sum = producer(recipe.result, ...CLAMPS) && producer(unclamped(recipe, rangeOf), "arith.addi", "arith.subi");
     const extension = sum?.operands.map((operand) => producer(operand, "arith.extsi", "arith.extui")).find(Boolean);
@@ -61,7 +61,7 @@ function commonNarrowType(
 
 /** `abs(zext a - zext b)` becomes `zext(max(a, b) - min(a, b))`, which needs no wider lanes. */
 export function formAbsoluteDifferences(loopPlan: LoopPlan): void {
-  const rangeOf = analyzeRanges(loopPlan.plan.recipes());
+  const rangeOf = planRanges(loopPlan);
   rewrite(loopPlan, ({ result }, emit) => {
     const operands = producer(producer(result, "math.absi")?.operands[0], "arith.subi")?.operands;
     const narrow = operands && commonNarrowType(operands, rangeOf);
@@ -75,7 +75,7 @@ export function formAbsoluteDifferences(loopPlan: LoopPlan): void {
 
 /** `(zext a + zext b) >> 1` becomes `zext((a & b) + ((a ^ b) >> 1))`, where only those narrow lanes are kept. */
 export function formAverages(loopPlan: LoopPlan): void {
-  const rangeOf = analyzeRanges(loopPlan.plan.recipes());
+  const rangeOf = planRanges(loopPlan);
   rewrite(loopPlan, ({ result }, emit) => {
     const [sum, places] =
       producer(producer(result, "arith.trunci")?.operands[0], "arith.shrsi", "arith.shrui")?.operands ?? [];

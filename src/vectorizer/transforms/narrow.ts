@@ -17,7 +17,7 @@ import type { Emit } from "../recipes/factory.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 import { undecided } from "../recipes/operations.js";
 import { usersByValue } from "../recipes/uniformity.js";
-import { analyzeRanges, type RangeOf } from "./ranges.js";
+import { planRanges, type RangeOf } from "./ranges.js";
 import { integerConstant, producer, rewrite, widthOf } from "./rewrite.js";
 
 /** An op, or for a comparison its predicate. */
@@ -100,7 +100,7 @@ function chooseWidth(
 
 export function narrowToMinimalWidths(loopPlan: LoopPlan): void {
   const recipes = loopPlan.plan.recipes();
-  const [users, rangeOf] = [usersByValue(recipes), analyzeRanges(recipes)];
+  const [users, rangeOf] = [usersByValue(recipes), planRanges(loopPlan)];
   const narrowed = new Map<Recipe, { type: IntegerType; operation: Work; extension: LaneOp }>();
   for (const group of findGroups(recipes)) {
     const bits = chooseWidth(group, users, rangeOf);

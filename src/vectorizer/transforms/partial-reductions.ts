@@ -9,7 +9,7 @@ import type { LoopPlan } from "../recipes/loop-plan.js";
 import { reductionPhi } from "../recipes/phis.js";
 import { byteSums, dotProduct, pairSums } from "../recipes/reductions.js";
 import { usersByValue } from "../recipes/uniformity.js";
-import { analyzeRanges } from "./ranges.js";
+import { planRanges } from "./ranges.js";
 import { producer, rewrite, widthOf } from "./rewrite.js";
 
 /** What a partial reduction adds up in place of the addend, and how many of its lanes go into one. */
@@ -37,7 +37,7 @@ function formPartialSums(loopPlan: LoopPlan, termsOf: (addend: PlanValue, emit: 
 
 /** A 32-bit sum of products whose factors fit 16 bits. It runs before narrowing, which would hide a product of bytes. */
 export function formDotProducts(loopPlan: LoopPlan): void {
-  const rangeOf = analyzeRanges(loopPlan.plan.recipes());
+  const rangeOf = planRanges(loopPlan);
   formPartialSums(loopPlan, (addend, emit) => {
     const factors = addend.type === i32 ? producer(addend, "arith.muli")?.operands : undefined;
     if (!factors?.every((factor) => isWithin(rangeOf(factor), rangeOfBits(16)))) return undefined;

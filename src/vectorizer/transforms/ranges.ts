@@ -1,24 +1,21 @@
 /** The interval in which each integer of a plan lies, read as signed, in the lanes where it is not poison. */
 
-import { constantInteger } from "../../dialects/accessors.js";
+import { nearbyRange } from "../../analysis/dataflow/ranges.js";
 import type { Range } from "../../ir/ranges.js";
-import { isWithin, larger, rangeOfBits, smaller } from "../../ir/ranges.js";
-import { laneWidth } from "../../ir/types.js";
+import { exactly, isWithin, larger, rangeOfBits, smaller } from "../../ir/ranges.js";
 import { entryOf } from "../legality/operators.js";
 import type { PlanValue, Recipe } from "../plan/recipe.js";
+import type { LoopPlan } from "../recipes/loop-plan.js";
 import { undecided } from "../recipes/operations.js";
 import { integerConstant, producer, widthOf } from "./rewrite.js";
 
 export type RangeOf = (value: PlanValue) => Range;
 
-function liveInRange(value: PlanValue): Range | undefined {
+function liveInRange(value: PlanValue, { starts }: LoopPlan): Range | undefined {
   const constant = integerConstant(value);
-  if (constant !== undefined) return { low: constant, high: constant };
-  const op = value.source?.op;
-  if (op?.name === "arith.extsi") return rangeOfBits(laneWidth(op.operands[0].type));
-  if (op?.name === "arith.extui") return rangeOfBits(laneWidth(op.operands[0].type), "unsigned");
-  const mask = op?.name === "arith.andi" ? constantInteger(op.operands[1]) : undefined;
-  return mask !== undefined && mask >= 0n ? { low: 0n, high: mask } : undefined;
+  if (constant !== undefined) return exactly(constant);
+  // In an epilogue, a carried value starts where the loop before it stopped.
+  return value.source && !starts.includes(value) ? nearbyRange(value.source) : undefined;
 }
 
 /** The factors of a product, in both orders. */
@@ -43,11 +40,12 @@ function weightedSumRange({ op, operands }: Recipe, rangeOf: RangeOf): Range | u
   return undefined;
 }
 
-export function analyzeRanges(recipes: readonly Recipe[]): RangeOf {
+export function planRanges(loopPlan: LoopPlan): RangeOf {
   const ranges = new Map<PlanValue, Range>();
   const whole = (value: PlanValue): Range => rangeOfBits(widthOf(value) || 64);
-  const rangeOf = (value: PlanValue): Range => (value.recipe ? ranges.get(value) : liveInRange(value)) ?? whole(value);
-  for (const recipe of recipes) {
+  const rangeOf = (value: PlanValue): Range =>
+    (value.recipe ? ranges.get(value) : liveInRange(value, loopPlan)) ?? whole(value);
+  for (const recipe of loopPlan.plan.recipes()) {
     if (recipe.kind !== undecided || widthOf(recipe.result) === 0 || recipe.operands.length === 0) continue;
     const range =
       weightedSumRange(recipe, rangeOf) ??

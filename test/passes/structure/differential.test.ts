@@ -104,6 +104,22 @@ for (const [name, passes] of Object.entries({
   });
 }
 
+/** Each return first passes a `resume` that never runs. */
+function randomCfgThatThrows(random) {
+  const text = randomCfg(random).replace(
+    /^ *ret /gm,
+    (_, at) => `%null${at} = icmp eq ptr %p, null\nbr i1 %null${at}, label %throws, label %done${at}\ndone${at}:\nret `,
+  );
+  return text.replace(/\}\s*$/, "throws:\nresume i32 0\n}");
+}
+
+test("a function that stays a CFG has its loops structured one by one", () => {
+  const programs = compare(randomCfgThatThrows, toCountedLoops, 100);
+  const hasBoth = ({ names }) => names.has("lanebook.terminator") && (names.has("scf.while") || names.has("scf.for"));
+  assert.ok(share(programs, ({ defined }) => defined === 10) > 0.95);
+  assert.ok(share(programs, hasBoth) > 0.2);
+});
+
 test("counted loops keep their trip counts, whether or not their inductions wrap", () => {
   const programs = compare(randomCountedLoop, toCountedLoops, 250);
   assert.ok(share(programs, ({ defined, names }) => defined > 0 && names.has("scf.for")) > 0.25);

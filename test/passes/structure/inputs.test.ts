@@ -1,8 +1,11 @@
 /** What real compilers print ends as counted loops, and a long CFG does not nest deeply. */
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { Interpreter } from "../../../src/backends/interpreter/index.js";
+import { optimize, parse, print } from "../../../src/index.js";
 import { enclosingFunction, symbolName } from "../../../src/ir/symbols.js";
 import { i32 } from "../../../src/ir/types.js";
 import { runPasses } from "../../../src/passes/driver.js";
@@ -11,7 +14,8 @@ import { createArray } from "../../../src/runtime/arrays.js";
 import { compileC } from "../../../src/syntax/c/index.js";
 import { parseLlvm } from "../../../src/syntax/llvm/index.js";
 import { targets } from "../../../src/targets/index.js";
-import { testWith } from "../../support/tools.js";
+import { scratchFolder } from "../../kernel/support.js";
+import { findTool, testWith } from "../../support/tools.js";
 import { toCountedLoops } from "./passes.js";
 
 const options = { target: targets.wasm };
@@ -92,6 +96,43 @@ test("a long chain of early returns nests only so deep", () => {
     [7n, 350n, 3000n].flatMap((x) => program.call("f", [x])),
     [7n, 350n, -1n],
   );
+});
+
+testWith(["clang"], "an invoke elsewhere costs a loop nothing, and unwinding still works", async () => {
+  const text = `#include <pthread.h>
+    #include <stdio.h>
+    static void report(int *sum) { printf("%d\\n", *sum); }
+    static int twice(int x) { return 2 * x; }
+    int a[999];
+    int main(int argc, char **argv) {
+      int sum __attribute__((cleanup(report))) = 0;
+      for (int round = 0; ; round++) {
+        int part = 0;
+        for (int i = 0; i < 998 + argc; i++) part += a[i] += i ^ round;
+        sum += twice(part);
+        if (round == 2) pthread_exit(0);
+      }
+    }`;
+  const clang = (flags, input) => execFileSync(findTool("clang"), [...flags, "-"], { input, encoding: "utf8" });
+  const ir = clang(
+    ["-fexceptions", "-O1", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o", "-", "-xc"],
+    text,
+  );
+  const { module, loops } = optimize(await parse(ir, { language: "llvm" }));
+  assert.equal(
+    loops.map(({ vectorized, blockers }) => [vectorized, blockers[0]?.code]),
+    [
+      [false, "control-flow"],
+      [true, undefined],
+    ],
+  );
+  const program = join(scratchFolder(), "unwinds");
+  const outputs = [ir, await print(module, "llvm")].map((code) => {
+    clang(["-w", "-pthread", "-o", program, "-xir"], code);
+    return execFileSync(program, { encoding: "utf8" });
+  });
+  assert.match(outputs[0], /^\d+\n$/);
+  assert.is(outputs[1], outputs[0]);
 });
 
 test.run();

@@ -4,20 +4,41 @@
  *   for i in 0..n { c[i] = a[max(i - 1, 0)] }   =>   for i in 0..2 { the same }; for i in 2..n { c[i] = a[i - 1] }
  */
 
-import { isInnermostFor, loopsWithin } from "../../analysis/loops.js";
-import { CoreBuilder } from "../../dialects/core-builder.js";
-import { loopVersion } from "../../dialects/loop-attributes.js";
-import { peel } from "../../edits/iterations.js";
-import type { Operation } from "../../ir/operation.js";
-import { costToBeat } from "../../vectorizer/cost/margins.js";
-import { hasTransformHints } from "../hints/fates.js";
-import { definePass, type PassContext } from "../pass.js";
-import { foldWithin } from "../scalar/canonicalize.js";
-import { bestCost } from "../vectorize/estimates.js";
-import { type EndEffect, findEndEffects } from "./loop-ends.js";
+import { isInnermostFor, loopsWithin } from "../../../analysis/loops.js";
+import { ScalarEvolution } from "../../../analysis/scalar-evolution.js";
+import { constantInteger, forParts } from "../../../dialects/accessors.js";
+import { CoreBuilder } from "../../../dialects/core-builder.js";
+import { loopVersion } from "../../../dialects/loop-attributes.js";
+import { peel } from "../../../edits/iterations.js";
+import type { Operation } from "../../../ir/operation.js";
+import { isInteger } from "../../../ir/types.js";
+import { costToBeat } from "../../../vectorizer/cost/margins.js";
+import { hasTransformHints } from "../../hints/fates.js";
+import { definePass, type PassContext } from "../../pass.js";
+import { foldWithin } from "../../scalar/canonicalize.js";
+import { bestCost } from "../../vectorize/estimates.js";
+import { decidedTest } from "./decided-tests.js";
+import type { EndEffect } from "./effect.js";
+import { laggingValue } from "./lagging-values.js";
+import { overwrittenStores } from "./overwritten-stores.js";
 
 /** Each attempt cleans up a copy of the loop. */
 const MAX_OPS = 400;
+
+function findEndEffects(loop: Operation): EndEffect[] {
+  const { step, isUnsigned, iterArgs } = forParts(loop);
+  if (isUnsigned || constantInteger(step) !== 1n) return [];
+  const evolution = new ScalarEvolution(loop);
+  const integers = iterArgs.filter(({ type }) => isInteger(type));
+  return [
+    ...integers.flatMap((argument) => [
+      ...laggingValue(argument, loop, evolution),
+      ...overwrittenStores(argument, loop),
+    ]),
+    // Last, since these erase ops that the others may refer to.
+    ...loop.nested().flatMap((op) => decidedTest(op, loop, evolution)),
+  ];
+}
 
 const most = (effects: readonly EndEffect[], end: "head" | "tail"): number =>
   effects.reduce((count, effect) => Math.max(count, effect[end]), 0);

@@ -3,21 +3,26 @@
  * by new ops in front of the loop; they are dead code if nobody uses them. All counting is in unsigned i64.
  */
 
+import { foldConstants } from "../analysis/constant-folding.js";
+import { isReachedInBounds } from "../analysis/dereferenceable.js";
+import { sourceName } from "../analysis/naming.js";
+import { definedBy, inversePredicates, isPowerOfTwo, swappedPredicates } from "../analysis/patterns.js";
+import type { Atom, Polynomial } from "../analysis/polynomial.js";
+import { counterOf } from "../analysis/polynomial.js";
+import { ScalarEvolution } from "../analysis/scalar-evolution.js";
+import type { ExitTest, WhileIteration } from "../analysis/while-iteration.js";
+import { type Recurrence, WhileRecurrences } from "../analysis/while-recurrences.js";
 import { constantOf, type IntegerPredicate, integerPredicate } from "../dialects/accessors.js";
 import { CoreBuilder } from "../dialects/core-builder.js";
 import { findHint } from "../dialects/loop-attributes.js";
 import type { Attribute } from "../ir/attributes.js";
+import { required } from "../ir/diagnostics.js";
 import { effectsOf } from "../ir/effects.js";
 import type { Operation, Value } from "../ir/operation.js";
+import type { Signedness } from "../ir/ranges.js";
 import { rangeOfBits } from "../ir/ranges.js";
-import { i64, laneWidth } from "../ir/types.js";
-import { foldConstants } from "./constant-folding.js";
-import { isReachedInBounds } from "./dereferenceable.js";
-import { sourceName } from "./naming.js";
-import { definedBy, inversePredicates, isPowerOfTwo, swappedPredicates } from "./patterns.js";
-import { ScalarEvolution } from "./scalar-evolution.js";
-import type { ExitTest, WhileIteration } from "./while-iteration.js";
-import { type Reading, type Recurrence, WhileRecurrences } from "./while-recurrences.js";
+import { i64, integerType, laneWidth } from "../ir/types.js";
+import { expandInteger } from "./expand.js";
 
 /** The loop goes on while `moving predicate limit`. */
 export interface Comparison {
@@ -39,15 +44,19 @@ export interface WhileCount {
   readonly uncounted: readonly ExitTest[];
 }
 
+type Moving = Pick<Recurrence, "type" | "start" | "step">;
+
 /** A recurrence that must stay within its type up to the last iteration. */
 interface RangeCheck {
-  readonly recurrence: Recurrence;
-  readonly reading: Reading;
+  readonly recurrence: Moving;
+  readonly reading: Signedness;
   readonly rises: boolean;
 }
 
 const NO_WRAP = "the counter does not wrap";
 
+const isPointer = (atom: Atom): atom is Atom & { value: Value } =>
+  atom.kind === "value" && atom.value.type.kind === "pointer";
 const absolute = (value: bigint): bigint => (value < 0n ? -value : value);
 
 class Counter {
@@ -61,7 +70,7 @@ class Counter {
 
   constructor(private readonly iteration: WhileIteration) {
     this.builder = CoreBuilder.before(iteration.loop);
-    this.recurrences = new WhileRecurrences(iteration, this.builder);
+    this.recurrences = new WhileRecurrences(iteration);
     this.hasOneWayOut = iteration.tests.length === 1 && !effectsOf(iteration.loop).some(({ kind }) => kind === "other");
   }
 
@@ -88,8 +97,6 @@ class Counter {
     const count = counts.reduce((a, b) => builder.apply("arith.minui", [a, b]));
     for (const check of this.rangeChecks)
       this.assumptions.set(builder.cmpi("ule", count, this.stepsLeft(check)), NO_WRAP);
-    for (const premise of this.recurrences.premises)
-      this.assumptions.set(premise, "the tested value starts one step behind the counter");
     const frozen = [...this.assumptions.keys()].map((assumption) => builder.apply("llvm.freeze", [assumption]));
     const assumption = frozen.length > 0 ? frozen.reduce((a, b) => builder.and(a, b)) : undefined;
     return { count, assumption, conditions: [...new Set(this.assumptions.values())], comparisons, uncounted };
@@ -100,13 +107,13 @@ class Counter {
     const [lhs, rhs] = op?.operands.map((operand) => this.recurrences.of(operand)) ?? [];
     if (!op || !lhs || !rhs) return undefined;
     const predicate = truth ? integerPredicate(op) : inversePredicates[integerPredicate(op)];
-    if (lhs.step !== 0n) return { predicate, tested: op.operands[0], moving: lhs, limit: rhs };
+    if (lhs.step.constant !== 0n) return { predicate, tested: op.operands[0], moving: lhs, limit: rhs };
     const swapped = { predicate: swappedPredicates[predicate], tested: op.operands[1], moving: rhs, limit: lhs };
-    return rhs.step === 0n ? undefined : swapped;
+    return rhs.step.constant === 0n ? undefined : swapped;
   }
 
-  private startOf({ start }: Recurrence): Value {
-    return this.recurrences.asNumber(start, start.type);
+  private startOf({ start, type }: Moving): Value {
+    return expandInteger(this.builder, start, type);
   }
 
   private widen(value: Value): Value {
@@ -123,10 +130,10 @@ class Counter {
   }
 
   /** The size of a step that goes the given way. A step that is no constant is assumed to. */
-  private strideOf({ start, step }: Recurrence, rises: boolean): Value {
-    if (typeof step === "bigint") return this.constant(absolute(step));
+  private strideOf({ type, step }: Moving, rises: boolean): Value {
+    if (step.constant !== undefined) return this.constant(absolute(step.constant));
     const { builder } = this;
-    const frozen = builder.apply("llvm.freeze", [this.recurrences.asNumber(step, start.type)]);
+    const frozen = builder.apply("llvm.freeze", [expandInteger(builder, step, type)]);
     const zero = builder.constant(0, frozen.type);
     const size = rises ? frozen : builder.sub(zero, frozen);
     this.assumptions.set(builder.cmpi("sgt", size, zero), "the step leads towards the bound");
@@ -141,57 +148,82 @@ class Counter {
     return builder.apply("arith.divui", [this.widen(room), this.strideOf(recurrence, rises)]);
   }
 
-  private requireInRange(recurrence: Recurrence, reading: Reading, otherwiseRises: boolean): void {
-    const { step } = recurrence;
-    if (step === 0n) return;
-    this.rangeChecks.push({ recurrence, reading, rises: typeof step === "bigint" ? step > 0n : otherwiseRises });
+  private requireInRange(recurrence: Moving, reading: Signedness, otherwiseRises: boolean): void {
+    const step = recurrence.step.constant;
+    if (step !== 0n) this.rangeChecks.push({ recurrence, reading, rises: step ? step > 0n : otherwiseRises });
+  }
+
+  /** Takes on what the recurrence rests on. */
+  private assume({ type, assumptions, premises }: Recurrence, rises: boolean): void {
+    const { builder } = this;
+    const counter = counterOf(this.iteration.loop);
+    for (const { value, bits, extension } of assumptions) {
+      const narrow = {
+        type: integerType(bits),
+        start: value.given(counter, 0n),
+        step: required(value.slope(counter), "step"),
+      };
+      for (const [part, reading] of [
+        [narrow.start, extension],
+        [narrow.step, "signed"],
+      ] as const) {
+        const whole = expandInteger(builder, part);
+        const extended = builder.resize(builder.resize(whole, narrow.type, reading), i64, reading);
+        this.assumptions.set(builder.cmpi("eq", whole, extended), NO_WRAP);
+      }
+      this.requireInRange(narrow, extension, rises);
+    }
+    for (const premise of premises) {
+      const holds = builder.cmpi("eq", expandInteger(builder, premise, type), builder.constant(0, type));
+      this.assumptions.set(holds, "the tested value starts one step behind the counter");
+    }
   }
 
   /** With such a step, an induction that misses its limit once misses it for ever, which `mustprogress` rules out. */
-  private cannotMiss({ step, extended }: Recurrence): boolean {
-    const cycles = typeof step === "bigint" && isPowerOfTwo(absolute(step)) && extended.length === 0;
+  private cannotMiss({ step, assumptions }: Recurrence): boolean {
+    const cycles = isPowerOfTwo(absolute(step.constant ?? 0n)) && assumptions.length === 0;
     return cycles && this.hasOneWayOut && findHint(this.iteration.loop, "mustprogress") !== undefined;
   }
 
   /** Pointers at constant offsets from one base compare as those offsets do, which makes the count a constant. */
-  private offsetsInOneObject({ predicate, moving, limit }: Comparison): Value[] | undefined {
-    if (moving.start.type.kind !== "pointer" || predicate.startsWith("s")) return undefined;
+  private offsetsInOneObject({ predicate, tested, moving, limit }: Comparison): Value[] | undefined {
+    if (tested.type.kind !== "pointer" || predicate.startsWith("s")) return undefined;
     const evolution = new ScalarEvolution();
-    const [first, second] = [moving, limit].map(({ start }) => evolution.address(start));
-    const gap = first.base === second.base ? second.value.minus(first.value).constant : undefined;
-    const isInBounds = [moving, limit].every(({ start }) => isReachedInBounds(start, first.base));
+    const numbered = (atom: Atom): Polynomial | undefined =>
+      isPointer(atom) ? evolution.numbered(atom.value).value : undefined;
+    const gap = limit.start.minus(moving.start).mapAtoms(numbered).constant;
+    const [first, second] = [moving, limit].map(({ start }) =>
+      start.terms.length === 1 ? start.atoms.find(isPointer)?.value : undefined,
+    );
+    const isInBounds =
+      first && second && [first, second].every((start) => isReachedInBounds(start, evolution.address(first).base));
     if (gap === undefined || !(predicate === "ne" || isInBounds)) return undefined;
-    const type = this.recurrences.numberType(moving.start.type);
-    return (gap < 0n ? [-gap, 0n] : [0n, gap]).map((offset) => this.builder.constant(offset, type));
+    return (gap < 0n ? [-gap, 0n] : [0n, gap]).map((offset) => this.builder.constant(offset, moving.type));
   }
 
   private countOf(comparison: Comparison): Value | undefined {
     const { predicate, moving, limit } = comparison;
-    const areConstant = typeof moving.step === "bigint" && typeof limit.step === "bigint";
-    const approach = areConstant ? (moving.step as bigint) - (limit.step as bigint) : undefined;
-    const { width } = this.recurrences.numberType(moving.start.type);
-    if (
+    const step = moving.step.minus(limit.step);
+    const approach = limit.step.constant === undefined ? undefined : step.constant;
+    const canApproach =
       approach === undefined
-        ? limit.step !== 0n || predicate === "eq"
-        : BigInt.asIntN(Math.min(width, 64), approach) !== approach || approach === 0n
-    ) {
-      return undefined;
-    }
+        ? limit.step.constant === 0n && predicate !== "eq"
+        : approach !== 0n && BigInt.asIntN(Math.min(moving.type.width, 64), approach) === approach;
+    if (!canApproach) return undefined;
     const rises = predicate.length === 2 ? (approach ?? 1n) > 0n : predicate[1] === "l";
     if (approach !== undefined && approach > 0n !== rises) return undefined;
 
-    for (const { narrow, reading } of [...moving.extended, ...limit.extended])
-      this.requireInRange(narrow, reading, rises);
+    for (const side of [moving, limit]) this.assume(side, rises);
     const [from, to] = this.offsetsInOneObject(comparison) ?? [moving, limit].map((side) => this.startOf(side));
     if (predicate === "eq") return this.widen(this.builder.cmpi("eq", from, to));
-    const stride = this.strideOf({ ...moving, step: approach ?? moving.step }, rises);
+    const stride = this.strideOf({ ...moving, step }, rises);
     const [low, high] = rises ? [from, to] : [to, from];
     const isUnit = approach !== undefined && absolute(approach) === 1n;
     if (predicate === "ne") return this.countToEquality(comparison, this.builder.sub(high, low), stride, isUnit);
 
     const reading = predicate.startsWith("s") ? "signed" : "unsigned";
     const isStrict = predicate.endsWith("t");
-    const cannotOvershoot = limit.step === 0n && ((isStrict && isUnit) || this.cannotMiss(moving));
+    const cannotOvershoot = limit.step.constant === 0n && ((isStrict && isUnit) || this.cannotMiss(moving));
     for (const side of cannotOvershoot ? [] : [moving, limit]) {
       if (!side.exact[reading]) this.requireInRange(side, reading, rises);
     }
@@ -202,15 +234,15 @@ class Counter {
     const { builder } = this;
     const distance = this.widen(gap);
     const cannotWrap =
-      this.hasOneWayOut && moving.extended.length === 0 && (moving.exact.signed || moving.exact.unsigned);
-    if (!isUnit && !(limit.step === 0n && (cannotWrap || this.cannotMiss(moving)))) {
+      this.hasOneWayOut && moving.assumptions.length === 0 && (moving.exact.signed || moving.exact.unsigned);
+    if (!isUnit && !(limit.step.constant === 0n && (cannotWrap || this.cannotMiss(moving)))) {
       const divides = builder.cmpi("eq", builder.apply("arith.remui", [distance, stride]), this.constant(0n));
       this.assumptions.set(divides, "the counter meets its bound exactly");
     }
     return builder.apply("arith.divui", [distance, stride]);
   }
 
-  private countUpTo(low: Value, high: Value, how: { reading: Reading; isStrict: boolean; stride?: Value }): Value {
+  private countUpTo(low: Value, high: Value, how: { reading: Signedness; isStrict: boolean; stride?: Value }): Value {
     const { builder } = this;
     const { reading, isStrict, stride } = how;
     const sign = reading === "signed" ? "s" : "u";
