@@ -24,7 +24,9 @@ async function firstPlan(input: Input, name: string | undefined, flags: DrawFlag
   }
   const module = await readModule(input);
   if (name !== undefined) expose(module, name);
-  const loops = optimizeAndWarn(module, flags).loops.filter((loop) => name === undefined || loop.function === name);
+  const loops = optimizeAndWarn(module, flags, "plans").loops.filter(
+    (loop) => name === undefined || loop.function === name,
+  );
   const record = loops.find((loop) => loop.plan)?.plan;
   if (record) return record.plan;
   const reasons = loops.map((loop) => `\n  @${loop.function}, line ${loop.location.line}: ${summarize(loop)}`);

@@ -1,4 +1,5 @@
 /** What the commands that take a file share. */
+
 import { writeFile } from "node:fs/promises";
 import { OptionError } from "../../src/api/choices.js";
 import { detectLanguage, type InputKind, kindOfPath } from "../../src/api/languages.js";
@@ -8,6 +9,7 @@ import { readSource } from "../../src/host/node/files.js";
 import { type Diagnostic, formatDiagnostic } from "../../src/ir/diagnostics.js";
 import type { Source } from "../../src/ir/location.js";
 import type { Operation } from "../../src/ir/operation.js";
+import type { PassOptions } from "../../src/passes/pass.js";
 import type { Remarks } from "../../src/passes/remarks.js";
 
 export interface CompilerFlags extends OptimizeOptions {
@@ -39,8 +41,12 @@ export async function readModule({ source, kind }: Input): Promise<Operation> {
   return module;
 }
 
-export function optimizeAndWarn(module: Operation, options: OptimizeOptions): Remarks {
-  const { remarks } = optimizeInPlace(module, options);
+export function optimizeAndWarn(
+  module: Operation,
+  options: OptimizeOptions,
+  wanted: PassOptions["wanted"] = "code",
+): Remarks {
+  const { remarks } = optimizeInPlace(module, options, { wanted });
   for (const { kind, message, location } of remarks.all) {
     if (kind === "warning") warn({ severity: "warning", message, location });
   }

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 /** The command line. It only describes the commands: each one's code is loaded when it runs. */
+import { setFlagsFromString } from "node:v8";
 import { Command, InvalidArgumentError, Option } from "commander";
 import {
   aliasCheckKinds,
@@ -41,6 +42,15 @@ function compilerCommand(name: string, description: string): Command {
     .addOption(new Option("--alias-checks <kind>", tuningDocs.aliasChecks).choices(aliasCheckKinds));
 }
 
+/**
+ * For a command that compiles once and exits. Most of a compiler's code is only lukewarm, so V8 would spend longer on
+ * inlining it than that saves. And it would let the heap grow to four times what is alive.
+ */
+function tuneForOneCompilation(): void {
+  setFlagsFromString("--no-turbo-inlining");
+  setFlagsFromString("--heap-growing-percent=30");
+}
+
 const output = ["-o, --output <file>", "where to write, instead of standard output"] as const;
 const prefix = ["--prefix <folder>", "use FOLDER/share/jupyter instead of the user's Jupyter folder"] as const;
 
@@ -48,6 +58,7 @@ compilerCommand("opt", "Run the pipeline and print the result.")
   .addOption(new Option("--emit <format>", "the default is the input's language").choices([...formats, "vplan"]))
   .option("--split-input-file", "treat the parts between '// -----' lines separately")
   .option(...output)
+  .hook("preAction", tuneForOneCompilation)
   .action(async (file, flags) => (await import("./opt.js")).opt(file, flags));
 
 compilerCommand("run", "Run a function: what it prints, then each result on its own line.")
@@ -59,10 +70,12 @@ compilerCommand("run", "Run a function: what it prints, then each result on its 
 compilerCommand("remarks", "Give one verdict for each loop of the source.")
   .option("--json", "print them as JSON")
   .option(...output)
+  .hook("preAction", tuneForOneCompilation)
   .action(async (file, flags) => (await import("./remarks.js")).remarks(file, flags));
 
 compilerCommand("build", "Compile for use elsewhere.")
   .requiredOption("-o, --output <file>", "a .wasm, .so or .o file")
+  .hook("preAction", tuneForOneCompilation)
   .action(async (file, flags) => (await import("./build.js")).build(file, flags));
 
 compilerCommand(

@@ -29,7 +29,7 @@ async function translate(input: Input, flags: OptFlags): Promise<string> {
   }
   const module = await readModule(input);
   const target = flags.target ?? (emit === "vplan" ? undefined : targetOfFormat(emit));
-  const { loops } = optimizeAndWarn(module, { ...flags, target });
+  const { loops } = optimizeAndWarn(module, { ...flags, target }, emit === "vplan" ? "plans" : "code");
   return emit === "vplan" ? emitPlans(loops) : emitText(module, emit);
 }
 

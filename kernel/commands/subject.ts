@@ -57,7 +57,7 @@ export class Subject {
   optimize(options: OptimizeOptions, { after = "all", snapshots = false } = {}): Optimized {
     const module = cloneOp(this.module);
     const passes = passesUpTo(resolvePasses(options.passes), after);
-    const result = optimizeInPlace(module, { ...options, passes }, snapshots);
+    const result = optimizeInPlace(module, { ...options, passes }, { snapshots });
     const called = this.calledFunctions();
     const loops = result.remarks.loops.filter((loop) => called.has(loop.function));
     return { ...result, loops, module, fn: findFunction(module, this.name) };

@@ -26,7 +26,7 @@ function showNames(symbols: readonly string[], workspace: Workspace): void {
 function showVerdicts(module: Operation, functions: readonly string[], workspace: Workspace): void {
   const { backend = DEFAULT_BACKEND, pipeline } = workspace.state;
   for (const name of functions) expose(module, name);
-  const { remarks } = optimizeInPlace(module, { target: targetOf(backend), passes: pipeline });
+  const { remarks } = optimizeInPlace(module, { target: targetOf(backend), passes: pipeline }, { wanted: "verdicts" });
   const own = new Set(functions);
   const loops = remarks.loops.filter((loop) => own.has(loop.function));
   for (const { kind, loop, message, location } of remarks.all) {

@@ -11,8 +11,10 @@
 
 import { constantInteger } from "../dialects/accessors.js";
 import { hasChangeableType, scopesAreApart, typePath, typesAreApart } from "../dialects/llvm/alias-tags.js";
+import { isOrderedAccess } from "../dialects/llvm/memory-ops.js";
 import { sameAttribute } from "../ir/attributes.js";
-import { effectsOf, ownEffects } from "../ir/effects.js";
+import { cachedUntilEdit } from "../ir/edit-count.js";
+import { effectsOf } from "../ir/effects.js";
 import type { OpName } from "../ir/names.js";
 import type { Operation, Value } from "../ir/operation.js";
 import type { Type } from "../ir/types.js";
@@ -25,7 +27,7 @@ import {
   isSameObject,
   underlyingObject,
 } from "./objects.js";
-import { ScalarEvolution } from "./scalar-evolution.js";
+import { evolutionOf } from "./scalar-evolution.js";
 
 export interface MemoryAccess {
   /** A pointer, or a memref with its `subscripts`. */
@@ -44,8 +46,9 @@ const STORES = new Set<OpName>(["llvm.store", "memref.store", "affine.store"]);
 export function memoryAccess(op: Operation): MemoryAccess | undefined {
   const writes = STORES.has(op.name);
   if (!writes && !LOADS.has(op.name)) return undefined;
-  if (ownEffects(op).some((effect) => effect.kind === "other")) return undefined;
-  const [address, ...subscripts] = op.operands.slice(writes ? 1 : 0);
+  if (isOrderedAccess(op)) return undefined;
+  const address = op.operands[writes ? 1 : 0];
+  const subscripts = op.operands.slice(writes ? 2 : 1);
   const { type } = writes ? op.operands[0] : op.result;
   const layout = dataLayoutOf(op);
   const size = address.type.kind === "pointer" && layout.isSized(type) ? layout.storeSizeOf(type) : undefined;
@@ -56,7 +59,7 @@ export function memoryAccess(op: Operation): MemoryAccess | undefined {
 function constantDistance(first: Value, second: Value): bigint | undefined {
   if (first === second) return 0n;
   if (!isSameObject(underlyingObject(first), underlyingObject(second))) return undefined;
-  const evolution = new ScalarEvolution();
+  const evolution = evolutionOf(undefined);
   const [a, b] = [evolution.address(first), evolution.address(second)];
   return isSameObject(a.base, b.base) ? b.value.minus(a.value).constant : undefined;
 }
@@ -115,9 +118,17 @@ export function mustAlias(first: Operation, second: Operation): boolean {
   );
 }
 
+const writersWithin = cachedUntilEdit((outer: Operation): Operation[] =>
+  outer
+    .nested()
+    .filter(
+      (op) => !op.has("recursiveEffects") && effectsOf(op).some(({ kind }) => kind !== "read" && kind !== "allocate"),
+    ),
+);
+
 function mayWrite(writer: Operation, access: Operation, areApartByType: TypeRule): boolean {
   if (writer.regions.length > 0 && writer.has("recursiveEffects")) {
-    return writer.nested().some((op) => !op.has("recursiveEffects") && mayWrite(op, access, areApartByType));
+    return writersWithin(writer).some((op) => mayWrite(op, access, areApartByType));
   }
   const plain = memoryAccess(writer);
   if (plain) return plain.writes && mayMeet(writer, access, areApartByType);

@@ -7,7 +7,7 @@ import { type Dependence, findDependences } from "./dependences.js";
 import type { Direction } from "./directions.js";
 import { directionVectors } from "./directions.js";
 import { describeAccess, describeOp } from "./naming.js";
-import { ScalarEvolution } from "./scalar-evolution.js";
+import { evolutionOf } from "./scalar-evolution.js";
 
 /** As in a `Dependence`, between two ops that stand directly in the body. */
 export interface Ordering {
@@ -65,7 +65,7 @@ export function staticOrderings(
   matters?: (directions: readonly Direction[], pair: Dependence) => boolean,
 ): Ordering[] | undefined {
   if (effectsOf(loop).length > MAX_EFFECTS) return undefined;
-  const evolution = new ScalarEvolution(loop);
+  const evolution = evolutionOf(loop);
   const described = loop.nested().flatMap((op) => loopAccess(op, loop, evolution) ?? []);
   const accesses = described.map((access) =>
     access.assumptions.length > 0 ? { ...access, linear: undefined } : access,

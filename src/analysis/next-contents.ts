@@ -7,6 +7,7 @@
  *   x = c[i - 1]; c[i] = y                        next, the address is c + i, and the store has y
  *   x = a[k]; y = a[i]; k = y > x ? i : k         next, it is a + i or a + k, and the loads have y and x
  */
+
 import { constantInteger, forParts } from "../dialects/accessors.js";
 import { typesAreApart } from "../dialects/llvm/alias-tags.js";
 import { effectsOf } from "../ir/effects.js";
@@ -16,7 +17,8 @@ import { mayClobber, mayOverwrite, memoryAccess } from "./alias.js";
 import { isSameObject } from "./objects.js";
 import { definedBy } from "./patterns.js";
 import { type Atom, Polynomial } from "./polynomial.js";
-import { type Address, ScalarEvolution } from "./scalar-evolution.js";
+import type { Address, ScalarEvolution } from "./scalar-evolution.js";
+import { evolutionOf } from "./scalar-evolution.js";
 
 export interface NextContents {
   /** If the address depends on a choice: its condition. */
@@ -50,11 +52,8 @@ function translate(
 }
 
 /** `load` stands directly in the body of an `scf.for`. */
-export function nextContents(
-  load: Operation,
-  loop: Operation,
-  evolution = new ScalarEvolution(),
-): NextContents | undefined {
+export function nextContents(load: Operation, loop: Operation): NextContents | undefined {
+  const evolution = evolutionOf(undefined);
   const { yields, iterArgs } = forParts(loop);
   const address = evolution.address(load.operands[0]);
   const ops = loop.body.ops();

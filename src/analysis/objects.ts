@@ -2,6 +2,8 @@
 
 import { forParts } from "../dialects/accessors.js";
 import { isDefinition } from "../dialects/llvm/linking.js";
+import { cachedUntilEdit } from "../ir/edit-count.js";
+import { memoized } from "../ir/lists.js";
 import type { ByOp, OpName } from "../ir/names.js";
 import type { Operation, Value } from "../ir/operation.js";
 import { argumentAttribute, calleeName, enclosing } from "../ir/symbols.js";
@@ -53,7 +55,7 @@ function choicesOf(value: Value): readonly Value[] | undefined {
 }
 
 /** Every object that the pointer may point into. */
-export function underlyingObjects(pointer: Value): Value[] {
+export const underlyingObjects = cachedUntilEdit((pointer: Value): readonly Value[] => {
   const objects: Value[] = [];
   const visited = new Set([underlyingObject(pointer)]);
   for (const value of visited) {
@@ -62,7 +64,7 @@ export function underlyingObjects(pointer: Value): Value[] {
     for (const choice of choices ?? []) visited.add(underlyingObject(choice));
   }
   return objects;
-}
+});
 
 /** The function of which the value is a parameter. */
 export function parameterOwner(value: Value): Operation | undefined {
@@ -89,21 +91,16 @@ function promisesNewObject(fnOrCall: Operation): boolean {
 }
 
 /** An allocator that the module defines hands out memory that the module can also reach by other ways. */
-function callsAllocator(call: Operation): boolean {
+const callsAllocator = memoized((call: Operation): boolean => {
   const callee = symbolSeenFrom(call, calleeName(call));
   if (!callee || isDefinition(callee) || call.results.length !== 1) return false;
   if (promisesNewObject(call) || promisesNewObject(callee)) return true;
   const takesSizes = call.operands.every(({ type }) => type.kind === "integer");
   return takesSizes && ALLOCATORS.get(libraryFunctionOf(call, callee)) === call.operands.length;
-}
-
-const allocatingCalls = new WeakMap<Operation, boolean>();
+});
 
 function isAllocation({ op }: Value): boolean {
-  if (!op || calleeName(op) === undefined) return op !== undefined && ALLOCATING_OPS.has(op.name);
-  const known = allocatingCalls.get(op) ?? callsAllocator(op);
-  allocatingCalls.set(op, known);
-  return known;
+  return op !== undefined && (calleeName(op) === undefined ? ALLOCATING_OPS.has(op.name) : callsAllocator(op));
 }
 
 /** An object that nothing outside the function can reach, unless the function lets its address out. */
@@ -132,7 +129,7 @@ const HARMLESS_OPERANDS: ByOp<readonly number[]> = {
 };
 
 /** Whether the address may reach memory, a call, or any value that `underlyingObject` does not trace back. */
-export function escapes(object: Value): boolean {
+export const escapes = cachedUntilEdit((object: Value): boolean => {
   const derived = new Set([object]);
   for (const value of derived) {
     for (const { op, index } of value.uses) {
@@ -142,21 +139,14 @@ export function escapes(object: Value): boolean {
     if (derived.size > MAX_VISITED) return true;
   }
   return false;
-}
+});
 
 /** An alias is a second name for some other global. */
-function namesOwnStorage(global: Value): boolean {
+const namesOwnStorage = memoized((global: Value): boolean => {
   return (global.op && symbolSeenFrom(global.op, globalName(global)))?.name.endsWith(".global") ?? false;
-}
+});
 
-const ownStorage = new WeakMap<Value, boolean>();
-
-function isGlobalVariable(object: Value): boolean {
-  if (globalName(object) === undefined) return false;
-  const known = ownStorage.get(object) ?? namesOwnStorage(object);
-  ownStorage.set(object, known);
-  return known;
-}
+const isGlobalVariable = (object: Value): boolean => globalName(object) !== undefined && namesOwnStorage(object);
 
 /** Whether no store can change the type of the object. Bytes may hold any type, and a struct may be a union. */
 export function hasDeclaredType(object: Value): boolean {

@@ -13,6 +13,7 @@
 import { constantInteger, forParts, gepParts, hasOverflowFlag } from "../dialects/accessors.js";
 import { STRUCTURED_GEP, structuredPath } from "../dialects/llvm/structured-gep.js";
 import { required } from "../ir/diagnostics.js";
+import { cachedUntilEdit } from "../ir/edit-count.js";
 import type { ByOp } from "../ir/names.js";
 import type { Operation, Value } from "../ir/operation.js";
 import type { Signedness } from "../ir/ranges.js";
@@ -64,6 +65,7 @@ function cannotWrap(op: Operation, reading: Reading): boolean {
 
 export class ScalarEvolution {
   private readonly known = new Map<string, Evolution>();
+  private readonly addresses = new Map<Value, Address>();
   private depth = 0;
   private knownLayout: DataLayout | undefined;
 
@@ -111,6 +113,12 @@ export class ScalarEvolution {
   }
 
   address(pointer: Value): Address {
+    const address = this.addresses.get(pointer) ?? this.findAddress(pointer);
+    this.addresses.set(pointer, address);
+    return address;
+  }
+
+  private findAddress(pointer: Value): Address {
     let offset = plain(Polynomial.of(0));
     let base = this.resolve(pointer);
     for (let steps = 0; steps < MAX_DEPTH; steps++) {
@@ -369,3 +377,6 @@ export class ScalarEvolution {
     return assumptions.length === 0 && polynomial.terms.every((term) => term.coefficient % multiple === 0n);
   }
 }
+
+/** The one that all who ask share, as long as the IR stays as it is. */
+export const evolutionOf = cachedUntilEdit((loop: Operation | undefined) => new ScalarEvolution(loop));

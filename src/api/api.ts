@@ -54,7 +54,7 @@ export async function parse(text: string, options: ParseOptions = {}): Promise<O
 /** Runs a pipeline on a copy of the module, and gives a verdict on each loop of the source. */
 export function optimize(input: Operation, options: OptimizeOptions = {}): { module: Operation; loops: LoopReport[] } {
   const module = cloneOp(input);
-  const { remarks } = optimizeInPlace(module, options);
+  const { remarks } = optimizeInPlace(module, options, { wanted: "verdicts" });
   tryRemedies(input, remarks.loops, options);
   return { module, loops: remarks.loops.map(reportLoop) };
 }

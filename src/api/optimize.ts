@@ -72,11 +72,15 @@ export function passOptions({ target = "wasm", vf, uf, aliasChecks }: Tuning): P
   return { target: target === "native" ? hostTarget() : targets[target], vf, uf, aliasChecks };
 }
 
-export function optimizeInPlace(module: Operation, options: OptimizeOptions, snapshots = false): PipelineResult {
+export function optimizeInPlace(
+  module: Operation,
+  options: OptimizeOptions,
+  kept: Pick<PassOptions, "snapshots" | "wanted"> = {},
+): PipelineResult {
   const passes = resolvePasses(options.passes);
   // A pass from outside is named when it breaks the IR, rather than the next one that trips over it.
   const verifyEach = passes.some((pass) => !allPasses.includes(pass));
-  return runPasses(module, passes, { ...passOptions(options), snapshots, verifyEach });
+  return runPasses(module, passes, { ...passOptions(options), ...kept, verifyEach });
 }
 
 function reportBlocker({ code, location, message }: Blocker): BlockerReport {

@@ -9,7 +9,7 @@ import { sourceName } from "../analysis/naming.js";
 import { definedBy, inversePredicates, isPowerOfTwo, swappedPredicates } from "../analysis/patterns.js";
 import type { Atom, Polynomial } from "../analysis/polynomial.js";
 import { counterOf } from "../analysis/polynomial.js";
-import { ScalarEvolution } from "../analysis/scalar-evolution.js";
+import { evolutionOf } from "../analysis/scalar-evolution.js";
 import type { ExitTest, WhileIteration } from "../analysis/while-iteration.js";
 import { type Recurrence, WhileRecurrences } from "../analysis/while-recurrences.js";
 import { constantOf, type IntegerPredicate, integerPredicate } from "../dialects/accessors.js";
@@ -188,7 +188,7 @@ class Counter {
   /** Pointers at constant offsets from one base compare as those offsets do, which makes the count a constant. */
   private offsetsInOneObject({ predicate, tested, moving, limit }: Comparison): Value[] | undefined {
     if (tested.type.kind !== "pointer" || predicate.startsWith("s")) return undefined;
-    const evolution = new ScalarEvolution();
+    const evolution = evolutionOf(undefined);
     const numbered = (atom: Atom): Polynomial | undefined =>
       isPointer(atom) ? evolution.numbered(atom.value).value : undefined;
     const gap = limit.start.minus(moving.start).mapAtoms(numbered).constant;

@@ -7,3 +7,12 @@ export const sum = (numbers: readonly number[]): number => numbers.reduce((a, b)
 
 /** 0 for none. */
 export const largest = (numbers: readonly number[]): number => numbers.reduce((a, b) => Math.max(a, b), 0);
+
+/** Computes the result once for each key, for as long as the key lives. */
+export function memoized<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
+  const known = new WeakMap<Key, Result>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as Result;
+  };
+}

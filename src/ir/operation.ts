@@ -6,27 +6,29 @@
  * Every value knows its uses, so operands change only through the methods here.
  */
 
+import type { NamedAttributes } from "./attribute-map.js";
+import { AttributeMap } from "./attribute-map.js";
 import { type Attribute, type AttributeOf, textOf } from "./attributes.js";
 import { definitionOf, type OpDefinition, type Trait } from "./definition.js";
 import { required } from "./diagnostics.js";
+import { noteEdit } from "./edit-count.js";
 import type { Location } from "./location.js";
 import type { AttributeName, OpName } from "./names.js";
 import type { Type } from "./types.js";
 
 let lastId = 0;
-let edits = 0;
 
-/** Grows whenever any op is placed or removed, or gets another operand. */
-export const editCount = (): number => edits;
-
-/** One slot that holds a value: an operand, or a value passed to a successor. */
+/** One slot that holds a value: an operand, or a value passed to a successor. The uses of a value form a linked list. */
 export class Use {
+  previous: Use | undefined;
+  next: Use | undefined;
+
   constructor(
     readonly op: Operation,
     private readonly slots: Value[],
     readonly index: number,
   ) {
-    this.value.uses.add(this);
+    this.link();
   }
 
   get value(): Value {
@@ -34,29 +36,42 @@ export class Use {
   }
 
   set(value: Value): void {
-    edits++;
-    this.value.uses.delete(this);
+    this.unlink();
     this.slots[this.index] = value;
-    value.uses.add(this);
+    this.link();
+  }
+
+  private link(): void {
+    noteEdit();
+    const { value } = this;
+    this.previous = value.lastUse;
+    this.next = undefined;
+    if (value.lastUse) value.lastUse.next = this;
+    value.lastUse = this;
+  }
+
+  /** Doing it again does nothing. */
+  unlink(): void {
+    noteEdit();
+    if (this.previous) this.previous.next = this.next;
+    if (this.next) this.next.previous = this.previous;
+    else if (this.value.lastUse === this) this.value.lastUse = this.previous;
+    this.previous = this.next = undefined;
   }
 }
 
-class UseList {
-  values: Value[] = [];
-  uses: Use[] = [];
+/** Shared by all that have no operands, regions or successors, since a large module has a million such lists. */
+const NONE: readonly never[] = [];
 
-  assign(op: Operation, values: readonly Value[]): void {
-    edits++;
-    for (const use of this.uses) use.value.uses.delete(use);
-    this.values = [...values];
-    this.uses = this.values.map((_, index) => new Use(op, this.values, index));
-  }
+function replacedUses(old: readonly Use[], op: Operation, slots: Value[]): readonly Use[] {
+  for (const use of old) use.unlink();
+  return slots.length === 0 ? NONE : slots.map((_, index) => new Use(op, slots, index));
 }
 
 export class Value {
   /** Unique in the process, and larger for later values. Never print it. */
   readonly id = ++lastId;
-  readonly uses = new Set<Use>();
+  lastUse: Use | undefined;
   /** What the source called it, without the `%`. Printers make names unique. */
   name: string | undefined;
 
@@ -75,24 +90,46 @@ export class Value {
     return this.owner instanceof Operation ? this.owner.block : this.owner;
   }
 
+  /** A copy, oldest first. */
+  get uses(): ReadonlySet<Use> {
+    return new Set(listUses(this));
+  }
+
   get isUsed(): boolean {
-    return this.uses.size > 0;
+    return this.lastUse !== undefined;
+  }
+
+  get hasOneUse(): boolean {
+    return this.lastUse !== undefined && this.lastUse.previous === undefined;
+  }
+
+  /** The ops that define and use it must change with it. */
+  setType(type: Type): void {
+    noteEdit();
+    this.type = type;
   }
 
   users(): Operation[] {
-    return [...new Set(Array.from(this.uses, (use) => use.op))];
+    return [...new Set(listUses(this).map((use) => use.op))];
   }
 
   replaceUses(replacement: Value, where?: (use: Use) => boolean): void {
-    for (const use of [...this.uses]) {
+    for (const use of listUses(this)) {
       if (!where || where(use)) use.set(replacement);
     }
   }
 }
 
+function listUses(value: Value): Use[] {
+  const uses: Use[] = [];
+  for (let use = value.lastUse; use; use = use.previous) uses.push(use);
+  return uses.reverse();
+}
+
 /** An edge from a terminator to a block, with the values of the block's arguments. */
 export class Successor {
-  private readonly passed = new UseList();
+  args: readonly Value[] = NONE;
+  uses: readonly Use[] = NONE;
 
   constructor(
     readonly op: Operation,
@@ -106,16 +143,10 @@ export class Successor {
     return this.target;
   }
 
-  get args(): readonly Value[] {
-    return this.passed.values;
-  }
-
-  get uses(): readonly Use[] {
-    return this.passed.uses;
-  }
-
   setArgs(args: readonly Value[]): void {
-    this.passed.assign(this.op, args);
+    const slots = args.slice();
+    this.args = slots;
+    this.uses = replacedUses(this.uses, this.op, slots);
   }
 
   redirect(block: Block, args: readonly Value[] = this.args): void {
@@ -136,8 +167,6 @@ export interface Jump {
   readonly args?: readonly Value[];
 }
 
-export type NamedAttributes = Partial<Record<AttributeName, Attribute | undefined>>;
-
 export interface OpState {
   readonly operands?: readonly Value[];
   readonly resultTypes?: readonly Type[];
@@ -154,9 +183,9 @@ export class Operation {
   origin = this.id;
   readonly definition: OpDefinition | undefined;
   readonly results: Value[];
-  readonly attributes = new Map<AttributeName, Attribute>();
-  readonly regions: Region[] = [];
-  readonly successors: Successor[];
+  readonly attributes: AttributeMap;
+  regions: readonly Region[] = NONE;
+  readonly successors: readonly Successor[];
   /** The `<{...}>` of an op that has no definition. */
   properties: Attribute | undefined;
   parent: Block | undefined;
@@ -164,31 +193,28 @@ export class Operation {
   next: Operation | undefined;
   /** Position in the block, valid while the block says so. */
   order = 0;
-  private readonly inputs = new UseList();
+  /** Change them only through `setOperand` and `setOperands`. */
+  operands: readonly Value[] = NONE;
+  private operandUses: readonly Use[] = NONE;
 
   constructor(
     readonly name: OpName,
     public location: Location,
-    { operands = [], resultTypes = [], attributes = {}, regions = [], successors = [] }: OpState = {},
+    { operands = NONE, resultTypes = NONE, attributes, regions = NONE, successors = NONE }: OpState = {},
   ) {
     this.definition = definitionOf(name);
-    this.inputs.assign(this, operands);
+    this.setOperands(operands);
     this.results = resultTypes.map((type, index) => new Value(type, this, index));
-    this.successors = successors.map(({ block, args = [] }) => new Successor(this, block, args));
-    for (const [key, value] of attributes instanceof Map ? attributes : Object.entries(attributes)) {
-      if (value) this.attributes.set(key, value);
-    }
+    this.successors =
+      successors.length === 0 ? NONE : successors.map(({ block, args = [] }) => new Successor(this, block, args));
+    this.attributes = new AttributeMap(attributes);
     for (const region of regions) this.addRegion(region);
-  }
-
-  get operands(): readonly Value[] {
-    return this.inputs.values;
   }
 
   /** The operands, then the values passed to successors. */
   get uses(): readonly Use[] {
-    if (this.successors.length === 0) return this.inputs.uses;
-    return [...this.inputs.uses, ...this.successors.flatMap((successor) => successor.uses)];
+    if (this.successors.length === 0) return this.operandUses;
+    return [...this.operandUses, ...this.successors.flatMap((successor) => successor.uses)];
   }
 
   get result(): Value {
@@ -247,11 +273,13 @@ export class Operation {
   }
 
   setOperand(index: number, value: Value): void {
-    this.inputs.uses[index].set(value);
+    this.operandUses[index].set(value);
   }
 
   setOperands(values: readonly Value[]): void {
-    this.inputs.assign(this, values);
+    const slots = values.slice();
+    this.operands = slots;
+    this.operandUses = replacedUses(this.operandUses, this, slots);
   }
 
   addResult(type: Type): Value {
@@ -266,7 +294,7 @@ export class Operation {
 
   addRegion(region = new Region()): Region {
     region.parent = this;
-    this.regions.push(region);
+    this.regions = this.regions.concat(region);
     return region;
   }
 
@@ -308,8 +336,8 @@ export class Operation {
   /** Takes the op out of its block and lets go of every value and block that it, or an op within it, uses. */
   erase(): void {
     this.parent?.remove(this);
-    for (const op of [this, ...this.nested()]) {
-      op.setOperands([]);
+    for (const op of this.nested([this])) {
+      op.setOperands(NONE);
       for (const successor of op.successors) successor.drop();
     }
   }
@@ -393,7 +421,7 @@ export class Block {
 
   /** Puts `op` in front of `before`, or at the end, taking it from where it was. */
   insert(op: Operation, before?: Operation): void {
-    edits++;
+    noteEdit();
     op.parent?.remove(op);
     op.parent = this;
     op.next = before;
@@ -406,7 +434,7 @@ export class Block {
   }
 
   remove(op: Operation): void {
-    edits++;
+    noteEdit();
     if (op.previous) op.previous.next = op.next;
     else this.first = op.next;
     if (op.next) op.next.previous = op.previous;

@@ -1,10 +1,11 @@
 /** What an op's custom MLIR syntax may ask of the reader and the printer. */
 
 import type { AffineExpr, AffineMap } from "./affine.js";
+import type { NamedAttributes } from "./attribute-map.js";
 import type { Attribute } from "./attributes.js";
 import type { Location } from "./location.js";
 import type { AttributeName, OpName } from "./names.js";
-import type { Block, NamedAttributes, Operation, OpState, Region, Value } from "./operation.js";
+import type { Block, Operation, OpState, Region, Value } from "./operation.js";
 import type { Type } from "./types.js";
 
 /** `%name`, before its type is known. */

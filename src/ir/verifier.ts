@@ -23,12 +23,12 @@ function describe(value: Value): string {
 }
 
 function verifyUses(op: Operation, dominance: Dominance): void {
-  const boundary = enclosing(op, (ancestor) => ancestor.has("isolated"));
   for (const { value } of op.uses) {
     if (!dominance.isAvailable(value, op)) {
       const notes = value.op ? [note(value.op.location, "it is defined here")] : [];
       opError(op, `uses ${describe(value)}, whose definition does not dominate this use`, ...notes);
     }
+    const boundary = value.block === op.parent ? undefined : enclosing(op, (ancestor) => ancestor.has("isolated"));
     if (boundary && !boundary.defines(value)) {
       opError(op, `uses ${describe(value)} from outside the enclosing '${boundary.name}'`);
     }

@@ -2,12 +2,15 @@
  * Runs passes in order. It times them, verifies what they leave, takes snapshots, and names the pass in a crash. The
  * clean-ups that a transform asks for run here too, and each is skipped where it last found nothing to do.
  */
+
 import { cloneOp } from "../ir/clone.js";
 import { DiagnosticError } from "../ir/diagnostics.js";
-import { editCount, type Operation } from "../ir/operation.js";
+import { editCount } from "../ir/edit-count.js";
+import type { Operation } from "../ir/operation.js";
 import { definedFunctions, enclosingModule } from "../ir/symbols.js";
 import { verify } from "../ir/verifier.js";
 import type { Pass, PassContext, PassOptions } from "./pass.js";
+import type { Remark } from "./remarks.js";
 import { Remarks } from "./remarks.js";
 import { cleanupPasses } from "./scalar/index.js";
 
@@ -42,14 +45,22 @@ export class Driver implements PassContext {
     readonly remarks = new Remarks(),
   ) {}
 
-  run(pass: Pass, module: Operation): void {
-    this.remarks.pass = pass.name;
-    if (pass.runOnFunction) for (const fn of definedFunctions(module)) this.runOnFunction(pass, fn);
-    else {
-      naming(pass, () => pass.run(module, this));
-      if (this.hasNewEdits()) this.idle.clear();
+  /** Several passes must all treat each function alone. Gives the milliseconds that each took. */
+  run(passes: readonly Pass[], module: Operation): number[] {
+    const times = passes.map(() => 0);
+    const [first] = passes;
+    for (const unit of first.runOnFunction ? definedFunctions(module) : [module]) {
+      for (const [position, pass] of passes.entries()) {
+        const start = performance.now();
+        this.remarks.pass = pass.name;
+        if (pass.runOnFunction) this.runOnFunction(pass, unit);
+        else naming(pass, () => pass.run(module, this));
+        times[position] += performance.now() - start;
+      }
     }
-    if (this.options.verifyEach) verifyAfter(pass.name, module);
+    if (this.hasNewEdits()) this.idle.clear();
+    if (this.options.verifyEach) verifyAfter(first.name, module);
+    return times;
   }
 
   runOnFunction(pass: Pass, fn: Operation): void {
@@ -81,6 +92,18 @@ function naming(pass: Pass, run: () => void): void {
   }
 }
 
+/** Neighbours that treat each function alone take turns on it, while it is in the processor's cache. */
+function batchesOf(passes: readonly Pass[], { snapshots, verifyEach }: PassOptions): Pass[][] {
+  const batches: Pass[][] = [];
+  for (const pass of passes) {
+    const batch = batches.at(-1);
+    const joins = batch?.[0].runOnFunction && pass.runOnFunction && !pass.readsAllRemarks && !snapshots && !verifyEach;
+    if (batch && joins) batch.push(pass);
+    else batches.push([pass]);
+  }
+  return batches;
+}
+
 /** Changes `module` in place. The result is verified once, or after every pass with `verifyEach`. */
 export function runPasses(
   module: Operation,
@@ -89,12 +112,16 @@ export function runPasses(
   remarks?: Remarks,
 ): PipelineResult {
   const driver = new Driver(options, remarks);
-  const runs = passes.map((pass): PassRun => {
-    const start = performance.now();
-    driver.run(pass, module);
-    const milliseconds = performance.now() - start;
-    return { name: pass.name, milliseconds, snapshot: options.snapshots ? cloneOp(module) : undefined };
+  const { all } = driver.remarks;
+  const editsBefore = editCount();
+  const runs = batchesOf(passes, options).flatMap((batch): PassRun[] => {
+    const remarksBefore = all.length;
+    const times = driver.run(batch, module);
+    const position = (remark: Remark): number => batch.findIndex(({ name }) => name === remark.pass);
+    all.push(...all.splice(remarksBefore).sort((a, b) => position(a) - position(b)));
+    const snapshot = options.snapshots ? cloneOp(module) : undefined;
+    return batch.map(({ name }, at) => ({ name, milliseconds: times[at], snapshot }));
   });
-  if (!options.verifyEach && passes.length > 0) verifyAfter("the pipeline", module);
+  if (!options.verifyEach && editCount() !== editsBefore) verifyAfter("the pipeline", module);
   return { remarks: driver.remarks, passes: runs };
 }

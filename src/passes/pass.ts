@@ -12,6 +12,11 @@ export interface PassOptions {
   readonly aliasChecks?: "difference" | "overlap";
   /** Keep the module after each pass, and each plan after each of its transforms. */
   readonly snapshots?: boolean;
+  /**
+   * What the caller will look at; the default is all. With `verdicts`, no plan is kept. With `code`, a loop that has no
+   * hints is also given up at its first obstacle, and that is not traced to its cause. The code is the same for each.
+   */
+  readonly wanted?: "code" | "verdicts" | "plans";
   readonly verifyEach?: boolean;
 }
 
@@ -30,6 +35,8 @@ export interface Pass {
   run(module: Operation, context: PassContext): void;
   /** Present if the pass treats each function alone. */
   runOnFunction?(fn: Operation, context: PassContext): void;
+  /** Whether the passes before it must have spoken for every function, since a loop may have copies in several. */
+  readonly readsAllRemarks?: boolean;
 }
 
 export function defineModulePass(name: string, doc: string, run: Pass["run"]): Pass {

@@ -1,6 +1,7 @@
 /** Sizes, alignments and field offsets in bytes, from an LLVM data layout string. */
+
 import type { Operation } from "../ir/operation.js";
-import { laneCount, type StructType, type Type } from "../ir/types.js";
+import { isInteger, laneCount, type StructType, type Type } from "../ir/types.js";
 
 /** What a module without a layout gets: the natural one of 64-bit hosts. */
 const HOST_LAYOUT = "e-i64:64-i128:128-f80:128";
@@ -51,8 +52,9 @@ export class DataLayout {
   isSized(type: Type): boolean {
     if (type.kind === "vector") return !type.scalable.includes(true);
     if (type.kind === "array" || type.kind === "complex") return this.isSized(type.element);
-    if (type.kind === "struct") return !type.opaque && type.fields.every((field) => this.isSized(field));
-    return ["integer", "index", "float", "pointer"].includes(type.kind);
+    if (type.kind === "struct")
+      return this.structs.has(type) || (!type.opaque && type.fields.every((field) => this.isSized(field)));
+    return isInteger(type) || type.kind === "float" || type.kind === "pointer";
   }
 
   bitsOf(type: Type): number {

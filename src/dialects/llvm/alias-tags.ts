@@ -5,8 +5,11 @@
  * the names of the access type and its ancestors. A scope is the string `domain/scope`. A scope that is declared
  * within a cycle holds only between one run of its declaration and the next, and ends in `/local`.
  */
+
+import type { AttributeOf } from "../../ir/attributes.js";
 import { type Attribute, stringAttr, textOf } from "../../ir/attributes.js";
 import { defineOp } from "../../ir/definition.js";
+import { memoized } from "../../ir/lists.js";
 import type { Operation } from "../../ir/operation.js";
 import { enclosingFunction } from "../../ir/symbols.js";
 import { checkCounts, checkedAttribute } from "./checks.js";
@@ -43,8 +46,11 @@ function typeStep(entry: Attribute): TypeStep[] {
   return [{ name: textOf(name), offset: Number(offset.value), isStruct: true }];
 }
 
-export function typePath(access: Operation): TypeStep[] {
-  return access.attribute(TYPE_TAG, "array")?.elements.flatMap(typeStep) ?? [];
+const pathOf = memoized((tag: AttributeOf<"array">) => tag.elements.flatMap(typeStep));
+
+export function typePath(access: Operation): readonly TypeStep[] {
+  const tag = access.attribute(TYPE_TAG, "array");
+  return tag ? pathOf(tag) : [];
 }
 
 /** Whether the first path passes through the place at which the second one starts. */

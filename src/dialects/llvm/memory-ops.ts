@@ -2,7 +2,7 @@
 
 import type { Effect } from "../../ir/definition.js";
 import type { OpName } from "../../ir/names.js";
-import type { Operation, Value } from "../../ir/operation.js";
+import type { Operation } from "../../ir/operation.js";
 import { i1, isInteger, laneType, type Type } from "../../ir/types.js";
 import { DYNAMIC_GEP_INDEX, gepParts } from "../accessors.js";
 import { memberType } from "./aggregates.js";
@@ -28,11 +28,12 @@ const roleChecks: Record<Role, [expected: string, holds: (type: Type) => boolean
   integer: ["an integer", (type) => type.kind === "integer"],
 };
 
-function effectOf(role: Role, operand: Value): Effect[] {
-  if (role === "read" || role === "written") return [{ kind: role === "read" ? "read" : "write", on: operand }];
-  if (role === "gathered" || role === "scattered") return [{ kind: role === "gathered" ? "read" : "write" }];
-  return [];
-}
+const EFFECTS: Partial<Record<Role, Effect["kind"]>> = {
+  read: "read",
+  gathered: "read",
+  written: "write",
+  scattered: "write",
+};
 
 function verifyAccess(op: Operation, roles: readonly Role[], results: number): void {
   // A masked load may leave out the vector that its inactive lanes come from.
@@ -50,13 +51,19 @@ function verifyAccess(op: Operation, roles: readonly Role[], results: number): v
 }
 
 function defineAccess(name: OpName, doc: string, roles: readonly Role[], results: number): void {
+  // A vector of pointers may reach any memory, so it is no operand's position.
+  const touched = roles.flatMap((role, position) => {
+    const kind = EFFECTS[role];
+    return kind ? { kind, position: role === "read" || role === "written" ? position : roles.length } : [];
+  });
   defineLlvmOp(name, {
     doc,
     cost: results > 0 ? "load" : "store",
     verify: (op) => verifyAccess(op, roles, results),
     effects(op) {
-      const effects = op.operands.flatMap((operand, position) => effectOf(roles[position], operand));
-      return isOrderedAccess(op) ? [...effects, { kind: "other" }] : effects;
+      const effects = touched.map(({ kind, position }): Effect => ({ kind, on: op.operands[position] }));
+      if (isOrderedAccess(op)) effects.push({ kind: "other" });
+      return effects;
     },
   });
 }

@@ -2,7 +2,6 @@
 
 import { isInnermostFor, loopsWithin } from "../../analysis/loops.js";
 import { type NextContents, nextContents } from "../../analysis/next-contents.js";
-import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { shareResult } from "../../dialects/llvm/promises.js";
 import { loopVersion } from "../../dialects/loop-attributes.js";
@@ -18,16 +17,14 @@ const isStore = (access: Operation): boolean => access.name === "llvm.store";
 /** Gives the values that are now carried. */
 function carryWhere(loop: Operation, isWanted: (next: NextContents) => boolean): Value[] {
   const loads = loop.body.ops().filter((op) => op.name === "llvm.load");
-  let evolution = new ScalarEvolution();
   return (loads.length > MAX_LOADS ? [] : loads).flatMap((load) => {
-    const next = nextContents(load, loop, evolution);
+    const next = nextContents(load, loop);
     if (!next || !isWanted(next)) return [];
     for (const source of next.sources.filter((access) => !isStore(access))) shareResult(source, load);
     const [first, second] = next.sources.map((access) => (isStore(access) ? access.operands[0] : access.result));
     const value = next.condition
       ? CoreBuilder.before(loop.body.terminator).select(next.condition, first, second)
       : first;
-    evolution = new ScalarEvolution();
     return carryLoad(loop, load, value);
   });
 }

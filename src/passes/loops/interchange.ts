@@ -10,7 +10,7 @@ import { constantStride, loopAccess } from "../../analysis/accesses.js";
 import { staticOrderings } from "../../analysis/body-order.js";
 import { runsBackWithin } from "../../analysis/directions.js";
 import { innermostFirst, loopsWithin } from "../../analysis/loops.js";
-import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
+import { evolutionOf } from "../../analysis/scalar-evolution.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { setParallelGroups } from "../../dialects/loop-attributes.js";
 import { emitRuns } from "../../edits/expand.js";
@@ -32,7 +32,7 @@ function isPerfectNest(outer: Operation, inner: Operation): boolean {
 
 /** How many accesses jump through memory from one iteration of the loop to the next. */
 function countJumps(loop: Operation, ops: readonly Operation[]): number {
-  const evolution = new ScalarEvolution(loop);
+  const evolution = evolutionOf(loop);
   const accesses = ops.flatMap((op) => loopAccess(op, loop, evolution) ?? []);
   return accesses.filter((access) => Math.abs(constantStride(access) ?? Infinity) > access.size).length;
 }

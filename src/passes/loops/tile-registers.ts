@@ -13,7 +13,7 @@ import { mayAlias, memoryAccess, mustAlias } from "../../analysis/alias.js";
 import { constantTripCount } from "../../analysis/inductions.js";
 import { loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { counterOf } from "../../analysis/polynomial.js";
-import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
+import { evolutionOf } from "../../analysis/scalar-evolution.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
 import { hasTransformHints } from "../hints/fates.js";
@@ -32,7 +32,7 @@ function sharesAccesses(outer: Operation): boolean {
   const [inner, ...others] = loopsWithin(outer).filter((loop) => loopsWithin(loop).length === 0);
   const lanes = laneLoopOf(inner);
   if (others.length > 0 || !lanes || parentLoop(lanes) !== outer || inner.nested().length > MAX_OPS) return false;
-  const evolution = new ScalarEvolution(outer);
+  const evolution = evolutionOf(outer);
   const accesses = inner.nested().flatMap((op) => loopAccess(op, outer, evolution) ?? []);
   const isShared = (access: LoopAccess): boolean =>
     constantStride(access) === 0 && Math.abs(Number(access.offset.slope(counterOf(lanes))?.constant)) >= access.size;

@@ -3,14 +3,16 @@
  *
  * Only a `func.constant` of this module can make a function value, so the cases are known. Any other number traps.
  */
+
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { integersAttr, symbolAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
+import type { OpName } from "../../ir/names.js";
 import { Block, type Operation, Region, type Value } from "../../ir/operation.js";
 import { i32, index, type Type } from "../../ir/types.js";
 import { defineModulePass } from "../pass.js";
 import { dropIdentity, retype, unrealizedCast } from "./retype.js";
-import { rewriteOps } from "./rewrite.js";
+import { censusOf, rewriteOps } from "./rewrite.js";
 import { trap } from "./runtime.js";
 
 const targetOf = (constant: Operation): string => required(constant.attribute("value", "symbol"), "function").name;
@@ -41,12 +43,14 @@ function dispatch(op: Operation, builder: CoreBuilder, targets: ReadonlyMap<stri
   }).results;
 }
 
+const INDIRECT: OpName[] = ["func.constant", "func.call_indirect"];
+
 export const lowerIndirectCalls = defineModulePass(
   "lower-indirect-calls",
   "Turns function values into numbers, and indirect calls into switches over direct ones.",
   (module) => {
-    const uses = module.nested().filter((op) => op.is("func.constant", "func.call_indirect"));
-    if (uses.length === 0) return;
+    if (!censusOf(module).names.some((name) => INDIRECT.includes(name))) return;
+    const uses = module.nested().filter((op) => op.is(...INDIRECT));
     const constants = uses.filter((op) => op.name === "func.constant");
     const targets = new Map(constants.map((op) => [targetOf(op), op.result.type]));
     const numbers = new Map([...targets.keys()].map((name, number) => [name, number]));

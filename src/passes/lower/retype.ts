@@ -12,6 +12,7 @@ import type { OpName } from "../../ir/names.js";
 import type { Operation, Use, Value } from "../../ir/operation.js";
 import { signatureOf } from "../../ir/symbols.js";
 import { functionType, isInteger, laneType, llvmFunctionType, type Type } from "../../ir/types.js";
+import { censusOf } from "./rewrite.js";
 
 interface Retyping {
   convert(type: Type): Type;
@@ -107,7 +108,7 @@ class Retyper {
   changeDefinitions(op: Operation): void {
     for (const value of definedValues(op).filter(this.changes)) {
       this.oldTypes.set(value, value.type);
-      value.type = this.convert(value.type);
+      value.setType(this.convert(value.type));
     }
     if (op.has("function")) {
       const { inputs, results } = signatureOf(op);
@@ -137,6 +138,7 @@ class Retyper {
 }
 
 export function retype(module: Operation, retyping: Retyping): void {
+  if (!module.parent && censusOf(module).types.every((type) => retyping.convert(type) === type)) return;
   const retyper = new Retyper(retyping);
   const ops = module.nested().filter((op) => retyper.concerns(op));
   const adapted = new Set(ops.filter((op) => retyper.adapts(op)));

@@ -2,8 +2,11 @@
 
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import type { Rewrite } from "../../dialects/facts.js";
-import type { ByOp } from "../../ir/names.js";
+import { cachedUntilEdit } from "../../ir/edit-count.js";
+import type { ByOp, OpName } from "../../ir/names.js";
 import { type Block, type Operation, Region, Value } from "../../ir/operation.js";
+import { signatureOf } from "../../ir/symbols.js";
+import type { Type } from "../../ir/types.js";
 
 export type Rewrites = ByOp<Rewrite>;
 
@@ -13,8 +16,21 @@ export function applyRewrite(op: Operation, rewrite: Rewrite): boolean {
   return replacement !== undefined;
 }
 
+/** The ops and the types that occur in a module. Most lowerings find nothing to do, and this spares each its own search. */
+export const censusOf = cachedUntilEdit((root: Operation) => {
+  const [names, types] = [new Set<OpName>(), new Set<Type>()];
+  for (const op of root.nested()) {
+    names.add(op.name);
+    for (const { type } of op.results) types.add(type);
+    for (const { blocks } of op.regions) for (const { args } of blocks) for (const { type } of args) types.add(type);
+    if (op.has("function")) for (const type of [...signatureOf(op).inputs, ...signatureOf(op).results]) types.add(type);
+  }
+  return { names: [...names], types: [...types] };
+});
+
 /** Outer ops go first. The ops that a rewrite builds are not rewritten again. */
 export function rewriteOps(root: Operation, rewrites: Rewrites): void {
+  if (!root.parent && !censusOf(root).names.some((name) => name in rewrites)) return;
   for (const op of root.nested()) {
     const rewrite = op.definition && rewrites[op.name];
     if (rewrite && !op.isErased && !isMasked(op)) applyRewrite(op, rewrite);

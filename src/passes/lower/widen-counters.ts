@@ -27,7 +27,7 @@ function widen(loop: Operation): void {
   const outside = CoreBuilder.before(loop);
   const bounds = [lower, upper, step].map((bound) => outside.resize(bound, i64, isUnsigned ? "unsigned" : "signed"));
   loop.setOperands([...bounds, ...inits]);
-  inductionVariable.type = i64;
+  inductionVariable.setType(i64);
   const narrow = new CoreBuilder(loop, body, body.first).resize(inductionVariable, lower.type, "signed");
   inductionVariable.replaceUses(narrow, (use) => use.op !== narrow.op);
 }

@@ -132,7 +132,7 @@ export class Workbench {
     }
     const driver = new Driver(this.setting.options);
     for (const pass of this.front) {
-      driver.run(pass, module);
+      driver.run([pass], module);
       const others = pass === inline ? definedFunctions(module).filter((fn) => !kept.includes(symbolName(fn))) : [];
       for (const {
         regions: [body],

@@ -64,7 +64,7 @@ const extractKnownLane: Rule = (op, builder) => {
 /** A register-sized load that is only taken apart, as a struct passed by value is, becomes one load for each part. */
 const loadLanesAlone: Rule = (op, builder) => {
   const [first] = op.result.uses;
-  const packed = op.result.uses.size === 1 && first.op.name === "llvm.bitcast" ? first.op.result : op.result;
+  const packed = op.result.hasOneUse && first.op.name === "llvm.bitcast" ? first.op.result : op.result;
   const { type } = packed;
   if (type.kind !== "vector" || !packed.isUsed || isOrderedAccess(op)) return undefined;
   const bits = type.element.kind === "pointer" ? 1 : laneWidth(type);

@@ -44,7 +44,7 @@ const positiveCondition: Rule = (op) => {
   }
   if (!opposite || !otherwise) return undefined;
   op.setOperand(0, opposite);
-  op.regions.reverse();
+  op.regions = op.regions.toReversed();
   return CHANGED;
 };
 

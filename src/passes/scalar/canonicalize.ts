@@ -25,9 +25,14 @@ import { sharedAccessRules } from "./shared-access-rules.js";
 
 const MOST_SWEEPS = 8;
 
+const isConstant = ({ op }: Value): boolean => op?.operands.length === 0;
+
 const fold: Rule = (op, builder) => {
   const { definition } = op;
-  const folded = (definition?.evaluate && foldConstants(op, op.operands.map(constantOf))) ?? definition?.fold?.(op);
+  const folded =
+    (definition?.evaluate && op.operands.some(isConstant)
+      ? foldConstants(op, op.operands.map(constantOf))
+      : undefined) ?? definition?.fold?.(op);
   return folded?.map((item, index) =>
     item instanceof Value ? item : builder.constantFrom(item, op.results[index].type),
   );

@@ -42,7 +42,7 @@ const joinCasts: Rule = (op, builder) => {
 /** `trunc(ext(x) + y)` is `x + trunc(y)`, and likewise for a select. */
 const narrowOperation: Rule = (op, builder) => {
   const wide = definedBy(op.operands[0], ...modularOps, "arith.select");
-  if (!wide || wide.result.uses.size > 1) return undefined;
+  if (!wide?.result.hasOneUse) return undefined;
   const { type } = op.result;
   const data = wide.operands.slice(-2);
   if (!data.some((operand) => extensionOf(operand)?.source.type === type)) return undefined;

@@ -1,9 +1,9 @@
 import { resultPromises } from "../../dialects/llvm/promises.js";
+import type { AttributeMap } from "../../ir/attribute-map.js";
 import type { Attribute } from "../../ir/attributes.js";
+import { memoized } from "../../ir/lists.js";
 import type { Operation } from "../../ir/operation.js";
 import { structuralKey } from "../../ir/types.js";
-
-const keys = new WeakMap<Attribute, string>();
 
 /** The types of numbers are left out, since the types of the op settle them. */
 function keyOf(attribute: Attribute): string {
@@ -11,18 +11,23 @@ function keyOf(attribute: Attribute): string {
   if (attribute.kind === "float") return String(attribute.bits);
   if (attribute.kind === "type") return attribute.type.key;
   const isList = attribute.kind === "dense" || attribute.kind === "denseArray";
-  const key = keys.get(attribute) ?? (isList ? `[${attribute.elements.map(keyOf)}]` : structuralKey(attribute));
-  keys.set(attribute, key);
-  return key;
+  return isList ? `[${attribute.elements.map(keyOf)}]` : structuralKey(attribute);
 }
+
+const meaningOf = memoized((attributes: AttributeMap["list"]): string => {
+  const meant = attributes.filter(([name]) => !resultPromises.has(name));
+  return meant
+    .map(([name, attribute]) => ` ${name}=${keyOf(attribute)}`)
+    .sort()
+    .join("");
+});
 
 /** Equal for two pure ops that compute the same, whatever they promise. */
 export function expressionKey(op: Operation): string {
-  const operands = op.operands.map((operand) => operand.id);
-  if (op.has("commutative")) operands.sort((a, b) => a - b);
-  const attributes: string[] = [];
-  for (const [name, attribute] of op.attributes) {
-    if (!resultPromises.has(name)) attributes.push(`${name}=${keyOf(attribute)}`);
-  }
-  return `${op.name} ${operands} ${attributes.sort()} ${op.results.map((result) => result.type.key)}`;
+  const { operands, attributes, results } = op;
+  const isSwapped = operands.length === 2 && operands[1].id < operands[0].id && op.has("commutative");
+  let key: string = op.name;
+  for (const { id } of isSwapped ? operands.toReversed() : operands) key += ` ${id}`;
+  for (const { type } of results) key += type.key;
+  return attributes.size === 0 ? key : key + meaningOf(attributes.list);
 }

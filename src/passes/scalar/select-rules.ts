@@ -51,7 +51,7 @@ const simplifyComparison: Rule = (op, builder) => {
 
 const invertComparison: Rule = (op, builder) => {
   const operand = negated(op.result);
-  const comparison = operand?.uses.size === 1 ? definedBy(operand, "arith.cmpi", "llvm.icmp") : undefined;
+  const comparison = operand?.hasOneUse ? definedBy(operand, "arith.cmpi", "llvm.icmp") : undefined;
   if (!comparison) return undefined;
   return builder.cmpi(inversePredicates[integerPredicate(comparison)], comparison.operands[0], comparison.operands[1]);
 };

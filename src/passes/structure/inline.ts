@@ -7,6 +7,8 @@
  */
 
 import { findCfgLoops } from "../../analysis/cfg-loops.js";
+import { globalName, isLocalObject, underlyingObject } from "../../analysis/objects.js";
+import { constantLane } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { ALIAS_SCOPES } from "../../dialects/llvm/alias-tags.js";
 import { referencedSymbols } from "../../dialects/llvm/constants.js";
@@ -24,7 +26,7 @@ import { unitAttr } from "../../ir/attributes.js";
 import { cloneRegion } from "../../ir/clone.js";
 import { required } from "../../ir/diagnostics.js";
 import { ownEffects } from "../../ir/effects.js";
-import { Block, type Operation, type Region } from "../../ir/operation.js";
+import { Block, type Operation, type Region, type Value } from "../../ir/operation.js";
 import {
   argumentAttribute,
   calleeName,
@@ -39,6 +41,7 @@ import { defineModulePass } from "../pass.js";
 import { holdsCfg, moveOps, pinningTerminator, regionOf, returnNames, unknownTerminator } from "./cfg-edits.js";
 
 const MOST_CALLEE_OPS = 300;
+const FEW_OPS = 60;
 const MOST_GROWTH = 4000;
 
 const isCall = (op: Operation): boolean => op.is("func.call", "llvm.call");
@@ -54,6 +57,8 @@ interface Summary {
   readonly asksForInlining: boolean;
   /** Its loops would lose what `restrict` tells them. */
   readonly reliesOnNoAlias: boolean;
+  /** It makes a call with effects, so a loop around it would stay scalar all the same. */
+  readonly blocksLoops: boolean;
 }
 
 /** Undefined for a function whose body cannot stand in another frame. */
@@ -73,7 +78,19 @@ function summarize(fn: Operation): Summary | undefined {
     hasAffine: ops.some(({ name }) => name.startsWith("affine.")),
     asksForInlining: stringsOf(fn, FUNCTION_ATTRIBUTES).includes("alwaysinline") || (!hasLoop && ops.some(spellsScope)),
     reliesOnNoAlias: hasLoop && hasNoAlias,
+    blocksLoops: ops.some((op) => isCall(op) && !isScopeMarker(op) && ownEffects(op).length > 0),
   };
+}
+
+/** A constant, or the address of a variable: what a copy of the callee could make use of. */
+function isKnown(argument: Value): boolean {
+  const object = underlyingObject(argument);
+  return constantLane(argument) !== undefined || isLocalObject(object) || globalName(object) !== undefined;
+}
+
+function isWorthCopying({ size, reliesOnNoAlias, blocksLoops }: Summary, call: Operation): boolean {
+  if (size > MOST_CALLEE_OPS || reliesOnNoAlias) return false;
+  return size <= FEW_OPS || !blocksLoops || call.operands.some(isKnown);
 }
 
 function matchesSignature(call: Operation, callee: Operation): boolean {
@@ -166,8 +183,7 @@ class Inliner {
       const summary = this.summaries.get(callee);
       if (!summary || growth > MOST_GROWTH) continue;
       const isScoped = call.attributes.has(IVDEP) || accessGroups(call).length > 0;
-      const isWanted =
-        summary.asksForInlining || isScoped || (summary.size <= MOST_CALLEE_OPS && !summary.reliesOnNoAlias);
+      const isWanted = summary.asksForInlining || isScoped || isWorthCopying(summary, call);
       // Iterations that are promised to be independent must not come to share the callee's stack memory.
       const sharesFrame =
         summary.hasAllocas && (hasScopes || isScoped || enclosing(call, ({ name }) => /parallel|forall/.test(name)));

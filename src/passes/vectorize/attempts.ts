@@ -9,8 +9,10 @@ import { bitsOf } from "../../targets/op-costs.js";
 import { costToBeat } from "../../vectorizer/cost/margins.js";
 import { isSafeBet } from "../../vectorizer/legality/guesses.js";
 import { analyzeLegality, type Legality, type LegalityOptions } from "../../vectorizer/legality/index.js";
+import { firstUnsupported } from "../../vectorizer/legality/operations.js";
 import { assumptionsOf, countAliasChecks } from "../../vectorizer/lower/checks.js";
 import { availableTrips, choosePlan, type Decision } from "../../vectorizer/planner.js";
+import { hasTransformHints } from "../hints/fates.js";
 import { requestOf } from "../hints/vectorize.js";
 import type { PassOptions } from "../pass.js";
 
@@ -62,10 +64,15 @@ export function alreadyVectorCode(loop: Operation): Blocker | undefined {
   return op && { code: "already-vector", message: "the input computes on vectors here", location: op.location };
 }
 
+/** Whether anyone will read why the loop stays scalar. A hint that is refused gives a warning. */
+export const needsReasons = (loop: Operation, { wanted }: PassOptions): boolean =>
+  wanted !== "code" || hasTransformHints(loop);
+
 /** All that stands against the loop, short of its cost. */
 export function examine(loop: Operation, options: PassOptions, variant: Variant = {}): Attempt {
   const request = requestOf(loop, options);
-  const refusal = alreadyVectorCode(loop) ?? request.refusal;
+  const refusal =
+    alreadyVectorCode(loop) ?? request.refusal ?? (needsReasons(loop, options) ? undefined : firstUnsupported(loop));
   if (refusal) return { loop, blockers: [refusal], gain: 0 };
   const legality = analyzeLegality(loop, { ...request, ...variant, aliasChecks: options.aliasChecks });
   const ordered = legality.blockers.length > 0 && !request.isForced ? orderBlockers(legality) : [];

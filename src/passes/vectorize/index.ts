@@ -25,8 +25,9 @@ import { analyzeLegality } from "../../vectorizer/legality/index.js";
 import { passOnVectorizeHints, requestOf, scalarInterleaveCount, settleScalarInterleave } from "../hints/vectorize.js";
 import { unrollBy } from "../loops/unroll.js";
 import { asksForJam } from "../loops/unroll-and-jam.js";
+import type { Pass } from "../pass.js";
 import { definePass, type PassContext } from "../pass.js";
-import { type Attempt, alreadyVectorCode, attempt, examine, succeeded } from "./attempts.js";
+import { type Attempt, alreadyVectorCode, attempt, examine, needsReasons, succeeded } from "./attempts.js";
 import { withSplitAccesses } from "./chosen-pointers.js";
 import { isBlockedByChains, paysWithSerialChains } from "./estimates.js";
 import { applyPlan, reportRefusal } from "./outcomes.js";
@@ -65,6 +66,7 @@ function trySerialChains(tried: Attempt, { options }: PassContext): Attempt {
 /** With the blockers of an illegal loop sorted into causes. */
 function withRootCauses(tried: Attempt, { options }: PassContext): Attempt {
   const { loop, legality, blockers } = tried;
+  if (!needsReasons(loop, options)) return tried;
   if (!legality?.blockers.length) return { ...tried, blockers: rootCauses(blockers, loop) };
   const reexamine = (copy: Operation): Examined => ({ loop: copy, blockers: examine(copy, options).blockers });
   const causes = causesOf(tried, loop, reexamine);
@@ -128,31 +130,32 @@ function vectorizeNest(outer: Operation, context: PassContext): void {
   for (const tried of inner.toReversed()) vectorizeInnermost(tried, context);
 }
 
-export const vectorize = definePass(
-  "vectorize",
-  "Turns counted loops into vector loops, through a VPlan.",
-  (fn, context) => {
-    const loops = loopsWithin(fn);
-    // A loop's height is 0 if it is innermost.
-    const heights = new Map(loops.map((loop) => [loop, 0]));
-    for (const loop of loops.toReversed()) {
-      const parent = parentLoop(loop);
-      if (parent) heights.set(parent, Math.max(heights.get(parent) ?? 0, (heights.get(loop) ?? 0) + 1));
-    }
+function vectorizeFunction(fn: Operation, context: PassContext): void {
+  const loops = loopsWithin(fn);
+  // A loop's height is 0 if it is innermost.
+  const heights = new Map(loops.map((loop) => [loop, 0]));
+  for (const loop of loops.toReversed()) {
+    const parent = parentLoop(loop);
+    if (parent) heights.set(parent, Math.max(heights.get(parent) ?? 0, (heights.get(loop) ?? 0) + 1));
+  }
 
-    const isNest = (loop: Operation | undefined): boolean =>
-      loop !== undefined && isCandidate(loop) && heights.get(loop) === 1;
-    const alone = loops.filter((loop) => isCandidate(loop) && !isNest(parentLoop(loop)));
-    const searches = loops.filter((loop) => loop.name === "scf.while" && heights.get(loop) === 0 && !loopVersion(loop));
-    const uncountedNests = loops.filter(
-      (loop) => loop.name === "scf.while" && heights.get(loop) !== 0 && !loopVersion(loop),
-    );
-    for (const loop of uncountedNests) reportOtherChosen(loop, loopsWithin(loop)[0], "inner-loop", context);
-    for (const loop of alone) {
-      if (isNest(loop)) vectorizeNest(loop, context);
-      else if (heights.get(loop) === 0) vectorizeInnermost(attempt(loop, context.options), context);
-      else reportOtherChosen(loop, loopsWithin(loop)[0], "inner-loop", context);
-    }
-    for (const loop of searches) vectorizeSearch(loop, context);
-  },
-);
+  const isNest = (loop: Operation | undefined): boolean =>
+    loop !== undefined && isCandidate(loop) && heights.get(loop) === 1;
+  const alone = loops.filter((loop) => isCandidate(loop) && !isNest(parentLoop(loop)));
+  const searches = loops.filter((loop) => loop.name === "scf.while" && heights.get(loop) === 0 && !loopVersion(loop));
+  const uncountedNests = loops.filter(
+    (loop) => loop.name === "scf.while" && heights.get(loop) !== 0 && !loopVersion(loop),
+  );
+  for (const loop of uncountedNests) reportOtherChosen(loop, loopsWithin(loop)[0], "inner-loop", context);
+  for (const loop of alone) {
+    if (isNest(loop)) vectorizeNest(loop, context);
+    else if (heights.get(loop) === 0) vectorizeInnermost(attempt(loop, context.options), context);
+    else reportOtherChosen(loop, loopsWithin(loop)[0], "inner-loop", context);
+  }
+  for (const loop of searches) vectorizeSearch(loop, context);
+}
+
+export const vectorize: Pass = {
+  ...definePass("vectorize", "Turns counted loops into vector loops, through a VPlan.", vectorizeFunction),
+  readsAllRemarks: true,
+};

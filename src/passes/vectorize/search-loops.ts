@@ -26,7 +26,7 @@ import type { MemorySize } from "../../vectorizer/lower/readable.js";
 import { emitReadableBytes } from "../lower/readable-bytes.js";
 import type { PassContext } from "../pass.js";
 import type { Attempt } from "./attempts.js";
-import { alreadyVectorCode, attempt, examine, succeeded } from "./attempts.js";
+import { alreadyVectorCode, attempt, examine, needsReasons, succeeded } from "./attempts.js";
 import { applyPlan, reportRefusal } from "./outcomes.js";
 import type { Examined } from "./reloads.js";
 import { causesOf } from "./reloads.js";
@@ -108,6 +108,8 @@ function attemptSearch(standIn: StandIn, context: PassContext): Attempt {
 }
 
 export function vectorizeSearch(search: Operation, context: PassContext): void {
+  const isExplained = needsReasons(search, context.options);
+  if (!isExplained && search.nested().some((op) => op.name === "llvm.store")) return;
   const standIn = standInFor(search);
   const tried = attemptSearch(standIn, context);
   if (succeeded(tried)) {
@@ -116,9 +118,10 @@ export function vectorizeSearch(search: Operation, context: PassContext): void {
       skipAhead(stages, search, context.options.target.knowsMemorySize ? memorySize : undefined);
     applyPlan(tried, context, lower, standIn.conditions);
   } else {
-    const blockers = tried.legality?.blockers.length
-      ? causesOf(tried, search, (copy) => reexamineSearch(copy, context))
-      : rootCauses(tried.blockers, tried.loop);
+    const blockers =
+      isExplained && tried.legality?.blockers.length
+        ? causesOf(tried, search, (copy) => reexamineSearch(copy, context))
+        : rootCauses(tried.blockers, tried.loop);
     reportRefusal({ ...tried, blockers }, context);
     setLoopHints(search, loopHints(standIn.loop));
   }

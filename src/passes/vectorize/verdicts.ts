@@ -14,6 +14,7 @@ import type { Legality } from "../../vectorizer/legality/index.js";
 import { isHint } from "../../vectorizer/legality/operations.js";
 import { countAliasChecks } from "../../vectorizer/lower/checks.js";
 import type { Decision } from "../../vectorizer/planner.js";
+import type { PlanRecord } from "../../vectorizer/record.js";
 import {
   type AccessSummary,
   type Guard,
@@ -92,6 +93,7 @@ export function recordVectorized(
   remarks: Remarks,
   loop: Operation,
   decision: Decision,
+  record: PlanRecord | undefined,
   assumed: readonly string[],
 ): void {
   const [{ plan, uf }] = decision.stages;
@@ -115,7 +117,7 @@ export function recordVectorized(
     reordersFloats: legality.carried.some(reordersFloats),
     pairs: [...guards.flatMap((guard) => guard.pairs), ...summarizePairs(legality)],
     unexamined: unexaminedBy(legality),
-    plan: decision.record,
+    plan: record,
   });
   const id = known?.id;
   const isNew = ([, message]: [string, string]): boolean =>

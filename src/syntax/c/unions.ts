@@ -20,7 +20,7 @@ function hasPointerInUnion(type: Type | undefined, isWithin = false): boolean {
   return isWithin && type?.kind === "pointer";
 }
 
-const isLoadedForOneUse = (value: Value): boolean => value.op?.name === "llvm.load" && value.uses.size === 1;
+const isLoadedForOneUse = (value: Value): boolean => value.op?.name === "llvm.load" && value.hasOneUse;
 
 /** The value and the members that are taken from it, if they are all only stored. */
 function storedParts(value: Value): Value[] | undefined {
@@ -40,7 +40,7 @@ function retype(senders: readonly Value[], receivers: readonly Value[], fn: Oper
     if (type.kind === "struct" && !type.name) return structType(type.fields.map(asInteger), type);
     return type.kind === "pointer" ? integerType(dataLayoutOf(fn).bitsOf(type)) : type;
   };
-  for (const value of [...senders, ...received.flat()]) value.type = asInteger(value.type);
+  for (const value of [...senders, ...received.flat()]) value.setType(asInteger(value.type));
 }
 
 /** Clang names the slot of the result `retval`, that of a parameter `x` after it, and the parts that arrive `x.coerce`. */

@@ -1,10 +1,12 @@
 /** Decides whether a counted loop may be vectorized and what that takes. It collects every blocker, not the first. */
+
 import type { LoopAccess } from "../../analysis/accesses.js";
 import type { Blocker } from "../../analysis/blocker.js";
 import { type Dependence, findDependences } from "../../analysis/dependences.js";
 import { nameOf } from "../../analysis/naming.js";
 import type { Atom } from "../../analysis/polynomial.js";
-import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
+import type { ScalarEvolution } from "../../analysis/scalar-evolution.js";
+import { evolutionOf } from "../../analysis/scalar-evolution.js";
 import { forParts } from "../../dialects/accessors.js";
 import type { Operation } from "../../ir/operation.js";
 import { laneWidth } from "../../ir/types.js";
@@ -137,7 +139,7 @@ function exitsAtNaN(carried: Carried): Exit[] {
 
 export function analyzeLegality(loop: Operation, options: LegalityOptions): Legality {
   const { aliasChecks, search } = options;
-  const evolution = new ScalarEvolution(loop);
+  const evolution = evolutionOf(loop);
   const steps = flatten(loop).filter((step) => !isHint(step.op));
   const everyStep = allSteps(steps);
   const { accesses, unitStrides } = gatherAccesses(everyStep, loop, evolution, options.avoidsGuesses);

@@ -10,7 +10,7 @@ import type { OpName } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName, enclosingModule, hasBody, symbolTable } from "../../ir/symbols.js";
 import type { Type } from "../../ir/types.js";
-import { isBranch, type Step } from "./body.js";
+import { allSteps, flatten, isBranch, type Step } from "./body.js";
 
 const isDivision = (op: Operation): boolean => op.definition?.cost === "integerDivision";
 const HINTS = new Set<OpName>(["llvm.intr.assume", "lanebook.scope_declaration"]);
@@ -98,4 +98,9 @@ export function blockerOf(step: Step, loop: Operation): Blocker | undefined {
   if (isBranch(op) || memoryAccess(op)?.size !== undefined) return undefined;
   const isPure = op.regions.length === 0 && op.results.length > 0 && effectsOf(op).length === 0;
   return isPure ? undefined : { ...effectBlocker(op), location };
+}
+
+export function firstUnsupported(loop: Operation): Blocker | undefined {
+  const step = allSteps(flatten(loop)).find((each) => !isHint(each.op) && blockerOf(each, loop));
+  return step && blockerOf(step, loop);
 }

@@ -2,11 +2,12 @@
 
 import { constantLane } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
+import type { NamedAttributes } from "../../ir/attribute-map.js";
 import { denseAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import { range } from "../../ir/lists.js";
 import type { OpName } from "../../ir/names.js";
-import type { NamedAttributes, Value } from "../../ir/operation.js";
+import type { Value } from "../../ir/operation.js";
 import type { ElementCount, Type } from "../../ir/types.js";
 import { countedVector } from "../../ir/types.js";
 import type { Lowered, PlanValue, Recipe } from "./recipe.js";

@@ -38,7 +38,7 @@ export class Plan {
   }
 
   recipes(): Recipe[] {
-    return this.blocks().flatMap((block) => block.recipes);
+    return ([] as Recipe[]).concat(...this.blocks().map((block) => block.recipes));
   }
 }
 
@@ -78,6 +78,10 @@ export function linkInOrder(nodes: readonly PlanNode[]): void {
   for (const [index, node] of nodes.entries()) node.successors = nodes.slice(index + 1, index + 2);
 }
 
-export function blocksOf(nodes: readonly PlanNode[]): PlanBlock[] {
-  return nodes.flatMap((node) => (node instanceof PlanBlock ? [node] : blocksOf(node.nodes)));
+export function blocksOf(nodes: readonly PlanNode[], into: PlanBlock[] = []): PlanBlock[] {
+  for (const node of nodes) {
+    if (node instanceof PlanBlock) into.push(node);
+    else blocksOf(node.nodes, into);
+  }
+  return into;
 }

@@ -183,8 +183,7 @@ export class Recipe {
 
   /** Gives each operand, and the mask, to `replace`, with its position among the `inputs`. */
   mapInputs(replace: (input: PlanValue, position: number) => PlanValue): void {
-    const inputs = this.inputs.map(replace);
-    this.mask &&= inputs.pop();
-    this.operands = inputs;
+    this.operands = this.operands.map(replace);
+    this.mask &&= replace(this.mask, this.operands.length);
   }
 }

@@ -47,8 +47,10 @@ export class PlanFactory {
   /** Gives a function that makes a recipe with one result and hands it to `place`. */
   emitter(place: (recipe: Recipe) => void): Emit {
     return (what, operands, type = operands[0]?.type, parts = {}) => {
-      const subject = typeof what === "string" ? { kind: undecided, op: what } : { kind: what };
-      const recipe = new Recipe({ ...subject, operands, ...parts, results: parts.results ?? [this.value(type)] });
+      const isOp = typeof what === "string";
+      const { kind = isOp ? undecided : what, op = isOp ? what : undefined, results = [this.value(type)] } = parts;
+      const { mask, flags, source, detail } = parts;
+      const recipe = new Recipe({ kind, op, operands, results, mask, flags, source, detail });
       place(recipe);
       return recipe.result;
     };

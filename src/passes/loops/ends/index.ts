@@ -5,7 +5,7 @@
  */
 
 import { isInnermostFor, loopsWithin } from "../../../analysis/loops.js";
-import { ScalarEvolution } from "../../../analysis/scalar-evolution.js";
+import { evolutionOf } from "../../../analysis/scalar-evolution.js";
 import { constantInteger, forParts } from "../../../dialects/accessors.js";
 import { CoreBuilder } from "../../../dialects/core-builder.js";
 import { loopVersion } from "../../../dialects/loop-attributes.js";
@@ -28,7 +28,7 @@ const MAX_OPS = 400;
 function findEndEffects(loop: Operation): EndEffect[] {
   const { step, isUnsigned, iterArgs } = forParts(loop);
   if (isUnsigned || constantInteger(step) !== 1n) return [];
-  const evolution = new ScalarEvolution(loop);
+  const evolution = evolutionOf(loop);
   const integers = iterArgs.filter(({ type }) => isInteger(type));
   return [
     ...integers.flatMap((argument) => [

@@ -6,6 +6,7 @@
  * Ops are visited after the definitions of their operands. An op that has no lowering keeps its memrefs, through
  * unrealized casts, so the rest of its function is lowered all the same.
  */
+
 import { CoreBuilder } from "../../../dialects/core-builder.js";
 import { reversePostorder } from "../../../ir/dominance.js";
 import { type Operation, type Region, Value } from "../../../ir/operation.js";
@@ -15,7 +16,7 @@ import { defineModulePass } from "../../pass.js";
 import { ExtentMath } from "../extents.js";
 import { lowerIndirectCalls } from "../lower-indirect-calls.js";
 import { forwardingOps } from "../retype.js";
-import { inlineBlock, modulesIn, rewriteOps, valuesOf } from "../rewrite.js";
+import { censusOf, inlineBlock, modulesIn, rewriteOps, valuesOf } from "../rewrite.js";
 import { accessRewrites } from "./accesses.js";
 import { bufferRewrites, lowerGlobal } from "./buffers.js";
 import { type MemrefRewrite, type MemrefRewrites, Memrefs } from "./descriptor.js";
@@ -124,6 +125,8 @@ export const lowerMemref = defineModulePass(
   (root, context) => {
     // The type of a function value would have to change with the signature.
     lowerIndirectCalls.run(root, context);
+    const { names, types } = censusOf(root);
+    if (!names.some((name) => name.startsWith("memref.")) && !types.some(({ kind }) => /memref/i.test(kind))) return;
     for (const module of modulesIn(root)) {
       const memrefs = new Memrefs(module, highestRank(module.nested()));
       new Lowering(memrefs).lowerModule(module);

@@ -3,9 +3,9 @@
 import { CoreBuilder } from "../../../dialects/core-builder.js";
 import { type TypedConstant, typedConstantAttr } from "../../../dialects/llvm/constants.js";
 import { FUNCTION_ATTRIBUTES, linkages, stringsAttr } from "../../../dialects/llvm/functions.js";
+import type { NamedAttributes } from "../../../ir/attribute-map.js";
 import { enumAttr, integerAttr, typeAttr, unitAttr } from "../../../ir/attributes.js";
 import type { AttributeName, OpName } from "../../../ir/names.js";
-import type { NamedAttributes } from "../../../ir/operation.js";
 import { Block, Operation, Region } from "../../../ir/operation.js";
 import { words } from "../../../ir/text.js";
 import { i32, llvmFunctionType, pointerType } from "../../../ir/types.js";

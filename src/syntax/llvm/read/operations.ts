@@ -4,10 +4,11 @@ import { constantLane, floatPredicates, gepFlags, integerPredicates } from "../.
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { haveSameShape, isPointerLike } from "../../../dialects/llvm/checks.js";
 import { binaryOps, castOps } from "../../../dialects/llvm/equivalents.js";
+import type { NamedAttributes } from "../../../ir/attribute-map.js";
 import { enumAttr, integerAttr, unitAttr } from "../../../ir/attributes.js";
 import { fail, required } from "../../../ir/diagnostics.js";
 import type { OpName } from "../../../ir/names.js";
-import type { NamedAttributes, Value } from "../../../ir/operation.js";
+import type { Value } from "../../../ir/operation.js";
 import { i1, i32, laneType, type Type, withLaneType } from "../../../ir/types.js";
 import { extra, fastMathFlags, unitFlags } from "../vocabulary.js";
 
