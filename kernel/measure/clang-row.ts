@@ -16,7 +16,7 @@ import { fail } from "../../src/ir/diagnostics.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { signatureOf, symbolName, symbolTable } from "../../src/ir/symbols.js";
 import { runPasses } from "../../src/passes/driver.js";
-import { lowerStructuredGep } from "../../src/passes/structured-gep/index.js";
+import { lowerStructuredGep } from "../../src/passes/structured-gep/lower.js";
 import { hostLayout } from "../../src/runtime/arrays.js";
 import { findFunction } from "../../src/runtime/signature.js";
 import { dataLayoutOf } from "../../src/targets/data-layout.js";

@@ -5,15 +5,16 @@
  *
  * It is done after the pipeline, so the counters change no decision.
  */
+
 import { type CfgLoop, findCfgLoops } from "../../src/analysis/cfg-loops.js";
 import { UNWATCHED } from "../../src/backends/interpreter/promises.js";
 import { CoreBuilder } from "../../src/dialects/core-builder.js";
+import { addressOf } from "../../src/dialects/llvm/calls.js";
 import { iterationsPerTrip, type LoopVersion, loopVersion } from "../../src/dialects/loop-attributes.js";
 import { integerAttr, stringAttr, typeAttr, unitAttr } from "../../src/ir/attributes.js";
 import { Block, type Operation, Region } from "../../src/ir/operation.js";
 import { enclosing } from "../../src/ir/symbols.js";
 import { functionType, i64 } from "../../src/ir/types.js";
-import { addressOf } from "../../src/passes/lower/runtime.js";
 import type { LoopVerdict, Remarks } from "../../src/passes/remarks.js";
 import { splitEdge } from "../../src/passes/structure/cfg-edits.js";
 import type { Program } from "../../src/runtime/program.js";
@@ -50,7 +51,7 @@ function increment(builder: CoreBuilder, global: string): void {
   const address = addressOf(builder, global);
   const attributes = { [UNWATCHED]: unitAttr };
   const trips = builder.value("llvm.load", [address], i64, attributes);
-  builder.create("llvm.store", { operands: [builder.add(trips, builder.constant(1, i64)), address], attributes });
+  builder.create("llvm.store", { operands: [builder.add(trips, 1), address], attributes });
 }
 
 /** An `scf.while` works in its second region, unless that only goes back to the first. */

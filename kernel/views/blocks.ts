@@ -8,7 +8,7 @@ import { required } from "../../src/ir/diagnostics.js";
 import type { Block, Operation, Successor } from "../../src/ir/operation.js";
 import { enclosingModule } from "../../src/ir/symbols.js";
 import { runPasses } from "../../src/passes/driver.js";
-import { expandLanes } from "../../src/passes/lower/lanes.js";
+import { expandLanes } from "../../src/passes/lower/expand.js";
 import { lowerAffine } from "../../src/passes/lower/lower-affine.js";
 import { lowerParallel } from "../../src/passes/lower/lower-parallel.js";
 import { lowerScf } from "../../src/passes/lower/lower-scf.js";

@@ -21,9 +21,7 @@ export function bundle(kind: PayloadKind, payload: object, drawing: Html, text: 
   const pictures = drawing.selectAll<SVGSVGElement, unknown>("svg").nodes();
   const markups = pictures.map(serialize);
   if (pictures.length > 0) forms["image/svg+xml"] = pictures.length === 1 ? markups[0] : joinPictures(pictures);
-  pictures.forEach((svg, index) => {
-    svg.replaceWith(asImage(svg, markups[index]));
-  });
+  for (const [index, svg] of pictures.entries()) svg.replaceWith(asImage(svg, markups[index]));
   forms["text/html"] = serialize(drawing.node() as HTMLElement);
   return forms;
 }

@@ -9,8 +9,7 @@ import { type Plan, PlanBlock, type PlanNode } from "../../src/vectorizer/plan/p
 import type { PlanValue, Recipe } from "../../src/vectorizer/plan/recipe.js";
 import { branchOnMask, predicatedPhi, scalarSteps } from "../../src/vectorizer/recipes/control.js";
 import { blend, replicate, serial } from "../../src/vectorizer/recipes/operations.js";
-import type { BroadcastRule } from "../../src/vectorizer/recipes/uniformity.js";
-import { analyzeUniformity, type Uniformity } from "../../src/vectorizer/recipes/uniformity.js";
+import { analyzeUniformity, type BroadcastRule, type Uniformity } from "../../src/vectorizer/recipes/uniformity.js";
 import { printPlan, printRecipe } from "../../src/vectorizer/text/print.js";
 import { spellingOf } from "../../src/vectorizer/text/spellings.js";
 import { graphView, wrappedRows } from "./graph.js";

@@ -8,7 +8,7 @@ import { logicalLayoutOf } from "../targets/logical-layout.js";
 import { memoryAccess } from "./alias.js";
 import { constantTripCount } from "./inductions.js";
 import { type Atom, counterOf, Polynomial } from "./polynomial.js";
-import type { NoWrap, ScalarEvolution } from "./scalar-evolution.js";
+import { evolutionOf, type NoWrap, type ScalarEvolution } from "./scalar-evolution.js";
 
 /** The offset is `start + stride * iteration`, plus the same for each inner loop that moves it. */
 export interface LinearOffset {
@@ -90,6 +90,11 @@ export function loopAccess(
   // Only the assumptions of a linear access are ever checked, so no other may rest on one.
   if (!linear && assumptions.length > 0) return { ...known, base: pointer, offset: Polynomial.of(0), assumptions: [] };
   return { ...known, base, offset, linear, assumptions };
+}
+
+/** The plain loads and stores among the ops, as the loop sees them. */
+export function accessesIn(loop: Operation, ops: readonly Operation[] = loop.nested()): LoopAccess[] {
+  return ops.flatMap((op) => loopAccess(op, loop, evolutionOf(loop)) ?? []);
 }
 
 /** In bytes. */

@@ -14,7 +14,7 @@ import { hasChangeableType, scopesAreApart, typePath, typesAreApart } from "../d
 import { isOrderedAccess } from "../dialects/llvm/memory-ops.js";
 import { sameAttribute } from "../ir/attributes.js";
 import { cachedUntilEdit } from "../ir/edit-count.js";
-import { effectsOf } from "../ir/effects.js";
+import { effectsOf, hasLastingEffect } from "../ir/effects.js";
 import type { OpName } from "../ir/names.js";
 import type { Operation, Value } from "../ir/operation.js";
 import type { Type } from "../ir/types.js";
@@ -119,17 +119,12 @@ export function mustAlias(first: Operation, second: Operation): boolean {
 }
 
 const writersWithin = cachedUntilEdit((outer: Operation): Operation[] =>
-  outer
-    .nested()
-    .filter(
-      (op) => !op.has("recursiveEffects") && effectsOf(op).some(({ kind }) => kind !== "read" && kind !== "allocate"),
-    ),
+  outer.nested().filter((op) => !op.has("recursiveEffects") && hasLastingEffect(op)),
 );
 
 function mayWrite(writer: Operation, access: Operation, areApartByType: TypeRule): boolean {
-  if (writer.regions.length > 0 && writer.has("recursiveEffects")) {
-    return writersWithin(writer).some((op) => mayWrite(op, access, areApartByType));
-  }
+  const isContainer = writer.regions.length > 0 && writer.has("recursiveEffects");
+  if (isContainer) return writersWithin(writer).some((op) => mayWrite(op, access, areApartByType));
   const plain = memoryAccess(writer);
   if (plain) return plain.writes && mayMeet(writer, access, areApartByType);
 

@@ -2,10 +2,9 @@
 
 import { effectsOf, ownEffects } from "../ir/effects.js";
 import type { Operation } from "../ir/operation.js";
-import { loopAccess } from "./accesses.js";
+import { accessesIn } from "./accesses.js";
 import { type Dependence, findDependences } from "./dependences.js";
-import type { Direction } from "./directions.js";
-import { directionVectors } from "./directions.js";
+import { type Direction, directionVectors } from "./directions.js";
 import { describeAccess, describeOp } from "./naming.js";
 import { evolutionOf } from "./scalar-evolution.js";
 
@@ -27,6 +26,9 @@ export function topLevelOp(op: Operation, loop: Operation): Operation {
   return top;
 }
 
+export const keepsItsPlace = (op: Operation): boolean =>
+  !op.has("speculatable") && !op.has("constant") && !op.has("terminator");
+
 /** Adds the effects that are no plain access: each keeps its place among all ops that are not speculatable. */
 export function orderingsFrom(
   loop: Operation,
@@ -40,20 +42,14 @@ export function orderingsFrom(
     backward,
     why: `the ${describeAccess(first)} and the ${describeAccess(second)} may meet`,
   }));
-  const isBound = (op: Operation): boolean => !op.has("speculatable") && !op.has("constant") && !op.has("terminator");
-  const ops = loop.body.ops().filter(isBound);
+  const ops = loop.body.ops().filter(keepsItsPlace);
   for (const [position, op] of ops.entries()) {
     const opaque = [op, ...op.nested()].find((inner) => !isAccess(inner) && ownEffects(inner).length > 0);
     if (!opaque) continue;
+    const why = `${describeOp(opaque)} has effects that must keep their order`;
     for (const [otherPosition, other] of ops.entries()) {
       const [first, second] = position < otherPosition ? [op, other] : [other, op];
-      orderings.push({
-        first,
-        second,
-        forward: 0,
-        backward: 1,
-        why: `${describeOp(opaque)} has effects that must keep their order`,
-      });
+      orderings.push({ first, second, forward: 0, backward: 1, why });
     }
   }
   return orderings;
@@ -66,8 +62,7 @@ export function staticOrderings(
 ): Ordering[] | undefined {
   if (effectsOf(loop).length > MAX_EFFECTS) return undefined;
   const evolution = evolutionOf(loop);
-  const described = loop.nested().flatMap((op) => loopAccess(op, loop, evolution) ?? []);
-  const accesses = described.map((access) =>
+  const accesses = accessesIn(loop).map((access) =>
     access.assumptions.length > 0 ? { ...access, linear: undefined } : access,
   );
   const dependences = findDependences(accesses, { loop, evolution });

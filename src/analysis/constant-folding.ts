@@ -1,8 +1,10 @@
 /** Runs an op on constant operands, through the `evaluate` of its definition. */
+
 import { type Attribute, denseAttr, type NumberAttr, numberAttr } from "../ir/attributes.js";
 import { type Lane, type Scalar, UndefinedBehavior } from "../ir/definition.js";
-import type { Operation } from "../ir/operation.js";
-import { isInteger, laneType } from "../ir/types.js";
+import { range } from "../ir/lists.js";
+import { type Operation, typesOf } from "../ir/operation.js";
+import { laneType } from "../ir/types.js";
 
 const MOST_LANES = 256;
 
@@ -32,16 +34,10 @@ export function foldConstants(op: Operation, operands: readonly (Attribute | und
   const inputs = operands.map(lanesOf);
   if (!inputs.every((lanes) => lanes !== undefined) || op.definition.isInexact) return undefined;
   const count = Math.max(1, ...inputs.map((lanes) => lanes.length));
-  const givesNumbers = op.results
-    .map(({ type }) => laneType(type))
-    .every((type) => isInteger(type) || type.kind === "float");
+  const givesNumbers = typesOf(op.results).every((type) => ["integer", "index", "float"].includes(laneType(type).kind));
   if (count > MOST_LANES || !givesNumbers) return undefined;
-  const rows = Array.from({ length: count }, (_, lane) =>
-    evaluateLane(
-      op,
-      inputs.map((lanes) => (lanes[lane] ?? lanes[0]).value),
-    ),
-  );
+  const operandsAt = (lane: number): Scalar[] => inputs.map((lanes) => (lanes[lane] ?? lanes[0]).value);
+  const rows = range(count).map((lane) => evaluateLane(op, operandsAt(lane)));
   if (!rows.every((row) => row !== undefined)) return undefined;
   return op.results.map(({ type, index }) => {
     const lanes = rows.map((row) => numberAttr(row[index], laneType(type)));

@@ -14,6 +14,7 @@ import { typesNeverMeet } from "./alias.js";
 import { mayMeet } from "./directions.js";
 import { constantTripCount } from "./inductions.js";
 import { gcd } from "./iteration-space.js";
+import { parentLoop } from "./loops.js";
 import { areDistinctObjects, isSameObject, underlyingObject } from "./objects.js";
 import { Polynomial } from "./polynomial.js";
 import type { ScalarEvolution } from "./scalar-evolution.js";
@@ -60,9 +61,7 @@ const isAtLeast = (a: Polynomial, b: Polynomial): boolean => (a.minus(b).constan
 
 /** The outermost loop within `loop` that holds the access. */
 function innerLoopOf({ op }: LoopAccess, loop: Operation): Operation | undefined {
-  const isOwnLoop = (candidate: Operation): boolean =>
-    candidate.has("loop") && enclosing(candidate, (outer) => outer.has("loop")) === loop;
-  return enclosing(op, isOwnLoop);
+  return enclosing(op, (candidate) => candidate.has("loop") && parentLoop(candidate) === loop);
 }
 
 /** Whether the two take turns within one iteration, so that neither comes first. */
@@ -84,12 +83,9 @@ function separateObjects(a: LoopAccess, b: LoopAccess, loop: Operation): Finding
   return undefined;
 }
 
-function separateRanges(
-  a: LoopAccess,
-  b: LoopAccess,
-  loop: Operation,
-  last: (loop: Operation) => Polynomial,
-): boolean | undefined {
+type Last = (loop: Operation) => Polynomial;
+
+function separateRanges(a: LoopAccess, b: LoopAccess, loop: Operation, last: Last): boolean | undefined {
   const [x, y] = [extentOf(a, loop, last), extentOf(b, loop, last)];
   if (!x || !y) return undefined;
   if (isAtLeast(y.low, x.high) || isAtLeast(x.low, y.high)) return true;
@@ -134,18 +130,12 @@ function atConstantDistance(a: LoopAccess, b: LoopAccess, gap: number, stride: n
 
   const forward = nearest <= 0 ? Math.max(0, -farthest) : NEVER;
   const backward = farthest >= 1 ? Math.max(1, nearest) : NEVER;
-  if (backward !== NEVER) {
-    return {
-      status: "safe",
-      reason: `a backward dependence at distance ${backward}`,
-      forward,
-      backward,
-      distance: backward,
-    };
-  }
+  const safe = { status: "safe", forward, backward } as const;
+  if (backward !== NEVER)
+    return { ...safe, reason: `a backward dependence at distance ${backward}`, distance: backward };
   const reason =
     nearest === 0 ? "they meet only within one iteration" : "a forward dependence, which vector code keeps";
-  return { status: "safe", reason, forward, backward, distance: forward };
+  return { ...safe, reason, distance: forward };
 }
 
 /** Whether `a`, from the next iteration on, is always past everything that `b` has touched. */

@@ -1,9 +1,11 @@
 /** When a load cannot fault in any iteration, so that it may run where the input did not run it. */
+
 import { constantInteger, gepParts } from "../dialects/accessors.js";
+import { lookUpSymbol } from "../dialects/declaration/symbol-lookup.js";
 import { linkageOf } from "../dialects/llvm/functions.js";
 import { effectsOf } from "../ir/effects.js";
 import type { Operation, Value } from "../ir/operation.js";
-import { argumentAttribute, enclosingModule, symbolTable } from "../ir/symbols.js";
+import { argumentAttribute } from "../ir/symbols.js";
 import { dataLayoutOf } from "../targets/data-layout.js";
 import { extentOf, type LoopAccess } from "./accesses.js";
 import { memoryAccess } from "./alias.js";
@@ -30,7 +32,7 @@ function readableBytes(pointer: Value, evolution: ScalarEvolution): Polynomial |
   if (!op) return undefined;
 
   const name = globalName(pointer);
-  const global = name === undefined ? undefined : symbolTable(enclosingModule(op)).get(name);
+  const global = name === undefined ? undefined : lookUpSymbol(op, name);
   if (global && linkageOf(global) === "extern_weak") return undefined;
   const isSlot = op.name === "llvm.alloca";
   const type = (isSlot ? op.attribute("elem_type", "type") : global?.attribute("global_type", "type"))?.type;

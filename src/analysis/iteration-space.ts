@@ -26,9 +26,8 @@ export function gcd(a: bigint, b: bigint): bigint {
 /** How often the divisor goes into the polynomial, judged by its term of the highest degree. */
 function ratio(polynomial: Polynomial, divisor: Polynomial): bigint {
   const [leading] = divisor.terms.toSorted((a, b) => b.atoms.length - a.atoms.length);
-  return (
-    (polynomial.terms.find(({ monomial }) => monomial === leading.monomial)?.coefficient ?? 0n) / leading.coefficient
-  );
+  const alike = polynomial.terms.find(({ monomial }) => monomial === leading.monomial);
+  return (alike?.coefficient ?? 0n) / leading.coefficient;
 }
 
 export class IterationSpace {

@@ -1,6 +1,7 @@
 /** The nesting of structured loops. */
+import { forParts } from "../dialects/accessors.js";
 import { cachedUntilEdit } from "../ir/edit-count.js";
-import type { Operation } from "../ir/operation.js";
+import { Operation, type Value } from "../ir/operation.js";
 import { enclosing } from "../ir/symbols.js";
 
 export const loopsWithin = cachedUntilEdit((op: Operation): readonly Operation[] =>
@@ -15,3 +16,12 @@ export const isInnermostFor = (loop: Operation): boolean => loop.name === "scf.f
 export const innermostFirst = (fn: Operation): Operation[] => loopsWithin(fn).toReversed();
 
 export const holdsLoop = (op: Operation): boolean => op.has("loop") || loopsWithin(op).length > 0;
+
+/** The values of the body that an op in it reads, or that a carried argument takes from the iteration before. */
+export function readBy(node: Operation | Value, loop: Operation): Value[] {
+  const values =
+    node instanceof Operation
+      ? node.nested([node]).flatMap((op) => op.operands)
+      : [forParts(loop).yields[node.index - 1]];
+  return values.filter((value) => value.block === loop.body && value !== loop.body.args[0]);
+}

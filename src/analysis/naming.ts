@@ -36,8 +36,6 @@ const KEPT_C_OPS: Record<string, string | undefined> = {
   invoke: "a call that may throw",
 };
 
-const ownerOf = (value: Value): Operation | undefined => value.op ?? value.block.parentOp;
-
 export function isFromC(op: Operation | undefined): boolean {
   return (op?.location.language ?? (op && enclosingFunction(op)?.location.language)) === "c";
 }
@@ -47,7 +45,7 @@ function variableName(value: Value): string | undefined {
   const name = value.name?.replace(/\.addr\w*$/, "");
   if (!name) return undefined;
   if (parameterOwner(value) && !name.includes(".")) return name;
-  const lines = [ownerOf(value), ...value.users()].flatMap((op) => (op && sourceLine(op.location)) ?? []);
+  const lines = [value.definer, ...value.users()].flatMap((op) => (op && sourceLine(op.location)) ?? []);
   const words = lines.join(" ").match(/[\p{L}_$][\p{L}\p{N}_$]*/gu) ?? [];
   const spellings = words.filter((word) => name.startsWith(word) && /^\d*$/.test(name.slice(word.length)));
   return spellings.sort((a, b) => b.length - a.length).at(0);
@@ -71,7 +69,7 @@ function nameInC(value: Value): string | undefined {
 
 /** Undefined where the source has no name for it. */
 export function sourceName(value: Value): string | undefined {
-  if (isFromC(ownerOf(value))) {
+  if (isFromC(value.definer)) {
     const name = nameInC(value);
     return name && /^[\p{L}\p{N}_$]+$/u.test(name) ? `\`${name}\`` : name;
   }
@@ -129,3 +127,5 @@ export function listed(words: readonly string[], junction: "and" | "or" = "and")
     ? `${distinct.slice(0, -1).join(", ")} ${junction} ${distinct.at(-1)}`
     : (distinct[0] ?? "");
 }
+
+export const them = (names: readonly string[]): string => (new Set(names).size > 1 ? "them" : "it");

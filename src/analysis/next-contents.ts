@@ -10,15 +10,14 @@
 
 import { constantInteger, forParts } from "../dialects/accessors.js";
 import { typesAreApart } from "../dialects/llvm/alias-tags.js";
-import { effectsOf } from "../ir/effects.js";
+import { mayInterrupt } from "../ir/effects.js";
 import type { Operation, Value } from "../ir/operation.js";
 import { laneWidth } from "../ir/types.js";
 import { mayClobber, mayOverwrite, memoryAccess } from "./alias.js";
 import { isSameObject } from "./objects.js";
 import { definedBy } from "./patterns.js";
 import { type Atom, Polynomial } from "./polynomial.js";
-import type { Address, ScalarEvolution } from "./scalar-evolution.js";
-import { evolutionOf } from "./scalar-evolution.js";
+import { type Address, evolutionOf, type ScalarEvolution } from "./scalar-evolution.js";
 
 export interface NextContents {
   /** If the address depends on a choice: its condition. */
@@ -82,8 +81,7 @@ export function nextContents(load: Operation, loop: Operation): NextContents | u
     return sourceAt(translate(address, loop, evolution, nextOf));
   });
   // The first load moves in front of the loop, so nothing before it may end the program.
-  const isInTheWay = (op: Operation): boolean =>
-    mayClobber(op, load) || effectsOf(op).some(({ kind }) => kind === "other");
+  const isInTheWay = (op: Operation): boolean => mayClobber(op, load) || mayInterrupt(op);
   const isKnown = sources.every((source) => source !== undefined) && !ops.slice(0, ops.indexOf(load)).some(isInTheWay);
   return isKnown && memoryAccess(load)?.size ? { condition, sources } : undefined;
 }

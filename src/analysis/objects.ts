@@ -1,13 +1,15 @@
 /** Which object a pointer or memref points into, and when two objects are known to differ. */
 
 import { forParts } from "../dialects/accessors.js";
+import { lookUpSymbol } from "../dialects/declaration/symbol-lookup.js";
 import { isDefinition } from "../dialects/llvm/linking.js";
 import { cachedUntilEdit } from "../ir/edit-count.js";
 import { memoized } from "../ir/lists.js";
 import type { ByOp, OpName } from "../ir/names.js";
-import type { Operation, Value } from "../ir/operation.js";
-import { argumentAttribute, calleeName, enclosing } from "../ir/symbols.js";
+import type { Operation, Use, Value } from "../ir/operation.js";
+import { argumentAttribute, calleeName, hasResultAttribute } from "../ir/symbols.js";
 import { libraryFunctionOf } from "./library-calls.js";
+import { choiceOf } from "./patterns.js";
 
 /** Ops whose result points into the same object as their first operand. */
 const DERIVING_OPS = new Set<OpName>([
@@ -23,6 +25,8 @@ const DERIVING_OPS = new Set<OpName>([
   "memref.expand_shape",
   "memref.transpose",
   "memref.assume_alignment",
+  "memref.memory_space_cast",
+  "vector.type_cast",
 ]);
 const ALLOCATING_OPS = new Set<OpName>(["llvm.alloca", "memref.alloca", "memref.alloc"]);
 /** With how many integers each takes. */
@@ -32,6 +36,8 @@ const ALLOCATORS = new Map<string | undefined, number>([
   ["aligned_alloc", 2],
 ]);
 const MAX_VISITED = 64;
+
+export const isDerived = ({ op }: Value): boolean => op !== undefined && DERIVING_OPS.has(op.name);
 
 /** Looks through address arithmetic and views, but not through a choice between pointers. */
 export function underlyingObject(pointer: Value): Value {
@@ -44,12 +50,9 @@ export function underlyingObject(pointer: Value): Value {
 
 /** The pointers of which `value` is one, if it is a select, a result of `scf.if` or carried by `scf.for`. */
 function choicesOf(value: Value): readonly Value[] | undefined {
-  const owner = value.op ?? value.block.parentOp;
-  if (owner?.name === "arith.select") return owner.operands.slice(1);
-  if (value.op?.name === "scf.if")
-    return value.op.regions.map((region) => region.entry.terminator.operands[value.index]);
-  if (owner?.name !== "scf.for") return undefined;
-  const { inits, yields } = forParts(owner);
+  const loop = value.definer;
+  if (loop?.name !== "scf.for") return choiceOf(value)?.slice(1);
+  const { inits, yields } = forParts(loop);
   const position = value.op ? value.index : value.index - 1;
   return [inits[position], yields[position]];
 }
@@ -73,28 +76,15 @@ export function parameterOwner(value: Value): Operation | undefined {
 }
 
 export function globalName(value: Value): string | undefined {
-  if (value.op?.name === "llvm.mlir.addressof") return value.op.attribute("global_name", "symbol")?.name;
-  return value.op?.name === "memref.get_global" ? value.op.attribute("name", "symbol")?.name : undefined;
-}
-
-function symbolSeenFrom(user: Operation, name: string | undefined): Operation | undefined {
-  const module = enclosing(user, (ancestor) => ancestor.name === "builtin.module");
-  for (let op = module?.body.first; op && name !== undefined; op = op.next) {
-    if (op.text("sym_name") === name) return op;
-  }
-  return undefined;
-}
-
-function promisesNewObject(fnOrCall: Operation): boolean {
-  const attributes = fnOrCall.attribute("res_attrs", "array")?.elements[0];
-  return attributes?.kind === "dictionary" && attributes.entries.has("llvm.noalias");
+  if (value.op?.name === "llvm.mlir.addressof") return value.op.symbol("global_name");
+  return value.op?.name === "memref.get_global" ? value.op.symbol("name") : undefined;
 }
 
 /** An allocator that the module defines hands out memory that the module can also reach by other ways. */
 const callsAllocator = memoized((call: Operation): boolean => {
-  const callee = symbolSeenFrom(call, calleeName(call));
+  const callee = lookUpSymbol(call, calleeName(call) ?? "");
   if (!callee || isDefinition(callee) || call.results.length !== 1) return false;
-  if (promisesNewObject(call) || promisesNewObject(callee)) return true;
+  if ([call, callee].some((op) => hasResultAttribute(op, "llvm.noalias"))) return true;
   const takesSizes = call.operands.every(({ type }) => type.kind === "integer");
   return takesSizes && ALLOCATORS.get(libraryFunctionOf(call, callee)) === call.operands.length;
 });
@@ -109,32 +99,26 @@ export function isLocalObject(object: Value): boolean {
   return fn ? argumentAttribute(fn, object.index, "llvm.noalias") !== undefined : isAllocation(object);
 }
 
-/** By op name, the operands that are only accessed or compared. */
-const HARMLESS_OPERANDS: ByOp<readonly number[]> = {
-  "llvm.load": [0],
-  "llvm.store": [1],
-  "llvm.icmp": [0, 1],
-  "llvm.intr.memcpy": [0, 1],
-  "llvm.intr.memmove": [0, 1],
-  "llvm.intr.memset": [0],
-  "llvm.intr.lifetime.start": [0],
-  "llvm.intr.lifetime.end": [0],
-  "llvm.intr.masked.load": [0],
-  "llvm.intr.masked.store": [1],
-  "memref.load": [0],
-  "memref.store": [1],
-  "memref.dim": [0],
-  "affine.load": [0],
-  "affine.store": [1],
+/** For each operand of an op, what it does with an address there. It lets out an address that it has no use for. */
+// biome-ignore format: a table
+const ADDRESS_USES: ByOp<readonly ("read" | "write" | undefined)[]> = {
+  "llvm.load": ["read"], "llvm.intr.masked.load": ["read"], "memref.load": ["read"], "affine.load": ["read"],
+  "llvm.store": [undefined, "write"], "llvm.intr.masked.store": [undefined, "write"],
+  "memref.store": [undefined, "write"], "affine.store": [undefined, "write"],
+  "llvm.intr.memcpy": ["write", "read"], "llvm.intr.memmove": ["write", "read"], "llvm.intr.memset": ["write"],
+  "llvm.intr.lifetime.start": ["write"], "llvm.intr.lifetime.end": ["write"],
+  "llvm.icmp": ["read", "read"], "memref.dim": ["read"],
 };
+
+export const addressUse = ({ op, index }: Use): "read" | "write" | undefined => ADDRESS_USES[op.name]?.[index];
 
 /** Whether the address may reach memory, a call, or any value that `underlyingObject` does not trace back. */
 export const escapes = cachedUntilEdit((object: Value): boolean => {
   const derived = new Set([object]);
   for (const value of derived) {
-    for (const { op, index } of value.uses) {
-      if (DERIVING_OPS.has(op.name) && index === 0) derived.add(op.result);
-      else if (!HARMLESS_OPERANDS[op.name]?.includes(index)) return true;
+    for (const use of value.uses) {
+      if (DERIVING_OPS.has(use.op.name) && use.index === 0) derived.add(use.op.result);
+      else if (!addressUse(use)) return true;
     }
     if (derived.size > MAX_VISITED) return true;
   }
@@ -143,7 +127,7 @@ export const escapes = cachedUntilEdit((object: Value): boolean => {
 
 /** An alias is a second name for some other global. */
 const namesOwnStorage = memoized((global: Value): boolean => {
-  return (global.op && symbolSeenFrom(global.op, globalName(global)))?.name.endsWith(".global") ?? false;
+  return (global.op && lookUpSymbol(global.op, globalName(global) ?? ""))?.name.endsWith(".global") ?? false;
 });
 
 const isGlobalVariable = (object: Value): boolean => globalName(object) !== undefined && namesOwnStorage(object);
@@ -151,7 +135,7 @@ const isGlobalVariable = (object: Value): boolean => globalName(object) !== unde
 /** Whether no store can change the type of the object. Bytes may hold any type, and a struct may be a union. */
 export function hasDeclaredType(object: Value): boolean {
   const { op } = object;
-  const variable = op && isGlobalVariable(object) ? symbolSeenFrom(op, globalName(object)) : op;
+  const variable = op && isGlobalVariable(object) ? lookUpSymbol(op, globalName(object) ?? "") : op;
   const isSlot = variable?.name === "llvm.alloca";
   let type = variable?.attribute(isSlot ? "elem_type" : "global_type", "type")?.type;
   while (type?.kind === "array") type = type.element;

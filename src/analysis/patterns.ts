@@ -1,9 +1,11 @@
 /** Small shapes of scalar code that passes and analyses look for. */
 
 import { constantInteger, gepParts, type IntegerPredicate, integerCasts } from "../dialects/accessors.js";
+import { switchCases } from "../dialects/cf.js";
+import { sum } from "../ir/lists.js";
 import type { OpName } from "../ir/names.js";
 import type { Operation, Successor, Value } from "../ir/operation.js";
-import { laneWidth } from "../ir/types.js";
+import { laneWidth, type Type } from "../ir/types.js";
 import type { DataLayout } from "../targets/data-layout.js";
 
 export function definedBy(value: Value, ...names: OpName[]): Operation | undefined {
@@ -55,30 +57,44 @@ export function resizeOf(value: Value): Resize | undefined {
   return { source, kind: op.name.endsWith("ui") ? "unsigned" : "signed" };
 }
 
-/** The bytes that a `getelementptr` with constant indices adds. */
-export function constantOffset(gep: Operation, layout: DataLayout): number | undefined {
-  const { element, indices } = gepParts(gep);
-  if (!layout.isSized(element) || gep.result.type.kind !== "pointer") return undefined;
-  const numbers = indices.map((index) => Number(typeof index === "number" ? index : constantInteger(index)));
-  if (numbers.some(Number.isNaN)) return undefined;
-  let offset = (numbers[0] ?? 0) * layout.sizeOf(element);
-  let type = element;
-  for (const index of numbers.slice(1)) {
-    if (type.kind === "struct") {
-      offset += layout.fieldOffset(type, index);
-      type = type.fields[index];
-    } else if (type.kind === "array" || type.kind === "vector") {
-      type = type.element;
-      offset += index * layout.sizeOf(type);
-    }
-  }
-  return offset;
+/** What a `getelementptr` adds to its base: some bytes, and each index that is no constant times a size. */
+export interface Displacement {
+  readonly bytes: bigint;
+  readonly terms: readonly (readonly [index: Value, size: number])[];
 }
 
-/** The cases of a `cf.switch`. Its first successor is the default. */
-export function switchCases(op: Operation): { value: bigint; edge: Successor }[] {
-  const values = op.attribute("case_values", "dense")?.elements ?? [];
-  return op.successors.slice(1).map((edge, index) => ({ value: BigInt((values[index] ?? values[0]).value), edge }));
+/** Undefined for a type that has no fixed size. */
+export function displacementOf(gep: Operation, layout: DataLayout): Displacement | undefined {
+  const { element, indices } = gepParts(gep);
+  if (!layout.isSized(element)) return undefined;
+  const terms: [Value, number][] = [];
+  let bytes = 0n;
+  let type: Type | undefined;
+  for (const index of indices) {
+    if (type?.kind === "struct") {
+      bytes += BigInt(layout.fieldOffset(type, index as number));
+      type = type.fields[index as number];
+      continue;
+    }
+    type = type && "element" in type ? type.element : element;
+    if (typeof index === "number") bytes += BigInt(index) * BigInt(layout.sizeOf(type));
+    else terms.push([index, layout.sizeOf(type)]);
+  }
+  return { bytes, terms };
+}
+
+/** The bytes that a `getelementptr` with constant indices adds. */
+export function constantOffset(gep: Operation, layout: DataLayout): number | undefined {
+  const { bytes, terms = [] } = (gep.result.type.kind === "pointer" && displacementOf(gep, layout)) || {};
+  const offset = sum([Number(bytes), ...terms.map(([index, size]) => Number(constantInteger(index)) * size)]);
+  return Number.isNaN(offset) ? undefined : offset;
+}
+
+/** The condition and the two options of a select, or of a result of `scf.if`. */
+export function choiceOf(value: Value): readonly Value[] | undefined {
+  const branch = definedBy(value, "scf.if");
+  if (!branch) return definedBy(value, "arith.select")?.operands;
+  return [branch.operands[0], ...branch.blocks.map((arm) => arm.terminator.operands[value.index])];
 }
 
 /** The edge that a `cf.cond_br` or `cf.switch` takes when its operand is `value`. */

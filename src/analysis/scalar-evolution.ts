@@ -10,18 +10,19 @@
  * An `scf.while` is seen along the path that goes on. What it does not define is then left whole, as an atom.
  */
 
-import { constantInteger, forParts, gepParts, hasOverflowFlag } from "../dialects/accessors.js";
+import { constantInteger, forParts, hasOverflowFlag } from "../dialects/accessors.js";
 import { STRUCTURED_GEP, structuredPath } from "../dialects/llvm/structured-gep.js";
 import { required } from "../ir/diagnostics.js";
 import { cachedUntilEdit } from "../ir/edit-count.js";
+import { getOrAdd } from "../ir/lists.js";
 import type { ByOp } from "../ir/names.js";
 import type { Operation, Value } from "../ir/operation.js";
 import type { Signedness } from "../ir/ranges.js";
-import { isInteger, laneWidth, type Type } from "../ir/types.js";
+import { isInteger, laneWidth } from "../ir/types.js";
 import { type DataLayout, dataLayoutOf } from "../targets/data-layout.js";
 import { logicalLayoutOf } from "../targets/logical-layout.js";
-import type { Iteration } from "./inductions.js";
-import { constantTripCount, type Induction, inductionOf } from "./inductions.js";
+import { constantTripCount, type Induction, type Iteration, inductionOf } from "./inductions.js";
+import { displacementOf } from "./patterns.js";
 import { type Atom, counterOf, Polynomial } from "./polynomial.js";
 
 /** In every iteration, `value` fits in `bits` bits. It is linear in the loop's counter. */
@@ -48,6 +49,10 @@ const MAX_DEPTH = 32;
 const MAX_ATOMS = 48;
 
 const plain = (value: Polynomial): Evolution => ({ value, assumptions: [] });
+
+const constant = (value: bigint | number): Evolution => plain(Polynomial.of(value));
+const timesCounter = (step: Evolution, loop: Operation): Evolution =>
+  combine(step, plain(Polynomial.atom(counterOf(loop))), "times");
 
 function combine(a: Evolution, b: Evolution, operator: "plus" | "minus" | "times"): Evolution {
   return { value: a.value[operator](b.value), assumptions: [...new Set([...a.assumptions, ...b.assumptions])] };
@@ -105,21 +110,16 @@ export class ScalarEvolution {
   /** A pointer as an integer. */
   numbered(pointer: Value): Evolution {
     const address = this.address(pointer);
-    return combine(
-      address,
-      plain(Polynomial.atom({ kind: "value", value: address.base, extension: "signed" })),
-      "plus",
-    );
+    const base = Polynomial.atom({ kind: "value", value: address.base, extension: "signed" });
+    return combine(address, plain(base), "plus");
   }
 
   address(pointer: Value): Address {
-    const address = this.addresses.get(pointer) ?? this.findAddress(pointer);
-    this.addresses.set(pointer, address);
-    return address;
+    return getOrAdd(this.addresses, pointer, () => this.findAddress(pointer));
   }
 
   private findAddress(pointer: Value): Address {
-    let offset = plain(Polynomial.of(0));
+    let offset = constant(0);
     let base = this.resolve(pointer);
     for (let steps = 0; steps < MAX_DEPTH; steps++) {
       const step = this.addressStep(base);
@@ -132,7 +132,7 @@ export class ScalarEvolution {
 
   /** What one iteration adds to the induction; for a pointer, in bytes. */
   stepOf({ argument, updates }: Induction, reading: Reading = "modular"): Evolution | undefined {
-    let step = plain(Polynomial.of(0));
+    let step = constant(0);
     let current = argument;
     for (const op of updates) {
       const other = this.resolve(op.operands[0]) === current ? op.operands[1] : op.operands[0];
@@ -156,8 +156,8 @@ export class ScalarEvolution {
   /** The counter's value in the last iteration. It may depend on the counters of the loops around it. */
   lastIterationInNest(loop: Operation): Polynomial | undefined {
     if (loop.name !== "scf.for") return undefined;
-    const constant = constantTripCount(loop);
-    const trips = constant === undefined ? this.tripCount(loop) : Polynomial.of(constant);
+    const count = constantTripCount(loop);
+    const trips = count === undefined ? this.tripCount(loop) : Polynomial.of(count);
     const isKnown = trips?.atoms.every((atom) => atom.kind === "counter" || !this.loop?.defines(atom.value));
     return isKnown ? trips?.plus(-1) : undefined;
   }
@@ -201,44 +201,29 @@ export class ScalarEvolution {
     const loop = this.countedLoopOf(pointer);
     const induction = loop && inductionOf(loop, pointer, this.continuing);
     const step = induction && this.stepOf(induction);
-    return step && { ...combine(step, plain(Polynomial.atom(counterOf(loop))), "times"), base: induction.init };
+    return step && { ...timesCounter(step, loop), base: induction.init };
   }
 
   private gepOffset(gep: Operation): Evolution | undefined {
-    const { element, indices } = gepParts(gep);
-    const layout = this.layout(gep.result);
-    if (!layout.isSized(element)) return undefined;
-    let offset = plain(Polynomial.of(0));
-    let type: Type = element;
-    for (const [position, index] of indices.entries()) {
-      if (position > 0 && type.kind === "struct" && typeof index === "number") {
-        offset = combine(offset, plain(Polynomial.of(layout.fieldOffset(type, index))), "plus");
-        type = type.fields[index];
-        continue;
-      }
-      if (position > 0) {
-        if (type.kind !== "array" && type.kind !== "vector") return undefined;
-        type = type.element;
-      }
-      const count = typeof index === "number" ? plain(Polynomial.of(index)) : this.gepIndex(index, gep.result);
-      offset = combine(offset, combine(count, plain(Polynomial.of(layout.sizeOf(type))), "times"), "plus");
-    }
-    return offset;
+    const displacement = displacementOf(gep, this.layout(gep.result));
+    const add = (offset: Evolution, [index, size]: readonly [Value, number]): Evolution =>
+      combine(offset, combine(this.gepIndex(index, gep.result), constant(size), "times"), "plus");
+    return displacement?.terms.reduce(add, constant(displacement.bytes));
   }
 
   private pathOffset(gep: Operation): Evolution {
     const layout = logicalLayoutOf(gep);
     const offsets = structuredPath(gep).steps.map((step) => {
       if (step.kind === "field" && step.aggregate.kind === "struct") {
-        return plain(Polynomial.of(layout.fieldOffset(step.aggregate, step.field)));
+        return constant(layout.fieldOffset(step.aggregate, step.field));
       }
       // An index that must lie in a short array reads the same with a sign, where `nsw` helps.
       const isShort = step.kind === "element" && (step.length ?? Infinity) <= 2 ** (laneWidth(step.index.type) - 1);
       const unsigned = this.extended(step.index, "unsigned");
       const index = isShort && unsigned.assumptions.length > 0 ? this.extended(step.index, "signed") : unsigned;
-      return combine(index, plain(Polynomial.of(layout.strideOf(step.aggregate))), "times");
+      return combine(index, constant(layout.strideOf(step.aggregate)), "times");
     });
-    return offsets.reduce((sum, offset) => combine(sum, offset, "plus"), plain(Polynomial.of(0)));
+    return offsets.reduce((sum, offset) => combine(sum, offset, "plus"), constant(0));
   }
 
   private gepIndex(index: Value, pointer: Value): Evolution {
@@ -282,10 +267,9 @@ export class ScalarEvolution {
 
   private takeApart(value: Value, reading: Reading): Evolution | undefined {
     if (!isInteger(value.type)) return undefined;
-    const constant = constantInteger(value);
-    if (constant !== undefined) {
-      return plain(Polynomial.of(reading === "unsigned" ? BigInt.asUintN(value.type.width, constant) : constant));
-    }
+    const number = constantInteger(value);
+    if (number !== undefined)
+      return constant(reading === "unsigned" ? BigInt.asUintN(value.type.width, number) : number);
     if (this.staysWhole(value)) return undefined;
     if (!value.op) return this.takeApartArgument(value, reading);
     return value.op.results.length === 1 ? this.takeApartOp(value.op, reading) : undefined;
@@ -294,8 +278,7 @@ export class ScalarEvolution {
   private takeApartArgument(argument: Value, reading: Reading): Evolution | undefined {
     const loop = this.countedLoopOf(argument);
     if (!loop) return undefined;
-    const advance = (start: Evolution, step: Evolution): Evolution =>
-      combine(start, combine(step, plain(Polynomial.atom(counterOf(loop))), "times"), "plus");
+    const advance = (start: Evolution, step: Evolution): Evolution => combine(start, timesCounter(step, loop), "plus");
 
     if (loop.name === "scf.for" && argument.index === 0) {
       const { lower, step, isUnsigned } = forParts(loop);
@@ -325,12 +308,12 @@ export class ScalarEvolution {
     switch (op.name) {
       case "arith.shli":
         if (amount === undefined || amount < 0n || amount >= width || !cannotWrap(op, reading)) return undefined;
-        return combine(this.read(lhs, reading), plain(Polynomial.of(1n << amount)), "times");
+        return combine(this.read(lhs, reading), constant(1n << amount), "times");
       case "arith.ori":
         return op.attributes.has("lanebook.disjoint") || this.fitsInLowZeros(lhs, amount) ? binary("plus") : undefined;
       case "arith.xori":
         if (amount !== -1n || reading === "unsigned") return undefined;
-        return combine(plain(Polynomial.of(-1)), this.read(lhs, reading), "minus");
+        return combine(constant(-1), this.read(lhs, reading), "minus");
       case "arith.andi": {
         const isLowMask = amount !== undefined && amount >= 255n && (amount & (amount + 1n)) === 0n;
         return isLowMask ? this.lowBits(lhs, amount.toString(2).length, "unsigned") : undefined;

@@ -7,7 +7,7 @@
  *   %s = addi %w, 100   unsigned, since all that goes into it is
  *   %d = subi %w, 100   signed: a difference that has not wrapped may well be negative
  */
-import { constantInteger, integerPredicates } from "../dialects/accessors.js";
+import { constantInteger, hasOverflowFlag, integerPredicates } from "../dialects/accessors.js";
 import type { Operation, Value } from "../ir/operation.js";
 import { integerType, laneType, type Type, withLaneType } from "../ir/types.js";
 
@@ -28,7 +28,7 @@ export function unsignedType(type: Type): Type {
 function readingOf(op: Operation): boolean | undefined {
   const predicate = op.name === "arith.cmpi" ? integerPredicates[op.integer("predicate") ?? 0] : "";
   if (READS_UNSIGNED.test(op.name) || predicate.startsWith("u")) return true;
-  const mustNotWrap = op.cases("overflowFlags").includes("nsw") && !op.cases("overflowFlags").includes("nuw");
+  const mustNotWrap = hasOverflowFlag(op, "nsw") && !hasOverflowFlag(op, "nuw");
   return READS_SIGNED.test(op.name) || predicate.startsWith("s") || mustNotWrap ? false : undefined;
 }
 

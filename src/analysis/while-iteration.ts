@@ -11,19 +11,12 @@ import type { CoreBuilder } from "../dialects/core-builder.js";
 import type { Mapping } from "../ir/clone.js";
 import type { Block, Operation, Value } from "../ir/operation.js";
 import type { Iteration } from "./inductions.js";
-import { definedBy, negated } from "./patterns.js";
+import { choiceOf, definedBy, negated } from "./patterns.js";
 
 /** The loop goes on only if `value` is `truth`. */
 export interface ExitTest {
   readonly value: Value;
   readonly truth: boolean;
-}
-
-/** The condition and the two options of a select, or of a result of `scf.if`. */
-function choiceOf(value: Value): readonly Value[] | undefined {
-  const branch = definedBy(value, "scf.if");
-  if (!branch) return definedBy(value, "arith.select")?.operands;
-  return [branch.operands[0], ...branch.regions.map((region) => region.entry.terminator.operands[value.index])];
 }
 
 /** Copies a block's ops, with the known conditions decided, and gives the operands of its terminator. */

@@ -45,12 +45,8 @@ export class WhileRecurrences {
     );
     if (!linear) return undefined;
     const isExact = (reading: Signedness): boolean => linear.step.constant === 0n || this.isExact(value, reading);
-    return {
-      ...linear,
-      type: integerType(bits),
-      exact: { signed: isExact("signed"), unsigned: isExact("unsigned") },
-      ...grounds,
-    };
+    const exact = { signed: isExact("signed"), unsigned: isExact("unsigned") };
+    return { ...linear, type: integerType(bits), exact, ...grounds };
   }
 
   private bitsOf({ type }: Value): number | undefined {

@@ -6,13 +6,14 @@
  */
 
 import { CoreBuilder } from "../dialects/core-builder.js";
+import { addressOf } from "../dialects/llvm/calls.js";
 import { zeroConstant } from "../dialects/llvm/constants.js";
 import { globalType, initializerOf } from "../dialects/llvm/globals.js";
 import { boolAttr, integerAttr, stringAttr, typeAttr } from "../ir/attributes.js";
 import { Block, type Operation, Region, type Value } from "../ir/operation.js";
 import { symbolName } from "../ir/symbols.js";
 import { arrayType, functionType, i8, i64, ptr, type Type } from "../ir/types.js";
-import { addressOf, createGlobal } from "../passes/lower/runtime.js";
+import { createGlobal } from "../passes/lower/runtime.js";
 import { dynamicExtents, findFunction, sourceSignature } from "../runtime/signature.js";
 import { dataLayoutOf } from "../targets/data-layout.js";
 import type { Version } from "./run.js";

@@ -36,9 +36,8 @@ export function hasOverflowFlag(op: Operation, flag: OverflowFlag): boolean {
   return op.cases("overflowFlags").includes(flag);
 }
 
-/** An op that has no `fastmath` in MLIR, such as a select, keeps LLVM's flags as `lanebook.fastmath`. */
 export function hasFastMathFlag(op: Operation, flag: "reassoc" | "nnan" | "ninf" | "nsz"): boolean {
-  const flags = [...op.cases("fastmath"), ...op.cases("lanebook.fastmath")];
+  const flags = fastMathFlagsOf(op);
   return flags.includes(flag) || flags.includes("fast");
 }
 
@@ -89,11 +88,10 @@ export interface GepParts {
 
 export function gepParts(op: Operation): GepParts {
   const [base, ...dynamic] = op.operands;
-  let taken = 0;
   const indices = op
     .integers("rawConstantIndices")
-    .map((raw) => (raw === DYNAMIC_GEP_INDEX ? dynamic[taken++] : Number(raw)));
-  const element = required(op.attribute("elem_type", "type"), "element type").type;
+    .map((raw) => (raw === DYNAMIC_GEP_INDEX ? (dynamic.shift() as Value) : Number(raw)));
+  const element = op.required("elem_type", "type").type;
   const inbounds = ((op.integer("noWrapFlags") ?? 0) & gepFlags.inbounds) === gepFlags.inbounds;
   return { base, element, indices, inbounds };
 }

@@ -1,8 +1,7 @@
-import { denseAttr, type IntegerAttr, type NumberAttr } from "../ir/attributes.js";
-import { defineOp } from "../ir/definition.js";
+import { denseAttr, type IntegerAttr } from "../ir/attributes.js";
 import { fail } from "../ir/diagnostics.js";
 import { rowsOf } from "../ir/names.js";
-import type { Operation } from "../ir/operation.js";
+import type { Operation, Successor } from "../ir/operation.js";
 import type { OpParser, OpPrinter } from "../ir/syntax.js";
 import { i1, i32, vectorType } from "../ir/types.js";
 import { opError } from "../ir/verifier.js";
@@ -10,7 +9,7 @@ import {
   attributeOfKind,
   counted,
   type Draft,
-  declare,
+  declareOp,
   integersAttribute,
   type Piece,
   parseJump,
@@ -22,30 +21,30 @@ import {
 
 // The `llvm` dialect has the same branches, but writes a switch in its own way.
 for (const dialect of ["cf", "llvm"] as const) {
-  defineOp(`${dialect}.br`, {
+  declareOp(`${dialect}.br`, {
     doc: "Jumps to a block.",
     traits: ["terminator", "pure"],
-    ...declare({ successors: 1, format: "successor(0) attr-dict" }),
+    successors: 1,
+    format: "successor(0) attr-dict",
   });
 
-  defineOp(`${dialect}.cond_br`, {
+  declareOp(`${dialect}.cond_br`, {
     doc: "Jumps to the first block if the condition is true, and otherwise to the second.",
     traits: ["terminator", "pure"],
-    ...declare({
-      operands: { condition: i1 },
-      attributes: { "branch_weights?": integersAttribute(i32) },
-      successors: 2,
-      format: "$condition {weights($branch_weights)}, successor(0), successor(1) attr-dict",
-      verify(op) {
-        if (![0, 2].includes(op.integers("branch_weights").length)) opError(op, "needs one weight for each successor");
-      },
-    }),
+    operands: { condition: i1 },
+    attributes: { "branch_weights?": integersAttribute(i32) },
+    successors: 2,
+    format: "$condition {weights($branch_weights)}, successor(0), successor(1) attr-dict",
+    verify(op) {
+      if (![0, 2].includes(op.integers("branch_weights").length)) opError(op, "needs one weight for each successor");
+    },
   });
 }
 
-function caseValues(op: Operation): NumberAttr[] {
-  const elements = op.attribute("case_values", "dense")?.elements ?? [];
-  return op.successors.slice(1).map((_, position) => elements[position] ?? elements[0]);
+/** The cases of a `cf.switch`. Its first successor is the default. */
+export function switchCases(op: Operation): { value: bigint; edge: Successor }[] {
+  const values = op.attribute("case_values", "dense")?.elements ?? [];
+  return op.successors.slice(1).map((edge, index) => ({ value: BigInt((values[index] ?? values[0]).value), edge }));
 }
 
 /** Reads `value: ^block` for as long as `hasMore` says, then the closing bracket. */
@@ -65,7 +64,7 @@ function parseCases(parser: OpParser, draft: Draft, hasMore: (count: number) => 
 
 /** With `first` at 1, the default is left out. */
 function printCases(op: Operation, printer: OpPrinter, first: number): string {
-  const labels = ["default", ...caseValues(op).map(({ value }) => value)];
+  const labels = ["default", ...switchCases(op).map(({ value }) => value)];
   const lines = op.successors.map(
     (successor, at) => `${printer.newline}  ${labels[at]}: ${printJump(successor, printer)}`,
   );
@@ -92,34 +91,30 @@ const casesByDialect: Record<"cf" | "llvm", Piece> = {
 };
 
 for (const [dialect, cases] of rowsOf(casesByDialect)) {
-  defineOp(`${dialect}.switch`, {
+  declareOp(`${dialect}.switch`, {
     doc: "Jumps to the block of the case that equals the flag, or to the default, which is the first successor.",
     traits: ["terminator", "pure"],
-    ...declare({
-      operands: { flag: typeOfKind("an integer", "integer") },
-      attributes: { "case_values?": attributeOfKind("dense", "a dense vector") },
-      successors: "any",
-      format: "$flag : type($flag), custom(cases) attr-dict",
-      custom: { cases: { ...cases, spells: ["case_values"] } },
-      verify(op, { flag: [{ type }] }) {
-        const count = op.successors.length - 1;
-        if (count < 0) opError(op, "needs a default successor");
-        if (op.attribute("case_values", "dense")?.type !== (count > 0 ? vectorType([count], type) : undefined)) {
-          opError(op, `needs 'case_values' with ${counted(count, "value")} of type ${spellType(type)}`);
-        }
-      },
-      // MLIR reads a case as a 64-bit integer.
-      canSpell: (op) => caseValues(op).every(({ value }) => BigInt.asIntN(64, BigInt(value)) === value),
-    }),
+    operands: { flag: typeOfKind("an integer", "integer") },
+    attributes: { "case_values?": attributeOfKind("dense", "a dense vector") },
+    successors: "any",
+    format: "$flag : type($flag), custom(cases) attr-dict",
+    custom: { cases: { ...cases, spells: ["case_values"] } },
+    verify(op, { flag: [{ type }] }) {
+      const count = op.successors.length - 1;
+      if (count < 0) opError(op, "needs a default successor");
+      if (op.attribute("case_values", "dense")?.type !== (count > 0 ? vectorType([count], type) : undefined)) {
+        opError(op, `needs 'case_values' with ${counted(count, "value")} of type ${spellType(type)}`);
+      }
+    },
+    // MLIR reads a case as a 64-bit integer.
+    canSpell: (op) => switchCases(op).every(({ value }) => BigInt.asIntN(64, value) === value),
   });
 }
 
-defineOp("cf.assert", {
+declareOp("cf.assert", {
   doc: "Stops the program with a message if the condition is false.",
   effects: () => [{ kind: "other" }],
-  ...declare({
-    operands: { condition: i1 },
-    attributes: { msg: stringAttribute },
-    format: "$condition, $msg attr-dict",
-  }),
+  operands: { condition: i1 },
+  attributes: { msg: stringAttribute },
+  format: "$condition, $msg attr-dict",
 });

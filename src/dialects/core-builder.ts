@@ -14,10 +14,11 @@ import { Builder } from "../ir/builder.js";
 import type { OpDefinition } from "../ir/definition.js";
 import { range } from "../ir/lists.js";
 import type { OpName } from "../ir/names.js";
-import { Block, type Operation, type OpState, Region, type Value } from "../ir/operation.js";
-import type { ElementCount } from "../ir/types.js";
+import { Block, type Operation, type OpState, typesOf, type Value } from "../ir/operation.js";
+import type { Signedness } from "../ir/ranges.js";
 import {
   countedVector,
+  type ElementCount,
   i1,
   i8,
   i32,
@@ -41,17 +42,24 @@ import {
 import type { CombiningKind } from "./facts.js";
 
 type Attributes = OpState["attributes"];
-type BodyBuilder = (builder: CoreBuilder, args: readonly Value[]) => readonly Value[];
+/** Gives the operands of the block's terminator, if it has any. */
+// biome-ignore lint/suspicious/noConfusingVoidType: a body that yields nothing need not return
+export type BodyBuilder = (builder: CoreBuilder, args: readonly Value[]) => readonly Value[] | void;
+/** A number stands for a constant of the type of the value beside it. */
+export type Operand = Value | number | bigint;
 
 export function overflowFlags(...flags: OverflowFlag[]): Attributes {
   return { overflowFlags: enumAttr("arith.overflow", flags) };
 }
 
-const typesOf = (values: readonly Value[]): Type[] => values.map((value) => value.type);
-
 export class CoreBuilder extends Builder {
   static before(op: Operation): CoreBuilder {
     return new CoreBuilder(op, op.block, op);
+  }
+
+  /** At the start of a block. */
+  static atStart(block: Block, source: Operation): CoreBuilder {
+    return new CoreBuilder(source, block, block.first);
   }
 
   static after(op: Operation): CoreBuilder {
@@ -64,8 +72,14 @@ export class CoreBuilder extends Builder {
   }
 
   /** An op whose result has the type of its first operand: `arith.addi`, `math.sqrt`, `llvm.freeze`. */
-  apply(name: OpName, operands: readonly Value[], attributes?: Attributes): Value {
-    return this.value(name, operands, operands[0].type, attributes);
+  apply(name: OpName, operands: readonly Operand[], attributes?: Attributes): Value {
+    const values = this.alike(operands);
+    return this.value(name, values, values[0].type, attributes);
+  }
+
+  private alike(operands: readonly Operand[]): Value[] {
+    const { type } = operands.find((operand) => typeof operand === "object") as Value;
+    return operands.map((operand) => (typeof operand === "object" ? operand : this.constant(operand, type)));
   }
 
   constantFrom(value: Attribute, type: Type): Value {
@@ -88,28 +102,37 @@ export class CoreBuilder extends Builder {
     return this.value("ub.poison", [], type);
   }
 
-  add(a: Value, b: Value): Value {
+  add(a: Operand, b: Operand): Value {
     return this.apply("arith.addi", [a, b]);
   }
 
-  sub(a: Value, b: Value): Value {
+  sub(a: Operand, b: Operand): Value {
     return this.apply("arith.subi", [a, b]);
   }
 
-  mul(a: Value, b: Value): Value {
+  mul(a: Operand, b: Operand): Value {
     return this.apply("arith.muli", [a, b]);
   }
 
-  and(a: Value, b: Value): Value {
+  and(a: Operand, b: Operand): Value {
     return this.apply("arith.andi", [a, b]);
   }
 
-  or(a: Value, b: Value): Value {
+  or(a: Operand, b: Operand): Value {
     return this.apply("arith.ori", [a, b]);
   }
 
   not(a: Value): Value {
-    return this.apply("arith.xori", [a, this.constant(-1, a.type)]);
+    return this.apply("arith.xori", [a, -1]);
+  }
+
+  freeze(value: Value): Value {
+    return this.apply("llvm.freeze", [value]);
+  }
+
+  /** Undefined for no conditions. */
+  all(conditions: readonly Value[]): Value | undefined {
+    return conditions.length > 0 ? conditions.reduce((a, b) => this.and(a, b)) : undefined;
   }
 
   /** With no op, the new value replaces the old. */
@@ -123,19 +146,20 @@ export class CoreBuilder extends Builder {
   }
 
   /** Compares integers or pointers. */
-  cmpi(predicate: IntegerPredicate, a: Value, b: Value): Value {
+  cmpi(predicate: IntegerPredicate, a: Value, b: Operand): Value {
     const name = isInteger(laneType(a.type)) ? "arith.cmpi" : "llvm.icmp";
     const attributes = { predicate: integerAttr(integerPredicates.indexOf(predicate)) };
-    return this.value(name, [a, b], withLaneType(a.type, i1), attributes);
+    return this.value(name, this.alike([a, b]), withLaneType(a.type, i1), attributes);
   }
 
-  cmpf(predicate: FloatPredicate, a: Value, b: Value): Value {
+  cmpf(predicate: FloatPredicate, a: Value, b: Operand): Value {
     const attributes = { predicate: integerAttr(floatPredicates.indexOf(predicate)) };
-    return this.value("arith.cmpf", [a, b], withLaneType(a.type, i1), attributes);
+    return this.value("arith.cmpf", this.alike([a, b]), withLaneType(a.type, i1), attributes);
   }
 
-  select(condition: Value, ifTrue: Value, ifFalse: Value): Value {
-    return this.value("arith.select", [condition, ifTrue, ifFalse], ifTrue.type);
+  select(condition: Value, ifTrue: Operand, ifFalse: Operand): Value {
+    const arms = this.alike([ifTrue, ifFalse]);
+    return this.value("arith.select", [condition, ...arms], arms[0].type);
   }
 
   /** A cast to lanes of type `lane`. */
@@ -144,7 +168,7 @@ export class CoreBuilder extends Builder {
   }
 
   /** Extends, truncates or keeps an integer or index, whichever gives lanes of type `lane`. */
-  resize(value: Value, lane: Type, extension: "signed" | "unsigned"): Value {
+  resize(value: Value, lane: Type, extension: Signedness): Value {
     const from = laneType(value.type);
     const isSigned = extension === "signed";
     if (from === lane) return value;
@@ -225,25 +249,23 @@ export class CoreBuilder extends Builder {
   }
 
   /** The region is attached before `build` runs, so that its ops can find their function and module. */
-  private addRegion(
-    owner: Operation,
-    types: readonly Type[],
-    terminator: OpName,
-    build: BodyBuilder,
-  ): readonly Value[] {
-    const block = new Block(types);
-    owner.addRegion(new Region([block]));
-    const inner = new CoreBuilder(this.source, block);
-    const operands = build(inner, block.args);
-    inner.create(terminator, { operands });
+  private addRegion(owner: Operation, types: readonly Type[], end: OpName, build: BodyBuilder): readonly Value[] {
+    const inner = new CoreBuilder(this.source, owner.addRegion().append(new Block(types)));
+    const operands = build(inner, inner.block.args) ?? [];
+    inner.create(end, { operands });
     return operands;
   }
 
   /** `body` gets the induction variable, then the carried values, and returns their next values. */
-  forLoop(lower: Value, upper: Value, step: Value, inits: readonly Value[], body: BodyBuilder): Operation {
-    const loop = this.create("scf.for", { operands: [lower, upper, step, ...inits], resultTypes: typesOf(inits) });
-    this.addRegion(loop, typesOf([lower, ...inits]), "scf.yield", body);
+  forLoop(lower: Operand, upper: Operand, step: Operand, inits: readonly Value[], body: BodyBuilder): Operation {
+    const bounds = this.alike([lower, upper, step]);
+    const loop = this.create("scf.for", { operands: [...bounds, ...inits], resultTypes: typesOf(inits) });
+    this.addRegion(loop, typesOf([bounds[0], ...inits]), "scf.yield", body);
     return loop;
+  }
+
+  jump(block: Block, args: readonly Value[] = []): Operation {
+    return this.create("cf.br", { successors: [{ block, args }] });
   }
 
   /** `before` returns the condition, then the values for `after` or the results. */

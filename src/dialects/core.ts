@@ -21,8 +21,6 @@ const coreControlOps: ReadonlySet<OpName> = new Set([
 const dialectOf = (name: OpName): string => name.slice(0, name.indexOf("."));
 
 export function isCoreOp({ name, definition }: Operation): boolean {
-  return (
-    definition !== undefined &&
-    (coreDialects.has(dialectOf(name)) || coreControlOps.has(name) || coreVectorOps.has(name))
-  );
+  const isListed = coreDialects.has(dialectOf(name)) || coreControlOps.has(name) || coreVectorOps.has(name);
+  return isListed && definition !== undefined;
 }

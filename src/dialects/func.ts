@@ -1,8 +1,7 @@
 import { stringAttr, textOf, typeAttr } from "../ir/attributes.js";
-import { defineOp } from "../ir/definition.js";
 import { note, required } from "../ir/diagnostics.js";
 import type { AttributeName } from "../ir/names.js";
-import type { Operation } from "../ir/operation.js";
+import { type Operation, typesOf } from "../ir/operation.js";
 import { hasBody, signatureOf, symbolName } from "../ir/symbols.js";
 import { functionType, type Type } from "../ir/types.js";
 import { opError } from "../ir/verifier.js";
@@ -18,17 +17,15 @@ import {
 import {
   type AttributeRule,
   anyType,
-  declare,
+  declareOp,
   derivedFrom,
-  expectTypes,
   spellSymbol,
   spellType,
   stringAttribute,
   symbolAttribute,
   typeOfKind,
-  typesOf,
 } from "./declaration/index.js";
-import { verifyParent } from "./declaration/regions.js";
+import { verifyParent, verifyYielded } from "./declaration/regions.js";
 import { lookUpSymbol } from "./declaration/symbol-lookup.js";
 
 const visibilities = ["public", "private", "nested"];
@@ -46,22 +43,20 @@ const functionTypeAttribute: AttributeRule = {
 
 const anyFunction = typeOfKind("a function", "function");
 
-defineOp("func.func", {
+declareOp("func.func", {
   doc: "A function. Without a body, it declares one that is defined elsewhere.",
   traits: ["function", "isolated"],
-  ...declare({
-    attributes: {
-      sym_name: stringAttribute,
-      function_type: functionTypeAttribute,
-      "sym_visibility?": visibilityAttribute,
-    },
-    regions: 1,
-    verify(op) {
-      verifyFunction(op);
-      const isPublic = (op.text("sym_visibility") ?? "public") === "public";
-      if (isPublic && !hasBody(op)) opError(op, "has no body, so it must be declared 'private'");
-    },
-  }),
+  attributes: {
+    sym_name: stringAttribute,
+    function_type: functionTypeAttribute,
+    "sym_visibility?": visibilityAttribute,
+  },
+  regions: 1,
+  verify(op) {
+    verifyFunction(op);
+    const isPublic = (op.text("sym_visibility") ?? "public") === "public";
+    if (isPublic && !hasBody(op)) opError(op, "has no body, so it must be declared 'private'");
+  },
   syntax: {
     parse(parser) {
       const visibility = visibilities.find((word) => parser.accept(word));
@@ -88,27 +83,20 @@ defineOp("func.func", {
   },
 });
 
-defineOp("func.return", {
+declareOp("func.return", {
   doc: "Returns from the function.",
   traits: ["terminator", "pure"],
-  ...declare({
-    operands: { "values*": anyType },
-    format: "attr-dict {$values : type($values)}",
-    verify(op) {
-      verifyParent(op, "func.func");
-      const fn = required(op.parentOp, "function");
-      expectTypes(
-        op,
-        `operands, like the results of ${spellSymbol(symbolName(fn))},`,
-        op.operands,
-        signatureOf(fn).results,
-      );
-    },
-  }),
+  operands: { "values*": anyType },
+  format: "attr-dict {$values : type($values)}",
+  verify(op) {
+    verifyParent(op, "func.func");
+    const fn = required(op.parentOp, "function");
+    verifyYielded(op, spellSymbol(symbolName(fn)), signatureOf(fn).results);
+  },
 });
 
 function verifyReference(op: Operation, attribute: AttributeName, type: Type): void {
-  const { name } = required(op.attribute(attribute, "symbol"), "symbol");
+  const { name } = op.required(attribute, "symbol");
   const fn = lookUpSymbol(op, name);
   if (fn?.name !== "func.func") opError(op, `refers to ${spellSymbol(name)}, which is no 'func.func' of this module`);
   const declared = fn.attribute("function_type", "type")?.type;
@@ -117,37 +105,31 @@ function verifyReference(op: Operation, attribute: AttributeName, type: Type): v
   opError(op, message, note(fn.location, "it is defined here"));
 }
 
-defineOp("func.call", {
+declareOp("func.call", {
   doc: "Calls a function of the module by its name.",
   cost: "call",
-  ...declare({
-    operands: { "args*": anyType },
-    results: { "results*": anyType },
-    attributes: { callee: symbolAttribute },
-    format: "$callee($args) attr-dict : functional-type",
-    verify: (op) => verifyReference(op, "callee", functionType(typesOf(op.operands), typesOf(op.results))),
-  }),
+  operands: { "args*": anyType },
+  results: { "results*": anyType },
+  attributes: { callee: symbolAttribute },
+  format: "$callee($args) attr-dict : functional-type",
+  verify: (op) => verifyReference(op, "callee", functionType(typesOf(op.operands), typesOf(op.results))),
 });
 
-defineOp("func.constant", {
+declareOp("func.constant", {
   doc: "A function of the module as a value.",
   traits: ["speculatable"],
-  ...declare({
-    results: { result: anyFunction },
-    attributes: { value: symbolAttribute },
-    format: "attr-dict $value : type($result)",
-    verify: (op) => verifyReference(op, "value", op.result.type),
-  }),
+  results: { result: anyFunction },
+  attributes: { value: symbolAttribute },
+  format: "attr-dict $value : type($result)",
+  verify: (op) => verifyReference(op, "value", op.result.type),
 });
 
-defineOp("func.call_indirect", {
+declareOp("func.call_indirect", {
   doc: "Calls a function value.",
-  ...declare({
-    operands: {
-      callee: anyFunction,
-      "args*": derivedFrom("callee", (type) => (type.kind === "function" ? type.inputs : undefined)),
-    },
-    results: { "results*": derivedFrom("callee", (type) => (type.kind === "function" ? type.results : undefined)) },
-    format: "$callee($args) attr-dict : type($callee)",
-  }),
+  operands: {
+    callee: anyFunction,
+    "args*": derivedFrom("callee", (type) => (type.kind === "function" ? type.inputs : undefined)),
+  },
+  results: { "results*": derivedFrom("callee", (type) => (type.kind === "function" ? type.results : undefined)) },
+  format: "$callee($args) attr-dict : type($callee)",
 });

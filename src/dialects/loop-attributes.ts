@@ -101,7 +101,7 @@ function setGroups(op: Operation, name: AttributeName, groups: readonly number[]
 
 /** The access groups that the loop lists, as in `llvm.loop.parallel_accesses`. */
 export function parallelGroups(loop: Operation): number[] {
-  return loop.integers(PARALLEL_GROUPS).map(Number);
+  return loop.numbers(PARALLEL_GROUPS);
 }
 
 export function setParallelGroups(loop: Operation, groups: readonly number[]): void {
@@ -110,7 +110,7 @@ export function setParallelGroups(loop: Operation, groups: readonly number[]): v
 
 /** The groups of a load, store or call, as in `!llvm.access.group`. */
 export function accessGroups(access: Operation): number[] {
-  return access.integers(ACCESS_GROUPS).map(Number);
+  return access.numbers(ACCESS_GROUPS);
 }
 
 export function setAccessGroups(access: Operation, groups: readonly number[]): void {
@@ -122,3 +122,6 @@ export function isScoped(access: Operation, loop: Operation): boolean {
   const listed = parallelGroups(loop);
   return accessGroups(access).some((group) => listed.includes(group));
 }
+
+/** Neither a vector loop nor what is left over from one. */
+export const runsInFull = (loop: Operation): boolean => (loopVersion(loop) ?? "fallback") === "fallback";

@@ -1,10 +1,9 @@
 /** The `tensor` ops that `scf.forall` needs. A tensor is a value, so they have no effects. */
 
-import { defineOp } from "../ir/definition.js";
 import type { OpName } from "../ir/names.js";
-import { DYNAMIC, index, laneCount } from "../ir/types.js";
+import { DYNAMIC, index } from "../ir/types.js";
 import { opError } from "../ir/verifier.js";
-import { type Declaration, declare, elementOf, sameAs, typeOfKind, typeWhere } from "./declaration/index.js";
+import { type Declaration, declareOp, elementOf, sameAs, typeOfKind, typeWhere } from "./declaration/index.js";
 import { verifyParent } from "./declaration/regions.js";
 import {
   cannotTurn,
@@ -16,14 +15,20 @@ import {
   sliceSyntax,
   verifyAccess,
   verifyDynamicSizes,
+  verifyElementCount,
   verifySameElement,
   verifySlice,
 } from "./declaration/shapes.js";
 
 const anyTensor = typeOfKind("a tensor", "tensor", "unrankedTensor");
 
+const staticTensor = typeWhere(
+  "a tensor with a static shape",
+  (type) => type.kind === "tensor" && !type.shape.includes(DYNAMIC),
+);
+
 function definePure(name: OpName, doc: string, declaration: Declaration): void {
-  defineOp(name, { doc, traits: ["pure"], ...declare(declaration) });
+  declareOp(name, { doc, traits: ["pure"], ...declaration });
 }
 
 definePure("tensor.empty", "A tensor whose elements are not specified.", {
@@ -42,17 +47,9 @@ definePure("tensor.splat", "A tensor with one value in every element.", {
 
 definePure("tensor.from_elements", "A tensor of the operands, in row-major order.", {
   operands: { "elements*": elementOf("result") },
-  results: {
-    result: typeWhere(
-      "a tensor with a static shape",
-      (type) => type.kind === "tensor" && !type.shape.includes(DYNAMIC),
-    ),
-  },
+  results: { result: staticTensor },
   format: "$elements attr-dict : type($result)",
-  verify(op) {
-    const count = laneCount(op.result.type);
-    if (op.operands.length !== count) opError(op, `needs ${count} operands, but has ${op.operands.length}`);
-  },
+  verify: verifyElementCount,
 });
 
 definePure("tensor.extract", "One element.", {
@@ -106,15 +103,13 @@ definePure("tensor.insert_slice", "A tensor with a slice replaced.", {
   results: { result: sameAs("dest") },
 });
 
-defineOp("tensor.parallel_insert_slice", {
+declareOp("tensor.parallel_insert_slice", {
   doc: "Puts one iteration's slice into a shared tensor of `scf.forall`.",
   effects: (op) => [{ kind: "write", on: op.operands[1] }],
-  ...declare({
-    ...insertion,
-    verify(op, groups) {
-      verifyParent(op, "scf.forall.in_parallel");
-      if (groups.dest[0].owner !== op.parentOp?.parent) opError(op, "may only insert into an output block argument");
-      insertion.verify?.(op, groups);
-    },
-  }),
+  ...insertion,
+  verify(op, groups) {
+    verifyParent(op, "scf.forall.in_parallel");
+    if (groups.dest[0].owner !== op.parentOp?.parent) opError(op, "may only insert into an output block argument");
+    insertion.verify?.(op, groups);
+  },
 });

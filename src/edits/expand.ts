@@ -4,8 +4,7 @@ import type { Polynomial } from "../analysis/polynomial.js";
 import { constantInteger, forParts } from "../dialects/accessors.js";
 import type { CoreBuilder } from "../dialects/core-builder.js";
 import type { Operation, Value } from "../ir/operation.js";
-import type { Type } from "../ir/types.js";
-import { i64 } from "../ir/types.js";
+import { i64, type Type } from "../ir/types.js";
 
 export function expandInteger(builder: CoreBuilder, polynomial: Polynomial, type: Type = i64): Value {
   const terms = polynomial.terms.map(({ coefficient, atoms }) => {
@@ -38,11 +37,10 @@ export function expandTripCount(builder: CoreBuilder, loop: Operation): Value {
   const [from, to, by] = [lower, upper, step].map((value) =>
     builder.resize(value, i64, isUnsigned ? "unsigned" : "signed"),
   );
-  const [zero, one] = [builder.constant(0, i64), builder.constant(1, i64)];
   const runs = emitRuns(builder, loop);
   const span = builder.sub(to, from);
-  if (constantInteger(step) === 1n) return builder.select(runs, span, zero);
+  if (constantInteger(step) === 1n) return builder.select(runs, span, 0);
   // The step of a loop that does not run may be 0.
-  const divisor = constantInteger(step) ? by : builder.apply("arith.maxui", [builder.apply("llvm.freeze", [by]), one]);
-  return builder.select(runs, builder.add(builder.apply("arith.divui", [builder.sub(span, one), divisor]), one), zero);
+  const divisor = constantInteger(step) ? by : builder.apply("arith.maxui", [builder.freeze(by), 1]);
+  return builder.select(runs, builder.add(builder.apply("arith.divui", [builder.sub(span, 1), divisor]), 1), 0);
 }

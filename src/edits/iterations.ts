@@ -12,7 +12,6 @@ import {
 import { Mapping } from "../ir/clone.js";
 import { limits } from "../ir/limits.js";
 import type { Operation, Value } from "../ir/operation.js";
-import { i64 } from "../ir/types.js";
 import { expandTripCount } from "./expand.js";
 
 /** Why `copies` copies of the body cannot be made, if they cannot. */
@@ -66,25 +65,20 @@ export function emitRemainder(builder: CoreBuilder, loop: Operation, { from, end
   return remainder;
 }
 
+export interface Unrolled {
+  readonly main: Operation;
+  readonly remainder: Operation;
+}
+
 type Trip = (builder: CoreBuilder, first: Value, carried: readonly Value[]) => readonly Value[];
 
 /** Replaces the loop with one whose trips take `count` iterations each, and a copy for the iterations that are left. */
-export function takeSeveralAtOnce(
-  loop: Operation,
-  count: number,
-  trip: Trip,
-): { main: Operation; remainder: Operation } {
+export function takeSeveralAtOnce(loop: Operation, count: number, trip: Trip): Unrolled {
   const builder = CoreBuilder.before(loop);
   const trips = expandTripCount(builder, loop);
-  const stride = builder.constant(count, i64);
-  const end = builder.sub(trips, builder.apply("arith.remui", [trips, stride]));
-  const main = builder.forLoop(
-    builder.constant(0, i64),
-    end,
-    stride,
-    forParts(loop).inits,
-    (inner, [first, ...carried]) => trip(inner, first, carried),
-  );
+  const end = builder.sub(trips, builder.apply("arith.remui", [trips, count]));
+  const { inits } = forParts(loop);
+  const main = builder.forLoop(0, end, count, inits, (inner, [first, ...carried]) => trip(inner, first, carried));
   copyLoopAttributes(loop, main);
   multiplyIterationsPerTrip(main, count);
   const remainder = emitRemainder(builder, loop, { from: end, end: trips, starts: main.results });
@@ -94,17 +88,21 @@ export function takeSeveralAtOnce(
   return { main, remainder };
 }
 
+/** A number of iterations at the start, and one at the end. */
+export interface Ends {
+  readonly head: number;
+  readonly tail: number;
+}
+
+/** Something that a loop does only in these iterations. `remove` changes it, which is right once it runs none of them. */
+export type EndEffect = Ends & { remove(): void };
+
 /** Replaces a loop of step 1 with one for its first iterations, one for its last, and `middle` for those in between. */
-export function peel(
-  loop: Operation,
-  { head, tail }: { head: number; tail: number },
-  middle: (builder: CoreBuilder) => Operation,
-): void {
+export function peel(loop: Operation, { head, tail }: Ends, middle: (builder: CoreBuilder) => Operation): void {
   const builder = CoreBuilder.before(loop);
   const { lower, upper, step, inits } = forParts(loop);
   const trips = expandTripCount(builder, loop);
-  const atMost = (count: number, available: Value): Value =>
-    builder.apply("arith.minui", [available, builder.constant(count, i64)]);
+  const atMost = (count: number, available: Value): Value => builder.apply("arith.minui", [available, count]);
   const first = atMost(head, trips);
   const end = builder.sub(trips, atMost(tail, builder.sub(trips, first)));
   const [from, to] = [first, end].map((iteration) => counterAt(builder, loop, iteration, 0));

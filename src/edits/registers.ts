@@ -76,11 +76,7 @@ export function promoteCell(
     return held;
   });
 
-  const storeLast = (builder: CoreBuilder): Value[] => {
-    emitStore(builder, last);
-    return [];
-  };
-  if (wasStored) CoreBuilder.after(loop).ifThen(wasStored, storeLast);
-  else storeLast(CoreBuilder.after(loop));
+  if (wasStored) CoreBuilder.after(loop).ifThen(wasStored, (builder) => void emitStore(builder, last));
+  else emitStore(CoreBuilder.after(loop), last);
   for (const access of accesses) access.erase();
 }

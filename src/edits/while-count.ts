@@ -7,8 +7,7 @@ import { foldConstants } from "../analysis/constant-folding.js";
 import { isReachedInBounds } from "../analysis/dereferenceable.js";
 import { sourceName } from "../analysis/naming.js";
 import { definedBy, inversePredicates, isPowerOfTwo, swappedPredicates } from "../analysis/patterns.js";
-import type { Atom, Polynomial } from "../analysis/polynomial.js";
-import { counterOf } from "../analysis/polynomial.js";
+import { type Atom, counterOf, type Polynomial } from "../analysis/polynomial.js";
 import { evolutionOf } from "../analysis/scalar-evolution.js";
 import type { ExitTest, WhileIteration } from "../analysis/while-iteration.js";
 import { type Recurrence, WhileRecurrences } from "../analysis/while-recurrences.js";
@@ -17,10 +16,9 @@ import { CoreBuilder } from "../dialects/core-builder.js";
 import { findHint } from "../dialects/loop-attributes.js";
 import type { Attribute } from "../ir/attributes.js";
 import { required } from "../ir/diagnostics.js";
-import { effectsOf } from "../ir/effects.js";
+import { mayInterrupt } from "../ir/effects.js";
 import type { Operation, Value } from "../ir/operation.js";
-import type { Signedness } from "../ir/ranges.js";
-import { rangeOfBits } from "../ir/ranges.js";
+import { rangeOfBits, type Signedness } from "../ir/ranges.js";
 import { i64, integerType, laneWidth } from "../ir/types.js";
 import { expandInteger } from "./expand.js";
 
@@ -71,7 +69,7 @@ class Counter {
   constructor(private readonly iteration: WhileIteration) {
     this.builder = CoreBuilder.before(iteration.loop);
     this.recurrences = new WhileRecurrences(iteration);
-    this.hasOneWayOut = iteration.tests.length === 1 && !effectsOf(iteration.loop).some(({ kind }) => kind === "other");
+    this.hasOneWayOut = iteration.tests.length === 1 && !mayInterrupt(iteration.loop);
   }
 
   run(): WhileCount | undefined {
@@ -84,7 +82,7 @@ class Counter {
       const count = comparison && this.countOf(comparison);
       if (comparison && count) {
         // A later test may be poison when an earlier one ends the loop at once.
-        counts.push(iteration.tests.length > 1 ? builder.apply("llvm.freeze", [count]) : count);
+        counts.push(iteration.tests.length > 1 ? builder.freeze(count) : count);
         comparisons.push(comparison);
       } else if (iteration.isInvariant(test.value)) {
         const words = `${sourceName(test.value) ?? "a test that no iteration changes"} lets the loop go on`;
@@ -97,8 +95,7 @@ class Counter {
     const count = counts.reduce((a, b) => builder.apply("arith.minui", [a, b]));
     for (const check of this.rangeChecks)
       this.assumptions.set(builder.cmpi("ule", count, this.stepsLeft(check)), NO_WRAP);
-    const frozen = [...this.assumptions.keys()].map((assumption) => builder.apply("llvm.freeze", [assumption]));
-    const assumption = frozen.length > 0 ? frozen.reduce((a, b) => builder.and(a, b)) : undefined;
+    const assumption = builder.all([...this.assumptions.keys()].map((each) => builder.freeze(each)));
     return { count, assumption, conditions: [...new Set(this.assumptions.values())], comparisons, uncounted };
   }
 
@@ -118,26 +115,18 @@ class Counter {
 
   private widen(value: Value): Value {
     if (laneWidth(value.type) > 64)
-      this.assumptions.set(
-        this.builder.cmpi("ult", value, this.builder.constant(2n ** 62n, value.type)),
-        "the count is below 2^62",
-      );
+      this.assumptions.set(this.builder.cmpi("ult", value, 2n ** 62n), "the count is below 2^62");
     return this.builder.resize(value, i64, "unsigned");
-  }
-
-  private constant(value: bigint): Value {
-    return this.builder.constant(value, i64);
   }
 
   /** The size of a step that goes the given way. A step that is no constant is assumed to. */
   private strideOf({ type, step }: Moving, rises: boolean): Value {
-    if (step.constant !== undefined) return this.constant(absolute(step.constant));
+    if (step.constant !== undefined) return this.builder.constant(absolute(step.constant), i64);
     const { builder } = this;
-    const frozen = builder.apply("llvm.freeze", [expandInteger(builder, step, type)]);
-    const zero = builder.constant(0, frozen.type);
-    const size = rises ? frozen : builder.sub(zero, frozen);
-    this.assumptions.set(builder.cmpi("sgt", size, zero), "the step leads towards the bound");
-    return builder.apply("arith.maxui", [this.widen(size), this.constant(1n)]);
+    const frozen = builder.freeze(expandInteger(builder, step, type));
+    const size = rises ? frozen : builder.sub(0, frozen);
+    this.assumptions.set(builder.cmpi("sgt", size, 0), "the step leads towards the bound");
+    return builder.apply("arith.maxui", [this.widen(size), 1n]);
   }
 
   private stepsLeft({ recurrence, reading, rises }: RangeCheck): Value {
@@ -158,23 +147,19 @@ class Counter {
     const { builder } = this;
     const counter = counterOf(this.iteration.loop);
     for (const { value, bits, extension } of assumptions) {
-      const narrow = {
-        type: integerType(bits),
-        start: value.given(counter, 0n),
-        step: required(value.slope(counter), "step"),
-      };
-      for (const [part, reading] of [
-        [narrow.start, extension],
-        [narrow.step, "signed"],
-      ] as const) {
+      const [start, step] = [value.given(counter, 0n), required(value.slope(counter), "step")];
+      const narrow = { type: integerType(bits), start, step };
+      const mustFit = (part: Polynomial, reading: Signedness): void => {
         const whole = expandInteger(builder, part);
         const extended = builder.resize(builder.resize(whole, narrow.type, reading), i64, reading);
         this.assumptions.set(builder.cmpi("eq", whole, extended), NO_WRAP);
-      }
+      };
+      mustFit(start, extension);
+      mustFit(step, "signed");
       this.requireInRange(narrow, extension, rises);
     }
     for (const premise of premises) {
-      const holds = builder.cmpi("eq", expandInteger(builder, premise, type), builder.constant(0, type));
+      const holds = builder.cmpi("eq", expandInteger(builder, premise, type), 0);
       this.assumptions.set(holds, "the tested value starts one step behind the counter");
     }
   }
@@ -236,7 +221,7 @@ class Counter {
     const cannotWrap =
       this.hasOneWayOut && moving.assumptions.length === 0 && (moving.exact.signed || moving.exact.unsigned);
     if (!isUnit && !(limit.step.constant === 0n && (cannotWrap || this.cannotMiss(moving)))) {
-      const divides = builder.cmpi("eq", builder.apply("arith.remui", [distance, stride]), this.constant(0n));
+      const divides = builder.cmpi("eq", builder.apply("arith.remui", [distance, stride]), 0n);
       this.assumptions.set(divides, "the counter meets its bound exactly");
     }
     return builder.apply("arith.divui", [distance, stride]);
@@ -247,12 +232,12 @@ class Counter {
     const { reading, isStrict, stride } = how;
     const sign = reading === "signed" ? "s" : "u";
     if (isStrict && !stride) return this.widen(builder.sub(builder.apply(`arith.max${sign}i`, [high, low]), low));
-    const distance = builder.sub(this.widen(builder.sub(high, low)), this.constant(isStrict ? 1n : 0n));
+    const distance = builder.sub(this.widen(builder.sub(high, low)), isStrict ? 1n : 0n);
     let steps = stride ? builder.apply("arith.divui", [distance, stride]) : distance;
     // No run lasts long enough to tell 2 ** 64 iterations from one fewer.
-    if (!isStrict && laneWidth(low.type) === 64) steps = builder.apply("arith.minui", [steps, this.constant(-2n)]);
+    if (!isStrict && laneWidth(low.type) === 64) steps = builder.apply("arith.minui", [steps, -2n]);
     const runs = builder.cmpi(`${sign}${isStrict ? "lt" : "le"}`, low, high);
-    return builder.select(runs, builder.add(steps, this.constant(1n)), this.constant(0n));
+    return builder.select(runs, builder.add(steps, 1n), 0n);
   }
 }
 

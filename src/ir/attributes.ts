@@ -4,7 +4,18 @@ import type { AffineMap, IntegerSet } from "./affine.js";
 import { floatFromBits, floatToBits, roundFloat } from "./floats.js";
 import type { HintName } from "./names.js";
 import { bytesOfText, textOfBytes } from "./text.js";
-import { type FloatType, type IndexType, type IntegerType, i1, i64, structuralKey, type Type } from "./types.js";
+import {
+  type FloatType,
+  type IndexType,
+  type IntegerType,
+  i1,
+  i32,
+  i64,
+  isInteger,
+  laneType,
+  structuralKey,
+  type Type,
+} from "./types.js";
 
 /** The value is in two's complement range, so `true` is -1. Only `ui` types hold it unsigned. */
 export interface IntegerAttr {
@@ -132,4 +143,31 @@ export function enumAttr(name: string, cases: readonly string[]): Attribute {
 
 export function sameAttribute(a: Attribute | undefined, b: Attribute | undefined): boolean {
   return a === b || structuralKey(a) === structuralKey(b);
+}
+
+/** The integers of a list of any kind. Any other entry is 0. */
+export function numbersIn(list: Attribute | undefined): number[] {
+  const elements = list && "elements" in list ? list.elements : [];
+  return elements.map((element) => (element.kind === "integer" ? Number(element.value) : 0));
+}
+
+const NO_ENTRIES: ReadonlyMap<string, Attribute> = new Map();
+
+/** Anything but a dictionary has none. */
+export const entriesOf = (attribute: Attribute | undefined): ReadonlyMap<string, Attribute> =>
+  attribute?.kind === "dictionary" ? attribute.entries : NO_ENTRIES;
+
+/** With integers of the type's lanes in place of its own. Undefined for what is neither an integer nor dense. */
+export function retypedConstant(constant: Attribute | undefined, type: Type): IntegerAttr | DenseAttr | undefined {
+  const lane = laneType(type);
+  if (constant?.kind === "integer") return isInteger(lane) ? integerAttr(constant.value, lane) : undefined;
+  const convert = (number: NumberAttr): NumberAttr =>
+    number.kind === "integer" && isInteger(lane) ? integerAttr(number.value, lane) : number;
+  return constant?.kind === "dense" ? denseAttr(type, constant.elements.map(convert)) : undefined;
+}
+
+/** The `operandSegmentSizes` of an op whose operands are these groups. */
+export function segmentSizes(groups: readonly (readonly unknown[])[]): Attribute {
+  const sizes = groups.map((group) => group.length);
+  return integersAttr(sizes, i32);
 }

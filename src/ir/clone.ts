@@ -1,4 +1,4 @@
-import { Block, Operation, Region, type Value } from "./operation.js";
+import { Block, Operation, Region, typesOf, type Value } from "./operation.js";
 
 /** What each original value and block has become. Whatever is not listed stays itself. */
 export class Mapping {
@@ -19,25 +19,21 @@ export class Mapping {
   }
 
   setAll(originals: readonly Value[], copies: readonly Value[]): this {
-    originals.forEach((original, index) => {
-      this.values.set(original, copies[index]);
-    });
+    for (const [index, original] of originals.entries()) this.values.set(original, copies[index]);
     return this;
   }
 }
 
 function mapDefinitions(originals: readonly Value[], copies: readonly Value[], mapping: Mapping): void {
   mapping.setAll(originals, copies);
-  originals.forEach((original, index) => {
-    copies[index].name = original.name;
-  });
+  for (const [index, original] of originals.entries()) copies[index].name = original.name;
 }
 
 /** The copy still uses the original values; `created` lists the ops whose uses must be mapped. */
 function copyOp(op: Operation, mapping: Mapping, created: Operation[]): Operation {
   const copy = new Operation(op.name, op.location, {
     operands: op.operands,
-    resultTypes: op.results.map((result) => result.type),
+    resultTypes: typesOf(op.results),
     attributes: op.attributes,
     regions: op.regions.map((region) => copyRegion(region, mapping, created)),
     successors: op.successors.map(({ block, args }) => ({ block: mapping.blocks.get(block) ?? block, args })),
@@ -52,14 +48,14 @@ function copyOp(op: Operation, mapping: Mapping, created: Operation[]): Operatio
 function copyRegion(region: Region, mapping: Mapping, created: Operation[]): Region {
   const copy = new Region();
   for (const block of region.blocks) {
-    const blockCopy = copy.append(new Block(block.args.map((argument) => argument.type)));
+    const blockCopy = copy.append(new Block(typesOf(block.args)));
     blockCopy.name = block.name;
     mapping.blocks.set(block, blockCopy);
     mapDefinitions(block.args, blockCopy.args, mapping);
   }
-  region.blocks.forEach((block, index) => {
+  for (const [index, block] of region.blocks.entries()) {
     for (const op of block.ops()) copy.blocks[index].insert(copyOp(op, mapping, created));
-  });
+  }
   return copy;
 }
 

@@ -1,8 +1,7 @@
 /** What Lanebook knows about one kind of op. The reader, verifier, passes and interpreter all consult this entry. */
 
 import type { Attribute } from "./attributes.js";
-import type { OpName } from "./names.js";
-import { opNamed } from "./names.js";
+import { type OpName, opNamed } from "./names.js";
 import type { Operation, Region, Value } from "./operation.js";
 import type { OpSyntax } from "./syntax.js";
 

@@ -18,3 +18,13 @@ export function effectsOf(op: Operation): readonly Effect[] {
   for (const inner of op.nested([op])) for (const effect of ownEffects(inner)) effects.push(effect);
   return effects;
 }
+
+export const touchesMemory = (op: Operation): boolean =>
+  ownEffects(op).some(({ kind }) => kind === "read" || kind === "write");
+
+/** Whether it matters that the op has run, even if nothing uses its results. */
+export const hasLastingEffect = (op: Operation): boolean =>
+  ownEffects(op).some(({ kind }) => kind !== "read" && kind !== "allocate");
+
+/** Whether the op, or one within it, may print, trap or end the program, so that later ops need not run. */
+export const mayInterrupt = (op: Operation): boolean => effectsOf(op).some(({ kind }) => kind === "other");

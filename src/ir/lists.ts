@@ -16,3 +16,24 @@ export function memoized<Key extends object, Result>(compute: (key: Key) => Resu
     return known.get(key) as Result;
   };
 }
+
+/** Adds an item to the list under a key. */
+export function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
+}
+
+/** What the map has under the key, where it is first put if it is missing. */
+export function getOrAdd<Key, Item>(map: Map<Key, Item>, key: Key, make: () => Item): Item {
+  if (!map.has(key)) map.set(key, make());
+  return map.get(key) as Item;
+}
+
+export function groupBy<Key, Item>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) addTo(groups, keyOf(item), item);
+  return groups;
+}
+
+export function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
+  return a.length === b.length && a.every((item, position) => item === b[position]);
+}

@@ -6,9 +6,8 @@
  * Every value knows its uses, so operands change only through the methods here.
  */
 
-import type { NamedAttributes } from "./attribute-map.js";
-import { AttributeMap } from "./attribute-map.js";
-import { type Attribute, type AttributeOf, textOf } from "./attributes.js";
+import { AttributeMap, type NamedAttributes } from "./attribute-map.js";
+import { type Attribute, type AttributeOf, numbersIn, textOf } from "./attributes.js";
 import { definitionOf, type OpDefinition, type Trait } from "./definition.js";
 import { required } from "./diagnostics.js";
 import { noteEdit } from "./edit-count.js";
@@ -86,6 +85,11 @@ export class Value {
     return this.owner instanceof Operation ? this.owner : undefined;
   }
 
+  /** The op that gives this result, or whose region has this argument. */
+  get definer(): Operation | undefined {
+    return this.owner instanceof Operation ? this.owner : this.owner.parentOp;
+  }
+
   get block(): Block {
     return this.owner instanceof Operation ? this.owner.block : this.owner;
   }
@@ -117,6 +121,16 @@ export class Value {
     for (const use of listUses(this)) {
       if (!where || where(use)) use.set(replacement);
     }
+  }
+}
+
+export const typesOf = (values: readonly { readonly type: Type }[]): Type[] => values.map((value) => value.type);
+
+/** Gives the uses of each value to its replacement, and its name too if that has none. */
+export function replaceValues(values: readonly Value[], replacements: readonly Value[]): void {
+  for (const [position, value] of values.entries()) {
+    replacements[position].name ??= value.name;
+    value.replaceUses(replacements[position]);
   }
 }
 
@@ -217,6 +231,15 @@ export class Operation {
     return [...this.operandUses, ...this.successors.flatMap((successor) => successor.uses)];
   }
 
+  get operandsAndResults(): Value[] {
+    return [...this.operands, ...this.results];
+  }
+
+  /** Those of all its regions. */
+  get blocks(): Block[] {
+    return this.regions.flatMap((region) => region.blocks);
+  }
+
   get result(): Value {
     return this.results[0];
   }
@@ -246,6 +269,23 @@ export class Operation {
   attribute<Kind extends Attribute["kind"]>(name: AttributeName, kind: Kind): AttributeOf<Kind> | undefined {
     const attribute = this.attributes.get(name);
     return attribute?.kind === kind ? (attribute as AttributeOf<Kind>) : undefined;
+  }
+
+  /** An attribute that the verifier has seen. */
+  required<Kind extends Attribute["kind"]>(name: AttributeName, kind: Kind): AttributeOf<Kind> {
+    return required(this.attribute(name, kind), name);
+  }
+
+  symbol(name: AttributeName): string | undefined {
+    return this.attribute(name, "symbol")?.name;
+  }
+
+  elements(name: AttributeName): readonly Attribute[] {
+    return this.attribute(name, "array")?.elements ?? [];
+  }
+
+  numbers(name: AttributeName): number[] {
+    return numbersIn(this.attributes.get(name));
   }
 
   integer(name: AttributeName): number | undefined {
@@ -305,6 +345,11 @@ export class Operation {
     return op === this;
   }
 
+  /** This op, or the one around it, that stands directly in the region. */
+  within(region: Region | undefined): Operation | undefined {
+    return this.parent?.parent === region ? this : this.parentOp?.within(region);
+  }
+
   /** Whether the value comes into being inside one of this op's regions. */
   defines(value: Value): boolean {
     return this.contains(value.block.parentOp);
@@ -326,10 +371,7 @@ export class Operation {
 
   /** Gives the uses of each result to its replacement, and erases the op. */
   replaceWith(values: readonly Value[]): void {
-    this.results.forEach((result, index) => {
-      values[index].name ??= result.name;
-      result.replaceUses(values[index]);
-    });
+    replaceValues(this.results, values);
     this.erase();
   }
 
@@ -365,9 +407,7 @@ export class Operation {
 
 function removeValue(values: Value[], index: number): void {
   values.splice(index, 1);
-  values.forEach((value, position) => {
-    value.index = position;
-  });
+  for (const [position, value] of values.entries()) value.index = position;
 }
 
 export class Block {
@@ -483,4 +523,9 @@ export class Region {
     }
     this.blocks = this.blocks.filter((block) => !doomed.has(block));
   }
+}
+
+/** The results and block arguments of an op. */
+export function definedValues(op: Operation): readonly Value[] {
+  return op.regions.length === 0 ? op.results : [...op.results, ...op.blocks.flatMap((block) => block.args)];
 }

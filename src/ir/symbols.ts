@@ -1,5 +1,5 @@
 /** Modules and functions, whether they are `func.func` or `llvm.func`. */
-import type { Attribute } from "./attributes.js";
+import { type Attribute, entriesOf } from "./attributes.js";
 import { required } from "./diagnostics.js";
 import type { Location } from "./location.js";
 import { Block, Operation, Region } from "./operation.js";
@@ -32,18 +32,20 @@ export function definedFunctions(module: Operation): Operation[] {
 }
 
 export function signatureOf(fn: Operation): FunctionType | LlvmFunctionType {
-  return required(fn.attribute("function_type", "type"), "function type").type as FunctionType | LlvmFunctionType;
+  return fn.required("function_type", "type").type as FunctionType | LlvmFunctionType;
 }
 
 /** An entry of `arg_attrs`, such as `llvm.noalias`. */
 export function argumentAttribute(fn: Operation, position: number, name: string): Attribute | undefined {
-  const attributes = fn.attribute("arg_attrs", "array")?.elements[position];
-  return attributes?.kind === "dictionary" ? attributes.entries.get(name) : undefined;
+  return entriesOf(fn.elements("arg_attrs")[position]).get(name);
 }
+
+export const hasResultAttribute = (fn: Operation, name: string): boolean =>
+  entriesOf(fn.elements("res_attrs")[0]).has(name);
 
 /** The name of the function that a direct call calls. */
 export function calleeName(call: Operation): string | undefined {
-  return call.attribute("callee", "symbol")?.name;
+  return call.symbol("callee");
 }
 
 export function enclosing(op: Operation, matches: (ancestor: Operation) => boolean): Operation | undefined {
@@ -57,8 +59,6 @@ export function enclosingFunction(op: Operation): Operation | undefined {
 }
 
 export function enclosingModule(op: Operation): Operation {
-  return required(
-    enclosing(op, (ancestor) => ancestor.name === "builtin.module"),
-    "module",
-  );
+  const module = enclosing(op, (ancestor) => ancestor.name === "builtin.module");
+  return required(module, "module");
 }

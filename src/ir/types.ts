@@ -262,3 +262,13 @@ export interface ElementCount {
 export function countedVector({ lanes, isScalable }: ElementCount, lane: Type): VectorType {
   return vectorType([lanes], lane, [isScalable]);
 }
+
+export const isVariadic = (type: Type): boolean => type.kind === "llvmFunction" && type.variadic;
+
+export const isAggregate = (type: Type): type is ArrayType | StructType =>
+  type.kind === "array" || type.kind === "struct";
+
+export function memberTypes(type: Type): readonly Type[] {
+  if (type.kind === "array") return Array<Type>(type.count).fill(type.element);
+  return type.kind === "struct" ? type.fields : [];
+}

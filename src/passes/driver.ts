@@ -10,8 +10,7 @@ import type { Operation } from "../ir/operation.js";
 import { definedFunctions, enclosingModule } from "../ir/symbols.js";
 import { verify } from "../ir/verifier.js";
 import type { Pass, PassContext, PassOptions } from "./pass.js";
-import type { Remark } from "./remarks.js";
-import { Remarks } from "./remarks.js";
+import { type Remark, Remarks } from "./remarks.js";
 import { cleanupPasses } from "./scalar/index.js";
 
 export interface PassRun {

@@ -1,3 +1,4 @@
+import { innermostFirst } from "../analysis/loops.js";
 import type { Operation } from "../ir/operation.js";
 import { definedFunctions } from "../ir/symbols.js";
 import type { Target } from "../targets/target.js";
@@ -49,4 +50,15 @@ export function definePass(name: string, doc: string, run: (fn: Operation, conte
     for (const fn of definedFunctions(module)) run(fn, context);
   };
   return { name, doc, run: runOnAll, runOnFunction: run };
+}
+
+/** Offers each loop to `transform`, inner loops first, and cleans up the function if that says it changed one. */
+export function defineLoopPass(
+  name: string,
+  doc: string,
+  transform: (loop: Operation, context: PassContext) => boolean,
+): Pass {
+  return definePass(name, doc, (fn, context) => {
+    if (innermostFirst(fn).filter((loop) => transform(loop, context)).length > 0) context.cleanUp(fn);
+  });
 }

@@ -34,7 +34,8 @@ import { promoteAllocas } from "./structure/promote-allocas.js";
 import { raiseCfg } from "./structure/raise-cfg.js";
 import { raiseLoops } from "./structure/raise-loops.js";
 import { simplifyCfg } from "./structure/simplify-cfg.js";
-import { foldStructuredGep, padObjects } from "./structured-gep/index.js";
+import { foldStructuredGep } from "./structured-gep/fold.js";
+import { padObjects } from "./structured-gep/pad-objects.js";
 import { explainLeftovers } from "./vectorize/explain-leftovers.js";
 import { vectorize } from "./vectorize/index.js";
 

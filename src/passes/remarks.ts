@@ -3,6 +3,7 @@
 import type { Blocker } from "../analysis/blocker.js";
 import { loopHints, setSourceLoopId, sourceLoopId } from "../dialects/loop-attributes.js";
 import type { Hint } from "../ir/attributes.js";
+import { getOrAdd } from "../ir/lists.js";
 import type { Location } from "../ir/location.js";
 import type { HintName } from "../ir/names.js";
 import type { Operation } from "../ir/operation.js";
@@ -86,10 +87,8 @@ function guardKey(loop: Operation): string {
 }
 
 export function describeRemedy({ remedy }: LoopVerdict): string | undefined {
-  return (
-    remedy &&
-    `${remedy.advice}. A copy with that change is vectorized, for an estimated gain of ${remedy.gain.toFixed(1)}x`
-  );
+  if (!remedy) return undefined;
+  return `${remedy.advice}. A copy with that change is vectorized, for an estimated gain of ${remedy.gain.toFixed(1)}x`;
 }
 
 export class Remarks {
@@ -130,12 +129,16 @@ export class Remarks {
   }
 
   recordGuard(loop: Operation, guard: Guard): void {
-    const byPass = this.guards.get(guardKey(loop)) ?? new Map<string, Guard>();
-    this.guards.set(guardKey(loop), byPass.set(this.pass, guard));
+    getOrAdd(this.guards, guardKey(loop), () => new Map()).set(this.pass, guard);
   }
 
   guardsOf(loop: Operation): Guard[] {
     return [...(this.guards.get(guardKey(loop))?.values() ?? [])];
+  }
+
+  /** Says what a transform has done to a loop. */
+  applied(loop: Operation, code: string, message: string): void {
+    this.add("applied", code, message, { at: loop, loop });
   }
 
   add(kind: Remark["kind"], code: string, message: string, { at, loop }: { at: Operation; loop?: Operation }): void {

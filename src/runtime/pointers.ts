@@ -9,7 +9,7 @@ const NARROWEST = 32;
 export function checkPointerWidths(module: Operation): void {
   const layout = dataLayoutOf(module);
   for (const op of module.nested()) {
-    for (const value of [...op.operands, ...op.results]) {
+    for (const value of op.operandsAndResults) {
       const lane = laneType(value.type);
       const bits = lane.kind === "pointer" ? layout.indexBits(lane.addressSpace) : NARROWEST;
       if (bits < NARROWEST) fail(op.location, `only the interpreter runs code whose addresses have ${bits} bits`);

@@ -1,7 +1,7 @@
 /** Sizes, alignments and field offsets in bytes, from an LLVM data layout string. */
 
 import type { Operation } from "../ir/operation.js";
-import { isInteger, laneCount, type StructType, type Type } from "../ir/types.js";
+import { type ArrayType, isInteger, laneCount, type StructType, type Type } from "../ir/types.js";
 
 /** What a module without a layout gets: the natural one of 64-bit hosts. */
 const HOST_LAYOUT = "e-i64:64-i128:128-f80:128";
@@ -43,12 +43,12 @@ export class DataLayout {
     return this.pointerSpec(addressSpace)[3] ?? this.pointerBits(addressSpace);
   }
 
-  /** Pointers of such an address space have no stable integer value. */
-  isNonIntegral(addressSpace: number): boolean {
-    return this.specs.get("ni")?.includes(addressSpace) ?? false;
+  /** Whether the type has a size that is known at compile time. */
+  /** Of a struct or an array. */
+  memberOffset(type: ArrayType | StructType, position: number): number {
+    return type.kind === "struct" ? this.fieldOffset(type, position) : position * this.sizeOf(type.element);
   }
 
-  /** Whether the type has a size that is known at compile time. */
   isSized(type: Type): boolean {
     if (type.kind === "vector") return !type.scalable.includes(true);
     if (type.kind === "array" || type.kind === "complex") return this.isSized(type.element);

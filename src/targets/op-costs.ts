@@ -1,6 +1,5 @@
 /** The cost and the latency of one lanewise operation, by its class. */
-import type { Type } from "../ir/types.js";
-import { isInteger } from "../ir/types.js";
+import { isInteger, type Type } from "../ir/types.js";
 import type { CostClass, CostTable, Cpu } from "./target.js";
 
 export interface Costed {

@@ -6,7 +6,8 @@ import { STRUCTURED_GEP, structuredPath } from "../../src/dialects/llvm/structur
 import { symbolTable } from "../../src/ir/symbols.js";
 import { runPasses } from "../../src/passes/driver.js";
 import { cleanupPasses } from "../../src/passes/scalar/index.js";
-import { foldStructuredGep, lowerStructuredGep } from "../../src/passes/structured-gep/index.js";
+import { foldStructuredGep } from "../../src/passes/structured-gep/fold.js";
+import { lowerStructuredGep } from "../../src/passes/structured-gep/lower.js";
 import { parseLlvm, printLlvm, printLlvmLines } from "../../src/syntax/llvm/index.js";
 import { errorsOf, opsNamed, readLlvm, sourceAt } from "../support/llvm.js";
 

@@ -3,8 +3,7 @@
 import { spellAttribute } from "../../dialects/declaration/index.js";
 import type { RegionEdge } from "../../ir/definition.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
-import type { Range } from "../../ir/ranges.js";
-import { rangeOfBits } from "../../ir/ranges.js";
+import { type Range, rangeOfBits } from "../../ir/ranges.js";
 import { i1, isInteger } from "../../ir/types.js";
 import { memoryAccess } from "../alias.js";
 import { analyzeConstants } from "./constants.js";

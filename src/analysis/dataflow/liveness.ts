@@ -2,7 +2,7 @@
  * Which ops and values an effect or a result of the function depends on. Facts flow backwards: a value that is passed
  * along an edge is live only if what it becomes is, and every other operand is live when its op is.
  */
-import { ownEffects } from "../../ir/effects.js";
+import { hasLastingEffect } from "../../ir/effects.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { Facts, Solver, transfersOf } from "./solver.js";
 
@@ -24,8 +24,7 @@ export function analyzeLiveness(fn: Operation): { solver: Solver; isLive(item: O
   const isNeeded = (op: Operation): boolean => {
     const parent = op.parentOp as Operation;
     if (op.has("terminator") || parent.has("terminator")) return live.read(parent) === true;
-    const hasEffect = ownEffects(op).some(({ kind }) => kind !== "read" && kind !== "allocate");
-    return hasEffect || op.name === "scf.while" || [op, ...op.results].some((item) => live.read(item));
+    return hasLastingEffect(op) || op.name === "scf.while" || [op, ...op.results].some((item) => live.read(item));
   };
   solver.solve({
     visitOp(op) {
@@ -33,9 +32,7 @@ export function analyzeLiveness(fn: Operation): { solver: Solver; isLive(item: O
       for (const item of [op, op.parentOp ?? op, ...consumedOperands(op)]) live.raise(item, true);
     },
     visitTransfer({ forwarded, inputs }) {
-      inputs.forEach((input, index) => {
-        if (live.read(input)) live.raise(forwarded[index], true);
-      });
+      for (const [index, input] of inputs.entries()) if (live.read(input)) live.raise(forwarded[index], true);
     },
   });
   return { solver, isLive: (item) => live.read(item) === true };

@@ -5,13 +5,12 @@
  */
 
 import { forParts, hasOverflowFlag } from "../../dialects/accessors.js";
-import { DYNAMIC_ENTRY } from "../../ir/attributes.js";
+import { forallBounds } from "../../dialects/scf/parallel.js";
+import { range } from "../../ir/lists.js";
 import type { AttributeName, ByOp } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import type { Range } from "../../ir/ranges.js";
-import { asUnsigned, exactly, larger, rangeOfBits, smaller, spanning, wrapped } from "../../ir/ranges.js";
-import type { Type } from "../../ir/types.js";
-import { isInteger, laneType, laneWidth } from "../../ir/types.js";
+import { asUnsigned, exactly, larger, type Range, rangeOfBits, smaller, spanning, wrapped } from "../../ir/ranges.js";
+import { isInteger, laneType, laneWidth, type Type } from "../../ir/types.js";
 import { evaluateLane } from "../constant-folding.js";
 import { type Domain, solveValues, type ValueFacts } from "./value-facts.js";
 
@@ -26,16 +25,6 @@ const hasIntegerLanes = (type: Type): boolean => isInteger(laneType(type));
 /** Any other type gets the range of an i64, which nobody reads. */
 const anyValue = ({ type }: Value): Range => rangeOfBits(hasIntegerLanes(type) ? laneWidth(type) : 64);
 
-function forallBounds(op: Operation, dimension: number, rangeOf: RangeOf): Bounds {
-  const segments = op.segments();
-  return (["staticLowerBound", "staticUpperBound", "staticStep"] as const).map((name, group) => {
-    const entries = op.integers(name);
-    if (entries[dimension] !== DYNAMIC_ENTRY)
-      return dimension < entries.length ? exactly(entries[dimension]) : undefined;
-    return rangeOf(segments[group][entries.slice(0, dimension).filter((entry) => entry === DYNAMIC_ENTRY).length]);
-  });
-}
-
 function affineBounds(op: Operation, dimension: number): Bounds {
   const constantBound = (name: AttributeName): Range | undefined => {
     const [first, ...others] = op.attribute(name, "affineMap")?.map.results ?? [];
@@ -46,12 +35,11 @@ function affineBounds(op: Operation, dimension: number): Bounds {
 
 const boundsByLoop: ByOp<(op: Operation, dimension: number, rangeOf: RangeOf) => Bounds> = {
   "scf.for": (op, dimension, rangeOf) => (dimension === 0 ? op.operands.slice(0, 3).map(rangeOf) : []),
-  "scf.parallel": (op, dimension, rangeOf) =>
-    op
-      .segments()
-      .slice(0, 3)
-      .map((group) => rangeOf(group[dimension])),
-  "scf.forall": forallBounds,
+  "scf.parallel": (op, dimension, rangeOf) => range(3).map((group) => rangeOf(op.segments()[group][dimension])),
+  "scf.forall": (op, dimension, rangeOf) =>
+    forallBounds(op).map(({ [dimension]: bound }) =>
+      typeof bound === "bigint" ? exactly(bound) : bound && rangeOf(bound),
+    ),
   "affine.for": affineBounds,
 };
 

@@ -4,8 +4,10 @@
  * It visits each op that control can reach, and visits it again whenever a fact that it read has grown. Facts only
  * grow, and an absent one means "not reached yet". An analysis that knows constants keeps edges from being taken.
  */
+
 import { constantInteger } from "../../dialects/accessors.js";
 import type { ConstantLookup, RegionEdge } from "../../ir/definition.js";
+import { getOrAdd } from "../../ir/lists.js";
 import { Block, type Operation, type Value } from "../../ir/operation.js";
 import { edgeTaken } from "../patterns.js";
 
@@ -135,9 +137,7 @@ export class Facts<Key, Fact> {
   ) {}
 
   private cellOf(key: Key): Cell<Fact> {
-    const cell = this.cells.get(key) ?? { fact: undefined, readers: [], changes: 0 };
-    this.cells.set(key, cell);
-    return cell;
+    return getOrAdd(this.cells, key, () => ({ fact: undefined, readers: [], changes: 0 }));
   }
 
   read(key: Key): Fact | undefined {

@@ -1,7 +1,8 @@
 /** The functions that a program may call without defining them. */
+
 import { libraryName } from "../../dialects/llvm/linking.js";
 import { POISON, UndefinedBehavior } from "../../ir/definition.js";
-import type { Operation } from "../../ir/operation.js";
+import { type Operation, typesOf } from "../../ir/operation.js";
 import { isInteger, laneWidth, type Type } from "../../ir/types.js";
 import { abortMessage, assertionMessage, ProgramExit } from "../../runtime/faults.js";
 import { libm } from "../../runtime/libm.js";
@@ -182,13 +183,7 @@ export function callLibrary(declared: string, args: Values, op: Operation, machi
   if (HINT_INTRINSIC.test(name)) return [];
   const types = op.operands.slice(op.operands.length - args.length).map(({ type }) => type);
   const isKnown = libm.has(name) || isPrintFunction(name) || library.has(name);
-  const mismatch =
-    isKnown &&
-    mismatchOf(
-      name,
-      types,
-      op.results.map(({ type }) => type),
-    );
+  const mismatch = isKnown && mismatchOf(name, types, typesOf(op.results));
   if (!isKnown || mismatch) {
     if (machine.options.callUnknown) return machine.options.callUnknown(name, args, op);
     const why = mismatch ? ", and whose type is not that of the runtime's function" : "";

@@ -4,7 +4,6 @@ import { byValueType } from "../../dialects/llvm/functions.js";
 import { globalImage } from "../../dialects/llvm/globals.js";
 import { isWeakReference } from "../../dialects/llvm/linking.js";
 import { POISON } from "../../ir/definition.js";
-import { required } from "../../ir/diagnostics.js";
 import { checkLimit } from "../../ir/limits.js";
 import type { Operation } from "../../ir/operation.js";
 import { enclosingModule, hasBody, symbolName, symbolTable } from "../../ir/symbols.js";
@@ -114,7 +113,7 @@ export class SymbolStore implements Symbols {
   private layOutMemRef(global: Operation): Allocation {
     const { layout } = this.machine;
     const initial = global.attributes.get("initial_value");
-    const { shape, element } = required(global.attribute("type", "type"), "global type").type as MemRefType;
+    const { shape, element } = global.required("type", "type").type as MemRefType;
     const size = elementCount(shape) * layout.sizeOf(element);
     if (initial?.kind !== "dense" && initial?.kind !== "unit")
       return this.place(global, new ArrayBuffer(0), "declared");

@@ -5,7 +5,6 @@ import { forwardAddress } from "../../dialects/llvm/calls.js";
 import { renameSymbols } from "../../dialects/llvm/linking.js";
 import { stringAttr, symbolAttr, typeAttr } from "../../ir/attributes.js";
 import { Builder } from "../../ir/builder.js";
-import { required } from "../../ir/diagnostics.js";
 import { type Operation, Region, type Value } from "../../ir/operation.js";
 import { calleeName, hasBody, symbolTable } from "../../ir/symbols.js";
 import { functionType, i32, i64 } from "../../ir/types.js";
@@ -42,7 +41,7 @@ function callDirectly(module: Operation): void {
  * and the size of its elements. One that can never fit is shrunk, or the function's prologue would make room for it first.
  */
 function guardAlloca(alloca: Operation, reserve: (sizes: Value[]) => void): void {
-  const { type } = required(alloca.attribute("elem_type", "type"), "element type");
+  const { type } = alloca.required("elem_type", "type");
   if (!hostLayout.isSized(type)) return;
   const [count] = alloca.operands;
   const size = hostLayout.sizeOf(type);

@@ -39,7 +39,7 @@ function mayWrap(op: Operation, layout: DataLayout): boolean {
 
 /** Whether the op would cut an address short, or hand one to code that expects sizes of another width. */
 function needsShortPointers(op: Operation, isForeign: (callee: string) => boolean, layout: DataLayout): boolean {
-  if (![...op.operands, ...op.results].some((value) => isShortPointer(value, layout))) return false;
+  if (!op.operandsAndResults.some((value) => isShortPointer(value, layout))) return false;
   if (op.name === "llvm.ptrtoint") return laneWidth(op.result.type) < hostLayout.pointerBits();
   if (mayWrap(op, layout)) return op.result.type.kind === "vector";
   const name = calleeName(op);

@@ -2,15 +2,13 @@
 
 import { callArguments } from "../../dialects/llvm/functions.js";
 import { libraryName } from "../../dialects/llvm/linking.js";
-import { required } from "../../ir/diagnostics.js";
-import type { Operation, Value } from "../../ir/operation.js";
-import { calleeName, enclosingFunction, hasBody, signatureOf } from "../../ir/symbols.js";
-import { i1, i64, isInteger, type LlvmFunctionType } from "../../ir/types.js";
-import type { Node, WasmType } from "./code.js";
+import { type Operation, typesOf, type Value } from "../../ir/operation.js";
+import { calleeName, hasBody, hasResultAttribute, signatureOf } from "../../ir/symbols.js";
+import { i1, i64, isInteger, isVariadic, type LlvmFunctionType } from "../../ir/types.js";
+import type { Node } from "./code.js";
 import { conform } from "./control.js";
-
 import { bulk, byteCount, readableBytes, store } from "./memory.js";
-import { isVariadic, printSignature, VARIADIC_SLOT, variablesOf, wasmSignature } from "./signatures.js";
+import { nodeTypes, printSignature, VARIADIC_SLOT, variablesOf, wasmSignature } from "./signatures.js";
 import { type Handler, type Handlers, type Translation, unsupported } from "./translation.js";
 import { type Held, nodesOf } from "./values.js";
 
@@ -30,15 +28,10 @@ function packVariadic(translation: Translation, op: Operation, values: readonly 
   values.forEach((value, position) => {
     const { type } = value;
     const place = { address, offset: VARIADIC_SLOT * position };
+    const sign = type.kind === "pointer" || type === i1 ? "u" : "s";
     if (type.kind === "float") store(translation, place, translation.held(value), type);
     else if (!isInteger(type) && type.kind !== "pointer") unsupported(op, `a variadic argument of ${type.kind} type`);
-    else
-      store(
-        translation,
-        place,
-        translation.resize(translation.scalar(value), type, i64, type.kind === "pointer" || type === i1 ? "u" : "s"),
-        i64,
-      );
+    else store(translation, place, translation.resize(translation.scalar(value), type, i64, sign), i64);
   });
   return address;
 }
@@ -58,7 +51,6 @@ const saveStack: Handler = ({ code, linker }) => code.read("global.get", [], lin
 
 const restoreStack: Handler = (translation, op) => {
   translation.code.effect("global.set", [translation.scalar(op.operands[0])], translation.linker.stackPointer());
-  return undefined;
 };
 
 /** Functions that need no import, each with the kinds of its parameters and results: pointer or integer. */
@@ -87,10 +79,7 @@ function builtInFor(name: string, op: Operation): Handler | undefined {
 function failWith({ code, linker }: Translation, op: Operation, message: string): Held[] {
   linker.faults.set(op, message);
   code.effect("call", [], linker.support("trap"));
-  return variablesOf(
-    code,
-    op.results.map(({ type }) => type),
-  );
+  return variablesOf(code, typesOf(op.results));
 }
 
 const call: Handler = (translation, op) => {
@@ -112,33 +101,23 @@ const call: Handler = (translation, op) => {
   const fixed = declared && isVariadic(declared) ? declared.inputs.length : undefined;
   const args = passed(translation, values.slice(0, fixed));
   if (fixed !== undefined) args.push(packVariadic(translation, op, values.slice(fixed)));
-  const results = variablesOf(
-    code,
-    op.results.map((result) => result.type),
-  );
+  const results = variablesOf(code, typesOf(op.results));
   const variables = results.flatMap(nodesOf);
-  const typesOf = (nodes: readonly Node[]): WasmType[] => nodes.map((node) => required(node.type, "type"));
-  const signature = printSignature(typesOf(args), typesOf(variables));
-  if (!callee)
-    code.effect(
-      "call_indirect",
-      [...args, translation.scalar(op.operands[0])],
-      `${linker.table()} ${signature}`,
-      variables,
-    );
-  else if (signature === printSignature(...wasmSignature(signatureOf(callee))))
+  const signature = printSignature(nodeTypes(args), nodeTypes(variables));
+  if (!callee) {
+    const target = translation.scalar(op.operands[0]);
+    code.effect("call_indirect", [...args, target], `${linker.table()} ${signature}`, variables);
+  } else if (signature === printSignature(...wasmSignature(signatureOf(callee)))) {
     code.effect("call", args, linker.idOf(callee), variables);
-  else unsupported(op, `a call whose types differ from those of @${name}`);
+  } else unsupported(op, `a call whose types differ from those of @${name}`);
   return results;
 };
 
 const returnOp: Handler = (translation, op) => {
   const { code, linker, stackAtEntry } = translation;
-  const attributes = enclosingFunction(op)?.attribute("res_attrs", "array")?.elements[0];
-  const zeroExtends = attributes?.kind === "dictionary" && attributes.entries.has("llvm.zeroext");
+  const zeroExtends = hasResultAttribute(translation.fn, "llvm.zeroext");
   if (stackAtEntry) code.effect("global.set", [stackAtEntry], linker.stackPointer());
   if (op.operands.length > 0) code.effect("return", passed(translation, op.operands, zeroExtends));
-  return undefined;
 };
 
 export const callHandlers: Handlers = {

@@ -11,12 +11,15 @@ import { rearrange } from "./shuffle.js";
 import type { Handler, Handlers, Translation } from "./translation.js";
 import { Unit } from "./unit.js";
 import {
+  asShape,
   bitsOf,
   type Held,
   heldBits,
   integerShape,
   isMask,
   makeVector,
+  mapParts,
+  onParts,
   type Shape,
   type Sign,
   scalarType,
@@ -29,10 +32,6 @@ interface Conversion {
   scalar(translation: Translation, node: Node, from: Type, to: Type): Node;
   /** Undefined means lane by lane. */
   vector(translation: Translation, source: Vector, shape: Shape, op: Operation): Vector | undefined;
-}
-
-function mapParts(source: Vector, shape: Shape, convert: (part: Node) => Node): Vector {
-  return makeVector(shape, source.lanes, (part) => convert(source.parts[part]));
 }
 
 /** For an instruction that reads the low two lanes of four. */
@@ -80,9 +79,8 @@ function toFloat(sign: Sign): Conversion {
   return {
     scalar(translation, node, from, to) {
       const unit = translation.unit(from);
-      return translation
-        .unit(to)
-        .op(`convert_${unit.prefix}_${sign}`, sign === "s" ? unit.signed(node) : unit.unsigned(node));
+      const extended = unit.extended(node, sign);
+      return translation.unit(to).op(`convert_${unit.prefix}_${sign}`, extended);
     },
     vector(translation, source, shape, op) {
       const { code } = translation;
@@ -93,7 +91,7 @@ function toFloat(sign: Sign): Conversion {
         bitsOf(operand) < 32 || op.attributes.has("lanebook.nneg") || translation.rangeOf(operand).low >= 0n;
       const suffix = `i32x4_${fitsSigned ? "s" : sign}`;
       if (shape === "f64x2") return toDoubles(code, words, `f64x2.convert_low_${suffix}`);
-      return mapParts(words, shape, (part) => code.pure(`f32x4.convert_${suffix}`, [part]));
+      return onParts(code, `f32x4.convert_${suffix}`, [words]);
     },
   };
 }
@@ -107,7 +105,7 @@ function toInteger(sign: Sign): Conversion {
       const words =
         source.shape === "f64x2"
           ? fromDoubles(code, source, "i32x4", `${opcode}_zero`)
-          : mapParts(source, "i32x4", (part) => code.pure(opcode, [part]));
+          : onParts(code, opcode, [source]);
       return truncate(code, words, shapeBits(shape));
     },
   };
@@ -141,18 +139,9 @@ export function packMask(translation: Translation, mask: Vector, type: Type): He
 export function unpackMask(translation: Translation, held: Held, from: Type, to: VectorType): Vector {
   const { code } = translation;
   const wordAt = (word: number): Node => {
-    if (held.kind === "vector")
-      return laneOf(
-        code,
-        makeVector("i16x8", 8 * held.parts.length, (at) => held.parts[at]),
-        word,
-      );
-    return translation.resize(
-      translation.unit(from).shift("shr_u", held as Node, word * LANES_PER_WORD),
-      from,
-      i32,
-      "u",
-    );
+    if (held.kind === "vector") return laneOf(code, asShape(held, "i16x8", 8 * held.parts.length), word);
+    const shifted = translation.unit(from).shift("shr_u", held as Node, word * LANES_PER_WORD);
+    return translation.resize(shifted, from, i32, "u");
   };
   return maskFromWords(code, range(Math.ceil(to.shape[0] / LANES_PER_WORD)).map(wordAt), shapeOf(to), to.shape[0]);
 }
@@ -175,9 +164,7 @@ const bitcast: Handler = (translation, { operands: [operand], result: { type: to
   if (isMask(to)) return unpackMask(translation, held, integer, to);
   if (to.kind === "vector") {
     if (held.kind !== "vector") return makeVector(shapeOf(to), to.shape[0], () => code.pure(`${holder}.splat`, [held]));
-    return isMask(from)
-      ? packMask(translation, held, to)
-      : makeVector(shapeOf(to), to.shape[0], (part) => held.parts[part]);
+    return isMask(from) ? packMask(translation, held, to) : asShape(held, shapeOf(to), to.shape[0]);
   }
   if (held.kind !== "vector") return reinterpret(translation, held, to);
   const bits = isMask(from)

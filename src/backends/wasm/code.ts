@@ -147,9 +147,7 @@ export class Code {
   }
 
   assign(targets: readonly Node[], sources: readonly Node[]): void {
-    targets.forEach((target, position) => {
-      target.sources.push(sources[position]);
-    });
+    for (const [position, target] of targets.entries()) target.sources.push(sources[position]);
     this.scope.statements.push({ kind: "assign", targets, sources });
   }
 

@@ -21,24 +21,18 @@ export function compress(translation: Translation, data: Vector, mask: Vector, t
     const slice = (vector: Vector): Vector =>
       rearrange(code, vector.shape, Math.min(group, data.lanes - start), (lane) => pickLane(vector, start + lane));
     const [bits] = maskWords(code, slice(mask));
-    const packed = code.pure("i8x16.swizzle", [
-      slice(data).parts[0],
-      code.access("v128.load", [unit.shift("shl", bits, 4)], table),
-    ]);
+    const [lanes] = slice(data).parts;
+    const packed = code.pure("i8x16.swizzle", [lanes, code.access("v128.load", [unit.shift("shl", bits, 4)], table)]);
     const count = unit.op("popcnt", bits);
     const [begin, end] = [cursor, unit.op("add", cursor, unit.shift("shl", count, Math.log2(size)))];
     const storeRuns = ([run, ...shorter]: readonly number[]): void => {
       const opcode = `v128.store${8 * run * size}_lane`;
       const store = (): void => {
         code.access(opcode, [begin, packed], 0, 0);
-        if (hasLastRun(run, group))
-          code.access(opcode, [unit.op("sub", end, unit.constant(run * size)), packed], 0, group / 2 / run);
+        if (hasLastRun(run, group)) code.access(opcode, [unit.op("sub", end, run * size), packed], 0, group / 2 / run);
       };
-      code.branch(
-        unit.compare("uge", count, unit.constant(run)),
-        store,
-        () => shorter.length > 0 && storeRuns(shorter),
-      );
+      const isFull = unit.compare("uge", count, unit.constant(run));
+      code.branch(isFull, store, () => shorter.length > 0 && storeRuns(shorter));
     };
     storeRuns(runLengths(group));
     cursor = end;

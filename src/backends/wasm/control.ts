@@ -1,8 +1,9 @@
 /** Structured control flow. Every loop is tested at its end. */
+
 import { forParts } from "../../dialects/accessors.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
-import { i1, laneType } from "../../ir/types.js";
-import type { Node, Scope } from "./code.js";
+import { i1, laneType, type Type } from "../../ir/types.js";
+import type { Node, Scope, WasmType } from "./code.js";
 import { resizeMask } from "./masks.js";
 import type { Handler, Handlers, Translation } from "./translation.js";
 import {
@@ -38,17 +39,12 @@ function maskShape(translation: Translation, value: Value, steps = 4): Shape | u
 
 /** Variables that suit these values. */
 function variablesFor(translation: Translation, values: readonly Value[], scope?: Scope): Held[] {
-  return values.map((value) =>
-    buildHeld(
-      value.type,
-      (type, scalar) => {
-        const variable = translation.code.variable(type, scope);
-        if (scalar === i1) variable.width = 1;
-        return variable;
-      },
-      maskShape(translation, value),
-    ),
-  );
+  const make = (type: WasmType, scalar?: Type): Node => {
+    const variable = translation.code.variable(type, scope);
+    if (scalar === i1) variable.width = 1;
+    return variable;
+  };
+  return values.map((value) => buildHeld(value.type, make, maskShape(translation, value)));
 }
 
 function assign(translation: Translation, targets: readonly Held[], sources: readonly Held[]): void {
@@ -166,21 +162,14 @@ const switchOp: Handler = (translation, op) => {
   const results = variablesFor(translation, op.body.terminator.operands);
   const unit = translation.unit(op.operands[0].type);
   const selector = translation.scalar(op.operands[0]);
-  const cases = op
-    .integers("cases")
-    .map((value, at) => ({ value, build: regionInto(translation, results, op, at + 1) }));
+  const buildAt = (position: number): (() => void) => regionInto(translation, results, op, position);
+  const cases = op.integers("cases").map((value, at) => ({ value, build: buildAt(at + 1) }));
   cases.sort((a, b) => Number(a.value - b.value));
-  const search = (among: typeof cases): void => {
-    if (among.length === 1) among[0].build();
-    else {
-      const middle = among.length >> 1;
-      const isBelow = unit.compare("slt", selector, unit.constant(among[middle].value));
-      code.branch(
-        isBelow,
-        () => search(among.slice(0, middle)),
-        () => search(among.slice(middle)),
-      );
-    }
+  const search = (among: typeof cases) => (): void => {
+    const middle = among.length >> 1;
+    const isBelow = unit.compare("slt", selector, unit.constant(among[middle].value));
+    if (middle === 0) among[0].build();
+    else code.branch(isBelow, search(among.slice(0, middle)), search(among.slice(middle)));
   };
   const runs: { first: bigint; count: bigint }[] = [];
   for (const { value } of cases) {
@@ -189,16 +178,11 @@ const switchOp: Handler = (translation, op) => {
     else runs.push({ first: value, count: 1n });
   }
   const inRuns = runs.map(({ first, count }) =>
-    unit.compare("ult", unit.op("sub", selector, unit.constant(first)), unit.constant(count)),
+    unit.compare("ult", unit.op("sub", selector, first), unit.constant(count)),
   );
-  const otherwise = regionInto(translation, results, op, 0);
-  if (cases.length === 0) otherwise();
-  else
-    code.branch(
-      inRuns.reduce((a, b) => code.pure("i32.or", [a, b])),
-      () => search(cases),
-      otherwise,
-    );
+  const either = (a: Node, b: Node): Node => code.pure("i32.or", [a, b]);
+  if (cases.length === 0) buildAt(0)();
+  else code.branch(inRuns.reduce(either), search(cases), buildAt(0));
   return results;
 };
 
@@ -206,7 +190,6 @@ const switchOp: Handler = (translation, op) => {
 const trap: Handler = ({ code, linker }) => {
   code.effect("call", [], linker.support("trap"));
   code.effect("unreachable");
-  return undefined;
 };
 
 export const controlHandlers: Handlers = {

@@ -1,4 +1,5 @@
 /** The memory that a module starts with: globals, scratch space and the stack. */
+import { getOrAdd } from "../../ir/lists.js";
 import { packBytes, quoteBytes } from "../../ir/text.js";
 
 /** Nothing lies below this, so that null is no object's address. */
@@ -27,9 +28,7 @@ export class StaticData {
 
   /** Constant bytes, placed once for each name. */
   table(name: string, build: () => Uint8Array): number {
-    const address = this.tables.get(name) ?? this.place(build(), 64);
-    this.tables.set(name, address);
-    return address;
+    return getOrAdd(this.tables, name, () => this.place(build(), 64));
   }
 
   /** Space whose contents mean nothing after the op that uses it. */

@@ -3,9 +3,8 @@
 import { type FloatPredicate, floatPredicate, hasFastMathFlag } from "../../dialects/accessors.js";
 import type { ByOp } from "../../ir/names.js";
 import type { Node } from "./code.js";
-import { instructions, type Rule } from "./rule.js";
 import { pickLane, rearrange } from "./shuffle.js";
-import { Unit } from "./unit.js";
+import { instructions, type Rule, Unit } from "./unit.js";
 import { makeVector } from "./values.js";
 
 function copysign(unit: Unit, magnitude: Node, sign: Node): Node {
@@ -78,11 +77,8 @@ function fma(unit: Unit, args: readonly Node[]): Node | undefined {
   const { code } = unit;
   if (unit.bits === 64) return undefined;
   if (!unit.isVector) {
-    const fused = fusedInDoubles(
-      unit,
-      args.map((arg) => code.pure("f32x4.splat", [arg])),
-    );
-    return code.pure("f32x4.extract_lane", [fused], 0);
+    const splats = args.map((arg) => code.pure("f32x4.splat", [arg]));
+    return code.pure("f32x4.extract_lane", [fusedInDoubles(unit, splats)], 0);
   }
   const highHalf = (part: Node): Node => rearrange(code, "f64x2", 1, () => ({ part, byte: 8 })).parts[0];
   const halves = [fusedInDoubles(unit, args), fusedInDoubles(unit, args.map(highHalf))];
@@ -104,8 +100,8 @@ export const floatRules: ByOp<Rule> = {
     "math.roundeven": "nearest",
   }),
   // V8 builds the sign mask anew for each `abs` and `neg` of a vector, but keeps a constant out of the loop.
-  "arith.negf": (unit, [x]) => (unit.isVector ? unit.op("xor", x, unit.constant(-0)) : unit.op("neg", x)),
-  "math.absf": (unit, [x]) => (unit.isVector ? unit.op("andnot", x, unit.constant(-0)) : unit.op("abs", x)),
+  "arith.negf": (unit, [x]) => (unit.isVector ? unit.op("xor", x, -0) : unit.op("neg", x)),
+  "math.absf": (unit, [x]) => (unit.isVector ? unit.op("andnot", x, -0) : unit.op("abs", x)),
   "arith.minimumf": extremum("min", false),
   "arith.maximumf": extremum("max", false),
   "arith.minnumf": extremum("min", true),

@@ -1,8 +1,9 @@
 /** One function of the core as a wasm function. */
+
 import { byValueType } from "../../dialects/llvm/functions.js";
 import type { Operation } from "../../ir/operation.js";
 import { signatureOf } from "../../ir/symbols.js";
-import { i32 } from "../../ir/types.js";
+import { i32, isVariadic } from "../../ir/types.js";
 import { foldAddresses } from "./addresses.js";
 import { callHandlers } from "./calls.js";
 import { castHandlers } from "./casts.js";
@@ -13,22 +14,21 @@ import type { Linker } from "./linker.js";
 import { maskedHandlers } from "./masked.js";
 import { allocateOnStack, copyMemory, memoryHandlers } from "./memory.js";
 import { type PrintedBody, printBody } from "./print.js";
-import { isVariadic, printSignature, variablesOf, wasmSignature } from "./signatures.js";
+import { printSignature, variablesOf, wasmSignature } from "./signatures.js";
 import { Translation, unsupported } from "./translation.js";
 import { checkType, type Held, nodesOf } from "./values.js";
 import { vectorHandlers } from "./vector-ops.js";
 
-const handlers = new Map(
-  Object.entries({
-    ...callHandlers,
-    ...castHandlers,
-    ...controlHandlers,
-    ...lanewiseHandlers,
-    ...maskedHandlers,
-    ...memoryHandlers,
-    ...vectorHandlers,
-  }),
-);
+const tables = [
+  callHandlers,
+  castHandlers,
+  controlHandlers,
+  lanewiseHandlers,
+  maskedHandlers,
+  memoryHandlers,
+  vectorHandlers,
+];
+const handlers = new Map(tables.flatMap((table) => Object.entries(table)));
 
 /** A `byval` parameter points to a copy in the function's own frame. */
 function receive(translation: Translation, fn: Operation, parameter: Held, position: number): Held {
@@ -64,10 +64,8 @@ export function translateFunction(fn: Operation, linker: Linker): PrintedFunctio
   if (hasCopies || fn.nested().some((op) => op.name === "llvm.alloca")) {
     translation.stackAtEntry = code.read("global.get", [], linker.stackPointer(), "i32");
   }
-  translation.define(
-    fn.body.args,
-    held.map((parameter, position) => receive(translation, fn, parameter, position)),
-  );
+  const received = held.map((parameter, position) => receive(translation, fn, parameter, position));
+  translation.define(fn.body.args, received);
   for (const op of fn.body.ops()) translation.translate(op);
   foldAddresses(code);
 

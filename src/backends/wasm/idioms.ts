@@ -3,14 +3,13 @@
 import { constantInteger, constantOf, floatPredicate, integerPredicate } from "../../dialects/accessors.js";
 import type { ByOp, OpName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import type { Range } from "../../ir/ranges.js";
-import { isWithin, rangeOfBits } from "../../ir/ranges.js";
+import { isWithin, type Range, rangeOfBits } from "../../ir/ranges.js";
 import { laneCount } from "../../ir/types.js";
 import { constantVector, extend, saturate, widen } from "./lanes.js";
 import { testMask } from "./masks.js";
 import type { Translation } from "./translation.js";
 import { Unit } from "./unit.js";
-import { bitsOf, type Held, integerShape, isMask, makeVector, type Shape, type Sign, type Vector } from "./values.js";
+import { bitsOf, type Held, integerShape, isMask, makeVector, onParts, type Sign, type Vector } from "./values.js";
 
 type Idiom = (translation: Translation, op: Operation) => Held | undefined;
 
@@ -46,16 +45,10 @@ function onNarrowed(
   values: readonly (Value | undefined)[],
   [bits, sign]: [number, Sign],
   opcode: string,
-  lanes: number,
 ): Vector | undefined {
   const sources = values.map((value) => narrowed(translation, value, bits, sign));
   if (sources.length === 0 || !sources.every((source) => source !== undefined)) return undefined;
-  const partAt = (part: number) =>
-    translation.code.pure(
-      opcode,
-      sources.map((source) => source.parts[part]),
-    );
-  return makeVector(opcode.split(".")[0] as Shape, lanes, partAt);
+  return onParts(translation.code, opcode, sources);
 }
 
 /** x86 multiplies narrower lanes whole as fast as it widens them, but has no product of 64-bit lanes. */
@@ -92,7 +85,7 @@ function roundedSum(value: Value | undefined): readonly (Value | undefined)[] {
 function saturated(translation: Translation, value: Value, bits: number, sign: Sign): Vector {
   const shape = integerShape(bits);
   const on = (values: readonly (Value | undefined)[], name: string): Vector | undefined =>
-    onNarrowed(translation, values, [bits, sign], `${shape}.${name}`, laneCount(value.type));
+    onNarrowed(translation, values, [bits, sign], `${shape}.${name}`);
   const halved = withConstant(value, 1n, "arith.shrui", "arith.shrsi");
   const q15 = withConstant(withConstant(value, 15n, "arith.shrsi"), 0x4000n, "arith.addi");
   return (
@@ -125,10 +118,7 @@ const selectExtremum: Idiom = (translation, { operands: [condition, ...arms] }) 
   const same = (value: Value, { parts }: Vector): boolean =>
     value.type === kept.type && translation.vector(value).parts.every((part, at) => part === parts[at]);
   const name = same(less, b) && same(greater, a) ? "pmin" : same(less, a) && same(greater, b) ? "pmax" : undefined;
-  return (
-    name &&
-    makeVector(a.shape, a.lanes, (part) => translation.code.pure(`${a.shape}.${name}`, [a.parts[part], b.parts[part]]))
-  );
+  return name && onParts(translation.code, `${a.shape}.${name}`, [a, b]);
 };
 
 /** Comparing the bits of a mask with none or all needs no bit of its own for each lane. */
@@ -146,7 +136,7 @@ const testMaskBits: Idiom = (translation, op) => {
 function extendStrided(sign: Sign): Idiom {
   return (translation, { operands: [value], result }) => {
     const [source] = operandsOf(value, "vector.shuffle");
-    const picks = value.op?.integers("mask").map(Number) ?? [];
+    const picks = value.op?.numbers("mask") ?? [];
     const stride = picks[1] - picks[0];
     const [bits, wideBits] = [bitsOf(value), stride * bitsOf(value)];
     if (!source || bits < 8 || (stride !== 2 && stride !== 4) || wideBits > Math.min(bitsOf(result), 32))

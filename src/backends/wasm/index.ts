@@ -5,6 +5,7 @@ import { spellBytes } from "../../ir/limits.js";
 import type { Location } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 import { hasBody, signatureOf, symbolTable } from "../../ir/symbols.js";
+import { isVariadic } from "../../ir/types.js";
 import { withEntryPoints } from "../../runtime/entry-points.js";
 import { programOn } from "../../runtime/machine.js";
 import { type Backend, nanosecondsSince, Trap } from "../../runtime/program.js";
@@ -12,7 +13,7 @@ import { loadAssembler } from "./assembler.js";
 import { FIRST_ADDRESS } from "./data.js";
 import { Imports } from "./imports.js";
 import { translateModule } from "./module.js";
-import { isVariadic, wasmSignature } from "./signatures.js";
+import { wasmSignature } from "./signatures.js";
 import { SUPPORT_PREFIX } from "./support.js";
 import { isWasmFault, locateFault } from "./traps.js";
 

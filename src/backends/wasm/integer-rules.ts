@@ -1,17 +1,15 @@
 /** Integer ops on a scalar or on one part. */
 
+import { isPowerOfTwo } from "../../analysis/patterns.js";
 import { integerPredicate } from "../../dialects/accessors.js";
 import { range } from "../../ir/lists.js";
 import type { ByOp } from "../../ir/names.js";
 import type { Node } from "./code.js";
 import { splatSource } from "./lanes.js";
-import { instructions, type Rule } from "./rule.js";
 import { rearrange } from "./shuffle.js";
-import { Unit } from "./unit.js";
+import { instructions, type Rule, Unit } from "./unit.js";
 import { integerShape, type Shape, type Sign } from "./values.js";
 
-const extended = (unit: Unit, value: Node, sign: Sign): Node =>
-  sign === "s" ? unit.signed(value) : unit.unsigned(value);
 const uniform = (unit: Unit, part: Node): Node | undefined => splatSource(unit.code, unit.prefix as Shape, part);
 
 /** The number in a constant scalar, or in every lane of a constant part, unsigned. */
@@ -20,7 +18,7 @@ function constantIn(unit: Unit, node: Node): bigint | undefined {
 }
 
 function exactLog2(value: bigint | undefined): number | undefined {
-  return value && (value & (value - 1n)) === 0n ? value.toString(2).length - 1 : undefined;
+  return value && isPowerOfTwo(value) ? value.toString(2).length - 1 : undefined;
 }
 
 function multiply(unit: Unit, [a, b]: readonly Node[]): Node {
@@ -29,14 +27,14 @@ function multiply(unit: Unit, [a, b]: readonly Node[]): Node {
   if (unit.prefix !== "i8x16") return unit.op("mul", a, b);
   const pairs = Unit.vector(unit.code, "i16x8");
   const even = pairs.op("and", pairs.op("mul", a, b), pairs.constant(0xff));
-  const odd = pairs.op("mul", pairs.shift("shr_u", a, 8), pairs.op("and", b, pairs.constant(0xff00)));
+  const odd = pairs.op("mul", pairs.shift("shr_u", a, 8), pairs.op("and", b, 0xff00));
   return pairs.op("or", even, odd);
 }
 
 function shift(name: "shl" | "shr_s" | "shr_u"): Rule {
   return (unit, [value, places]) => {
     if (!unit.isVector) {
-      const shifted = name === "shl" ? value : extended(unit, value, name === "shr_s" ? "s" : "u");
+      const shifted = name === "shl" ? value : unit.extended(value, name === "shr_s" ? "s" : "u");
       return unit.op(name, shifted, unit.unsigned(places));
     }
     const count = uniform(unit, places);
@@ -61,14 +59,15 @@ function multiplyHigh(unit: Unit, value: Node, factor: bigint, sign: Sign): Node
 function divideLanes(unit: Unit, value: Node, divisor: bigint, sign: Sign): Node {
   const { bits } = unit;
   const log = (divisor - 1n).toString(2).length;
-  const isPowerOfTwo = exactLog2(divisor) !== undefined;
+
   if (sign === "u") {
-    if (isPowerOfTwo) return unit.shift("shr_u", value, log);
+    if (isPowerOfTwo(divisor)) return unit.shift("shr_u", value, log);
     const high = multiplyHigh(unit, value, (1n << BigInt(bits + log)) / divisor + 1n, sign);
     return unit.shift("shr_u", unit.op("add", high, unit.shift("shr_u", unit.op("sub", value, high), 1)), log - 1);
   }
   const isNegative = unit.shift("shr_s", value, bits - 1);
-  if (isPowerOfTwo) return unit.shift("shr_s", unit.op("add", value, unit.shift("shr_u", isNegative, bits - log)), log);
+  if (isPowerOfTwo(divisor))
+    return unit.shift("shr_s", unit.op("add", value, unit.shift("shr_u", isNegative, bits - log)), log);
   const high = multiplyHigh(unit, value, (1n << BigInt(bits + log - 1)) / divisor + 1n, sign);
   return unit.op("sub", unit.shift("shr_s", unit.op("add", high, value), log - 1), isNegative);
 }
@@ -76,10 +75,7 @@ function divideLanes(unit: Unit, value: Node, divisor: bigint, sign: Sign): Node
 function divide(name: "div" | "rem", sign: Sign): Rule {
   return (unit, [a, b]) => {
     if (!unit.isVector)
-      return unit.code.read(
-        `${unit.prefix}.${name}_${sign}`,
-        [a, b].map((x) => extended(unit, x, sign)),
-      );
+      return unit.code.read(`${unit.prefix}.${name}_${sign}`, [unit.extended(a, sign), unit.extended(b, sign)]);
     const divisor = constantIn(unit, b) ?? 0n;
     const isNegative = sign === "s" && divisor >> BigInt(unit.bits - 1) === 1n;
     if (divisor < 2n || isNegative || (unit.bits === 64 && exactLog2(divisor) === undefined)) return undefined;
@@ -160,7 +156,7 @@ function countOnes(unit: Unit, [value]: readonly Node[]): Node | undefined {
 function leadingZeros(unit: Unit, [value]: readonly Node[]): Node | undefined {
   if (unit.isVector) return undefined;
   const count = unit.op("clz", unit.unsigned(value));
-  return unit.spareBits === 0 ? count : unit.op("sub", count, unit.constant(unit.spareBits));
+  return unit.spareBits === 0 ? count : unit.op("sub", count, unit.spareBits);
 }
 
 function trailingZeros(unit: Unit, [value]: readonly Node[]): Node | undefined {

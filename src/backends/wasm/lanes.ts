@@ -4,7 +4,16 @@ import { range } from "../../ir/lists.js";
 import type { Code, Node } from "./code.js";
 import { pickLane, rearrange } from "./shuffle.js";
 import { packLanes, Unit } from "./unit.js";
-import { integerShape, lanesPerPart, makeVector, type Shape, type Sign, shapeBits, type Vector } from "./values.js";
+import {
+  integerShape,
+  lanesPerPart,
+  makeVector,
+  mapParts,
+  type Shape,
+  type Sign,
+  shapeBits,
+  type Vector,
+} from "./values.js";
 
 const MOST_SHORTCUTS = 4;
 
@@ -46,11 +55,8 @@ function splatPart(code: Code, shape: Shape, scalar: Node): Node {
 
 export function splat(code: Code, shape: Shape, lanes: number, scalar: Node): Vector {
   const part = splatPart(code, shape, scalar);
-  return withShortcut(
-    makeVector(shape, lanes, () => part),
-    [],
-    () => scalar,
-  );
+  const vector = makeVector(shape, lanes, () => part);
+  return withShortcut(vector, [], () => scalar);
 }
 
 /** The scalar that fills every lane of the part, if it is known. */
@@ -121,20 +127,12 @@ export function truncate(code: Code, source: Vector, bits: number): Vector {
   if (shapeBits(source.shape) <= bits) return source;
   if (source.shape === "i64x2" || source.parts.length === 1) {
     const shape = integerShape(source.parts.length === 1 ? bits : 32);
-    return truncate(
-      code,
-      rearrange(code, shape, source.lanes, (lane) => pickLane(source, lane)),
-      bits,
-    );
+    const picked = rearrange(code, shape, source.lanes, (lane) => pickLane(source, lane));
+    return truncate(code, picked, bits);
   }
   const unit = Unit.vector(code, source.shape);
-  const low = unit.constant(2 ** bits - 1);
-  return saturate(
-    code,
-    makeVector(source.shape, source.lanes, (part) => unit.op("and", source.parts[part], low)),
-    bits,
-    "u",
-  );
+  const masked = mapParts(source, source.shape, (part) => unit.op("and", part, 2 ** bits - 1));
+  return saturate(code, masked, bits, "u");
 }
 
 /** Truncates or extends. */

@@ -5,17 +5,16 @@ import { range } from "../../ir/lists.js";
 import type { OpName } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import { i64, laneCount, laneType, type Type } from "../../ir/types.js";
-import type { Node } from "./code.js";
+import type { Node, WasmType } from "./code.js";
 import { floatRules } from "./float-rules.js";
 import { matchIdiom } from "./idioms.js";
 import { integerRules } from "./integer-rules.js";
 import { withShortcut } from "./lanes.js";
 import { resizeMask } from "./masks.js";
-import type { Rule } from "./rule.js";
 import { pastReversal } from "./shuffle.js";
 import type { Handler, Handlers, Translation } from "./translation.js";
-import { Unit } from "./unit.js";
-import { type Held, integerShape, isMask, makeVector, scalarType, shapeBits, type Vector } from "./values.js";
+import { type Rule, Unit } from "./unit.js";
+import { asShape, type Held, integerShape, isMask, makeVector, scalarType, shapeBits, type Vector } from "./values.js";
 
 export function ruleFor(name: OpName): Rule | undefined {
   return integerRules[name] ?? floatRules[name];
@@ -23,11 +22,8 @@ export function ruleFor(name: OpName): Rule | undefined {
 
 function callLibm({ code, linker }: Translation, name: string, args: Node[], lane: Type): Node {
   const type = scalarType(lane);
-  const callee = linker.imported(
-    type === "f32" ? `${name}f` : name,
-    args.map(() => type),
-    [type],
-  );
+  const parameters = args.map(() => type);
+  const callee = linker.imported(type === "f32" ? `${name}f` : name, parameters, [type]);
   return code.read("call", args, callee, type);
 }
 
@@ -39,18 +35,14 @@ function applyToLane(translation: Translation, op: Operation, lane: number): Nod
   if (direct) return direct;
   const type = scalarType(types[0]);
   const wide = (position: number): Node => translation.resize(args[position], types[position], i64, "s");
+  const call = (name: string, nodes: Node[], to: WasmType): Node => code.read("call", nodes, linker.support(name), to);
   switch (op.name) {
     case "math.fma":
-      return code.read("call", args, linker.support("fma"), type);
+      return call("fma", args, type);
     case "math.fpowi":
-      return code.read("call", [args[0], wide(1)], linker.support(`powi.${type}`), type);
+      return call(`powi.${type}`, [args[0], wide(1)], type);
     case "math.ipowi":
-      return translation.resize(
-        code.read("call", [wide(0), wide(1)], linker.support("ipowi"), "i64"),
-        i64,
-        types[0],
-        "s",
-      );
+      return translation.resize(call("ipowi", [wide(0), wide(1)], "i64"), i64, types[0], "s");
     default:
       return callLibm(translation, required(op.definition?.libm, "function of the C library"), args, types[0]);
   }
@@ -78,7 +70,7 @@ function applyToParts(translation: Translation, op: Operation): Vector | undefin
     return pastReversal(translation.code, shape, args, (nodes) => rule(unit, nodes, op));
   });
   if (!parts.every((part) => part !== undefined)) return undefined;
-  const vector = makeVector(isMask(op.result.type) ? integerShape(unit.bits) : shape, lanes, (part) => parts[part]);
+  const vector = asShape({ parts }, isMask(op.result.type) ? integerShape(unit.bits) : shape, lanes);
   // The 64-bit indices of a gather are better computed as the scalars that it needs.
   const isIndexArithmetic = shape === "i64x2" && op.is("arith.addi", "arith.subi", "arith.muli", "arith.shli");
   return isIndexArithmetic ? withShortcut(vector, operands, (lane) => applyToLane(translation, op, lane)) : vector;

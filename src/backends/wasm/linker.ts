@@ -1,17 +1,20 @@
 /** The names and addresses of what a module's functions use. Whatever is asked for here becomes part of the module. */
+
 import { buildForwarder } from "../../dialects/llvm/calls.js";
 import { globalImage } from "../../dialects/llvm/globals.js";
 import { isWeakReference, libraryName } from "../../dialects/llvm/linking.js";
 import { fail } from "../../ir/diagnostics.js";
 import { spellBytes } from "../../ir/limits.js";
+import { getOrAdd } from "../../ir/lists.js";
 import type { Operation } from "../../ir/operation.js";
 import { hasBody, signatureOf, symbolName, symbolTable } from "../../ir/symbols.js";
+import { isVariadic } from "../../ir/types.js";
 import { undefinedMessage } from "../../runtime/faults.js";
 import { declaredMismatch, isProvided } from "../../runtime/provided.js";
 import { type DataLayout, dataLayoutOf } from "../../targets/data-layout.js";
 import type { WasmType } from "./code.js";
 import { StaticData } from "./data.js";
-import { isVariadic, printSignature, wasmSignature } from "./signatures.js";
+import { printSignature, wasmSignature } from "./signatures.js";
 import { SUPPORT_PREFIX } from "./support.js";
 import { checkType } from "./values.js";
 
@@ -65,17 +68,12 @@ export class Linker {
       for (const passed of [...type.inputs, ...type.results]) checkType(passed, fn.location);
       return this.imported(libraryName(name), ...wasmSignature(type));
     }
-    const id = this.functions.get(fn) ?? this.newId(name);
-    this.functions.set(fn, id);
-    return id;
+    return getOrAdd(this.functions, fn, () => this.newId(name));
   }
 
   imported(name: string, parameters: readonly WasmType[], results: readonly WasmType[]): string {
     const signature = printSignature(parameters, results);
-    const key = `${signature} ${name}`;
-    const entry = this.imports.get(key) ?? { id: this.newId(name), name, signature };
-    this.imports.set(key, entry);
-    return entry.id;
+    return getOrAdd(this.imports, `${signature} ${name}`, () => ({ id: this.newId(name), name, signature })).id;
   }
 
   /** A function of `support.ts`. */
@@ -139,10 +137,8 @@ export class Linker {
     }
     const address = this.data.place(image.bytes, Math.max(image.alignment, 16));
     if (this.data.end <= MOST_STATIC_BYTES) return address;
-    return fail(
-      global.location,
-      `with @${name}, the globals need over ${spellBytes(MOST_STATIC_BYTES)}, which wasm cannot hold`,
-    );
+    const most = spellBytes(MOST_STATIC_BYTES);
+    return fail(global.location, `with @${name}, the globals need over ${most}, which wasm cannot hold`);
   }
 
   private newId(name: string): string {

@@ -36,7 +36,7 @@ function lanePlaces(
     const position = lane % LANES_PER_WORD;
     const word = words[Math.floor(lane / LANES_PER_WORD)];
     const own = addressing === "scattered" ? translation.lane(pointer, lane) : cursor;
-    let isOn = unit.op("and", word, unit.constant(1 << position));
+    let isOn = unit.op("and", word, 1 << position);
     if (addressing === "packed") {
       const places = position - Math.log2(size);
       isOn = unit.op("and", unit.shift(places < 0 ? "shl" : "shr_u", word, Math.abs(places)), unit.constant(size));
@@ -110,7 +110,6 @@ function storedLanes(translation: Translation, op: Operation): Vector {
 const compressStore: Handler = (translation, op) => {
   const [, pointer, mask] = op.operands;
   compress(translation, storedLanes(translation, op), translation.vector(mask), translation.scalar(pointer));
-  return undefined;
 };
 
 function maskedStore(addressing: Addressing): Handler {
@@ -134,7 +133,6 @@ function maskedStore(addressing: Addressing): Handler {
     if (constantInteger(mask) === -1n) (addressing === "scattered" ? byLane : whole)();
     else if (addressing === "scattered") unlessAllOff();
     else code.branch(test("all"), whole, unlessAllOff);
-    return undefined;
   };
 }
 

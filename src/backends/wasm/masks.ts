@@ -1,12 +1,11 @@
 /** Masks of one lane width as masks of another, and as bits. */
 
-import { range } from "../../ir/lists.js";
 import { i1 } from "../../ir/types.js";
 import type { Code, Node } from "./code.js";
 import { constantVector, fromLanes, saturate, truncate } from "./lanes.js";
 import { pickLane, rearrange } from "./shuffle.js";
 import { Unit } from "./unit.js";
-import { integerShape, lanesPerPart, makeVector, type Shape, shapeBits, type Vector } from "./values.js";
+import { asShape, integerShape, lanesPerPart, makeVector, type Shape, shapeBits, type Vector } from "./values.js";
 
 export const LANES_PER_WORD = 16;
 
@@ -70,23 +69,13 @@ export function testMask(code: Code, mask: Vector, quantifier: "any" | "all"): N
   const unit = Unit.vector(code, mask.shape);
   const join = quantifier === "any" ? "or" : "and";
   const test = (part: Node, lanes: number): Node => {
-    const [word] = maskWords(
-      code,
-      makeVector(mask.shape, lanes, () => part),
-    );
+    const [word] = maskWords(code, asShape({ parts: [part] }, mask.shape, lanes));
     const wanted = quantifier === "any" ? 0 : 2 ** lanes - 1;
     return code.pure(quantifier === "any" ? "i32.ne" : "i32.eq", [word, code.integer(wanted)]);
   };
-  const whole = range(Math.floor(mask.lanes / count)).map((part) => mask.parts[part]);
-  const tests =
-    whole.length > 0
-      ? [
-          test(
-            whole.reduce((a, b) => unit.op(join, a, b)),
-            count,
-          ),
-        ]
-      : [];
+  const whole = mask.parts.slice(0, Math.floor(mask.lanes / count));
+  const joinParts = (a: Node, b: Node): Node => unit.op(join, a, b);
+  const tests = whole.length > 0 ? [test(whole.reduce(joinParts), count)] : [];
   if (mask.lanes % count > 0) tests.push(test(mask.parts[whole.length], mask.lanes % count));
   return tests.reduce((a, b) => code.pure(`i32.${join}`, [a, b]));
 }

@@ -1,20 +1,26 @@
-import { required } from "../../ir/diagnostics.js";
 import type { Value } from "../../ir/operation.js";
-import { i8, i32, i64, integerType, type Type, type VectorType, vectorType } from "../../ir/types.js";
+import {
+  i8,
+  i32,
+  i64,
+  integerType,
+  isAggregate,
+  memberTypes,
+  type Type,
+  type VectorType,
+  vectorType,
+} from "../../ir/types.js";
 import { packMask, unpackMask } from "./casts.js";
 import type { Node } from "./code.js";
 import { getElementPointer } from "./element-pointers.js";
-
 import { resize, splat } from "./lanes.js";
 import { type Handler, type Handlers, type Translation, unsupported } from "./translation.js";
 import {
   type Aggregate,
+  asShape,
   type Held,
   integerShape,
-  isAggregate,
   isMask,
-  makeVector,
-  membersOf,
   scalarType,
   shapeOf,
   type Vector,
@@ -42,16 +48,11 @@ function loadBytes({ code }: Translation, { address, offset }: Place, bytes: num
   const parts: Node[] = [];
   for (const { start, size } of pieces(bytes, 16)) {
     const part = start >> 4;
-    if (size === 16) parts[part] = code.access("v128.load", [address], offset + start);
-    else if (size >= 4 && !parts[part])
-      parts[part] = code.access(`v128.load${8 * size}_zero`, [address], offset + start);
-    else
-      parts[part] = code.access(
-        `v128.load${8 * size}_lane`,
-        [address, parts[part] ?? code.vector(0n)],
-        offset + start,
-        (start & 15) / size,
-      );
+    const access = (suffix: string, args: Node[], lane?: number): Node =>
+      code.access(`v128.load${suffix}`, args, offset + start, lane);
+    if (size === 16) parts[part] = access("", [address]);
+    else if (size >= 4 && !parts[part]) parts[part] = access(`${8 * size}_zero`, [address]);
+    else parts[part] = access(`${8 * size}_lane`, [address, parts[part] ?? code.vector(0n)], (start & 15) / size);
   }
   return parts;
 }
@@ -67,12 +68,11 @@ function storeBytes({ code }: Translation, { address, offset }: Place, parts: re
 function loadScalar(translation: Translation, { address, offset }: Place, type: Type): Node {
   const unit = translation.unit(type);
   const register = (unit.bits + unit.spareBits) / 8;
-  const loaded = pieces(Math.min(register, translation.linker.layout.storeSizeOf(type)), register).map(
-    ({ start, size }) => {
-      const opcode = `${unit.prefix}.load${size === register ? "" : `${8 * size}_u`}`;
-      return unit.shift("shl", translation.code.access(opcode, [address], offset + start), 8 * start);
-    },
-  );
+  const bytes = Math.min(register, translation.linker.layout.storeSizeOf(type));
+  const loaded = pieces(bytes, register).map(({ start, size }) => {
+    const opcode = `${unit.prefix}.load${size === register ? "" : `${8 * size}_u`}`;
+    return unit.shift("shl", translation.code.access(opcode, [address], offset + start), 8 * start);
+  });
   return loaded.reduce((a, b) => unit.op("or", a, b));
 }
 
@@ -93,38 +93,28 @@ function storeScalar(translation: Translation, { address, offset }: Place, node:
   }
 }
 
-function memberOffset({ linker: { layout } }: Translation, type: Type, position: number): number {
-  if (type.kind === "struct") return layout.fieldOffset(type, position);
-  return position * layout.sizeOf(membersOf(type)[position]);
-}
-
 const packedBits = (mask: VectorType): VectorType => vectorType([Math.ceil(mask.shape[0] / 8)], i8);
 
 export function load(translation: Translation, place: Place, type: Type): Held {
   const { code, linker } = translation;
   if (isAggregate(type)) {
-    const members = membersOf(type).map((member, at) =>
-      load(translation, after(place, memberOffset(translation, type, at)), member),
+    const members = memberTypes(type).map((member, at) =>
+      load(translation, after(place, linker.layout.memberOffset(type, at)), member),
     );
     return { kind: "aggregate", members };
   }
   if (type.kind !== "vector") return loadScalar(translation, place, type);
   if (isMask(type)) return unpackMask(translation, load(translation, place, packedBits(type)), packedBits(type), type);
   const parts = loadBytes(translation, place, linker.layout.storeSizeOf(type));
-  if (type.element.kind !== "pointer") return makeVector(shapeOf(type), type.shape[0], (part) => parts[part]);
-  return resize(
-    code,
-    makeVector(integerShape(linker.layout.bitsOf(type.element)), type.shape[0], (part) => parts[part]),
-    32,
-    "u",
-  );
+  if (type.element.kind !== "pointer") return asShape({ parts }, shapeOf(type), type.shape[0]);
+  return resize(code, asShape({ parts }, integerShape(linker.layout.bitsOf(type.element)), type.shape[0]), 32, "u");
 }
 
 export function store(translation: Translation, place: Place, held: Held, type: Type): void {
   const { code, linker } = translation;
   if (isAggregate(type)) {
-    membersOf(type).forEach((member, at) => {
-      store(translation, after(place, memberOffset(translation, type, at)), (held as Aggregate).members[at], member);
+    memberTypes(type).forEach((member, at) => {
+      store(translation, after(place, linker.layout.memberOffset(type, at)), (held as Aggregate).members[at], member);
     });
   } else if (type.kind !== "vector") storeScalar(translation, place, held as Node, type);
   else {
@@ -152,20 +142,12 @@ export function allocateOnStack(translation: Translation, bytes: Node, alignment
 
 const alloca: Handler = (translation, op) => {
   const { layout } = translation.linker;
-  const { type } = required(op.attribute("elem_type", "type"), "element type");
+  const { type } = op.required("elem_type", "type");
   if (!layout.isSized(type)) unsupported(op, "a stack slot that has no fixed size");
   const [count] = op.operands;
-  const unit = translation.unit(i64);
-  const bytes = unit.op(
-    "mul",
-    translation.resize(translation.scalar(count), count.type, i64, "u"),
-    unit.constant(layout.sizeOf(type)),
-  );
-  return allocateOnStack(
-    translation,
-    byteCount(translation, bytes, i64),
-    op.integer("alignment") || layout.alignmentOf(type),
-  );
+  const items = translation.resize(translation.scalar(count), count.type, i64, "u");
+  const bytes = byteCount(translation, translation.unit(i64).op("mul", items, layout.sizeOf(type)), i64);
+  return allocateOnStack(translation, bytes, op.integer("alignment") || layout.alignmentOf(type));
 };
 
 /** `memory.copy` and `memory.fill` are calls into the engine, which cost more than a few vector moves. */
@@ -187,12 +169,8 @@ export function bulk(name: "copy" | "fill"): Handler {
     if (name === "copy") copyMemory(translation, target, source, bytes);
     else if (bytes.constant !== undefined && bytes.constant <= LARGEST_INLINE_COPY) {
       const count = Number(bytes.constant);
-      storeBytes(
-        translation,
-        { address: target, offset: 0 },
-        splat(translation.code, "i8x16", count, source).parts,
-        count,
-      );
+      const { parts } = splat(translation.code, "i8x16", count, source);
+      storeBytes(translation, { address: target, offset: 0 }, parts, count);
     } else translation.code.effect("memory.fill", [target, source, bytes]);
     return target;
   };
@@ -213,14 +191,12 @@ const ignore: Handler = () => undefined;
 
 export const memoryHandlers: Handlers = {
   "llvm.load": (translation, op) => load(translation, placeOf(translation, op.operands[0]), op.result.type),
-  "llvm.store": (translation, { operands: [value, pointer] }) => {
-    store(translation, placeOf(translation, pointer), translation.held(value), value.type);
-    return undefined;
-  },
+  "llvm.store": (translation, { operands: [value, pointer] }) =>
+    store(translation, placeOf(translation, pointer), translation.held(value), value.type),
   "llvm.getelementptr": getElementPointer,
   "llvm.alloca": alloca,
   "llvm.mlir.addressof": ({ code, linker }, op) =>
-    code.integer(linker.addressOf(required(op.attribute("global_name", "symbol"), "symbol").name, op)),
+    code.integer(linker.addressOf(op.required("global_name", "symbol").name, op)),
   "llvm.intr.memcpy": bulk("copy"),
   "llvm.intr.memmove": bulk("copy"),
   "llvm.intr.memset": bulk("fill"),

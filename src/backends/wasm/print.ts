@@ -1,5 +1,7 @@
 /** Prints a function's graph as WebAssembly text: small expression trees, joined by locals. */
+
 import { required } from "../../ir/diagnostics.js";
+import { getOrAdd } from "../../ir/lists.js";
 import type { Operation } from "../../ir/operation.js";
 import type { Code, Node, Scope, Statement, WasmType } from "./code.js";
 
@@ -59,9 +61,7 @@ class Printer {
     private readonly uses: Map<Node, number>,
     parameters: readonly Node[],
   ) {
-    parameters.forEach((parameter, position) => {
-      this.names.set(parameter, `$arg${position}`);
-    });
+    for (const [position, parameter] of parameters.entries()) this.names.set(parameter, `$arg${position}`);
   }
 
   scope(scope: Scope): string[] {
@@ -156,11 +156,8 @@ class Printer {
   private expression(node: Node, user: Scope): string {
     if (node.kind === "variable") return `(local.get ${this.nameOf(node)})`;
     const name = this.names.get(node);
-    if (!name)
-      return this.instruction(
-        node,
-        node.args.map((arg) => this.expression(arg, user)),
-      );
+    const operands = (): string[] => node.args.map((arg) => this.expression(arg, user));
+    if (!name) return this.instruction(node, operands());
     const left = required(this.uses.get(node), "use count") - 1;
     this.uses.set(node, left);
     if (user !== node.scope) this.usedElsewhere.add(node);
@@ -177,11 +174,7 @@ class Printer {
   }
 
   private freeLocals(node: Node): string[] {
-    const { free } = this.outputOf(node);
-    const type = required(node.type, "type of a local");
-    const names = free.get(type) ?? [];
-    free.set(type, names);
-    return names;
+    return getOrAdd(this.outputOf(node).free, required(node.type, "type of a local"), () => []);
   }
 
   private nameOf(node: Node): string {

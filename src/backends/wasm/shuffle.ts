@@ -64,13 +64,8 @@ export function pastReversal(
   if (!operands.some(isReversed) || !operands.every((node) => isReversed(node) || periodOf(node) <= size))
     return compute(operands);
   const part = compute(operands.map((node) => (isReversed(node) ? node.args[0] : node)));
-  return (
-    part &&
-    pickBytes(
-      code,
-      reversal.map((byte) => ({ part, byte })),
-    )
-  );
+  const picks = part && reversal.map((byte) => ({ part, byte }));
+  return picks && pickBytes(code, picks);
 }
 
 function matchPattern(code: Code, picks: readonly Pick[], sources: readonly Node[]): Node | undefined {
@@ -136,20 +131,13 @@ function swizzleEach(code: Code, picks: readonly Pick[], sources: readonly Node[
 function pickBytes(code: Code, picks: readonly Pick[]): Node {
   const sources = sourcesOf(picks);
   if (sources.every((source) => source.constant !== undefined)) {
-    return code.vector(
-      packLanes(
-        picks.map((pick) => (pick?.part.constant ?? 0n) >> BigInt(8 * (pick?.byte ?? 0))),
-        8,
-      ),
-    );
+    const bytes = picks.map((pick) => (pick?.part.constant ?? 0n) >> BigInt(8 * (pick?.byte ?? 0)));
+    return code.vector(packLanes(bytes, 8));
   }
   if (sources.length === 1 && picks.every((pick, at) => !pick || pick.byte === at)) return sources[0];
   const moved = sources.length === 1 ? movedBytes(sources[0]) : undefined;
-  if (moved)
-    return pickBytes(
-      code,
-      picks.map((pick) => pick && { part: sources[0].args[0], byte: moved[pick.byte] }),
-    );
+  const earlier = moved && picks.map((pick) => pick && { part: sources[0].args[0], byte: moved[pick.byte] });
+  if (earlier) return pickBytes(code, earlier);
   const words = asWords(picks);
   if (words && sources.length === 1) return shuffleWords(code, words);
   const hasZeros = sources.some((source) => source.constant === 0n);

@@ -1,7 +1,6 @@
 /** The state of translating one function: its code so far, and how each value is held. */
 
-import type { Ranges } from "../../analysis/dataflow/ranges.js";
-import { analyzeRanges } from "../../analysis/dataflow/ranges.js";
+import { analyzeRanges, type Ranges } from "../../analysis/dataflow/ranges.js";
 import { fail, required } from "../../ir/diagnostics.js";
 import type { ByOp } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
@@ -16,7 +15,8 @@ import { Unit } from "./unit.js";
 import { checkType, type Held, isMask, type Shape, type Sign, shapeBits, shapeOf, type Vector } from "./values.js";
 
 /** Translates one op, and gives its results. */
-export type Handler = (translation: Translation, op: Operation) => Held | readonly Held[] | undefined;
+// biome-ignore lint/suspicious/noConfusingVoidType: an op without results need not return
+export type Handler = (translation: Translation, op: Operation) => Held | readonly Held[] | void;
 export type Handlers = ByOp<Handler>;
 
 /** The assembler overruns its own stack, without a word, at about 140. */
@@ -31,7 +31,7 @@ export class Translation {
   private readonly values = new Map<Value, Held>();
 
   constructor(
-    private readonly fn: Operation,
+    readonly fn: Operation,
     readonly linker: Linker,
     private readonly handlerFor: (op: Operation) => Handler | undefined,
   ) {}
@@ -48,9 +48,7 @@ export class Translation {
   }
 
   define(values: readonly Value[], held: readonly Held[]): void {
-    values.forEach((value, position) => {
-      this.values.set(value, held[position]);
-    });
+    for (const [position, value] of values.entries()) this.values.set(value, held[position]);
   }
 
   rangeOf(value: Value): Range {
@@ -111,7 +109,7 @@ export class Translation {
   /** Truncates or extends an integer or a pointer. */
   resize(node: Node, from: Type, to: Type, sign: Sign): Node {
     const [source, target] = [this.unit(from), this.unit(to)];
-    const value = target.bits <= source.bits ? node : sign === "s" ? source.signed(node) : source.unsigned(node);
+    const value = target.bits <= source.bits ? node : source.extended(node, sign);
     if (source.prefix === target.prefix) return value;
     if (value.constant !== undefined) {
       return target.constant(sign === "s" ? BigInt.asIntN(source.bits, value.constant) : value.constant);

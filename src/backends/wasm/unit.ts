@@ -1,9 +1,12 @@
 /** Arithmetic on one scalar, or on the lanes of one 128-bit part, so that a rule can serve both. */
+
 import type { IntegerPredicate } from "../../dialects/accessors.js";
 import { floatToBits } from "../../ir/floats.js";
+import type { ByOp } from "../../ir/names.js";
+import type { Operation } from "../../ir/operation.js";
 import { f32, f64, type Type } from "../../ir/types.js";
 import type { Code, Node } from "./code.js";
-import { heldBits, integerShape, type Shape, scalarType, shapeBits } from "./values.js";
+import { heldBits, integerShape, type Shape, type Sign, scalarType, shapeBits } from "./values.js";
 
 /** Lane 0 goes in the lowest bits. */
 export function packLanes(lanes: readonly bigint[], bits: number): bigint {
@@ -37,7 +40,9 @@ export class Unit {
     return new Unit(code, shape, shapeBits(shape));
   }
 
-  op(name: string, ...args: Node[]): Node {
+  /** A number stands for a constant. */
+  op(name: string, ...operands: (Node | number | bigint)[]): Node {
+    const args = operands.map((operand) => (typeof operand === "object" ? operand : this.constant(operand)));
     const isBitwise = this.isVector && ["and", "or", "xor", "andnot"].includes(name);
     return this.code.pure(`${isBitwise ? "v128" : this.prefix}.${name}`, args);
   }
@@ -98,6 +103,10 @@ export class Unit {
     return (value.opcode === `${load}_u` && code.reread(value, `${load}_s`, 0)) || this.op(`extend${bits}_s`, value);
   }
 
+  extended(value: Node, sign: Sign): Node {
+    return sign === "s" ? this.signed(value) : this.unsigned(value);
+  }
+
   shift(name: "shl" | "shr_s" | "shr_u", value: Node, places: number): Node {
     if (places === 0) return value;
     return this.op(name, value, this.code.integer(places, this.prefix === "i64" ? "i64" : "i32"));
@@ -120,4 +129,13 @@ export class Unit {
     const flip = (value: Node): Node => this.op("xor", value, this.constant(1n << BigInt(this.bits - 1)));
     return this.op(`${relation}_s`, flip(a), flip(b));
   }
+}
+
+/** One op on a scalar or on one part. Undefined means that the unit has no way to do it. */
+export type Rule = (unit: Unit, args: readonly Node[], op: Operation) => Node | undefined;
+
+/** For ops that are one instruction each. */
+export function instructions(names: ByOp<string>): ByOp<Rule> {
+  const rules = Object.entries(names).map(([op, name]): [string, Rule] => [op, (unit, args) => unit.op(name, ...args)]);
+  return Object.fromEntries(rules);
 }

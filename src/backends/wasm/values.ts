@@ -13,8 +13,17 @@ import { checkLimit } from "../../ir/limits.js";
 import { range } from "../../ir/lists.js";
 import type { Location } from "../../ir/location.js";
 import type { Value } from "../../ir/operation.js";
-import { type IntegerType, i1, isInteger, laneType, type Type, type VectorType } from "../../ir/types.js";
-import type { Node, WasmType } from "./code.js";
+import {
+  type IntegerType,
+  i1,
+  isAggregate,
+  isInteger,
+  laneType,
+  memberTypes,
+  type Type,
+  type VectorType,
+} from "../../ir/types.js";
+import type { Code, Node, WasmType } from "./code.js";
 
 export type Shape = "i8x16" | "i16x8" | "i32x4" | "i64x2" | "f32x4" | "f64x2";
 
@@ -66,18 +75,11 @@ export function shapeOf({ element, shape: [lanes] }: VectorType): Shape {
   return integerShape([64, 32, 16].find((bits) => bits * lanes <= 128) ?? 8);
 }
 
-export function membersOf(type: Type): readonly Type[] {
-  if (type.kind === "array") return Array<Type>(type.count).fill(type.element);
-  return type.kind === "struct" ? type.fields : [];
-}
-
-export const isAggregate = (type: Type): boolean => type.kind === "array" || type.kind === "struct";
-
 /** A value of the type whose nodes come from `make`, which also gets the type of a scalar. */
 export function buildHeld(type: Type, make: (held: WasmType, scalar?: Type) => Node, shape?: Shape): Held {
   if (type.kind === "vector") return makeVector(shape ?? shapeOf(type), type.shape[0], () => make("v128"));
   if (!isAggregate(type)) return make(scalarType(type), type);
-  return { kind: "aggregate", members: membersOf(type).map((member) => buildHeld(member, make)) };
+  return { kind: "aggregate", members: memberTypes(type).map((member) => buildHeld(member, make)) };
 }
 
 export function nodesOf(held: Held): readonly Node[] {
@@ -105,3 +107,17 @@ export function checkType(type: Type, location: Location, copies = 1): void {
 }
 
 export const bitsOf = (value: Value): number => heldBits(laneType(value.type));
+
+export function mapParts(source: Vector, shape: Shape, convert: (part: Node) => Node): Vector {
+  return makeVector(shape, source.lanes, (part) => convert(source.parts[part]));
+}
+
+/** The same parts, read as other lanes. */
+export const asShape = ({ parts }: Pick<Vector, "parts">, shape: Shape, lanes: number): Vector =>
+  makeVector(shape, lanes, (part) => parts[part]);
+
+/** One instruction on each part of the operands, which gives lanes of the shape that it starts with. */
+export function onParts(code: Code, opcode: string, operands: readonly Vector[]): Vector {
+  const argsAt = (part: number): Node[] => operands.map(({ parts }) => parts[part]);
+  return makeVector(opcode.split(".")[0] as Shape, operands[0].lanes, (part) => code.pure(opcode, argsAt(part)));
+}

@@ -74,9 +74,7 @@ const extract: Handler = (translation, op) => {
   const room = 2 ** Math.ceil(Math.log2(vector.lanes));
   const size = shapeBits(vector.shape) / 8;
   const spill = linker.data.reserve(Math.max(16, room * size));
-  vector.parts.forEach((part, at) => {
-    code.access("v128.store", [code.integer(spill), part], 16 * at);
-  });
+  for (const [at, part] of vector.parts.entries()) code.access("v128.store", [code.integer(spill), part], 16 * at);
   const words = translation.unit(i32);
   const bounded = words.op(
     "and",
@@ -119,7 +117,7 @@ const shuffle: Handler = (translation, op) => {
     translation,
     op.operands.map((operand) => translation.vector(operand)),
   );
-  const picks = op.integers("mask").map(Number);
+  const picks = op.numbers("mask");
   return rearrange(translation.code, a.shape, picks.length, (lane) => {
     const pick = picks[lane];
     if (pick < 0) return undefined;

@@ -1,16 +1,14 @@
 /** The `affine` ops without regions. Any `index` value may serve as a dimension or a symbol. */
 
-import { defineOp } from "../../ir/definition.js";
-import type { ByOp } from "../../ir/names.js";
-import { rowsOf } from "../../ir/names.js";
+import { type ByOp, type OpName, rowsOf } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import { index } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
 import { canSpellInline, mapAttribute, mapOf, mapPiece, verifyInputs } from "../declaration/affine-maps.js";
 import {
   anyVector,
-  type Declaration,
-  declare,
+  type DeclaredOp,
+  declareOp,
   elementOf,
   type Groups,
   integersAttribute,
@@ -34,22 +32,20 @@ const applications: ByOp<string> = {
 };
 
 for (const [name, doc] of rowsOf(applications)) {
-  defineOp(name, {
+  declareOp(name, {
     doc,
     traits: ["pure"],
-    ...declare({
-      operands: { "inputs*": index },
-      results: { result: index },
-      attributes: { map: mapAttribute },
-      format: "custom(map) attr-dict",
-      custom: { map: mapPiece("map", "applied") },
-      verify(op) {
-        verifyInputs(op, "map", op.operands);
-        const { length } = mapOf(op).results;
-        if (length === 0 || (length > 1 && name === "affine.apply"))
-          opError(op, `cannot take a map with ${length} results`);
-      },
-    }),
+    operands: { "inputs*": index },
+    results: { result: index },
+    attributes: { map: mapAttribute },
+    format: "custom(map) attr-dict",
+    custom: { map: mapPiece("map", "applied") },
+    verify(op) {
+      verifyInputs(op, "map", op.operands);
+      const { length } = mapOf(op).results;
+      if (length === 0 || (length > 1 && name === "affine.apply"))
+        opError(op, `cannot take a map with ${length} results`);
+    },
   });
 }
 
@@ -60,8 +56,8 @@ function verifyAffineAccess(op: Operation, { memref, inputs, vector }: Groups): 
 }
 
 /** `stored` is the operand in front of the memref, if there is one. */
-function declareAccess({ operands: stored, attributes, custom, ...rest }: Declaration): ReturnType<typeof declare> {
-  return declare({
+function declareAccess(name: OpName, { operands: stored, attributes, custom, ...rest }: DeclaredOp): void {
+  declareOp(name, {
     ...rest,
     operands: { ...stored, memref: rankedMemref, "inputs*": index },
     attributes: { ...attributes, map: mapAttribute },
@@ -71,50 +67,40 @@ function declareAccess({ operands: stored, attributes, custom, ...rest }: Declar
   });
 }
 
-defineOp("affine.load", {
+declareAccess("affine.load", {
   doc: "Reads the element of a memref at affine subscripts.",
   effects: accesses(0, "read"),
-  ...declareAccess({
-    results: { result: elementOf("memref") },
-    format: "$memref[custom(subscripts)] attr-dict : type($memref)",
-  }),
+  results: { result: elementOf("memref") },
+  format: "$memref[custom(subscripts)] attr-dict : type($memref)",
 });
 
-defineOp("affine.store", {
+declareAccess("affine.store", {
   doc: "Writes the element of a memref at affine subscripts.",
   effects: accesses(1, "write"),
-  ...declareAccess({
-    operands: { value: elementOf("memref") },
-    format: "$value, $memref[custom(subscripts)] attr-dict : type($memref)",
-  }),
+  operands: { value: elementOf("memref") },
+  format: "$value, $memref[custom(subscripts)] attr-dict : type($memref)",
 });
 
-defineOp("affine.vector_load", {
+declareAccess("affine.vector_load", {
   doc: "Reads a vector from a memref, starting at affine subscripts.",
   effects: accesses(0, "read"),
-  ...declareAccess({
-    results: { vector: anyVector },
-    format: "$memref[custom(subscripts)] attr-dict : type($memref), type($vector)",
-  }),
+  results: { vector: anyVector },
+  format: "$memref[custom(subscripts)] attr-dict : type($memref), type($vector)",
 });
 
-defineOp("affine.vector_store", {
+declareAccess("affine.vector_store", {
   doc: "Writes a vector to a memref, starting at affine subscripts.",
   effects: accesses(1, "write"),
-  ...declareAccess({
-    operands: { vector: anyVector },
-    format: "$vector, $memref[custom(subscripts)] attr-dict : type($memref), type($vector)",
-  }),
+  operands: { vector: anyVector },
+  format: "$vector, $memref[custom(subscripts)] attr-dict : type($memref), type($vector)",
 });
 
-defineOp("affine.prefetch", {
+declareAccess("affine.prefetch", {
   doc: "Hints that an element will be needed soon.",
   effects: () => [{ kind: "other" }],
-  ...declareAccess({
-    attributes: prefetchAttributes,
-    custom: { hints: prefetchHints },
-    format: "$memref[custom(subscripts)], custom(hints) attr-dict : type($memref)",
-  }),
+  attributes: prefetchAttributes,
+  custom: { hints: prefetchHints },
+  format: "$memref[custom(subscripts)], custom(hints) attr-dict : type($memref)",
 });
 
 /** The outermost size may be left out of a basis, since nothing is divided by it. */
@@ -130,28 +116,24 @@ function verifyBasis(op: Operation, groups: Groups, count: number): void {
 
 const basis = mixedPiece("static_basis", "basis");
 
-defineOp("affine.delinearize_index", {
+declareOp("affine.delinearize_index", {
   doc: "Splits an index into its digits in a mixed basis.",
   traits: ["pure"],
-  ...declare({
-    operands: { linear: index, "basis*": index },
-    results: { "indices*": index },
-    attributes: { static_basis: integersAttribute() },
-    format: "$linear into (custom(basis)) attr-dict : type($indices)",
-    custom: { basis },
-    verify: (op, groups) => verifyBasis(op, groups, op.results.length),
-  }),
+  operands: { linear: index, "basis*": index },
+  results: { "indices*": index },
+  attributes: { static_basis: integersAttribute() },
+  format: "$linear into (custom(basis)) attr-dict : type($indices)",
+  custom: { basis },
+  verify: (op, groups) => verifyBasis(op, groups, op.results.length),
 });
 
-defineOp("affine.linearize_index", {
+declareOp("affine.linearize_index", {
   doc: "Joins digits in a mixed basis into one index.",
   traits: ["pure"],
-  ...declare({
-    operands: { "indices*": index, "basis*": index },
-    results: { linear: index },
-    attributes: { static_basis: integersAttribute(), "disjoint?": unitAttribute },
-    format: "{disjoint $disjoint} [$indices] by (custom(basis)) attr-dict : type($linear)",
-    custom: { basis },
-    verify: (op, groups) => verifyBasis(op, groups, groups.indices.length),
-  }),
+  operands: { "indices*": index, "basis*": index },
+  results: { linear: index },
+  attributes: { static_basis: integersAttribute(), "disjoint?": unitAttribute },
+  format: "{disjoint $disjoint} [$indices] by (custom(basis)) attr-dict : type($linear)",
+  custom: { basis },
+  verify: (op, groups) => verifyBasis(op, groups, groups.indices.length),
 });

@@ -1,10 +1,11 @@
 import type { AffineExpr } from "../../ir/affine.js";
-import { type Attribute, integerAttr, integersAttr } from "../../ir/attributes.js";
-import { type ConstantLookup, defineOp } from "../../ir/definition.js";
+import { type Attribute, integerAttr, segmentSizes } from "../../ir/attributes.js";
+import type { ConstantLookup } from "../../ir/definition.js";
 import { fail } from "../../ir/diagnostics.js";
-import type { Operation, Value } from "../../ir/operation.js";
+import type { OpName } from "../../ir/names.js";
+import { type Operation, typesOf, type Value } from "../../ir/operation.js";
 import type { OpParser, OpPrinter } from "../../ir/syntax.js";
-import { i32, index } from "../../ir/types.js";
+import { index } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
 import {
   type Applied,
@@ -14,9 +15,10 @@ import {
   printApplied,
   verifyInputs,
 } from "../declaration/affine-maps.js";
-import { anyType, attributeOfKind, declare, integerAttribute, SEGMENT_SIZES, typesOf } from "../declaration/index.js";
+import { anyType, attributeOfKind, declareOp, integerAttribute, SEGMENT_SIZES } from "../declaration/index.js";
 import {
   branchEdges,
+  declareYield,
   loopEdges,
   parseArrow,
   parseBody,
@@ -29,16 +31,13 @@ import {
   tripsOf,
   verifyBranches,
   verifyYieldingBody,
-  yieldLike,
 } from "../declaration/regions.js";
 import { knownBound, knownValue, resolveInputs, type Side, sides } from "./bounds.js";
 
 const YIELD = "affine.yield";
 
-defineOp(
-  YIELD,
-  yieldLike("Ends a region and hands values to the op around it.", "affine.for", "affine.if", "affine.parallel"),
-);
+const yielding: OpName[] = ["affine.for", "affine.if", "affine.parallel"];
+declareYield(YIELD, "Ends a region and hands values to the op around it.", yielding);
 
 function singleResult(expr: AffineExpr): Attribute {
   return { kind: "affineMap", map: { dims: 0, symbols: expr.kind === "symbol" ? 1 : 0, results: [expr] } };
@@ -59,12 +58,7 @@ function parseForBound(parser: OpParser, { keyword, extreme }: Side): Applied {
   return parseApplied(parser, attribute);
 }
 
-function printForBound(
-  op: Operation,
-  { forMap, extreme }: Side,
-  operands: readonly Value[],
-  printer: OpPrinter,
-): string {
+function printForBound(op: Operation, { forMap, extreme }: Side, operands: Value[], printer: OpPrinter): string {
   const [first, second] = mapOf(op, forMap).results;
   if (second) return `${extreme} ${printApplied(op, forMap, operands, printer)}`;
   if (first.kind === "constant" && operands.length === 0) return String(first.value);
@@ -75,22 +69,20 @@ function printForBound(
 
 const stepOf = (op: Operation): bigint => op.attribute("step", "integer")?.value ?? 1n;
 
-defineOp("affine.for", {
+declareOp("affine.for", {
   doc: "Counts by a constant step between affine bounds, and carries values between iterations.",
   traits: ["loop", "recursiveEffects"],
-  ...declare({
-    operands: { "lowerInputs*": index, "upperInputs*": index, "inits*": anyType },
-    results: { "results*": { derive: (known) => known.types("inits") } },
-    attributes: { lowerBoundMap: mapAttribute, upperBoundMap: mapAttribute, step: integerAttribute(index) },
-    regions: 1,
-    verify(op, { lowerInputs, upperInputs, inits }) {
-      verifyInputs(op, "lowerBoundMap", lowerInputs);
-      verifyInputs(op, "upperBoundMap", upperInputs);
-      if (sides.some(({ forMap }) => mapOf(op, forMap).results.length === 0)) opError(op, "has a bound with no result");
-      if (stepOf(op) <= 0n) opError(op, "needs a step that is positive");
-      verifyYieldingBody(op, op.regions[0], [index, ...typesOf(inits)], YIELD);
-    },
-  }),
+  operands: { "lowerInputs*": index, "upperInputs*": index, "inits*": anyType },
+  results: { "results*": { derive: (known) => known.types("inits") } },
+  attributes: { lowerBoundMap: mapAttribute, upperBoundMap: mapAttribute, step: integerAttribute(index) },
+  regions: 1,
+  verify(op, { lowerInputs, upperInputs, inits }) {
+    verifyInputs(op, "lowerBoundMap", lowerInputs);
+    verifyInputs(op, "upperBoundMap", upperInputs);
+    if (sides.some(({ forMap }) => mapOf(op, forMap).results.length === 0)) opError(op, "has a bound with no result");
+    if (stepOf(op) <= 0n) opError(op, "needs a step that is positive");
+    verifyYieldingBody(op, op.regions[0], [index, ...typesOf(inits)], YIELD);
+  },
   syntax: {
     parse(parser) {
       const name = parser.valueName();
@@ -104,10 +96,7 @@ defineOp("affine.for", {
         lowerBoundMap: lower.attribute,
         upperBoundMap: upper.attribute,
         step,
-        [SEGMENT_SIZES]: integersAttr(
-          groups.map((group) => group.length),
-          i32,
-        ),
+        [SEGMENT_SIZES]: segmentSizes(groups),
       };
       return { operands: groups.flat(), resultTypes: types, regions, attributes };
     },
@@ -139,19 +128,17 @@ function knownCondition(op: Operation, constantOf: ConstantLookup): boolean | un
   return outcomes.includes(undefined) ? undefined : true;
 }
 
-defineOp("affine.if", {
+declareOp("affine.if", {
   doc: "Runs the first region if the operands lie in an integer set, and otherwise the second.",
   traits: ["recursiveEffects"],
-  ...declare({
-    operands: { "inputs*": index },
-    results: { "results*": anyType },
-    attributes: { condition: attributeOfKind("integerSet", "an integer set") },
-    regions: 2,
-    verify(op) {
-      verifyInputs(op, "condition", op.operands);
-      verifyBranches(op, YIELD);
-    },
-  }),
+  operands: { "inputs*": index },
+  results: { "results*": anyType },
+  attributes: { condition: attributeOfKind("integerSet", "an integer set") },
+  regions: 2,
+  verify(op) {
+    verifyInputs(op, "condition", op.operands);
+    verifyBranches(op, YIELD);
+  },
   syntax: {
     parse(parser) {
       const condition = parseApplied(parser);

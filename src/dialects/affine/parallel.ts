@@ -2,7 +2,7 @@
 
 import type { AffineExpr, AffineMap } from "../../ir/affine.js";
 import { type Attribute, arrayAttr, denseAttr, integerAttr } from "../../ir/attributes.js";
-import { defineOp } from "../../ir/definition.js";
+import { sum } from "../../ir/lists.js";
 import { namesIn } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import type { OpParser, OpPrinter } from "../../ir/syntax.js";
@@ -17,7 +17,7 @@ import {
   parseInline,
   printInline,
 } from "../declaration/affine-maps.js";
-import { type AttributeRule, anyType, arrayAttribute, declare, parseChoice } from "../declaration/index.js";
+import { type AttributeRule, anyType, arrayAttribute, declareOp, parseChoice } from "../declaration/index.js";
 import {
   indexArguments,
   loopEdges,
@@ -28,10 +28,9 @@ import {
   printArrow,
   printBody,
   printList,
-  tripsOf,
   verifyYieldingBody,
 } from "../declaration/regions.js";
-import { integerList, integerListAttribute } from "../declaration/shapes.js";
+import { integerListAttribute } from "../declaration/shapes.js";
 import { atomicKindAttribute, atomicKinds, verifyAtomicKind } from "../memref/atomics.js";
 import { knownBound, resolveInputs, type Side, sides } from "./bounds.js";
 
@@ -49,7 +48,7 @@ const attributes = {
   steps: integerListAttribute,
 };
 
-const stepsOf = (op: Operation): number[] => integerList(op.attributes.get("steps"));
+const stepsOf = (op: Operation): number[] => op.numbers("steps");
 
 function groupSizes(op: Operation, { groups }: Side): number[] {
   const elements = op.attribute(groups, "dense")?.elements ?? [];
@@ -90,37 +89,30 @@ function verifyBounds(op: Operation, side: Side): void {
   if (!type || laneCount(type) !== stepsOf(op).length)
     opError(op, "needs as many lower bounds as upper bounds and steps");
   const sizes = groupSizes(op, side);
-  const total = sizes.reduce((sum, size) => sum + size, 0);
+  const total = sum(sizes);
   if (sizes.some((size) => size < 1) || total !== mapOf(op, side.parallelMap).results.length) {
     opError(op, `attribute '${side.groups}' does not split the results of '${side.parallelMap}'`);
   }
 }
 
-defineOp("affine.parallel", {
+declareOp("affine.parallel", {
   doc: "A nest of loops with affine bounds whose iterations may run in any order. It reduces the values that they yield.",
   traits: ["loop", "recursiveEffects"],
-  ...declare({
-    operands: { "inputs*": index },
-    results: { "results*": anyType },
-    attributes,
-    regions: 1,
-    verify(op) {
-      for (const side of sides) verifyBounds(op, side);
-      const needed = inputCount(mapOf(op, "lowerBoundsMap")) + inputCount(mapOf(op, "upperBoundsMap"));
-      if (needed !== op.operands.length)
-        opError(op, `needs ${needed} operands for its bounds, but has ${op.operands.length}`);
-      if (stepsOf(op).some((step) => step <= 0)) opError(op, "needs steps that are positive");
-      const kinds = integerList(op.attributes.get("reductions"));
-      if (kinds.length !== op.results.length) opError(op, "needs one reduction for each result");
-      for (const result of op.results) verifyAtomicKind(op, kinds[result.index], laneType(result.type));
-      verifyYieldingBody(
-        op,
-        op.regions[0],
-        stepsOf(op).map(() => index),
-        "affine.yield",
-      );
-    },
-  }),
+  operands: { "inputs*": index },
+  results: { "results*": anyType },
+  attributes,
+  regions: 1,
+  verify(op) {
+    for (const side of sides) verifyBounds(op, side);
+    const needed = inputCount(mapOf(op, "lowerBoundsMap")) + inputCount(mapOf(op, "upperBoundsMap"));
+    if (needed !== op.operands.length)
+      opError(op, `needs ${needed} operands for its bounds, but has ${op.operands.length}`);
+    if (stepsOf(op).some((step) => step <= 0)) opError(op, "needs steps that are positive");
+    const kinds = op.numbers("reductions");
+    if (kinds.length !== op.results.length) opError(op, "needs one reduction for each result");
+    for (const result of op.results) verifyAtomicKind(op, kinds[result.index], laneType(result.type));
+    verifyYieldingBody(op, op.regions[0], Array(stepsOf(op).length).fill(index), "affine.yield");
+  },
   syntax: {
     parse(parser) {
       const args = indexArguments(parseNames(parser));
@@ -143,7 +135,7 @@ defineOp("affine.parallel", {
       };
     },
     print(op, printer) {
-      const kinds = integerList(op.attributes.get("reductions")).map((kind) => `"${atomicKinds[kind]}"`);
+      const kinds = op.numbers("reductions").map((kind) => `"${atomicKinds[kind]}"`);
       return [
         ` ${printList(op.body.args, printer)}`,
         ...sides.map((side) => printBounds(op, side, printer)),
@@ -161,10 +153,6 @@ defineOp("affine.parallel", {
     const [lower, upper] = sides.map((side) =>
       axisMaps(op, side).map((map) => knownBound(side, map, inputsOf(op, side), constantOf)),
     );
-    return loopEdges(
-      op,
-      from,
-      nestTrips(stepsOf(op).map((step, axis) => tripsOf(lower[axis], upper[axis], BigInt(step)))),
-    );
+    return loopEdges(op, from, nestTrips(lower, upper, stepsOf(op).map(BigInt)));
   },
 });

@@ -1,12 +1,13 @@
 /** Conversions between number types. */
 
 import { defineOp, defineOps, POISON } from "../../ir/definition.js";
+import { rowsOf } from "../../ir/names.js";
 import { index, laneType, laneWidth, type Type } from "../../ir/types.js";
 import { typeOfKind, typeWhere } from "../declaration/index.js";
 import { floatLanes } from "./float-meanings.js";
-import type { Form } from "./forms.js";
 import {
   conversion,
+  type Form,
   fixedIntegers,
   floats,
   form,
@@ -19,8 +20,7 @@ import {
   twoTypes,
 } from "./forms.js";
 import { resizing } from "./integer-meanings.js";
-import type { Entry } from "./meaning.js";
-import { arithmetic, exactFloatType, type Meaning, onScalars, strict, total } from "./meaning.js";
+import { arithmetic, type Entry, exactFloatType, type Meaning, onScalars, strict, total } from "./meaning.js";
 import * as ranges from "./range-rules.js";
 import { bitsOfFloat, floatOfBits, roundExact, rounderOf, roundInMode, roundingModes } from "./rounding.js";
 
@@ -30,12 +30,8 @@ const narrower = (from: Type, to: Type) =>
 const equallyWide = (from: Type, to: Type) => laneWidth(to) !== laneWidth(from) && "requires types of the same width";
 const oneIndex = (from: Type, to: Type) => (from === index) === (to === index) && "must convert to or from an index";
 
-const numbers = orMemRefOf(
-  typeWhere(
-    "a signless integer or a float, or a vector or tensor of them",
-    (type) => fixedIntegers.accepts(type) || floats.accepts(type),
-  ),
-);
+const isNumber = (type: Type): boolean => fixedIntegers.accepts(type) || floats.accepts(type);
+const numbers = orMemRefOf(typeWhere("a signless integer or a float, or a vector or tensor of them", isNumber));
 
 function floatToInteger(wrap: typeof BigInt.asIntN): Meaning {
   return (op) => {
@@ -140,10 +136,7 @@ defineOps(conversionOps);
 const anyInteger = typeOfKind("an integer or an index", "integer", "index");
 const scalarIndexCast = form(conversion(anyInteger, anyInteger, oneIndex));
 
-for (const [name, signedness] of [
-  ["index.casts", "signed"],
-  ["index.castu", "unsigned"],
-] as const) {
+for (const [name, signedness] of rowsOf({ "index.casts": "signed", "index.castu": "unsigned" } as const)) {
   const doc = `Converts to or from an index, as ${signedness}.`;
   defineOp(name, arithmetic(doc, scalarIndexCast, resizing(signedness), onScalars));
 }

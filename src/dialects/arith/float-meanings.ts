@@ -1,21 +1,15 @@
 /** Float arithmetic. Each op computes on numbers and rounds once, which is exact for `+ - * /` and `sqrt`. */
 
-import type { Lane } from "../../ir/definition.js";
-import { POISON } from "../../ir/definition.js";
+import { type Lane, POISON } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
 import type { FloatType } from "../../ir/types.js";
-import type { FloatPredicate } from "../accessors.js";
-import { floatPredicate, hasFastMathFlag } from "../accessors.js";
-import type { LaneFunction, Meaning } from "./meaning.js";
-import { exactFloatType, strict, truth } from "./meaning.js";
+import { type FloatPredicate, floatPredicate, hasFastMathFlag } from "../accessors.js";
+import { exactFloatType, type LaneFunction, type Meaning, strict, truth } from "./meaning.js";
 import { bitsOfFloat, rounderOf } from "./rounding.js";
 
 /** Whether `nnan` or `ninf` rules a lane out, or undefined when the op has neither. */
 export function ruledOutBy(op: Operation): ((lane: unknown) => boolean) | undefined {
-  const ofIntrinsic = op.cases("fastmathFlags");
-  const has = (flag: "nnan" | "ninf") =>
-    hasFastMathFlag(op, flag) || ofIntrinsic.includes(flag) || ofIntrinsic.includes("fast");
-  const [nnan, ninf] = [has("nnan"), has("ninf")];
+  const [nnan, ninf] = [hasFastMathFlag(op, "nnan"), hasFastMathFlag(op, "ninf")];
   if (!nnan && !ninf) return undefined;
   return (lane) => (nnan && Number.isNaN(lane)) || (ninf && (lane === Infinity || lane === -Infinity));
 }

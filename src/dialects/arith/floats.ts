@@ -7,9 +7,9 @@ import { sameAs } from "../declaration/type-rules.js";
 import type { CombiningKind, Rewrite } from "../facts.js";
 import * as expansions from "./expansions.js";
 import * as meanings from "./float-meanings.js";
-import type { Form, Typing } from "./forms.js";
 import {
   callForm,
+  type Form,
   fastmath,
   floats,
   form,
@@ -17,11 +17,11 @@ import {
   predicateClause,
   predicateOf,
   sameOperands,
+  type Typing,
   twoTypes,
 } from "./forms.js";
 import { copysign, erf, erfc, fmax, fmin, pow, round, roundeven } from "./libm.js";
-import type { Entry } from "./meaning.js";
-import { arithmetic, commutes, truth } from "./meaning.js";
+import { arithmetic, commutes, type Entry, truth } from "./meaning.js";
 import { fusedMultiplyAdd, withSignBit } from "./rounding.js";
 
 type Facts = Partial<Entry>;
@@ -51,11 +51,8 @@ function folding(instruction: string, kind: CombiningKind, identity: number): Fa
 }
 
 function extreme(name: `${"min" | "max"}${"num" | "imum"}`, reduces: string, identity: number): Facts {
-  return {
-    traits: commutes,
-    intrinsic: name,
-    reduction: { kind: `${name}f`, intrinsic: reduces, identity: () => identity },
-  };
+  const reduction = { kind: `${name}f`, intrinsic: reduces, identity: () => identity } as const;
+  return { traits: commutes, intrinsic: name, reduction };
 }
 
 // biome-ignore format: a table

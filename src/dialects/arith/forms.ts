@@ -93,7 +93,7 @@ export function orMemRefOf(kind: TypeConstraint): TypeConstraint {
 
 function expectSameShape(op: Operation): void {
   const shapeOf = (type: Type) => (type.kind === "memref" ? type.shape.join() : withLaneType(type, i1));
-  const [first, ...others] = [...op.operands, ...op.results].map(({ type }) => type);
+  const [first, ...others] = op.operandsAndResults.map(({ type }) => type);
   const other = others.find((type) => shapeOf(type) !== shapeOf(first));
   if (other) opError(op, `requires one shape, but has ${spellType(first)} and ${spellType(other)}`);
 }

@@ -2,8 +2,7 @@
 
 import { type Lane, POISON, UndefinedBehavior } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
-import type { Signedness } from "../../ir/ranges.js";
-import { larger, rangeOfBits, smaller } from "../../ir/ranges.js";
+import { larger, rangeOfBits, type Signedness, smaller } from "../../ir/ranges.js";
 import { laneWidth } from "../../ir/types.js";
 import { hasOverflowFlag, type IntegerPredicate } from "../accessors.js";
 import { type Meaning, strict, truth } from "./meaning.js";

@@ -2,17 +2,17 @@
 
 import { defineOp, defineOps } from "../../ir/definition.js";
 import { larger, rangeOfBits, smaller } from "../../ir/ranges.js";
-import { i1, laneWidth } from "../../ir/types.js";
-import type { IntegerPredicate } from "../accessors.js";
-import { integerPredicate, integerPredicates } from "../accessors.js";
+import { i1, laneWidth, type Type } from "../../ir/types.js";
+import { type IntegerPredicate, integerPredicate, integerPredicates } from "../accessors.js";
 import { enumAttribute } from "../declaration/attribute-rules.js";
 import { maskOf, sameAs, typeWhere } from "../declaration/type-rules.js";
 import type { CombiningKind } from "../facts.js";
 import * as expansions from "./expansions.js";
-import type { Clause, Form } from "./forms.js";
 import {
+  type Clause,
   callForm,
   exact,
+  type Form,
   fixedIntegers,
   form,
   integers,
@@ -23,8 +23,7 @@ import {
   sameOperands,
 } from "./forms.js";
 import * as meanings from "./integer-meanings.js";
-import type { Entry } from "./meaning.js";
-import { arithmetic, commutes, onScalars } from "./meaning.js";
+import { arithmetic, commutes, type Entry, onScalars } from "./meaning.js";
 import * as ranges from "./range-rules.js";
 
 const add = (a: bigint, b: bigint): bigint => a + b;
@@ -36,14 +35,9 @@ const shiftRight = ranges.shifted((a, places) => a >> places);
 
 const unary = form(sameOperands(1, integers));
 const binary = form(sameOperands(2, integers));
-const mayWrap: Form & Partial<Entry> = {
-  ...form(sameOperands(2, integers), { clauses: [overflow] }),
-  flags: ["nsw", "nuw"],
-};
-const mayBeExact: Form & Partial<Entry> = {
-  ...form(sameOperands(2, integers), { clauses: [exact] }),
-  flags: ["exact"],
-};
+const withClause = (clause: Clause): Form => form(sameOperands(2, integers), { clauses: [clause] });
+const mayWrap: Form & Partial<Entry> = { ...withClause(overflow), flags: ["nsw", "nuw"] };
+const mayBeExact: Form & Partial<Entry> = { ...withClause(exact), flags: ["exact"] };
 const twoHalves = form(sameOperands(2, integers, { low: sameAs("lhs"), high: sameAs("lhs") }));
 const call = (operands: number): Form => callForm(sameOperands(operands, fixedIntegers));
 const comparison = form(predicateOf(2, integers), { leading: predicateClause(integerPredicates) });
@@ -52,12 +46,10 @@ const sumAndCarry = form({
   format: ": type($lhs), type($overflow)",
 });
 
+const hasBytePairs = (type: Type): boolean => fixedIntegers.accepts(type) && laneWidth(type) % 16 === 0;
 const wholeBytePairs = sameOperands(
   1,
-  typeWhere(
-    "an integer with an even number of bytes, or a vector of them",
-    (type) => fixedIntegers.accepts(type) && laneWidth(type) % 16 === 0,
-  ),
+  typeWhere("an integer with an even number of bytes, or a vector of them", hasBytePairs),
 );
 
 const reversed = (pieces: string[]): bigint => BigInt(`0b${pieces.reverse().join("")}`);

@@ -2,8 +2,7 @@
  * The meaning of an op on one lane. A `Meaning` reads the op's types and flags once and gives a function of the
  * lanes alone, which the interpreter calls in its inner loop and `evaluate` calls once.
  */
-import type { Trait } from "../../ir/definition.js";
-import { type Lane, type OpDefinition, POISON, UndefinedBehavior } from "../../ir/definition.js";
+import { type Lane, type OpDefinition, POISON, type Trait, UndefinedBehavior } from "../../ir/definition.js";
 import { isIeeeFloat } from "../../ir/floats.js";
 import type { Operation } from "../../ir/operation.js";
 import { type FloatType, laneType, type Type } from "../../ir/types.js";

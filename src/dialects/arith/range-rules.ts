@@ -1,8 +1,7 @@
 /** What integer ops do to ranges. */
 
 import type { Operation } from "../../ir/operation.js";
-import type { Range } from "../../ir/ranges.js";
-import { asUnsigned, exactly, larger, rangeOfBits, smaller, spanning } from "../../ir/ranges.js";
+import { asUnsigned, exactly, larger, type Range, rangeOfBits, smaller, spanning } from "../../ir/ranges.js";
 import { integerPredicate } from "../accessors.js";
 
 /** The exact results, before they wrap, for operands of `bits` bits. Undefined when any value may come out. */

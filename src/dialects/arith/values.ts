@@ -8,6 +8,7 @@ import {
   anyType,
   boolAttribute,
   declare,
+  declareOp,
   integerAttribute,
   type Piece,
   sameAs,
@@ -15,8 +16,7 @@ import {
 } from "../declaration/index.js";
 import { ruledOutBy } from "./float-meanings.js";
 import { form, onIndices, sameOperands } from "./forms.js";
-import type { Entry, Meaning } from "./meaning.js";
-import { arithmetic, onScalars } from "./meaning.js";
+import { arithmetic, type Entry, type Meaning, onScalars } from "./meaning.js";
 import * as ranges from "./range-rules.js";
 
 const constant: Partial<Entry> = { traits: ["pure", "speculatable", "constant"], cost: "free" };
@@ -28,18 +28,16 @@ const constants = [
 ] as const;
 
 for (const [name, doc, value] of constants) {
-  defineOp(name, {
+  declareOp(name, {
     doc,
     ...constant,
-    ...declare({
-      results: { result: typeOfAttribute("value") },
-      attributes: { value },
-      format: "attr-dict $value",
-      verify(op) {
-        const { type } = op.result;
-        if (type.kind === "integer" && type.signedness !== "signless") opError(op, "integer result must be signless");
-      },
-    }),
+    results: { result: typeOfAttribute("value") },
+    attributes: { value },
+    format: "attr-dict $value",
+    verify(op) {
+      const { type } = op.result;
+      if (type.kind === "integer" && type.signedness !== "signless") opError(op, "integer result must be signless");
+    },
   });
 }
 
@@ -60,20 +58,18 @@ const poisonKind: Piece = {
   },
 };
 
-defineOp("ub.poison", {
+declareOp("ub.poison", {
   doc: "Poison: it spreads through arithmetic, and is undefined behavior in a branch or an address.",
   ...constant,
-  ...declare({
-    results: { result: anyType },
-    format: "attr-dict custom(poisonKind) : type($result)",
-    custom: { poisonKind },
-  }),
+  results: { result: anyType },
+  format: "attr-dict custom(poisonKind) : type($result)",
+  custom: { poisonKind },
 });
 
-defineOp("ub.unreachable", {
+declareOp("ub.unreachable", {
   doc: "Reaching it is undefined behavior.",
   traits: ["terminator"],
-  ...declare({ format: "attr-dict" }),
+  format: "attr-dict",
 });
 
 /** The type of the condition is written only when it is not `i1`. */

@@ -21,7 +21,7 @@ export interface Applied {
 }
 
 export function mapOf(op: Operation, name: AttributeName = "map"): AffineMap {
-  return required(op.attribute(name, "affineMap"), "affine map").map;
+  return op.required(name, "affineMap").map;
 }
 
 export function inputCount({ dims, symbols }: Inputs): number {
@@ -50,16 +50,11 @@ export function parseApplied(parser: OpParser, attribute = parser.attribute()): 
   return { attribute, names: [...dims, ...symbols] };
 }
 
-export function printApplied(
-  op: Operation,
-  name: AttributeName,
-  operands: readonly Value[],
-  printer: OpPrinter,
-): string {
+export function printApplied(op: Operation, name: AttributeName, inputs: readonly Value[], printer: OpPrinter): string {
   const attribute = required(op.attributes.get(name), name);
   const { dims, symbols } = required(inputsOf(attribute), "affine map or set");
-  const symbolList = symbols > 0 ? `[${printValues(operands.slice(dims), printer)}]` : "";
-  return spellAttribute(attribute) + printList(operands.slice(0, dims), printer) + symbolList;
+  const symbolList = symbols > 0 ? `[${printValues(inputs.slice(dims), printer)}]` : "";
+  return spellAttribute(attribute) + printList(inputs.slice(0, dims), printer) + symbolList;
 }
 
 /** The map whose results `readResults` reads, with values for its inputs. */

@@ -1,4 +1,5 @@
 /** What a signature may say about an attribute, and how a format spells it. */
+
 import {
   type Attribute,
   type AttributeOf,
@@ -15,6 +16,7 @@ import {
 import { fail } from "../../ir/diagnostics.js";
 import type { OpParser } from "../../ir/syntax.js";
 import { type IndexType, type IntegerType, i1, i64 } from "../../ir/types.js";
+import { parseIntegers } from "./lists.js";
 import { spellSymbol, spellType } from "./spell.js";
 
 /** Without `parse` and `print`, a format spells the attribute in full. */
@@ -95,11 +97,7 @@ export function integersAttribute(element: IntegerType = i64): AttributeRule<Att
   return {
     description: `an array<${spellType(element)}>`,
     accepts: (attribute) => attribute.kind === "denseArray" && attribute.element === element,
-    parse: (parser) =>
-      integersAttr(
-        parser.list("[", "]", () => parser.integer()),
-        element,
-      ),
+    parse: (parser) => integersAttr(parseIntegers(parser), element),
     print: ({ elements }) => `[${elements.map(({ value }) => value).join(", ")}]`,
   };
 }
@@ -143,10 +141,8 @@ export function flagsAttribute(name: string, cases: readonly string[]): Attribut
     parse(parser) {
       if (!parser.at("<")) return parser.attribute();
       const words = parser.list("<", ">", () => parseChoice(parser, ["none", ...cases]));
-      return enumAttr(
-        name,
-        words.filter((word) => word !== "none"),
-      );
+      const flags = words.filter((word) => word !== "none");
+      return enumAttr(name, flags);
     },
     print: (attribute) => `<${attribute.cases.join(",") || "none"}>`,
     isDefault: (attribute) => attribute.cases.length === 0,
@@ -174,13 +170,5 @@ export function enumAttribute(
   };
 }
 
-export const fastMathAttribute = flagsAttribute("arith.fastmath", [
-  "reassoc",
-  "nnan",
-  "ninf",
-  "nsz",
-  "arcp",
-  "contract",
-  "afn",
-  "fast",
-]);
+const fastMathFlags = ["reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "fast"];
+export const fastMathAttribute = flagsAttribute("arith.fastmath", fastMathFlags);

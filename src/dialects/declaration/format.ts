@@ -10,17 +10,16 @@
  * - Anything else is a keyword or punctuation. A type that the format leaves out must follow from the signature.
  */
 
-import { type Attribute, integersAttr } from "../../ir/attributes.js";
+import { type Attribute, segmentSizes } from "../../ir/attributes.js";
 import { fail, required } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
-import type { AttributeName } from "../../ir/names.js";
-import { rowsOf } from "../../ir/names.js";
-import type { Jump, Operation, OpState, Region } from "../../ir/operation.js";
+import { type AttributeName, rowsOf } from "../../ir/names.js";
+import { type Jump, type Operation, type OpState, type Region, typesOf } from "../../ir/operation.js";
 import type { OpParser, OpPrinter, OpSyntax, ValueName } from "../../ir/syntax.js";
-import { i32, type Type } from "../../ir/types.js";
+import type { Type } from "../../ir/types.js";
 import type { AttributeRule } from "./attribute-rules.js";
 import { parseJump, parseTypes, parseValueNames, printJump, printValues, resolveAll } from "./lists.js";
-import { type Entry, type Groups, SEGMENT_SIZES, type Signature, typesOf } from "./signature.js";
+import { type Entry, type Groups, SEGMENT_SIZES, type Signature } from "./signature.js";
 import { spellSignature, spellTypes } from "./spell.js";
 import type { KnownTypes, TypeRule } from "./type-rules.js";
 
@@ -216,14 +215,7 @@ function finish(signature: Signature, draft: Draft, parser: OpParser, location: 
     const names = draft.operands[name] ?? [];
     return resolveAll(parser, names, draft.types[name] ?? [], names[0]?.location ?? location);
   });
-  if (signature.isSegmented)
-    attributes.set(
-      SEGMENT_SIZES,
-      integersAttr(
-        groups.map((group) => group.length),
-        i32,
-      ),
-    );
+  if (signature.isSegmented) attributes.set(SEGMENT_SIZES, segmentSizes(groups));
   const resultTypes = signature.results.flatMap(({ name }) => draft.types[name] ?? []);
   return { operands: groups.flat(), resultTypes, attributes, regions, successors };
 }

@@ -1,12 +1,12 @@
 /** The syntax and the checks that `func.func` and `llvm.func` share. */
 
-import { type Attribute, arrayAttr, dictionaryAttr } from "../../ir/attributes.js";
+import { type Attribute, arrayAttr, dictionaryAttr, entriesOf } from "../../ir/attributes.js";
 import { fail } from "../../ir/diagnostics.js";
-import type { AttributeName } from "../../ir/names.js";
-import { type Operation, Region } from "../../ir/operation.js";
+import { type AttributeName, rowsOf } from "../../ir/names.js";
+import { type Operation, Region, typesOf } from "../../ir/operation.js";
 import { hasBody, signatureOf } from "../../ir/symbols.js";
 import type { OpParser, OpPrinter, ValueName } from "../../ir/syntax.js";
-import type { Type } from "../../ir/types.js";
+import { isVariadic, type Type } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
 import { expectTypes } from "./signature.js";
 import { spellDictionary, spellType } from "./spell.js";
@@ -56,8 +56,8 @@ export function parseFunctionSignature(parser: OpParser, { allowVariadic = false
   const args = parser.list("(", ")", parseArgument).flat();
   const results = parseResults(parser);
   return {
-    inputs: args.map((slot) => slot.type),
-    results: results.map((slot) => slot.type),
+    inputs: typesOf(args),
+    results: typesOf(results),
     variadic,
     names: args.flatMap((slot) => slot.name ?? []),
     attributes: { arg_attrs: slotAttributes(args), res_attrs: slotAttributes(results) },
@@ -74,9 +74,8 @@ export function parseFunctionBody(parser: OpParser, { inputs, names }: FunctionS
 }
 
 function printSlot(fn: Operation, list: AttributeName, type: Type, position: number): string {
-  const attributes = fn.attribute(list, "array")?.elements[position];
-  const hasAny = attributes?.kind === "dictionary" && attributes.entries.size > 0;
-  return spellType(type) + (hasAny ? ` ${spellDictionary(attributes.entries)}` : "");
+  const entries = entriesOf(fn.elements(list)[position]);
+  return spellType(type) + (entries.size > 0 ? ` ${spellDictionary(entries)}` : "");
 }
 
 /** It spells `function_type`, `arg_attrs` and `res_attrs`. */
@@ -86,7 +85,7 @@ export function printFunctionSignature(fn: Operation, printer: OpPrinter): strin
     const name = hasBody(fn) ? `${printer.value(fn.body.args[position])}: ` : "";
     return name + printSlot(fn, "arg_attrs", type, position);
   });
-  if (signature.kind === "llvmFunction" && signature.variadic) args.push("...");
+  if (isVariadic(signature)) args.push("...");
   const [first] = signature.results;
   const results = signature.results.map((type, position) => printSlot(fn, "res_attrs", type, position)).join(", ");
   const isBare = first && first.kind !== "function" && results === spellType(first);
@@ -100,10 +99,7 @@ export function printFunctionBody(fn: Operation, printer: OpPrinter): string {
 /** The function must be known to have one region and a function type. */
 export function verifyFunction(fn: Operation): void {
   const { inputs, results } = signatureOf(fn);
-  for (const [name, { length }] of [
-    ["arg_attrs", inputs],
-    ["res_attrs", results],
-  ] as const) {
+  for (const [name, { length }] of rowsOf({ arg_attrs: inputs, res_attrs: results })) {
     if (!fn.attributes.has(name)) continue;
     const lists = fn.attribute(name, "array")?.elements;
     if (lists?.length !== length || lists.some((list) => list.kind !== "dictionary")) {
@@ -120,11 +116,7 @@ export function parseKeywordDictionary(parser: OpParser): Record<string, Attribu
   return parser.attributeDictionary();
 }
 
-export function printKeywordDictionary(
-  op: Operation,
-  printer: OpPrinter,
-  elided: readonly AttributeName[] = [],
-): string {
+export function printKeywordDictionary(op: Operation, printer: OpPrinter, elided: AttributeName[] = []): string {
   const dictionary = printer.attributeDictionary(op, elided);
   return dictionary && ` attributes${dictionary}`;
 }

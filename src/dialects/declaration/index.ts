@@ -1,5 +1,6 @@
 /** One declaration gives an op both its custom syntax and its verifier. */
-import type { OpDefinition } from "../../ir/definition.js";
+import { defineOp, type OpDefinition } from "../../ir/definition.js";
+import type { OpName } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import { formatSyntax, type Piece } from "./format.js";
 import { type Groups, Signature, type SignatureSpec } from "./signature.js";
@@ -7,7 +8,7 @@ import { type Groups, Signature, type SignatureSpec } from "./signature.js";
 export * from "./attribute-rules.js";
 export type { Draft, Piece } from "./format.js";
 export * from "./lists.js";
-export { counted, expectTypes, type Groups, SEGMENT_SIZES, sameTypes, typesOf } from "./signature.js";
+export { counted, expectTypes, type Groups, SEGMENT_SIZES } from "./signature.js";
 export * from "./spell.js";
 export * from "./type-rules.js";
 
@@ -31,4 +32,12 @@ export function declare(declaration: Declaration): Pick<OpDefinition, "syntax" |
       verify?.(op, groups);
     },
   };
+}
+
+/** An op's entry, with a declaration in place of the verifier, and of the syntax unless that is written by hand. */
+export type DeclaredOp = Declaration & Omit<OpDefinition, "name" | "verify">;
+
+export function declareOp(name: OpName, entry: DeclaredOp): void {
+  const { syntax, verify } = declare(entry);
+  defineOp(name, { syntax, ...entry, verify });
 }

@@ -1,10 +1,11 @@
 /** The lists of values and types that many ops share. */
+
 import { fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
-import type { Jump, Successor, Value } from "../../ir/operation.js";
+import { type Jump, type Successor, typesOf, type Value } from "../../ir/operation.js";
 import type { OpParser, OpPrinter, ValueName } from "../../ir/syntax.js";
 import type { Type } from "../../ir/types.js";
-import { counted, typesOf } from "./signature.js";
+import { counted } from "./signature.js";
 import { spellTypes } from "./spell.js";
 
 /** One or more items, separated by commas. */
@@ -18,6 +19,9 @@ export function parseSeparated<T>(parser: OpParser, item: () => T): T[] {
 export function parseValueNames(parser: OpParser): ValueName[] {
   return parser.atValue() ? parseSeparated(parser, () => parser.valueName()) : [];
 }
+
+/** `[1, 2]` */
+export const parseIntegers = (parser: OpParser): bigint[] => parser.list("[", "]", () => parser.integer());
 
 export function parseTypes(parser: OpParser): Type[] {
   return parseSeparated(parser, () => parser.type());

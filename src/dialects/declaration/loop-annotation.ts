@@ -1,6 +1,7 @@
 /** The fields of `#llvm.loop_annotation`, and the hints of LLVM's loop metadata that they stand for. */
 
 import type { Hint } from "../../ir/attributes.js";
+import { addTo } from "../../ir/lists.js";
 import type { HintName } from "../../ir/names.js";
 
 export type FieldValue = boolean | number | readonly Hint[];
@@ -121,7 +122,7 @@ function spellFields(hints: readonly Hint[]): string {
     const [family, name] = path.includes(".") ? path.split(".") : ["", path];
     const text =
       typeof value === "object" ? spellFields(value) : `${value}${typeof value === "number" ? " : i32" : ""}`;
-    families.set(family, [...(families.get(family) ?? []), `${name} = ${text}`]);
+    addTo(families, family, `${name} = ${text}`);
   }
   const parts = [...families].map(([family, fields]) =>
     family ? `${family} = <${fields.join(", ")}>` : fields.join(", "),

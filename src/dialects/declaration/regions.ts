@@ -1,13 +1,15 @@
 /** The syntax, checks and edges that ops with regions share. */
 
-import type { OpDefinition, RegionEdge } from "../../ir/definition.js";
+import type { RegionEdge } from "../../ir/definition.js";
 import { fail, note } from "../../ir/diagnostics.js";
 import type { OpName } from "../../ir/names.js";
-import { Operation, Region, type Value } from "../../ir/operation.js";
+import { type Block, Operation, type OpState, Region, typesOf, type Value } from "../../ir/operation.js";
 import type { OpParser, OpPrinter, ValueName } from "../../ir/syntax.js";
 import { index, type Type } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
-import { anyType, counted, declare, expectTypes, printValues, resolveAll, spellTypes, typesOf } from "./index.js";
+import { anyType, counted, declareOp, expectTypes, printValues, spellTypes } from "./index.js";
+
+type Values = readonly Value[];
 
 export interface Argument {
   readonly name: ValueName;
@@ -18,12 +20,17 @@ export function indexArguments(names: readonly ValueName[]): Argument[] {
   return names.map((name) => ({ name, type: index }));
 }
 
-/** A region whose terminator may be left out when it has no operands. */
-export function parseBody(parser: OpParser, terminator: OpName, args: readonly Argument[] = []): Region {
+/** A region whose terminator may be left out. `implied` gives what that then holds, if anything. */
+export function parseBody(
+  parser: OpParser,
+  terminator: OpName,
+  args: readonly Argument[] = [],
+  implied?: (block: Block) => OpState,
+): Region {
   const { location } = parser;
   const region = parser.region(args);
   const block = region.blocks.at(-1) ?? region.append();
-  if (!block.last?.has("terminator")) block.insert(new Operation(terminator, location));
+  if (!block.last?.has("terminator")) block.insert(new Operation(terminator, location, implied?.(block)));
   return region;
 }
 
@@ -89,11 +96,7 @@ export function bindAssignments(parser: OpParser, assignments: readonly Assignme
     const location = assignments[0]?.[0].location ?? parser.location;
     fail(location, `found ${counted(assignments.length, "carried value")} but ${counted(types.length, "type")}`);
   }
-  const inits = resolveAll(
-    parser,
-    assignments.map(([, init]) => init),
-    types,
-  );
+  const inits = assignments.map(([, init], at) => parser.resolve(init, types[at]));
   return { args: assignments.map(([name], at) => ({ name, type: types[at] })), inits, types };
 }
 
@@ -113,28 +116,33 @@ export function printCarried(loop: Operation, keyword: string, printer: OpPrinte
 }
 
 /** Checks a region of one block, and returns its terminator. */
-export function verifyBody(
-  op: Operation,
-  region: Region,
-  argumentTypes: readonly Type[],
-  terminator: OpName,
-): Operation {
+export function verifyBody(op: Operation, region: Region, args: readonly Type[], terminator: OpName): Operation {
   if (region.blocks.length !== 1) opError(op, `expects a region with one block, but it has ${region.blocks.length}`);
-  const { args, terminator: last } = region.entry;
-  expectTypes(op, "the region's arguments", args, argumentTypes);
+  const last = region.entry.terminator;
+  expectTypes(op, "the region's arguments", region.entry.args, args);
   if (last.name === terminator) return last;
   opError(op, `expects body to terminate with '${terminator}'`, note(last.location, `it ends with '${last.name}'`));
 }
 
 /** Checks a region of one block that yields the op's results. */
-export function verifyYieldingBody(
-  op: Operation,
-  region: Region,
-  argumentTypes: readonly Type[],
-  terminator: OpName,
-): void {
-  const last = verifyBody(op, region, argumentTypes, terminator);
-  expectTypes(last, `operands, like the results of '${op.name}',`, last.operands, typesOf(op.results));
+export function verifyYieldingBody(op: Operation, region: Region, args: readonly Type[], terminator: OpName): void {
+  verifyYielded(verifyBody(op, region, args, terminator), `'${op.name}'`, typesOf(op.results));
+}
+
+export function verifyPlainBlock(op: Operation): void {
+  if (op.blocks.length !== 1 || op.body.args.length > 0) opError(op, "expects one block with no arguments");
+}
+
+/** A region of one block, which may be empty. */
+export function parsePlainBlock(parser: OpParser): Region {
+  const region = parser.region();
+  if (!region.entry) region.append();
+  return region;
+}
+
+/** The terminator must give the results of `owner`, as messages call it. */
+export function verifyYielded(terminator: Operation, owner: string, results: readonly Type[]): void {
+  expectTypes(terminator, `operands, like the results of ${owner},`, terminator.operands, results);
 }
 
 export function verifyBranches(op: Operation, terminator: OpName): void {
@@ -150,16 +158,14 @@ export function verifyParent(op: Operation, ...parents: OpName[]): void {
 }
 
 /** A terminator that hands any values to its parent, which checks them. */
-export function yieldLike(doc: string, ...parents: OpName[]): Omit<OpDefinition, "name"> {
-  return {
+export function declareYield(name: OpName, doc: string, parents: readonly OpName[]): void {
+  declareOp(name, {
     doc,
     traits: ["terminator", "pure"],
-    ...declare({
-      operands: { "values*": anyType },
-      format: "attr-dict {$values : type($values)}",
-      verify: (op) => verifyParent(op, ...parents),
-    }),
-  };
+    operands: { "values*": anyType },
+    format: "attr-dict {$values : type($values)}",
+    verify: (op) => verifyParent(op, ...parents),
+  });
 }
 
 export function edgeInto(region: Region, label?: string): RegionEdge {
@@ -193,17 +199,15 @@ export function tripsOf(lower: bigint | undefined, upper: bigint | undefined, st
   return step !== undefined && upper - lower <= step ? "one" : "some";
 }
 
-export function nestTrips(dimensions: readonly Trips[]): Trips {
+type Bounds = readonly (bigint | undefined)[];
+
+export function nestTrips(lowers: Bounds, uppers: Bounds, steps: Bounds): Trips {
+  const dimensions = steps.map((step, axis) => tripsOf(lowers[axis], uppers[axis], step));
   return (["none", "unknown", "some"] as const).find((trips) => dimensions.includes(trips)) ?? "one";
 }
 
 /** `inits` are the values that a sequential loop carries. No value flows along the edges of a parallel one. */
-export function loopEdges(
-  loop: Operation,
-  from: Operation | undefined,
-  trips: Trips,
-  inits?: readonly Value[],
-): RegionEdge[] {
+export function loopEdges(loop: Operation, from: Operation | undefined, trips: Trips, inits?: Values): RegionEdge[] {
   const forwarded = inits ? (from?.operands ?? inits) : [];
   const args = loop.body.args.slice(loop.body.args.length - forwarded.length);
   const enter = { to: loop.regions[0], forwarded, inputs: args, label: from ? "next iteration" : "first iteration" };

@@ -1,8 +1,17 @@
 /** Constraints and checks on memrefs, tensors and vectors. Each check expects types that the signature has let through. */
-import type { Attribute } from "../../ir/attributes.js";
+
 import type { Effect } from "../../ir/definition.js";
+import { sameItems } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { DYNAMIC, index, type MemRefType, type TensorType, type Type, type VectorType } from "../../ir/types.js";
+import {
+  DYNAMIC,
+  index,
+  laneCount,
+  type MemRefType,
+  type TensorType,
+  type Type,
+  type VectorType,
+} from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
 import {
   arrayAttribute,
@@ -14,6 +23,7 @@ import {
   typeOfKind,
 } from "./index.js";
 import { mixedPiece, verifyMixed } from "./mixed-lists.js";
+import { type TypeConstraint, typeWhere } from "./type-rules.js";
 
 export const rankedMemref = typeOfKind("a ranked memref", "memref");
 export const anyMemref = typeOfKind("a memref", "memref", "unrankedMemref");
@@ -61,10 +71,6 @@ export function cannotTurn(op: Operation, from: Type, to: Type, why: string): ne
 
 export function verifySameElement(op: Operation, from: Shaped, to: Shaped): void {
   if (from.element !== to.element) cannotTurn(op, from, to, "the element types differ");
-}
-
-export function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
-  return a.length === b.length && a.every((item, position) => item === b[position]);
 }
 
 export function isPermutation(positions: readonly number[], length: number): boolean {
@@ -125,23 +131,25 @@ export function verifySlice(op: Operation, groups: Groups, whole: Shaped, part: 
       opError(op, `runs past the end of axis ${axis} of ${spellType(whole)}`);
   });
   verifySameElement(op, whole, part);
-  if (
-    !isReduction(
-      sizes,
-      part.shape,
-      (size, extent) => Number(size ?? DYNAMIC) === extent,
-      (size) => size === 1n,
-    )
-  ) {
+  const matches = (size: bigint | null, extent: number): boolean => Number(size ?? DYNAMIC) === extent;
+  if (!isReduction(sizes, part.shape, matches, (size) => size === 1n)) {
     opError(op, `has sizes [${sizes.map((size) => size ?? "?").join(", ")}], which do not fit ${spellType(part)}`);
   }
   return { offsets, sizes, strides };
 }
 
-/** The numbers of an attribute such as `[1, 2]`. */
-export function integerList(attribute: Attribute | undefined): number[] {
-  const elements = attribute?.kind === "array" ? attribute.elements : [];
-  return elements.map((element) => (element.kind === "integer" ? Number(element.value) : Number.NaN));
-}
-
 export const integerListAttribute = arrayAttribute(integerAttribute());
+
+export const vectorWhere = (description: string, accepts: (type: VectorType) => boolean): TypeConstraint =>
+  typeWhere(description, (type) => type.kind === "vector" && accepts(type));
+
+export const bufferWhere = (description: string, accepts: (type: MemRefType) => boolean): TypeConstraint =>
+  typeWhere(description, (type) => type.kind === "memref" && type.shape.length === 1 && accepts(type));
+
+export const flatVector = vectorWhere("a vector of rank 1", ({ shape }) => shape.length === 1);
+
+/** For an op that has one operand for each lane of its result. */
+export function verifyElementCount(op: Operation): void {
+  const count = laneCount(op.result.type);
+  if (op.operands.length !== count) opError(op, `needs ${count} operands, but has ${op.operands.length}`);
+}

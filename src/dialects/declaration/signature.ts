@@ -3,9 +3,9 @@
  * A name that ends in `?` is optional, and one that ends in `*` stands for any number of values.
  */
 
-import type { AttributeName } from "../../ir/names.js";
-import { attributeNamed } from "../../ir/names.js";
-import type { Operation, Value } from "../../ir/operation.js";
+import { sameItems, sum } from "../../ir/lists.js";
+import { type AttributeName, attributeNamed } from "../../ir/names.js";
+import { type Operation, typesOf, type Value } from "../../ir/operation.js";
 import { i32, type Type } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
 import { type AttributeRule, integersAttribute } from "./attribute-rules.js";
@@ -45,18 +45,10 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-export function typesOf(values: readonly Value[]): Type[] {
-  return values.map((value) => value.type);
-}
-
-export function sameTypes(a: readonly Type[], b: readonly Type[]): boolean {
-  return a.length === b.length && a.every((type, position) => type === b[position]);
-}
-
 /** Fails with "`what` must have types (...), but has (...)". */
 export function expectTypes(op: Operation, what: string, values: readonly Value[], expected: readonly Type[]): void {
   const actual = typesOf(values);
-  if (sameTypes(actual, expected)) return;
+  if (sameItems(actual, expected)) return;
   opError(op, `${what} must have types (${spellTypes(expected)}), but found (${spellTypes(actual)})`);
 }
 
@@ -74,10 +66,10 @@ function impliedSizes(op: Operation, entries: readonly Entry<TypeRule>[], count:
 
 function statedSizes(op: Operation, entries: readonly Entry<TypeRule>[]): number[] {
   const attribute = op.attributes.get(SEGMENT_SIZES);
-  const sizes = attribute && segmentSizesRule.accepts(attribute) ? op.integers(SEGMENT_SIZES).map(Number) : [];
+  const sizes = attribute && segmentSizesRule.accepts(attribute) ? op.numbers(SEGMENT_SIZES) : [];
   const fits = ({ arity }: Entry<TypeRule>, position: number): boolean =>
     sizes[position] >= (arity === "one" ? 1 : 0) && (arity === "many" || sizes[position] <= 1);
-  const total = sizes.reduce((sum, size) => sum + size, 0);
+  const total = sum(sizes);
   if (sizes.length !== entries.length || !entries.every(fits) || total !== op.operands.length) {
     const names = entries.map((entry) => entry.name).join(", ");
     opError(op, `needs '${SEGMENT_SIZES}' that splits its ${counted(op.operands.length, "operand")} into ${names}`);
@@ -85,12 +77,8 @@ function statedSizes(op: Operation, entries: readonly Entry<TypeRule>[]): number
   return sizes;
 }
 
-function verifyGroup(
-  op: Operation,
-  { name, rule }: Entry<TypeRule>,
-  values: readonly Value[],
-  known: KnownTypes,
-): void {
+function verifyGroup(op: Operation, { name, rule }: Entry<TypeRule>, groups: Groups, known: KnownTypes): void {
+  const values = groups[name];
   if ("accepts" in rule) {
     const wrong = values.find((value) => !rule.accepts(value.type));
     if (wrong) opError(op, `'${name}' must be ${rule.description}, but has type ${spellType(wrong.type)}`);
@@ -156,7 +144,7 @@ export class Signature {
       if (attribute && !rule.accepts(attribute)) opError(op, `attribute '${name}' must be ${rule.description}`);
     }
     const known: KnownTypes = { types: (name) => typesOf(groups[name]), attribute: (name) => op.attributes.get(name) };
-    for (const entry of this.values) verifyGroup(op, entry, groups[entry.name], known);
+    for (const entry of this.values) verifyGroup(op, entry, groups, known);
     return groups;
   }
 }

@@ -2,6 +2,7 @@
 
 import type { Attribute, AttributeOf, DenseAttr, FloatAttr, NumberAttr } from "../../ir/attributes.js";
 import { floatToBits, roundFloat } from "../../ir/floats.js";
+import { memoized } from "../../ir/lists.js";
 import { quote, quoteBytes } from "../../ir/text.js";
 import { DYNAMIC, f64, i1, i64, type StructType, type Type } from "../../ir/types.js";
 import { spellLoopAnnotation } from "./loop-annotation.js";
@@ -94,13 +95,7 @@ function spellNewType(type: Type): string {
   }
 }
 
-const spelledTypes = new WeakMap<Type, string>();
-
-export function spellType(type: Type): string {
-  const spelled = spelledTypes.get(type) ?? spellNewType(type);
-  spelledTypes.set(type, spelled);
-  return spelled;
-}
+export const spellType: (type: Type) => string = memoized(spellNewType);
 
 /** The shortest decimal that reads back as the same bits, or else the bits. */
 function spellFloat({ value, bits, type }: FloatAttr): string {

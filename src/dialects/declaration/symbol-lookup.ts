@@ -5,9 +5,8 @@ const tables = new WeakMap<Operation, Map<string, Operation>>();
 
 /** An op that we do not know, such as `gpu.module`, is taken for a symbol table when it holds functions. */
 function isSymbolTable(op: Operation, child: Operation): boolean {
-  return (
-    op.name === "builtin.module" || (!op.definition && child.has("function") && child.parent === op.regions[0].entry)
-  );
+  const holdsFunctions = !op.definition && child.has("function") && child.parent === op.regions[0].entry;
+  return op.name === "builtin.module" || holdsFunctions;
 }
 
 /** The symbol that `user` names. A table is kept for each module, and rebuilt when it proves stale. */

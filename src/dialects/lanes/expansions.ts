@@ -4,13 +4,10 @@ import { required } from "../../ir/diagnostics.js";
 import { range } from "../../ir/lists.js";
 import type { OpName } from "../../ir/names.js";
 import type { Value } from "../../ir/operation.js";
-import type { Signedness } from "../../ir/ranges.js";
-import { rangeOfBits } from "../../ir/ranges.js";
-import type { Type } from "../../ir/types.js";
-import { i32, integerType, laneCount, laneType, laneWidth, vectorType } from "../../ir/types.js";
+import { rangeOfBits, type Signedness } from "../../ir/ranges.js";
+import { i32, integerType, laneCount, laneType, laneWidth, type Type, vectorType } from "../../ir/types.js";
 import { bitsOf } from "../../targets/op-costs.js";
-import type { FloatPredicate } from "../accessors.js";
-import { constantInteger, floatPredicate } from "../accessors.js";
+import { constantInteger, type FloatPredicate, floatPredicate } from "../accessors.js";
 import type { CoreBuilder } from "../core-builder.js";
 import type { Rewrite } from "../facts.js";
 import { combinerOf, identityOf } from "../llvm/equivalents.js";
@@ -93,10 +90,10 @@ export const dot: Rewrite = ({ operands, result }, builder) => {
 export function addPairs(builder: CoreBuilder, vector: Value, signedness: Signedness): Value {
   const bits = laneWidth(vector.type);
   const pairs = builder.value("vector.bitcast", [vector], joinedLanes(vector.type, 2));
-  const shift = (name: OpName, value: Value): Value => builder.apply(name, [value, builder.constant(bits, pairs.type)]);
+  const shift = (name: OpName, value: Value): Value => builder.apply(name, [value, bits]);
   if (signedness === "signed")
     return builder.add(shift("arith.shrsi", shift("arith.shli", pairs)), shift("arith.shrsi", pairs));
-  const low = builder.and(pairs, builder.constant(rangeOfBits(bits, "unsigned").high, pairs.type));
+  const low = builder.and(pairs, rangeOfBits(bits, "unsigned").high);
   return builder.add(low, shift("arith.shrui", pairs));
 }
 

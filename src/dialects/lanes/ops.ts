@@ -3,11 +3,9 @@
  * stay whole until a backend needs them, which takes its own instruction for one, or else its expansion.
  */
 
-import type { OpDefinition } from "../../ir/definition.js";
-import { defineOps } from "../../ir/definition.js";
+import { defineOps, type OpDefinition } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
-import type { Type } from "../../ir/types.js";
-import { i1, i8, i16, i64, laneCount } from "../../ir/types.js";
+import { i1, i8, i16, i64, laneCount, type Type } from "../../ir/types.js";
 import { floatPredicates } from "../accessors.js";
 import {
   anyVector,
@@ -18,8 +16,8 @@ import {
   keywordAttribute,
   maskOf,
   sameAs,
-  typeWhere,
 } from "../declaration/index.js";
+import { vectorWhere } from "../declaration/shapes.js";
 import { spellType } from "../declaration/spell.js";
 import type { Rewrite } from "../facts.js";
 import { kindAttribute } from "../vector/reductions.js";
@@ -30,9 +28,9 @@ function laneOp(doc: string, expand: Rewrite, declaration: Declaration): Omit<Op
 }
 
 const vectorsOf = (lane: Type, multiple: number) =>
-  typeWhere(
+  vectorWhere(
     `a vector of ${spellType(lane)} with a multiple of ${multiple} lanes`,
-    (type) => type.kind === "vector" && type.element === lane && laneCount(type) % multiple === 0,
+    (type) => type.element === lane && laneCount(type) % multiple === 0,
   );
 
 /** Two vectors, in which each `count` neighbouring lanes give one lane of the result. */

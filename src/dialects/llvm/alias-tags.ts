@@ -6,8 +6,7 @@
  * within a cycle holds only between one run of its declaration and the next, and ends in `/local`.
  */
 
-import type { AttributeOf } from "../../ir/attributes.js";
-import { type Attribute, stringAttr, textOf } from "../../ir/attributes.js";
+import { type Attribute, type AttributeOf, stringAttr, textOf } from "../../ir/attributes.js";
 import { defineOp } from "../../ir/definition.js";
 import { memoized } from "../../ir/lists.js";
 import type { Operation } from "../../ir/operation.js";

@@ -6,27 +6,23 @@ import type { AttributeName } from "../../ir/names.js";
 import { Block, Operation, Region, type Value } from "../../ir/operation.js";
 import { calleeName, signatureOf, symbolName } from "../../ir/symbols.js";
 import { i32, type LlvmFunctionType, llvmFunctionType, ptr, type Type } from "../../ir/types.js";
-import { CoreBuilder } from "../core-builder.js";
+import { type BodyBuilder, CoreBuilder } from "../core-builder.js";
 import { referencedSymbols } from "./constants.js";
 import { renameSymbols } from "./linking.js";
 
+type Values = readonly Value[];
 type Attributes = Record<string, Attribute | undefined>;
 
 export function addressOf(builder: CoreBuilder, global: string): Value {
   return builder.value("llvm.mlir.addressof", [], ptr, { global_name: symbolAttr(global) });
 }
 
-function llvmCall(
-  builder: CoreBuilder,
-  operands: readonly Value[],
-  results: readonly Type[],
-  more: Attributes,
-): Operation {
+function llvmCall(builder: CoreBuilder, operands: Values, resultTypes: readonly Type[], more: Attributes): Operation {
   const segments = {
     operandSegmentSizes: integersAttr([operands.length, 0], i32),
     op_bundle_sizes: integersAttr([], i32),
   };
-  return builder.create("llvm.call", { operands, resultTypes: results, attributes: { ...more, ...segments } });
+  return builder.create("llvm.call", { operands, resultTypes, attributes: { ...more, ...segments } });
 }
 
 /** What a call and its callee must agree on. */
@@ -36,12 +32,7 @@ export function conventionOf(fn: Operation): Attributes {
 }
 
 /** Calls a function of either dialect. */
-export function createCall(
-  builder: CoreBuilder,
-  fn: Operation,
-  args: readonly Value[],
-  more: Attributes = {},
-): Operation {
+export function createCall(builder: CoreBuilder, fn: Operation, args: Values, more: Attributes = {}): Operation {
   const type = signatureOf(fn);
   const attributes = { callee: symbolAttr(symbolName(fn)), ...more };
   if (type.kind === "function")
@@ -53,7 +44,7 @@ export function createCall(
 export function createIndirectCall(
   builder: CoreBuilder,
   address: Value,
-  args: readonly Value[],
+  args: Values,
   results: readonly Type[],
   attributes: Attributes = {},
 ): Operation {
@@ -63,7 +54,7 @@ export function createIndirectCall(
 /** An `llvm.func` that is in no module yet. `body` gives what it returns. */
 export function buildFunction(
   head: { name: string; type: LlvmFunctionType; location: Location; linkage?: string; attributes?: Attributes },
-  body: (builder: CoreBuilder, args: readonly Value[]) => readonly Value[],
+  body: BodyBuilder,
 ): Operation {
   const { name, type, location, linkage = "internal" } = head;
   const attributes = {
@@ -74,18 +65,16 @@ export function buildFunction(
   };
   const fn = new Operation("llvm.func", location, { attributes, regions: [new Region([new Block(type.inputs)])] });
   const builder = new CoreBuilder(fn, fn.body);
-  builder.create("llvm.return", { operands: body(builder, fn.body.args) });
+  builder.create("llvm.return", { operands: body(builder, fn.body.args) ?? [] });
   return fn;
 }
 
 /** A function that only calls `target`, which is not variadic. */
 export function buildForwarder(name: string, target: Operation, linkage?: string): Operation {
   const { inputs, results } = signatureOf(target);
-  const head = { name, type: llvmFunctionType(inputs, results), location: target.location, linkage };
-  return buildFunction(
-    { ...head, attributes: conventionOf(target) },
-    (builder, args) => createCall(builder, target, args).results,
-  );
+  const type = llvmFunctionType(inputs, results);
+  const head = { name, type, location: target.location, linkage, attributes: conventionOf(target) };
+  return buildFunction(head, (builder, args) => createCall(builder, target, args).results);
 }
 
 /** Turns each pointer to `fn` into one to a new function that calls it, so that every call of `fn` is a direct one. */

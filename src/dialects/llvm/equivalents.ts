@@ -1,10 +1,8 @@
 /** From LLVM's and C's names to the ops that stand for them. It is all read off the entries of the ops. */
 
-import type { OpDefinition, Scalar } from "../../ir/definition.js";
-import { allDefinitions } from "../../ir/definition.js";
+import { allDefinitions, type OpDefinition, type Scalar } from "../../ir/definition.js";
 import { required } from "../../ir/diagnostics.js";
-import type { Type } from "../../ir/types.js";
-import { laneType, laneWidth } from "../../ir/types.js";
+import { laneType, laneWidth, type Type } from "../../ir/types.js";
 import "../arith/casts.js";
 import "../arith/floats.js";
 import "../arith/integers.js";
@@ -14,14 +12,12 @@ import { floats } from "../arith/forms.js";
 
 const definitions = allDefinitions();
 
+type Names = readonly (string | false | undefined)[];
+
 /** Of two ops with one name, the one in the `llvm` dialect takes all types that the instruction does. */
-function byName(
-  namesOf: (definition: OpDefinition) => readonly (string | false | undefined)[],
-): Map<string, OpDefinition> {
+function byName(namesOf: (definition: OpDefinition) => Names): Map<string, OpDefinition> {
   const sorted = definitions.toSorted((a, b) => a.name.localeCompare(b.name));
-  return new Map(
-    sorted.flatMap((definition) => namesOf(definition).flatMap((name) => (name ? [[name, definition]] : []))),
-  );
+  return new Map(sorted.flatMap((entry) => namesOf(entry).flatMap((name) => (name ? [[name, entry]] : []))));
 }
 
 export const operandCount = ({ typing }: OpDefinition): number => Object.keys(typing?.operands ?? {}).length;

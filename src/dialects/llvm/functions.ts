@@ -5,7 +5,7 @@ import type { Effect } from "../../ir/definition.js";
 import type { AttributeName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { argumentAttribute, calleeName, hasBody, signatureOf } from "../../ir/symbols.js";
-import type { Type } from "../../ir/types.js";
+import { isVariadic, type Type } from "../../ir/types.js";
 import { isPointerLike } from "./checks.js";
 import { isKept } from "./kept.js";
 
@@ -21,7 +21,7 @@ export function stringsAttr(texts: readonly string[]): Attribute {
 }
 
 export function stringsOf(op: Operation, name: AttributeName): string[] {
-  const elements = op.attribute(name, "array")?.elements ?? [];
+  const elements = op.elements(name);
   return elements.flatMap((element) => (element.kind === "string" ? [textOf(element)] : []));
 }
 
@@ -76,7 +76,7 @@ function needsOwnFrame(op: Operation): boolean {
 /** Whether a copy of the body of `callee` may stand for `call`. */
 export function mayInline(call: Operation, callee: Operation): boolean {
   const signature = signatureOf(callee);
-  if (!hasBody(callee) || (signature.kind === "llvmFunction" && signature.variadic)) return false;
+  if (!hasBody(callee) || isVariadic(signature)) return false;
   if (forbidsInlining(call) || forbidsInlining(callee) || interposable.includes(linkageOf(callee))) return false;
   const isCopied = (_: Type, position: number): boolean =>
     copiedParameters.some((name) => argumentAttribute(callee, position, name));

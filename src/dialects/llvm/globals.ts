@@ -7,7 +7,7 @@ import type { ByOp } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { symbolName } from "../../ir/symbols.js";
 import { unpackBytes } from "../../ir/text.js";
-import { arrayType, i32, type Type } from "../../ir/types.js";
+import { arrayType, i32, isAggregate, type Type } from "../../ir/types.js";
 import { type DataLayout, dataLayoutOf } from "../../targets/data-layout.js";
 import { gepParts } from "../accessors.js";
 import { memberCount, memberType } from "./aggregates.js";
@@ -38,7 +38,7 @@ export interface GlobalImage {
 }
 
 export function globalType(global: Operation): Type {
-  return required(global.attribute("global_type", "type"), "global type").type;
+  return global.required("global_type", "type").type;
 }
 
 function withMember({ type, value }: TypedConstant, path: readonly bigint[], member: Attribute): Attribute {
@@ -68,16 +68,14 @@ function evaluate(op: Operation, operand: (value: Value) => TypedConstant): Attr
   if (op.name === "llvm.insertvalue") return withMember(operands[0], op.integers("position"), operands[1].value);
   if (op.name === "llvm.getelementptr") {
     const { element, indices } = gepParts(op);
-    const constants = indices.map((at) => (typeof at === "number" ? int32Constant(at) : operand(at)));
+    const constants = indices.map((at) =>
+      typeof at === "number" ? { type: i32, value: integerAttr(at, i32) } : operand(at),
+    );
     return expressionAttr({ opcode: "getelementptr", flags: [], element, operands: [operands[0], ...constants] });
   }
   const cast = /^llvm\.(ptrtoint|inttoptr|bitcast|addrspacecast)$/.exec(op.name);
   if (cast) return expressionAttr({ opcode: cast[1], flags: [], operands });
   return constantOfOp(op) ?? fail(op.location, `'${op.name}' is not supported in the initializer of a global`);
-}
-
-function int32Constant(value: number): TypedConstant {
-  return { type: i32, value: integerAttr(value, i32) };
 }
 
 /** The `value` attribute, or what the region computes. A global that is only declared has neither. */
@@ -126,9 +124,8 @@ class ImageWriter {
   }
 
   private offsetOf(type: Type, position: number): number {
-    if (type.kind === "struct") return this.layout.fieldOffset(type, position);
-    const element = required(memberType(type, position), "element");
-    return position * (type.kind === "vector" ? this.layout.storeSizeOf(element) : this.layout.sizeOf(element));
+    if (isAggregate(type)) return this.layout.memberOffset(type, position);
+    return position * this.layout.storeSizeOf(required(memberType(type, position), "element"));
   }
 
   /** Returns the position in `numbers` at which the next member starts. */

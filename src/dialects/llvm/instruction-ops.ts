@@ -1,11 +1,9 @@
 /** The `llvm` dialect's arithmetic, as MLIR's own lowerings leave it. These ops are read and printed; `raise-llvm` gives them meaning. */
 
 import { integerAttr } from "../../ir/attributes.js";
-import type { OpDefinition } from "../../ir/definition.js";
-import { defineOp } from "../../ir/definition.js";
+import { defineOp, type OpDefinition } from "../../ir/definition.js";
 import { required } from "../../ir/diagnostics.js";
-import type { AttributeName } from "../../ir/names.js";
-import { opNamed } from "../../ir/names.js";
+import { type AttributeName, opNamed } from "../../ir/names.js";
 import { i1, i32, laneCount, type Type, vectorType } from "../../ir/types.js";
 import { floatPredicates } from "../accessors.js";
 import {
@@ -22,6 +20,7 @@ import {
 import {
   type AttributeRule,
   anyType,
+  type Declaration,
   declare,
   elementOf,
   integersAttribute,
@@ -34,14 +33,16 @@ import {
   typeWhere,
   unitAttribute,
 } from "../declaration/index.js";
+import { flatVector } from "../declaration/shapes.js";
 import { check } from "./checks.js";
 import { binaryOps, castOps, intrinsicOps, operandCount, reducingOps, takesFloats } from "./equivalents.js";
 
-function define(name: string, parts: Form): void {
+function define(name: string, parts: Form | Declaration): void {
+  const doc = `LLVM's \`${name.replace("intr.", "llvm.")}\`.`;
   defineOp(opNamed(`llvm.${name}`), {
-    doc: `LLVM's \`${name.replace("intr.", "llvm.")}\`.`,
+    doc,
     traits: ["pure"],
-    ...parts,
+    ...("format" in parts ? declare(parts) : (parts as Form)),
   });
 }
 
@@ -93,14 +94,11 @@ const predicateWords = floatPredicates.map((word) => (word === "false" || word =
 const predicate = { name: "predicate", rule: keywordAttribute(predicateWords, { quoted: true }), format: "$predicate" };
 define("fcmp", form(predicateOf(2, floats), { leading: predicate }));
 
-define(
-  "select",
-  form({
-    operands: { condition: lanesOf(typeWhere("i1", (type) => type === i1)), lhs: anyType, rhs: sameAs("lhs") },
-    results: { result: sameAs("lhs") },
-    format: ": type($condition), type($lhs)",
-  }),
-);
+define("select", {
+  operands: { condition: lanesOf(typeWhere("i1", (type) => type === i1)), lhs: anyType, rhs: sameAs("lhs") },
+  results: { result: sameAs("lhs") },
+  format: "$condition, $lhs, $rhs attr-dict : type($condition), type($lhs)",
+});
 
 for (const [name, equivalent] of withTwins(intrinsicOps)) {
   const { syntax, verify } = callForm(twinTyping(equivalent));
@@ -108,7 +106,7 @@ for (const [name, equivalent] of withTwins(intrinsicOps)) {
   define(`intr.${name}`, { verify, syntax: equivalent.hasPoisonOperand ? undefined : syntax });
 }
 
-const vector = typeWhere("a 1-D vector", (type) => type.kind === "vector" && type.shape.length === 1);
+const vector = flatVector;
 const lane = elementOf("vector");
 
 for (const name of reducingOps.keys()) {
@@ -118,23 +116,17 @@ for (const name of reducingOps.keys()) {
   define(`intr.vector.reduce.${name}`, { verify, syntax: /^fm(in|ax)/.test(name) ? syntax : undefined });
 }
 
-define(
-  "extractelement",
-  declare({
-    operands: { vector, position: signlessInteger },
-    results: { result: lane },
-    format: "$vector[$position : type($position)] attr-dict : type($vector)",
-  }),
-);
+define("extractelement", {
+  operands: { vector, position: signlessInteger },
+  results: { result: lane },
+  format: "$vector[$position : type($position)] attr-dict : type($vector)",
+});
 
-define(
-  "insertelement",
-  declare({
-    operands: { vector, value: lane, position: signlessInteger },
-    results: { result: sameAs("vector") },
-    format: "$value, $vector[$position : type($position)] attr-dict : type($vector)",
-  }),
-);
+define("insertelement", {
+  operands: { vector, value: lane, position: signlessInteger },
+  results: { result: sameAs("vector") },
+  format: "$value, $vector[$position : type($position)] attr-dict : type($vector)",
+});
 
 function shuffledType(known: KnownTypes): Type | undefined {
   const [type] = known.types("vector") ?? [];
@@ -143,16 +135,13 @@ function shuffledType(known: KnownTypes): Type | undefined {
   return vectorType([mask.elements.length], type.element, [...type.scalable]);
 }
 
-define(
-  "shufflevector",
-  declare({
-    operands: { vector, other: sameAs("vector") },
-    attributes: { mask: integersAttribute(i32) },
-    results: { result: { derive: shuffledType } },
-    format: "$vector, $other $mask attr-dict : type($vector)",
-    verify(op, { vector: [{ type }] }) {
-      const isLane = (position: bigint): boolean => position >= -1 && position < 2 * laneCount(type);
-      check(op, op.integers("mask").every(isLane), "picks a lane that its operands do not have");
-    },
-  }),
-);
+define("shufflevector", {
+  operands: { vector, other: sameAs("vector") },
+  attributes: { mask: integersAttribute(i32) },
+  results: { result: { derive: shuffledType } },
+  format: "$vector, $other $mask attr-dict : type($vector)",
+  verify(op, { vector: [{ type }] }) {
+    const isLane = (position: bigint): boolean => position >= -1 && position < 2 * laneCount(type);
+    check(op, op.integers("mask").every(isLane), "picks a lane that its operands do not have");
+  },
+});

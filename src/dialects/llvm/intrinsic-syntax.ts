@@ -7,11 +7,11 @@
 import { integersAttr, stringAttr } from "../../ir/attributes.js";
 import { defineOp } from "../../ir/definition.js";
 import { opNamed } from "../../ir/names.js";
-import type { Operation } from "../../ir/operation.js";
+import { type Operation, typesOf } from "../../ir/operation.js";
 import type { OpPrinter, OpSyntax } from "../../ir/syntax.js";
 import { quote } from "../../ir/text.js";
 import { i32 } from "../../ir/types.js";
-import { printValues, resolveAll, SEGMENT_SIZES, spellSignature, typesOf } from "../declaration/index.js";
+import { printValues, resolveAll, SEGMENT_SIZES, spellSignature } from "../declaration/index.js";
 import { checkedAttribute } from "./checks.js";
 
 const CALL_INTRINSIC = "llvm.call_intrinsic";

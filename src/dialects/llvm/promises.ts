@@ -82,7 +82,6 @@ export function dropFramePromises(op: Operation): void {
 
 /** Whether alias analysis reads the same promises from the two accesses. */
 export function haveSameTags(a: Operation, b: Operation): boolean {
-  return ([TYPE_TAG, ALIAS_SCOPES, NOALIAS_SCOPES] as const).every((name) =>
-    sameAttribute(a.attributes.get(name), b.attributes.get(name)),
-  );
+  const tags = [TYPE_TAG, ALIAS_SCOPES, NOALIAS_SCOPES] as const;
+  return tags.every((name) => sameAttribute(a.attributes.get(name), b.attributes.get(name)));
 }

@@ -32,7 +32,7 @@ export const FINISH = "lanebook.finish";
 export const EXIT_HANDLERS = "lanebook.exit_handlers";
 
 export type Phase = "ctors" | "dtors";
-export const phases: readonly Phase[] = ["ctors", "dtors"];
+const phases: readonly Phase[] = ["ctors", "dtors"];
 
 export interface StartupEntry {
   readonly phase: Phase;
@@ -64,9 +64,8 @@ export function isInStartupSection(op: Operation): boolean {
 
 /** Whether the op counts for a program that never names it. */
 export function takesPartInStartup(op: Operation): boolean {
-  return (
-    isStartupList(op) || isInStartupSection(op) || [START, FINISH, EXIT_HANDLERS].includes(op.text("sym_name") ?? "")
-  );
+  const isRunner = [START, FINISH, EXIT_HANDLERS].includes(op.text("sym_name") ?? "");
+  return isRunner || isStartupList(op) || isInStartupSection(op);
 }
 
 const elementsOf = (attribute: Attribute | undefined): readonly Attribute[] =>
@@ -83,13 +82,13 @@ function functionsIn(constant: Attribute | undefined, list: Operation): string[]
 }
 
 /** What an op for which `isStartupList` holds lists. */
-export function listedEntries(list: Operation): StartupEntry[] {
+function listedEntries(list: Operation): StartupEntry[] {
   const phase = listedPhase(list) ?? "ctors";
-  const priorities = elementsOf(list.attributes.get("priorities"));
+  const priorities = list.elements("priorities");
   const rows =
     list.name === "llvm.mlir.global"
       ? elementsOf(initializerOf(list)).map(elementsOf)
-      : elementsOf(list.attributes.get(phase)).map((fn, position) => [priorities[position], fn]);
+      : list.elements(phase).map((fn, position) => [priorities[position], fn]);
   return rows.flatMap(([number, fn]) => {
     const priority = number?.kind === "integer" ? Number(BigInt.asUintN(32, number.value)) : DEFAULT_PRIORITY;
     return functionsIn(fn, list).map((name) => ({ phase, name, priority, location: list.location }));

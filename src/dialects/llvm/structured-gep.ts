@@ -5,7 +5,7 @@
  * stands for a length that is known only at run time.
  */
 import { defineOp } from "../../ir/definition.js";
-import { fail, required } from "../../ir/diagnostics.js";
+import { fail } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { laneWidth, type Type } from "../../ir/types.js";
 import { constantInteger } from "../accessors.js";
@@ -60,7 +60,7 @@ function stepInto(op: Operation, aggregate: Type, index: Value, position: number
 
 export function structuredPath(op: Operation): StructuredPath {
   const [base, ...indices] = op.operands;
-  const baseType = required(op.attribute("elem_type", "type"), "base type").type;
+  const baseType = op.required("elem_type", "type").type;
   const steps: PathStep[] = [];
   for (const index of indices) steps.push(stepInto(op, steps.at(-1)?.member ?? baseType, index, steps.length));
   return { base, baseType, steps, resultType: steps.at(-1)?.member ?? baseType };

@@ -1,27 +1,18 @@
 /** Functions, calls and globals. */
+
 import type { Attribute } from "../../ir/attributes.js";
-import type { Operation } from "../../ir/operation.js";
-import { calleeName, enclosingModule, hasBody, symbolTable } from "../../ir/symbols.js";
+import { sameItems } from "../../ir/lists.js";
+import { typesOf } from "../../ir/operation.js";
+import { calleeName, hasBody } from "../../ir/symbols.js";
 import { i8, type Type } from "../../ir/types.js";
 import { verifyFunction } from "../declaration/functions.js";
-import { anyAttribute, declare, sameTypes, typesOf } from "../declaration/index.js";
+import { anyAttribute, declare } from "../declaration/index.js";
+import { lookUpSymbol } from "../declaration/symbol-lookup.js";
 import { memberCount, memberType } from "./aggregates.js";
 import { check, checkCounts, checkedAttribute } from "./checks.js";
 import { callEffects } from "./functions.js";
 import { functionSyntax, globalSyntax } from "./symbol-syntax.js";
 import { defineLlvmOp } from "./syntax.js";
-
-const symbolsByModule = new WeakMap<Operation, Map<string, Operation>>();
-
-/** The table is rebuilt only when it has gone stale, so verifying every call of a module stays linear. */
-function findSymbol(user: Operation, name: string): Operation | undefined {
-  const module = enclosingModule(user);
-  const known = symbolsByModule.get(module)?.get(name);
-  if (known?.parentOp === module && known.text("sym_name") === name) return known;
-  const table = symbolTable(module);
-  symbolsByModule.set(module, table);
-  return table.get(name);
-}
 
 defineLlvmOp("llvm.func", {
   doc: "A function with LLVM's types and linkage. Without a body, it is a declaration.",
@@ -44,7 +35,7 @@ defineLlvmOp("llvm.return", {
     check(op, op.operands.length <= 1 && op.results.length === 0, "takes at most one operand and gives no result");
     const type = op.parentOp?.attribute("function_type", "type")?.type;
     if (type?.kind !== "llvmFunction" && type?.kind !== "function") return;
-    check(op, sameTypes(typesOf(op.operands), type.results), "does not return the function's result type");
+    check(op, sameItems(typesOf(op.operands), type.results), "does not return the function's result type");
   },
 });
 
@@ -65,11 +56,11 @@ defineLlvmOp("llvm.call", {
       check(op, op.operands[0]?.type.kind === "pointer", "needs a callee, or a pointer as its first operand");
       return;
     }
-    const type = findSymbol(op, name)?.attribute("function_type", "type")?.type;
+    const type = lookUpSymbol(op, name)?.attribute("function_type", "type")?.type;
     check(op, type?.kind === "llvmFunction", `calls @${name}, which is no llvm.func of this module`);
     const fixed = type.variadic ? op.operands.slice(0, type.inputs.length) : op.operands;
-    check(op, sameTypes(typesOf(fixed), type.inputs), `passes arguments that @${name} does not take`);
-    check(op, sameTypes(typesOf(op.results), type.results), `expects a result that @${name} does not give`);
+    check(op, sameItems(typesOf(fixed), type.inputs), `passes arguments that @${name} does not take`);
+    check(op, sameItems(typesOf(op.results), type.results), `expects a result that @${name} does not give`);
   },
 });
 
@@ -108,7 +99,7 @@ defineLlvmOp("llvm.mlir.global", {
     const value = op.attributes.get("value");
     check(op, !value || fits(value, type), "has an initializer that does not fit its type");
     if (!hasBody(op)) return;
-    check(op, sameTypes(typesOf(op.body.terminator.operands), [type]), "must return a value of its type");
+    check(op, sameItems(typesOf(op.body.terminator.operands), [type]), "must return a value of its type");
   },
 });
 
@@ -149,6 +140,6 @@ defineLlvmOp("llvm.mlir.addressof", {
     checkCounts(op, 0, 1);
     const { name } = checkedAttribute(op, "global_name", "symbol");
     check(op, op.result.type.kind === "pointer", "must give a pointer");
-    check(op, findSymbol(op, name) !== undefined, `names @${name}, which this module does not define`);
+    check(op, lookUpSymbol(op, name) !== undefined, `names @${name}, which this module does not define`);
   },
 });

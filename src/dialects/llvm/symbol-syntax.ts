@@ -10,7 +10,7 @@ import {
   typeAttr,
   unitAttr,
 } from "../../ir/attributes.js";
-import type { AttributeName } from "../../ir/names.js";
+import { type AttributeName, namesIn } from "../../ir/names.js";
 import { type Operation, Region } from "../../ir/operation.js";
 import { hasBody, symbolName } from "../../ir/symbols.js";
 import type { OpParser, OpSyntax } from "../../ir/syntax.js";
@@ -48,15 +48,14 @@ function parseKeywords(parser: OpParser): Record<string, Attribute> {
   return { ...attributes, sym_name: stringAttr(parser.symbol()) };
 }
 
-const KEYWORD_ATTRIBUTES: AttributeName[] = [
+const KEYWORD_ATTRIBUTES = [
   "sym_name",
   "linkage",
   "CConv",
   "thread_local_",
   "constant",
-  "visibility_",
-  "unnamed_addr",
-];
+  ...namesIn(numberedKeywords),
+] as const;
 
 function printKeywords(op: Operation): string {
   const numbered = (name: keyof typeof numberedKeywords): string => numberedKeywords[name][(op.integer(name) ?? 0) - 1];

@@ -3,8 +3,8 @@
 import { type Attribute, enumAttr, integerAttr, integersAttr, symbolAttr, typeAttr } from "../../ir/attributes.js";
 import { defineOp, type OpDefinition } from "../../ir/definition.js";
 import { fail } from "../../ir/diagnostics.js";
-import type { AttributeName, ByOp, OpName } from "../../ir/names.js";
-import { rowsOf } from "../../ir/names.js";
+import { type ByOp, type OpName, rowsOf } from "../../ir/names.js";
+import { typesOf } from "../../ir/operation.js";
 import { calleeName } from "../../ir/symbols.js";
 import type { OpParser, OpSyntax, ValueName } from "../../ir/syntax.js";
 import { i32, type Type } from "../../ir/types.js";
@@ -26,9 +26,10 @@ import {
   spellSignature,
   symbolAttribute,
   typeAttribute,
-  typesOf,
   unitAttribute,
 } from "../declaration/index.js";
+import { parseIntegers } from "../declaration/lists.js";
+import { parseNames } from "../declaration/regions.js";
 import { typeAtPath } from "./aggregates.js";
 import { callArguments, caseOf } from "./functions.js";
 
@@ -99,7 +100,7 @@ function memberAccess(isInsertion: boolean): OpSyntax {
       const member = isInsertion ? parser.valueName() : undefined;
       if (member) parser.expect(",");
       const aggregate = parser.valueName();
-      const path = parser.list("[", "]", () => parser.integer());
+      const path = parseIntegers(parser);
       const attributes = { ...parser.attributeDictionary(), position: integersAttr(path) };
       parser.expect(":");
       const type = parser.type();
@@ -115,6 +116,7 @@ function memberAccess(isInsertion: boolean): OpSyntax {
 }
 
 export const callingConventions = ["ccc", "fastcc", "coldcc", "swiftcc", "tailcc", "preserve_mostcc", "preserve_allcc"];
+const CALL_WORDS = ["callee", "var_callee_type", "CConv", "TailCallKind"] as const;
 const tailKinds = ["none", "tail", "musttail", "notail"];
 
 const call: OpSyntax = {
@@ -123,7 +125,7 @@ const call: OpSyntax = {
     const tailKind = acceptAny(parser, tailKinds);
     const address = parser.atValue() ? [parser.valueName()] : [];
     const callee = address.length > 0 ? undefined : symbolAttr(parser.symbol());
-    const names = [...address, ...parser.list("(", ")", () => parser.valueName())];
+    const names = [...address, ...parseNames(parser)];
     const variadicType = parser.accept("vararg") ? parser.list("(", ")", () => typeAttr(parser.type()))[0] : undefined;
     const written = parser.attributeDictionary();
     parser.expect(":");
@@ -147,20 +149,12 @@ const call: OpSyntax = {
     const name = calleeName(op);
     const args = callArguments(op);
     const variadicType = op.attribute("var_callee_type", "type");
-    const spelled: AttributeName[] = [
-      "callee",
-      "var_callee_type",
-      "CConv",
-      "TailCallKind",
-      SEGMENT_SIZES,
-      "op_bundle_sizes",
-    ];
     const keywords = [caseOf(op, "CConv"), caseOf(op, "TailCallKind")].filter((word) => word && word !== "ccc");
     return [
       ...keywords.map((word) => ` ${word}`),
       ` ${name === undefined ? printer.value(op.operands[0]) : printer.symbol(name)}(${printValues(args, printer)})`,
       variadicType ? ` vararg(${printer.type(variadicType.type)})` : "",
-      `${printer.attributeDictionary(op, spelled)} : `,
+      `${printer.attributeDictionary(op, [...CALL_WORDS, SEGMENT_SIZES, "op_bundle_sizes"])} : `,
       name === undefined ? `${printer.type(op.operands[0].type)}, ` : "",
       spellSignature(typesOf(args), typesOf(op.results)),
     ].join("");
@@ -179,6 +173,8 @@ const access = { attributes: { "volatile_?": unitAttribute, "invariant?": unitAt
 const cast = format("$value attr-dict : type($value) to type($result)", ["value"]);
 const filler = format("attr-dict : type($result)", []);
 const lifetime = format("$slot attr-dict : type($slot)", ["slot"], noResult);
+const MASKED_STORE = "$value, $address, $mask attr-dict : type($value), type($mask) into type($address)";
+const maskedStore = format(MASKED_STORE, ["value", "address", "mask"], noResult);
 const bare = format("attr-dict", [], noResult);
 
 const syntaxByName: ByOp<OpSyntax> = {
@@ -223,16 +219,8 @@ const syntaxByName: ByOp<OpSyntax> = {
   "llvm.intr.assume": assume,
   "llvm.intr.masked.load": format("$inputs attr-dict : functional-type", ["inputs*"]),
   "llvm.intr.masked.gather": format("$inputs attr-dict : functional-type", ["inputs*"]),
-  ...Object.fromEntries(
-    ["store", "scatter"].map((name) => [
-      `llvm.intr.masked.${name}`,
-      format(
-        "$value, $address, $mask attr-dict : type($value), type($mask) into type($address)",
-        ["value", "address", "mask"],
-        noResult,
-      ),
-    ]),
-  ),
+  "llvm.intr.masked.store": maskedStore,
+  "llvm.intr.masked.scatter": maskedStore,
 };
 
 /** Defines the op with its syntax from the table above, if it has one there. */

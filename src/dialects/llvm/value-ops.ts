@@ -29,11 +29,10 @@ defineLlvmOp("llvm.mlir.constant", {
   },
 });
 
-function defineCast(
-  name: "ptrtoint" | "inttoptr" | "addrspacecast" | "bitcast",
-  doc: string,
-  allows: (from: Type, to: Type) => boolean,
-): void {
+type Cast = "ptrtoint" | "inttoptr" | "addrspacecast" | "bitcast";
+type Test = (type: Type) => boolean;
+
+function defineCast(name: Cast, doc: string, allows: (from: Type, to: Type) => boolean): void {
   defineLlvmOp(`llvm.${name}`, {
     doc,
     instruction: name,
@@ -59,21 +58,12 @@ function canBitcast(from: Type, to: Type): boolean {
   return numberBits(from) === numberBits(to);
 }
 
-defineCast(
-  "ptrtoint",
-  "The address of a pointer, as an integer.",
-  (from, to) => isPointerLike(from) && isIntegerLike(to) && haveSameShape(from, to),
-);
-defineCast(
-  "inttoptr",
-  "The pointer with this address.",
-  (from, to) => isIntegerLike(from) && isPointerLike(to) && haveSameShape(from, to),
-);
-defineCast(
-  "addrspacecast",
-  "The same place, as a pointer of another address space.",
-  (from, to) => isPointerLike(from) && isPointerLike(to) && haveSameShape(from, to),
-);
+const lanewise = (isFrom: Test, isTo: Test) => (from: Type, to: Type) =>
+  isFrom(from) && isTo(to) && haveSameShape(from, to);
+
+defineCast("ptrtoint", "The address of a pointer, as an integer.", lanewise(isPointerLike, isIntegerLike));
+defineCast("inttoptr", "The pointer with this address.", lanewise(isIntegerLike, isPointerLike));
+defineCast("addrspacecast", "The same place, in another address space.", lanewise(isPointerLike, isPointerLike));
 defineCast("bitcast", "The same bits, as a value of another type.", canBitcast);
 
 defineLlvmOp("llvm.icmp", {
@@ -100,12 +90,14 @@ function verifyMember(op: Operation, member: Value): void {
 /** Looks past the insertions that built the aggregate. */
 function insertedMember(extract: Operation): Value[] | undefined {
   const wanted = extract.integers("position");
-  for (let op = extract.operands[0].op; op?.name === "llvm.insertvalue"; op = op.operands[0].op) {
+  // Unreachable code can feed an insertion with its own result.
+  const chain = new Set([extract.operands[0].op]);
+  for (const op of chain) {
+    if (op?.name !== "llvm.insertvalue") break;
     const position = op.integers("position");
     const overlaps = position.every((step, depth) => depth >= wanted.length || step === wanted[depth]);
     if (overlaps) return position.length === wanted.length ? [op.operands[1]] : undefined;
-    // Only unreachable code can feed an insertion with its own result.
-    if (op.operands[0].id >= op.result.id) return undefined;
+    chain.add(op.operands[0].op);
   }
   return undefined;
 }

@@ -1,10 +1,9 @@
-import type { OpDefinition, Scalar } from "../../ir/definition.js";
-import { defineOp, definitionOf } from "../../ir/definition.js";
+import { definitionOf, type OpDefinition, type Scalar } from "../../ir/definition.js";
 import { opNamed } from "../../ir/names.js";
-import type { Operation } from "../../ir/operation.js";
+import { type Operation, typesOf } from "../../ir/operation.js";
 import { index, type Type } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
-import { anyType, declare, elementOf, keywordAttribute, type Piece, spellType, typesOf } from "../declaration/index.js";
+import { anyType, declareOp, elementOf, keywordAttribute, type Piece, spellType } from "../declaration/index.js";
 import { edgeInto, edgeOut, verifyParent, verifyYieldingBody } from "../declaration/regions.js";
 import { accesses, rankedMemref, verifyAccess } from "../declaration/shapes.js";
 import { identityOf } from "../llvm/equivalents.js";
@@ -36,19 +35,17 @@ export function verifyAtomicKind(op: Operation, number: number, type: Type): voi
   if (!fits) opError(op, `cannot apply '${kind}' to ${spellType(type)}`);
 }
 
-defineOp("memref.atomic_rmw", {
+declareOp("memref.atomic_rmw", {
   doc: "Combines an element with a value in one indivisible step, and gives the element as it was before.",
   effects: accesses(1, "read", "write"),
-  ...declare({
-    operands: { value: elementOf("base"), base: rankedMemref, "indices*": index },
-    results: { result: elementOf("base") },
-    attributes: { kind: atomicKindAttribute },
-    format: "$kind $value, $base[$indices] attr-dict : (type($value), type($base)) -> type($result)",
-    verify(op, groups) {
-      verifyAccess(op, groups);
-      verifyAtomicKind(op, op.integer("kind") ?? 0, op.result.type);
-    },
-  }),
+  operands: { value: elementOf("base"), base: rankedMemref, "indices*": index },
+  results: { result: elementOf("base") },
+  attributes: { kind: atomicKindAttribute },
+  format: "$kind $value, $base[$indices] attr-dict : (type($value), type($base)) -> type($result)",
+  verify(op, groups) {
+    verifyAccess(op, groups);
+    verifyAtomicKind(op, op.integer("kind") ?? 0, op.result.type);
+  },
 });
 
 const body: Piece = {
@@ -56,29 +53,25 @@ const body: Piece = {
   print: (op, printer) => printer.region(op.regions[0]),
 };
 
-defineOp("memref.generic_atomic_rmw", {
+declareOp("memref.generic_atomic_rmw", {
   doc: "Replaces an element with what its region computes from it, in one indivisible step.",
   effects: accesses(0, "read", "write"),
-  ...declare({
-    operands: { base: rankedMemref, "indices*": index },
-    results: { result: elementOf("base") },
-    regions: 1,
-    format: "$base[$indices] : type($base) custom(body) attr-dict",
-    custom: { body },
-    verify(op, groups) {
-      verifyAccess(op, groups);
-      verifyYieldingBody(op, op.regions[0], typesOf(op.results), "memref.atomic_yield");
-    },
-  }),
+  operands: { base: rankedMemref, "indices*": index },
+  results: { result: elementOf("base") },
+  regions: 1,
+  format: "$base[$indices] : type($base) custom(body) attr-dict",
+  custom: { body },
+  verify(op, groups) {
+    verifyAccess(op, groups);
+    verifyYieldingBody(op, op.regions[0], typesOf(op.results), "memref.atomic_yield");
+  },
   regionEdges: (op, from) => [from ? edgeOut(op) : edgeInto(op.regions[0])],
 });
 
-defineOp("memref.atomic_yield", {
+declareOp("memref.atomic_yield", {
   doc: "Gives the new value of the element.",
   traits: ["terminator", "pure"],
-  ...declare({
-    operands: { value: anyType },
-    format: "$value attr-dict : type($value)",
-    verify: (op) => verifyParent(op, "memref.generic_atomic_rmw"),
-  }),
+  operands: { value: anyType },
+  format: "$value attr-dict : type($value)",
+  verify: (op) => verifyParent(op, "memref.generic_atomic_rmw"),
 });

@@ -1,7 +1,6 @@
 /** The `memref` ops that make, free, read and write memory. */
 
 import { boolAttr, typeAttr, unitAttr } from "../../ir/attributes.js";
-import { defineOp } from "../../ir/definition.js";
 import { fail, required } from "../../ir/diagnostics.js";
 import { namesIn, rowsOf } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
@@ -14,7 +13,7 @@ import {
   attributeType,
   boolAttribute,
   counted,
-  declare,
+  declareOp,
   elementOf,
   integerAttribute,
   keywordAttribute,
@@ -26,21 +25,21 @@ import {
   symbolAttribute,
   symbolNameAttribute,
   typeAttribute,
-  typeWhere,
   unitAttribute,
 } from "../declaration/index.js";
 import {
+  declareYield,
   parseArrow,
   parseBody,
   printArrow,
   printBody,
   runOnceEdges,
   verifyYieldingBody,
-  yieldLike,
 } from "../declaration/regions.js";
 import {
   accesses,
   anyMemref,
+  bufferWhere,
   cannotTurn,
   hasIdentityLayout,
   memrefOf,
@@ -64,62 +63,54 @@ const allocations = {
 };
 
 for (const [name, doc] of rowsOf(allocations)) {
-  defineOp(name, {
+  declareOp(name, {
     doc,
     effects: (op) => [{ kind: "allocate", on: op.result }],
-    ...declare({
-      operands: { "sizes*": index, "symbols*": index },
-      results: { result: rankedMemref },
-      attributes: { "alignment?": integerAttribute() },
-      format: "($sizes){[$symbols]} attr-dict : type($result)",
-      verify(op, { sizes, symbols, result }) {
-        verifyDynamicSizes(op, memrefOf(result), sizes);
-        const needed = layoutSymbols(memrefOf(result));
-        if (symbols.length !== needed)
-          opError(op, `needs ${counted(needed, "symbol")} for its layout, but has ${symbols.length}`);
-      },
-    }),
+    operands: { "sizes*": index, "symbols*": index },
+    results: { result: rankedMemref },
+    attributes: { "alignment?": integerAttribute() },
+    format: "($sizes){[$symbols]} attr-dict : type($result)",
+    verify(op, { sizes, symbols, result }) {
+      verifyDynamicSizes(op, memrefOf(result), sizes);
+      const needed = layoutSymbols(memrefOf(result));
+      if (symbols.length !== needed)
+        opError(op, `needs ${counted(needed, "symbol")} for its layout, but has ${symbols.length}`);
+    },
   });
 }
 
-const plainBuffer = typeWhere(
-  "a memref of rank 1 with no layout",
-  (type) => type.kind === "memref" && type.shape.length === 1 && hasIdentityLayout(type),
-);
+const plainBuffer = bufferWhere("a memref of rank 1 with no layout", (type) => hasIdentityLayout(type));
 
-defineOp("memref.realloc", {
+declareOp("memref.realloc", {
   doc: "Changes the size of an allocation and keeps its elements. The old memref may not be used again.",
   effects: (op) => [
     ...accesses(0, "read", "free")(op),
     { kind: "allocate", on: op.result },
     { kind: "write", on: op.result },
   ],
-  ...declare({
-    operands: { source: plainBuffer, "size?": index },
-    results: { result: plainBuffer },
-    attributes: { "alignment?": integerAttribute() },
-    format: "$source{($size)} attr-dict : type($source) to type($result)",
-    verify(op, { source, size, result }) {
-      verifySameElement(op, memrefOf(source), memrefOf(result));
-      verifyDynamicSizes(op, memrefOf(result), size);
-    },
-  }),
+  operands: { source: plainBuffer, "size?": index },
+  results: { result: plainBuffer },
+  attributes: { "alignment?": integerAttribute() },
+  format: "$source{($size)} attr-dict : type($source) to type($result)",
+  verify(op, { source, size, result }) {
+    verifySameElement(op, memrefOf(source), memrefOf(result));
+    verifyDynamicSizes(op, memrefOf(result), size);
+  },
 });
 
-defineOp("memref.dealloc", {
+declareOp("memref.dealloc", {
   doc: "Frees what `memref.alloc` allocated.",
   effects: accesses(0, "free"),
-  ...declare({ operands: { memref: anyMemref }, format: "$memref attr-dict : type($memref)" }),
+  operands: { memref: anyMemref },
+  format: "$memref attr-dict : type($memref)",
 });
 
-defineOp("memref.alloca_scope", {
+declareOp("memref.alloca_scope", {
   doc: "Runs its region once, and frees what `memref.alloca` allocated in it.",
   traits: ["recursiveEffects"],
-  ...declare({
-    results: { "results*": anyType },
-    regions: 1,
-    verify: (op) => verifyYieldingBody(op, op.regions[0], [], "memref.alloca_scope.return"),
-  }),
+  results: { "results*": anyType },
+  regions: 1,
+  verify: (op) => verifyYieldingBody(op, op.regions[0], [], "memref.alloca_scope.return"),
   syntax: {
     parse: (parser) => ({
       resultTypes: parseArrow(parser),
@@ -131,45 +122,39 @@ defineOp("memref.alloca_scope", {
   regionEdges: runOnceEdges,
 });
 
-defineOp("memref.alloca_scope.return", yieldLike("Gives the results of `memref.alloca_scope`.", "memref.alloca_scope"));
+declareYield("memref.alloca_scope.return", "Gives the results of `memref.alloca_scope`.", ["memref.alloca_scope"]);
 
 export const accessAttributes = { "nontemporal?": boolAttribute, "alignment?": alignmentAttribute };
 
-defineOp("memref.load", {
+declareOp("memref.load", {
   doc: "Reads an element.",
   effects: accesses(0, "read"),
-  ...declare({
-    operands: { base: rankedMemref, "indices*": index },
-    results: { result: elementOf("base") },
-    attributes: accessAttributes,
-    format: "$base[$indices] attr-dict : type($base)",
-    verify: verifyAccess,
-  }),
+  operands: { base: rankedMemref, "indices*": index },
+  results: { result: elementOf("base") },
+  attributes: accessAttributes,
+  format: "$base[$indices] attr-dict : type($base)",
+  verify: verifyAccess,
 });
 
-defineOp("memref.store", {
+declareOp("memref.store", {
   doc: "Writes an element.",
   effects: accesses(1, "write"),
-  ...declare({
-    operands: { value: elementOf("base"), base: rankedMemref, "indices*": index },
-    attributes: accessAttributes,
-    format: "$value, $base[$indices] attr-dict : type($base)",
-    verify: verifyAccess,
-  }),
+  operands: { value: elementOf("base"), base: rankedMemref, "indices*": index },
+  attributes: accessAttributes,
+  format: "$value, $base[$indices] attr-dict : type($base)",
+  verify: verifyAccess,
 });
 
-defineOp("memref.copy", {
+declareOp("memref.copy", {
   doc: "Copies all elements to a memref of the same shape.",
   effects: (op) => [...accesses(0, "read")(op), ...accesses(1, "write")(op)],
-  ...declare({
-    operands: { source: anyMemref, target: anyMemref },
-    format: "$source, $target attr-dict : type($source) to type($target)",
-    verify(op, { source, target }) {
-      const [from, to] = [memrefOf(source), memrefOf(target)];
-      verifySameElement(op, from, to);
-      if (!shapesAgree(from, to)) cannotTurn(op, from, to, "the shapes differ");
-    },
-  }),
+  operands: { source: anyMemref, target: anyMemref },
+  format: "$source, $target attr-dict : type($source) to type($target)",
+  verify(op, { source, target }) {
+    const [from, to] = [memrefOf(source), memrefOf(target)];
+    verifySameElement(op, from, to);
+    if (!shapesAgree(from, to)) cannotTurn(op, from, to, "the shapes differ");
+  },
 });
 
 export const prefetchAttributes = {
@@ -194,16 +179,14 @@ export const prefetchHints: Piece = {
   },
 };
 
-defineOp("memref.prefetch", {
+declareOp("memref.prefetch", {
   doc: "Hints that an element will be needed soon.",
   effects: () => [{ kind: "other" }],
-  ...declare({
-    operands: { base: rankedMemref, "indices*": index },
-    attributes: prefetchAttributes,
-    format: "$base[$indices], custom(hints) attr-dict : type($base)",
-    custom: { hints: prefetchHints },
-    verify: verifyAccess,
-  }),
+  operands: { base: rankedMemref, "indices*": index },
+  attributes: prefetchAttributes,
+  format: "$base[$indices], custom(hints) attr-dict : type($base)",
+  custom: { hints: prefetchHints },
+  verify: verifyAccess,
 });
 
 /** The type of the initial value of a global, if the global's type is fit for one. */
@@ -211,7 +194,7 @@ function contentsType(type: Type | undefined): TensorType | undefined {
   return type?.kind === "memref" && !type.shape.includes(DYNAMIC) ? tensorType(type.shape, type.element) : undefined;
 }
 
-const globalType = (op: Operation): Type => required(op.attribute("type", "type"), "type").type;
+const globalType = (op: Operation): Type => op.required("type", "type").type;
 
 /** `memref<2xf32> = dense<1.0>`. The initial value goes without its type, and a unit value is `uninitialized`. */
 const contents: Piece = {
@@ -233,43 +216,38 @@ const contents: Piece = {
   },
 };
 
-defineOp("memref.global", {
+declareOp("memref.global", {
   doc: "A memref that lives as long as the program.",
-  ...declare({
-    attributes: {
-      sym_name: symbolNameAttribute,
-      "sym_visibility?": visibilityAttribute,
-      type: typeAttribute,
-      "initial_value?": anyAttribute,
-      "constant?": unitAttribute,
-      "alignment?": alignmentAttribute,
-    },
-    format: "{$sym_visibility} {constant $constant} $sym_name : custom(contents) attr-dict",
-    custom: { contents },
-    verify(op) {
-      const type = contentsType(globalType(op)) ?? opError(op, "must be a memref with a static shape");
-      const value = op.attributes.get("initial_value");
-      if (!value || value.kind === "unit" || (value.kind !== "string" && attributeType(value) === type)) return;
-      opError(op, `needs an initial value of type ${spellType(type)}`);
-    },
-  }),
+  attributes: {
+    sym_name: symbolNameAttribute,
+    "sym_visibility?": visibilityAttribute,
+    type: typeAttribute,
+    "initial_value?": anyAttribute,
+    "constant?": unitAttribute,
+    "alignment?": alignmentAttribute,
+  },
+  format: "{$sym_visibility} {constant $constant} $sym_name : custom(contents) attr-dict",
+  custom: { contents },
+  verify(op) {
+    const type = contentsType(globalType(op)) ?? opError(op, "must be a memref with a static shape");
+    const value = op.attributes.get("initial_value");
+    if (!value || value.kind === "unit" || (value.kind !== "string" && attributeType(value) === type)) return;
+    opError(op, `needs an initial value of type ${spellType(type)}`);
+  },
 });
 
-defineOp("memref.get_global", {
+declareOp("memref.get_global", {
   doc: "The memref of a `memref.global`.",
   traits: ["speculatable"],
-  ...declare({
-    results: { result: rankedMemref },
-    attributes: { name: symbolAttribute },
-    format: "$name : type($result) attr-dict",
-    verify(op) {
-      const { name } = required(op.attribute("name", "symbol"), "name");
-      const global = lookUpSymbol(op, name);
-      if (global?.name !== "memref.global")
-        opError(op, `refers to ${spellSymbol(name)}, which is no 'memref.global' of this module`);
-      const type = global.attribute("type", "type")?.type;
-      if (type && type !== op.result.type)
-        opError(op, `must have the type of ${spellSymbol(name)}, ${spellType(type)}`);
-    },
-  }),
+  results: { result: rankedMemref },
+  attributes: { name: symbolAttribute },
+  format: "$name : type($result) attr-dict",
+  verify(op) {
+    const { name } = op.required("name", "symbol");
+    const global = lookUpSymbol(op, name);
+    if (global?.name !== "memref.global")
+      opError(op, `refers to ${spellSymbol(name)}, which is no 'memref.global' of this module`);
+    const type = global.attribute("type", "type")?.type;
+    if (type && type !== op.result.type) opError(op, `must have the type of ${spellSymbol(name)}, ${spellType(type)}`);
+  },
 });

@@ -1,9 +1,8 @@
 /** Transfers between memory spaces. Their operands are runs of a memref and its indices, with counts in between. */
 
 import type { Attribute } from "../../ir/attributes.js";
-import { defineOp } from "../../ir/definition.js";
 import type { OpName } from "../../ir/names.js";
-import type { Operation, OpState, Value } from "../../ir/operation.js";
+import { type Operation, type OpState, typesOf, type Value } from "../../ir/operation.js";
 import type { OpParser, OpPrinter, ValueName } from "../../ir/syntax.js";
 import { index } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
@@ -17,14 +16,13 @@ import {
 } from "../declaration/affine-maps.js";
 import {
   anyType,
-  declare,
+  declareOp,
   expectTypes,
   parseTypes,
   parseValueNames,
   printValues,
   resolveAll,
   spellTypes,
-  typesOf,
 } from "../declaration/index.js";
 
 /** A memref with plain indices, a memref with the affine map in the named attribute, or the number of elements. */
@@ -87,16 +85,14 @@ function printTransfer(op: Operation, printer: OpPrinter, parts: readonly Part[]
 
 function defineTransfer(name: OpName, doc: string, parts: readonly Part[]): void {
   const maps = parts.filter(isMap);
-  defineOp(name, {
+  declareOp(name, {
     doc,
-    ...declare({
-      operands: { "operands*": anyType },
-      attributes: Object.fromEntries(maps.map((map) => [map, mapAttribute])),
-      verify(op) {
-        const rest = splitOperands(op, parts)[parts.length];
-        expectTypes(op, "the stride operands", rest, rest.length > 0 && name.endsWith("start") ? [index, index] : []);
-      },
-    }),
+    operands: { "operands*": anyType },
+    attributes: Object.fromEntries(maps.map((map) => [map, mapAttribute])),
+    verify(op) {
+      const rest = splitOperands(op, parts)[parts.length];
+      expectTypes(op, "the stride operands", rest, rest.length > 0 && name.endsWith("start") ? [index, index] : []);
+    },
     syntax: {
       parse: (parser) => parseTransfer(parser, parts),
       print: (op, printer) => printTransfer(op, printer, parts),

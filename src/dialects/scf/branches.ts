@@ -1,21 +1,14 @@
 /** The `scf` ops that are not loops. */
+
 import { integersAttr, unitAttr } from "../../ir/attributes.js";
-import { defineOp } from "../../ir/definition.js";
-import type { Region } from "../../ir/operation.js";
+import type { OpName } from "../../ir/names.js";
+import { type Region, typesOf } from "../../ir/operation.js";
 import { i1, index } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
-import {
-  anyType,
-  counted,
-  declare,
-  expectTypes,
-  integersAttribute,
-  type Piece,
-  typesOf,
-  unitAttribute,
-} from "../declaration/index.js";
+import { anyType, counted, declareOp, integersAttribute, type Piece, unitAttribute } from "../declaration/index.js";
 import {
   branchEdges,
+  declareYield,
   edgeInto,
   edgeOut,
   parseArrow,
@@ -25,31 +18,20 @@ import {
   printBranches,
   runOnceEdges,
   verifyBranches,
+  verifyYielded,
   verifyYieldingBody,
-  yieldLike,
 } from "../declaration/regions.js";
 
-defineOp(
-  "scf.yield",
-  yieldLike(
-    "Ends a region and hands values to the op around it.",
-    "scf.for",
-    "scf.if",
-    "scf.while",
-    "scf.index_switch",
-    "scf.execute_region",
-  ),
-);
+const yielding: OpName[] = ["scf.for", "scf.if", "scf.while", "scf.index_switch", "scf.execute_region"];
+declareYield("scf.yield", "Ends a region and hands values to the op around it.", yielding);
 
-defineOp("scf.if", {
+declareOp("scf.if", {
   doc: "Runs the first region if the condition is true, and otherwise the second.",
   traits: ["recursiveEffects"],
-  ...declare({
-    operands: { condition: i1 },
-    results: { "results*": anyType },
-    regions: 2,
-    verify: (op) => verifyBranches(op, "scf.yield"),
-  }),
+  operands: { condition: i1 },
+  results: { "results*": anyType },
+  regions: 2,
+  verify: (op) => verifyBranches(op, "scf.yield"),
   syntax: {
     parse: (parser) => ({
       operands: [parser.resolve(parser.valueName(), i1)],
@@ -85,25 +67,23 @@ const cases: Piece = {
   },
 };
 
-defineOp("scf.index_switch", {
+declareOp("scf.index_switch", {
   doc: "Runs the region of the case that equals the operand, or the default, which is the first region.",
   traits: ["recursiveEffects"],
-  ...declare({
-    operands: { selector: index },
-    results: { "results*": anyType },
-    attributes: { cases: integersAttribute() },
-    regions: "any",
-    format: "$selector attr-dict {-> type($results)}custom(cases)",
-    custom: { cases },
-    verify(op) {
-      const values = op.integers("cases");
-      if (op.regions.length !== values.length + 1) {
-        opError(op, `has ${counted(values.length, "case")} and a default, but ${counted(op.regions.length, "region")}`);
-      }
-      if (new Set(values).size < values.length) opError(op, "has a case value twice");
-      for (const region of op.regions) verifyYieldingBody(op, region, [], "scf.yield");
-    },
-  }),
+  operands: { selector: index },
+  results: { "results*": anyType },
+  attributes: { cases: integersAttribute() },
+  regions: "any",
+  format: "$selector attr-dict {-> type($results)}custom(cases)",
+  custom: { cases },
+  verify(op) {
+    const values = op.integers("cases");
+    if (op.regions.length !== values.length + 1) {
+      opError(op, `has ${counted(values.length, "case")} and a default, but ${counted(op.regions.length, "region")}`);
+    }
+    if (new Set(values).size < values.length) opError(op, "has a case value twice");
+    for (const region of op.regions) verifyYieldingBody(op, region, [], "scf.yield");
+  },
   regionEdges(op, from, constantOf) {
     if (from) return [edgeOut(op, from)];
     const values = op.integers("cases");
@@ -113,35 +93,24 @@ defineOp("scf.index_switch", {
   },
 });
 
-defineOp("scf.execute_region", {
+declareOp("scf.execute_region", {
   doc: "Runs its region once. The region may have many blocks.",
   traits: ["recursiveEffects"],
-  ...declare({
-    results: { "results*": anyType },
-    attributes: { "no_inline?": unitAttribute },
-    regions: 1,
-    verify(op) {
-      if (!op.body || op.body.args.length > 0) opError(op, "needs an entry block with no arguments");
-      for (const { terminator } of op.regions[0].blocks) {
-        if (terminator.name !== "scf.yield") continue;
-        expectTypes(
-          terminator,
-          `operands, like the results of '${op.name}',`,
-          terminator.operands,
-          typesOf(op.results),
-        );
-      }
-    },
-  }),
+  results: { "results*": anyType },
+  attributes: { "no_inline?": unitAttribute },
+  regions: 1,
+  verify(op) {
+    if (!op.body || op.body.args.length > 0) opError(op, "needs an entry block with no arguments");
+    for (const { terminator } of op.regions[0].blocks) {
+      if (terminator.name === "scf.yield") verifyYielded(terminator, `'${op.name}'`, typesOf(op.results));
+    }
+  },
   syntax: {
     parse(parser) {
       const resultTypes = parseArrow(parser);
       const noInline = parser.accept("no_inline") ? unitAttr : undefined;
-      return {
-        resultTypes,
-        regions: [parser.region()],
-        attributes: { no_inline: noInline, ...parser.attributeDictionary() },
-      };
+      const regions = [parser.region()];
+      return { resultTypes, regions, attributes: { no_inline: noInline, ...parser.attributeDictionary() } };
     },
     print(op, printer) {
       const head = printArrow(op) + (op.attributes.has("no_inline") ? " no_inline" : "");

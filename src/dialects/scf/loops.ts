@@ -1,20 +1,18 @@
 import { unitAttr } from "../../ir/attributes.js";
-import { defineOp } from "../../ir/definition.js";
 import { fail } from "../../ir/diagnostics.js";
-import type { Value } from "../../ir/operation.js";
+import { typesOf, type Value } from "../../ir/operation.js";
 import type { OpParser, ValueName } from "../../ir/syntax.js";
 import { i1, index, laneWidth } from "../../ir/types.js";
 import { forParts } from "../accessors.js";
 import { parseKeywordDictionary, printKeywordDictionary } from "../declaration/functions.js";
 import {
   anyType,
-  declare,
+  declareOp,
   expectTypes,
   integerOrIndex,
   sameAs,
   spellSignature,
   spellType,
-  typesOf,
   unitAttribute,
 } from "../declaration/index.js";
 import {
@@ -37,22 +35,20 @@ function valueAfter(parser: OpParser, token: string): ValueName {
   return parser.valueName();
 }
 
-defineOp("scf.for", {
+declareOp("scf.for", {
   doc: "Counts from a lower bound up to, but not including, an upper bound, and carries values between iterations.",
   traits: ["loop", "recursiveEffects"],
-  ...declare({
-    operands: {
-      lowerBound: integerOrIndex,
-      upperBound: sameAs("lowerBound"),
-      step: sameAs("lowerBound"),
-      "inits*": anyType,
-    },
-    results: { "results*": { derive: (known) => known.types("inits") } },
-    attributes: { "unsignedCmp?": unitAttribute },
-    regions: 1,
-    verify: (op, { lowerBound, inits }) =>
-      verifyYieldingBody(op, op.regions[0], typesOf([...lowerBound, ...inits]), "scf.yield"),
-  }),
+  operands: {
+    lowerBound: integerOrIndex,
+    upperBound: sameAs("lowerBound"),
+    step: sameAs("lowerBound"),
+    "inits*": anyType,
+  },
+  results: { "results*": { derive: (known) => known.types("inits") } },
+  attributes: { "unsignedCmp?": unitAttribute },
+  regions: 1,
+  verify: (op, { lowerBound, inits }) =>
+    verifyYieldingBody(op, op.regions[0], typesOf([...lowerBound, ...inits]), "scf.yield"),
   syntax: {
     parse(parser) {
       const unsignedCmp = parser.accept("unsigned") ? unitAttr : undefined;
@@ -90,31 +86,27 @@ defineOp("scf.for", {
   },
 });
 
-defineOp("scf.condition", {
+declareOp("scf.condition", {
   doc: "Ends the first region of an `scf.while`. Its values go to the second region if the condition holds, or else to the results.",
   traits: ["terminator", "pure"],
-  ...declare({
-    operands: { condition: i1, "args*": anyType },
-    format: "($condition) attr-dict {$args : type($args)}",
-    verify: (op) => verifyParent(op, "scf.while"),
-  }),
+  operands: { condition: i1, "args*": anyType },
+  format: "($condition) attr-dict {$args : type($args)}",
+  verify: (op) => verifyParent(op, "scf.while"),
 });
 
-defineOp("scf.while", {
+declareOp("scf.while", {
   doc: "Runs its first region, then its second and the first again for as long as the first one's condition holds.",
   traits: ["loop", "recursiveEffects"],
-  ...declare({
-    operands: { "inits*": anyType },
-    results: { "results*": anyType },
-    regions: 2,
-    verify(op) {
-      const [inputs, outputs] = [typesOf(op.operands), typesOf(op.results)];
-      const condition = verifyBody(op, op.regions[0], inputs, "scf.condition");
-      expectTypes(condition, "forwarded values, like the loop's results,", condition.operands.slice(1), outputs);
-      const last = verifyBody(op, op.regions[1], outputs, "scf.yield");
-      expectTypes(last, "operands, like the loop's operands,", last.operands, inputs);
-    },
-  }),
+  operands: { "inits*": anyType },
+  results: { "results*": anyType },
+  regions: 2,
+  verify(op) {
+    const [inputs, outputs] = [typesOf(op.operands), typesOf(op.results)];
+    const condition = verifyBody(op, op.regions[0], inputs, "scf.condition");
+    expectTypes(condition, "forwarded values, like the loop's results,", condition.operands.slice(1), outputs);
+    const last = verifyBody(op, op.regions[1], outputs, "scf.yield");
+    expectTypes(last, "operands, like the loop's operands,", last.operands, inputs);
+  },
   syntax: {
     parse(parser) {
       const assignments = parser.at("(") ? parseAssignments(parser) : [];

@@ -1,21 +1,20 @@
 /** The parallel loops of `scf`. Their results come from their terminators' regions, so no edge carries a value. */
-import { type Attribute, integersAttr } from "../../ir/attributes.js";
-import { defineOp } from "../../ir/definition.js";
-import { Block, Operation, Region, type Value } from "../../ir/operation.js";
+
+import { integersAttr, segmentSizes } from "../../ir/attributes.js";
+import { Block, type Operation, type OpState, Region, typesOf, type Value } from "../../ir/operation.js";
 import type { OpParser } from "../../ir/syntax.js";
-import { i32, index } from "../../ir/types.js";
+import { index } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
 import {
   anyType,
   counted,
-  declare,
+  declareOp,
   expectTypes,
   integersAttribute,
   type Piece,
   parseSeparated,
   resolveAll,
   SEGMENT_SIZES,
-  typesOf,
 } from "../declaration/index.js";
 import { type Mixed, mixedEntries, parseMixed, printMixed, verifyMixed } from "../declaration/mixed-lists.js";
 import {
@@ -29,43 +28,32 @@ import {
   parseCarried,
   parseIndices,
   parseNames,
+  parsePlainBlock,
   printArrow,
   printBody,
   printCarried,
   printList,
-  tripsOf,
   verifyBody,
   verifyParent,
+  verifyPlainBlock,
 } from "../declaration/regions.js";
 import { rankedTensor } from "../declaration/shapes.js";
 
 const boundKeywords = ["=", "to", "step"];
 
-function segmented(groups: readonly (readonly Value[])[]): { operands: Value[]; sizes: Attribute } {
-  return {
-    operands: groups.flat(),
-    sizes: integersAttr(
-      groups.map((group) => group.length),
-      i32,
-    ),
-  };
-}
-
-defineOp("scf.parallel", {
+declareOp("scf.parallel", {
   doc: "A nest of counted loops whose iterations may run in any order. `scf.reduce` combines values across them.",
   traits: ["loop", "recursiveEffects"],
-  ...declare({
-    operands: { "lowerBounds*": index, "upperBounds*": index, "steps*": index, "inits*": anyType },
-    results: { "results*": { derive: (known) => known.types("inits") } },
-    regions: 1,
-    verify(op, { lowerBounds, upperBounds, steps }) {
-      if (steps.length === 0 || lowerBounds.length !== steps.length || upperBounds.length !== steps.length) {
-        opError(op, "needs as many lower bounds as upper bounds and steps, and at least one");
-      }
-      const reduce = verifyBody(op, op.regions[0], typesOf(steps), "scf.reduce");
-      expectTypes(reduce, "operands, like the loop's results,", reduce.operands, typesOf(op.results));
-    },
-  }),
+  operands: { "lowerBounds*": index, "upperBounds*": index, "steps*": index, "inits*": anyType },
+  results: { "results*": { derive: (known) => known.types("inits") } },
+  regions: 1,
+  verify(op, { lowerBounds, upperBounds, steps }) {
+    if (steps.length === 0 || lowerBounds.length !== steps.length || upperBounds.length !== steps.length) {
+      opError(op, "needs as many lower bounds as upper bounds and steps, and at least one");
+    }
+    const reduce = verifyBody(op, op.regions[0], typesOf(steps), "scf.reduce");
+    expectTypes(reduce, "operands, like the loop's results,", reduce.operands, typesOf(op.results));
+  },
   syntax: {
     parse(parser) {
       const args = indexArguments(parseNames(parser));
@@ -75,14 +63,10 @@ defineOp("scf.parallel", {
       });
       const inits = parser.accept("init") ? parseNames(parser) : [];
       const resultTypes = parseArrow(parser);
-      const { operands, sizes } = segmented([...bounds, resolveAll(parser, inits, resultTypes)]);
+      const groups = [...bounds, resolveAll(parser, inits, resultTypes)];
       const regions = [parseBody(parser, "scf.reduce", args)];
-      return {
-        operands,
-        resultTypes,
-        regions,
-        attributes: { ...parser.attributeDictionary(), [SEGMENT_SIZES]: sizes },
-      };
+      const attributes = { ...parser.attributeDictionary(), [SEGMENT_SIZES]: segmentSizes(groups) };
+      return { operands: groups.flat(), resultTypes, regions, attributes };
     },
     print(op, printer) {
       const [lower, upper, steps, inits] = op.segments().map((group) => printList(group, printer));
@@ -95,11 +79,8 @@ defineOp("scf.parallel", {
     },
   },
   regionEdges(op, from, constantOf) {
-    const [lower, upper, steps] = op
-      .segments()
-      .slice(0, 3)
-      .map((group) => group.map((value) => constantOf(value)));
-    return loopEdges(op, from, nestTrips(steps.map((step, axis) => tripsOf(lower[axis], upper[axis], step))));
+    const [lower, upper, steps] = op.segments().map((group) => group.map((value) => constantOf(value)));
+    return loopEdges(op, from, nestTrips(lower, upper, steps));
   },
 });
 
@@ -111,42 +92,39 @@ const reductions: Piece = {
   print: (op, printer) => op.regions.map((region) => printer.region(region)).join(", "),
 };
 
-defineOp("scf.reduce", {
+declareOp("scf.reduce", {
   doc: "Ends an iteration of `scf.parallel`. Each region combines one operand with the running result, in any order.",
   traits: ["terminator", "recursiveEffects"],
-  ...declare({
-    operands: { "values*": anyType },
-    regions: "any",
-    format: "{($values : type($values))} custom(reductions) attr-dict",
-    custom: { reductions },
-    verify(op) {
-      verifyParent(op, "scf.parallel");
-      if (op.regions.length !== op.operands.length) {
-        opError(op, `has ${counted(op.operands.length, "operand")} but ${counted(op.regions.length, "region")}`);
-      }
-      op.operands.forEach(({ type }, position) => {
-        const last = verifyBody(op, op.regions[position], [type, type], "scf.reduce.return");
-        expectTypes(last, "operands", last.operands, [type]);
-      });
-    },
-  }),
+  operands: { "values*": anyType },
+  regions: "any",
+  format: "{($values : type($values))} custom(reductions) attr-dict",
+  custom: { reductions },
+  verify(op) {
+    verifyParent(op, "scf.parallel");
+    if (op.regions.length !== op.operands.length) {
+      opError(op, `has ${counted(op.operands.length, "operand")} but ${counted(op.regions.length, "region")}`);
+    }
+    op.operands.forEach(({ type }, position) => {
+      const last = verifyBody(op, op.regions[position], [type, type], "scf.reduce.return");
+      expectTypes(last, "operands", last.operands, [type]);
+    });
+  },
   regionEdges: (op, from) =>
     from || op.regions.length === 0 ? [edgeOut(op)] : op.regions.map((region) => edgeInto(region, "reduce")),
 });
 
-defineOp("scf.reduce.return", {
+declareOp("scf.reduce.return", {
   doc: "Gives the combination of a reduction region's two arguments.",
   traits: ["terminator", "pure"],
-  ...declare({
-    operands: { value: anyType },
-    format: "$value attr-dict : type($value)",
-    verify: (op) => verifyParent(op, "scf.reduce"),
-  }),
+  operands: { value: anyType },
+  format: "$value attr-dict : type($value)",
+  verify: (op) => verifyParent(op, "scf.reduce"),
 });
 
 const staticBounds = ["staticLowerBound", "staticUpperBound", "staticStep"] as const;
 
-function forallBounds(op: Operation): (Value | bigint)[][] {
+/** The lower bounds, the upper bounds and the steps. */
+export function forallBounds(op: Operation): (Value | bigint)[][] {
   const groups = op.segments();
   return staticBounds.map((name, position) => mixedEntries(op, name, groups[position]));
 }
@@ -164,38 +142,32 @@ function parseForallBounds(parser: OpParser, rank: number): Mixed[] {
   return parser.at("in") ? [all(0), listAfter("in"), all(1)] : boundKeywords.map(listAfter);
 }
 
-defineOp("scf.forall", {
+declareOp("scf.forall", {
   doc: "A nest of counted loops whose iterations may run at once, and may each fill a slice of the shared tensors.",
   traits: ["loop", "recursiveEffects"],
-  ...declare({
-    operands: { "lowerBounds*": index, "upperBounds*": index, "steps*": index, "outputs*": rankedTensor },
-    results: { "results*": { derive: (known) => known.types("outputs") } },
-    attributes: Object.fromEntries(staticBounds.map((name) => [name, integersAttribute()])),
-    regions: 1,
-    verify(op, { lowerBounds, upperBounds, steps, outputs }) {
-      const rank = verifyMixed(op, "staticUpperBound", upperBounds).length;
-      verifyMixed(op, "staticLowerBound", lowerBounds, rank);
-      const strides = verifyMixed(op, "staticStep", steps, rank);
-      if (strides.some((step) => step !== null && step <= 0n)) opError(op, "needs steps that are positive");
-      verifyBody(op, op.regions[0], [...strides.map(() => index), ...typesOf(outputs)], "scf.forall.in_parallel");
-    },
-  }),
+  operands: { "lowerBounds*": index, "upperBounds*": index, "steps*": index, "outputs*": rankedTensor },
+  results: { "results*": { derive: (known) => known.types("outputs") } },
+  attributes: Object.fromEntries(staticBounds.map((name) => [name, integersAttribute()])),
+  regions: 1,
+  verify(op, { lowerBounds, upperBounds, steps, outputs }) {
+    const rank = verifyMixed(op, "staticUpperBound", upperBounds).length;
+    verifyMixed(op, "staticLowerBound", lowerBounds, rank);
+    const strides = verifyMixed(op, "staticStep", steps, rank);
+    if (strides.some((step) => step !== null && step <= 0n)) opError(op, "needs steps that are positive");
+    verifyBody(op, op.regions[0], [...strides.map(() => index), ...typesOf(outputs)], "scf.forall.in_parallel");
+  },
   syntax: {
     parse(parser) {
       const inductions = indexArguments(parseNames(parser));
       const bounds = parseForallBounds(parser, inductions.length);
       const { args, inits, types } = parseCarried(parser, "shared_outs");
       const dynamic = bounds.map(({ names }) => names.map((name) => parser.resolve(name, index)));
-      const { operands, sizes } = segmented([...dynamic, inits]);
-      const { location } = parser;
-      const body = parser.region([...inductions, ...args]);
-      const block = body.blocks.at(-1) ?? body.append();
-      if (!block.last?.has("terminator")) {
-        block.insert(new Operation("scf.forall.in_parallel", location, { regions: [new Region([new Block()])] }));
-      }
+      const groups = [...dynamic, inits];
+      const noSlices = (): OpState => ({ regions: [new Region([new Block()])] });
+      const body = parseBody(parser, "scf.forall.in_parallel", [...inductions, ...args], noSlices);
       const statics = Object.fromEntries(staticBounds.map((name, position) => [name, bounds[position].statics]));
-      const attributes = { ...parser.attributeDictionary(), ...statics, [SEGMENT_SIZES]: sizes };
-      return { operands, resultTypes: types, regions: [body], attributes };
+      const attributes = { ...parser.attributeDictionary(), ...statics, [SEGMENT_SIZES]: segmentSizes(groups) };
+      return { operands: groups.flat(), resultTypes: types, regions: [body], attributes };
     },
     print(op, printer) {
       const bounds = forallBounds(op);
@@ -214,27 +186,20 @@ defineOp("scf.forall", {
     const known = (entry: Value | bigint): bigint | undefined =>
       typeof entry === "bigint" ? entry : constantOf(entry);
     const [lower, upper, steps] = forallBounds(op).map((entries) => entries.map(known));
-    return loopEdges(op, from, nestTrips(steps.map((step, axis) => tripsOf(lower[axis], upper[axis], step))));
+    return loopEdges(op, from, nestTrips(lower, upper, steps));
   },
 });
 
-defineOp("scf.forall.in_parallel", {
+declareOp("scf.forall.in_parallel", {
   doc: "Ends an iteration of `scf.forall` with the slices that it puts into the shared tensors.",
   traits: ["terminator", "recursiveEffects", "graphRegions"],
-  ...declare({
-    regions: 1,
-    verify(op) {
-      verifyParent(op, "scf.forall");
-      if (op.regions[0].blocks.length !== 1 || op.body.args.length > 0)
-        opError(op, "expects one block with no arguments");
-    },
-  }),
+  regions: 1,
+  verify(op) {
+    verifyParent(op, "scf.forall");
+    verifyPlainBlock(op);
+  },
   syntax: {
-    parse(parser) {
-      const body = parser.region();
-      if (!body.entry) body.append();
-      return { regions: [body], attributes: parser.attributeDictionary() };
-    },
+    parse: (parser) => ({ regions: [parsePlainBlock(parser)], attributes: parser.attributeDictionary() }),
     print: (op, printer) =>
       ` ${printer.region(op.regions[0], { entryArguments: false })}${printer.attributeDictionary(op)}`,
   },

@@ -1,12 +1,11 @@
 /** The `vector` ops that make masks and lane numbers, and those for scalable vectors. */
+
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1, index, laneType } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
 import { integerAttribute, integersAttribute, sameAs, typeWhere } from "../declaration/index.js";
-import { vectorOf, verifySameElement } from "../declaration/shapes.js";
+import { flatVector, vectorOf, vectorWhere, verifySameElement } from "../declaration/shapes.js";
 import { defineValueOp } from "./movement.js";
-
-const flatVector = typeWhere("a vector of rank 1", (type) => type.kind === "vector" && type.shape.length === 1);
 
 function verifyScalablePart(op: Operation, part: readonly Value[], whole: readonly Value[]): void {
   verifySameElement(op, vectorOf(part), vectorOf(whole));
@@ -42,7 +41,7 @@ defineValueOp("vector.step", "The lanes 0, 1, 2 and so on.", {
   format: "attr-dict : type($result)",
 });
 
-export const maskVector = typeWhere("a vector of i1", (type) => type.kind === "vector" && type.element === i1);
+export const maskVector = vectorWhere("a vector of i1", (type) => type.element === i1);
 
 function verifyMaskBounds(op: Operation, count: number): void {
   const rank = Math.max(1, vectorOf(op.results).shape.length);

@@ -1,6 +1,5 @@
 /** The `vector` ops that read and write memory, and `vector.print`. */
 
-import { defineOp } from "../../ir/definition.js";
 import { rowsOf } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import {
@@ -18,7 +17,7 @@ import { opError } from "../../ir/verifier.js";
 import {
   anyVector,
   type DerivedType,
-  declare,
+  declareOp,
   derivedFrom,
   enumAttribute,
   type Groups,
@@ -27,7 +26,6 @@ import {
   sameAs,
   stringAttribute,
   typeOfKind,
-  typeWhere,
 } from "../declaration/index.js";
 import {
   accesses,
@@ -36,6 +34,7 @@ import {
   rankedMemref,
   shapedOf,
   vectorOf,
+  vectorWhere,
   verifyAccess,
   verifySameElement,
 } from "../declaration/shapes.js";
@@ -59,27 +58,23 @@ function verifyContiguousAccess(op: Operation, groups: Groups): void {
 const address = { base: rankedMemref, "indices*": index };
 const attributes = accessAttributes;
 
-defineOp("vector.load", {
+declareOp("vector.load", {
   doc: "Reads a vector of neighboring elements.",
   effects: accesses(0, "read"),
-  ...declare({
-    operands: address,
-    results: { vector: anyVector },
-    attributes,
-    format: "$base[$indices] attr-dict : type($base), type($vector)",
-    verify: verifyContiguousAccess,
-  }),
+  operands: address,
+  results: { vector: anyVector },
+  attributes,
+  format: "$base[$indices] attr-dict : type($base), type($vector)",
+  verify: verifyContiguousAccess,
 });
 
-defineOp("vector.store", {
+declareOp("vector.store", {
   doc: "Writes a vector to neighboring elements.",
   effects: accesses(1, "write"),
-  ...declare({
-    operands: { vector: anyVector, ...address },
-    attributes,
-    format: "$vector, $base[$indices] attr-dict : type($base), type($vector)",
-    verify: verifyContiguousAccess,
-  }),
+  operands: { vector: anyVector, ...address },
+  attributes,
+  format: "$vector, $base[$indices] attr-dict : type($base), type($vector)",
+  verify: verifyContiguousAccess,
 });
 
 const maskedLoads = {
@@ -89,17 +84,15 @@ const maskedLoads = {
 };
 
 for (const [name, doc] of rowsOf(maskedLoads)) {
-  defineOp(name, {
+  declareOp(name, {
     doc,
     effects: accesses(0, "read"),
-    ...declare({
-      operands: { ...address, mask: maskOf("vector"), passThrough: sameAs("vector") },
-      results: { vector: anyVector },
-      attributes,
-      format:
-        "$base[$indices], $mask, $passThrough attr-dict : type($base), type($mask), type($passThrough) into type($vector)",
-      verify: verifyVectorAccess,
-    }),
+    operands: { ...address, mask: maskOf("vector"), passThrough: sameAs("vector") },
+    results: { vector: anyVector },
+    attributes,
+    format:
+      "$base[$indices], $mask, $passThrough attr-dict : type($base), type($mask), type($passThrough) into type($vector)",
+    verify: verifyVectorAccess,
   });
 }
 
@@ -109,22 +102,20 @@ const maskedStores = {
 };
 
 for (const [name, doc] of rowsOf(maskedStores)) {
-  defineOp(name, {
+  declareOp(name, {
     doc,
     effects: accesses(0, "write"),
-    ...declare({
-      operands: { ...address, mask: maskOf("vector"), vector: anyVector },
-      attributes,
-      format: "$base[$indices], $mask, $vector attr-dict : type($base), type($mask), type($vector)",
-      verify: verifyVectorAccess,
-    }),
+    operands: { ...address, mask: maskOf("vector"), vector: anyVector },
+    attributes,
+    format: "$base[$indices], $mask, $vector attr-dict : type($base), type($mask), type($vector)",
+    verify: verifyVectorAccess,
   });
 }
 
 const scattered = {
   base: memrefOrTensor,
   "indices*": index,
-  offsets: typeWhere("a vector of integers", (type) => type.kind === "vector" && isInteger(type.element)),
+  offsets: vectorWhere("a vector of integers", (type) => isInteger(type.element)),
   mask: maskOf("vector"),
 };
 
@@ -136,30 +127,26 @@ function verifyScattered(op: Operation, groups: Groups): void {
 /** A write to a tensor gives a new one. */
 export const writtenTensor: DerivedType = derivedFrom("base", (type) => (type.kind === "tensor" ? [type] : []));
 
-defineOp("vector.gather", {
+declareOp("vector.gather", {
   doc: "Reads each lane that the mask selects at its own offset from one element.",
   effects: accesses(0, "read"),
-  ...declare({
-    operands: { ...scattered, passThrough: sameAs("vector") },
-    results: { vector: anyVector },
-    attributes,
-    format:
-      "$base[$indices] [$offsets], $mask, $passThrough attr-dict : type($base), type($offsets), type($mask), type($passThrough) into type($vector)",
-    verify: verifyScattered,
-  }),
+  operands: { ...scattered, passThrough: sameAs("vector") },
+  results: { vector: anyVector },
+  attributes,
+  format:
+    "$base[$indices] [$offsets], $mask, $passThrough attr-dict : type($base), type($offsets), type($mask), type($passThrough) into type($vector)",
+  verify: verifyScattered,
 });
 
-defineOp("vector.scatter", {
+declareOp("vector.scatter", {
   doc: "Writes each lane that the mask selects at its own offset from one element.",
   effects: accesses(0, "write"),
-  ...declare({
-    operands: { ...scattered, vector: anyVector },
-    results: { "result?": writtenTensor },
-    attributes,
-    format:
-      "$base[$indices] [$offsets], $mask, $vector attr-dict : type($base), type($offsets), type($mask), type($vector) {-> type($result)}",
-    verify: verifyScattered,
-  }),
+  operands: { ...scattered, vector: anyVector },
+  results: { "result?": writtenTensor },
+  attributes,
+  format:
+    "$base[$indices] [$offsets], $mask, $vector attr-dict : type($base), type($offsets), type($mask), type($vector) {-> type($result)}",
+  verify: verifyScattered,
 });
 
 function asOneVector(type: Type): Type | undefined {
@@ -168,19 +155,17 @@ function asOneVector(type: Type): Type | undefined {
   return memrefType([], vectorType([...type.shape, ...inner], laneType(type.element)), undefined, type.memorySpace);
 }
 
-defineOp("vector.type_cast", {
+declareOp("vector.type_cast", {
   doc: "A memref of scalars as a memref of vectors.",
   traits: ["pure"],
-  ...declare({
-    operands: { source: rankedMemref },
-    results: { result: rankedMemref },
-    format: "$source attr-dict : type($source) to type($result)",
-    verify(op) {
-      const [from, to] = [op.operands[0].type, op.result.type];
-      if (!asOneVector(from) || asOneVector(from) !== asOneVector(to))
-        cannotTurn(op, from, to, "both need the same static shape and scalars");
-    },
-  }),
+  operands: { source: rankedMemref },
+  results: { result: rankedMemref },
+  format: "$source attr-dict : type($source) to type($result)",
+  verify(op) {
+    const [from, to] = [op.operands[0].type, op.result.type];
+    if (!asOneVector(from) || asOneVector(from) !== asOneVector(to))
+      cannotTurn(op, from, to, "both need the same static shape and scalars");
+  },
 });
 
 const punctuationRule = enumAttribute("vector.punctuation", ["no_punctuation", "newline", "comma", "open", "close"]);
@@ -199,15 +184,13 @@ const punctuation: Piece = {
   },
 };
 
-defineOp("vector.print", {
+declareOp("vector.print", {
   doc: "Prints a number, a vector or a string, and then punctuation.",
   effects: () => [{ kind: "other" }],
-  ...declare({
-    operands: {
-      "source?": typeOfKind("a number or a vector", "integer", "index", "float", "complex", "vector"),
-    },
-    attributes: { "punctuation?": punctuationRule, "stringLiteral?": stringAttribute },
-    format: "{$source : type($source)} {str $stringLiteral} custom(punctuation) attr-dict",
-    custom: { punctuation },
-  }),
+  operands: {
+    "source?": typeOfKind("a number or a vector", "integer", "index", "float", "complex", "vector"),
+  },
+  attributes: { "punctuation?": punctuationRule, "stringLiteral?": stringAttribute },
+  format: "{$source : type($source)} {str $stringLiteral} custom(punctuation) attr-dict",
+  custom: { punctuation },
 });

@@ -1,17 +1,16 @@
 /** The `vector` ops that build vectors, take them apart and move their lanes. */
 
-import { defineOp } from "../../ir/definition.js";
+import { sameItems } from "../../ir/lists.js";
 import type { OpName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { index, laneCount, laneType, type Type, type VectorType, vectorType } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
-import type { RangeRule } from "../arith/range-rules.js";
 import { same } from "../arith/range-rules.js";
 import {
   anyType,
   anyVector,
-  type Declaration,
-  declare,
+  type DeclaredOp,
+  declareOp,
   derivedFrom,
   elementOf,
   integersAttribute,
@@ -22,30 +21,24 @@ import {
 import { mixedPiece, verifyMixed } from "../declaration/mixed-lists.js";
 import {
   cannotTurn,
-  integerList,
   integerListAttribute,
   isPermutation,
-  sameItems,
   vectorOf,
+  vectorWhere,
+  verifyElementCount,
   verifySameElement,
 } from "../declaration/shapes.js";
+import type { KnownTypes } from "../declaration/type-rules.js";
 
-export function defineValueOp(
-  name: OpName,
-  doc: string,
-  { range, ...declaration }: Declaration & { range?: RangeRule },
-): void {
-  defineOp(name, { doc, traits: ["speculatable"], range, ...declare(declaration) });
+export function defineValueOp(name: OpName, doc: string, entry: Omit<DeclaredOp, "doc">): void {
+  declareOp(name, { doc, traits: ["speculatable"], ...entry });
 }
 
 /** The vector of the given axes of `type`, or its element when there are none. */
 export function ofAxes(type: VectorType, axes: readonly number[]): Type {
   if (axes.length === 0) return type.element;
-  return vectorType(
-    axes.map((axis) => type.shape[axis]),
-    type.element,
-    axes.map((axis) => type.scalable[axis]),
-  );
+  const picked = <T>(list: readonly T[]): T[] => axes.map((axis) => list[axis]);
+  return vectorType(picked(type.shape), type.element, picked(type.scalable));
 }
 
 export function expectType(op: Operation, what: string, [{ type }]: readonly Value[], expected: Type): void {
@@ -53,18 +46,12 @@ export function expectType(op: Operation, what: string, [{ type }]: readonly Val
 }
 
 function resized(type: VectorType, shape: readonly number[]): VectorType {
-  return vectorType(
-    shape,
-    type.element,
-    shape.map((_, axis) => type.scalable[axis] ?? false),
-  );
+  const scalable = shape.map((_, axis) => type.scalable[axis] ?? false);
+  return vectorType(shape, type.element, scalable);
 }
 
 const FROM_TO = "attr-dict : type($source) to type($result)";
-const fixedVector = typeWhere(
-  "a vector of fixed size",
-  (type) => type.kind === "vector" && !type.scalable.includes(true),
-);
+const fixedVector = vectorWhere("a vector of fixed size", (type) => !type.scalable.includes(true));
 
 defineValueOp("vector.broadcast", "Repeats a scalar or a smaller vector.", {
   range: same,
@@ -101,17 +88,13 @@ const positioned = {
   custom: { position: mixedPiece("static_position", "position") },
 };
 
-defineValueOp(
-  "vector.extract",
-  "The lane or smaller vector at a position. A position outside the vector gives poison.",
-  {
-    ...positioned,
-    operands: { source: anyVector, "position*": index },
-    results: { result: anyType },
-    format: "$source[custom(position)] attr-dict : type($result) from type($source)",
-    verify: (op, { source, position, result }) => verifyPosition(op, vectorOf(source), position, result),
-  },
-);
+defineValueOp("vector.extract", "The lane or smaller vector at a position, or poison outside the vector.", {
+  ...positioned,
+  operands: { source: anyVector, "position*": index },
+  results: { result: anyType },
+  format: "$source[custom(position)] attr-dict : type($result) from type($source)",
+  verify: (op, { source, position, result }) => verifyPosition(op, vectorOf(source), position, result),
+});
 
 defineValueOp("vector.insert", "A vector with the lane or smaller vector at a position replaced.", {
   ...positioned,
@@ -125,62 +108,45 @@ defineValueOp("vector.from_elements", "A vector of the operands, in row-major or
   operands: { "elements*": elementOf("result") },
   results: { result: fixedVector },
   format: "$elements attr-dict : type($result)",
-  verify(op) {
-    const count = laneCount(op.result.type);
-    if (op.operands.length !== count) opError(op, `needs ${count} operands, but has ${op.operands.length}`);
-  },
+  verify: verifyElementCount,
 });
 
 /** More results than any text could name; the limit keeps a huge type from exhausting memory. */
 const MAX_ELEMENTS = 2 ** 16;
 
+const listable = typeWhere(
+  `a vector of at most ${MAX_ELEMENTS} lanes`,
+  (type) => fixedVector.accepts(type) && laneCount(type) <= MAX_ELEMENTS,
+);
+const allLanes = (type: Type): Type[] => Array(Math.min(Math.abs(laneCount(type)), MAX_ELEMENTS)).fill(laneType(type));
+
 defineValueOp("vector.to_elements", "The lanes of a vector, in row-major order.", {
-  operands: {
-    source: typeWhere(
-      `a vector of at most ${MAX_ELEMENTS} lanes`,
-      (type) => fixedVector.accepts(type) && laneCount(type) <= MAX_ELEMENTS,
-    ),
-  },
-  results: {
-    "elements*": derivedFrom("source", (type) =>
-      new Array(Math.min(Math.abs(laneCount(type)), MAX_ELEMENTS)).fill(laneType(type)),
-    ),
-  },
+  operands: { source: listable },
+  results: { "elements*": derivedFrom("source", allLanes) },
   format: "$source attr-dict : type($source)",
 });
 
-defineValueOp(
-  "vector.shuffle",
-  "Picks rows, or lanes, from the first vector followed by the second. Entry -1 gives poison.",
-  {
-    operands: { first: fixedVector, second: fixedVector },
-    results: {
-      result: {
-        derive(known) {
-          const [type, mask] = [known.types("first")?.[0], known.attribute("mask")];
-          if (type?.kind !== "vector" || mask?.kind !== "denseArray") return undefined;
-          return vectorType([mask.elements.length, ...type.shape.slice(1)], type.element);
-        },
-      },
-    },
-    attributes: { mask: integersAttribute() },
-    format: "$first, $second $mask attr-dict : type($first), type($second)",
-    verify(op, { first, second }) {
-      const [a, b] = [vectorOf(first), vectorOf(second)];
-      if (
-        a.element !== b.element ||
-        a.shape.length !== b.shape.length ||
-        !sameItems(a.shape.slice(1), b.shape.slice(1))
-      ) {
-        opError(op, "needs vectors that differ in their first size at most");
-      }
-      const rows = (a.shape[0] ?? 1) + (b.shape[0] ?? 1);
-      const mask = op.integers("mask");
-      if (mask.length === 0 || mask.some((row) => row < -1n || row >= rows))
-        opError(op, `needs a mask with entries from -1 to ${rows - 1}`);
-    },
+function shuffledType(known: KnownTypes): Type | undefined {
+  const [type, mask] = [known.types("first")?.[0], known.attribute("mask")];
+  if (type?.kind !== "vector" || mask?.kind !== "denseArray") return undefined;
+  return vectorType([mask.elements.length, ...type.shape.slice(1)], type.element);
+}
+
+defineValueOp("vector.shuffle", "Picks rows, or lanes, from one vector followed by another. Entry -1 is poison.", {
+  operands: { first: fixedVector, second: fixedVector },
+  results: { result: { derive: shuffledType } },
+  attributes: { mask: integersAttribute() },
+  format: "$first, $second $mask attr-dict : type($first), type($second)",
+  verify(op, { first, second }) {
+    const [a, b] = [vectorOf(first), vectorOf(second)];
+    const sameRows = a.shape.length === b.shape.length && sameItems(a.shape.slice(1), b.shape.slice(1));
+    if (a.element !== b.element || !sameRows) opError(op, "needs vectors that differ in their first size at most");
+    const rows = (a.shape[0] ?? 1) + (b.shape[0] ?? 1);
+    const mask = op.integers("mask");
+    if (mask.length === 0 || mask.some((row) => row < -1n || row >= rows))
+      opError(op, `needs a mask with entries from -1 to ${rows - 1}`);
   },
-);
+});
 
 function scaledLastAxis(type: Type, factor: number): Type | undefined {
   if (type.kind !== "vector") return undefined;
@@ -233,7 +199,7 @@ defineValueOp("vector.transpose", "The same lanes with the axes in another order
   format: `$source, $permutation ${FROM_TO}`,
   verify(op, { source, result }) {
     const from = vectorOf(source);
-    const axes = op.integers("permutation").map(Number);
+    const axes = op.numbers("permutation");
     if (!isPermutation(axes, from.shape.length)) opError(op, `needs a permutation of ${from.shape.length} axes`);
     expectType(op, "the result", result, axes.length > 0 ? ofAxes(from, axes) : from);
   },
@@ -244,7 +210,7 @@ function verifyWindow(op: Operation, whole: VectorType, offsets: readonly number
     offset >= 0 && sizes[axis] >= 1 && offset + sizes[axis] <= whole.shape[axis];
   if (offsets.length !== sizes.length || !offsets.every(fits))
     opError(op, `names a slice that is not inside ${spellType(whole)}`);
-  if (integerList(op.attributes.get("strides")).some((stride) => stride !== 1)) opError(op, "needs strides of 1");
+  if (op.numbers("strides").some((stride) => stride !== 1)) opError(op, "needs strides of 1");
 }
 
 defineValueOp("vector.extract_strided_slice", "A window of a vector.", {
@@ -254,17 +220,10 @@ defineValueOp("vector.extract_strided_slice", "A window of a vector.", {
   format: `$source ${FROM_TO}`,
   verify(op, { source, result }) {
     const from = vectorOf(source);
-    const [offsets, sizes] = (["offsets", "sizes"] as const).map((name) => integerList(op.attributes.get(name)));
+    const [offsets, sizes] = (["offsets", "sizes"] as const).map((name) => op.numbers(name));
     verifyWindow(op, from, offsets, sizes);
-    expectType(
-      op,
-      "the result",
-      result,
-      resized(
-        from,
-        from.shape.map((size, axis) => sizes[axis] ?? size),
-      ),
-    );
+    const shape = from.shape.map((size, axis) => sizes[axis] ?? size);
+    expectType(op, "the result", result, resized(from, shape));
   },
 });
 
@@ -277,6 +236,6 @@ defineValueOp("vector.insert_strided_slice", "A vector with a window replaced.",
     const [part, whole] = [vectorOf(value), vectorOf(dest)];
     verifySameElement(op, part, whole);
     const sizes = [...whole.shape.slice(part.shape.length).map(() => 1), ...part.shape];
-    verifyWindow(op, whole, integerList(op.attributes.get("offsets")), sizes);
+    verifyWindow(op, whole, op.numbers("offsets"), sizes);
   },
 });

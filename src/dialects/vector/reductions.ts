@@ -2,8 +2,7 @@
 
 import { type Attribute, arrayAttr, enumAttr, stringAttr, textOf } from "../../ir/attributes.js";
 import { fail } from "../../ir/diagnostics.js";
-import type { AttributeName } from "../../ir/names.js";
-import { attributeNamed } from "../../ir/names.js";
+import { type AttributeName, attributeNamed } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import { isInteger, laneType, type Type, type VectorType, vectorType } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
@@ -23,9 +22,8 @@ import {
   sameAs,
   spellDictionary,
   spellType,
-  typeWhere,
 } from "../declaration/index.js";
-import { sameItems, vectorOf } from "../declaration/shapes.js";
+import { vectorOf, vectorWhere } from "../declaration/shapes.js";
 import { defineValueOp, expectType, ofAxes } from "./movement.js";
 
 const integerKinds = ["minui", "minsi", "maxui", "maxsi", "and", "or", "xor"];
@@ -40,7 +38,7 @@ function verifyKind(op: Operation, lane: Type): void {
 
 defineValueOp("vector.fma", "Multiplies and adds in each lane, with one rounding.", {
   operands: {
-    lhs: typeWhere("a vector of floats", (type) => type.kind === "vector" && type.element.kind === "float"),
+    lhs: vectorWhere("a vector of floats", (type) => type.element.kind === "float"),
     rhs: sameAs("lhs"),
     acc: sameAs("lhs"),
   },
@@ -50,7 +48,7 @@ defineValueOp("vector.fma", "Multiplies and adds in each lane, with one rounding
 
 defineValueOp("vector.reduction", "Combines all lanes, and a start value if there is one, into a scalar.", {
   operands: {
-    vector: typeWhere("a vector of rank 0 or 1", (type) => type.kind === "vector" && type.shape.length <= 1),
+    vector: vectorWhere("a vector of rank 0 or 1", (type) => type.shape.length <= 1),
     "acc?": elementOf("vector"),
   },
   results: { result: elementOf("vector") },
@@ -61,10 +59,8 @@ defineValueOp("vector.reduction", "Combines all lanes, and a start value if ther
 
 function withoutAxes(op: Operation, type: VectorType, reduced: readonly number[]): Type {
   if (reduced.some((axis) => !(axis in type.shape))) opError(op, `names an axis that ${spellType(type)} does not have`);
-  return ofAxes(
-    type,
-    [...type.shape.keys()].filter((axis) => !reduced.includes(axis)),
-  );
+  const kept = [...type.shape.keys()].filter((axis) => !reduced.includes(axis));
+  return ofAxes(type, kept);
 }
 
 defineValueOp("vector.multi_reduction", "Combines the lanes along some axes into an accumulator.", {
@@ -73,7 +69,7 @@ defineValueOp("vector.multi_reduction", "Combines the lanes along some axes into
   attributes: { kind: kindAttribute, reduction_dims: integersAttribute() },
   format: "$kind, $source, $acc attr-dict $reduction_dims : type($source) to type($result)",
   verify(op, { source, result }) {
-    expectType(op, "the result", result, withoutAxes(op, vectorOf(source), op.integers("reduction_dims").map(Number)));
+    expectType(op, "the result", result, withoutAxes(op, vectorOf(source), op.numbers("reduction_dims")));
     verifyKind(op, vectorOf(source).element);
   },
 });
@@ -100,17 +96,13 @@ function outerProductType(known: KnownTypes): Type | undefined {
     : undefined;
 }
 
-defineValueOp(
-  "vector.outerproduct",
-  "The product of each lane of one vector with each of another, combined into an accumulator.",
-  {
-    operands: { lhs: anyVector, rhs: anyType, "acc?": sameAs("result") },
-    results: { result: { derive: outerProductType } },
-    attributes: { "kind?": kindAttribute },
-    format: "$lhs, $rhs{, $acc} attr-dict : type($lhs), type($rhs)",
-    verify: (op) => verifyKind(op, laneType(op.result.type)),
-  },
-);
+defineValueOp("vector.outerproduct", "Each lane of a vector times each of another, combined into an accumulator.", {
+  operands: { lhs: anyVector, rhs: anyType, "acc?": sameAs("result") },
+  results: { result: { derive: outerProductType } },
+  attributes: { "kind?": kindAttribute },
+  format: "$lhs, $rhs{, $acc} attr-dict : type($lhs), type($rhs)",
+  verify: (op) => verifyKind(op, laneType(op.result.type)),
+});
 
 const traitNames: AttributeName[] = ["indexing_maps", "iterator_types", "kind"];
 
@@ -140,8 +132,8 @@ const trait: Piece = {
 
 /** Each operand's map must pick distinct loops, one for each of its axes, and all must agree on each loop's size. */
 function verifyContraction(op: Operation): void {
-  const iterators = op.attribute("iterator_types", "array")?.elements ?? [];
-  const maps = op.attribute("indexing_maps", "array")?.elements ?? [];
+  const iterators = op.elements("iterator_types");
+  const maps = op.elements("indexing_maps");
   if (maps.length !== 3) opError(op, "needs an indexing map for each of its three operands");
   const sizes = new Map<number, number>();
   op.operands.forEach(({ type }, position) => {
@@ -152,33 +144,23 @@ function verifyContraction(op: Operation): void {
     if (loops.includes(-1) || loops.length !== shape.length || new Set(loops).size < loops.length) {
       opError(op, `needs indexing map #${position} to pick ${shape.length} of its ${iterators.length} loops`);
     }
-    if (
-      !sameItems(
-        loops.map((loop, axis) => sizes.get(loop) ?? shape[axis]),
-        shape,
-      )
-    ) {
-      opError(op, `has operands that disagree on the size of a loop, in ${spellType(type)}`);
-    }
+    const disagrees = loops.some((loop, axis) => (sizes.get(loop) ?? shape[axis]) !== shape[axis]);
+    if (disagrees) opError(op, `has operands that disagree on the size of a loop, in ${spellType(type)}`);
     for (const [axis, loop] of loops.entries()) sizes.set(loop, shape[axis]);
   });
   if (sizes.size < iterators.length) opError(op, "has a loop that no operand uses");
   verifyKind(op, laneType(op.result.type));
 }
 
-defineValueOp(
-  "vector.contract",
-  "Sums products of lanes along the reduction loops, as in a matrix product, into an accumulator.",
-  {
-    operands: { lhs: anyVector, rhs: anyVector, acc: sameAs("result") },
-    results: { result: anyType },
-    attributes: {
-      indexing_maps: arrayAttribute(mapAttribute),
-      iterator_types: arrayAttribute(enumAttribute("vector.iterator_type", ["parallel", "reduction"])),
-      "kind?": kindAttribute,
-    },
-    format: "custom(trait) $lhs, $rhs, $acc attr-dict : type($lhs), type($rhs) into type($result)",
-    custom: { trait },
-    verify: verifyContraction,
+defineValueOp("vector.contract", "Sums products of lanes into an accumulator, as a matrix product does.", {
+  operands: { lhs: anyVector, rhs: anyVector, acc: sameAs("result") },
+  results: { result: anyType },
+  attributes: {
+    indexing_maps: arrayAttribute(mapAttribute),
+    iterator_types: arrayAttribute(enumAttribute("vector.iterator_type", ["parallel", "reduction"])),
+    "kind?": kindAttribute,
   },
-);
+  format: "custom(trait) $lhs, $rhs, $acc attr-dict : type($lhs), type($rhs) into type($result)",
+  custom: { trait },
+  verify: verifyContraction,
+});

@@ -2,10 +2,9 @@
 
 import type { AffineExpr, AffineMap } from "../../ir/affine.js";
 import { type Attribute, arrayAttr, boolAttr, sameAttribute } from "../../ir/attributes.js";
-import { defineOp } from "../../ir/definition.js";
 import { rowsOf } from "../../ir/names.js";
-import { Operation } from "../../ir/operation.js";
-import { i1, index, laneType, type Type, vectorType } from "../../ir/types.js";
+import { type Operation, typesOf } from "../../ir/operation.js";
+import { i1, index, laneType, type Type, vectorType, withLaneType } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
 import { mapAttribute, mapOf } from "../declaration/affine-maps.js";
 import {
@@ -13,7 +12,7 @@ import {
   anyVector,
   arrayAttribute,
   boolAttribute,
-  declare,
+  declareOp,
   elementOf,
   type Groups,
   type KnownTypes,
@@ -22,12 +21,12 @@ import {
   sameAs,
   spellResultTypes,
   spellType,
-  typesOf,
 } from "../declaration/index.js";
-import { edgeInto, edgeOut, parseArrow, verifyYieldingBody, yieldLike } from "../declaration/regions.js";
+import { declareYield, edgeInto, edgeOut, parseArrow, parseBody, verifyYieldingBody } from "../declaration/regions.js";
 import { accesses, cannotTurn, memrefOrTensor, shapedOf, vectorOf, verifyAccess } from "../declaration/shapes.js";
 import { maskVector } from "./masks.js";
 import { writtenTensor } from "./memory.js";
+import { ofAxes } from "./movement.js";
 
 /** The axes of the vector that run along the memref; those of a vector element do not. */
 function transferRank(base: Type, vector: Type): number | undefined {
@@ -56,12 +55,8 @@ function maskType(known: KnownTypes): Type | undefined {
       expr.kind === "dim" && axis < vector.shape.length ? [{ axis, position: expr.position }] : [],
     )
     .sort((a, b) => a.position - b.position);
-  if (axes.length === 0) return vectorType([1], i1);
-  return vectorType(
-    axes.map(({ axis }) => vector.shape[axis]),
-    i1,
-    axes.map(({ axis }) => vector.scalable[axis]),
-  );
+  const along = axes.map(({ axis }) => axis);
+  return along.length === 0 ? vectorType([1], i1) : withLaneType(ofAxes(vector, along), i1);
 }
 
 const dictionary: Piece = {
@@ -118,39 +113,30 @@ const transfer = {
   verify: verifyTransfer,
 };
 
-defineOp("vector.transfer_read", {
+declareOp("vector.transfer_read", {
   doc: "Reads a vector along any axes. Lanes that are masked off or out of bounds take the padding value.",
   effects: accesses(0, "read"),
-  ...declare({
-    ...transfer,
-    operands: { base: memrefOrTensor, "indices*": index, padding: elementOf("base"), "mask?": { derive: maskType } },
-    results: { vector: anyVector },
-    format: "$base[$indices], $padding{, $mask} custom(dictionary) : type($base), type($vector) custom(defaults)",
-  }),
+  ...transfer,
+  operands: { base: memrefOrTensor, "indices*": index, padding: elementOf("base"), "mask?": { derive: maskType } },
+  results: { vector: anyVector },
+  format: "$base[$indices], $padding{, $mask} custom(dictionary) : type($base), type($vector) custom(defaults)",
 });
 
-defineOp("vector.transfer_write", {
+declareOp("vector.transfer_write", {
   doc: "Writes a vector along any axes, but not the lanes that are masked off or out of bounds.",
   effects: accesses(1, "write"),
-  ...declare({
-    ...transfer,
-    operands: { vector: anyVector, base: memrefOrTensor, "indices*": index, "mask?": { derive: maskType } },
-    results: { "result?": writtenTensor },
-    format: "$vector, $base[$indices]{, $mask} custom(dictionary) : type($vector), type($base) custom(defaults)",
-  }),
+  ...transfer,
+  operands: { vector: anyVector, base: memrefOrTensor, "indices*": index, "mask?": { derive: maskType } },
+  results: { "result?": writtenTensor },
+  format: "$vector, $base[$indices]{, $mask} custom(dictionary) : type($vector), type($base) custom(defaults)",
 });
 
-defineOp("vector.yield", yieldLike("Gives the results of `vector.mask`.", "vector.mask"));
+declareYield("vector.yield", "Gives the results of `vector.mask`.", ["vector.mask"]);
 
 /** Without a terminator, the region yields the results of its op. */
 const body: Piece = {
   parse(parser, draft) {
-    const { location } = parser;
-    const region = parser.region();
-    const block = region.blocks.at(-1) ?? region.append();
-    if (!block.last?.has("terminator"))
-      block.insert(new Operation("vector.yield", location, { operands: block.last?.results }));
-    draft.regions.push(region);
+    draft.regions.push(parseBody(parser, "vector.yield", [], ({ last }) => ({ operands: last?.results })));
   },
   print: (op, printer) => printer.region(op.regions[0]),
 };
@@ -162,20 +148,18 @@ const arrow: Piece = {
   print: ({ results }) => (results.length > 0 ? `-> ${spellResultTypes(typesOf(results))}` : ""),
 };
 
-defineOp("vector.mask", {
+declareOp("vector.mask", {
   doc: "Applies a mask to the one op in its region.",
   traits: ["recursiveEffects"],
-  ...declare({
-    operands: { mask: maskVector, "passThrough?": sameAs("results") },
-    results: { "results*": anyType },
-    regions: 1,
-    format: "$mask{, $passThrough} custom(body) attr-dict : type($mask) custom(arrow)",
-    custom: { body, arrow },
-    verify(op) {
-      verifyYieldingBody(op, op.regions[0], [], "vector.yield");
-      if (op.body.ops().length > 2) opError(op, "can mask only one op");
-    },
-  }),
+  operands: { mask: maskVector, "passThrough?": sameAs("results") },
+  results: { "results*": anyType },
+  regions: 1,
+  format: "$mask{, $passThrough} custom(body) attr-dict : type($mask) custom(arrow)",
+  custom: { body, arrow },
+  verify(op) {
+    verifyYieldingBody(op, op.regions[0], [], "vector.yield");
+    if (op.body.ops().length > 2) opError(op, "can mask only one op");
+  },
   // The mask changes the lanes, so the yielded values are not the results.
   regionEdges: (op, from) => [from ? edgeOut(op) : edgeInto(op.regions[0])],
 });

@@ -38,11 +38,8 @@ export function recordFate(
   if (!known) verdict.hints.push({ name, value: hint.value, fate, reason });
   else if ((known.fate === "applied") !== (fate === "applied")) {
     const failure = fate === "applied" ? known.reason : reason;
-    verdict.hints[position] = {
-      ...known,
-      fate: "applied",
-      reason: `but not to every part or copy of the loop: ${failure}`,
-    };
+    const partly = `but not to every part or copy of the loop: ${failure}`;
+    verdict.hints[position] = { ...known, fate: "applied", reason: partly };
   }
 }
 

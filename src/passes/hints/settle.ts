@@ -14,35 +14,19 @@ const leaves = (hints: readonly Hint[]): Hint[] =>
   hints.flatMap((hint) => (hint.followup ? leaves(hint.followup) : [hint]));
 
 function fateOf({ name, value }: Hint, verdict: LoopVerdict): HintFate {
-  const isUnrolled = verdict.blockers.some(({ code }) => code === "unrolled");
+  const refused = (reason: string): HintFate => ({ name, value, fate: "refused", reason });
   if (name.startsWith(DROPPED_HINT)) {
-    const why = leaves(verdict.sourceHints).some((hint) => hint.name === "unroll.full")
-      ? "`unroll(full)` leaves no loop"
-      : "it emits no followup for it";
-    return {
-      name: hintNamed(name.slice(DROPPED_HINT.length)),
-      value,
-      fate: "superseded",
-      reason: `clang drops it before any IR exists, since ${why}`,
-    };
+    const isFull = leaves(verdict.sourceHints).some((hint) => hint.name === "unroll.full");
+    const why = isFull ? "`unroll(full)` leaves no loop" : "it emits no followup for it";
+    const reason = `clang drops it before any IR exists, since ${why}`;
+    return { name: hintNamed(name.slice(DROPPED_HINT.length)), value, fate: "superseded", reason };
   }
   if (STATEMENTS.test(name) || (TRANSFORMS.test(name) && value === false)) return { name, value, fate: "applied" };
-  if (name === "align")
-    return {
-      name,
-      value,
-      fate: "refused",
-      reason: "it is kept in the metadata, but where code lies is up to the backend",
-    };
-  if (!TRANSFORMS.test(name))
-    return { name, value, fate: "refused", reason: "no transform of that name exists; it is kept in the metadata" };
+  if (name === "align") return refused("it is kept in the metadata, but where code lies is up to the backend");
+  if (!TRANSFORMS.test(name)) return refused("no transform of that name exists; it is kept in the metadata");
+  const isUnrolled = verdict.blockers.some(({ code }) => code === "unrolled");
   if (isUnrolled) return { name, value, fate: "superseded", reason: "unrolling in full leaves no loop" };
-  return {
-    name,
-    value,
-    fate: "refused",
-    reason: verdict.blockers[0]?.message ?? "the loop that it is meant for was never made",
-  };
+  return refused(verdict.blockers[0]?.message ?? "the loop that it is meant for was never made");
 }
 
 const isSame = (a: HintFate, b: HintFate): boolean => a.name === b.name && a.value === b.value;

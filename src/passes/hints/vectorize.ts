@@ -70,17 +70,10 @@ export function settleAppliedHints(loop: Operation, { plan, uf }: Stage, remarks
     : `a width is a power of two up to ${MAX_WIDTH}`;
   settle(ENABLE, true, "");
   settle(WIDTH, width === plan.vf, tooWide, options.vf && options.vf !== width ? "--vf" : undefined);
-  settle(
-    COUNT,
-    numberHint(loop, COUNT) === uf,
-    `an interleave count is at most ${MAX_INTERLEAVE}`,
-    options.uf ? "--uf" : undefined,
-  );
-  settle(
-    PREDICATE,
-    booleanHint(loop, PREDICATE) === plan.foldsTail,
-    "the last iteration, or an inner loop, must run without a mask",
-  );
+  const tooMany = `an interleave count is at most ${MAX_INTERLEAVE}`;
+  settle(COUNT, numberHint(loop, COUNT) === uf, tooMany, options.uf ? "--uf" : undefined);
+  const needsNoMask = "the last iteration, or an inner loop, must run without a mask";
+  settle(PREDICATE, booleanHint(loop, PREDICATE) === plan.foldsTail, needsNoMask);
   settle(SCALABLE, !booleanHint(loop, SCALABLE), "no target has scalable vectors, so the width is fixed");
 }
 

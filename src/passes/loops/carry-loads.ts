@@ -4,10 +4,10 @@ import { isInnermostFor, loopsWithin } from "../../analysis/loops.js";
 import { type NextContents, nextContents } from "../../analysis/next-contents.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { shareResult } from "../../dialects/llvm/promises.js";
-import { loopVersion } from "../../dialects/loop-attributes.js";
+import { runsInFull } from "../../dialects/loop-attributes.js";
 import { carryLoad } from "../../edits/registers.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { definePass } from "../pass.js";
+import { defineLoopPass, definePass } from "../pass.js";
 
 /** Each load is compared with each access. */
 const MAX_LOADS = 64;
@@ -34,21 +34,16 @@ function carryWhere(loop: Operation, isWanted: (next: NextContents) => boolean):
  *
  *   for i { if (a[i] > a[at]) at = i }   =>   best = a[at]; for i { if (a[i] > best) { at = i; best = a[i] } }
  */
-export const carryLoads = definePass(
+export const carryLoads = defineLoopPass(
   "carry-loads",
   "Carries the element at a chosen index, and loads it no more.",
-  (fn, context) => {
-    const chooses = (loop: Operation): boolean =>
-      loop.body.terminator.operands.some(({ op }) => op?.name === "arith.select");
-    const changed = loopsWithin(fn).filter((loop) => {
-      const carried =
-        isInnermostFor(loop) && chooses(loop) ? carryWhere(loop, ({ condition }) => condition !== undefined) : [];
-      for (const element of carried) element.name = "chosen";
-      return carried.length > 0;
-    });
-    const message = "the element at the chosen index is kept in a register";
-    for (const loop of changed) context.remarks.add("applied", "carry-loads", message, { at: loop, loop });
-    if (changed.length > 0) context.cleanUp(fn);
+  (loop, { remarks }) => {
+    const chooses = isInnermostFor(loop) && loop.body.terminator.operands.some(({ op }) => op?.name === "arith.select");
+    const carried = chooses ? carryWhere(loop, ({ condition }) => condition !== undefined) : [];
+    for (const element of carried) element.name = "chosen";
+    if (carried.length > 0)
+      remarks.applied(loop, "carry-loads", "the element at the chosen index is kept in a register");
+    return carried.length > 0;
   },
 );
 
@@ -61,9 +56,8 @@ export const forwardStores = definePass(
   "forward-stores",
   "Keeps in a register what a loop stores and soon loads again.",
   (fn) => {
-    for (const loop of loopsWithin(fn).filter(isInnermostFor)) {
-      const runsInFull = (loopVersion(loop) ?? "fallback") === "fallback";
-      if (runsInFull && loop.body.ops().some(isStore)) carryWhere(loop, ({ sources }) => sources.every(isStore));
+    for (const loop of loopsWithin(fn).filter(isInnermostFor).filter(runsInFull)) {
+      if (loop.body.ops().some(isStore)) carryWhere(loop, ({ sources }) => sources.every(isStore));
     }
   },
 );

@@ -7,20 +7,21 @@
  * may overlap are checked at run time, with the whole loop as the fallback.
  */
 
-import { innermostFirst, isInnermostFor } from "../../analysis/loops.js";
+import { isInnermostFor } from "../../analysis/loops.js";
 import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { findHint, loopVersion } from "../../dialects/loop-attributes.js";
 import { expandTripCount } from "../../edits/expand.js";
 import { rebuild, version } from "../../edits/rebuild.js";
 import { Mapping } from "../../ir/clone.js";
+import { sum } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { costToBeat } from "../../vectorizer/cost/margins.js";
 import { analyzeLegality, type Legality } from "../../vectorizer/legality/index.js";
 import { emitChecks } from "../../vectorizer/lower/checks.js";
 import { booleanHint, hasTransformHints, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
 import { requestOf } from "../hints/vectorize.js";
-import { definePass, type PassContext, type PassOptions } from "../pass.js";
+import { defineLoopPass, type PassContext, type PassOptions } from "../pass.js";
 import { bestCost } from "../vectorize/estimates.js";
 import { guardOf } from "../vectorize/verdicts.js";
 import { type Part, partition, stallingPairs } from "./partitions.js";
@@ -32,12 +33,8 @@ function legalityOf(loop: Operation, options: PassOptions): Legality {
   return analyzeLegality(loop, { mayReorderFloats: requestOf(loop, options).mayReorderFloats, aliasChecks: "overlap" });
 }
 
-/** Emits a loop for each part. `finals` are the values that they leave in place of the whole loop's results. */
-function emitParts(
-  builder: CoreBuilder,
-  loop: Operation,
-  parts: readonly Part[],
-): { loops: Operation[]; finals: Value[] } {
+/** Emits a loop for each part. Gives them, and the values that they leave in place of the whole loop's results. */
+function emitParts(builder: CoreBuilder, loop: Operation, parts: readonly Part[]): [Operation[], Value[]] {
   const { inits, iterArgs } = forParts(loop);
   const finals = [...inits];
   const loops = parts.map((part) => {
@@ -49,12 +46,12 @@ function emitParts(
     for (const position of kept) finals[position] = mapping.get(loop.results[position]);
     return made;
   });
-  return { loops, finals };
+  return [loops, finals];
 }
 
 function paysOff(whole: Legality, parts: readonly Part[], options: PassOptions): boolean {
-  const { loops } = emitParts(CoreBuilder.before(whole.loop), whole.loop, parts);
-  const cost = loops.reduce((sum, loop) => sum + bestCost(loop, options), 0);
+  const [loops] = emitParts(CoreBuilder.before(whole.loop), whole.loop, parts);
+  const cost = sum(loops.map((loop) => bestCost(loop, options)));
   for (const loop of loops) loop.erase();
   return cost < costToBeat("split", bestCost(whole.loop, options));
 }
@@ -62,16 +59,12 @@ function paysOff(whole: Legality, parts: readonly Part[], options: PassOptions):
 function split(legality: Legality, parts: readonly Part[], { remarks, options }: PassContext): void {
   const { loop } = legality;
   recordFate(remarks, loop, ENABLE, "applied");
-  remarks.add("applied", "distribute", `it is split into ${parts.length} loops, each vectorized or not on its own`, {
-    at: loop,
-    loop,
-  });
+  remarks.applied(loop, "distribute", `it is split into ${parts.length} loops, each vectorized or not on its own`);
   const distributed = (builder: CoreBuilder): Value[] => {
-    const { loops, finals } = emitParts(builder, loop, parts);
+    const [loops, finals] = emitParts(builder, loop, parts);
     for (const part of loops) {
-      const hasOwnFollowups = (["coincident", "sequential"] as const).some((name) =>
-        findHint(loop, `distribute.followup_${name}`),
-      );
+      const hasOwnFollowups =
+        findHint(loop, "distribute.followup_coincident") ?? findHint(loop, "distribute.followup_sequential");
       const role = hasOwnFollowups && legalityOf(part, options).blockers.length > 0 ? "sequential" : "coincident";
       passOnHints(part, isDistributeHint, ["distribute.followup_all", `distribute.followup_${role}`]);
     }
@@ -117,11 +110,8 @@ function distributeLoop(loop: Operation, context: PassContext): boolean {
   return true;
 }
 
-export const distribute = definePass(
+export const distribute = defineLoopPass(
   "distribute",
   "Splits a loop into parts that can be vectorized and parts that cannot.",
-  (fn, context) => {
-    const changed = innermostFirst(fn).filter((loop) => distributeLoop(loop, context));
-    if (changed.length > 0) context.cleanUp(fn);
-  },
+  distributeLoop,
 );

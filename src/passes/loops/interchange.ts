@@ -6,11 +6,10 @@
  * It is legal unless a dependence has the directions (<, >), which the swap would turn round.
  */
 
-import { constantStride, loopAccess } from "../../analysis/accesses.js";
-import { staticOrderings } from "../../analysis/body-order.js";
+import { accessesIn, constantStride } from "../../analysis/accesses.js";
+import { keepsItsPlace, staticOrderings } from "../../analysis/body-order.js";
 import { runsBackWithin } from "../../analysis/directions.js";
-import { innermostFirst, loopsWithin } from "../../analysis/loops.js";
-import { evolutionOf } from "../../analysis/scalar-evolution.js";
+import { loopsWithin } from "../../analysis/loops.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { setParallelGroups } from "../../dialects/loop-attributes.js";
 import { emitRuns } from "../../edits/expand.js";
@@ -18,23 +17,19 @@ import { rebuild } from "../../edits/rebuild.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation } from "../../ir/operation.js";
 import { hasTransformHints } from "../hints/fates.js";
-import { definePass } from "../pass.js";
+import { defineLoopPass, type PassContext } from "../pass.js";
 
 /** Whether the two loops have nothing between them that matters, and bounds that do not depend on each other. */
 function isPerfectNest(outer: Operation, inner: Operation): boolean {
   const isPlain = (loop: Operation): boolean =>
     loop.name === "scf.for" && loop.results.length === 0 && !hasTransformHints(loop);
   if (!isPlain(outer) || !isPlain(inner) || inner.operands.some((bound) => outer.defines(bound))) return false;
-  return outer.body
-    .ops()
-    .every((op) => op === inner || op.has("speculatable") || op.has("constant") || op.has("terminator"));
+  return outer.body.ops().every((op) => op === inner || !keepsItsPlace(op));
 }
 
 /** How many accesses jump through memory from one iteration of the loop to the next. */
 function countJumps(loop: Operation, ops: readonly Operation[]): number {
-  const evolution = evolutionOf(loop);
-  const accesses = ops.flatMap((op) => loopAccess(op, loop, evolution) ?? []);
-  return accesses.filter((access) => Math.abs(constantStride(access) ?? Infinity) > access.size).length;
+  return accessesIn(loop, ops).filter((access) => Math.abs(constantStride(access) ?? Infinity) > access.size).length;
 }
 
 function swap(outer: Operation, inner: Operation): void {
@@ -50,32 +45,23 @@ function swap(outer: Operation, inner: Operation): void {
     const swapped = rebuild(builder, inner, { copies }, (inside) => rebuild(inside, outer, { copies }, emitBody));
     // The new outer loop also orders iterations of the old one, of which its promise said nothing.
     setParallelGroups(swapped, []);
-    return [];
   });
   outer.erase();
 }
 
-export const interchange = definePass(
+function interchangeWithParent(inner: Operation, { remarks, options }: PassContext): boolean {
+  const outer = inner.parentOp;
+  if (options.vf === 1 || inner.isErased || !outer?.has("loop")) return false;
+  if (loopsWithin(outer).length !== 1 || !isPerfectNest(outer, inner)) return false;
+  if (countJumps(outer, inner.nested()) >= countJumps(inner, inner.nested())) return false;
+  if (!staticOrderings(outer, runsBackWithin)?.every(({ backward }) => backward === Infinity)) return false;
+  remarks.applied(outer, "interchange", "it changes places with the loop within it, so that memory is walked in order");
+  swap(outer, inner);
+  return true;
+}
+
+export const interchange = defineLoopPass(
   "interchange",
   "Swaps nested loops so that the inner one runs along memory.",
-  (fn, context) => {
-    const { remarks, options } = context;
-    let changed = false;
-    for (const inner of options.vf === 1 ? [] : innermostFirst(fn)) {
-      const outer = inner.parentOp;
-      if (inner.isErased || !outer?.has("loop") || loopsWithin(outer).length !== 1 || !isPerfectNest(outer, inner))
-        continue;
-      if (countJumps(outer, inner.nested()) >= countJumps(inner, inner.nested())) continue;
-      if (!staticOrderings(outer, runsBackWithin)?.every(({ backward }) => backward === Infinity)) continue;
-      remarks.add(
-        "applied",
-        "interchange",
-        "it changes places with the loop within it, so that memory is walked in order",
-        { at: outer, loop: outer },
-      );
-      swap(outer, inner);
-      changed = true;
-    }
-    if (changed) context.cleanUp(fn);
-  },
+  interchangeWithParent,
 );

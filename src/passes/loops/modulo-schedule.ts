@@ -5,6 +5,7 @@
  */
 
 import type { Ordering } from "../../analysis/body-order.js";
+import { readBy } from "../../analysis/loops.js";
 import { forParts } from "../../dialects/accessors.js";
 import { required } from "../../ir/diagnostics.js";
 import { effectsOf } from "../../ir/effects.js";
@@ -31,14 +32,6 @@ export const isOp = (node: Node): node is Operation => "regions" in node;
 function latency(node: Node, cpu: Cpu): number {
   if (!isOp(node)) return 0;
   return effectsOf(node).length > 0 ? cpu.latencies.memory : latencyOf(node.definition?.cost, cpu);
-}
-
-/** The values of the loop that the node reads. For an argument, they are of the iteration before. */
-export function readBy(node: Node, loop: Operation): Value[] {
-  const values = isOp(node)
-    ? [node, ...node.nested()].flatMap((op) => op.operands)
-    : [forParts(loop).yields[node.index - 1]];
-  return values.filter((value) => value.block === loop.body && value !== loop.body.args[0]);
 }
 
 export class ModuloScheduler {
@@ -104,9 +97,8 @@ export class ModuloScheduler {
       const earliest = this.earliest(node, cycles, interval);
       const hasRoom = (cycle: number): boolean => {
         const { ops, memory } = slots[cycle % interval];
-        return (
-          !this.issues[node] || (ops < this.cpu.issueWidth && (!this.usesMemory[node] || memory < this.cpu.memoryPorts))
-        );
+        const hasPort = !this.usesMemory[node] || memory < this.cpu.memoryPorts;
+        return !this.issues[node] || (ops < this.cpu.issueWidth && hasPort);
       };
       const wait = slots.findIndex((_, later) => hasRoom(earliest + later));
       if (wait < 0) return false;
@@ -119,11 +111,8 @@ export class ModuloScheduler {
 
   private resourceBound(): number {
     const count = (flags: readonly boolean[]): number => flags.filter(Boolean).length;
-    return Math.max(
-      1,
-      Math.ceil(count(this.issues) / this.cpu.issueWidth),
-      Math.ceil(count(this.usesMemory) / this.cpu.memoryPorts),
-    );
+    const cycles = [count(this.issues) / this.cpu.issueWidth, count(this.usesMemory) / this.cpu.memoryPorts];
+    return Math.ceil(Math.max(1, ...cycles));
   }
 
   allowsRecurrences(interval: number): boolean {

@@ -4,8 +4,10 @@
  * A part is some effects and results with all that they are computed from. Arithmetic, loads and inductions are
  * repeated in each part that needs them; any other carried value ties its users into one part.
  */
+
 import { type Ordering, orderingsFrom, topLevelOp } from "../../analysis/body-order.js";
 import { isCarriedFlow } from "../../analysis/dependences.js";
+import { readBy } from "../../analysis/loops.js";
 import { forParts } from "../../dialects/accessors.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Operation, Value } from "../../ir/operation.js";
@@ -21,15 +23,8 @@ const STALLING_DISTANCE = 64;
 const MAX_ROOTS = 64;
 
 function sliceOf(root: Operation | Value, loop: Operation): Part {
-  const { yields } = forParts(loop);
   const slice = new Set([root]);
-  for (const member of slice) {
-    const needed =
-      "regions" in member ? [member, ...member.nested()].flatMap((op) => op.operands) : [yields[member.index - 1]];
-    for (const value of needed) {
-      if (value.block === loop.body && value !== loop.body.args[0]) slice.add(value.op ?? value);
-    }
-  }
+  for (const member of slice) for (const value of readBy(member, loop)) slice.add(value.op ?? value);
   return slice;
 }
 
@@ -83,10 +78,8 @@ export function partition(legality: Legality): Part[] {
   const mustPrecede = (a: Part, b: Part): boolean =>
     unrepeatable.some((member) => a.has(member) && b.has(member)) ||
     orderings.some((ordering) => runsFirst(a, b, ordering));
-  const ordered = orderParts(
-    [...effects, ...results].map((root) => sliceOf(root, loop)),
-    mustPrecede,
-  );
+  const slices = [...effects, ...results].map((root) => sliceOf(root, loop));
+  const ordered = orderParts(slices, mustPrecede);
 
   const stalls = stallingPairs(legality).map(({ first, second }) =>
     [first, second].map(({ op }) => topLevelOp(op, loop)),

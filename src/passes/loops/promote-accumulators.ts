@@ -19,7 +19,7 @@ import { analyzeLegality, type Legality } from "../../vectorizer/legality/index.
 import { allowsReassociation } from "../../vectorizer/legality/reductions.js";
 import { emitChecks } from "../../vectorizer/lower/checks.js";
 import { requestOf } from "../hints/vectorize.js";
-import { definePass, type PassContext } from "../pass.js";
+import { defineLoopPass, type PassContext } from "../pass.js";
 import { guardOf } from "../vectorize/verdicts.js";
 import { type Cell, emitPromoted, findCells } from "./memory-cells.js";
 
@@ -47,6 +47,7 @@ function isAcceptable(promoted: Legality, original: Operation): boolean {
 }
 
 function promoteIn(loop: Operation, { options, remarks }: PassContext): boolean {
+  if (!isInnermostFor(loop) || loopVersion(loop) || !storesToInvariantAddress(loop)) return false;
   const { refusal, mayReorderFloats } = requestOf(loop, options);
   if (refusal) return false;
   const legality = analyzeLegality(loop, { mayReorderFloats, aliasChecks: "overlap" });
@@ -56,10 +57,8 @@ function promoteIn(loop: Operation, { options, remarks }: PassContext): boolean 
   const cellOf = (access: LoopAccess): Cell | undefined => cells.find((cell) => cell.accesses.includes(access));
   const dependences = legality.dependences.filter(({ first, second }) => cellOf(first) !== cellOf(second));
   const checked = { ...legality, dependences };
-  const trial = CoreBuilder.before(loop).ifThen(emitRuns(CoreBuilder.before(loop), loop), (builder) => {
-    emitPromoted(builder, loop, cells);
-    return [];
-  });
+  const outer = CoreBuilder.before(loop);
+  const trial = outer.ifThen(emitRuns(outer, loop), (builder) => void emitPromoted(builder, loop, cells));
   const promoted = analyzeLegality(loopsWithin(trial)[0], { mayReorderFloats, aliasChecks: options.aliasChecks });
   const isWorthwhile = isAcceptable(promoted, loop);
   trial.erase();
@@ -67,8 +66,7 @@ function promoteIn(loop: Operation, { options, remarks }: PassContext): boolean 
 
   remarks.recordGuard(loop, guardOf(checked));
   const message = "what it keeps at one address moves to a register, behind a check that no array reaches it";
-  remarks.add("applied", "promote", message, { at: loop, loop });
-  const outer = CoreBuilder.before(loop);
+  remarks.applied(loop, "promote", message);
   const runs = emitRuns(outer, loop);
   const checks = emitChecks(outer, { legality: checked, vf: 1, hasNarrowStamps: false }, expandTripCount(outer, loop));
   const build = (builder: CoreBuilder): Value[] =>
@@ -77,14 +75,8 @@ function promoteIn(loop: Operation, { options, remarks }: PassContext): boolean 
   return true;
 }
 
-export const promoteAccumulators = definePass(
+export const promoteAccumulators = defineLoopPass(
   "promote-accumulators",
   "Keeps a sum that lives in memory in a register, behind a runtime check.",
-  (fn, context) => {
-    const promoted = loopsWithin(fn).filter(
-      (loop) =>
-        isInnermostFor(loop) && !loopVersion(loop) && storesToInvariantAddress(loop) && promoteIn(loop, context),
-    );
-    if (promoted.length > 0) context.cleanUp(fn);
-  },
+  promoteIn,
 );

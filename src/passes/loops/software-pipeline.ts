@@ -7,7 +7,7 @@
  */
 
 import { staticOrderings } from "../../analysis/body-order.js";
-import { innermostFirst, loopsWithin } from "../../analysis/loops.js";
+import { innermostFirst, loopsWithin, readBy } from "../../analysis/loops.js";
 import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { copyLoopAttributes, loopVersion, setLoopVersion, setParallelGroups } from "../../dialects/loop-attributes.js";
@@ -17,11 +17,10 @@ import { version } from "../../edits/rebuild.js";
 import { Mapping } from "../../ir/clone.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { i64 } from "../../ir/types.js";
 import type { Cpu } from "../../targets/target.js";
 import { booleanHint, isMainLoop, numberHint, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
 import { definePass, type PassContext } from "../pass.js";
-import { isOp, ModuloScheduler, type Node, readBy } from "./modulo-schedule.js";
+import { isOp, ModuloScheduler, type Node } from "./modulo-schedule.js";
 
 const [INTERVAL, DISABLE] = ["pipeline.initiationinterval", "pipeline.disable"] as const;
 const MAX_OPS = 300;
@@ -97,8 +96,7 @@ class Pipeline {
     const prologue = this.frames(builder);
     for (let step = 0; step < stageCount; step++) this.emitStep(builder, prologue, step, stageCount);
 
-    const [first, one] = [builder.constant(stageCount, i64), builder.constant(1, i64)];
-    const kernel = builder.forLoop(first, trips, one, this.held(prologue, stageCount), (inner, [step, ...held]) => {
+    const kernel = builder.forLoop(stageCount, trips, 1, this.held(prologue, stageCount), (inner, [step, ...held]) => {
       const frames = this.frames(inner, step, held);
       this.emitStep(inner, frames, stageCount, stageCount + 1);
       return this.held(frames, stageCount + 1);
@@ -146,10 +144,10 @@ function pipelineLoop(loop: Operation, { remarks, options }: PassContext): void 
   if (typeof pipeline === "string") return;
 
   const message = `an iteration starts every ${interval} cycles, and passes through ${pipeline.stageCount} stages`;
-  if (isMainLoop(loop)) remarks.add("applied", "pipeline", message, { at: loop, loop });
+  if (isMainLoop(loop)) remarks.applied(loop, "pipeline", message);
   const builder = CoreBuilder.before(loop);
   const trips = expandTripCount(builder, loop);
-  const isLongEnough = builder.cmpi("sge", trips, builder.constant(pipeline.stageCount, i64));
+  const isLongEnough = builder.cmpi("sge", trips, pipeline.stageCount);
   const short = version(loop, isLongEnough, (inner) => pipeline.emit(inner, trips));
   if (short) setLoopVersion(short, loopVersion(loop) ?? "remainder");
 }

@@ -7,13 +7,11 @@
  * The loop that is jammed lies around the one that will get the lanes, j in both.
  */
 
-import type { LoopAccess } from "../../analysis/accesses.js";
-import { constantStride, loopAccess } from "../../analysis/accesses.js";
+import { accessesIn, constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import { mayAlias, memoryAccess, mustAlias } from "../../analysis/alias.js";
 import { constantTripCount } from "../../analysis/inductions.js";
 import { loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { counterOf } from "../../analysis/polynomial.js";
-import { evolutionOf } from "../../analysis/scalar-evolution.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
 import { hasTransformHints } from "../hints/fates.js";
@@ -32,8 +30,7 @@ function sharesAccesses(outer: Operation): boolean {
   const [inner, ...others] = loopsWithin(outer).filter((loop) => loopsWithin(loop).length === 0);
   const lanes = laneLoopOf(inner);
   if (others.length > 0 || !lanes || parentLoop(lanes) !== outer || inner.nested().length > MAX_OPS) return false;
-  const evolution = evolutionOf(outer);
-  const accesses = inner.nested().flatMap((op) => loopAccess(op, outer, evolution) ?? []);
+  const accesses = accessesIn(outer, inner.nested());
   const isShared = (access: LoopAccess): boolean =>
     constantStride(access) === 0 && Math.abs(Number(access.offset.slope(counterOf(lanes))?.constant)) >= access.size;
   const shared = accesses.filter(isShared).length;
@@ -68,7 +65,7 @@ export const tileRegisters = definePass(
     const tiles = [...new Set([...parents, ...parents.flatMap(parentOf)])].filter(isWorthTiling);
     const jammed = tiles.map((outer) => {
       const message = `${ROWS} iterations run side by side, and share their loads`;
-      remarks.add("applied", "register-tiling", message, { at: outer, loop: outer });
+      remarks.applied(outer, "register-tiling", message);
       return jam(outer, ROWS).main;
     });
     if (tiles.length > 0) context.cleanUp(fn);

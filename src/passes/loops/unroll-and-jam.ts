@@ -9,8 +9,7 @@
 
 import { staticOrderings, topLevelOp } from "../../analysis/body-order.js";
 import type { Dependence } from "../../analysis/dependences.js";
-import type { Direction } from "../../analysis/directions.js";
-import { runsBackWithin } from "../../analysis/directions.js";
+import { type Direction, runsBackWithin } from "../../analysis/directions.js";
 import { inductionOf } from "../../analysis/inductions.js";
 import { holdsLoop, innermostFirst, isInnermostFor, loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { forParts } from "../../dialects/accessors.js";
@@ -22,7 +21,7 @@ import {
   setLoopHints,
   setParallelGroups,
 } from "../../dialects/loop-attributes.js";
-import { copyingFault, counterAt, takeSeveralAtOnce } from "../../edits/iterations.js";
+import { copyingFault, counterAt, takeSeveralAtOnce, type Unrolled } from "../../edits/iterations.js";
 import { rebuild } from "../../edits/rebuild.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
@@ -127,7 +126,7 @@ function fuse(builder: CoreBuilder, op: Operation, copies: readonly Mapping[]): 
   setParallelGroups(fused, []);
 }
 
-export function jam(outer: Operation, count: number): { main: Operation; remainder: Operation } {
+export function jam(outer: Operation, count: number): Unrolled {
   const { iterArgs, yields, inductionVariable } = forParts(outer);
   const updates = iterArgs.flatMap((argument) => inductionOf(outer, argument)?.updates ?? []);
   for (const update of updates.toReversed())
@@ -156,12 +155,8 @@ function passOnJamHints(loop: Operation, role: "" | "remainder_", remarks: Remar
     }
     setLoopHints(inner, [...loopHints(inner).filter(({ name }) => !isReplaced(name)), ...forInner]);
   }
-  passOnHints(
-    loop,
-    isJamHint,
-    ["unroll_and_jam.followup_all", `unroll_and_jam.followup_${role}outer`],
-    [{ name: DISABLE }],
-  );
+  const followups = ["unroll_and_jam.followup_all", `unroll_and_jam.followup_${role}outer`] as const;
+  passOnHints(loop, isJamHint, followups, [{ name: DISABLE }]);
 }
 
 function jamAsHinted(outer: Operation, { remarks }: PassContext): boolean {

@@ -9,12 +9,12 @@ import { constantTripCount } from "../../analysis/inductions.js";
 import { innermostFirst, loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { iterationsPerTrip, loopHints, loopVersion } from "../../dialects/loop-attributes.js";
-import { cloneIterations, copyingFault, takeSeveralAtOnce } from "../../edits/iterations.js";
+import { iterationsPerTrip, loopHints, runsInFull } from "../../dialects/loop-attributes.js";
+import { cloneIterations, copyingFault, takeSeveralAtOnce, type Unrolled } from "../../edits/iterations.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName } from "../../ir/symbols.js";
 import { booleanHint, hasTransformHints, numberHint, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
-import { definePass, type PassContext } from "../pass.js";
+import { defineLoopPass, definePass, type PassContext } from "../pass.js";
 import { recordVerdict } from "../vectorize/verdicts.js";
 
 const [FULL, ENABLE, COUNT, DISABLE] = ["unroll.full", "unroll.enable", "unroll.count", "unroll.disable"] as const;
@@ -54,16 +54,13 @@ function unrollInFull(loop: Operation, context: PassContext): boolean {
   return true;
 }
 
-export const unrollFull = definePass(
+export const unrollFull = defineLoopPass(
   "unroll-full",
   "Replaces a loop of constant length with its iterations.",
-  (fn, context) => {
-    const unrolled = innermostFirst(fn).filter((loop) => unrollInFull(loop, context));
-    if (unrolled.length > 0) context.cleanUp(fn);
-  },
+  unrollInFull,
 );
 
-export function unrollBy(loop: Operation, count: number): { main: Operation; remainder: Operation } {
+export function unrollBy(loop: Operation, count: number): Unrolled {
   return takeSeveralAtOnce(loop, count, (builder, first, carried) =>
     cloneIterations(builder, loop, first, count, carried),
   );
@@ -91,19 +88,15 @@ function unrollInPart(loop: Operation, { remarks }: PassContext): boolean {
 }
 
 /** A followup can bring `unroll.full` after the pass for it has run. */
-function unrollLateInFull(loop: Operation, context: PassContext): boolean {
-  return booleanHint(loop, FULL) === true && unrollInFull(loop, context);
+function unrollAsHinted(loop: Operation, context: PassContext): boolean {
+  return (booleanHint(loop, FULL) === true && unrollInFull(loop, context)) || unrollInPart(loop, context);
 }
 
-export const unroll = definePass("unroll", "Runs several iterations in each trip, as a hint asks.", (fn, context) => {
-  const unrolled = innermostFirst(fn).filter((loop) => unrollLateInFull(loop, context) || unrollInPart(loop, context));
-  if (unrolled.length > 0) context.cleanUp(fn);
-});
+export const unroll = defineLoopPass("unroll", "Runs several iterations in each trip, as a hint asks.", unrollAsHinted);
 
 function isShortScalarLoop(loop: Operation): boolean {
   const hasOwnWish = loopHints(loop).some(({ name }) => /^(unroll|pipeline|disable_nonforced)/.test(name));
-  const runsInFull = (loopVersion(loop) ?? "fallback") === "fallback";
-  if (loop.name !== "scf.for" || !runsInFull || hasOwnWish || iterationsPerTrip(loop) > 1) return false;
+  if (loop.name !== "scf.for" || !runsInFull(loop) || hasOwnWish || iterationsPerTrip(loop) > 1) return false;
   const ops = loop.nested();
   const isScalar = (op: Operation): boolean =>
     !op.has("loop") && op.results.every(({ type }) => type.kind !== "vector");

@@ -5,13 +5,14 @@
  *
  * `licm` leaves such a guard wherever it has moved an access out of a loop that may not run.
  */
-import { innermostFirst, loopsWithin, parentLoop } from "../../analysis/loops.js";
+
+import { loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { loopVersion, setLoopHints } from "../../dialects/loop-attributes.js";
 import { version } from "../../edits/rebuild.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { definePass } from "../pass.js";
+import { defineLoopPass, type PassContext } from "../pass.js";
 
 /** Each level of a nest copies what is within it. */
 const MAX_OPS = 400;
@@ -35,7 +36,7 @@ function frozenCondition(condition: Value, loop: Operation): Value {
   const around = parentLoop(loop);
   return around && !around.defines(condition)
     ? frozenCondition(condition, around)
-    : CoreBuilder.before(loop).apply("llvm.freeze", [condition]);
+    : CoreBuilder.before(loop).freeze(condition);
 }
 
 /** Puts one arm in place of the branch at that position of the loop's body. */
@@ -46,9 +47,9 @@ function takeArm(loop: Operation, position: number, arm: number): Operation {
   return loop;
 }
 
-function unswitchLoop(loop: Operation): boolean {
+function unswitchLoop(loop: Operation, { options }: PassContext): boolean {
   const isEligible = loop.name === "scf.for" && !loopVersion(loop) && loop.nested().length <= MAX_OPS;
-  const guard = isEligible ? guardOfInnerLoops(loop) : undefined;
+  const guard = isEligible && options.vf !== 1 ? guardOfInnerLoops(loop) : undefined;
   if (!guard) return false;
   const position = loop.body.ops().indexOf(guard);
   const condition = frozenCondition(guard.operands[0], loop);
@@ -57,11 +58,8 @@ function unswitchLoop(loop: Operation): boolean {
   return true;
 }
 
-export const unswitch = definePass(
+export const unswitch = defineLoopPass(
   "unswitch",
   "Lifts an invariant guard of an inner loop out of its nest.",
-  (fn, context) => {
-    const changed = context.options.vf === 1 ? [] : innermostFirst(fn).filter(unswitchLoop);
-    if (changed.length > 0) context.cleanUp(fn);
-  },
+  unswitchLoop,
 );

@@ -4,6 +4,7 @@
  *   @b = alias @a           =>   every @b is @a
  *   @f = ifunc @resolver    =>   f(x) { (*target)(x) }   and a first constructor { target = resolver() }
  */
+
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { addressOf, buildForwarder, buildFunction, createCall, createIndirectCall } from "../../dialects/llvm/calls.js";
 import { isExternallyVisible } from "../../dialects/llvm/functions.js";
@@ -15,7 +16,7 @@ import { Mapping } from "../../ir/clone.js";
 import { fail, required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { calleeName, signatureOf, symbolName, symbolTable } from "../../ir/symbols.js";
-import { llvmFunctionType, ptr, type Type } from "../../ir/types.js";
+import { isVariadic, llvmFunctionType, ptr } from "../../ir/types.js";
 import { defineModulePass } from "../pass.js";
 import { Runtime } from "./runtime.js";
 
@@ -36,19 +37,16 @@ function replaceAliases(module: Operation): void {
   const aliases = new Map([...symbols].filter(([, op]) => op.name === "llvm.mlir.alias"));
   if (aliases.size === 0) return;
   const targets = finalTargets(aliases);
-  const aliasAt = (op: Operation) => aliases.get(op.attribute("global_name", "symbol")?.name ?? "");
+  const aliasAt = (op: Operation) => aliases.get(op.symbol("global_name") ?? "");
   const uses = (): Operation[] => module.nested().filter(aliasAt);
   for (let pending = uses(); pending.length > 0; pending = uses()) {
     for (const op of pending) {
       op.replaceWith(CoreBuilder.before(op).cloneBody(required(aliasAt(op), "alias").body, new Mapping()));
     }
   }
+  const resolve = (value: Attribute): Attribute => replaceSymbols(value, (name) => targets.get(name));
   for (const { attributes } of module.body.ops()) {
-    for (const [key, value] of attributes)
-      attributes.set(
-        key,
-        replaceSymbols(value, (name) => targets.get(name)),
-      );
+    for (const [key, value] of attributes) attributes.set(key, resolve(value));
   }
   for (const [name, alias] of aliases) {
     const target = targets.get(name);
@@ -59,14 +57,12 @@ function replaceAliases(module: Operation): void {
   }
 }
 
-const isVariadic = (type: Type): boolean => type.kind === "llvmFunction" && type.variadic;
-
 /** A call goes straight to the chosen function, since the ifunc does not say how its arguments are passed. */
 function replaceIfunc(module: Operation, ifunc: Operation, runtime: Runtime): StartupEntry {
   const { location } = ifunc;
   const name = symbolName(ifunc);
   const type = ifunc.attribute("i_func_type", "type")?.type;
-  const resolver = runtime.symbols.get(ifunc.attribute("resolver", "symbol")?.name ?? "");
+  const resolver = runtime.symbols.get(ifunc.symbol("resolver") ?? "");
   if (type?.kind !== "llvmFunction" || type.variadic)
     fail(location, `the ifunc @${name} must have a fixed list of parameters`);
   if (!resolver?.has("function") || signatureOf(resolver) !== llvmFunctionType([], [ptr])) {
@@ -75,24 +71,19 @@ function replaceIfunc(module: Operation, ifunc: Operation, runtime: Runtime): St
   const chosen = runtime.defineVariable(CoreBuilder.before(ifunc), `${name}.chosen`, ptr);
   const target = (builder: CoreBuilder): Value => builder.load(ptr, addressOf(builder, chosen));
   for (const call of module.nested().filter((op) => op.name === "llvm.call" && calleeName(op) === undefined)) {
-    const isOfIfunc = call.operands[0].op?.attribute("global_name", "symbol")?.name === name;
+    const isOfIfunc = call.operands[0].op?.symbol("global_name") === name;
     if (isOfIfunc) call.setOperand(0, target(CoreBuilder.before(call)));
   }
   const linkage = isExternallyVisible(ifunc) ? "external" : "internal";
   ifunc.erase();
-  module.body.insert(
-    buildFunction(
-      { name, type, location, linkage },
-      (builder, args) => createIndirectCall(builder, target(builder), args, type.results).results,
-    ),
-  );
+  const forwarder = buildFunction({ name, type, location, linkage }, (builder, args) => {
+    return createIndirectCall(builder, target(builder), args, type.results).results;
+  });
   const head = { name: runtime.freshName(`${name}.choose`), type: llvmFunctionType([], []), location };
-  module.body.insert(
-    buildFunction(head, (builder) => {
-      builder.store(createCall(builder, resolver, []).result, addressOf(builder, chosen));
-      return [];
-    }),
-  );
+  const chooser = buildFunction(head, (builder) => {
+    builder.store(createCall(builder, resolver, []).result, addressOf(builder, chosen));
+  });
+  for (const fn of [forwarder, chooser]) module.body.insert(fn);
   return { phase: "ctors", name: head.name, priority: 0, location };
 }
 

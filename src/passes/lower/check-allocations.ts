@@ -23,7 +23,7 @@ export const checkAllocations = definePass(
       const builder = CoreBuilder.after(call);
       const size = call.operands[call.operands.length - 1];
       const isNull = builder.cmpi("eq", call.result, builder.value("llvm.mlir.zero", [], ptr));
-      builder.ifThen(builder.and(isNull, builder.cmpi("ne", size, builder.constant(0, size.type))), (inside) => {
+      builder.ifThen(builder.and(isNull, builder.cmpi("ne", size, 0)), (inside) => {
         const attributes = { "lanebook.fault": stringAttr("out of memory: there is no room for this memref") };
         return inside.create("llvm.intr.trap", { attributes }).results;
       });

@@ -1,24 +1,15 @@
 /** Arithmetic on sizes, strides and subscripts, which folds what is known as it goes. */
 
+import { isPowerOfTwo } from "../../analysis/patterns.js";
 import { constantInteger, type IntegerPredicate } from "../../dialects/accessors.js";
 import { type CoreBuilder, overflowFlags } from "../../dialects/core-builder.js";
-import { DYNAMIC_ENTRY } from "../../ir/attributes.js";
-import { range } from "../../ir/lists.js";
+import { largest, range } from "../../ir/lists.js";
 import type { OpName } from "../../ir/names.js";
 import type { Value } from "../../ir/operation.js";
 import { i32, i64, type Type } from "../../ir/types.js";
 
 /** A number that is known now, or the value that holds it. */
 export type Extent = bigint | Value;
-
-/** Fills the dynamic entries of a static list with operands. */
-export function mixedExtents(statics: readonly bigint[], dynamics: readonly Value[]): Extent[] {
-  let taken = 0;
-  return statics.map((entry) => (entry === DYNAMIC_ENTRY ? dynamics[taken++] : entry));
-}
-
-const isPowerOfTwo = (extent: Extent): extent is bigint =>
-  typeof extent === "bigint" && extent > 0n && (extent & (extent - 1n)) === 0n;
 
 /** Subscripts do not overflow, so sums and products are `nsw`. Divisors are positive. */
 export class ExtentMath {
@@ -73,13 +64,13 @@ export class ExtentMath {
 
   floorDiv(a: Extent, b: Extent): Extent {
     if (b === 1n) return a;
-    if (isPowerOfTwo(b)) return this.apply("arith.shrsi", a, BigInt(b.toString(2).length - 1));
+    if (typeof b === "bigint" && isPowerOfTwo(b)) return this.apply("arith.shrsi", a, BigInt(b.toString(2).length - 1));
     return this.apply("arith.floordivsi", a, b);
   }
 
   /** Never negative. */
   mod(a: Extent, b: Extent): Extent {
-    if (isPowerOfTwo(b)) return this.apply("arith.andi", a, b - 1n);
+    if (typeof b === "bigint" && isPowerOfTwo(b)) return this.apply("arith.andi", a, b - 1n);
     const remainder = this.apply("arith.remsi", a, b);
     return this.select(this.compare("slt", remainder, 0n), this.apply("arith.addi", remainder, b), remainder);
   }
@@ -103,7 +94,7 @@ export class ExtentMath {
   below(positions: readonly number[], bound: Extent): Value {
     const { builder } = this;
     // Clamped, the bound fits lanes half as wide.
-    const most = BigInt(positions.reduce((a, b) => Math.max(a, b)) + 1);
+    const most = BigInt(largest(positions) + 1);
     const clamped = this.apply("arith.minsi", this.apply("arith.maxsi", bound, 0n), most);
     const bounds = builder.broadcast(builder.resize(clamped, i32, "signed"), positions.length);
     return builder.cmpi("slt", builder.constantVector(positions, i32), bounds);
@@ -116,16 +107,12 @@ export class ExtentMath {
 
   /** Runs `body` for each number from 0 up to `count`. */
   repeat(count: Extent, body: (math: ExtentMath, counter: Value) => void): void {
-    this.builder.forLoop(this.value(0n), this.value(count), this.value(1n), [], (inner, [counter]) => {
+    this.builder.forLoop(0, this.value(count), 1, [], (inner, [counter]) => {
       body(new ExtentMath(inner, this.type), counter);
-      return [];
     });
   }
 
   when(condition: Value, body: (math: ExtentMath) => void): void {
-    this.builder.ifThen(condition, (inner) => {
-      body(new ExtentMath(inner, this.type));
-      return [];
-    });
+    this.builder.ifThen(condition, (inner) => void body(new ExtentMath(inner, this.type)));
   }
 }

@@ -8,18 +8,16 @@ import { runPasses } from "../driver.js";
 import { unrollScalarLoops } from "../loops/unroll.js";
 import type { Pass, PassOptions } from "../pass.js";
 import { raiseCfg } from "../structure/raise-cfg.js";
-import { lowerStructuredGep } from "../structured-gep/index.js";
+import { lowerStructuredGep } from "../structured-gep/lower.js";
 import { lowerAliases } from "./aliases.js";
 import { checkAllocations } from "./check-allocations.js";
-import { expandArith } from "./expand-arith.js";
-import { inlineRegions } from "./inline-regions.js";
-import { expandLanes, expandLanesForWasm, useByteSums } from "./lanes.js";
+import { expandArith, expandLanes, expandLanesForWasm, useByteSums } from "./expand.js";
 import { lowerAffine } from "./lower-affine.js";
 import { lowerIndex } from "./lower-index.js";
 import { lowerIndirectCalls } from "./lower-indirect-calls.js";
 import { lowerParallel } from "./lower-parallel.js";
 import { lowerPrint } from "./lower-print.js";
-import { lowerScf } from "./lower-scf.js";
+import { inlineRegions, lowerScf } from "./lower-scf.js";
 import { lowerStdout, mergeStreams } from "./lower-streams.js";
 import { tuneMaskedStores } from "./masked-stores.js";
 import { expandMath } from "./math/index.js";
@@ -28,7 +26,6 @@ import { isMemrefPrinter } from "./memref/printers.js";
 import { raiseInstructions } from "./raise-llvm.js";
 import { defineReadableBytes } from "./readable-bytes.js";
 import { resolveScopes } from "./resolve-scopes.js";
-import { valuesOf } from "./rewrite.js";
 import { checkScopes, eraseMarkers } from "./scope-markers.js";
 import { checkInitializers, checkNativeGlobals, checkVectorSizes } from "./sizes.js";
 import { lowerStartup } from "./startup.js";
@@ -39,8 +36,6 @@ import { expandHalves } from "./wasm/halves.js";
 import { expandIntegers } from "./wasm/integers.js";
 import { reduceStrength } from "./wasm/reduce-strength.js";
 import { widenCounters } from "./widen-counters.js";
-
-export { lowerScf };
 
 /** For a module that has not been through the default pipeline, in the same order. */
 const toCore = [lowerAffine, lowerParallel, lowerPrint, lowerIndirectCalls, lowerMemref, lowerVector, lowerIndex];
@@ -90,7 +85,7 @@ export const backendPasses: readonly Pass[] = [
 function isInterpretedAsWritten(op: Operation): boolean {
   if (/^(func\.constant|affine\.vector_|\w+\.dma_)/.test(op.name) || isMemrefPrinter(op)) return false;
   if (op.name.startsWith("vector.") && op.name !== "vector.print" && !isCoreVectorOp(op)) return false;
-  return valuesOf(op).every(({ type }) => flatType(type) === type);
+  return op.operandsAndResults.every(({ type }) => flatType(type) === type);
 }
 
 interface BackendOptions extends PassOptions {

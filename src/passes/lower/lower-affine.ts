@@ -7,22 +7,21 @@
  */
 
 import { CoreBuilder } from "../../dialects/core-builder.js";
+import { mixedEntries } from "../../dialects/declaration/mixed-lists.js";
 import type { Rewrite } from "../../dialects/facts.js";
 import { copyLoopAttributes } from "../../dialects/loop-attributes.js";
 import { atomicCombiner, emptyReduction } from "../../dialects/memref/atomics.js";
 import type { AffineExpr, AffineMap } from "../../ir/affine.js";
-import { type Attribute, integersAttr } from "../../ir/attributes.js";
-import { required } from "../../ir/diagnostics.js";
+import { segmentSizes } from "../../ir/attributes.js";
 import type { AttributeName, OpName } from "../../ir/names.js";
-import { Block, type Operation, Region, type Value } from "../../ir/operation.js";
-import { i1, i32, index } from "../../ir/types.js";
+import { Block, type Operation, Region, typesOf, type Value } from "../../ir/operation.js";
+import { i1, index } from "../../ir/types.js";
 import { definePass } from "../pass.js";
-import { type Extent, ExtentMath, mixedExtents } from "./extents.js";
+import { type Extent, ExtentMath } from "./extents.js";
 import { inheritTags, type Rewrites, rewriteOps, takeRegion } from "./rewrite.js";
 
 const indexMath = (builder: CoreBuilder): ExtentMath => new ExtentMath(builder, index);
-const resultTypes = (op: Operation) => op.results.map((result) => result.type);
-const mapOf = (op: Operation, name: AttributeName): AffineMap => required(op.attribute(name, "affineMap"), name).map;
+const mapOf = (op: Operation, name: AttributeName): AffineMap => op.required(name, "affineMap").map;
 
 /** `inputs` are the dimensions, then the symbols. */
 function evaluate(math: ExtentMath, expr: AffineExpr, dims: number, inputs: readonly Value[]): Extent {
@@ -53,40 +52,33 @@ function extreme(builder: CoreBuilder, which: "min" | "max", values: readonly Va
   return values.reduce((a, b) => builder.apply(`arith.${which}si`, [a, b]));
 }
 
+function withRegionsOf(op: Operation, builder: CoreBuilder, name: OpName, operands: readonly Value[]): Operation {
+  return builder.create(name, { operands, resultTypes: typesOf(op.results), regions: op.regions.map(takeRegion) });
+}
+
 function lowerFor(op: Operation, builder: CoreBuilder): readonly Value[] {
   const [lowerInputs, upperInputs, inits] = op.segments();
   const lower = extreme(builder, "max", applyMap(builder, mapOf(op, "lowerBoundMap"), lowerInputs));
   const upper = extreme(builder, "min", applyMap(builder, mapOf(op, "upperBoundMap"), upperInputs));
-  const step = builder.constant(required(op.attribute("step", "integer"), "step").value, index);
-  const loop = builder.create("scf.for", {
-    operands: [lower, upper, step, ...inits],
-    resultTypes: resultTypes(op),
-    regions: op.regions.map(takeRegion),
-  });
+  const step = builder.constant(op.required("step", "integer").value, index);
+  const loop = withRegionsOf(op, builder, "scf.for", [lower, upper, step, ...inits]);
   copyLoopAttributes(op, loop);
   return loop.results;
 }
 
 function lowerIf(op: Operation, builder: CoreBuilder): readonly Value[] {
-  const { dims, constraints } = required(op.attribute("condition", "integerSet"), "condition").set;
+  const { dims, constraints } = op.required("condition", "integerSet").set;
   const math = indexMath(builder);
   const tests = constraints.map(({ expr, equality }) =>
     math.compare(equality ? "eq" : "sge", evaluate(math, expr, dims, op.operands), 0n),
   );
-  const condition = tests.length === 0 ? builder.constant(1, i1) : tests.reduce((a, b) => builder.and(a, b));
-  const regions = op.regions.map(takeRegion);
-  return builder.create("scf.if", { operands: [condition], resultTypes: resultTypes(op), regions }).results;
-}
-
-function numbersOf(attribute: Attribute | undefined): number[] {
-  const elements = attribute?.kind === "array" || attribute?.kind === "dense" ? attribute.elements : [];
-  return elements.map((element) => (element.kind === "integer" ? Number(element.value) : 0));
+  return withRegionsOf(op, builder, "scf.if", [builder.all(tests) ?? builder.constant(1, i1)]).results;
 }
 
 /** One bound for each dimension: the extreme of its group of the map's results. */
 function parallelBounds(op: Operation, builder: CoreBuilder, side: "lower" | "upper", inputs: Value[]): Value[] {
   const candidates = applyMap(builder, mapOf(op, `${side}BoundsMap`), inputs);
-  const groups = numbersOf(op.attributes.get(`${side}BoundsGroups`));
+  const groups = op.numbers(`${side}BoundsGroups`);
   const which = side === "lower" ? "max" : "min";
   return op.body.args.map((_, dim) => extreme(builder, which, candidates.splice(0, groups[dim] ?? groups[0])));
 }
@@ -94,9 +86,8 @@ function parallelBounds(op: Operation, builder: CoreBuilder, side: "lower" | "up
 function reductionRegion(source: Operation, kind: number, { type }: Value): Region {
   const block = new Block([type, type]);
   const builder = new CoreBuilder(source, block);
-  builder.create("scf.reduce.return", {
-    operands: [builder.combine(atomicCombiner(kind), block.args[0], block.args[1])],
-  });
+  const combined = builder.combine(atomicCombiner(kind), block.args[0], block.args[1]);
+  builder.create("scf.reduce.return", { operands: [combined] });
   return new Region([block]);
 }
 
@@ -104,7 +95,7 @@ function lowerParallel(op: Operation, builder: CoreBuilder): readonly Value[] {
   const { dims, symbols } = mapOf(op, "lowerBoundsMap");
   const lowers = parallelBounds(op, builder, "lower", op.operands.slice(0, dims + symbols));
   const uppers = parallelBounds(op, builder, "upper", op.operands.slice(dims + symbols));
-  const steps = numbersOf(op.attributes.get("steps")).map((step) => builder.constant(step, index));
+  const steps = op.numbers("steps").map((step) => builder.constant(step, index));
   // An scf.parallel needs a dimension, so a body without one gets a single trip.
   if (steps.length === 0) {
     op.body.addArgument(index);
@@ -113,7 +104,7 @@ function lowerParallel(op: Operation, builder: CoreBuilder): readonly Value[] {
     steps.push(uppers[0]);
   }
 
-  const kinds = numbersOf(op.attributes.get("reductions"));
+  const kinds = op.numbers("reductions");
   const inits = op.results.map(({ type }, at) => builder.constant(emptyReduction(kinds[at], type), type));
   const { terminator } = op.body;
   const regions = terminator.operands.map((value, at) => reductionRegion(terminator, kinds[at], value));
@@ -121,13 +112,8 @@ function lowerParallel(op: Operation, builder: CoreBuilder): readonly Value[] {
   terminator.erase();
 
   const groups = [lowers, uppers, steps, inits];
-  const sizes = groups.map((group) => group.length);
-  const loop = builder.create("scf.parallel", {
-    operands: groups.flat(),
-    resultTypes: resultTypes(op),
-    attributes: { operandSegmentSizes: integersAttr(sizes, i32) },
-    regions: op.regions.map(takeRegion),
-  });
+  const loop = withRegionsOf(op, builder, "scf.parallel", groups.flat());
+  loop.attributes.set("operandSegmentSizes", segmentSizes(groups));
   copyLoopAttributes(op, loop);
   return loop.results;
 }
@@ -137,7 +123,7 @@ function access(name: OpName, leading: number): Rewrite {
   return (op, builder) => {
     const subscripts = applyMap(builder, mapOf(op, "map"), op.operands.slice(leading));
     const operands = [...op.operands.slice(0, leading), ...subscripts];
-    const lowered = builder.create(name, { operands, resultTypes: resultTypes(op) });
+    const lowered = builder.create(name, { operands, resultTypes: typesOf(op.results) });
     inheritTags(op, lowered);
     return lowered.results;
   };
@@ -145,7 +131,7 @@ function access(name: OpName, leading: number): Rewrite {
 
 /** The strides of the last `count` entries of the basis. The outermost size, if it is given, has no part in them. */
 function basisStrides(math: ExtentMath, op: Operation, dynamics: readonly Value[], count: number): Extent[] {
-  const basis = mixedExtents(op.integers("static_basis"), dynamics);
+  const basis = mixedEntries(op, "static_basis", dynamics);
   return math.rowMajorStrides(basis.length < count ? [0n, ...basis] : basis);
 }
 

@@ -3,8 +3,10 @@
  *
  * Where MLIR demands an `index`, as for the lane of a `vector.extract` or the subscript of a tensor, it gets a cast.
  */
+
 import { coreVectorOps } from "../../dialects/core.js";
-import { allDefinitions } from "../../ir/definition.js";
+import { allDefinitions, type OpDefinition } from "../../ir/definition.js";
+import type { Signedness } from "../../ir/ranges.js";
 import "../../dialects/arith/integers.js";
 import type { IntegerPredicate } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
@@ -29,7 +31,7 @@ export function castSignless(builder: CoreBuilder, value: Value, type: Type): Va
   return isIndex ? builder.resize(value, laneType(type), "signed") : unrealizedCast(builder, value, type);
 }
 
-function indexCast(extension: "signed" | "unsigned"): Rewrite {
+function indexCast(extension: Signedness): Rewrite {
   return ({ operands: [source], result }, builder) => {
     const from = castSignless(builder, source, signlessType(source.type));
     const resized = builder.resize(from, laneType(signlessType(result.type)), extension);
@@ -40,12 +42,11 @@ function indexCast(extension: "signed" | "unsigned"): Rewrite {
 const constant: Rewrite = (op, builder) =>
   builder.constantFrom(required(op.attributes.get("value"), "value"), op.result.type);
 
+const fromIndexTwin = ({ name, onIndex }: OpDefinition): [string, Rewrite][] =>
+  onIndex ? [[`index.${onIndex}`, (op, builder) => builder.apply(name, op.operands)]] : [];
+
 const toArith: Rewrites = {
-  ...Object.fromEntries(
-    allDefinitions().flatMap(({ name, onIndex }): [string, Rewrite][] =>
-      onIndex ? [[`index.${onIndex}`, (op, builder) => builder.apply(name, op.operands)]] : [],
-    ),
-  ),
+  ...Object.fromEntries(allDefinitions().flatMap(fromIndexTwin)),
   "index.constant": constant,
   "index.bool.constant": constant,
   "index.sizeof": (_, builder) => builder.constant(index.width, index),
@@ -76,7 +77,7 @@ function isPinned({ op, index: position }: Use): boolean {
 }
 
 /** A cast whose two sides are both plain integers by now. */
-function resize(extension: "signed" | "unsigned"): Rewrite {
+function resize(extension: Signedness): Rewrite {
   return ({ operands: [source], result }, builder) => {
     const hasIndex = [source, result].some((value) => laneType(value.type) === index);
     if (hasIndex || isTensor(source) || source.type.kind === "memref") return undefined;

@@ -6,16 +6,15 @@
 
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { integersAttr, symbolAttr } from "../../ir/attributes.js";
-import { required } from "../../ir/diagnostics.js";
 import type { OpName } from "../../ir/names.js";
-import { Block, type Operation, Region, type Value } from "../../ir/operation.js";
+import { Block, type Operation, Region, typesOf, type Value } from "../../ir/operation.js";
 import { i32, index, type Type } from "../../ir/types.js";
 import { defineModulePass } from "../pass.js";
 import { dropIdentity, retype, unrealizedCast } from "./retype.js";
 import { censusOf, rewriteOps } from "./rewrite.js";
 import { trap } from "./runtime.js";
 
-const targetOf = (constant: Operation): string => required(constant.attribute("value", "symbol"), "function").name;
+const targetOf = (constant: Operation): string => constant.required("value", "symbol").name;
 
 function yielding(source: Operation, build: (builder: CoreBuilder) => readonly Value[]): Region {
   const builder = new CoreBuilder(source, new Block());
@@ -25,7 +24,7 @@ function yielding(source: Operation, build: (builder: CoreBuilder) => readonly V
 
 function dispatch(op: Operation, builder: CoreBuilder, targets: ReadonlyMap<string, Type>): readonly Value[] {
   const [callee, ...operands] = op.operands;
-  const resultTypes = op.results.map((result) => result.type);
+  const resultTypes = typesOf(op.results);
   const cases = [...targets].flatMap(([name, type], number) => (type === callee.type ? [{ name, number }] : []));
   const unknown = yielding(op, (inner) => {
     trap(inner, "call of an unknown function");
@@ -54,17 +53,15 @@ export const lowerIndirectCalls = defineModulePass(
     const constants = uses.filter((op) => op.name === "func.constant");
     const targets = new Map(constants.map((op) => [targetOf(op), op.result.type]));
     const numbers = new Map([...targets.keys()].map((name, number) => [name, number]));
-    rewriteOps(module, {
-      "func.call_indirect": (op, builder) => dispatch(op, builder, targets),
-    });
+    rewriteOps(module, { "func.call_indirect": (op, builder) => dispatch(op, builder, targets) });
     rewriteOps(module, {
       "func.constant": (op, builder) =>
         unrealizedCast(builder, builder.constant(numbers.get(targetOf(op)) ?? 0, i32), op.result.type),
     });
 
-    const isNumbering = ({ name, operands, results }: Operation): boolean =>
+    const isNumbering = ({ name, operandsAndResults }: Operation): boolean =>
       name === "builtin.unrealized_conversion_cast" &&
-      [...operands, ...results].every(({ type }) => type === i32 || type.kind === "function");
+      operandsAndResults.every(({ type }) => type === i32 || type.kind === "function");
     retype(module, {
       convert: (type) => (type.kind === "function" ? i32 : type),
       adapts: (op) => op.is("arith.select", "ub.poison") || isNumbering(op),

@@ -5,21 +5,27 @@
  * body's loads and stores join. Atomic updates may meet in memory, and so may two iterations' own buffers once one is
  * freed, so neither joins. The innermost loop stands for the source loop. A `forall` with shared tensors stays.
  */
+
+import { underlyingObject } from "../../analysis/objects.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import type { Replacement } from "../../dialects/facts.js";
 import { copyLoopAttributes, parallelGroups, SIMD, setParallelGroups } from "../../dialects/loop-attributes.js";
+import { forallBounds } from "../../dialects/scf/parallel.js";
+import { inlineBlock } from "../../edits/blocks.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { index } from "../../ir/types.js";
 import { defineModulePass } from "../pass.js";
-import { ExtentMath, mixedExtents } from "./extents.js";
-import { freshGroups, joinGroups, plainlyAccessed, rootOf } from "./groups.js";
-import { inlineBlock, rewriteOps } from "./rewrite.js";
+import { ExtentMath } from "./extents.js";
+import { freshGroups, joinGroups, plainlyAccessed } from "./groups.js";
+import { rewriteOps } from "./rewrite.js";
 
 /** Whether the op is a load or store of memory that surely exists before the loop starts. */
 function accessesSharedMemory(op: Operation, loop: Operation): boolean {
-  const roots = /load|store|gather|scatter|transfer/.test(op.name) ? (plainlyAccessed(op) ?? []).map(rootOf) : [];
+  const roots = /load|store|gather|scatter|transfer/.test(op.name)
+    ? (plainlyAccessed(op) ?? []).map(underlyingObject)
+    : [];
   return roots.length > 0 && roots.every((root) => !loop.defines(root) || root.op?.name === "memref.get_global");
 }
 
@@ -55,10 +61,7 @@ function lowerNest(op: Operation, [lowers, uppers, steps, inits]: Value[][], new
 function lowerForall(op: Operation, builder: CoreBuilder, newGroup: () => number): Replacement {
   if (op.results.length > 0) return undefined;
   const math = new ExtentMath(builder, index);
-  const dynamics = op.segments();
-  const bounds = (["staticLowerBound", "staticUpperBound", "staticStep"] as const).map((name, at) =>
-    mixedExtents(op.integers(name), dynamics[at]).map((bound) => math.value(bound)),
-  );
+  const bounds = forallBounds(op).map((entries) => entries.map((bound) => math.value(bound)));
   return lowerNest(op, [...bounds, []], newGroup);
 }
 

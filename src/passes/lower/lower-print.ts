@@ -65,8 +65,7 @@ function lowerVectorPrint(runtime: Runtime, op: Operation, builder: CoreBuilder)
 }
 
 function lowerAssert(op: Operation, builder: CoreBuilder): Replacement {
-  const message = op.text("msg") ?? "";
-  return builder.ifThen(builder.not(op.operands[0]), (failed) => trap(failed, message)).results;
+  return builder.ifThen(builder.not(op.operands[0]), (failed) => trap(failed, op.text("msg") ?? "")).results;
 }
 
 export const lowerPrint = defineModulePass(

@@ -48,13 +48,11 @@ const fwrite: StreamFunction = {
   stream: 3,
   result: i64,
   build(builder, [bytes, size, count], runtime) {
-    const [zero, one] = [0, 1].map((number) => builder.constant(number, i64));
-    builder.forLoop(zero, builder.mul(size, count), one, [], (inside, [offset]) => {
+    builder.forLoop(0, builder.mul(size, count), 1, [], (inside, [offset]) => {
       const byte = inside.load(i8, inside.offsetBytes(bytes, offset));
       runtime.call(inside, "putchar", [inside.resize(byte, i32, "unsigned")], [i32]);
-      return [];
     });
-    return builder.select(builder.cmpi("eq", size, zero), zero, count);
+    return builder.select(builder.cmpi("eq", size, 0), 0, count);
   },
 };
 
@@ -87,7 +85,7 @@ function lowerStreams(module: Operation, streams: readonly string[], known: Reco
       const fits = meaning.inputs.every((type, at) => call.operands[at]?.type === type);
       if (!fits || call.results[0]?.type !== meaning.result) return undefined;
       const load = definedBy(call.operands[meaning.stream], "llvm.load");
-      const global = load?.operands[0].op?.attribute("global_name", "symbol")?.name;
+      const global = load?.operands[0].op?.symbol("global_name");
       if (!load || !declared.includes(global ?? "")) return undefined;
       loads.add(load);
       return meaning.build(builder, call.operands.toSpliced(meaning.stream, 1), runtime);

@@ -1,5 +1,5 @@
 /** Replaces the masked stores that LLVM compiles poorly for AVX2. */
-import type { CoreBuilder } from "../../dialects/core-builder.js";
+import type { BodyBuilder, CoreBuilder } from "../../dialects/core-builder.js";
 import type { Replacement } from "../../dialects/facts.js";
 import { pick, slice } from "../../dialects/vector/shuffles.js";
 import { range } from "../../ir/lists.js";
@@ -21,14 +21,10 @@ const maskBits = (builder: CoreBuilder, mask: Value): Value =>
 function guard(op: Operation, builder: CoreBuilder): Value[] {
   const [data, address, mask] = op.operands;
   const bits = maskBits(builder, mask);
-  const differs = (constant: number): Value => builder.cmpi("ne", bits, builder.constant(constant, bits.type));
+  const differs = (constant: number): Value => builder.cmpi("ne", bits, constant);
   const isPartial = differs(-1);
-  const store = (some: CoreBuilder): Value[] =>
-    some.ifThen(
-      isPartial,
-      (partial) => partial.clone(op).results,
-      (all) => all.store(data, address, 1).results,
-    ).results;
+  const storeAll: BodyBuilder = (all) => all.store(data, address, 1).results;
+  const store: BodyBuilder = (some) => some.ifThen(isPartial, (partial) => partial.clone(op).results, storeAll).results;
   return builder.ifThen(differs(0), store).results;
 }
 
@@ -51,28 +47,19 @@ function compress(op: Operation, builder: CoreBuilder, runtime: Runtime): Replac
   for (let first = 0; first < laneCount(data.type); first += group) {
     const bits = builder.resize(maskBits(builder, slice(builder, mask, first, group)), i64, "unsigned");
     const control = builder.load(vectorType([row], i8), builder.gep(table, arrayType(row, i8), [bits]), 1);
-    const register = pick(
-      builder,
-      all,
-      range(row).map((at) => first * units + (at % (group * units))),
-    );
-    const [packed] = runtime.call(
-      builder,
-      intrinsic,
-      [register, builder.resize(control, unit, "unsigned")],
-      [register.type],
-    );
+    const picks = range(row).map((at) => first * units + (at % (group * units)));
+    const operands = [pick(builder, all, picks), builder.resize(control, unit, "unsigned")];
+    const [packed] = runtime.call(builder, intrinsic, operands, [operands[0].type]);
     const count = builder.apply("math.ctpop", [bits]);
     const [begin, end] = [cursor, builder.gep(cursor, lane, [count])];
     const storeRuns = (outer: CoreBuilder, [run, ...shorter]: readonly number[]): Value[] => {
-      const store = (inner: CoreBuilder): Value[] => {
+      const store = (inner: CoreBuilder): void => {
         const runFrom = (start: number): Value => slice(inner, packed, start * units, run * units);
         inner.store(runFrom(0), begin, 1);
         if (hasLastRun(run, group)) inner.store(runFrom(group / 2), inner.gep(end, lane, [-run]), 1);
-        return [];
       };
       const fewer = shorter.length > 0 ? (inner: CoreBuilder) => storeRuns(inner, shorter) : undefined;
-      return outer.ifThen(outer.cmpi("uge", count, outer.constant(run, i64)), store, fewer).results;
+      return outer.ifThen(outer.cmpi("uge", count, run), store, fewer).results;
     };
     storeRuns(builder, runLengths(group));
     cursor = end;

@@ -8,30 +8,14 @@
  * from the slot. If a scoped op puts it in memory or passes it to a call, any pointer from there may be it too.
  */
 
+import { addressUse } from "../../analysis/objects.js";
 import { accessGroups, setAccessGroups } from "../../dialects/loop-attributes.js";
 import { mayBePrivateSlot } from "../../dialects/private-slots.js";
 import { ownEffects } from "../../ir/effects.js";
-import type { ByOp } from "../../ir/names.js";
-import type { Operation, Use, Value } from "../../ir/operation.js";
+import { definedValues, type Operation, type Use, type Value } from "../../ir/operation.js";
 import { i1, laneType } from "../../ir/types.js";
 
 const isScopedOp = (op: Operation): boolean => accessGroups(op).length > 0;
-
-/** The operand that is only an address, by op name. */
-const addressOperands: ByOp<readonly number[]> = {
-  "llvm.load": [0],
-  "llvm.store": [1],
-  "llvm.intr.memcpy": [0, 1],
-  "llvm.intr.memmove": [0, 1],
-  "llvm.intr.memset": [0],
-  "llvm.intr.lifetime.start": [0],
-  "llvm.intr.lifetime.end": [0],
-};
-
-/** The results and block arguments of an op with regions. */
-function valuesPassedBy(op: Operation): Value[] {
-  return [...op.results, ...op.regions.flatMap((region) => region.blocks[0]?.args ?? [])];
-}
 
 /** The values that may be computed from the one that is used. */
 function valuesFedBy(use: Use): readonly Value[] {
@@ -39,7 +23,7 @@ function valuesFedBy(use: Use): readonly Value[] {
   const edge = op.successors.find((successor) => successor.uses.includes(use));
   if (edge) return [edge.block.args[index]];
   const owner = op.has("terminator") && op.successors.length === 0 ? op.parentOp : op;
-  return !owner || owner.has("function") ? [] : valuesPassedBy(owner).filter(({ type }) => type !== i1);
+  return !owner || owner.has("function") ? [] : definedValues(owner).filter(({ type }) => type !== i1);
 }
 
 function pointersOfUnknownOrigin(ops: readonly Operation[]): Value[] {
@@ -55,8 +39,8 @@ export function unscopePrivateAccesses(fn: Operation): void {
   let hasEscaped = false;
   for (const value of reached) {
     for (const use of value.uses) {
-      const { op, index } = use;
-      const isAddress = addressOperands[op.name]?.includes(index);
+      const { op } = use;
+      const isAddress = addressUse(use) !== undefined;
       if (isAddress || op.name !== "llvm.store") setAccessGroups(op, []);
       if (isAddress) continue;
       for (const fed of valuesFedBy(use)) reached.add(fed);

@@ -9,11 +9,10 @@ import type { Rewrite } from "../../dialects/facts.js";
 import { binaryOps, castOps, intrinsicOps, reducingOps } from "../../dialects/llvm/equivalents.js";
 import { overflowCases } from "../../dialects/llvm/instruction-ops.js";
 import type { NamedAttributes } from "../../ir/attribute-map.js";
-import { denseAttr, enumAttr, integerAttr, integersAttr } from "../../ir/attributes.js";
+import { type DenseAttr, denseAttr, enumAttr, integersAttr, retypedConstant } from "../../ir/attributes.js";
 import type { OpDefinition } from "../../ir/definition.js";
 import { required } from "../../ir/diagnostics.js";
-import type { OpName } from "../../ir/names.js";
-import { opNamed } from "../../ir/names.js";
+import { type OpName, opNamed } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { index, isInteger, laneCount, laneType } from "../../ir/types.js";
 import { definePass } from "../pass.js";
@@ -57,11 +56,9 @@ const constant: Rewrite = (op, builder) => {
   if (value?.kind === "integer" && isInteger(type)) return builder.constant(value.value, type);
   if (value?.kind === "float" && value.type === type) return builder.constantFrom(value, type);
   if (value?.kind !== "dense" || type.kind !== "vector") return undefined;
-  const { element } = type;
-  const lanes = value.elements.map((lane) =>
-    lane.kind === "integer" && isInteger(element) ? integerAttr(lane.value, element) : lane,
-  );
-  const fits = [1, laneCount(type)].includes(lanes.length) && lanes.every((lane) => lane.type === element);
+  const lanes = (retypedConstant(value, type) as DenseAttr).elements;
+  const fits =
+    [1, laneCount(type)].includes(value.elements.length) && lanes.every((lane) => lane.type === type.element);
   return fits ? builder.constantFrom(denseAttr(type, lanes), type) : undefined;
 };
 

@@ -6,15 +6,17 @@
  * a loop, or an unbalanced marker, is only recorded on its function, which may be a callee that is inlined everywhere;
  * `checkScopes` reports it. Paths that end in a trap are exempt, so that the program's own error shows.
  */
+
 import { type CfgLoop, findCfgLoops } from "../../analysis/cfg-loops.js";
+import { isDerived, underlyingObject } from "../../analysis/objects.js";
 import { IVDEP, parallelGroups, SIMD, setParallelGroups } from "../../dialects/loop-attributes.js";
 import { makesPromise } from "../../dialects/private-slots.js";
+import { dissolveRegion } from "../../edits/blocks.js";
 import { reversePostorder } from "../../ir/dominance.js";
 import type { Block, Operation, Region, Value } from "../../ir/operation.js";
 import { definedFunctions } from "../../ir/symbols.js";
 import { defineModulePass, type PassContext } from "../pass.js";
-import { freshGroups, joinGroups, plainlyAccessed, rootOf } from "./groups.js";
-import { inlineRegion } from "./inline-regions.js";
+import { freshGroups, joinGroups, plainlyAccessed } from "./groups.js";
 import { unscopePrivateAccesses } from "./private-accesses.js";
 import { applyRewrite } from "./rewrite.js";
 import { eraseMarkers, markerKind, recordScopeError } from "./scope-markers.js";
@@ -49,8 +51,7 @@ function enterLoop(context: Context, loop: Loop): Context {
 
 function cfgLoop({ latches, blocks, header }: CfgLoop): Loop {
   const contains = (op: Operation): boolean => {
-    let outer: Operation | undefined = op;
-    while (outer && outer.block.parent !== header.parent) outer = outer.parentOp?.parent && outer.parentOp;
+    const outer = op.within(header.parent);
     return outer !== undefined && blocks.has(outer.block);
   };
   return { carriers: latches.map((latch) => latch.terminator), contains };
@@ -69,8 +70,8 @@ function trappingBlocks(order: readonly Block[]): Set<Block> {
 
 /** Iterations that each have a buffer of their own may still be given the same bytes for it. */
 function isOwnBuffer(memory: Value, loop: Loop): boolean {
-  const root = rootOf(memory);
-  if (!root.op?.name.includes(".alloc")) return false;
+  const root = underlyingObject(memory);
+  if (!root.op?.name.includes(".alloc")) return isDerived(root);
   const starts = root.users().filter((user) => user.name === "llvm.intr.lifetime.start");
   return [root.op, ...starts].some(loop.contains);
 }
@@ -177,7 +178,7 @@ export const resolveScopes = defineModulePass(
       if (spellings.length > 0) new Resolver(fn, newGroup, context).run();
       for (const op of spellings) {
         op.attributes.delete(IVDEP);
-        if (op.name === "scf.execute_region") applyRewrite(op, inlineRegion);
+        if (op.name === "scf.execute_region") applyRewrite(op, dissolveRegion);
       }
       unscopePrivateAccesses(fn);
     }

@@ -7,11 +7,11 @@
 
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import type { Rewrite } from "../../dialects/facts.js";
-import { type Attribute, denseAttr, integerAttr, typeAttr } from "../../ir/attributes.js";
+import { retypedConstant, typeAttr } from "../../ir/attributes.js";
 import type { OpName } from "../../ir/names.js";
-import type { Operation, Use, Value } from "../../ir/operation.js";
+import { definedValues, type Operation, type Use, type Value } from "../../ir/operation.js";
 import { signatureOf } from "../../ir/symbols.js";
-import { functionType, isInteger, laneType, llvmFunctionType, type Type } from "../../ir/types.js";
+import { functionType, llvmFunctionType, type Type } from "../../ir/types.js";
 import { censusOf } from "./rewrite.js";
 
 interface Retyping {
@@ -68,21 +68,6 @@ export function setSignature(fn: Operation, inputs: readonly Type[], results: re
   fn.attributes.set("function_type", typeAttr(after));
 }
 
-function retypeConstant(constant: Attribute | undefined, type: Type): Attribute | undefined {
-  const lane = laneType(type);
-  if (constant?.kind === "integer" && isInteger(lane)) return integerAttr(constant.value, lane);
-  if (constant?.kind !== "dense") return undefined;
-  const elements = constant.elements.map((element) =>
-    element.kind === "integer" && isInteger(lane) ? integerAttr(element.value, lane) : element,
-  );
-  return denseAttr(type, elements);
-}
-
-function definedValues(op: Operation): readonly Value[] {
-  if (op.regions.length === 0) return op.results;
-  return [...op.results, ...op.regions.flatMap((region) => region.blocks.flatMap((block) => block.args))];
-}
-
 class Retyper {
   private readonly oldTypes = new Map<Value, Type>();
 
@@ -114,7 +99,7 @@ class Retyper {
       const { inputs, results } = signatureOf(op);
       setSignature(op, inputs.map(this.convert), results.map(this.convert));
     } else if (op.name === "arith.constant") {
-      const constant = retypeConstant(op.attributes.get("value"), op.result.type);
+      const constant = retypedConstant(op.attributes.get("value"), op.result.type);
       if (constant) op.attributes.set("value", constant);
     }
   }

@@ -4,7 +4,7 @@ import { CoreBuilder } from "../../dialects/core-builder.js";
 import type { Rewrite } from "../../dialects/facts.js";
 import { cachedUntilEdit } from "../../ir/edit-count.js";
 import type { ByOp, OpName } from "../../ir/names.js";
-import { type Block, type Operation, Region, Value } from "../../ir/operation.js";
+import { type Operation, Region, Value } from "../../ir/operation.js";
 import { signatureOf } from "../../ir/symbols.js";
 import type { Type } from "../../ir/types.js";
 
@@ -49,25 +49,11 @@ export function takeRegion(region: Region): Region {
   return new Region(blocks);
 }
 
-/** Moves a block's ops, up to its terminator, to the builder's place, and returns the terminator's operands. */
-export function inlineBlock(builder: CoreBuilder, block: Block, args: readonly Value[] = []): Value[] {
-  block.args.forEach((argument, position) => {
-    args[position].name ??= argument.name;
-    argument.replaceUses(args[position]);
-  });
-  for (const op of block.ops().slice(0, -1)) builder.insert(op);
-  return [...block.terminator.operands];
-}
-
 /** Gives a new load or store the access groups and other `lanebook` attributes of the op that it stands for. */
 export function inheritTags(from: Operation, to: Operation | undefined): void {
   for (const [name, attribute] of from.attributes) {
     if (name.startsWith("lanebook.")) to?.attributes.set(name, attribute);
   }
-}
-
-export function valuesOf(op: Operation): Value[] {
-  return [...op.operands, ...op.results];
 }
 
 /** The modules nested in this one, then itself. Each has its own symbols. */

@@ -6,15 +6,13 @@ import { zeroConstant } from "../../dialects/llvm/constants.js";
 import { isDefinition, libraryAlias } from "../../dialects/llvm/linking.js";
 import { enumAttr, integerAttr, stringAttr, typeAttr, unitAttr } from "../../ir/attributes.js";
 import { fail, note } from "../../ir/diagnostics.js";
-import { type Operation, type OpState, Region, type Value } from "../../ir/operation.js";
+import { type Operation, type OpState, Region, typesOf, type Value } from "../../ir/operation.js";
 import { signatureOf, symbolTable } from "../../ir/symbols.js";
 import { arrayType, i8, llvmFunctionType, type Type } from "../../ir/types.js";
 import { castSignless, signlessType } from "./lower-index.js";
 
 const sameTypes = (declared: readonly Type[], needed: readonly Type[]): boolean =>
   declared.length === needed.length && declared.every((type, at) => signlessType(type) === needed[at]);
-
-export { addressOf };
 
 /** Stops the program with a message. */
 export function trap(builder: CoreBuilder, message: string): Value[] {
@@ -43,7 +41,7 @@ export class Runtime {
   }
 
   call(builder: CoreBuilder, name: string, args: readonly Value[] = [], results: readonly Type[] = []): Value[] {
-    const inputs = args.map((value) => value.type);
+    const inputs = typesOf(args);
     const callee = this.libraryFunction(builder, name, llvmFunctionType(inputs, results));
     const signature = callee.has("function") ? signatureOf(callee) : undefined;
     if (!signature || !sameTypes(signature.inputs, inputs) || !sameTypes(signature.results, results)) {

@@ -1,4 +1,5 @@
 /** The calls that begin and end an ivdep scope, and the record of a misplaced scope. */
+
 import { referencedSymbols } from "../../dialects/llvm/constants.js";
 import { arrayAttr, integerAttr, stringAttr, textOf } from "../../ir/attributes.js";
 import { fail } from "../../ir/diagnostics.js";
@@ -30,22 +31,18 @@ export function eraseMarkers(module: Operation): void {
 /** Keeps the first fault of a function, and says whether this is it. */
 export function recordScopeError(fn: Operation, { location }: Operation, message: string): boolean {
   if (fn.attributes.has(SCOPE_ERROR)) return false;
-  const [file, line, column] = [
-    stringAttr(location.source.name),
-    integerAttr(location.line),
-    integerAttr(location.column),
-  ];
-  fn.attributes.set(SCOPE_ERROR, arrayAttr([stringAttr(message), file, line, column]));
+  const texts = [message, location.source.name].map(stringAttr);
+  fn.attributes.set(SCOPE_ERROR, arrayAttr([...texts, integerAttr(location.line), integerAttr(location.column)]));
   return true;
 }
 
 /** Throws what `resolve-scopes` found wrong in a function. */
 export function checkScopes(fn: Operation): void {
-  const [message, file, line, column] = fn.attribute(SCOPE_ERROR, "array")?.elements ?? [];
+  const [message, file] = fn.elements(SCOPE_ERROR);
+  const [, , line, column] = fn.numbers(SCOPE_ERROR);
   if (message?.kind !== "string" || file?.kind !== "string") return;
   // An inlined scope may come from another source than its function.
   const { source } = ([fn, ...fn.nested()].find((op) => op.location.source.name === textOf(file)) ?? fn).location;
-  const [row, at] = [line, column].map((number) => (number?.kind === "integer" ? Number(number.value) : 0));
   const known = source.name === textOf(file) ? source : { name: textOf(file), text: "" };
-  fail({ source: known, line: row, column: at }, textOf(message));
+  fail({ source: known, line, column }, textOf(message));
 }

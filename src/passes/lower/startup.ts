@@ -29,10 +29,8 @@ import { Runtime } from "./runtime.js";
 function functionOf({ phase, name, location }: StartupEntry, runtime: Runtime): Operation {
   const fn = runtime.symbols.get(name);
   if (fn?.has("function")) return fn;
-  return fail(
-    fn?.location ?? location,
-    `the ${phase === "ctors" ? "constructor" : "destructor"} @${name} is no function`,
-  );
+  const role = phase === "ctors" ? "constructor" : "destructor";
+  return fail(fn?.location ?? location, `the ${role} @${name} is no function`);
 }
 
 /** glibc passes `argc`, `argv` and the environment. Here all three are empty. */
@@ -48,15 +46,14 @@ function defineRunOnce(module: Operation, name: string, functions: readonly Oper
   const head = { name, type: llvmFunctionType([], [i32]), location: functions[0].location };
   const runner = buildFunction(head, (builder) => {
     const flag = addressOf(builder, runtime.defineVariable(builder, flagOf(name), i32));
-    const [zero, one] = [0, 1].map((number) => builder.constant(number, i32));
-    builder.ifThen(builder.cmpi("eq", builder.load(i32, flag), zero), (inside) => {
+    const one = builder.constant(1, i32);
+    builder.ifThen(builder.cmpi("eq", builder.load(i32, flag), 0), (inside) => {
       inside.store(one, flag);
       for (const fn of functions) {
         inside.source = { location: fn.location };
         const args = signatureOf(fn).inputs.map((type) => emptyArgument(inside, type, runtime));
         createCall(inside, fn, args);
       }
-      return [];
     });
     return [one];
   });

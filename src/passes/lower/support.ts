@@ -7,8 +7,9 @@ import { instructionName, isKept } from "../../dialects/llvm/kept.js";
 import { moduleAssembly, namesInAssembly, sectionBoundedBy, sectionOf } from "../../dialects/llvm/linking.js";
 import { takesPartInStartup } from "../../dialects/llvm/startup.js";
 import { fail } from "../../ir/diagnostics.js";
+import { addTo } from "../../ir/lists.js";
 import type { Location } from "../../ir/location.js";
-import type { Operation } from "../../ir/operation.js";
+import { type Operation, typesOf } from "../../ir/operation.js";
 import { signatureOf, symbolName, symbolTable } from "../../ir/symbols.js";
 import type { Type } from "../../ir/types.js";
 import { flatType, isFixed } from "./vector/lanes.js";
@@ -48,29 +49,19 @@ function locateAssembly({ location }: Operation): Location {
 
 /** Throws for what takes a real assembler or linker. */
 export function checkLinkable(module: Operation, needed: Iterable<Operation>, backend: string): void {
-  const remedy = "only the native backend has";
-  if (!moduleAssembly(module).every((line) => HARMLESS_ASSEMBLY.test(line))) {
-    fail(
-      locateAssembly(module),
-      `assembly outside a function cannot be lowered for ${backend}: ${remedy} an assembler`,
-    );
-  }
-  for (const symbol of needed) {
-    if (sectionBoundedBy(symbol) === undefined) continue;
-    fail(
-      symbol.location,
-      `@${symbolName(symbol)} cannot be lowered for ${backend}: ${remedy} a linker that lays out sections`,
-    );
-  }
+  const refuse = (location: Location, what: string, needs: string): never =>
+    fail(location, `${what} cannot be lowered for ${backend}: only the native backend has ${needs}`);
+  const hasAssembly = !moduleAssembly(module).every((line) => HARMLESS_ASSEMBLY.test(line));
+  if (hasAssembly) refuse(locateAssembly(module), "assembly outside a function", "an assembler");
+  const bound = [...needed].find((symbol) => sectionBoundedBy(symbol) !== undefined);
+  if (bound) refuse(bound.location, `@${symbolName(bound)}`, "a linker that lays out sections");
 }
 
 /** Erases symbols, and whatever refers to them. */
 export function dropSymbols(module: Operation, symbols: readonly Operation[]): void {
   if (symbols.length === 0) return;
   const users = new Map<string | undefined, Operation[]>();
-  for (const op of module.body.ops()) {
-    for (const name of referencedSymbols(op)) users.set(name, [...(users.get(name) ?? []), op]);
-  }
+  for (const op of module.body.ops()) for (const name of referencedSymbols(op)) addTo(users, name, op);
   const dropped = new Set(symbols);
   for (const op of dropped) {
     for (const user of users.get(op.text("sym_name")) ?? []) dropped.add(user);
@@ -90,9 +81,7 @@ function obstacle(op: Operation, isForLlvm: boolean): string | undefined {
   if (op.name === "llvm.mlir.ifunc") return undefined;
   if (isKept(op)) return isForLlvm ? undefined : "Lanebook cannot compile this instruction";
   const signature = op.has("function") ? signatureOf(op) : undefined;
-  const types = signature
-    ? [...signature.inputs, ...signature.results]
-    : [...op.results, ...op.operands].map((value) => value.type);
+  const types = signature ? [...signature.inputs, ...signature.results] : typesOf([...op.results, ...op.operands]);
   const isAllowed = (type: Type): boolean =>
     isCoreType(type) && (isFixed(type) || (isForLlvm && type.kind === "vector" && type.shape.length === 1));
   if (!op.definition && !(isForLlvm && op.name.startsWith("llvm."))) return "Lanebook does not know this op";
@@ -112,4 +101,13 @@ export function checkCore(symbol: Operation, backend: string): void {
   if (!fault) return;
   const within = symbol.has("function") && fault.op !== symbol ? ` in @${symbolName(symbol)}` : "";
   fail(fault.op.location, `'${instructionName(fault.op)}'${within} cannot be lowered for ${backend}: ${fault.why}`);
+}
+
+/** Throws at the first op that has a type which wasm lacks. The casts around such an op are only its symptoms. */
+export function refuseTypes(ops: readonly Operation[], isLacking: (type: Type) => boolean): void {
+  for (const op of ops.filter(({ name }) => name !== "builtin.unrealized_conversion_cast")) {
+    const lacking = op.operandsAndResults.find(({ type }) => isLacking(type));
+    const what = lacking && spellType(lacking.type);
+    if (what) fail(op.location, `'${op.name}' cannot be lowered for wasm: there is no lowering for it on ${what}`);
+  }
 }

@@ -28,7 +28,7 @@ function widen(loop: Operation): void {
   const bounds = [lower, upper, step].map((bound) => outside.resize(bound, i64, isUnsigned ? "unsigned" : "signed"));
   loop.setOperands([...bounds, ...inits]);
   inductionVariable.setType(i64);
-  const narrow = new CoreBuilder(loop, body, body.first).resize(inductionVariable, lower.type, "signed");
+  const narrow = CoreBuilder.atStart(body, loop).resize(inductionVariable, lower.type, "signed");
   inductionVariable.replaceUses(narrow, (use) => use.op !== narrow.op);
 }
 

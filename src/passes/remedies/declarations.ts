@@ -1,7 +1,7 @@
 /** Changes to the declaration of a parameter or of a callee. */
-import { listed, sourceName } from "../../analysis/naming.js";
+import { listed, sourceName, them } from "../../analysis/naming.js";
 import { FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../../dialects/llvm/functions.js";
-import { type Attribute, arrayAttr, dictionaryAttr, integerAttr, unitAttr } from "../../ir/attributes.js";
+import { type Attribute, arrayAttr, dictionaryAttr, entriesOf, integerAttr, unitAttr } from "../../ir/attributes.js";
 import { ownEffects } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
 import { argumentAttribute, calleeName, enclosingModule, hasBody, symbolName, symbolTable } from "../../ir/symbols.js";
@@ -11,12 +11,11 @@ import type { DeclarationChange, DeclarationEdit } from "./change.js";
 const ASSUMED_BYTES = 1 << 20;
 
 function setArgumentAttribute(fn: Operation, position: number, name: string, value: Attribute): void {
-  const known = fn.attribute("arg_attrs", "array")?.elements ?? [];
-  const all = fn.body.args.map(({ index }) => {
-    const own = known.at(index);
-    const entries = own?.kind === "dictionary" ? [...own.entries] : [];
-    return dictionaryAttr(index === position ? [...entries, [name, value]] : entries);
-  });
+  const known = fn.elements("arg_attrs");
+  const entriesAt = (index: number): Map<string, Attribute> => new Map(entriesOf(known[index]));
+  const all = fn.body.args.map(({ index }) =>
+    dictionaryAttr(index === position ? entriesAt(index).set(name, value) : entriesAt(index)),
+  );
   fn.attributes.set("arg_attrs", arrayAttr(all));
 }
 
@@ -36,8 +35,7 @@ export const restrict: DeclarationChange = {
   edits: (home) => parameterEdits(home, "llvm.noalias", unitAttr),
   advice(names, language) {
     const word = { c: "`restrict`", llvm: "`noalias`", mlir: "`{llvm.noalias}`" }[language];
-    const them = names.length > 1 ? "them" : "it";
-    return `if no other pointer reaches the memory of ${listed(names, "or")} during the call, declare ${them} ${word}`;
+    return `if no other pointer reaches the memory of ${listed(names, "or")} during the call, declare ${them(names)} ${word}`;
   },
 };
 
@@ -49,8 +47,7 @@ export const arraySize: DeclarationChange = {
       llvm: ["bytes", "`dereferenceable(N)`"],
       mlir: ["bytes", "`{llvm.dereferenceable = N}`"],
     }[language];
-    const [has, them] = names.length > 1 ? ["have", "them"] : ["has", "it"];
-    return `if ${listed(names)} always ${has} N ${unit}, for a constant N, declare ${them} ${spelling}; vectors then search those N`;
+    return `if ${listed(names)} always ${names.length > 1 ? "have" : "has"} N ${unit}, for a constant N, declare ${them(names)} ${spelling}; vectors then search those N`;
   },
 };
 

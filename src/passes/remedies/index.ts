@@ -7,8 +7,10 @@
  * reassociation. All of them are assumed on a copy, and the loop is planned again. If it stays scalar, there is no
  * remedy. Otherwise they are dropped one by one, the boldest first, as long as the loop is still vectorized.
  */
+
 import { type Change, withConsequences } from "../../analysis/blocker.js";
 import { DiagnosticError } from "../../ir/diagnostics.js";
+import { getOrAdd, groupBy } from "../../ir/lists.js";
 import type { Operation } from "../../ir/operation.js";
 import { definedFunctions, symbolName } from "../../ir/symbols.js";
 import type { Pass } from "../pass.js";
@@ -72,12 +74,7 @@ function adviceFor(assumptions: readonly Assumption[], { names, verdict }: Outco
   return sentences.join("; and ") + (reordersUnasked ? ", which also lets float sums be reordered" : "");
 }
 
-function findRemedy(
-  bench: Workbench,
-  ordinal: number,
-  changes: readonly Change[],
-  language: Language,
-): LoopVerdict["remedy"] {
+function findRemedy(bench: Workbench, ordinal: number, changes: readonly Change[]): LoopVerdict["remedy"] {
   const attempt = (assumptions: readonly Assumption[]): Outcome | undefined => {
     const edits = assumptions.flatMap((each) => ("edit" in each ? [each.edit] : []));
     const withinLoop = assumptions.flatMap((each) => ("edit" in each ? [] : [each.change]));
@@ -91,18 +88,14 @@ function findRemedy(
   if (!outcome) return undefined;
 
   // Leaving out whole kinds first saves a trial for each parameter.
-  const kinds = [...new Set(kept.map(({ change }) => change))].map((kind) =>
-    kept.filter(({ change }) => change === kind),
-  );
-  const groups = kinds
-    .reverse()
-    .flatMap((kind) => [kind, ...(kind.length > 1 ? kind.toReversed().map((one) => [one]) : [])]);
+  const kinds = [...groupBy(kept, ({ change }) => change).values()].reverse();
+  const groups = kinds.flatMap((kind) => [kind, ...(kind.length > 1 ? kind.toReversed().map((one) => [one]) : [])]);
   for (const group of groups) {
     const rest = kept.filter((assumption) => !group.includes(assumption));
     const without = rest.length < kept.length ? attempt(rest) : undefined;
     if (without) [kept, outcome] = [rest, without];
   }
-  return { advice: adviceFor(kept, outcome, language), gain: gainOf(outcome.verdict) };
+  return { advice: adviceFor(kept, outcome, bench.setting.language), gain: gainOf(outcome.verdict) };
 }
 
 /** Nested modules may each have a function of this name. */
@@ -128,11 +121,9 @@ export function addRemedies(
     for (const [ordinal, verdict] of own.entries()) {
       const changes = changesWorthTrying(verdict);
       if (changes.length === 0) continue;
-      const setting = settingOf(home);
-      const bench = benches.get(verdict.host) ?? new Workbench(home, verdict.host, passes, setting);
-      benches.set(verdict.host, bench);
+      const bench = getOrAdd(benches, verdict.host, () => new Workbench(home, verdict.host, passes, settingOf(home)));
       try {
-        verdict.remedy = findRemedy(bench, ordinal, changes, setting.language);
+        verdict.remedy = findRemedy(bench, ordinal, changes);
       } catch (error) {
         // A change that takes the copy over a limit is no remedy.
         if (!(error instanceof DiagnosticError)) throw error;

@@ -4,7 +4,7 @@ import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import { memoryAccess, mustAlias } from "../../analysis/alias.js";
 import { type Dependence, rangesOverlap } from "../../analysis/dependences.js";
 import { inductionOf } from "../../analysis/inductions.js";
-import { describeElement, listed, nameOf } from "../../analysis/naming.js";
+import { describeElement, listed, nameOf, them } from "../../analysis/naming.js";
 import { isSameObject, underlyingObject } from "../../analysis/objects.js";
 import {
   constantInteger,
@@ -56,10 +56,11 @@ const FOLDING_OPS: readonly OpName[] = [
 /** No input lists a group this high. */
 const FRESH_GROUP = 2 ** 40;
 
+const HOLDERS = { c: "a local variable", llvm: "a phi", mlir: "`iter_args`" };
+
 const isCounted = (loop: Operation): boolean => loop.name === "scf.for";
 const isLoad = (op: Operation): boolean => memoryAccess(op)?.writes === false;
 const legalityOf = (loop: Operation): Legality => analyzeLegality(loop, { mayReorderFloats: false });
-const them = (names: readonly string[]): string => (new Set(names).size > 1 ? "them" : "it");
 
 function chainsOf(loop: Operation): Chain[] {
   const carried = isCounted(loop) ? forParts(loop).iterArgs.filter((argument) => !inductionOf(loop, argument)) : [];
@@ -94,8 +95,7 @@ export const localVariable: LoopChange = {
     return names;
   },
   advice(names, language) {
-    const holder = { c: "a local variable", llvm: "a phi", mlir: "`iter_args`" }[language];
-    return `if no other access of the loop reaches ${listed(names, "or")}, keep ${them(names)} in ${holder}, and store ${them(names)} after the loop`;
+    return `if no other access of the loop reaches ${listed(names, "or")}, keep ${them(names)} in ${HOLDERS[language]}, and store ${them(names)} after the loop`;
   },
 };
 
@@ -108,8 +108,7 @@ export const carryPrevious: LoopChange = {
     return names.filter((_, position) => !loop.contains(loads[position]));
   },
   advice(names, language) {
-    const holder = { c: "a local variable", llvm: "a phi", mlir: "`iter_args`" }[language];
-    return `hand the stored value to the next iteration in ${holder}, instead of loading it from ${listed(names)}`;
+    return `hand the stored value to the next iteration in ${HOLDERS[language]}, instead of loading it from ${listed(names)}`;
   },
 };
 

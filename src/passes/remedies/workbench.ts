@@ -1,8 +1,9 @@
 /** Copies of one function, on which changes are tried. Only the passes up to the vectorizer run, and only on its loop. */
+
 import { loopsWithin } from "../../analysis/loops.js";
-import { referencedSymbols } from "../../dialects/llvm/constants.js";
 import { loopVersion, setLoopVersion, sourceLoopId } from "../../dialects/loop-attributes.js";
 import { cloneOp } from "../../ir/clone.js";
+import { getOrAdd } from "../../ir/lists.js";
 import type { Operation } from "../../ir/operation.js";
 import {
   createModule,
@@ -14,6 +15,7 @@ import {
 } from "../../ir/symbols.js";
 import { Driver } from "../driver.js";
 import { unrollFull } from "../loops/unroll.js";
+import { reachableSymbols } from "../lower/support.js";
 import type { Pass } from "../pass.js";
 import type { LoopVerdict } from "../remarks.js";
 import { inline } from "../structure/inline.js";
@@ -36,14 +38,11 @@ export interface Outcome {
 /** The functions, and all that they name. */
 function copyWithCallees(module: Operation, functions: readonly string[]): Operation {
   const symbols = symbolTable(module);
-  const needed = new Set(functions);
-  for (const name of needed) {
-    const symbol = symbols.get(name);
-    for (const named of symbol ? referencedSymbols(symbol) : []) needed.add(named);
-  }
+  const roots = functions.flatMap((name) => symbols.get(name) ?? []);
+  const needed = reachableSymbols(module, roots);
   const copy = createModule(module.location);
   for (const [name, attribute] of module.attributes) copy.attributes.set(name, attribute);
-  for (const [name, symbol] of symbols) if (needed.has(name)) copy.body.insert(cloneOp(symbol));
+  for (const symbol of symbols.values()) if (needed.has(symbol)) copy.body.insert(cloneOp(symbol));
   return copy;
 }
 
@@ -68,7 +67,7 @@ export class Workbench {
     readonly home: Operation,
     private readonly host: string,
     passes: readonly Pass[],
-    private readonly setting: Setting,
+    readonly setting: Setting,
   ) {
     const start = passes.findIndex((pass) => pass === unrollFull || pass === vectorize);
     this.front = passes.slice(0, start);
@@ -120,9 +119,10 @@ export class Workbench {
 
   private prepare(edits: readonly DeclarationEdit[]): Prepared {
     const key = edits.map((edit) => edit.key).join();
-    const known = this.prepared.get(key);
-    if (known) return known;
+    return getOrAdd(this.prepared, key, () => this.runFront(edits));
+  }
 
+  private runFront(edits: readonly DeclarationEdit[]): Prepared {
     const kept = [this.host, symbolName(this.home)];
     const module = copyWithCallees(enclosingModule(this.home), kept);
     const symbols = symbolTable(module);
@@ -134,13 +134,8 @@ export class Workbench {
     for (const pass of this.front) {
       driver.run([pass], module);
       const others = pass === inline ? definedFunctions(module).filter((fn) => !kept.includes(symbolName(fn))) : [];
-      for (const {
-        regions: [body],
-      } of others)
-        body.eraseBlocks(new Set(body.blocks));
+      for (const { regions, blocks } of others) regions[0].eraseBlocks(new Set(blocks));
     }
-    const prepared = { module, loops: driver.remarks.loops };
-    this.prepared.set(key, prepared);
-    return prepared;
+    return { module, loops: driver.remarks.loops };
   }
 }

@@ -11,7 +11,6 @@ import { CHANGED, type Rule, type RuleTable } from "./rules.js";
 
 /** MLIR keeps a constant index in 29 bits. */
 const INLINE_INDEX_LIMIT = 2n ** 28n;
-const MOST_INSERTIONS_SEARCHED = 32;
 
 const inlineConstantIndices: Rule = (op) => {
   if (!op.operands.some((operand) => operand.type.kind === "integer" && constantOf(operand))) return undefined;
@@ -28,18 +27,6 @@ const inlineConstantIndices: Rule = (op) => {
   return CHANGED;
 };
 
-const extractInserted: Rule = (op) => {
-  const wanted = op.integers("position");
-  let insertion = definedBy(op.operands[0], "llvm.insertvalue");
-  for (let steps = 0; insertion && steps < MOST_INSERTIONS_SEARCHED; steps++) {
-    const written = insertion.integers("position");
-    const overlaps = written.every((index, depth) => index === (wanted[depth] ?? index));
-    if (overlaps) return written.length === wanted.length ? insertion.operands[1] : undefined;
-    insertion = definedBy(insertion.operands[0], "llvm.insertvalue");
-  }
-  return undefined;
-};
-
 const broadcastConstant: Rule = ({ operands, result: { type } }, builder) => {
   const constant = constantOf(operands[0]);
   const isNumber = constant?.kind === "integer" || constant?.kind === "float";
@@ -49,7 +36,7 @@ const broadcastConstant: Rule = ({ operands, result: { type } }, builder) => {
 const extractKnownLane: Rule = (op, builder) => {
   const [vector] = op.operands;
   const { type } = op.result;
-  const [lane, ...deeper] = op.integers("static_position").map(Number);
+  const [lane, ...deeper] = op.numbers("static_position");
   if (op.operands.length > 1 || deeper.length > 0 || type.kind === "vector") return undefined;
   const constant = constantOf(vector);
   if (constant?.kind === "dense") {
@@ -85,7 +72,7 @@ const loadLanesAlone: Rule = (op, builder) => {
 export const aggregateRules: RuleTable = [
   [["llvm.load"], loadLanesAlone],
   [["llvm.getelementptr"], inlineConstantIndices],
-  [["llvm.extractvalue"], extractInserted],
+
   [["vector.broadcast"], broadcastConstant],
   [["vector.extract"], extractKnownLane],
 ];

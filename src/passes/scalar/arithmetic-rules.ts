@@ -12,9 +12,7 @@ import {
 import { overflowFlags } from "../../dialects/core-builder.js";
 import { enumAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
-import { roundFloat } from "../../ir/floats.js";
-import type { ByOp, OpName } from "../../ir/names.js";
-import { namesIn } from "../../ir/names.js";
+import { type ByOp, namesIn, type OpName } from "../../ir/names.js";
 import { rangeOfBits } from "../../ir/ranges.js";
 import { laneWidth } from "../../ir/types.js";
 import type { Rule, RuleTable } from "./rules.js";
@@ -54,11 +52,7 @@ const subtractConstant: Rule = (op, builder) => {
   const constant = constantInteger(rhs);
   if (constant === undefined || hasOverflowFlag(op, "nuw")) return undefined;
   const staysExact = hasOverflowFlag(op, "nsw") && constant !== rangeOfBits(laneWidth(lhs.type)).low;
-  return builder.apply(
-    "arith.addi",
-    [lhs, builder.constant(-constant, lhs.type)],
-    staysExact ? overflowFlags("nsw") : {},
-  );
+  return builder.apply("arith.addi", [lhs, -constant], staysExact ? overflowFlags("nsw") : {});
 };
 
 const associative: ByOp<(a: bigint, b: bigint) => bigint> = {
@@ -82,8 +76,7 @@ const combineConstants: Rule = (op, builder) => {
     return hasOverflowFlag(op, flag) && hasOverflowFlag(inner, flag) && read(exact) === exact;
   };
   const flags = (["nsw", "nuw"] as const).filter(keeps);
-  const operands = [inner.operands[0], builder.constant(combine(a, b), type)];
-  return builder.apply(op.name, operands, flags.length > 0 ? overflowFlags(...flags) : {});
+  return builder.apply(op.name, [inner.operands[0], combine(a, b)], flags.length > 0 ? overflowFlags(...flags) : {});
 };
 
 /** `(x + y) - y` and `y - (y - x)` are `x`. */
@@ -104,8 +97,8 @@ const divideByPowerOfTwo: Rule = (op, builder) => {
   const [lhs, rhs] = op.operands;
   const divisor = constantInteger(rhs) ?? 0n;
   if (!isPowerOfTwo(divisor)) return undefined;
-  if (op.name === "arith.remui") return builder.and(lhs, builder.constant(divisor - 1n, lhs.type));
-  return builder.apply("arith.shrui", [lhs, builder.constant(divisor.toString(2).length - 1, lhs.type)]);
+  if (op.name === "arith.remui") return builder.and(lhs, divisor - 1n);
+  return builder.apply("arith.shrui", [lhs, divisor.toString(2).length - 1]);
 };
 
 const floatNeutrals: ByOp<number> = { "arith.addf": -0, "arith.subf": 0, "arith.mulf": 1, "arith.divf": 1 };
@@ -124,8 +117,7 @@ const exactReciprocal: Rule = (op, builder) => {
   if (divisor?.kind !== "float" || ![32, 64].includes(divisor.type.width)) return undefined;
   const exponent = Math.round(Math.log2(Math.abs(divisor.value)));
   if (!(Math.abs(exponent) < 100) || 2 ** exponent !== Math.abs(divisor.value)) return undefined;
-  const reciprocal = builder.constant(roundFloat(1 / divisor.value, divisor.type), op.result.type);
-  return builder.apply("arith.mulf", [op.operands[0], reciprocal], op.attributes);
+  return builder.apply("arith.mulf", [op.operands[0], 1 / divisor.value], op.attributes);
 };
 
 const splitMultiplyAdd: Rule = (op, builder) => {

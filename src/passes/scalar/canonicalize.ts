@@ -28,11 +28,8 @@ const MOST_SWEEPS = 8;
 const isConstant = ({ op }: Value): boolean => op?.operands.length === 0;
 
 const fold: Rule = (op, builder) => {
-  const { definition } = op;
-  const folded =
-    (definition?.evaluate && op.operands.some(isConstant)
-      ? foldConstants(op, op.operands.map(constantOf))
-      : undefined) ?? definition?.fold?.(op);
+  const mayEvaluate = op.definition?.evaluate && op.operands.some(isConstant);
+  const folded = (mayEvaluate && foldConstants(op, op.operands.map(constantOf))) || op.definition?.fold?.(op);
   return folded?.map((item, index) =>
     item instanceof Value ? item : builder.constantFrom(item, op.results[index].type),
   );
@@ -47,15 +44,8 @@ const constantToTheRight: Rule = (op) => {
 
 const commonRules = [fold, constantToTheRight];
 const rulesByName = new Map<string, Rule[]>();
-for (const [names, rule] of [
-  arithmeticRules,
-  castRules,
-  selectRules,
-  aggregateRules,
-  branchRules,
-  sharedAccessRules,
-  loopRules,
-].flat()) {
+const tables = [arithmeticRules, castRules, selectRules, aggregateRules, branchRules, sharedAccessRules, loopRules];
+for (const [names, rule] of tables.flat()) {
   for (const name of names) rulesByName.set(name, [...(rulesByName.get(name) ?? commonRules), rule]);
 }
 

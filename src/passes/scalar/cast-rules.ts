@@ -9,20 +9,9 @@ import {
   integerCasts,
   integerPredicate,
 } from "../../dialects/accessors.js";
-import type { OpName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1, laneType, laneWidth } from "../../ir/types.js";
 import type { Rule, RuleTable } from "./rules.js";
-
-/** The low bits of the result depend only on the low bits of the operands. */
-const modularOps: readonly OpName[] = [
-  "arith.addi",
-  "arith.subi",
-  "arith.muli",
-  "arith.andi",
-  "arith.ori",
-  "arith.xori",
-];
 
 function extensionOf(value: Value): { source: Value; kind: "signed" | "unsigned" } | undefined {
   const { source, kind } = resizeOf(value) ?? {};
@@ -41,8 +30,10 @@ const joinCasts: Rule = (op, builder) => {
 
 /** `trunc(ext(x) + y)` is `x + trunc(y)`, and likewise for a select. */
 const narrowOperation: Rule = (op, builder) => {
-  const wide = definedBy(op.operands[0], ...modularOps, "arith.select");
-  if (!wide?.result.hasOneUse) return undefined;
+  const wide = op.operands[0].op;
+  // The low bits of these depend only on the low bits of their operands.
+  const isModular = wide?.definition?.reduction?.isModular || wide?.is("arith.subi", "arith.select");
+  if (!isModular || !wide?.result.hasOneUse) return undefined;
   const { type } = op.result;
   const data = wide.operands.slice(-2);
   if (!data.some((operand) => extensionOf(operand)?.source.type === type)) return undefined;
@@ -69,11 +60,11 @@ const narrowComparison: Rule = (op, builder) => {
   const constant = constantInteger(rhs);
   const wrap = kind === "signed" ? BigInt.asIntN : BigInt.asUintN;
   if (constant === undefined || wrap(laneWidth(source.type), constant) !== constant) return undefined;
-  return builder.cmpi(predicate, source, builder.constant(constant, source.type));
+  return builder.cmpi(predicate, source, constant);
 };
 
 /** A value that is one of two constants, by a condition of its own shape. */
-function choiceOf(value: Value): { condition: Value; options: bigint[] } | undefined {
+function constantChoiceOf(value: Value): { condition: Value; options: bigint[] } | undefined {
   const extension = extensionOf(value);
   if (extension && laneType(extension.source.type) === i1) {
     return { condition: extension.source, options: [extension.kind === "signed" ? -1n : 1n, 0n] };
@@ -86,16 +77,12 @@ function choiceOf(value: Value): { condition: Value; options: bigint[] } | undef
 /** A test of an extended boolean, or of a choice between constants, is a test of the condition. */
 const testOfChoice: Rule = (op: Operation, builder) => {
   const [tested, ...others] = op.operands;
-  const choice = laneType(op.result.type) === i1 ? choiceOf(tested) : undefined;
+  const choice = laneType(op.result.type) === i1 ? constantChoiceOf(tested) : undefined;
   const constants = others.map(constantInteger);
   if (!choice || !constants.every((constant) => constant !== undefined)) return undefined;
   const [ifTrue, ifFalse] = choice.options.map((option) => evaluateLane(op, [option, ...constants])?.[0]);
   if (ifTrue === undefined || ifFalse === undefined) return undefined;
-  return builder.select(
-    choice.condition,
-    builder.constant(ifTrue, op.result.type),
-    builder.constant(ifFalse, op.result.type),
-  );
+  return builder.select(choice.condition, builder.constant(ifTrue, op.result.type), ifFalse);
 };
 
 const joinBitcasts: Rule = (op) => {

@@ -17,6 +17,7 @@ import { hasChangeableType, typePath } from "../../dialects/llvm/alias-tags.js";
 import { haveSameTags, shareResult } from "../../dialects/llvm/promises.js";
 import { DominatorTree } from "../../ir/dominance.js";
 import { effectsOf } from "../../ir/effects.js";
+import { getOrAdd } from "../../ir/lists.js";
 import type { Block, Operation, Region, Value } from "../../ir/operation.js";
 import { dataLayoutOf } from "../../targets/data-layout.js";
 import { definePass } from "../pass.js";
@@ -104,12 +105,10 @@ class Elimination {
     const gep = definedBy(address, "llvm.getelementptr");
     const step = gep?.operands.length === 1 ? constantOffset(gep, dataLayoutOf(gep)) : undefined;
     const origin = gep && step !== undefined ? gep.operands[0] : address;
-    let place = this.places.get(origin);
-    if (!place) {
+    const place = getOrAdd(this.places, origin, () => {
       const { base, value } = this.evolution.address(origin);
-      place = { shape: `${base.id} ${value.symbolicPart.key}`, offset: value.constantTerm, size };
-      this.places.set(origin, place);
-    }
+      return { shape: `${base.id} ${value.symbolicPart.key}`, offset: value.constantTerm, size };
+    });
     return { shape: place.shape, offset: place.offset + BigInt(step ?? 0), size };
   }
 

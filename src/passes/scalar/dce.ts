@@ -5,16 +5,18 @@
  * An `scf.while` always stays, since it may not end. Stack memory that is never read goes with the stores to it.
  */
 
+import { addressUse } from "../../analysis/objects.js";
 import { SCOPE_DECLARATION } from "../../dialects/llvm/alias-tags.js";
 import { isOrderedAccess } from "../../dialects/llvm/memory-ops.js";
-import { ownEffects } from "../../ir/effects.js";
-import type { ByOp, OpName } from "../../ir/names.js";
-import { type Block, Operation, type Value } from "../../ir/operation.js";
+import { hasLastingEffect } from "../../ir/effects.js";
+import type { OpName } from "../../ir/names.js";
+import { type Block, definedValues, Operation, type Value } from "../../ir/operation.js";
 import { definePass } from "../pass.js";
 import { openRegions } from "./safety.js";
 
 /** A position in a list of operands or values. */
 type OperandAt = readonly [op: Operation, index: number];
+const operandAt = (op: Operation, index: number): OperandAt => [op, index];
 
 /** A value that an op with regions passes around: the operands that feed it and the values that receive it. */
 interface Channel {
@@ -22,8 +24,7 @@ interface Channel {
   readonly targets: readonly Value[];
 }
 
-const terminatorsOf = (op: Operation): Operation[] =>
-  op.regions.flatMap((region) => region.blocks.map((block) => block.terminator));
+const terminatorsOf = (op: Operation): Operation[] => op.blocks.map((block) => block.terminator);
 
 function resultChannel(op: Operation, value: Value): Channel | undefined {
   if (!value.op) return undefined;
@@ -34,26 +35,15 @@ function resultChannel(op: Operation, value: Value): Channel | undefined {
 function forChannel(op: Operation, value: Value): Channel | undefined {
   const index = value.op ? value.index : value.index - 1;
   if (index < 0) return undefined;
-  return {
-    sources: [
-      [op, index + 3],
-      [op.body.terminator, index],
-    ],
-    targets: [op.results[index], op.body.args[index + 1]],
-  };
+  const sources = [operandAt(op, index + 3), operandAt(op.body.terminator, index)];
+  return { sources, targets: [op.results[index], op.body.args[index + 1]] };
 }
 
 function whileChannel(op: Operation, value: Value): Channel {
   const { index } = value;
   const after = op.regions[1].entry;
   if (value.owner === op.body)
-    return {
-      sources: [
-        [op, index],
-        [after.terminator, index],
-      ],
-      targets: [value],
-    };
+    return { sources: [op, after.terminator].map((user) => [user, index]), targets: [value] };
   return { sources: [[op.body.terminator, index + 1]], targets: [op.results[index], after.args[index]] };
 }
 
@@ -67,7 +57,7 @@ const prunable = new Map<OpName | undefined, { channelOf: typeof resultChannel; 
 ]);
 
 function channelOf(value: Value): Channel | undefined {
-  const owner = value.op ?? value.block.parentOp;
+  const owner = value.definer;
   return owner?.regions.length ? prunable.get(owner.name)?.channelOf(owner, value) : undefined;
 }
 
@@ -81,7 +71,7 @@ function controlOperands(op: Operation): readonly Value[] {
 function isRoot(op: Operation): boolean {
   if (op.name === "scf.while" || op.regions.some((region) => region.blocks.length > 1)) return true;
   if (op.has("terminator") && op.name !== "llvm.unreachable") return false;
-  return ownEffects(op).some(({ kind }) => kind !== "read" && kind !== "allocate");
+  return hasLastingEffect(op);
 }
 
 const hasPrunableArguments = (block: Block): boolean =>
@@ -116,8 +106,7 @@ function findLive(fn: Operation, ops: readonly Operation[]): Set<Operation | Val
 }
 
 function pruneChannels(op: Operation, live: ReadonlySet<Operation | Value>): boolean {
-  const values = [...op.results, ...op.regions.flatMap((region) => region.blocks[0]?.args ?? [])];
-  const channels = values.flatMap((value) => (live.has(value) ? [] : (channelOf(value) ?? [])));
+  const channels = definedValues(op).flatMap((value) => (live.has(value) ? [] : (channelOf(value) ?? [])));
   const dropped = new Map<Operation, Set<number>>();
   for (const [user, index] of channels.flatMap((channel) => channel.sources)) {
     dropped.set(user, (dropped.get(user) ?? new Set<number>()).add(index));
@@ -138,23 +127,13 @@ function pruneArguments(block: Block, live: ReadonlySet<Operation | Value>): boo
   return true;
 }
 
-/** By op name, the operand that it only writes through. */
-const writtenOperands: ByOp<number> = {
-  "llvm.store": 1,
-  "memref.store": 1,
-  "llvm.intr.memset": 0,
-  "llvm.intr.memcpy": 0,
-  "llvm.intr.lifetime.start": 0,
-  "llvm.intr.lifetime.end": 0,
-};
-
 function eraseUnreadStores(alloca: Operation): void {
   const addresses = [alloca.result];
   const writers: Operation[] = [];
   for (const address of addresses) {
-    for (const { op, index } of address.uses) {
-      if (op.name === "llvm.getelementptr") addresses.push(op.result);
-      else if (writtenOperands[op.name] === index && !isOrderedAccess(op)) writers.push(op);
+    for (const use of address.uses) {
+      if (use.op.name === "llvm.getelementptr") addresses.push(use.op.result);
+      else if (addressUse(use) === "write" && !isOrderedAccess(use.op)) writers.push(use.op);
       else return;
     }
   }
@@ -181,6 +160,4 @@ export function removeDeadCode(fn: Operation): boolean {
   return changed;
 }
 
-export const dce = definePass("dce", "Removes code whose results and effects nothing needs.", (fn) => {
-  removeDeadCode(fn);
-});
+export const dce = definePass("dce", "Removes code whose results and effects nothing needs.", removeDeadCode);

@@ -48,12 +48,8 @@ export class EntryGuards {
     const { inits } = forParts(loop);
     const builder = CoreBuilder.before(loop);
     const uses = loop.results.flatMap((result) => [...result.uses]);
-    const runs = emitRuns(builder, loop);
-    const guard = builder.ifThen(
-      runs,
-      (inside) => inside.insert(loop).results,
-      inits.length > 0 ? () => inits : undefined,
-    );
+    const otherwise = inits.length > 0 ? () => inits : undefined;
+    const guard = builder.ifThen(emitRuns(builder, loop), (inside) => inside.insert(loop).results, otherwise);
     for (const use of uses) use.set(guard.results[use.value.index]);
   }
 }

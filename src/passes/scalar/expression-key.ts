@@ -16,10 +16,8 @@ function keyOf(attribute: Attribute): string {
 
 const meaningOf = memoized((attributes: AttributeMap["list"]): string => {
   const meant = attributes.filter(([name]) => !resultPromises.has(name));
-  return meant
-    .map(([name, attribute]) => ` ${name}=${keyOf(attribute)}`)
-    .sort()
-    .join("");
+  const spelled = meant.map(([name, attribute]) => ` ${name}=${keyOf(attribute)}`);
+  return spelled.sort().join("");
 });
 
 /** Equal for two pure ops that compute the same, whatever they promise. */

@@ -10,16 +10,17 @@
 
 import { mayAlias, mayClobber, memoryAccess, mustAlias } from "../../analysis/alias.js";
 import { topLevelOp } from "../../analysis/body-order.js";
+import { innermostFirst } from "../../analysis/loops.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { typesAreApart } from "../../dialects/llvm/alias-tags.js";
 import { shareAccess, shareResult } from "../../dialects/llvm/promises.js";
 import { SIMD } from "../../dialects/loop-attributes.js";
 import { promoteCell } from "../../edits/registers.js";
-import { ownEffects } from "../../ir/effects.js";
+import { mayInterrupt, ownEffects } from "../../ir/effects.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 import { definePass } from "../pass.js";
 import { EntryGuards } from "./entry-guards.js";
-import { isPure, isSpeculatable, mayInterrupt, openRegions } from "./safety.js";
+import { isPure, isSpeculatable, openRegions } from "./safety.js";
 
 /** Memory is left alone in a loop with more accesses than this, since every pair may be compared. */
 const MOST_ACCESSES = 160;
@@ -105,11 +106,8 @@ function promoteAddresses({ loop, certain, accesses }: LoopSummary, guards: Entr
     if (!memoryAccess(store)?.writes || !hasInvariant(store.operands.slice(1), loop)) continue;
     // Carried, the cell would count among the loop's own variables, which a simd mark lets be reordered.
     if (loop.attributes.has(SIMD) && store.operands[0].type.kind === "float") continue;
-    const peers = soleAccesses(
-      store,
-      loop,
-      accesses.filter((op) => loop.contains(op)),
-    );
+    const remaining = accesses.filter((op) => loop.contains(op));
+    const peers = soleAccesses(store, loop, remaining);
     if (!peers) continue;
     guards.ensureRuns(loop);
     carryInRegister(loop, peers, store);
@@ -126,9 +124,8 @@ function optimizeLoop(loop: Operation, guards: EntryGuards): void {
 }
 
 function moveInvariantCode(fn: Operation): void {
-  const loops = fn.nested().filter((op) => op.has("loop"));
   const guards = new EntryGuards(fn);
-  for (const loop of loops.reverse()) optimizeLoop(loop, guards);
+  for (const loop of innermostFirst(fn)) optimizeLoop(loop, guards);
 }
 
 export const licm = definePass("licm", "Moves work that does not change out of its loop.", moveInvariantCode);

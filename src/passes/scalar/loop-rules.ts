@@ -5,11 +5,12 @@ import { definedBy } from "../../analysis/patterns.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import { appendCarried, CoreBuilder } from "../../dialects/core-builder.js";
 import { sourceLoopId } from "../../dialects/loop-attributes.js";
+import { inlineBlock } from "../../edits/blocks.js";
 import { required } from "../../ir/diagnostics.js";
+import { getOrAdd } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { rangeOfBits } from "../../ir/ranges.js";
 import { i1, laneWidth } from "../../ir/types.js";
-import { hoistBody } from "./branch-rules.js";
 import { CHANGED, type Rule, type RuleTable } from "./rules.js";
 
 function replaceAll(pairs: readonly (readonly [Value, Value])[]): typeof CHANGED | undefined {
@@ -28,8 +29,7 @@ function firstTwins(inits: readonly Value[], nexts: readonly Value[]): number[] 
   const firsts = new Map<string, number>();
   return inits.map((init, index) => {
     const key = `${init.id} ${nexts[index].id}`;
-    firsts.set(key, firsts.get(key) ?? index);
-    return firsts.get(key) as number;
+    return getOrAdd(firsts, key, () => index);
   });
 }
 
@@ -83,11 +83,10 @@ const carriedExtension: Rule = (op, builder) => {
   return CHANGED;
 };
 
-const neverRepeats: Rule = (op) => {
+const neverRepeats: Rule = (op, builder) => {
   const isOver = constantInteger(op.body.terminator.operands[0]) === 0n;
   if (!isOver || (sourceLoopId(op) !== undefined && op.body.first !== op.body.last)) return undefined;
-  replaceAll(op.body.args.map((argument) => [argument, op.operands[argument.index]]));
-  return hoistBody(op.body, op).slice(1);
+  return inlineBlock(builder, op.body, op.operands).slice(1);
 };
 
 const redundantWhileValues: Rule = (op) => {

@@ -18,8 +18,8 @@ function replaceConstants(fn: Operation, constantFor: (value: Value) => Attribut
   };
   for (const op of [fn, ...fn.nested()]) {
     if (op.has("constant")) continue;
-    for (const block of op.regions.flatMap((region) => region.blocks)) {
-      for (const argument of block.args) replace(argument, () => new CoreBuilder(op, block, block.first));
+    for (const block of op.blocks) {
+      for (const argument of block.args) replace(argument, () => CoreBuilder.atStart(block, op));
     }
     for (const result of op.results) replace(result, () => CoreBuilder.before(op));
   }
@@ -40,10 +40,7 @@ export const sccp = definePass("sccp", "Propagates constants along the edges tha
   eraseUnusedPureOps(fn);
 });
 
-const unsignedForms: ByOp<OpName> = {
-  "arith.divsi": "arith.divui",
-  "arith.remsi": "arith.remui",
-};
+const unsignedForms: ByOp<OpName> = { "arith.divsi": "arith.divui", "arith.remsi": "arith.remui" };
 
 export const intRangeOptimizations = definePass(
   "int-range-optimizations",
@@ -54,14 +51,12 @@ export const intRangeOptimizations = definePass(
     const divisions = fn.nested().filter((op) => op.name in unsignedForms && op.operands.every(isNatural));
     replaceConstants(fn, (value) => {
       const range = ranges.of(value);
-      return range && range.low === range.high && isInteger(value.type)
-        ? integerAttr(range.low, value.type)
-        : undefined;
+      const isConstant = range && range.low === range.high;
+      return isConstant && isInteger(value.type) ? integerAttr(range.low, value.type) : undefined;
     });
     for (const op of divisions) {
-      op.replaceWith([
-        CoreBuilder.before(op).apply(required(unsignedForms[op.name], "unsigned form"), op.operands, op.attributes),
-      ]);
+      const name = required(unsignedForms[op.name], "unsigned form");
+      op.replaceWith([CoreBuilder.before(op).apply(name, op.operands, op.attributes)]);
     }
     eraseUnusedPureOps(fn);
   },

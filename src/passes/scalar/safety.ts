@@ -2,30 +2,20 @@
 
 import { constantInteger } from "../../dialects/accessors.js";
 import { effectsOf } from "../../ir/effects.js";
-import type { OpName } from "../../ir/names.js";
 import type { Operation, Region } from "../../ir/operation.js";
-
-const unsignedDivisions: readonly OpName[] = ["arith.divui", "arith.remui", "arith.ceildivui"];
-const signedDivisions: readonly OpName[] = ["arith.divsi", "arith.remsi", "arith.ceildivsi", "arith.floordivsi"];
 
 /** Whether the op may run where the input did not run it. */
 export function isSpeculatable(op: Operation): boolean {
   if (op.regions.length > 0 || op.has("terminator")) return false;
   if (op.has("speculatable") || op.has("constant")) return true;
-  const isSigned = signedDivisions.includes(op.name);
-  if (!isSigned && !unsignedDivisions.includes(op.name)) return false;
+  if (op.definition?.cost !== "integerDivision" || !op.name.startsWith("arith.")) return false;
   const divisor = constantInteger(op.operands[1]) ?? 0n;
-  return divisor !== 0n && !(isSigned && divisor === -1n);
+  return divisor !== 0n && !(op.name.endsWith("si") && divisor === -1n);
 }
 
 /** Whether the op's results depend on its operands alone, and it does nothing else. */
 export function isPure(op: Operation): boolean {
   return op.regions.length === 0 && op.results.length > 0 && !op.has("terminator") && effectsOf(op).length === 0;
-}
-
-/** Whether the op, or one within it, may print, trap or end the program, so that later ops need not run. */
-export function mayInterrupt(op: Operation): boolean {
-  return effectsOf(op).some((effect) => effect.kind === "other");
 }
 
 /** The regions whose code sees the values around the op and runs as written. */

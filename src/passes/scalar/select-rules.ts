@@ -40,13 +40,9 @@ const simplifyComparison: Rule = (op, builder) => {
     if (lhs.type !== op.result.type) return undefined;
     return (predicate === "ne") === (constant === 0n) ? lhs : builder.not(lhs);
   }
-  const { low: smallest, high: largest } = rangeOfBits(
-    laneWidth(lhs.type),
-    isSigned(predicate) ? "signed" : "unsigned",
-  );
-  return constant === (isLess(predicate) === isStrict(predicate) ? smallest : largest)
-    ? answer(!isStrict(predicate))
-    : undefined;
+  const { low, high } = rangeOfBits(laneWidth(lhs.type), isSigned(predicate) ? "signed" : "unsigned");
+  const edge = isLess(predicate) === isStrict(predicate) ? low : high;
+  return constant === edge ? answer(!isStrict(predicate)) : undefined;
 };
 
 const invertComparison: Rule = (op, builder) => {

@@ -1,7 +1,9 @@
 /** An access that every arm of a branch makes moves out of the branch, where it needs no mask. */
+
 import { memoryAccess } from "../../analysis/alias.js";
 import { shareAccess } from "../../dialects/llvm/promises.js";
 import { sameAttribute } from "../../ir/attributes.js";
+import type { AttributeName } from "../../ir/names.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
 import { CHANGED, type Rule, type RuleTable } from "./rules.js";
 import { isSpeculatable } from "./safety.js";
@@ -26,33 +28,22 @@ function computedAlike(a: Value, b: Value, branch: Operation, ops: Set<Operation
 }
 
 /** The ops that must move for `first` to stand outside the branch for all of `others`, if it can. */
-function addressOps(
-  first: Operation,
-  others: readonly (Operation | undefined)[],
-  branch: Operation,
-): Set<Operation> | undefined {
+function addressOps(first: Operation, others: readonly Operation[], branch: Operation): Set<Operation> | undefined {
   const ops = new Set<Operation>();
   const ours = memoryAccess(first);
-  const isTwin = (other: Operation | undefined): boolean => {
-    const theirs = other?.name === first.name ? memoryAccess(other) : undefined;
-    return (
-      ours !== undefined &&
-      theirs?.type === ours.type &&
-      (["map", "alignment"] as const).every((name) =>
-        sameAttribute(first.attributes.get(name), other?.attributes.get(name)),
-      ) &&
-      computedAlike(ours.address, theirs.address, branch, ops) &&
-      ours.subscripts.every((subscript, index) => computedAlike(subscript, theirs.subscripts[index], branch, ops))
-    );
+  const isTwin = (other: Operation): boolean => {
+    const theirs = other.name === first.name ? memoryAccess(other) : undefined;
+    const agrees = (name: AttributeName): boolean =>
+      sameAttribute(first.attributes.get(name), other.attributes.get(name));
+    if (!ours || theirs?.type !== ours.type || !agrees("map") || !agrees("alignment")) return false;
+    const place = [theirs.address, ...theirs.subscripts];
+    return [ours.address, ...ours.subscripts].every((value, at) => computedAlike(value, place[at], branch, ops));
   };
   return others.every(isTwin) ? ops : undefined;
 }
 
 /** Empty for an `scf.if` without an else. */
-function allArms(branch: Operation): Block[] {
-  const arms = branch.regions.flatMap((region) => region.blocks);
-  return arms.length > 1 ? arms : [];
-}
+const allArms = ({ blocks }: Operation): Block[] => (blocks.length > 1 ? blocks : []);
 
 /** The loads that an arm makes before it does anything else. */
 function leadingLoads(arm: Block): Operation[] {

@@ -2,10 +2,11 @@
  * Takes apart the loads and stores that move several parts of an alloca at once, as calling conventions do when they
  * pass a small struct as an integer, a vector or another struct. The packing cancels once the callee is inlined.
  */
+
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { integersAttr } from "../../ir/attributes.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { type Type, vectorType } from "../../ir/types.js";
+import { isAggregate, memberTypes, type Type, vectorType } from "../../ir/types.js";
 import type { DataLayout } from "../../targets/data-layout.js";
 import { collectUses, isPlainBits, type Touch } from "./alloca-slices.js";
 
@@ -16,38 +17,25 @@ export function bitcast(builder: CoreBuilder, value: Value, type: Type): Value {
   return value.type === type ? value : builder.value("llvm.bitcast", [value], type);
 }
 
-function membersOf(type: Type, layout: DataLayout): { type: Type; offset: number }[] {
-  if (type.kind === "struct")
-    return type.fields.map((field, index) => ({ type: field, offset: layout.fieldOffset(type, index) }));
-  if (type.kind !== "array" || type.count > MOST_PARTS) return [];
-  return Array.from({ length: type.count }, (_, index) => ({
-    type: type.element,
-    offset: index * layout.sizeOf(type.element),
-  }));
-}
-
 function unpackAggregate({ op, address }: Touch, type: Type, layout: DataLayout): boolean {
-  const members = membersOf(type, layout);
+  if (!isAggregate(type) || (type.kind === "array" && type.count > MOST_PARTS)) return false;
+  const members = memberTypes(type);
   if (members.length === 0) return false;
   const builder = CoreBuilder.before(op);
   let whole = op.result ? builder.value("llvm.mlir.undef", [], type) : op.operands[0];
   members.forEach((member, index) => {
     const attributes = { position: integersAttr([index]) };
-    const place = builder.offsetBytes(address, member.offset);
-    if (op.result) whole = builder.apply("llvm.insertvalue", [whole, builder.load(member.type, place, 1)], attributes);
-    else builder.store(builder.value("llvm.extractvalue", [whole], member.type, attributes), place, 1);
+    const place = builder.offsetBytes(address, layout.memberOffset(type, index));
+    if (op.result) whole = builder.apply("llvm.insertvalue", [whole, builder.load(member, place, 1)], attributes);
+    else builder.store(builder.value("llvm.extractvalue", [whole], member, attributes), place, 1);
   });
   op.replaceWith([whole]);
   return true;
 }
 
 /** Into lanes of the type of a narrower access within it. */
-function unpackBits(
-  { op, address, offset, size }: Touch,
-  type: Type,
-  scalars: readonly Touch[],
-  layout: DataLayout,
-): boolean {
+function unpackBits(touch: Touch, type: Type, scalars: readonly Touch[], layout: DataLayout): boolean {
+  const { op, address, offset, size } = touch;
   const inner = scalars.find((other) => other.size < size && other.offset >= offset && other.offset < offset + size);
   const count = inner ? size / inner.size : 0;
   if (!inner?.type || !Number.isInteger(count) || count > MOST_PARTS || !isPlainBits(type, layout)) return false;

@@ -1,7 +1,7 @@
 /** Small readings and changes of a CFG that several passes share. */
 
+import { CoreBuilder } from "../../dialects/core-builder.js";
 import { instructionName } from "../../dialects/llvm/kept.js";
-import { Builder } from "../../ir/builder.js";
 import { required } from "../../ir/diagnostics.js";
 import { reversePostorder } from "../../ir/dominance.js";
 import type { ByOp, OpName } from "../../ir/names.js";
@@ -14,13 +14,8 @@ export const returnNames: ByOp<OpName> = {
   "scf.execute_region": "scf.yield",
 };
 export const deadEnds: readonly OpName[] = ["llvm.unreachable", "ub.unreachable"];
-const knownTerminators = new Set<OpName>([
-  "cf.br",
-  "cf.cond_br",
-  "cf.switch",
-  ...Object.values(returnNames),
-  ...deadEnds,
-]);
+const branches: readonly OpName[] = ["cf.br", "cf.cond_br", "cf.switch"];
+const knownTerminators = new Set([...branches, ...Object.values(returnNames), ...deadEnds]);
 
 interface Blocks {
   readonly blocks: Iterable<Block>;
@@ -56,7 +51,7 @@ export function cfgRegions(fn: Operation): Region[] {
 /** Sends the edge through a new block, which only branches on. */
 export function splitEdge(edge: Successor): Block {
   const middle = regionOf(edge.block).append();
-  new Builder(edge.op, middle).create("cf.br", { successors: [{ block: edge.block, args: edge.args }] });
+  new CoreBuilder(edge.op, middle).jump(edge.block, edge.args);
   edge.redirect(middle, []);
   return middle;
 }

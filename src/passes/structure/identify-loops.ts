@@ -16,9 +16,8 @@ function locationOf({ header, latches }: CfgLoop): Location {
     line > 0 &&
     (start.location.line === 0 || (source.name === start.location.source.name && line <= start.location.line));
   const backEdges = latches.map((latch) => latch.terminator);
-  return (
-    backEdges.find((op) => op.attributes.has("loop_annotation") && isEarlier(op.location))?.location ?? start.location
-  );
+  const marked = backEdges.find((op) => op.attributes.has("loop_annotation") && isEarlier(op.location));
+  return (marked ?? start).location;
 }
 
 /** A terminator has room for one loop. Where it closes two, the outer one gets a latch of its own. */
@@ -58,11 +57,10 @@ const WITHOUT_LOOPS =
 
 /** An unknown op may loop if it has a body, or is given an array. */
 function hidesLoops(op: Operation): boolean {
-  const kinds = [...op.operands, ...op.results].map(({ type }) => type.kind);
+  const kinds = op.operandsAndResults.map(({ type }) => type.kind);
   if (op.definition) return OVER_ALL_ELEMENTS.test(op.name) || (op.has("lanewise") && kinds.includes("tensor"));
-  return (
-    !WITHOUT_LOOPS.test(op.name) && (op.regions.length > 0 || kinds.includes("tensor") || kinds.includes("memref"))
-  );
+  const mayLoop = op.regions.length > 0 || kinds.includes("tensor") || kinds.includes("memref");
+  return mayLoop && !WITHOUT_LOOPS.test(op.name);
 }
 
 function opsHidingLoops(fn: Operation): Operation[] {
@@ -76,9 +74,8 @@ export const identifyLoops = definePass(
     identifyIn(fn.regions[0], (carriers, location) => remarks.registerLoop(carriers, symbolName(fn), location));
     for (const op of opsHidingLoops(fn)) {
       const message = `${op.name} ${op.definition ? "works on all elements at once" : "is not an op that Lanebook knows"}, so its loops cannot be seen; lower it to scf or affine loops first`;
-      remarks
-        .registerLoop([], symbolName(fn), op.location)
-        .blockers.push({ code: "hidden-loop", message, location: op.location });
+      const { blockers } = remarks.registerLoop([], symbolName(fn), op.location);
+      blockers.push({ code: "hidden-loop", message, location: op.location });
     }
   },
 );

@@ -22,11 +22,13 @@ import {
   setParallelGroups,
 } from "../../dialects/loop-attributes.js";
 import { makesPromise, markShared, mayBePrivateSlot } from "../../dialects/private-slots.js";
+import { inlineBlock } from "../../edits/blocks.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { cloneRegion } from "../../ir/clone.js";
 import { required } from "../../ir/diagnostics.js";
-import { ownEffects } from "../../ir/effects.js";
-import { Block, type Operation, type Region, type Value } from "../../ir/operation.js";
+import { ownEffects, touchesMemory } from "../../ir/effects.js";
+import { sameItems } from "../../ir/lists.js";
+import { Block, type Operation, type Region, typesOf, type Value } from "../../ir/operation.js";
 import {
   argumentAttribute,
   calleeName,
@@ -36,7 +38,10 @@ import {
   symbolName,
   symbolTable,
 } from "../../ir/symbols.js";
+import { freshGroups } from "../lower/groups.js";
 import { lowerAffineOps } from "../lower/lower-affine.js";
+import { modulesIn } from "../lower/rewrite.js";
+import { markerKind } from "../lower/scope-markers.js";
 import { defineModulePass } from "../pass.js";
 import { holdsCfg, moveOps, pinningTerminator, regionOf, returnNames, unknownTerminator } from "./cfg-edits.js";
 
@@ -46,8 +51,8 @@ const MOST_GROWTH = 4000;
 
 const isCall = (op: Operation): boolean => op.is("func.call", "llvm.call");
 const isAlloca = (op: Operation): boolean => op.is("llvm.alloca", "memref.alloca");
-const isScopeMarker = (op: Operation): boolean => calleeName(op)?.startsWith("lanebook.ivdep.") ?? false;
-const spellsScope = (op: Operation): boolean => op.attributes.has(IVDEP) || isScopeMarker(op);
+
+const spellsScope = (op: Operation): boolean => op.attributes.has(IVDEP) || markerKind(op) !== undefined;
 
 interface Summary {
   readonly size: number;
@@ -78,7 +83,7 @@ function summarize(fn: Operation): Summary | undefined {
     hasAffine: ops.some(({ name }) => name.startsWith("affine.")),
     asksForInlining: stringsOf(fn, FUNCTION_ATTRIBUTES).includes("alwaysinline") || (!hasLoop && ops.some(spellsScope)),
     reliesOnNoAlias: hasLoop && hasNoAlias,
-    blocksLoops: ops.some((op) => isCall(op) && !isScopeMarker(op) && ownEffects(op).length > 0),
+    blocksLoops: ops.some((op) => isCall(op) && !markerKind(op) && ownEffects(op).length > 0),
   };
 }
 
@@ -95,35 +100,26 @@ function isWorthCopying({ size, reliesOnNoAlias, blocksLoops }: Summary, call: O
 
 function matchesSignature(call: Operation, callee: Operation): boolean {
   const { inputs, results } = signatureOf(callee);
-  const [wanted, given] = [
-    [...inputs, ...results],
-    [...call.operands, ...call.results],
-  ];
-  return (
-    inputs.length === call.operands.length &&
-    wanted.length === given.length &&
-    given.every(({ type }, index) => type === wanted[index])
-  );
+  return sameItems(typesOf(call.operands), inputs) && sameItems(typesOf(call.results), results);
 }
 
 /** Puts the blocks of `body` in the place of the call. */
 function splice(call: Operation, body: Region, returnName: string): void {
   const returns = body.blocks.map((block) => block.terminator).filter((op) => op.name === returnName);
   if (body.blocks.length === 1 && returns.length === 1) {
-    for (const op of body.entry.ops().slice(0, -1)) op.moveBefore(call);
-    call.replaceWith(returns[0].operands);
+    call.replaceWith(inlineBlock(CoreBuilder.before(call), body.entry));
     returns[0].erase();
     return;
   }
-  const resultTypes = call.results.map((result) => result.type);
+  const resultTypes = typesOf(call.results);
   const rest = new Block(resultTypes);
   for (const exit of returns) {
-    CoreBuilder.before(exit).create("cf.br", { successors: [{ block: rest, args: exit.operands }] });
+    CoreBuilder.before(exit).jump(rest, exit.operands);
     exit.erase();
   }
   if (holdsCfg(call.parentOp)) {
     moveOps(call.block, rest, call.next);
-    CoreBuilder.before(call).create("cf.br", { successors: [{ block: body.entry }] });
+    CoreBuilder.before(call).jump(body.entry);
     for (const block of [...body.blocks, rest]) regionOf(call.block).append(block);
     call.replaceWith(rest.args);
   } else {
@@ -141,10 +137,11 @@ class Inliner {
   /** For each function that is done. */
   private readonly summaries = new Map<Operation, Summary | undefined>();
   private readonly inlined = new Set<Operation>();
-  private nextGroup = 0;
+  private readonly freshGroup: () => number;
 
   constructor(private readonly module: Operation) {
     this.symbols = symbolTable(module);
+    this.freshGroup = freshGroups(module);
   }
 
   run(): void {
@@ -199,22 +196,13 @@ class Inliner {
     this.summaries.set(fn, isRecursive ? undefined : summarize(fn));
   }
 
-  private freshGroup(): number {
-    if (this.nextGroup === 0) {
-      const groups = this.module.nested().flatMap((op) => [...accessGroups(op), ...parallelGroups(op)]);
-      this.nextGroup = groups.reduce((a, b) => Math.max(a, b), 0) + 1;
-    }
-    return this.nextGroup++;
-  }
-
   private adoptScopes(call: Operation, ops: readonly Operation[]): void {
     const renamed = new Map(ops.flatMap(parallelGroups).map((group) => [group, this.freshGroup()]));
     const rename = (group: number): number => renamed.get(group) ?? group;
     for (const op of ops) {
       dropFramePromises(op);
       setParallelGroups(op, parallelGroups(op).map(rename));
-      const isAccess = !op.has("terminator") && ownEffects(op).some(({ kind }) => kind === "read" || kind === "write");
-      if (!isAccess || isScopeMarker(op)) continue;
+      if (op.has("terminator") || !touchesMemory(op) || markerKind(op)) continue;
       setAccessGroups(op, [...accessGroups(op).map(rename), ...accessGroups(call)]);
       if (call.attributes.has(IVDEP)) op.attributes.set(IVDEP, unitAttr);
     }
@@ -236,9 +224,5 @@ class Inliner {
 }
 
 export const inline = defineModulePass("inline", "Replaces calls of small functions by their bodies.", (module) => {
-  const modules = [module];
-  for (const each of modules) {
-    new Inliner(each).run();
-    for (const op of each.body.ops()) if (op.name === "builtin.module") modules.push(op);
-  }
+  for (const each of modulesIn(module)) new Inliner(each).run();
 });

@@ -11,13 +11,14 @@ import { constantInteger, integerPredicate } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { copyAccessTags } from "../../dialects/llvm/alias-tags.js";
 import { accessGroups, setAccessGroups } from "../../dialects/loop-attributes.js";
+import { addTo, getOrAdd } from "../../ir/lists.js";
 import type { Operation, Region, Value } from "../../ir/operation.js";
 import { i1, ptr, type Type } from "../../ir/types.js";
 import { dataLayoutOf } from "../../targets/data-layout.js";
 import { definePass } from "../pass.js";
 import { bitsType, type Partition, partition, type Slice, type Touch } from "./alloca-slices.js";
 import { bitcast, unpackAccesses } from "./alloca-unpacking.js";
-import { eraseUnreachableBlocks, holdsCfg, pinningTerminator } from "./cfg-edits.js";
+import { eraseUnreachableBlocks, holdsCfg, pinningTerminator, regionOf } from "./cfg-edits.js";
 import { createSlot, promoteSlots, type Slot } from "./promote-slots.js";
 
 const MOST_ROUNDS = 8;
@@ -59,11 +60,8 @@ function rewriteTouch(touch: Touch, slots: ReadonlyMap<number, SlicedSlot>): voi
   op.erase();
 }
 
-function split(
-  alloca: Operation,
-  { slices, touches, markers, addresses }: Partition,
-  undef: (type: Type) => Value,
-): Slot[] {
+function split(alloca: Operation, parts: Partition, undef: (type: Type) => Value): Slot[] {
+  const { slices, touches, markers, addresses } = parts;
   const region = alloca.block.parent as Region;
   const name = alloca.result.name?.replace(/\.addr$/, "");
   const slots = new Map(
@@ -83,12 +81,8 @@ function split(
 function promoteOnce(region: Region, allocas: readonly Operation[]): boolean {
   const layout = dataLayoutOf(region.entry.terminator);
   const undefs = new Map<Type, Value>();
-  const undef = (type: Type): Value => {
-    const value =
-      undefs.get(type) ?? CoreBuilder.before(region.entry.first as Operation).value("llvm.mlir.undef", [], type);
-    undefs.set(type, value);
-    return value;
-  };
+  const atEntry = (): CoreBuilder => CoreBuilder.before(region.entry.first as Operation);
+  const undef = (type: Type): Value => getOrAdd(undefs, type, () => atEntry().value("llvm.mlir.undef", [], type));
   const slots = allocas.flatMap((alloca) => {
     if (!alloca.parent) return [];
     const parts = partition(alloca, layout) ?? (unpackAccesses(alloca, layout) ? partition(alloca, layout) : undefined);
@@ -101,11 +95,7 @@ function promoteOnce(region: Region, allocas: readonly Operation[]): boolean {
 
 export const promoteAllocas = definePass("promote-allocas", "Turns stack slots into SSA values.", (fn) => {
   const allocas = new Map<Region, Operation[]>();
-  for (const op of fn.nested()) {
-    if (op.name !== "llvm.alloca") continue;
-    const region = op.block.parent as Region;
-    if (!allocas.get(region)?.push(op)) allocas.set(region, [op]);
-  }
+  for (const op of fn.nested()) if (op.name === "llvm.alloca") addTo(allocas, regionOf(op.block), op);
   for (const [region, candidates] of allocas) {
     if (!holdsCfg(region.parent) || region.parent?.isErased || pinningTerminator(region)) continue;
     eraseUnreachableBlocks(region);

@@ -2,8 +2,10 @@
  * Builds SSA form for stack slots that are only loaded and stored whole, at one type, by ops directly in one region.
  * A block gets an argument where stores meet (the iterated dominance frontier) and the slot is live.
  */
+
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { DominatorTree } from "../../ir/dominance.js";
+import { addTo, getOrAdd } from "../../ir/lists.js";
 import type { Block, Operation, Region, Value } from "../../ir/operation.js";
 import type { Type } from "../../ir/types.js";
 
@@ -16,17 +18,9 @@ export interface Slot {
 
 /** A slot that lives only until `promoteSlots` has run. */
 export function createSlot(region: Region, initial: Value, address: Type, name?: string): Slot {
-  const slot = new CoreBuilder(region.entry.terminator, region.entry, region.entry.first).value(
-    "llvm.alloca",
-    [],
-    address,
-  );
+  const slot = CoreBuilder.atStart(region.entry, region.entry.terminator).value("llvm.alloca", [], address);
   slot.name = name;
   return { address: slot, type: initial.type, initial };
-}
-
-function addTo<Key, Item>(sets: Map<Key, Set<Item>>, key: Key, item: Item): void {
-  sets.set(key, (sets.get(key) ?? new Set<Item>()).add(item));
 }
 
 function dominanceFrontiers(tree: DominatorTree): Map<Block, Set<Block>> {
@@ -36,7 +30,7 @@ function dominanceFrontiers(tree: DominatorTree): Map<Block, Set<Block>> {
     for (const predecessor of block.predecessors()) {
       let runner: Block | undefined = predecessor;
       while (runner && runner !== dominator && !frontiers.get(runner)?.has(block)) {
-        addTo(frontiers, runner, block);
+        getOrAdd(frontiers, runner, () => new Set<Block>()).add(block);
         runner = tree.immediateDominator(runner);
       }
     }
@@ -79,7 +73,7 @@ function joinBlocks(slot: Slot, frontiers: ReadonlyMap<Block, Set<Block>>): Bloc
 export function promoteSlots(region: Region, slots: readonly Slot[]): void {
   const tree = new DominatorTree(region);
   const frontiers = dominanceFrontiers(tree);
-  const joined = new Map<Block, Set<Slot>>();
+  const joined = new Map<Block, Slot[]>();
   for (const slot of slots) {
     for (const block of joinBlocks(slot, frontiers)) addTo(joined, block, slot);
   }
@@ -108,7 +102,7 @@ export function promoteSlots(region: Region, slots: readonly Slot[]): void {
       }
     }
     for (const edge of block.terminator.successors) {
-      const passed = [...(joined.get(edge.block) ?? [])].map((slot) => valueAt(slot.address));
+      const passed = (joined.get(edge.block) ?? []).map((slot) => valueAt(slot.address));
       if (passed.length > 0) edge.setArgs([...edge.args, ...passed]);
     }
     return overwritten;

@@ -18,14 +18,16 @@ import {
   setSourceLoopId,
   sourceLoopId,
 } from "../../dialects/loop-attributes.js";
+import { dissolveRegion } from "../../edits/blocks.js";
 import { denseAttr, integerAttr, sameAttribute } from "../../ir/attributes.js";
 import { checkLimit } from "../../ir/limits.js";
-import { Block, type Operation, type Region, type Value } from "../../ir/operation.js";
+import { addTo } from "../../ir/lists.js";
+import { Block, type Operation, type Region, typesOf, type Value } from "../../ir/operation.js";
 import { i32, type Type, vectorType } from "../../ir/types.js";
 import { lowerAffineOps } from "../lower/lower-affine.js";
+import { applyRewrite } from "../lower/rewrite.js";
 import { definePass } from "../pass.js";
 import type { Remarks } from "../remarks.js";
-import { dissolveRegion } from "../scalar/branch-rules.js";
 import { cfgRegions, eraseUnreachableBlocks, pinningTerminator, regionOf, unknownTerminator } from "./cfg-edits.js";
 import { Structurizer } from "./structurizer.js";
 
@@ -67,10 +69,9 @@ function moveAttributes(carriers: readonly Operation[], loop: Operation): void {
   if (carriers.length === 0) return;
   copyLoopAttributes(carriers[0], loop);
   for (const name of loopAttributeNames) {
-    const isShared = carriers.every((carrier) =>
-      sameAttribute(carrier.attributes.get(name), loop.attributes.get(name)),
-    );
-    if (!isShared) loop.attributes.delete(name);
+    const shares = (carrier: Operation): boolean =>
+      sameAttribute(carrier.attributes.get(name), loop.attributes.get(name));
+    if (!carriers.every(shares)) loop.attributes.delete(name);
   }
   setLoopHints(loop, carriers.map(loopHints).find((hints) => hints.length > 0) ?? []);
   const id = carriers.map(sourceLoopId).find((candidate) => candidate !== undefined);
@@ -81,9 +82,7 @@ function moveAttributes(carriers: readonly Operation[], loop: Operation): void {
 function exportValues(region: Region, made: ReadonlySet<Block>, poison: (type: Type) => Value): void {
   const exported = new Map<Value, Value>();
   const added = new Map<Operation, Value[]>();
-  const append = (block: Block, value: Value): void => {
-    if (!added.get(block.terminator)?.push(value)) added.set(block.terminator, [value]);
-  };
+  const append = (block: Block, value: Value): void => addTo(added, block.terminator, value);
   const exportOnce = (value: Value): Value => {
     const owner = value.block.parentOp as Operation;
     for (const { entry } of owner.regions) {
@@ -122,11 +121,9 @@ function reportObstacle(loop: CfgLoop, obstacle: Operation, remarks: Remarks): v
 
 /** Gives a block that all edges into the loop now pass through. */
 function addPreheader({ header, blocks }: CfgLoop): Block {
-  const preheader = regionOf(header).append(new Block(header.args.map(({ type }) => type)));
+  const preheader = regionOf(header).append(new Block(typesOf(header.args)));
   for (const edge of [...header.incoming].filter(({ op }) => !blocks.has(op.block))) edge.redirect(preheader);
-  new CoreBuilder(header.terminator, preheader).create("cf.br", {
-    successors: [{ block: header, args: preheader.args }],
-  });
+  new CoreBuilder(header.terminator, preheader).jump(header, preheader.args);
   return preheader;
 }
 
@@ -148,13 +145,8 @@ function raise(region: Region, remarks: Remarks): void {
   const forest = obstacle ? findCfgLoops(region) : makeReducible(region);
   for (const loop of forest.loops) checkLimit("nestingDepth", loop.depth, loop.header.terminator.location);
   const carriers = carriersByLoop(forest);
-  const separable = obstacle
-    ? separableLoops(
-        forest.loops.filter(({ depth }) => depth === 1),
-        obstacle,
-        remarks,
-      )
-    : [];
+  const outermost = forest.loops.filter(({ depth }) => depth === 1);
+  const separable = obstacle ? separableLoops(outermost, obstacle, remarks) : [];
   const preheaders = separable.map(addPreheader);
   const structurizer = new Structurizer(region, forest, (loop, op) => {
     moveAttributes(carriers.get(loop) ?? [], op);
@@ -169,7 +161,6 @@ export const raiseCfg = definePass("raise-cfg", "Rewrites branches as structured
   if (fn.regions[0].blocks.length > 1) lowerAffineOps(fn);
   for (const region of cfgRegions(fn).reverse()) raise(region, remarks);
   for (const op of fn.nested().reverse()) {
-    const yielded = op.name === "scf.execute_region" && !op.attributes.has(IVDEP) ? dissolveRegion(op) : undefined;
-    if (yielded) op.replaceWith(yielded);
+    if (op.name === "scf.execute_region" && !op.attributes.has(IVDEP)) applyRewrite(op, dissolveRegion);
   }
 });

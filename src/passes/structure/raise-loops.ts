@@ -9,6 +9,7 @@
  */
 
 import { holdsLoop } from "../../analysis/loops.js";
+import { definedBy } from "../../analysis/patterns.js";
 import { cloneAlong, WhileIteration } from "../../analysis/while-iteration.js";
 import { constantInteger } from "../../dialects/accessors.js";
 import { type CoreBuilder, overflowFlags } from "../../dialects/core-builder.js";
@@ -18,12 +19,13 @@ import { version } from "../../edits/rebuild.js";
 import { type Comparison, countIterations, type WhileCount } from "../../edits/while-count.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { Mapping } from "../../ir/clone.js";
+import { mayInterrupt } from "../../ir/effects.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64, isInteger, laneWidth } from "../../ir/types.js";
 import { definePass } from "../pass.js";
 import type { Remarks } from "../remarks.js";
 import { removeDeadCode } from "../scalar/dce.js";
-import { isSpeculatable, mayInterrupt } from "../scalar/safety.js";
+import { isSpeculatable } from "../scalar/safety.js";
 
 /** Versioning copies inner loops, which would double the code at each level of a deep nest. */
 const MOST_VERSIONED_NEST_OPS = 300;
@@ -73,29 +75,20 @@ function sourceBounds(iteration: WhileIteration, comparison: Comparison, builder
   const isInclusive = predicate.endsWith("e");
   const cannotWrap = moving.exact[isUnsigned ? "unsigned" : "signed"] && !mayInterrupt(iteration.loop);
   if (!cannotWrap && (isInclusive || step !== 1n)) return undefined;
-  const one = builder.constant(1, type);
   const bound = expandInteger(builder, limit.start, type);
   const upper = isInclusive
-    ? builder.apply("arith.addi", [bound, one], overflowFlags(isUnsigned ? "nuw" : "nsw"))
+    ? builder.apply("arith.addi", [bound, 1], overflowFlags(isUnsigned ? "nuw" : "nsw"))
     : bound;
   return { lower: iteration.init(argument), upper, step: builder.constant(step, type), isUnsigned, argument };
 }
 
-function boundsFromZero(
-  iteration: WhileIteration,
-  { comparisons }: WhileCount,
-  trips: Value,
-  builder: CoreBuilder,
-): Bounds {
+function boundsFromZero(iteration: WhileIteration, counted: WhileCount, trips: Value, builder: CoreBuilder): Bounds {
   const countsFromZero = (argument: Value): boolean => {
-    const increment = iteration.next(argument).op;
-    const addsOne =
-      increment?.name === "arith.addi" &&
-      increment.operands[0] === argument &&
-      constantInteger(increment.operands[1]) === 1n;
+    const [from, by] = definedBy(iteration.next(argument), "arith.addi")?.operands ?? [];
+    const addsOne = from === argument && constantInteger(by) === 1n;
     return addsOne && argument.type === i64 && constantInteger(iteration.loop.operands[argument.index]) === 0n;
   };
-  const isNarrow = comparisons.some(({ tested: { type } }) => isInteger(type) && laneWidth(type) < 63);
+  const isNarrow = counted.comparisons.some(({ tested: { type } }) => isInteger(type) && laneWidth(type) < 63);
   const [lower, step] = [0, 1].map((value) => builder.constant(value, i64));
   return { lower, upper: trips, step, isUnsigned: !isNarrow, argument: iteration.before.args.find(countsFromZero) };
 }
@@ -129,18 +122,15 @@ function raiseWithLastApart(iteration: WhileIteration, counted: WhileCount, buil
   const raised = buildFor(iteration, bounds, loop.operands, builder, (inside, mapping) =>
     iteration.cloneContinuing(inside, mapping),
   );
-  return cloneAlong(before, knownOnExit(iteration), builder, new Mapping().setAll(before.args, raised.results)).slice(
-    1,
-  );
+  const mapping = new Mapping().setAll(before.args, raised.results);
+  return cloneAlong(before, knownOnExit(iteration), builder, mapping).slice(1);
 }
 
 function raiseWithLastWithin(iteration: WhileIteration, counted: WhileCount, builder: CoreBuilder): Value[] {
   const { loop, before, after } = iteration;
   // 2 ** 64 trips wrap to none, which only a loop that can end in some other way would live to show.
-  const count = mayInterrupt(loop)
-    ? builder.apply("arith.minui", [counted.count, builder.constant(-2, i64)])
-    : counted.count;
-  const bounds = boundsFromZero(iteration, counted, builder.add(count, builder.constant(1, i64)), builder);
+  const count = mayInterrupt(loop) ? builder.apply("arith.minui", [counted.count, -2]) : counted.count;
+  const bounds = boundsFromZero(iteration, counted, builder.add(count, 1), builder);
   const forwarded = before.terminator.operands.slice(1);
   const carried = after.terminator.operands.map((value, position) => {
     const next = iteration.next(before.args[position]);

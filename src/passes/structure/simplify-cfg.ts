@@ -34,8 +34,7 @@ function loopEdges(region: Region): LoopEdges {
 
 /** Ends `block` with a jump along `edge`. Loop attributes stay with the back edge. */
 function jumpAlong(edge: Successor, block: Block, { closes }: LoopEdges, mapping = new Mapping()): void {
-  const successors = [{ block: edge.block, args: mapping.getAll(edge.args) }];
-  const jump = new CoreBuilder(edge.op, block).create("cf.br", { successors });
+  const jump = new CoreBuilder(edge.op, block).jump(edge.block, mapping.getAll(edge.args));
   if (closes.get(edge.op) === edge.block) copyLoopAttributes(edge.op, jump);
 }
 
@@ -91,9 +90,7 @@ function demote(value: Value, block: Block): Slot[] {
   const poison = CoreBuilder.before(region.entry.first as Operation).poison(value.type);
   const slot = createSlot(region, poison, ptr, value.name);
   for (const use of outside) {
-    let user = use.op;
-    while (user.block.parent !== region) user = user.parentOp as Operation;
-    use.set(CoreBuilder.before(user).load(value.type, slot.address));
+    use.set(CoreBuilder.before(use.op.within(region) ?? use.op).load(value.type, slot.address));
   }
   CoreBuilder.before(block.terminator).store(value, slot.address);
   return [slot];

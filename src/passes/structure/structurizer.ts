@@ -9,12 +9,13 @@
  */
 
 import type { CfgLoop, LoopForest } from "../../analysis/cfg-loops.js";
-import { switchCases } from "../../analysis/patterns.js";
+import { switchCases } from "../../dialects/cf.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { integersAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import { reversePostorder } from "../../ir/dominance.js";
-import { Block, type Operation, Region, type Successor, type Value } from "../../ir/operation.js";
+import { getOrAdd } from "../../ir/lists.js";
+import { Block, type Operation, type Region, type Successor, typesOf, type Value } from "../../ir/operation.js";
 import { signatureOf } from "../../ir/symbols.js";
 import { i1, index, laneWidth, type Type } from "../../ir/types.js";
 import { deadEnds, moveOps, returnNames, sameJump } from "./cfg-edits.js";
@@ -89,7 +90,7 @@ export class Structurizer {
     const outcome = this.placeReady(this.placeBranch(branch, scope), scope);
 
     const name = required(returnNames[this.owner.name], "return op");
-    const types = this.owner.has("function") ? signatureOf(this.owner).results : this.owner.results.map((r) => r.type);
+    const types = this.owner.has("function") ? signatureOf(this.owner).results : typesOf(this.owner.results);
     const operands = outcome.get(this.exit)?.values.slice(1) ?? types.map((type) => this.constant(type));
     new CoreBuilder(terminators.find((op) => op.name === name) ?? branch, this.body).create(name, { operands });
     for (const terminator of terminators) terminator.erase();
@@ -101,18 +102,13 @@ export class Structurizer {
     const entry = preheader.terminator;
     const terminators = [entry, ...Array.from(loop.blocks, (block) => block.terminator)];
     preheader.remove(entry);
-    const exits = [
-      ...this.placeLoop(loop, entry.successors[0].args, { block: preheader, loop: loop.parent, depth: 0 }),
-    ];
+    const scope = { block: preheader, loop: loop.parent, depth: 0 };
+    const exits = [...this.placeLoop(loop, entry.successors[0].args, scope)];
     let builder = new CoreBuilder(entry, preheader);
-    for (const [
-      block,
-      {
-        values: [isTaken, ...args],
-      },
-    ] of exits) {
+    for (const [block, { values }] of exits) {
+      const [isTaken, ...args] = values;
       const rest = block === exits.at(-1)?.[0] ? undefined : this.region.append();
-      if (!rest) builder.create("cf.br", { successors: [{ block, args }] });
+      if (!rest) builder.jump(block, args);
       else builder.create("cf.cond_br", { operands: [isTaken], successors: [{ block, args }, { block: rest }] });
       builder = rest ? new CoreBuilder(entry, rest) : builder;
     }
@@ -123,11 +119,10 @@ export class Structurizer {
 
   /** A truth value, or the poison of a type. */
   constant(key: Type | boolean): Value {
-    const builder = new CoreBuilder(this.source, this.body, this.body.first);
-    const value =
-      this.constants.get(key) ?? (typeof key === "boolean" ? builder.constant(-key, i1) : builder.poison(key));
-    this.constants.set(key, value);
-    return value;
+    const builder = CoreBuilder.atStart(this.body, this.source);
+    return getOrAdd(this.constants, key, () =>
+      typeof key === "boolean" ? builder.constant(-key, i1) : builder.poison(key),
+    );
   }
 
   private loopHeadedBy(block: Block): CfgLoop | undefined {
@@ -136,7 +131,7 @@ export class Structurizer {
   }
 
   private nest(op: Operation, { loop, depth }: Scope, types: readonly Type[] = []): Scope {
-    const block = op.addRegion(new Region([new Block(types)])).entry;
+    const block = op.addRegion().append(new Block(types));
     this.made.add(block);
     return { block, loop, depth: depth + 1 };
   }
@@ -203,7 +198,7 @@ export class Structurizer {
   private placeLoop(loop: CfgLoop, inits: readonly Value[], scope: Scope): Outcome {
     const op = new CoreBuilder(loop.header.terminator, scope.block).create("scf.while", { operands: inits });
     this.decorate(loop, op);
-    const types = inits.map((value) => value.type);
+    const types = typesOf(inits);
     const inside = { ...this.nest(op, scope, types), loop };
     const exits = this.placeReady(this.placeBlock(loop.header, inside.block.args, inside), inside);
     const [goesOn, ...forwarded] = (exits.get(loop.header) as Arrival).values;
@@ -216,11 +211,7 @@ export class Structurizer {
       outcome.set(target, { values: [isTaken, ...values.slice(1).map(forward)], edges });
     }
     new CoreBuilder(op, inside.block).create("scf.condition", { operands: [goesOn, ...forwarded] });
-    const after = this.nest(
-      op,
-      scope,
-      forwarded.map((value) => value.type),
-    ).block;
+    const after = this.nest(op, scope, typesOf(forwarded)).block;
     new CoreBuilder(op, after).create("scf.yield", { operands: after.args.slice(0, types.length) });
     return outcome;
   }
@@ -245,9 +236,7 @@ export class Structurizer {
     const otherwise = this.jump(fallback.edge.block, fallback.edge.args, fallback.values.length + 1);
     const arms = groups.map(({ edge, values }) => this.jump(edge.block, edge.args, values.length));
     const matches = ({ values }: CaseGroup): Value =>
-      values
-        .map((value) => builder.cmpi("eq", flag, builder.constant(value, flag.type)))
-        .reduce((a, b) => builder.or(a, b));
+      values.map((value) => builder.cmpi("eq", flag, value)).reduce((a, b) => builder.or(a, b));
     if (groups.length === 0) return otherwise;
     if (groups.length === 1) {
       return this.placeArms(builder.create("scf.if", { operands: [matches(groups[0])] }), [arms[0], otherwise], scope);
@@ -286,9 +275,8 @@ export class Structurizer {
       });
       joined.set(target, { values, edges: arrivals.reduce((sum, arrival) => sum + (arrival?.edges ?? 0), 0) });
     }
-    op.regions.forEach((region, arm) => {
-      new CoreBuilder(op, region.entry).create("scf.yield", { operands: yields[arm] });
-    });
+    for (const [arm, block] of op.blocks.entries())
+      new CoreBuilder(op, block).create("scf.yield", { operands: yields[arm] });
     return joined;
   }
 }

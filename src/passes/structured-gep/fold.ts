@@ -56,8 +56,7 @@ function decide(predicate: IntegerPredicate, bound: Value, length: number): bool
 
 function dominates(dominance: Dominance, first: Operation, second: Operation): boolean {
   const region = first.block.parent;
-  let peer: Operation | undefined = second;
-  while (peer && peer.block.parent !== region) peer = peer.parentOp?.parent && peer.parentOp;
+  const peer = second.within(region);
   if (!peer || !region) return false;
   return peer.block === first.block
     ? first.isBefore(peer)

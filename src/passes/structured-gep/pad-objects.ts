@@ -4,6 +4,7 @@
  * It runs before any pass that looks at sizes. An op that would see the bytes of such an object, such as a
  * `getelementptr` or a `memcpy`, gives different results under the two layouts, so it is an error.
  */
+
 import { constantInteger } from "../../dialects/accessors.js";
 import { memberType } from "../../dialects/llvm/aggregates.js";
 import { expressionOf, membersOf, zeroConstant } from "../../dialects/llvm/constants.js";
@@ -15,7 +16,7 @@ import { type Attribute, arrayAttr, integerAttr, stringAttr, typeAttr } from "..
 import { fail, required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { calleeName, symbolName } from "../../ir/symbols.js";
-import type { Type } from "../../ir/types.js";
+import { isAggregate, type Type } from "../../ir/types.js";
 import { dataLayoutOf } from "../../targets/data-layout.js";
 import {
   LOGICAL_LAYOUT,
@@ -30,20 +31,18 @@ import { PointerClasses } from "./pointer-classes.js";
 const SEES_BYTES = /^llvm\.(getelementptr|ptrtoint|inttoptr|intr\.(mem|masked))/;
 
 function refuse(op: Operation, what: string): never {
-  fail(
-    op.location,
-    `${what} depends on the layout of an object that llvm.structured.gep addresses, so it cannot be padded`,
-  );
+  const message = `${what} depends on the layout of an object that llvm.structured.gep addresses, so it cannot be padded`;
+  fail(op.location, message);
 }
 
 /** A load or store may take one scalar or vector, and no more than the member that its address names. */
 function spansMembers(op: Operation): boolean {
   const { type } = op.name === "llvm.load" ? op.result : op.operands[0];
-  if (type.kind === "struct" || type.kind === "array") return true;
+  if (isAggregate(type)) return true;
   const address = op.operands.at(-1)?.op;
   if (address?.name !== STRUCTURED_GEP) return false;
   let member = structuredPath(address).resultType;
-  while (member.kind === "struct" || member.kind === "array") member = memberType(member, 0) ?? type;
+  while (isAggregate(member)) member = memberType(member, 0) ?? type;
   const layout = dataLayoutOf(op);
   return layout.isSized(type) && layout.isSized(member) && layout.storeSizeOf(type) > layout.storeSizeOf(member);
 }
@@ -53,7 +52,7 @@ function checkUse(op: Operation, classes: PointerClasses, isLogical: (pointer: V
     if (op.operands.slice(-1).some(isLogical) && spansMembers(op)) refuse(op, "this access to several members");
     return;
   }
-  if (![...op.operands, ...op.results].some(isLogical)) return;
+  if (!op.operandsAndResults.some(isLogical)) return;
   const callee = calleeName(op);
   if (callee !== undefined && !classes.definedCallee(op)) refuse(op, `the call of @${callee}`);
   if (op.operands.some((_, at) => byValueType(op, at))) refuse(op, "a byval copy");
@@ -90,7 +89,7 @@ function growGlobal(global: Operation): void {
 
 /** An `alloca` of several values is an array of them. */
 function growSlot(alloca: Operation): void {
-  const { type } = required(alloca.attribute("elem_type", "type"), "element type");
+  const { type } = alloca.required("elem_type", "type");
   const pad = constantInteger(alloca.operands[0]) === 1n ? paddedType : paddedSlot;
   alloca.attributes.set("elem_type", typeAttr(pad(type, dataLayoutOf(alloca))));
   align(alloca);

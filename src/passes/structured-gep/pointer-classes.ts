@@ -52,9 +52,8 @@ export class PointerClasses {
   }
 
   private mergeInOrder(given: readonly Value[], taken: readonly Value[]): void {
-    given.forEach((value, position) => {
+    for (const [position, value] of given.entries())
       if (holdsPointers(value.type)) this.merge([value, taken[position] ?? MEMORY]);
-    });
   }
 
   /** A function whose address is taken may be called from anywhere. */
@@ -65,7 +64,7 @@ export class PointerClasses {
   }
 
   private follow(op: Operation): void {
-    const pointers = pointersIn([...op.operands, ...op.results]);
+    const pointers = pointersIn(op.operandsAndResults);
     const callee = this.definedCallee(op);
     for (const { args, block } of op.successors) this.mergeInOrder(args, block.args);
     if (op.has("function") || op.name === "llvm.icmp" || op.name.startsWith("llvm.intr.mem")) return;
@@ -79,11 +78,8 @@ export class PointerClasses {
     } else if (op.name === "llvm.call" && calleeName(op) === undefined) this.merge([MEMORY, ...pointers]);
     else if (op.name.endsWith(".return")) this.merge([enclosingFunction(op) ?? MEMORY, ...pointers]);
     else {
-      const blocks = op.regions.flatMap((region) => region.blocks);
-      this.merge([
-        ...pointers,
-        ...blocks.flatMap((block) => pointersIn([...block.args, ...block.terminator.operands])),
-      ]);
+      const inside = op.blocks.flatMap((block) => [...block.args, ...block.terminator.operands]);
+      this.merge([...pointers, ...pointersIn(inside)]);
     }
   }
 }

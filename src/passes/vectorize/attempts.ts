@@ -51,7 +51,7 @@ function costBlocker({ loop: { location } }: Legality, { cost, bound, record }: 
 
 /** Clang may pass two floats as a short vector, but only vector code computes on one or fills a register. */
 function worksOnVectors(op: Operation): boolean {
-  const types = [...op.operands, ...op.results].map(({ type }) => type);
+  const types = op.operandsAndResults.map(({ type }) => type);
   const computes = op.has("lanewise") && op.name !== "arith.bitcast" && op.name !== "llvm.freeze";
   const isRegister = ({ shape, element }: VectorType): boolean =>
     shape.reduce((bits, lanes) => bits * lanes, bitsOf(element)) >= 128;
@@ -89,10 +89,8 @@ function attemptAs(loop: Operation, options: PassOptions, variant: Variant): Att
   const checks = countAliasChecks(legality);
   if (checks > MAX_ALIAS_CHECKS && !request.isForced) {
     const message = `${checks} pairs of arrays would need a runtime check; the limit is ${MAX_ALIAS_CHECKS}`;
-    return {
-      ...examined,
-      blockers: [{ code: "too-many-checks", message, location, worthTrying: ["restrict", "ivdep"] }],
-    };
+    const blocker: Blocker = { code: "too-many-checks", message, location, worthTrying: ["restrict", "ivdep"] };
+    return { ...examined, blockers: [blocker] };
   }
 
   const isOuter = legality.steps.some((step) => step.inner);

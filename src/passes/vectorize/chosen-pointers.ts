@@ -3,10 +3,9 @@
  *
  *   x = (c ? a : b)[i]   =>   x = c ? a[i] : b[i]
  */
-import { loopAccess } from "../../analysis/accesses.js";
+import { accessesIn } from "../../analysis/accesses.js";
 import { memoryAccess } from "../../analysis/alias.js";
 import { underlyingObject } from "../../analysis/objects.js";
-import { ScalarEvolution } from "../../analysis/scalar-evolution.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Operation, Value } from "../../ir/operation.js";
@@ -42,8 +41,10 @@ export function withSplitAccesses(loop: Operation): Operation | undefined {
     const choice = choiceBehind(op, copy);
     return choice ? [splitAccess(op, choice)] : [];
   });
-  const evolution = new ScalarEvolution(copy);
-  const accesses = branches.flatMap((branch) => branch.nested()).flatMap((op) => loopAccess(op, copy, evolution) ?? []);
+  const accesses = accessesIn(
+    copy,
+    branches.flatMap((branch) => branch.nested()),
+  );
   if (accesses.every((access) => access.linear)) return copy;
   copy.erase();
   return undefined;

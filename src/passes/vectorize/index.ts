@@ -25,8 +25,7 @@ import { analyzeLegality } from "../../vectorizer/legality/index.js";
 import { passOnVectorizeHints, requestOf, scalarInterleaveCount, settleScalarInterleave } from "../hints/vectorize.js";
 import { unrollBy } from "../loops/unroll.js";
 import { asksForJam } from "../loops/unroll-and-jam.js";
-import type { Pass } from "../pass.js";
-import { definePass, type PassContext } from "../pass.js";
+import { definePass, type Pass, type PassContext } from "../pass.js";
 import { type Attempt, alreadyVectorCode, attempt, examine, needsReasons, succeeded } from "./attempts.js";
 import { withSplitAccesses } from "./chosen-pointers.js";
 import { isBlockedByChains, paysWithSerialChains } from "./estimates.js";
@@ -93,20 +92,13 @@ function vectorizeInnermost(tried: Attempt, context: PassContext): void {
 
 const isCandidate = (loop: Operation): boolean => loop.name === "scf.for" && loopVersion(loop) === undefined;
 
-function reportOtherChosen(
-  loop: Operation,
-  other: Operation,
-  code: "inner-loop" | "outer-loop",
-  context: PassContext,
-): void {
-  const message =
-    code === "inner-loop"
-      ? "vectorizing is left to the loop within it"
-      : "the loop around it is vectorized instead, and runs this one for all its lanes";
-  reportRefusal(
-    { loop, blockers: [alreadyVectorCode(loop) ?? { code, message, location: other.location }], gain: 0 },
-    context,
-  );
+/** `outer` is the loop around it, if that was chosen, and not the one within. */
+function reportOtherChosen(loop: Operation, context: PassContext, outer?: Operation): void {
+  const [code, message] = outer
+    ? ["outer-loop", "the loop around it is vectorized instead, and runs this one for all its lanes"]
+    : ["inner-loop", "vectorizing is left to the loop within it"];
+  const { location } = outer ?? loopsWithin(loop)[0];
+  reportRefusal({ loop, blockers: [alreadyVectorCode(loop) ?? { code, message, location }], gain: 0 }, context);
 }
 
 /** `outer` holds loops, and they hold none. */
@@ -120,12 +112,12 @@ function vectorizeNest(outer: Operation, context: PassContext): void {
     isLeftToJam || inner.some(({ blockers }) => ["disabled", "already-vector"].includes(blockers[0]?.code));
   const whole = isForbidden ? undefined : attempt(outer, context.options);
   if (whole && succeeded(whole) && 1 / whole.gain < costToBeat("vectorize", 1 / innerGain)) {
-    for (const { loop } of inner) reportOtherChosen(loop, outer, "outer-loop", context);
+    for (const { loop } of inner) reportOtherChosen(loop, context, outer);
     applyPlan(whole, context);
     return;
   }
   if (whole && innerGain === 0 && inner.length > 0) reportRefusal(withRootCauses(whole, context), context);
-  else reportOtherChosen(outer, loopsWithin(outer)[0], "inner-loop", context);
+  else reportOtherChosen(outer, context);
   // A plan may read the results of an earlier loop, so it must be lowered before that loop is replaced.
   for (const tried of inner.toReversed()) vectorizeInnermost(tried, context);
 }
@@ -142,15 +134,13 @@ function vectorizeFunction(fn: Operation, context: PassContext): void {
   const isNest = (loop: Operation | undefined): boolean =>
     loop !== undefined && isCandidate(loop) && heights.get(loop) === 1;
   const alone = loops.filter((loop) => isCandidate(loop) && !isNest(parentLoop(loop)));
-  const searches = loops.filter((loop) => loop.name === "scf.while" && heights.get(loop) === 0 && !loopVersion(loop));
-  const uncountedNests = loops.filter(
-    (loop) => loop.name === "scf.while" && heights.get(loop) !== 0 && !loopVersion(loop),
-  );
-  for (const loop of uncountedNests) reportOtherChosen(loop, loopsWithin(loop)[0], "inner-loop", context);
+  const uncounted = loops.filter((loop) => loop.name === "scf.while" && !loopVersion(loop));
+  const searches = uncounted.filter((loop) => heights.get(loop) === 0);
+  for (const loop of uncounted) if (heights.get(loop) !== 0) reportOtherChosen(loop, context);
   for (const loop of alone) {
     if (isNest(loop)) vectorizeNest(loop, context);
     else if (heights.get(loop) === 0) vectorizeInnermost(attempt(loop, context.options), context);
-    else reportOtherChosen(loop, loopsWithin(loop)[0], "inner-loop", context);
+    else reportOtherChosen(loop, context);
   }
   for (const loop of searches) vectorizeSearch(loop, context);
 }

@@ -1,8 +1,7 @@
 /** The two ends of an attempt: its plan replaces the loop, or its blockers become the verdict. */
 
 import type { Operation } from "../../ir/operation.js";
-import type { Stage } from "../../vectorizer/lower/index.js";
-import { replaceLoop } from "../../vectorizer/lower/index.js";
+import { replaceLoop, type Stage } from "../../vectorizer/lower/index.js";
 import type { Decision } from "../../vectorizer/planner.js";
 import { passOnVectorizeHints, settleAppliedHints, settleRefusedHints } from "../hints/vectorize.js";
 import type { PassContext, PassOptions } from "../pass.js";
@@ -11,20 +10,15 @@ import { recordVectorized, recordVerdict, summarizePairs, unexaminedBy } from ".
 
 const keepsPlans = ({ wanted = "plans" }: PassOptions): boolean => wanted === "plans";
 
-export function reportRefusal(
-  { loop, legality, decision, blockers }: Attempt,
-  { remarks, options }: PassContext,
-): void {
+export function reportRefusal(tried: Attempt, { remarks, options }: PassContext): void {
+  const { loop, legality, decision, blockers } = tried;
   const id = remarks.verdictOf(loop)?.id;
   if (remarks.all.some((remark) => remark.code === "distribute" && remark.loop === id)) {
     remarks.add("missed", blockers[0].code, `one part stays scalar: ${blockers[0].message}`, { at: loop, loop });
   }
   const examined = legality && { pairs: summarizePairs(legality), unexamined: unexaminedBy(legality) };
-  recordVerdict(remarks, loop, {
-    blockers: [...blockers],
-    plan: keepsPlans(options) ? decision?.record : undefined,
-    ...examined,
-  });
+  const plan = keepsPlans(options) ? decision?.record : undefined;
+  recordVerdict(remarks, loop, { blockers: [...blockers], plan, ...examined });
   settleRefusedHints(loop, blockers[0], remarks);
 }
 

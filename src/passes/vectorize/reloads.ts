@@ -7,9 +7,10 @@
  * cause. To find what follows from it, a copy of the loop reads such values once, in front, and is analyzed again:
  * the blockers that are then gone are consequences. That copy is not legal, and is never run.
  */
+
 import { mayClobber, memoryAccess, mustAlias } from "../../analysis/alias.js";
 import type { Blocker } from "../../analysis/blocker.js";
-import { describeElement, describeOp, listed } from "../../analysis/naming.js";
+import { describeElement, describeOp, listed, them } from "../../analysis/naming.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
@@ -76,7 +77,7 @@ function reloadBlocker(loads: readonly Operation[], loop: Operation, code: strin
   const shown = names.length > MOST_NAMED ? [...names.slice(0, MOST_NAMED - 1), "more"] : names;
   const common = { code, worthTrying: ["read-once", "restrict"] } as const;
   if (!writer) {
-    const message = `${listed(shown)} cannot be read in front of the loop, since not every iteration is sure to read ${names.length > 1 ? "them" : "it"}`;
+    const message = `${listed(shown)} cannot be read in front of the loop, since not every iteration is sure to read ${them(names)}`;
     return { ...common, message, location: loads[0].location };
   }
   const message = `${describeOp(writer)} may change ${listed(shown)}`;

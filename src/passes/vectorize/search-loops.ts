@@ -20,16 +20,13 @@ import { i64 } from "../../ir/types.js";
 import { rootCauses } from "../../vectorizer/explain/root-causes.js";
 import { ingredientsOf } from "../../vectorizer/legality/dependence-blockers.js";
 import { EXIT_TIES, type Exit } from "../../vectorizer/legality/exits.js";
-import type { Stage } from "../../vectorizer/lower/index.js";
-import { skipAhead } from "../../vectorizer/lower/index.js";
+import { type Stage, skipAhead } from "../../vectorizer/lower/index.js";
 import type { MemorySize } from "../../vectorizer/lower/readable.js";
 import { emitReadableBytes } from "../lower/readable-bytes.js";
 import type { PassContext } from "../pass.js";
-import type { Attempt } from "./attempts.js";
-import { alreadyVectorCode, attempt, examine, needsReasons, succeeded } from "./attempts.js";
+import { type Attempt, alreadyVectorCode, attempt, examine, needsReasons, succeeded } from "./attempts.js";
 import { applyPlan, reportRefusal } from "./outcomes.js";
-import type { Examined } from "./reloads.js";
-import { causesOf } from "./reloads.js";
+import { causesOf, type Examined } from "./reloads.js";
 
 /** With no counted exit, only the size of memory bounds the vector loop. */
 const UNBOUNDED = 2n ** 62n;
@@ -47,18 +44,15 @@ function standInFor(search: Operation): StandIn {
   const iteration = new WhileIteration(search);
   const counted = countIterations(iteration);
   const builder = CoreBuilder.before(search);
-  const number = (value: bigint): Value => builder.constant(value, i64);
-  const frozen = (value: Value): Value => builder.apply("llvm.freeze", [value]);
-  const count = counted ? frozen(counted.count) : number(UNBOUNDED);
-  const trips = counted?.assumption ? builder.select(frozen(counted.assumption), count, number(0n)) : count;
+  const count = counted ? builder.freeze(counted.count) : builder.constant(UNBOUNDED, i64);
+  const trips = counted?.assumption ? builder.select(builder.freeze(counted.assumption), count, 0) : count;
 
   const copies = new Map<Value, Value>();
   const mapping = new Mapping();
-  const loop = builder.forLoop(number(0n), trips, number(1n), search.operands, (inner, [, ...carried]) => {
+  const loop = builder.forLoop(0, trips, 1, search.operands, (inner, [, ...carried]) => {
     for (const [position, argument] of carried.entries()) argument.name = search.body.args[position].name;
-    return iteration.cloneContinuing(inner, mapping.setAll(search.body.args, carried), (original, copy) =>
-      copies.set(original, copy),
-    );
+    mapping.setAll(search.body.args, carried);
+    return iteration.cloneContinuing(inner, mapping, (original, copy) => copies.set(original, copy));
   });
   loop.attributes.set("unsignedCmp", unitAttr);
   copyLoopAttributes(search, loop);

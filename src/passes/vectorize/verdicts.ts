@@ -4,7 +4,7 @@ import type { LoopAccess } from "../../analysis/accesses.js";
 import { loopsWithin } from "../../analysis/loops.js";
 import { describeAccess, describeOp, listed } from "../../analysis/naming.js";
 import { loopVersion, sourceLoopId } from "../../dialects/loop-attributes.js";
-import { ownEffects } from "../../ir/effects.js";
+import { touchesMemory } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
 import { enclosing, enclosingFunction, symbolName } from "../../ir/symbols.js";
 import { checkedConditions, conditionsOf } from "../../vectorizer/explain/conditions.js";
@@ -49,11 +49,8 @@ export function guardOf(legality: Legality): Guard {
 export function unexaminedBy({ loop, accessOf, blockers }: Legality): string[] {
   if (blockers.some(({ code }) => code === "too-large"))
     return ["The loop is too large for its accesses to be compared."];
-  const touchesMemory = (op: Operation): boolean =>
-    ownEffects(op).some(({ kind }) => kind === "read" || kind === "write");
-  const others = loop
-    .nested()
-    .filter((op) => !accessOf.has(op) && !op.has("terminator") && !isHint(op) && touchesMemory(op));
+  const isUnexamined = (op: Operation): boolean => !accessOf.has(op) && !op.has("terminator") && !isHint(op);
+  const others = loop.nested().filter(touchesMemory).filter(isUnexamined);
   if (others.length === 0) return [];
   return [`Only plain loads and stores were compared, not ${listed(others.map(describeOp), "or")}.`];
 }
@@ -102,12 +99,8 @@ export function recordVectorized(
   const guards = guarded.flatMap((each) => remarks.guardsOf(each));
   const known = remarks.verdictOf(loop);
   const ofOtherParts = known?.host === enclosingFunction(loop)?.text("sym_name") ? (known?.conditions ?? []) : [];
-  const conditions = [
-    ...ofOtherParts,
-    ...assumed,
-    ...guards.flatMap((guard) => guard.conditions),
-    ...conditionsOf(plan),
-  ];
+  const ofGuards = guards.flatMap((guard) => guard.conditions);
+  const conditions = [...ofOtherParts, ...assumed, ...ofGuards, ...conditionsOf(plan)];
   const speaks = recordVerdict(remarks, loop, {
     vectorized: true,
     vf,
@@ -123,5 +116,5 @@ export function recordVectorized(
   const isNew = ([, message]: [string, string]): boolean =>
     !remarks.all.some((remark) => remark.loop === id && remark.message === message);
   const notes = speaks ? explain(decision).filter(isNew) : [];
-  for (const [code, message] of notes) remarks.add("applied", code, message, { at: loop, loop });
+  for (const [code, message] of notes) remarks.applied(loop, code, message);
 }

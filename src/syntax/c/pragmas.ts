@@ -4,8 +4,7 @@ import { DROPPED_HINT, loopHints, parallelGroups, setLoopHints } from "../../dia
 import type { Hint } from "../../ir/attributes.js";
 import type { Diagnostic } from "../../ir/diagnostics.js";
 import { type Source, sourceLine } from "../../ir/location.js";
-import type { HintName } from "../../ir/names.js";
-import { hintNamed } from "../../ir/names.js";
+import { type HintName, hintNamed } from "../../ir/names.js";
 import type { Block, Operation } from "../../ir/operation.js";
 
 const COMMENT_OR_LITERAL = /\/\*[\s\S]*?\*\/|\/\/(?:\\\r?\n|.)*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g;

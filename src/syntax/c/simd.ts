@@ -70,7 +70,7 @@ function withdrawAroundOrderedStatements(module: Operation, directives: readonly
 
 /** Clang keeps the last value in globals that it never resets, so a second run of the loop gets the first one's. */
 function refuseConditionalLastprivate(module: Operation): void {
-  const isRecord = (op: Operation): boolean => /^\.?pl_cond\./.test(op.attribute("global_name", "symbol")?.name ?? "");
+  const isRecord = (op: Operation): boolean => /^\.?pl_cond\./.test(op.symbol("global_name") ?? "");
   const [use] = module.nested().find(isRecord)?.result.uses ?? [];
   if (!use) return;
   const { location } = use.op.block.parentOp?.nested().find(makesPromise) ?? use.op;

@@ -6,10 +6,11 @@
  *
  * Clang loads each such value right before it is passed and stores it right after, so only types change.
  */
+
 import { referencedSymbols } from "../../dialects/llvm/constants.js";
 import { isExternallyVisible } from "../../dialects/llvm/functions.js";
 import { typeAttr } from "../../ir/attributes.js";
-import type { Operation, Value } from "../../ir/operation.js";
+import { type Operation, typesOf, type Value } from "../../ir/operation.js";
 import { calleeName, definedFunctions, signatureOf, symbolName } from "../../ir/symbols.js";
 import { integerType, isUnion, llvmFunctionType, structType, type Type } from "../../ir/types.js";
 import { dataLayoutOf } from "../../targets/data-layout.js";
@@ -53,7 +54,7 @@ function retypeFunction(fn: Operation, slots: ReadonlySet<string | undefined>, c
   const returned = fn.nested().flatMap((op) => (op.name === "llvm.return" ? op.operands : []));
   const results = calls.flatMap((call) => call.results);
   if (slots.has("retval") && returned.length > 0) retype(returned, results, fn);
-  const inputs = fn.body.args.map(({ type }) => type);
+  const inputs = typesOf(fn.body.args);
   const outputs = returned.length > 0 ? [returned[0].type] : signatureOf(fn).results;
   fn.attributes.set("function_type", typeAttr(llvmFunctionType(inputs, outputs)));
 }

@@ -2,8 +2,7 @@
 
 import { DIRECTIVES, PLACEMENT } from "../../dialects/llvm/linking.js";
 import type { Location } from "../../ir/location.js";
-import type { AttributeName, HintName } from "../../ir/names.js";
-import { hintNamed } from "../../ir/names.js";
+import { type AttributeName, type HintName, hintNamed } from "../../ir/names.js";
 import { words } from "../../ir/text.js";
 import { bf16, f16, f32, f64, floatType, opaqueType, type Type } from "../../ir/types.js";
 

@@ -80,7 +80,7 @@ export class Names {
   }
 
   private collect(owner: Operation, values: Value[], blocks: Block[]): void {
-    for (const block of owner.regions.flatMap((region) => region.blocks)) {
+    for (const block of owner.blocks) {
       blocks.push(block);
       for (const argument of block.args) values.push(argument);
       for (let op = block.first; op; op = op.next) {

@@ -5,11 +5,9 @@ import {
   spellSignature,
   spellSymbol,
   spellType,
-  typesOf,
 } from "../../dialects/declaration/index.js";
-import type { AttributeName, OpName } from "../../ir/names.js";
-import { attributeNamed } from "../../ir/names.js";
-import type { Block, Operation, Region, Value } from "../../ir/operation.js";
+import { type AttributeName, attributeNamed, type OpName } from "../../ir/names.js";
+import { type Block, type Operation, type Region, typesOf, type Value } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
 import type { OpPrinter } from "../../ir/syntax.js";
 import { quote } from "../../ir/text.js";

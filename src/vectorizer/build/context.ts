@@ -9,11 +9,9 @@ import { i1, i8, i64, isInteger, type Type } from "../../ir/types.js";
 import type { Guard } from "../legality/body.js";
 import type { Legality } from "../legality/index.js";
 import { Plan, PlanBlock, type PlanNode } from "../plan/plan.js";
-import type { PlanValue, RecipeParts } from "../plan/recipe.js";
-import { Recipe } from "../plan/recipe.js";
+import { type PlanValue, Recipe, type RecipeParts } from "../plan/recipe.js";
 import { activeLaneMask, derivedInduction, expansion } from "../recipes/control.js";
-import type { Emit } from "../recipes/factory.js";
-import { PlanFactory } from "../recipes/factory.js";
+import { type Emit, PlanFactory } from "../recipes/factory.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 import { canonicalInduction, wideInduction } from "../recipes/phis.js";
 

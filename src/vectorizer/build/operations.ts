@@ -1,7 +1,6 @@
 /** Recipes for arithmetic and for branches. Most start undecided; uniformity later says how each is to run. */
 
-import type { OverflowFlag } from "../../dialects/accessors.js";
-import { floatPredicate, gepParts, integerPredicate } from "../../dialects/accessors.js";
+import { floatPredicate, gepParts, integerPredicate, type OverflowFlag } from "../../dialects/accessors.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
 import { choiceOf, type Guard } from "../legality/body.js";

@@ -14,13 +14,14 @@
  */
 
 import { definedBy } from "../../analysis/patterns.js";
-import type { FloatPredicate, IntegerPredicate } from "../../dialects/accessors.js";
 import {
   constantLane,
   constantOf,
+  type FloatPredicate,
   floatPredicate,
   forParts,
   hasFastMathFlag,
+  type IntegerPredicate,
   integerPredicate,
 } from "../../dialects/accessors.js";
 import { required } from "../../ir/diagnostics.js";

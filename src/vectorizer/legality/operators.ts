@@ -4,12 +4,9 @@ import type { FloatPredicate } from "../../dialects/accessors.js";
 import type { CombiningKind } from "../../dialects/facts.js";
 import { keptIdentity } from "../../dialects/lanes/expansions.js";
 import { takesFloats } from "../../dialects/llvm/equivalents.js";
-import type { OpDefinition, Scalar } from "../../ir/definition.js";
-import { definitionOf } from "../../ir/definition.js";
-import type { OpName } from "../../ir/names.js";
-import { opNamed } from "../../ir/names.js";
-import type { Type } from "../../ir/types.js";
-import { laneWidth } from "../../ir/types.js";
+import { definitionOf, type OpDefinition, type Scalar } from "../../ir/definition.js";
+import { type OpName, opNamed } from "../../ir/names.js";
+import { laneWidth, type Type } from "../../ir/types.js";
 
 /** `logical-and` is false where its first operand is, even beside poison. `keep-ogt` is `b > a ? b : a`. */
 const PLAN_OPS = ["not", "logical-and", "keep-ogt", "keep-olt"] as const;

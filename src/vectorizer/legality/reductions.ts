@@ -6,8 +6,7 @@ import type { Operation, Value } from "../../ir/operation.js";
 import { laneWidth } from "../../ir/types.js";
 import { choiceOf } from "./body.js";
 import type { Chain } from "./chains.js";
-import type { Operator } from "./operators.js";
-import { operatorFor } from "./operators.js";
+import { type Operator, operatorFor } from "./operators.js";
 
 /** Ops that add to the running value, if it stands in this place. */
 const SUMS: ByOp<{ readonly as: OpName; readonly position: number }> = {

@@ -55,7 +55,7 @@ function familyAddress(builder: CoreBuilder, access: LoopAccess): Value {
 }
 
 function isOutside(builder: CoreBuilder, value: Value, low: bigint, high: bigint): Value {
-  return builder.cmpi("ugt", builder.sub(value, builder.constant(low, i64)), builder.constant(high - low, i64));
+  return builder.cmpi("ugt", builder.sub(value, low), builder.constant(high - low, i64));
 }
 
 const isWithin = (builder: CoreBuilder, value: Value, low: bigint, high: bigint): Value =>
@@ -89,8 +89,8 @@ function familyBounds(builder: CoreBuilder, family: readonly LoopAccess[], loop:
   const origin = familyAddress(builder, family[0]);
   const lows = family.map((access) => startOf(access).constantTerm);
   const highs = family.map((access, index) => lows[index] + BigInt(access.size));
-  let low = builder.add(origin, builder.constant(lows.reduce(smaller), i64));
-  let high = builder.add(origin, builder.constant(highs.reduce(larger), i64));
+  let low = builder.add(origin, lows.reduce(smaller));
+  let high = builder.add(origin, highs.reduce(larger));
   const zero = builder.constant(0, i64);
   for (const dimension of [{ loop, stride }, ...inner]) {
     const last = builder.sub(expandTripCount(builder, dimension.loop), builder.constant(1, i64));
@@ -143,7 +143,7 @@ function noWrapChecks(builder: CoreBuilder, assumption: NoWrap, loop: Operation,
   const { low, high } = rangeOfBits(assumption.bits, assumption.extension);
   const start = expandInteger(builder, assumption.value.given(counterOf(loop), 0n));
   const step = expandInteger(builder, required(assumption.value.slope(counterOf(loop)), "step"));
-  const last = builder.add(start, builder.mul(step, builder.sub(trips, builder.constant(1, i64))));
+  const last = builder.add(start, builder.mul(step, builder.sub(trips, 1)));
   const bound = 2n ** 31n;
   return [
     isWithin(builder, start, low, high),
@@ -176,6 +176,6 @@ export function emitChecks(
     ...aliasChecks(builder, legality, vf),
   ];
   // An address that no iteration uses may be poison. Each condition is frozen alone, so that it cannot void the others.
-  const frozen = conditions.map((condition) => builder.apply("llvm.freeze", [condition]));
+  const frozen = conditions.map((condition) => builder.freeze(condition));
   return frozen.length === 0 ? undefined : frozen.reduce((a, b) => builder.and(a, b));
 }

@@ -16,8 +16,7 @@ import {
   setLoopVersion,
 } from "../../dialects/loop-attributes.js";
 import { expandTripCount } from "../../edits/expand.js";
-import type { Stretch } from "../../edits/iterations.js";
-import { emitRemainder } from "../../edits/iterations.js";
+import { emitRemainder, type Stretch } from "../../edits/iterations.js";
 import { version } from "../../edits/rebuild.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
@@ -42,8 +41,8 @@ function vectorEnd(builder: CoreBuilder, { plan, uf }: Stage, trips: Value): Val
     ? builder.sub(builder.apply("arith.maxui", [trips, one]), one)
     : trips;
   const stride = plan.vf * uf;
-  if (Number.isInteger(Math.log2(stride))) return builder.and(available, builder.constant(-stride, i64));
-  return builder.sub(available, builder.apply("arith.remui", [available, builder.constant(stride, i64)]));
+  if (Number.isInteger(Math.log2(stride))) return builder.and(available, -stride);
+  return builder.sub(available, builder.apply("arith.remui", [available, stride]));
 }
 
 /** A loop that runs zero times still combines its lanes, which in a nest delays every row. */

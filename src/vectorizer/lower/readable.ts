@@ -13,7 +13,7 @@ export type MemorySize = (builder: CoreBuilder, pointer: Value) => Value;
 function tripsWithin(builder: CoreBuilder, load: LoopAccess, bytes: Value, trips: Value): Value {
   const number = (value: number): Value => builder.constant(value, i64);
   const stride = required(constantStride(load), "stride");
-  const start = builder.apply("llvm.freeze", [expandInteger(builder, required(load.linear, "linear offset").start)]);
+  const start = builder.freeze(expandInteger(builder, required(load.linear, "linear offset").start));
   const lastStart = builder.sub(bytes, number(load.size));
   const startsInside = builder.and(builder.cmpi("sge", start, number(0)), builder.cmpi("sle", start, lastStart));
   const room = stride > 0 ? builder.sub(lastStart, start) : start;
@@ -32,7 +32,7 @@ export function readableTrips(
     const sizes = known.map((size) => expandInteger(builder, size));
     if (memorySize) sizes.push(memorySize(builder, load.base));
     const bytes = sizes.reduce(
-      (a, b) => builder.apply("arith.maxsi", [a, builder.apply("llvm.freeze", [b])]),
+      (a, b) => builder.apply("arith.maxsi", [a, builder.freeze(b)]),
       builder.constant(0, i64),
     );
     limited = tripsWithin(builder, load, bytes, limited);

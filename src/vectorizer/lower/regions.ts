@@ -17,8 +17,7 @@ import { type LoweringState, typeOf } from "../plan/lowering.js";
 import { blocksOf, PlanBlock, type PlanNode, type PlanRegion } from "../plan/plan.js";
 import type { Recipe } from "../plan/recipe.js";
 import { exitIfAny } from "../recipes/control.js";
-import type { LoopPlan } from "../recipes/loop-plan.js";
-import { endsOf, isHeaderPhi } from "../recipes/loop-plan.js";
+import { endsOf, isHeaderPhi, type LoopPlan } from "../recipes/loop-plan.js";
 import { byResult, lowerOneLane } from "../recipes/operations.js";
 
 function lowerRecipe(state: LoweringState, recipe: Recipe): void {
@@ -102,10 +101,7 @@ function lowerLoop(state: LoweringState, region: PlanRegion, uf: number): Operat
       for (const value of carried[position]) value.name = phi.result.source?.name;
     }
     for (const part of range(uf)) {
-      state.set(
-        counter.result,
-        part === 0 ? index : builder.add(index, builder.constant(part * state.width.lanes, index.type)),
-      );
+      state.set(counter.result, part === 0 ? index : builder.add(index, part * state.width.lanes));
       for (const [position, phi] of phis.entries()) state.set(phi.result, carried[position][0]);
       lowerNodes(state, region.nodes, 1);
       for (const [position, phi] of phis.entries())

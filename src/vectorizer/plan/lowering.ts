@@ -8,8 +8,7 @@ import { required } from "../../ir/diagnostics.js";
 import { range } from "../../ir/lists.js";
 import type { OpName } from "../../ir/names.js";
 import type { Value } from "../../ir/operation.js";
-import type { ElementCount, Type } from "../../ir/types.js";
-import { countedVector } from "../../ir/types.js";
+import { countedVector, type ElementCount, type Type } from "../../ir/types.js";
 import type { Lowered, PlanValue, Recipe } from "./recipe.js";
 
 export class LoweringState {

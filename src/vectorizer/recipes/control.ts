@@ -43,7 +43,7 @@ export const scalarSteps = defineRecipe("scalar-steps", {
   lower(state, { operands }) {
     const { builder } = state;
     const [first, step] = operands.map((operand) => state.lane(operand));
-    const at = (lane: number): Value => builder.add(first, builder.mul(step, builder.constant(lane, step.type)));
+    const at = (lane: number): Value => builder.add(first, builder.mul(step, lane));
     return [state.eachLane.map((lane) => (lane === 0 ? first : at(lane)))];
   },
 });

@@ -4,8 +4,7 @@ import type { Scalar } from "../../ir/definition.js";
 import type { Value } from "../../ir/operation.js";
 import { isInteger, type Type } from "../../ir/types.js";
 import type { LaneOp } from "../legality/operators.js";
-import type { RecipeKind, RecipeParts } from "../plan/recipe.js";
-import { PlanValue, Recipe } from "../plan/recipe.js";
+import { PlanValue, Recipe, type RecipeKind, type RecipeParts } from "../plan/recipe.js";
 import { undecided } from "./operations.js";
 
 function spell(constant: Scalar, type: Type): string {

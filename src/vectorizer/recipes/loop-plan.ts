@@ -2,8 +2,7 @@ import type { OpName } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import type { ElementCount } from "../../ir/types.js";
 import type { Legality } from "../legality/index.js";
-import type { Plan, PlanNode } from "../plan/plan.js";
-import { PlanBlock, PlanRegion } from "../plan/plan.js";
+import { type Plan, PlanBlock, type PlanNode, PlanRegion } from "../plan/plan.js";
 import type { PlanValue, Recipe } from "../plan/recipe.js";
 import type { PlanFactory } from "./factory.js";
 

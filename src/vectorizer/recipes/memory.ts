@@ -13,11 +13,9 @@ import { i32, type Type, vectorType } from "../../ir/types.js";
 import { dataLayoutOf } from "../../targets/data-layout.js";
 import { bitsOf } from "../../targets/op-costs.js";
 import type { CostTable } from "../../targets/target.js";
-import type { LoweringState } from "../plan/lowering.js";
-import { typeOf } from "../plan/lowering.js";
+import { type LoweringState, typeOf } from "../plan/lowering.js";
 import type { Pricing } from "../plan/pricing.js";
-import type { PlanValue, Recipe, RecipeKind } from "../plan/recipe.js";
-import { defineRecipe } from "../plan/recipe.js";
+import { defineRecipe, type PlanValue, type Recipe, type RecipeKind } from "../plan/recipe.js";
 
 /** A lane that the input did not access promises no alignment. */
 function alignmentOf(recipe: Recipe, type: Type): number {

@@ -3,8 +3,7 @@
 import { integerAttr } from "../../ir/attributes.js";
 import { index } from "../../ir/types.js";
 import { bitsOf } from "../../targets/op-costs.js";
-import type { Lanes, RecipeKind } from "../plan/recipe.js";
-import { defineRecipe } from "../plan/recipe.js";
+import { defineRecipe, type Lanes, type RecipeKind } from "../plan/recipe.js";
 
 type Cost = RecipeKind["cost"];
 

@@ -1,7 +1,6 @@
 /** A lanewise op, in each of the ways in which it can run. */
 
-import type { FloatPredicate, IntegerPredicate } from "../../dialects/accessors.js";
-import { dropPoisonFlags } from "../../dialects/accessors.js";
+import { dropPoisonFlags, type FloatPredicate, type IntegerPredicate } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import { Mapping } from "../../ir/clone.js";
 import { required } from "../../ir/diagnostics.js";
@@ -12,14 +11,10 @@ import type { Type } from "../../ir/types.js";
 import { bitsOf, scalarCost, vectorCost } from "../../targets/op-costs.js";
 import { choiceOf } from "../legality/body.js";
 import { inputsOfChain, latencyBetween } from "../legality/chains.js";
-import type { Operator } from "../legality/operators.js";
-import { entryOf } from "../legality/operators.js";
-import type { LoweringState } from "../plan/lowering.js";
-import { typeOf } from "../plan/lowering.js";
-import type { Pricing } from "../plan/pricing.js";
-import { costedOp } from "../plan/pricing.js";
-import type { Flag, Recipe } from "../plan/recipe.js";
-import { defineRecipe } from "../plan/recipe.js";
+import { entryOf, type Operator } from "../legality/operators.js";
+import { type LoweringState, typeOf } from "../plan/lowering.js";
+import { costedOp, type Pricing } from "../plan/pricing.js";
+import { defineRecipe, type Flag, type Recipe } from "../plan/recipe.js";
 import { emitPlainAccess, explainIndexed } from "./memory.js";
 import { splice } from "./movement.js";
 

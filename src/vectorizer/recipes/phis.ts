@@ -3,8 +3,7 @@
 import { countedVector } from "../../ir/types.js";
 import { neutralOf, operatorFor } from "../legality/operators.js";
 import { typeOf } from "../plan/lowering.js";
-import type { Carrying } from "../plan/recipe.js";
-import { defineRecipe } from "../plan/recipe.js";
+import { type Carrying, defineRecipe } from "../plan/recipe.js";
 import { undecided } from "./operations.js";
 
 const free = (): number => 0;

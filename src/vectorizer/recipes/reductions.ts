@@ -1,7 +1,6 @@
 /** Recipes that combine lanes. */
 
-import type { FloatPredicate, IntegerPredicate } from "../../dialects/accessors.js";
-import { floatPredicates } from "../../dialects/accessors.js";
+import { type FloatPredicate, floatPredicates, type IntegerPredicate } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import { addPairs, joinedLanes } from "../../dialects/lanes/expansions.js";
 import { enumAttr, integerAttr } from "../../ir/attributes.js";
@@ -9,10 +8,8 @@ import { required } from "../../ir/diagnostics.js";
 import type { Value } from "../../ir/operation.js";
 import { laneType, laneWidth } from "../../ir/types.js";
 import { bitsOf, latencyOf } from "../../targets/op-costs.js";
-import type { Operator } from "../legality/operators.js";
-import { entryOf, operatorFor } from "../legality/operators.js";
-import type { Flag, Recipe, RecipeKind } from "../plan/recipe.js";
-import { defineRecipe } from "../plan/recipe.js";
+import { entryOf, type Operator, operatorFor } from "../legality/operators.js";
+import { defineRecipe, type Flag, type Recipe, type RecipeKind } from "../plan/recipe.js";
 import { join } from "./operations.js";
 
 const operatorOf = ({ op }: Recipe): Operator => required(operatorFor(op), "operator");

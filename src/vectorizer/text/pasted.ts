@@ -2,10 +2,8 @@
 
 import { binaryOps, castOps } from "../../dialects/llvm/equivalents.js";
 import { words } from "../../ir/text.js";
-import type { LaneOp } from "../legality/operators.js";
-import { planOpNamed } from "../legality/operators.js";
-import type { Lanes, RecipeParts, Spelling } from "../plan/recipe.js";
-import { recipeKindNamed } from "../plan/recipe.js";
+import { type LaneOp, planOpNamed } from "../legality/operators.js";
+import { type Lanes, type RecipeParts, recipeKindNamed, type Spelling } from "../plan/recipe.js";
 import * as memory from "../recipes/memory.js";
 import { foreign, undecided, widen } from "../recipes/operations.js";
 import { kindWithKeyword } from "./spellings.js";

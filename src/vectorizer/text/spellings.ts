@@ -1,7 +1,6 @@
 /** LLVM's words for our recipes, since plans are printed and read in the form of its dumps. */
 
-import type { LaneOp } from "../legality/operators.js";
-import { entryOf } from "../legality/operators.js";
+import { entryOf, type LaneOp } from "../legality/operators.js";
 import type { Recipe, RecipeKind, Spelling } from "../plan/recipe.js";
 import * as control from "../recipes/control.js";
 import * as memory from "../recipes/memory.js";

@@ -1,7 +1,6 @@
 /** Patterns that vector instruction sets have one instruction for. */
 
-import type { Range } from "../../ir/ranges.js";
-import { isWithin, larger, rangeOfBits, smaller } from "../../ir/ranges.js";
+import { isWithin, larger, type Range, rangeOfBits, smaller } from "../../ir/ranges.js";
 import { type IntegerType, i8, i16 } from "../../ir/types.js";
 import type { PlanValue, Recipe } from "../plan/recipe.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";

@@ -1,11 +1,9 @@
 /** Makes each change of form a recipe: scalar to vector, lanes to vector, vector to lanes, and a branch for each lane. */
 
 import { linkInOrder, PlanBlock, type PlanNode, PlanRegion } from "../plan/plan.js";
-import type { PlanValue, RecipeKind } from "../plan/recipe.js";
-import { Recipe } from "../plan/recipe.js";
+import { type PlanValue, Recipe, type RecipeKind } from "../plan/recipe.js";
 import { branchOnCount, branchOnMask, predicatedPhi } from "../recipes/control.js";
-import type { LoopPlan } from "../recipes/loop-plan.js";
-import { endsOf, isHeaderPhi, loopRegions } from "../recipes/loop-plan.js";
+import { endsOf, isHeaderPhi, type LoopPlan, loopRegions } from "../recipes/loop-plan.js";
 import { broadcast, buildVector, unpack } from "../recipes/movement.js";
 import { replicate } from "../recipes/operations.js";
 import { analyzeUniformity, type Uniformity } from "../recipes/uniformity.js";

@@ -8,8 +8,7 @@
  * divisions and comparisons need operands that fit.
  */
 
-import type { Range } from "../../ir/ranges.js";
-import { isWithin, rangeOfBits } from "../../ir/ranges.js";
+import { isWithin, type Range, rangeOfBits } from "../../ir/ranges.js";
 import { type IntegerType, integerType } from "../../ir/types.js";
 import type { LaneOp } from "../legality/operators.js";
 import type { Flag, PlanValue, Recipe } from "../plan/recipe.js";

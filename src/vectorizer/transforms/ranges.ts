@@ -1,8 +1,7 @@
 /** The interval in which each integer of a plan lies, read as signed, in the lanes where it is not poison. */
 
 import { nearbyRange } from "../../analysis/dataflow/ranges.js";
-import type { Range } from "../../ir/ranges.js";
-import { exactly, isWithin, larger, rangeOfBits, smaller } from "../../ir/ranges.js";
+import { exactly, isWithin, larger, type Range, rangeOfBits, smaller } from "../../ir/ranges.js";
 import { entryOf } from "../legality/operators.js";
 import type { PlanValue, Recipe } from "../plan/recipe.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";

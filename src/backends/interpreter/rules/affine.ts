@@ -2,12 +2,10 @@
 
 import { ceilDivide, floorDivide } from "../../../dialects/arith/integer-meanings.js";
 import { mapOf } from "../../../dialects/declaration/affine-maps.js";
-import { integerList } from "../../../dialects/declaration/shapes.js";
 import { atomicCombiner, emptyReduction } from "../../../dialects/memref/atomics.js";
 import type { AffineExpr, AffineOperator } from "../../../ir/affine.js";
 import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
 import { POISON, UndefinedBehavior } from "../../../ir/definition.js";
-import { required } from "../../../ir/diagnostics.js";
 import type { AttributeName } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
 import { larger, smaller } from "../../../ir/ranges.js";
@@ -76,12 +74,12 @@ const parallel: Rule = (op, scope) => {
   const body = scope.region(op.regions[0]);
   const iterate = boxLoop(op, scope.machine);
   const bounds = boundsReader(op, "lowerBoundsMap", "upperBoundsMap");
-  const steps = integerList(op.attributes.get("steps")).map(BigInt);
+  const steps = op.numbers("steps").map(BigInt);
   const groups = (["lowerBoundsGroups", "upperBoundsGroups"] as const).map(
     (name) => op.attribute(name, "dense")?.elements ?? [],
   );
   const groupSize = (side: number, dimension: number) => Number(groups[side][dimension % groups[side].length].value);
-  const reductions = integerList(op.attributes.get("reductions")).map((number, position): Reduction => {
+  const reductions = op.numbers("reductions").map((number, position): Reduction => {
     const name = atomicCombiner(number)?.name;
     const { type } = op.results[position];
     const neutral = filled(type, (lane) => emptyReduction(number, lane));
@@ -118,7 +116,7 @@ export const affineRules: Rules = {
   "affine.for"(op, scope) {
     const run = countedLoop(op, scope);
     const bounds = boundsReader(op, "lowerBoundMap", "upperBoundMap");
-    const step = required(op.attribute("step", "integer"), "step").value;
+    const step = op.required("step", "integer").value;
     return listAction(op, (operands) => {
       const [lowers, uppers] = bounds(operands);
       return run({ lower: lowers.reduce(larger), upper: uppers.reduce(smaller), step }, operands);
@@ -126,7 +124,7 @@ export const affineRules: Rules = {
   },
   "affine.if"(op, scope) {
     const [then, otherwise] = op.regions.map((region) => scope.region(region));
-    const { dims, constraints } = required(op.attribute("condition", "integerSet"), "condition").set;
+    const { dims, constraints } = op.required("condition", "integerSet").set;
     return listAction(op, (operands) => {
       const holds = constraints.every(({ expr, equality }) => {
         const value = evaluate(expr, dims, operands);

@@ -1,7 +1,6 @@
 /** Calls, branches, and the ops that stop a program. */
 
 import { POISON, UndefinedBehavior } from "../../../ir/definition.js";
-import { required } from "../../../ir/diagnostics.js";
 import type { AttributeName } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
 import { calleeName, hasBody, symbolName } from "../../../ir/symbols.js";
@@ -33,7 +32,7 @@ const call: Rule = (op, { machine, symbols }) => {
 
 function addressOf(attribute: AttributeName): Rule {
   return (op, { symbols }) => {
-    const { name } = required(op.attribute(attribute, "symbol"), "symbol");
+    const { name } = op.required(attribute, "symbol");
     const symbol = symbols.resolve(name, op);
     return () => symbols.addressOf(symbol);
   };

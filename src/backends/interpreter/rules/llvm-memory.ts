@@ -1,6 +1,5 @@
 /** LLVM's ops on memory, masked ones included. A lane that is masked off accesses nothing. */
 import { POISON, UndefinedBehavior } from "../../../ir/definition.js";
-import { required } from "../../../ir/diagnostics.js";
 import type { Operation } from "../../../ir/operation.js";
 import { laneType, laneWidth } from "../../../ir/types.js";
 import { codecOf } from "../codecs.js";
@@ -75,7 +74,7 @@ function copying(mayOverlap: boolean): Rule {
 
 export const llvmMemoryRules: Rules = {
   "llvm.alloca"(op, { machine }) {
-    const { type } = required(op.attribute("elem_type", "type"), "element type");
+    const { type } = op.required("elem_type", "type");
     const size = machine.layout.isSized(type) ? machine.layout.sizeOf(type) : codecOf(type, machine.layout).size;
     return (count: Integer) => {
       const bytes = size * Number(unsignedOperand(op, 0, count));

@@ -132,11 +132,11 @@ export const llvmValueRules: Rules = {
     );
   },
   "llvm.extractvalue"(op) {
-    const path = op.integers("position").map(Number);
+    const path = op.numbers("position");
     return (aggregate: RuntimeValue) => path.reduce((outer, position) => (outer as Values)[position], aggregate);
   },
   "llvm.insertvalue"(op) {
-    const path = op.integers("position").map(Number);
+    const path = op.numbers("position");
     return (aggregate: RuntimeValue, member: RuntimeValue) => replaced(aggregate, path, member);
   },
 };

@@ -1,7 +1,6 @@
 /** The `memref` ops that describe or re-describe memory without touching it. */
-import { integerList } from "../../../dialects/declaration/shapes.js";
+import { numbersIn } from "../../../ir/attributes.js";
 import { POISON, UndefinedBehavior } from "../../../ir/definition.js";
-import { required } from "../../../ir/diagnostics.js";
 import type { Operation } from "../../../ir/operation.js";
 import { DYNAMIC, type Type } from "../../../ir/types.js";
 import { elementCount } from "../../../runtime/arrays.js";
@@ -53,7 +52,7 @@ export const castRule = onShaped<Shaped>(({ result: { type } }) => (source) => {
 });
 
 function groupsOf(op: Operation): number[][] {
-  return op.attribute("reassociation", "array")?.elements.map(integerList) ?? [];
+  return op.attribute("reassociation", "array")?.elements.map(numbersIn) ?? [];
 }
 
 export const memrefViewRules: Rules = {
@@ -96,7 +95,7 @@ export const memrefViewRules: Rules = {
     };
   },
   "memref.transpose": onShaped((op) => {
-    const { results } = required(op.attribute("permutation", "affineMap"), "permutation").map;
+    const { results } = op.required("permutation", "affineMap").map;
     const permute = (list: readonly number[]) => results.map((expr) => list["position" in expr ? expr.position : 0]);
     return (source): MemRef => ({ ...source, sizes: permute(source.sizes), strides: permute(source.strides) });
   }),

@@ -74,7 +74,7 @@ export const memrefRules: Rules = {
     });
   },
   "memref.get_global"(op, { symbols }) {
-    const global = symbols.resolve(required(op.attribute("name", "symbol"), "symbol").name, op);
+    const global = symbols.resolve(op.required("name", "symbol").name, op);
     return () => contiguous(symbols.addressOf(global), (op.result.type as MemRefType).shape);
   },
   "memref.load"(op, { machine }) {

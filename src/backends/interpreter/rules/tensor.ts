@@ -32,9 +32,7 @@ export function sliceWriter(op: Operation): (operands: Values, elements: Runtime
     const positions = positionsIn(target, readSlice(operands.slice(2) as Index[]));
     if (positions.length !== source.elements.length)
       throw new UndefinedBehavior("the slice and the source differ in size");
-    positions.forEach((position, from) => {
-      elements[position] = source.elements[from];
-    });
+    for (const [from, position] of positions.entries()) elements[position] = source.elements[from];
   };
 }
 

@@ -59,7 +59,7 @@ const rules: Rules = {
     };
   },
   "vector.shuffle"(op) {
-    const mask = op.integers("mask").map(Number);
+    const mask = op.numbers("mask");
     return (a: Values, b: Values) => mask.map((lane) => (lane < 0 ? POISON : (a[lane] ?? b[lane - a.length])));
   },
   "vector.reduction"(op) {
@@ -82,9 +82,7 @@ const rules: Rules = {
 
 function inOneDimension(rule: Rule): Rule {
   return (op, scope) => {
-    const isFlat = [...op.operands, ...op.results].every(
-      ({ type }) => type.kind !== "vector" || type.shape.length === 1,
-    );
+    const isFlat = op.operandsAndResults.every(({ type }) => type.kind !== "vector" || type.shape.length === 1);
     if (!isFlat) throw new Unsupported("a vector that has not one dimension before it is lowered");
     return rule(op, scope);
   };

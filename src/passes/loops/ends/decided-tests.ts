@@ -1,11 +1,10 @@
 import { swappedPredicates } from "../../../analysis/patterns.js";
-import type { ScalarEvolution } from "../../../analysis/scalar-evolution.js";
-import type { IntegerPredicate } from "../../../dialects/accessors.js";
-import { forParts, integerPredicate } from "../../../dialects/accessors.js";
+import { evolutionOf } from "../../../analysis/scalar-evolution.js";
+import { forParts, type IntegerPredicate, integerPredicate } from "../../../dialects/accessors.js";
 import { CoreBuilder } from "../../../dialects/core-builder.js";
+import type { EndEffect, Ends } from "../../../edits/iterations.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i1 } from "../../../ir/types.js";
-import type { EndEffect } from "./effect.js";
 
 /**
  * A signed comparison, minimum or maximum of the counter that comes out one way in between the ends.
@@ -19,12 +18,8 @@ const TRUE_WHEN_ABOVE: readonly IntegerPredicate[] = ["ne", "sgt", "sge"];
 const TRUE_WHEN_BELOW: readonly IntegerPredicate[] = ["ne", "slt", "sle"];
 
 /** Whether `moving`, which gains 1 on `fixed` in each iteration, lies above it or below it in all but a few. */
-function sideOf(
-  moving: Value,
-  fixed: Value,
-  loop: Operation,
-  evolution: ScalarEvolution,
-): { isAbove: boolean; head: number; tail: number } | undefined {
+function sideOf(moving: Value, fixed: Value, loop: Operation): (Ends & { isAbove: boolean }) | undefined {
+  const evolution = evolutionOf(loop);
   const { lower, upper } = forParts(loop);
   const read = [moving, fixed, lower, upper].map((value) => evolution.exact(value, "signed"));
   const [from, to, first, end] = read.map(({ value }) => value);
@@ -37,12 +32,12 @@ function sideOf(
   return undefined;
 }
 
-export function decidedTest(op: Operation, loop: Operation, evolution: ScalarEvolution): EndEffect[] {
+export function decidedTest(op: Operation, loop: Operation): EndEffect[] {
   const isComparison = op.name === "arith.cmpi" && !integerPredicate(op).startsWith("u");
   if (!isComparison && op.name !== "arith.minsi" && op.name !== "arith.maxsi") return [];
   return [0, 1].flatMap((position) => {
     const [moving, fixed] = [op.operands[position], op.operands[1 - position]];
-    const side = sideOf(moving, fixed, loop, evolution);
+    const side = sideOf(moving, fixed, loop);
     if (!side) return [];
     const outcome = (): Value => {
       if (!isComparison) return op.operands[side.isAbove === (op.name === "arith.maxsi") ? position : 1 - position];

@@ -3,10 +3,10 @@ import { areDistinctObjects } from "../../../analysis/objects.js";
 import { addressingOps, definedBy } from "../../../analysis/patterns.js";
 import { forParts } from "../../../dialects/accessors.js";
 import { CoreBuilder } from "../../../dialects/core-builder.js";
+import type { EndEffect } from "../../../edits/iterations.js";
 import { effectsOf } from "../../../ir/effects.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i1 } from "../../../ir/types.js";
-import type { EndEffect } from "./effect.js";
 
 /**
  * Where a cursor stands still, the next iteration overwrites what was stored at it. Nothing may read that in between.

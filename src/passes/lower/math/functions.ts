@@ -160,7 +160,7 @@ function turnedSine(n: Numeric, x: Value, quarterTurns: number): Value {
 function withLargeAngles(n: Numeric, name: OpName, x: Value, ordinary: Value): Value {
   const { builder } = n;
   // A masked-off lane may be poison, which must not decide a branch.
-  const isLarge = builder.apply("llvm.freeze", [n.is(n.abs(x), "ogt", LARGE_ANGLE)]);
+  const isLarge = builder.freeze(n.is(n.abs(x), "ogt", LARGE_ANGLE));
   return builder.ifThen(
     isLarge.type.kind === "vector" ? builder.reduce("or", isLarge) : isLarge,
     (slow) => [slow.select(isLarge, slow.apply(name, [x]), ordinary)],

@@ -3,6 +3,7 @@
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { atomicCombiner } from "../../../dialects/memref/atomics.js";
 import { pick } from "../../../dialects/vector/shuffles.js";
+import { inlineBlock } from "../../../edits/blocks.js";
 import { required } from "../../../ir/diagnostics.js";
 import { range } from "../../../ir/lists.js";
 import type { ByOp } from "../../../ir/names.js";
@@ -11,7 +12,7 @@ import { i64, laneCount, laneType, type Type } from "../../../ir/types.js";
 import { dataLayoutOf } from "../../../targets/data-layout.js";
 import type { Extent, ExtentMath } from "../extents.js";
 import { castSignless, signlessType } from "../lower-index.js";
-import { inheritTags, inlineBlock } from "../rewrite.js";
+import { inheritTags } from "../rewrite.js";
 import {
   flatType,
   flatten,
@@ -63,19 +64,15 @@ function tileAt(place: Place, along: readonly (Omit<Axis, "stride"> & { dim: num
   const unit = BigInt(lanesPerElement(type));
   const outer = along.map(({ dim, size, room }) => ({ size, room, stride: math.mul(memref.strides[dim] ?? 1n, unit) }));
   const laneStrides = math.rowMajorStrides(paddedShape(type).map(BigInt));
-  const inner = elementShape(memref).map((size, dim) => ({ size, stride: laneStrides[dim] }));
+  const inner = shapeOf({ type: memref.type.element }).map((size, dim) => ({ size, stride: laneStrides[dim] }));
   const isInside = !mask && along.every(({ room }) => room === undefined);
   const address = elementAddress(math, memref, subscripts, isInside);
   return { source: op, address, lane: storedLane(type), axes: [...outer, ...inner], mask };
 }
 
-function elementShape({ type: { element } }: Descriptor): Shape {
-  return element.kind === "vector" ? element.shape : [];
-}
-
 /** The dimensions of a vector that go over elements of the memref, and not over the lanes of one. */
 function outerShape({ memref }: Place, vector: Value): Shape {
-  return shapeOf(vector).slice(0, shapeOf(vector).length - elementShape(memref).length);
+  return shapeOf(vector).slice(0, shapeOf(vector).length - shapeOf({ type: memref.type.element }).length);
 }
 
 /** The vector lies along the memref's last dimensions. */
@@ -165,8 +162,8 @@ function scaledOffsets({ math, memref }: Place, offsets: Value): Value {
 function transferTile(place: Place, vector: Value, ownMask: Value | undefined): { tile: Tile; order: number[] } {
   const { op, math, memref, subscripts } = place;
   const shape = shapeOf(vector);
-  const { results } = required(op.attribute("permutation_map", "affineMap"), "permutation map").map;
-  const inBounds = op.attribute("in_bounds", "array")?.elements ?? [];
+  const { results } = op.required("permutation_map", "affineMap").map;
+  const inBounds = op.elements("in_bounds");
   const roomAlong = (dim: number, at: number): Extent | undefined => {
     const flag = inBounds[at];
     if (flag?.kind === "integer" && flag.value !== 0n) return undefined;

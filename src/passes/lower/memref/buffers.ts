@@ -1,25 +1,27 @@
 /** Where memrefs come from and go: the heap, the stack and globals. */
 
 import { CoreBuilder } from "../../../dialects/core-builder.js";
+import { addressOf } from "../../../dialects/llvm/calls.js";
 import { accessGroups } from "../../../dialects/loop-attributes.js";
+import { layoutOf } from "../../../dialects/memref/layout.js";
 import {
   type Attribute,
   boolAttr,
   denseAttr,
   integerAttr,
-  type NumberAttr,
   numberAttr,
+  retypedConstant,
   typeAttr,
   unitAttr,
 } from "../../../ir/attributes.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { enclosing, enclosingFunction } from "../../../ir/symbols.js";
-import { arrayType, DYNAMIC, i8, isInteger, type MemRefType, ptr, tensorType } from "../../../ir/types.js";
+import { arrayType, DYNAMIC, i8, type MemRefType, ptr, tensorType } from "../../../ir/types.js";
 import { MUST_ALLOCATE } from "../check-allocations.js";
 import { type Extent, ExtentMath } from "../extents.js";
 import { inheritTags } from "../rewrite.js";
-import { addressOf, createGlobal } from "../runtime.js";
+import { createGlobal } from "../runtime.js";
 import {
   advance,
   baseAddress,
@@ -29,7 +31,7 @@ import {
   type MemrefRewrites,
   type Memrefs,
 } from "./descriptor.js";
-import { contiguousCount, isLowerable, lanesPerElement, layoutOf, storedElement, storedLane } from "./layout.js";
+import { contiguousCount, isLowerable, lanesPerElement, storedElement, storedLane } from "./layout.js";
 
 /** What `malloc` gives on every backend. */
 const MALLOC_ALIGNMENT = 8;
@@ -52,12 +54,8 @@ const onHeap: Allocator = (op, math, memrefs, count) => {
   const bytes = math.mul(count, memrefs.elementBytes(type));
   const alignment = BigInt(op.integer("alignment") ?? memrefs.dataLayout.alignmentOf(storedLane(type)));
   const allocate = (name: string, ...args: Extent[]): Value => {
-    const [address] = memrefs.runtime.call(
-      math.builder,
-      name,
-      args.map((argument) => math.value(argument)),
-      [ptr],
-    );
+    const operands = args.map((argument) => math.value(argument));
+    const [address] = memrefs.runtime.call(math.builder, name, operands, [ptr]);
     address.op?.attributes.set(MUST_ALLOCATE, unitAttr);
     return address;
   };
@@ -79,7 +77,7 @@ function isShortLived(alloca: Operation): boolean {
 const onStack: Allocator = (op, math, _, count) => {
   const entry = enclosingFunction(op)?.body;
   const moves = entry && typeof count === "bigint" && isShortLived(op);
-  const place = moves ? new ExtentMath(new CoreBuilder(op, entry, entry.first)) : math;
+  const place = moves ? new ExtentMath(CoreBuilder.atStart(entry, op)) : math;
   return place.builder.value("llvm.alloca", [place.value(count)], ptr, {
     elem_type: typeAttr(storedElement(op.result.type as MemRefType)),
     alignment: alignmentOf(op, op.result.type as MemRefType),
@@ -156,7 +154,7 @@ const dmaStart: MemrefRewrite = (op, math, memrefs) => {
 };
 
 const getGlobal: MemrefRewrite = (op, math, memrefs) => {
-  const { name } = required(op.attribute("name", "symbol"), "global");
+  const { name } = op.required("name", "symbol");
   if (memrefs.runtime.symbols.get(name)?.name !== "llvm.mlir.global") return undefined;
   const type = op.result.type as MemRefType;
   return [memrefs.contiguous(math, type, addressOf(math.builder, name), type.shape.map(BigInt))];
@@ -164,17 +162,16 @@ const getGlobal: MemrefRewrite = (op, math, memrefs) => {
 
 /** A global becomes a flat array. One that is `uninitialized`, or private and without a value, starts as zeros. */
 export function lowerGlobal(op: Operation, memrefs: Memrefs): void {
-  const { type } = required(op.attribute("type", "type"), "type");
+  const { type } = op.required("type", "type");
   const initial = op.attributes.get("initial_value");
   if (!isLowerable(type) || type.kind !== "memref" || type.layout || initial?.kind === "opaque") return;
   const lane = storedLane(type);
   if (lane.kind === "pointer") return;
   const count = (contiguousCount(type) ?? 0) * lanesPerElement(type);
-  const stored = (number: NumberAttr): NumberAttr =>
-    number.kind === "integer" && isInteger(lane) ? integerAttr(number.value, lane) : number;
-  const elements = initial?.kind === "dense" ? initial.elements.map(stored) : [numberAttr(0, lane)];
+  const flat = tensorType([count], lane);
   const isPrivate = op.text("sym_visibility") === "private";
-  const value = initial || isPrivate ? denseAttr(tensorType([count], lane), elements) : undefined;
+  const zeros = initial || isPrivate ? denseAttr(flat, [numberAttr(0, lane)]) : undefined;
+  const value = initial?.kind === "dense" ? retypedConstant(initial, flat) : zeros;
   const global = createGlobal(CoreBuilder.before(op), isPrivate, {
     sym_name: op.attributes.get("sym_name"),
     global_type: typeAttr(arrayType(count, lane)),

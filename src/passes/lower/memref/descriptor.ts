@@ -7,6 +7,7 @@
  */
 
 import { CoreBuilder } from "../../../dialects/core-builder.js";
+import { layoutOf, rowMajorEntries } from "../../../dialects/memref/layout.js";
 import { required } from "../../../ir/diagnostics.js";
 import { range } from "../../../ir/lists.js";
 import type { ByOp } from "../../../ir/names.js";
@@ -15,7 +16,7 @@ import { DYNAMIC, i64, ptr, type Type } from "../../../ir/types.js";
 import { type DataLayout, dataLayoutOf } from "../../../targets/data-layout.js";
 import { type Extent, ExtentMath } from "../extents.js";
 import { Runtime } from "../runtime.js";
-import { type AnyMemRef, isLowerable, layoutOf, storedElement } from "./layout.js";
+import { type AnyMemRef, isLowerable, storedElement } from "./layout.js";
 
 /** Sizes, strides and the offset count elements. */
 export interface Descriptor {
@@ -32,11 +33,8 @@ export interface Descriptor {
 export type Convention = "with offset" | "without offset";
 
 /** For each result, a descriptor if it is a memref. Undefined, with nothing built, leaves the op as it is. */
-export type MemrefRewrite = (
-  op: Operation,
-  math: ExtentMath,
-  memrefs: Memrefs,
-) => readonly (Value | Descriptor)[] | undefined;
+export type MemrefRewrite = (op: Operation, math: ExtentMath, memrefs: Memrefs) => Lowered | undefined;
+export type Lowered = readonly (Value | Descriptor)[];
 export type MemrefRewrites = ByOp<MemrefRewrite>;
 
 /** Only an address that is surely within the buffer may be `inbounds`. */
@@ -109,7 +107,7 @@ export class Memrefs {
     }
     const layout = required(layoutOf(memref), "layout");
     const sizes = memref.shape.map((size, dim) => (size === DYNAMIC ? view.sizes[dim] : BigInt(size)));
-    const fixed = layout.strides ?? staticRowMajor(memref.shape);
+    const fixed = layout.strides ?? rowMajorEntries(memref.shape);
     const strides = fixed.map((stride, dim) => stride ?? view.strides[dim]);
     return { type: memref, address, offset: layout.offset ?? view.offset, rank: BigInt(sizes.length), sizes, strides };
   }
@@ -164,12 +162,4 @@ export class Memrefs {
     const strides = layout.strides?.map((stride) => stride ?? take()) ?? math.rowMajorStrides(sizes);
     return { type, address, sizes, strides, offset: layout.offset ?? take(), rank: BigInt(sizes.length) };
   }
-}
-
-/** Null where a dynamic size enters. */
-function staticRowMajor(shape: readonly number[]): (bigint | null)[] {
-  return shape.map((_, dim) => {
-    const inner = shape.slice(dim + 1);
-    return inner.includes(DYNAMIC) ? null : inner.reduce((product, size) => product * BigInt(size), 1n);
-  });
 }

@@ -1,10 +1,12 @@
 /** Spreads memrefs into their parts where they are passed on: in signatures, calls, branches and regions. */
 
 import { CoreBuilder } from "../../../dialects/core-builder.js";
+import { layoutOf } from "../../../dialects/memref/layout.js";
 import {
   type Attribute,
   arrayAttr,
   dictionaryAttr,
+  entriesOf,
   integerAttr,
   stringAttr,
   symbolAttr,
@@ -18,7 +20,7 @@ import { DYNAMIC, functionType, memrefType, type Type } from "../../../ir/types.
 import { ExtentMath } from "../extents.js";
 import { setSignature } from "../retype.js";
 import type { Convention, Memrefs } from "./descriptor.js";
-import { contiguousCount, isLowerable, layoutOf } from "./layout.js";
+import { contiguousCount, isLowerable } from "./layout.js";
 
 const hasMemref = (values: readonly Value[]): boolean => values.some(({ type }) => isLowerable(type));
 
@@ -113,11 +115,10 @@ export class Forwarding {
     parts: readonly Type[][],
     added: (at: number, firstPart: number) => [string, Attribute][],
   ): void {
-    const before = fn.attribute(name, "array")?.elements ?? [];
+    const before = fn.elements(name);
     const after: [string, Attribute][][] = [];
     parts.forEach((types, at) => {
-      const own = before[at]?.kind === "dictionary" ? [...before[at].entries] : [];
-      after.push([...added(at, after.length), ...own], ...types.slice(1).map(() => []));
+      after.push([...added(at, after.length), ...entriesOf(before[at])], ...types.slice(1).map(() => []));
     });
     if (after.some((entries) => entries.length > 0)) fn.attributes.set(name, arrayAttr(after.map(dictionaryAttr)));
     else fn.attributes.delete(name);
@@ -127,7 +128,7 @@ export class Forwarding {
     if (!hasMemref(block.args)) return;
     const isEntry = owner.has("function") && block === owner.body;
     this.spreadValues(
-      new CoreBuilder(owner, block, block.first),
+      CoreBuilder.atStart(block, owner),
       { values: block.args, add: (type) => block.addArgument(type), remove: (at) => block.removeArgument(at) },
       isEntry ? this.conventionOf(symbolName(owner)) : "with offset",
     );
@@ -166,9 +167,7 @@ export class Forwarding {
     for (const value of before) {
       const { type, name } = value;
       const parts = memrefs.partTypes(type, convention).map(list.add);
-      parts.forEach((part, at) => {
-        part.name = name && at > 0 ? `${name}_extent${at - 1}` : name;
-      });
+      for (const [at, part] of parts.entries()) part.name = name && at > 0 ? `${name}_extent${at - 1}` : name;
       const descriptor = isLowerable(type) && memrefs.fromParts(new ExtentMath(builder), type, parts);
       value.replaceUses(descriptor ? memrefs.standIn(builder, descriptor) : parts[0]);
     }

@@ -8,6 +8,7 @@
  */
 
 import { CoreBuilder } from "../../../dialects/core-builder.js";
+import { inlineBlock } from "../../../edits/blocks.js";
 import { reversePostorder } from "../../../ir/dominance.js";
 import { type Operation, type Region, Value } from "../../../ir/operation.js";
 import { signatureOf } from "../../../ir/symbols.js";
@@ -16,7 +17,7 @@ import { defineModulePass } from "../../pass.js";
 import { ExtentMath } from "../extents.js";
 import { lowerIndirectCalls } from "../lower-indirect-calls.js";
 import { forwardingOps } from "../retype.js";
-import { censusOf, inlineBlock, modulesIn, rewriteOps, valuesOf } from "../rewrite.js";
+import { censusOf, modulesIn, rewriteOps } from "../rewrite.js";
 import { accessRewrites } from "./accesses.js";
 import { bufferRewrites, lowerGlobal } from "./buffers.js";
 import { type MemrefRewrite, type MemrefRewrites, Memrefs } from "./descriptor.js";
@@ -58,7 +59,8 @@ function highestRank(ops: readonly Operation[]): number {
   for (const op of ops) {
     if (!op.results.some(isUnranked) && !op.operands.some(isUnranked)) continue;
     if (op.name === "memref.reshape") highest = Math.max(highest, HIGHEST_DYNAMIC_RANK);
-    for (const { type } of valuesOf(op)) highest = Math.max(highest, type.kind === "memref" ? type.shape.length : 0);
+    for (const { type } of op.operandsAndResults)
+      highest = Math.max(highest, type.kind === "memref" ? type.shape.length : 0);
   }
   return highest;
 }
@@ -101,7 +103,7 @@ class Lowering {
 
   private rewrite(op: Operation): boolean {
     const rewrite = op.definition && rewrites[op.name];
-    if (!rewrite || valuesOf(op).some(({ type }) => isMemref(type) && !isLowerable(type))) return false;
+    if (!rewrite || op.operandsAndResults.some(({ type }) => isMemref(type) && !isLowerable(type))) return false;
     const builder = CoreBuilder.before(op);
     const results = rewrite(op, new ExtentMath(builder), this.memrefs);
     const values = results?.map((result) => (result instanceof Value ? result : this.memrefs.standIn(builder, result)));

@@ -62,9 +62,9 @@ class Printer {
     const lane = storedLane(this.memref.type);
     const value = builder.load(lane, elementAddress(math, this.memref, subscripts));
     // The runner prints a byte as C++ does: as a character.
+    const { element } = this.memref.type;
     if (lane === i8) runtime.call(builder, "putchar", [builder.resize(value, i32, "unsigned")], [i32]);
-    else
-      printNumber(runtime, builder, value, this.memref.type.element.kind === "index" ? this.memref.type.element : lane);
+    else printNumber(runtime, builder, value, element.kind === "index" ? element : lane);
   }
 
   private row(math: ExtentMath, subscripts: readonly Value[]): void {

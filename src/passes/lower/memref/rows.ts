@@ -81,15 +81,13 @@ function rowsOf(math: ExtentMath, tile: Tile): Row[] {
 
   return starts.map((at, row) => {
     const first = row * length;
-    const inOuter = outer.map(
-      (axis, dim) =>
-        axis.room !== undefined && builder.broadcast(math.compare("slt", BigInt(at[dim]), axis.room), length),
+    const inOuter = outer.flatMap(({ room }, dim) =>
+      room === undefined ? [] : builder.broadcast(math.compare("slt", BigInt(at[dim]), room), length),
     );
-    const conditions = [tile.mask && slice(builder, tile.mask, first, length), inRow, ...inOuter].filter(
-      (mask) => !!mask,
-    );
+    const own = tile.mask && slice(builder, tile.mask, first, length);
+    const conditions = [own, inRow, ...inOuter].filter((mask) => mask !== undefined);
     if (spread && conditions.length === 0) conditions.push(builder.constant(1, vectorType([length], i1)));
-    const mask = conditions.length > 0 ? conditions.reduce((a, b) => builder.and(a, b)) : undefined;
+    const mask = builder.all(conditions);
     const strides = outer.map((axis) => axis.stride);
     const start = advance(math, tile.address, tile.lane, math.dot(at.map(BigInt), strides), !mask);
     return { address: spread ? builder.gep(start, tile.lane, [spread]) : start, mask, first, length };

@@ -1,11 +1,14 @@
 /** The ops that make one descriptor from another, or read from it. None touches the elements. */
 
+import { mixedEntries } from "../../../dialects/declaration/mixed-lists.js";
+import { layoutOf } from "../../../dialects/memref/layout.js";
+import { numbersIn } from "../../../ir/attributes.js";
 import { required } from "../../../ir/diagnostics.js";
 import { range } from "../../../ir/lists.js";
 import type { ByOp } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { DYNAMIC, i8, i64, index, type MemRefType } from "../../../ir/types.js";
-import { type Extent, ExtentMath, mixedExtents } from "../extents.js";
+import { type Extent, ExtentMath } from "../extents.js";
 import { trap } from "../runtime.js";
 import { sizesOf } from "./buffers.js";
 import {
@@ -17,22 +20,19 @@ import {
   type MemrefRewrites,
   type Memrefs,
 } from "./descriptor.js";
-import { layoutOf, storedElement, storedLane } from "./layout.js";
+import { storedElement, storedLane } from "./layout.js";
 
 /** `source` is the descriptor of the first operand. */
 type View = (op: Operation, math: ExtentMath, source: Descriptor, memrefs: Memrefs) => ReturnType<MemrefRewrite>;
 
 const resultType = (op: Operation): MemRefType => op.result.type as MemRefType;
 
-function asIndex(math: ExtentMath, extent: Extent): Value {
-  if (typeof extent === "bigint") return math.builder.constant(extent, index);
-  return math.builder.resize(extent, index, "signed");
-}
+const asIndex = ({ builder }: ExtentMath, extent: Extent): Value => new ExtentMath(builder, index).value(extent);
 
 function offsetsSizesStrides(op: Operation, math: ExtentMath): Extent[][] {
   const dynamics = op.segments().slice(1);
   return (["static_offsets", "static_sizes", "static_strides"] as const).map((name, at) =>
-    mixedExtents(op.integers(name), dynamics[at]).map((extent) => math.of(extent)),
+    mixedEntries(op, name, dynamics[at]).map((extent) => math.of(extent)),
   );
 }
 
@@ -79,12 +79,7 @@ const cast: View = (op, _, source, memrefs) => {
   return [view.type.kind === "unrankedMemref" ? { ...view, rank: source.rank } : view];
 };
 
-function reassociation(op: Operation): number[][] {
-  const groups = required(op.attribute("reassociation", "array"), "reassociation").elements;
-  return groups.map((group) =>
-    (group.kind === "array" ? group.elements : []).map((dim) => (dim.kind === "integer" ? Number(dim.value) : 0)),
-  );
-}
+const reassociation = (op: Operation): number[][] => op.elements("reassociation").map(numbersIn);
 
 const collapseShape: View = (op, math, source, memrefs) => {
   const groups = reassociation(op);
@@ -102,7 +97,7 @@ const collapseShape: View = (op, math, source, memrefs) => {
 };
 
 const expandShape: View = (op, math, source, memrefs) => {
-  const sizes = mixedExtents(op.integers("static_output_shape"), op.operands.slice(1)).map((size) => math.of(size));
+  const sizes = mixedEntries(op, "static_output_shape", op.operands.slice(1)).map((size) => math.of(size));
   const strides = reassociation(op).flatMap((dims, group) => {
     const groupSizes = dims.map((dim) => sizes[dim]);
     return math.rowMajorStrides(groupSizes, source.strides[group]);
@@ -111,7 +106,7 @@ const expandShape: View = (op, math, source, memrefs) => {
 };
 
 const transpose: View = (op, _, source, memrefs) => {
-  const { results } = required(op.attribute("permutation", "affineMap"), "permutation").map;
+  const { results } = op.required("permutation", "affineMap").map;
   const order = results.map((expr) => ("position" in expr ? expr.position : 0));
   const [sizes, strides] = [source.sizes, source.strides].map((extents) => order.map((dim) => extents[dim]));
   return [memrefs.viewAs(op.result.type, { ...source, sizes, strides })];

@@ -7,12 +7,11 @@
 
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import type { Replacement, Rewrite } from "../../../dialects/facts.js";
-import type { ByOp, OpName } from "../../../ir/names.js";
-import { rowsOf } from "../../../ir/names.js";
+import { type ByOp, type OpName, rowsOf } from "../../../ir/names.js";
 import { type Operation, Value } from "../../../ir/operation.js";
 import { defineModulePass } from "../../pass.js";
 import { dropIdentity, retype } from "../retype.js";
-import { rewriteOps, valuesOf } from "../rewrite.js";
+import { rewriteOps } from "../rewrite.js";
 import { flatType, flatten, hasListableLanes, reshape } from "./lanes.js";
 import { movements } from "./movement.js";
 import { type MaskedRewrite, reductions } from "./reductions.js";
@@ -32,7 +31,7 @@ const coreForms: ByOp<(op: Operation) => boolean> = {
 };
 
 export function isCoreVectorOp(op: Operation): boolean {
-  return valuesOf(op).every(isFlat) && (coreForms[op.name]?.(op) ?? false);
+  return op.operandsAndResults.every(isFlat) && (coreForms[op.name]?.(op) ?? false);
 }
 
 function lowerWith(rewrite: MaskedRewrite, op: Operation, builder: CoreBuilder, mask?: Value): Value[] | undefined {

@@ -18,11 +18,11 @@ export function isFixed(type: Type): boolean {
 /** A shuffle lists every lane, so a vector beyond this would take too long to lower. */
 const MOST_LANES = 2 ** 16;
 
-export function hasListableLanes({ operands, results }: Operation): boolean {
-  return [...operands, ...results].every(({ type }) => isFixed(type) && laneCount(type) <= MOST_LANES);
+export function hasListableLanes({ operandsAndResults }: Operation): boolean {
+  return operandsAndResults.every(({ type }) => isFixed(type) && laneCount(type) <= MOST_LANES);
 }
 
-export function shapeOf({ type }: Value): Shape {
+export function shapeOf({ type }: { type: Type }): Shape {
   return type.kind === "vector" ? type.shape : [];
 }
 

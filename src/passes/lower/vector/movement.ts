@@ -1,12 +1,13 @@
 /** The vector ops that only move lanes around, as shuffles of flat vectors. */
 
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
+import { mixedEntries } from "../../../dialects/declaration/mixed-lists.js";
 import { pick, pickFromBoth, slice } from "../../../dialects/vector/shuffles.js";
 import { range } from "../../../ir/lists.js";
-import type { AttributeName, ByOp } from "../../../ir/names.js";
+import type { ByOp } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i1, index, laneCount } from "../../../ir/types.js";
-import { type Extent, ExtentMath, mixedExtents } from "../extents.js";
+import { type Extent, ExtentMath } from "../extents.js";
 import {
   flatType,
   flatten,
@@ -22,12 +23,6 @@ import {
 /** Gives each result as a flat vector, or as the scalar that it is. */
 type FlatRewrite = (op: Operation, builder: CoreBuilder) => Value | readonly Value[];
 
-function numbers(op: Operation, name: AttributeName): number[] {
-  const elements = op.attribute(name, "array")?.elements;
-  if (!elements) return op.integers(name).map(Number);
-  return elements.map((element) => (element.kind === "integer" ? Number(element.value) : 0));
-}
-
 function broadcast({ operands: [source], result }: Operation, builder: CoreBuilder): Value {
   if (source.type.kind !== "vector") return builder.broadcast(source, laneCount(result.type));
   const from = shapeOf(source);
@@ -37,7 +32,7 @@ function broadcast({ operands: [source], result }: Operation, builder: CoreBuild
 
 /** The first lane of the part that an extract or insert names; undefined for a poison position. */
 function firstLane(math: ExtentMath, op: Operation, whole: Value, dynamics: readonly Value[]): Extent | undefined {
-  const position = mixedExtents(op.integers("static_position"), dynamics);
+  const position = mixedEntries(op, "static_position", dynamics);
   if (position.includes(-1n)) return undefined;
   return math.dot(position, math.rowMajorStrides(shapeOf(whole).map(BigInt)));
 }
@@ -58,9 +53,7 @@ function extract(op: Operation, builder: CoreBuilder): Value {
 /** `whole`, with the lanes of `part` at `targets`. */
 function overwrite(builder: CoreBuilder, whole: Value, part: Value, targets: readonly number[]): Value {
   const lanes = range(laneCount(whole.type));
-  targets.forEach((target, lane) => {
-    lanes[target] = lanes.length + lane;
-  });
+  for (const [lane, target] of targets.entries()) lanes[target] = lanes.length + lane;
   return pickFromBoth(builder, flatten(builder, whole), flatten(builder, part), lanes);
 }
 
@@ -83,14 +76,14 @@ function insert(op: Operation, builder: CoreBuilder): Value {
 }
 
 function extractSlice(op: Operation, builder: CoreBuilder): Value {
-  const offsets = numbers(op, "offsets");
+  const offsets = op.numbers("offsets");
   const shifted = (at: Shape): Shape => at.map((position, dim) => position + (offsets[dim] ?? 0));
   return rearrange(builder, op.operands[0], shapeOf(op.result), shifted);
 }
 
 function insertSlice(op: Operation, builder: CoreBuilder): Value {
   const [part, whole] = op.operands;
-  const offsets = numbers(op, "offsets");
+  const offsets = op.numbers("offsets");
   const added = offsets.length - shapeOf(part).length;
   const shifted = (at: Shape): Shape => offsets.map((offset, dim) => offset + (at[dim - added] ?? 0));
   const targets = positions(shapeOf(part)).map((at) => laneNumber(shapeOf(whole), shifted(at)));
@@ -98,14 +91,14 @@ function insertSlice(op: Operation, builder: CoreBuilder): Value {
 }
 
 function shuffle(op: Operation, builder: CoreBuilder): Value {
-  const rows = numbers(op, "mask");
+  const rows = op.numbers("mask");
   const rowLanes = laneCount(op.result.type) / rows.length;
   const lanes = rows.flatMap((row) => range(rowLanes).map((lane) => (row < 0 ? -1 : row * rowLanes + lane)));
   return pickFromBoth(builder, flatten(builder, op.operands[0]), flatten(builder, op.operands[1]), lanes);
 }
 
 function transpose(op: Operation, builder: CoreBuilder): Value {
-  const permutation = numbers(op, "permutation");
+  const permutation = op.numbers("permutation");
   const from = (at: Shape): Shape => at.map((_, dim) => at[permutation.indexOf(dim)]);
   return rearrange(builder, op.operands[0], shapeOf(op.result), from);
 }
@@ -125,7 +118,7 @@ function deinterleave({ operands: [source], results }: Operation, builder: CoreB
 }
 
 function constantMask(op: Operation, builder: CoreBuilder): Value {
-  const bounds = numbers(op, "mask_dim_sizes");
+  const bounds = op.numbers("mask_dim_sizes");
   const isSet = (at: Shape): boolean => bounds.every((bound, dim) => (at[dim] ?? 0) < bound);
   return builder.constantVector(positions(shapeOf(op.result)).map(isSet).map(Number), i1);
 }

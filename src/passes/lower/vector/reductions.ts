@@ -66,7 +66,7 @@ function reduceSpace(op: Operation, builder: CoreBuilder, reduction: Reduction):
 const multiReduction: MaskedRewrite = (op, builder, mask) => {
   const [source, accumulator] = op.operands;
   const space = shapeOf(source);
-  const reduced = op.integers("reduction_dims").map(Number);
+  const reduced = op.numbers("reduction_dims");
   const everyDim = range(space.length);
   const kept = everyDim.filter((dim) => !reduced.includes(dim));
   return reduceSpace(op, builder, { space, kept, accumulator, mask, terms: (read) => read(source, everyDim) });
@@ -82,15 +82,13 @@ function promote(builder: CoreBuilder, factor: Value, lane: Type): Value {
 
 const contract: MaskedRewrite = (op, builder, mask) => {
   const [lhs, rhs, accumulator] = op.operands;
-  const maps = required(op.attribute("indexing_maps", "array"), "indexing maps").elements;
+  const maps = op.required("indexing_maps", "array").elements;
   const [lhsDims, rhsDims, kept] = maps.map((map) =>
     map.kind === "affineMap" ? map.map.results.map((expr) => ("position" in expr ? expr.position : 0)) : [],
   );
   const space: number[] = [];
   const sizes = [...shapeOf(lhs), ...shapeOf(rhs)];
-  [...lhsDims, ...rhsDims].forEach((dim, at) => {
-    space[dim] = sizes[at];
-  });
+  for (const [at, dim] of [...lhsDims, ...rhsDims].entries()) space[dim] = sizes[at];
   const lane = laneType(accumulator.type);
   const terms: Reduction["terms"] = (read) => {
     const [a, b] = [read(lhs, lhsDims), read(rhs, rhsDims)].map((factor) => promote(builder, factor, lane));

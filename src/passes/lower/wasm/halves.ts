@@ -3,6 +3,7 @@
  *
  * f32 has more than twice their precision, so rounding twice gives the same result as rounding once.
  */
+
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import type { Replacement } from "../../../dialects/facts.js";
 import { Numeric } from "../../../dialects/numeric-builder.js";
@@ -11,14 +12,14 @@ import type { Operation, Value } from "../../../ir/operation.js";
 import { bf16, f16, f32, f64, i16, i32, laneType, type Type, withLaneType } from "../../../ir/types.js";
 import { defineModulePass } from "../../pass.js";
 import { dropIdentity, retype, unrealizedCast } from "../retype.js";
-import { applyRewrite, rewriteOps, valuesOf } from "../rewrite.js";
-import { refuseTypes } from "./leftovers.js";
+import { applyRewrite, rewriteOps } from "../rewrite.js";
+import { refuseTypes } from "../support.js";
 import { scalarizeReduction } from "./scalarize.js";
 
 const isHalf = (type: Type): boolean => laneType(type) === f16 || laneType(type) === bf16;
 const isOtherFloat = (type: Type): boolean =>
   laneType(type).kind === "float" && ![f16, bf16, f32, f64].some((known) => known === laneType(type));
-const hasHalf = (op: Operation): boolean => valuesOf(op).some(({ type }) => isHalf(type));
+const hasHalf = (op: Operation): boolean => op.operandsAndResults.some(({ type }) => isHalf(type));
 
 function widen(builder: CoreBuilder, half: Value, lane: Type): Value {
   const n = new Numeric(builder, withLaneType(half.type, f32));

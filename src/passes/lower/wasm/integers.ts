@@ -1,13 +1,15 @@
 /** Gives integers of over 64 bits, and vectors of odd integers, to a backend that has only 64-bit words. */
+
 import { forParts } from "../../../dialects/accessors.js";
 import type { Rewrite } from "../../../dialects/facts.js";
 import { copyLoopAttributes } from "../../../dialects/loop-attributes.js";
+import { inlineBlock } from "../../../edits/blocks.js";
 import type { Operation } from "../../../ir/operation.js";
 import type { Type } from "../../../ir/types.js";
 import { defineModulePass } from "../../pass.js";
 import { dropIdentity, retype, unrealizedCast } from "../retype.js";
-import { applyRewrite, inlineBlock, type Rewrites, rewriteOps, valuesOf } from "../rewrite.js";
-import { refuseTypes } from "./leftovers.js";
+import { applyRewrite, type Rewrites, rewriteOps } from "../rewrite.js";
+import { refuseTypes } from "../support.js";
 import { longConstant, longOps } from "./long-words.js";
 import { laneMoves } from "./odd-vectors.js";
 import { scalarizeLanewise, scalarizeReduction } from "./scalarize.js";
@@ -57,7 +59,7 @@ export const expandIntegers = defineModulePass(
   "Turns integers of up to 128 bits, longer runs of bit-fields, and vectors of odd integers, into 64-bit words.",
   (module) => {
     const opsWith = (concerns: (type: Type) => boolean): Operation[] =>
-      module.nested().filter((op) => valuesOf(op).some(({ type }) => concerns(type)));
+      module.nested().filter((op) => op.operandsAndResults.some(({ type }) => concerns(type)));
     if (opsWith(isHeld).length === 0) return;
     for (const [concerns, rewrite] of steps) {
       for (const op of opsWith(concerns)) applyRewrite(op, rewrite);

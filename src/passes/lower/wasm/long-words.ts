@@ -1,36 +1,32 @@
-/** What clang does to a packed run of bit-fields, which it reads and writes as one integer that may pass 128 bits. */
+/** The ops that work word by word, on integers of any length. Clang needs them for a packed run of bit-fields. */
 
 import { constantInteger, integerPredicate } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import type { Rewrite } from "../../../dialects/facts.js";
-import type { Suffix } from "../../../ir/names.js";
+import { range } from "../../../ir/lists.js";
 import type { Value } from "../../../ir/operation.js";
+import type { Signedness } from "../../../ir/ranges.js";
 import { i64, integerType, laneWidth, type Type } from "../../../ir/types.js";
 import type { Rewrites } from "../rewrite.js";
 import { fromWords, toWords, WORD } from "./words.js";
 
-type Extension = "signed" | "unsigned";
 /** Gives the word at any position: zero below the integer, and its extension above. */
 type WordAt = (position: number) => Value;
 
-const positionsIn = (type: Type): number[] => [...Array(Math.ceil(laneWidth(type) / WORD)).keys()];
+const positionsIn = (type: Type): number[] => range(Math.ceil(laneWidth(type) / WORD));
 const partType = (type: Type, position: number): Type => integerType(Math.min(WORD, laneWidth(type) - WORD * position));
 
-function shifted(builder: CoreBuilder, name: Suffix<"arith.">, word: Value, places: number): Value {
-  return builder.apply(`arith.${name}`, [word, builder.constant(places, i64)]);
-}
-
-function split(builder: CoreBuilder, value: Value, extension: Extension = "unsigned"): WordAt {
+export function split(builder: CoreBuilder, value: Value, extension: Signedness = "unsigned"): WordAt {
   const parts = laneWidth(value.type) > WORD ? toWords(builder, value) : [value];
   const words = parts.map((part, position) =>
     builder.resize(builder.resize(part, partType(value.type, position), extension), i64, extension),
   );
   const zero = builder.constant(0, i64);
-  const above = extension === "signed" ? shifted(builder, "shrsi", words[words.length - 1], WORD - 1) : zero;
+  const above = extension === "signed" ? builder.apply("arith.shrsi", [words[words.length - 1], WORD - 1]) : zero;
   return (position) => words[position] ?? (position < 0 ? zero : above);
 }
 
-function join(builder: CoreBuilder, type: Type, wordAt: WordAt): Value {
+export function join(builder: CoreBuilder, type: Type, wordAt: WordAt): Value {
   if (laneWidth(type) <= WORD) return builder.resize(wordAt(0), type, "unsigned");
   return fromWords(builder, positionsIn(type).map(wordAt), type);
 }
@@ -51,7 +47,7 @@ const shift: Rewrite = ({ name, operands: [value, amount], result }, builder) =>
   return join(builder, result.type, (position) => {
     const [low, high] = [source(position + skipped), source(position + skipped + 1)];
     if (within === 0) return low;
-    return builder.or(shifted(builder, "shrui", low, within), shifted(builder, "shli", high, WORD - within));
+    return builder.or(builder.apply("arith.shrui", [low, within]), builder.apply("arith.shli", [high, WORD - within]));
   });
 };
 
@@ -62,11 +58,15 @@ const compare: Rewrite = (op, builder) => {
   const [a, b] = op.operands.map((operand) => split(builder, operand));
   const differences = positionsIn(op.operands[0].type).map((at) => builder.apply("arith.xori", [a(at), b(at)]));
   const any = differences.reduce((x, y) => builder.or(x, y));
-  return builder.cmpi(predicate, any, builder.constant(0, i64));
+  return builder.cmpi(predicate, any, 0);
 };
 
 const resize: Rewrite = ({ name, operands: [value], result }, builder) =>
-  join(builder, result.type, split(builder, value, name === "arith.extsi" ? "signed" : "unsigned"));
+  join(
+    builder,
+    result.type,
+    split(builder, value, ["arith.extsi", "arith.index_cast"].includes(name) ? "signed" : "unsigned"),
+  );
 
 const load: Rewrite = ({ operands: [address], result: { type } }, builder) =>
   join(builder, type, (position) => {
@@ -94,6 +94,8 @@ export const longOps: Rewrites = {
   "arith.extsi": resize,
   "arith.extui": resize,
   "arith.trunci": resize,
+  "arith.index_cast": resize,
+  "arith.index_castui": resize,
   "llvm.load": load,
   "llvm.store": store,
 };

@@ -38,8 +38,7 @@ function regroup(builder: CoreBuilder, value: Value, type: Type): Value {
   const [from, to] = [laneWidth(value.type), laneWidth(type)];
   const recast = (lane: Value, as: Type): Value => (lane.type === as ? lane : builder.cast("arith.bitcast", lane, as));
   const sources = unpack(builder, value).map((lane) => recast(lane, integerType(from)));
-  const shift = (name: OpName, lane: Value, by: number): Value =>
-    by > 0 ? builder.apply(name, [lane, builder.constant(by, lane.type)]) : lane;
+  const shift = (name: OpName, lane: Value, by: number): Value => (by > 0 ? builder.apply(name, [lane, by]) : lane);
   const lanes = range(laneCount(type)).map((at) => {
     const first = Math.floor((at * to) / from);
     const pieces = sources.slice(first, Math.ceil(((at + 1) * to) / from)).map((source, piece) => {
@@ -47,10 +46,8 @@ function regroup(builder: CoreBuilder, value: Value, type: Type): Value {
       const resized = builder.resize(shift("arith.shrui", source, -distance), integerType(to), "unsigned");
       return shift("arith.shli", resized, distance);
     });
-    return recast(
-      pieces.reduce((a, b) => builder.or(a, b)),
-      laneType(type),
-    );
+    const bits = pieces.reduce((a, b) => builder.or(a, b));
+    return recast(bits, laneType(type));
   });
   return pack(builder, lanes, type);
 }
@@ -62,7 +59,7 @@ function meantLanes(op: Operation, builder: CoreBuilder, count: number): (boolea
   const [position] = op.integers("static_position");
   if (position !== DYNAMIC_ENTRY) return range(count).map((lane) => lane === Number(position));
   const dynamic = op.operands[op.operands.length - 1];
-  return range(count).map((lane) => builder.cmpi("eq", dynamic, builder.constant(lane, dynamic.type)));
+  return range(count).map((lane) => builder.cmpi("eq", dynamic, lane));
 }
 
 function choose(builder: CoreBuilder, condition: boolean | Value, ifTrue: Value, ifFalse: Value): Value {

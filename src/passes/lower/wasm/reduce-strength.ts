@@ -4,13 +4,13 @@
  *   for i { load a[i * m]; load a[i * m + 1] }   =>   for i carrying p = a { load p; load p + 4; p += 4 * m }
  */
 
-import { type LoopAccess, loopAccess } from "../../../analysis/accesses.js";
+import { accessesIn, type LoopAccess } from "../../../analysis/accesses.js";
 import { isInnermostFor, loopsWithin } from "../../../analysis/loops.js";
-import { ScalarEvolution } from "../../../analysis/scalar-evolution.js";
 import { appendCarried, CoreBuilder } from "../../../dialects/core-builder.js";
 import { loopVersion } from "../../../dialects/loop-attributes.js";
 import { expandAddress, expandInteger } from "../../../edits/expand.js";
 import { required } from "../../../ir/diagnostics.js";
+import { addTo } from "../../../ir/lists.js";
 import type { Operation } from "../../../ir/operation.js";
 import { i64 } from "../../../ir/types.js";
 import { definePass } from "../../pass.js";
@@ -33,21 +33,15 @@ function carryPointer(loop: Operation, family: readonly LoopAccess[]): void {
 }
 
 function reduceIn(loop: Operation): void {
-  const evolution = new ScalarEvolution(loop);
   const families = new Map<string, LoopAccess[]>();
-  for (const access of loop.nested().flatMap((op) => loopAccess(op, loop, evolution) ?? [])) {
+  for (const access of accessesIn(loop)) {
     const { base, offset, linear, assumptions } = access;
     if (!linear || linear.stride.constant === 0n || assumptions.length > 0) continue;
-    const key = `${base.id} ${offset.symbolicPart.key}`;
-    families.set(key, [...(families.get(key) ?? []), access]);
+    addTo(families, `${base.id} ${offset.symbolicPart.key}`, access);
   }
   if (families.size > MAX_POINTERS) return;
-  for (const family of families.values()) {
-    carryPointer(
-      loop,
-      family.toSorted((a, b) => Number(a.offset.constantTerm - b.offset.constantTerm)),
-    );
-  }
+  const byOffset = (a: LoopAccess, b: LoopAccess): number => Number(a.offset.constantTerm - b.offset.constantTerm);
+  for (const family of families.values()) carryPointer(loop, family.toSorted(byOffset));
 }
 
 export const reduceStrength = definePass("reduce-strength", "Moves a pointer for each array of a loop.", (fn) => {

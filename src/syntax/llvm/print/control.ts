@@ -6,7 +6,7 @@ import { KEPT_INSTRUCTION, KEPT_TERMINATOR } from "../../../dialects/llvm/kept.j
 import { type Attribute, textOf } from "../../../ir/attributes.js";
 import { fail } from "../../../ir/diagnostics.js";
 import type { OpName } from "../../../ir/names.js";
-import type { Operation } from "../../../ir/operation.js";
+import { type Operation, typesOf } from "../../../ir/operation.js";
 import { calleeName } from "../../../ir/symbols.js";
 import { spellCallingConvention, spellFunctionAttributes, spellParameterAttributes } from "./attributes.js";
 import { spellConstant, spellNumber } from "./constants.js";
@@ -26,7 +26,7 @@ failed:
 
 const printReturn: OpPrinter = ({ operands }, out) => {
   if (operands.length <= 1) return `ret ${out.list(operands) || "void"}`;
-  const type = returnType(operands.map((operand) => operand.type));
+  const type = returnType(typesOf(operands));
   const packed = operands.reduce(
     (partial, operand, position) => out.temporary(type, `insertvalue ${out.list([partial, operand])}, ${position}`),
     poison(type),
@@ -60,7 +60,7 @@ const printCall: OpPrinter = (op, out) => {
   const { printer } = out;
   const name = calleeName(op);
   if (name !== undefined) checkIntrinsic(op, name, printer.llvm);
-  const result = returnType(op.results.map(({ type }) => type));
+  const result = returnType(typesOf(op.results));
   const declared = name === undefined ? undefined : printer.symbols.get(name)?.attribute("function_type", "type");
   const signature = (op.attribute("var_callee_type", "type") ?? declared)?.type;
   const args = callArguments(op).map((arg, position) =>
@@ -102,7 +102,10 @@ function fillHole(op: Operation, out: Emitter, piece: Attribute): string {
 }
 
 const printKept: OpPrinter = (op, out) =>
-  (op.attribute("template", "array")?.elements ?? []).map((piece) => fillHole(op, out, piece)).join("");
+  op
+    .elements("template")
+    .map((piece) => fillHole(op, out, piece))
+    .join("");
 
 export const controlPrinters: [OpName, OpPrinter][] = [
   ["func.return", printReturn],

@@ -1,9 +1,10 @@
 /** Writes the instructions of one function. */
+
 import { fastMathFlagsOf } from "../../../dialects/accessors.js";
 import { byValueType } from "../../../dialects/llvm/functions.js";
 import { constantOfOp } from "../../../dialects/llvm/globals.js";
 import { denseAttr, numberAttr } from "../../../ir/attributes.js";
-import { type Block, type Operation, Value } from "../../../ir/operation.js";
+import { type Block, type Operation, typesOf, Value } from "../../../ir/operation.js";
 import { laneType, type Type } from "../../../ir/types.js";
 import { unitFlags, voidType } from "../vocabulary.js";
 import { bracketed, spellConstant } from "./constants.js";
@@ -92,7 +93,7 @@ export abstract class Emitter {
 
   /** Calls a function that the module need not have; `suffix` follows its declaration. */
   callExternal(name: string, result: Type, args: readonly Operand[], { flags = "", suffix = "" } = {}): string {
-    const inputs = this.printer.types.list(args.map(({ type }) => type));
+    const inputs = this.printer.types.list(typesOf(args));
     const callee = this.printer.provide(name, spaced(`declare ${this.type(result)} @${name}(${inputs})`, suffix));
     return spaced("call", flags, this.type(result), `${callee}(${this.list(args)})`);
   }

@@ -4,7 +4,6 @@ import { constantInteger, gepFlags, gepParts } from "../../../dialects/accessors
 import { memberType } from "../../../dialects/llvm/aggregates.js";
 import { SCOPE_DECLARATION } from "../../../dialects/llvm/alias-tags.js";
 import { STRUCTURED_GEP, structuredPath } from "../../../dialects/llvm/structured-gep.js";
-import { required } from "../../../ir/diagnostics.js";
 import type { OpName, Suffix } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { quote } from "../../../ir/text.js";
@@ -38,7 +37,7 @@ function access(op: Operation, opcode: string, operands: string, type: Type): st
 }
 
 const printAlloca: OpPrinter = (op, out) => {
-  const { type } = required(op.attribute("elem_type", "type"), "element type");
+  const { type } = op.required("elem_type", "type");
   const [count] = op.operands;
   const space = op.result.type.kind === "pointer" ? op.result.type.addressSpace : 0;
   const counted = constantInteger(count) === 1n ? "" : `, ${out.typed(count)}`;

@@ -1,6 +1,5 @@
 /** `call`, `invoke` and `callbr`. */
 
-import { sameTypes } from "../../../dialects/declaration/index.js";
 import { SCOPE_DECLARATION } from "../../../dialects/llvm/alias-tags.js";
 import { CALL_EFFECTS, FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../../../dialects/llvm/functions.js";
 import {
@@ -12,7 +11,8 @@ import {
   symbolAttr,
   typeAttr,
 } from "../../../ir/attributes.js";
-import type { Operation, Value } from "../../../ir/operation.js";
+import { sameItems } from "../../../ir/lists.js";
+import { type Operation, typesOf, type Value } from "../../../ir/operation.js";
 import { signatureOf } from "../../../ir/symbols.js";
 import { words } from "../../../ir/text.js";
 import { i32, type LlvmFunctionType, llvmFunctionType, opaqueType, pointerType, type Type } from "../../../ir/types.js";
@@ -110,7 +110,7 @@ function readCallSite(body: Body): CallSite {
   const listed = reader.list("(", ")", () => (reader.accept("...") ? [] : [readArgument(body)]));
   const args = listed.flat();
   const functionAttributes = readFunctionAttributes(reader);
-  const types = args.map(({ type }) => type);
+  const types = typesOf(args);
   const signature = written.kind === "llvmFunction" ? written : llvmFunctionType(types, resultTypes(written));
   const values = args.flatMap(({ value }) => value ?? []);
   const obstacles = {
@@ -146,7 +146,7 @@ function buildCall(body: Body, site: CallSite, tailKind: string | undefined): Op
   const target = calleeOf(body, site);
   const fixed = signature.variadic ? args.slice(0, signature.inputs.length) : args;
   const given = fixed.map(({ type }) => type);
-  if (!sameTypes(given, signature.inputs)) {
+  if (!sameItems(given, signature.inputs)) {
     body.reader.fail("the arguments do not match the type of the call", body.reader.tokens[body.instructionStart]);
   }
   // LLVM lets a call have another type than its callee. Here such a call goes through the address.

@@ -21,7 +21,7 @@ function pairOf(builder: CoreBuilder, members: readonly Value[], type: Type): Va
 
 function overflows(builder: CoreBuilder, name: string, a: Value, b: Value, result: Value): Value {
   const xor = (x: Value, y: Value): Value => builder.apply("arith.xori", [x, y]);
-  const isNegative = (value: Value): Value => builder.cmpi("slt", value, builder.constant(0, value.type));
+  const isNegative = (value: Value): Value => builder.cmpi("slt", value, 0);
   if (name === "uadd") return builder.cmpi("ult", result, a);
   if (name === "usub") return builder.cmpi("ult", a, b);
   if (name === "sadd") return isNegative(builder.and(xor(result, a), xor(result, b)));
@@ -31,7 +31,7 @@ function overflows(builder: CoreBuilder, name: string, a: Value, b: Value, resul
     operands: [a, b],
     resultTypes: [a.type, a.type],
   });
-  const signBits = (): Value => builder.apply("arith.shrsi", [result, builder.constant(laneWidth(a.type) - 1, a.type)]);
+  const signBits = (): Value => builder.apply("arith.shrsi", [result, laneWidth(a.type) - 1]);
   return builder.cmpi("ne", product.results[1], isSigned ? signBits() : builder.constant(0, a.type));
 }
 
@@ -60,7 +60,7 @@ function saturate(builder: CoreBuilder, isSigned: boolean, value: Value, type: T
   const limit = 1n << BigInt(bits);
   const converted = builder.value(isSigned ? "arith.fptosi" : "arith.fptoui", [value], type);
   const bound = (predicate: "oge" | "ole", at: bigint, result: bigint, otherwise: Value): Value => {
-    const isBeyond = builder.cmpf(predicate, value, builder.constant(Number(at), value.type));
+    const isBeyond = builder.cmpf(predicate, value, Number(at));
     return builder.select(isBeyond, builder.constant(result, type), otherwise);
   };
   const least = isSigned ? -limit : 0n;

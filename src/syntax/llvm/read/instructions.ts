@@ -250,7 +250,7 @@ export const valueInstructions: [string, InstructionReader][] = [
   ["fneg", readNegation],
   ["select", readSelect],
   ["phi", readPhi],
-  ["freeze", (body) => body.builder.apply("llvm.freeze", [body.typedValue()])],
+  ["freeze", (body) => body.builder.freeze(body.typedValue())],
   ["getelementptr", readGep],
   ["alloca", readAlloca],
   ["va_arg", readVaArg],

@@ -6,8 +6,7 @@ import { intrinsicOps, reducingOps } from "../../../dialects/llvm/equivalents.js
 import { STRUCTURED_GEP } from "../../../dialects/llvm/structured-gep.js";
 import type { NamedAttributes } from "../../../ir/attribute-map.js";
 import { type Attribute, boolAttr, enumAttr, integerAttr, integersAttr } from "../../../ir/attributes.js";
-import type { OpName } from "../../../ir/names.js";
-import { opNamed } from "../../../ir/names.js";
+import { type OpName, opNamed } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i32, type Type } from "../../../ir/types.js";
 import { voidType } from "../vocabulary.js";

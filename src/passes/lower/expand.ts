@@ -1,4 +1,4 @@
-/** Gives each op of the `lanes` dialect the target's instruction for it, or else its expansion. */
+/** Gives each op that a backend lacks the target's instruction for it, or else the expansion in its entry. */
 
 import type { Rewrite } from "../../dialects/facts.js";
 import { isLaneOp } from "../../dialects/lanes/ops.js";
@@ -43,5 +43,15 @@ export const useByteSums = defineModulePass(
       return intrinsic ? runtime.call(builder, intrinsic, operands, [result.type]) : undefined;
     };
     if (options.target.sumsBytes) rewriteOps(module, { "lanes.byte_sum": useInstruction });
+  },
+);
+
+export const expandArith = definePass(
+  "expand-arith",
+  "Spells rounded divisions, extended arithmetic and float classes with plainer ops.",
+  (fn) => {
+    for (const op of fn.nested()) {
+      if (op.definition?.expand && op.has("lanewise")) applyRewrite(op, op.definition.expand);
+    }
   },
 );
