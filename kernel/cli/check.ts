@@ -3,14 +3,8 @@
 import { checkAgainst, checkFunction } from "../../src/api/check.js";
 import { OptionError } from "../../src/api/choices.js";
 import { expose } from "../../src/api/emit.js";
-import {
-  type CheckReport,
-  detailsOf,
-  findingsOf,
-  headlineOf,
-  obstaclesOf,
-  Untestable,
-} from "../../src/check/report.js";
+import { Untestable } from "../../src/check/input.js";
+import { type CheckReport, detailsOf, findingsOf, headlineOf, obstaclesOf } from "../../src/check/report.js";
 import { isExternallyVisible } from "../../src/dialects/llvm/functions.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { type Diagnostic, DiagnosticError, formatDiagnostic } from "../../src/ir/diagnostics.js";

@@ -1,7 +1,8 @@
 import { commandNamed } from "../language/command-line.js";
 import { tableView } from "../views/index.js";
 import type { Invocation } from "./invocation.js";
-import { commands, options, optionUsage } from "./table.js";
+import { options, optionUsage } from "./option-table.js";
+import { commands } from "./table.js";
 
 const overview = [
   "A cell holds MLIR or LLVM IR as it is, or begins with %%mlir, %%llvm, %%c or %%vplan. Bindings and commands follow.",

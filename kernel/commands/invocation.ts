@@ -17,7 +17,7 @@ import { readExpression } from "../language/expression.js";
 import { Scope } from "../language/scope.js";
 import { asInteger, flatten } from "../language/values.js";
 import { type Fragment, fragmentText, type SessionState } from "../session/state.js";
-import type { OptionName } from "./table.js";
+import type { OptionName } from "./option-table.js";
 
 export interface Invocation {
   readonly at: Fragment;

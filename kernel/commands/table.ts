@@ -3,31 +3,10 @@
  *
  * The kernel process reads it too, so it must not import a command: only the executor calls `load`.
  */
-import { aliasCheckKinds, backendNames, formats, targetNames, tuningDocs } from "../../src/api/choices.js";
+
+import { backendNames } from "../../src/api/choices.js";
 import type { Command } from "./invocation.js";
-
-interface OptionEntry {
-  /** What stands for the value in a usage line, or the values that there are. */
-  readonly value: string | readonly string[];
-  readonly doc: string;
-}
-
-export const options = {
-  vf: { value: "N", doc: tuningDocs.vf },
-  uf: { value: "N", doc: tuningDocs.uf },
-  target: { value: targetNames, doc: tuningDocs.target },
-  "alias-checks": { value: aliasCheckKinds, doc: tuningDocs.aliasChecks },
-  backend: { value: backendNames, doc: "where the code runs" },
-  passes: { value: "A,B,C", doc: "the pipeline, for this command alone" },
-  after: { value: "PASS", doc: "stop after this pass (PASS:2 for its second run), after none, or after all" },
-  as: { value: [...formats, "vplan"], doc: "the language to show" },
-  analysis: { value: "NAME", doc: "show the facts of a dataflow analysis on the graph" },
-  broadcast: { value: ["lanebook", "llvm"], doc: "whose rule decides whether a broadcast is uniform" },
-  iteration: { value: "N", doc: "show the vector that holds this iteration; in a nest, OUTER,INNER" },
-  over: { value: "NAME=A,B,C", doc: "the binding to vary, and its values" },
-} as const satisfies Record<string, OptionEntry>;
-
-export type OptionName = keyof typeof options;
+import type { OptionName } from "./option-table.js";
 
 export interface CommandEntry {
   readonly name: string;
@@ -209,9 +188,4 @@ export const commands: readonly CommandEntry[] = [
 
 export function findCommand(name: string): CommandEntry | undefined {
   return commands.find((command) => command.name === name);
-}
-
-export function optionUsage(name: OptionName): string {
-  const { value }: OptionEntry = options[name];
-  return `--${name} ${typeof value === "string" ? value : value.join("|")}`;
 }

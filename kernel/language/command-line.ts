@@ -1,6 +1,8 @@
 /** Splits a command into its name, its operands and its options. The command reads the operands itself. */
+
 import { fail } from "../../src/ir/diagnostics.js";
-import { type CommandEntry, commands, findCommand, type OptionName } from "../commands/table.js";
+import type { OptionName } from "../commands/option-table.js";
+import { type CommandEntry, commands, findCommand } from "../commands/table.js";
 import type { Fragment } from "../session/state.js";
 import { listOf, locate } from "./cursor.js";
 

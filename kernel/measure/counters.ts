@@ -8,7 +8,7 @@
 
 import { type CfgLoop, findCfgLoops } from "../../src/analysis/cfg-loops.js";
 import { UNWATCHED } from "../../src/backends/interpreter/promises.js";
-import { CoreBuilder } from "../../src/dialects/core-builder.js";
+import { CoreBuilder, splitEdge } from "../../src/dialects/core-builder.js";
 import { addressOf } from "../../src/dialects/llvm/calls.js";
 import { iterationsPerTrip, type LoopVersion, loopVersion } from "../../src/dialects/loop-attributes.js";
 import { integerAttr, stringAttr, typeAttr, unitAttr } from "../../src/ir/attributes.js";
@@ -16,7 +16,6 @@ import { Block, type Operation, Region } from "../../src/ir/operation.js";
 import { enclosing } from "../../src/ir/symbols.js";
 import { functionType, i64 } from "../../src/ir/types.js";
 import type { LoopVerdict, Remarks } from "../../src/passes/remarks.js";
-import { splitEdge } from "../../src/passes/structure/cfg-edits.js";
 import type { Program } from "../../src/runtime/program.js";
 
 export type Version = LoopVersion | "scalar";

@@ -7,8 +7,9 @@
  *   peeled      for 0..2;  for 2..n             the second piece records that it begins at 2
  *   jammed      for 0..end step 4;  for end..n  a trip is 4 iterations, and the remainder begins where the first piece ends
  */
+
 import { parentLoop } from "../../src/analysis/loops.js";
-import type { Activation } from "../../src/backends/interpreter/machine.js";
+import type { Activation } from "../../src/backends/interpreter/promises.js";
 import { forParts } from "../../src/dialects/accessors.js";
 import { firstIteration, iterationsPerTrip, loopVersion, sourceLoopId } from "../../src/dialects/loop-attributes.js";
 import type { Operation, Value } from "../../src/ir/operation.js";

@@ -3,7 +3,7 @@
 import type { LanesPayload } from "../../renderers/payloads/measurements.js";
 import { parentLoop } from "../../src/analysis/loops.js";
 import { isMeantUnsigned, unsignedType } from "../../src/analysis/signedness.js";
-import type { Activation } from "../../src/backends/interpreter/machine.js";
+import type { Activation } from "../../src/backends/interpreter/promises.js";
 import { Pointer, type RuntimeValue } from "../../src/backends/interpreter/values.js";
 import { CoreBuilder } from "../../src/dialects/core-builder.js";
 import { firstIteration } from "../../src/dialects/loop-attributes.js";

@@ -2,7 +2,8 @@
 
 import { inputKinds } from "../../src/api/languages.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
-import { type CommandEntry, commands, findCommand, options, optionUsage } from "../commands/table.js";
+import { options, optionUsage } from "../commands/option-table.js";
+import { type CommandEntry, commands, findCommand } from "../commands/table.js";
 import { isUnfinished } from "../language/cell.js";
 import { elementNames, fillerNames } from "../language/vocabulary.js";
 import { definedSymbols, fragmentText, type SessionState } from "./state.js";

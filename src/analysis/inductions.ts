@@ -12,7 +12,7 @@ export interface Iteration {
   resolve(value: Value): Value;
 }
 
-export function iterationOf(loop: Operation): Iteration {
+function iterationOf(loop: Operation): Iteration {
   const { inits, yields } = forParts(loop);
   return {
     loop,

@@ -1,7 +1,7 @@
 /** JavaScript's numbers and typed arrays as the arguments and results of a compiled function. */
 
 import { DYNAMIC, f32, f64, i8, i16, i32, i64, isInteger, type Type } from "../ir/types.js";
-import { isArrayValue, readElements } from "../runtime/arrays.js";
+import { elementCount, isArrayValue, readElements } from "../runtime/arrays.js";
 import type { HostValue } from "../runtime/program.js";
 
 export type NumberArray =
@@ -24,7 +24,7 @@ export type Result = number | bigint | readonly (number | bigint)[];
 
 const integersBySize: Record<number, Type> = { 1: i8, 2: i16, 4: i32, 8: i64 };
 
-function elementOf(data: NumberArray, wanted: Type | undefined): Type {
+function typeOfElements(data: NumberArray, wanted: Type | undefined): Type {
   if (data instanceof Float32Array) return f32;
   if (data instanceof Float64Array) return f64;
   const fits = wanted && isInteger(wanted) && wanted.width === 8 * data.BYTES_PER_ELEMENT;
@@ -39,9 +39,9 @@ export function toHostValue(argument: Argument, parameter: Type | undefined): Ho
   }
   if (typeof argument !== "object" || !("data" in argument)) return argument;
   const { data, shape } = argument;
-  const count = shape.reduce((product, size) => product * size, 1);
+  const count = elementCount(shape);
   if (count !== data.length) throw new RangeError(`an array of ${data.length} elements does not have shape [${shape}]`);
-  const element = elementOf(data, memref?.element);
+  const element = typeOfElements(data, memref?.element);
   return { buffer: data.buffer as ArrayBuffer, byteOffset: data.byteOffset, element, shape };
 }
 

@@ -2,6 +2,7 @@
 
 import { spellType } from "../dialects/declaration/index.js";
 import type { Scalar } from "../ir/definition.js";
+import { errorAt } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import { argumentAttribute, symbolName } from "../ir/symbols.js";
 import {
@@ -19,11 +20,10 @@ import { byteLength, createArray } from "../runtime/arrays.js";
 import type { HostValue } from "../runtime/program.js";
 import { sourceSignature } from "../runtime/signature.js";
 import { dataLayoutOf } from "../targets/data-layout.js";
-import { type Area, createArea, type Input, parameterNames, Reference } from "./input.js";
+import { type Area, createArea, type Input, parameterNames, Reference, Untestable } from "./input.js";
 import { Random } from "./random.js";
 import { withinParameterRange } from "./ranges.js";
 import { comparedConstants, type Recipe } from "./recipes.js";
-import { Untestable } from "./report.js";
 import { sampleScalar } from "./samples.js";
 
 /** The bytes before and after a bare pointer, until it is known how many the function needs. */
@@ -140,7 +140,7 @@ export class InputBuilder implements Input {
     if (type.kind === "tensor") return createArray(lane, this.shape(type), (at) => this.sample(lane, at));
     if (type.kind === "vector" && "width" in lane) return this.lanes(type, 0);
     const message = `no input can be made for parameter ${position + 1}, a ${spellType(type)}`;
-    throw new Untestable(symbolName(this.fn), [{ severity: "error", message, location: this.fn.location }]);
+    throw new Untestable(symbolName(this.fn), [errorAt(this.fn.location, message)]);
   }
 
   private shape({ shape }: MemRefType | TensorType): number[] {
@@ -166,9 +166,8 @@ export class InputBuilder implements Input {
 
   private memref(type: MemRefType, position: number): Reference {
     const array = { element: type.element, shape: this.shape(type) };
-    const partner = this.args[this.partner(position, (other) => other.array?.element === type.element) ?? -1] as
-      | Reference
-      | undefined;
+    const at = this.partner(position, (other) => other.array?.element === type.element);
+    const partner = at === undefined ? undefined : (this.args[at] as Reference);
     const offset = partner ? partner.offset + this.distance() * byteLength({ ...array, shape: [] }) : 0;
     const area = partner?.area ?? this.newArea(parameterNames(this.fn)[position], 0, 0);
     area.start = Math.min(area.start, offset);

@@ -140,12 +140,9 @@ export class Checker {
     const called = [...new Map([...sample.standIns, ...standIns])];
     const suspectsAll = this.plan.rewrite !== undefined || this.leeway.roundoffs > 0;
     const isInOnlyOne = (name: string) => sample.standIns.has(name) !== standIns.has(name);
-    return called
-      .filter(
-        ([name, { isHarmless, tookPoison }]) =>
-          suspectsAll || (isHarmless && isInOnlyOne(name)) || tookPoison || sample.standIns.get(name)?.tookPoison,
-      )
-      .map(([name]) => name);
+    const isSuspect = ([name, { isHarmless, tookPoison }]: (typeof called)[number]) =>
+      suspectsAll || (isHarmless && isInOnlyOne(name)) || tookPoison || sample.standIns.get(name)?.tookPoison;
+    return called.filter(isSuspect).map(([name]) => name);
   }
 
   private async judge(stage: Stage, sample: Sample): Promise<Judgement> {

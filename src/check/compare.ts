@@ -1,11 +1,12 @@
 /** Whether one outcome refines another: it is the same, except that poison may have become anything. */
+
 import { isMeantUnsigned, unsignedType } from "../analysis/signedness.js";
 import { type Codec, codecOf } from "../backends/interpreter/codecs.js";
 import type { Allocation } from "../backends/interpreter/memory.js";
 import { Pointer, type RuntimeValue, Tensor } from "../backends/interpreter/values.js";
 import { POISON } from "../ir/definition.js";
 import type { Value } from "../ir/operation.js";
-import { f32, f64, i8, ptr, type Type } from "../ir/types.js";
+import { elementOf, f32, f64, i8, ptr, type Type } from "../ir/types.js";
 import type { DataLayout } from "../targets/data-layout.js";
 import { spellNumber } from "./describe.js";
 import type { Outcome } from "./run.js";
@@ -35,10 +36,8 @@ function floatsAgree(a: number, b: number, type: Type, leeway: Leeway): boolean 
   return Math.abs(a - b) < tolerance;
 }
 
-function memberOf(type: Type, position: number): Type {
-  if (type.kind === "struct") return type.fields[position] ?? f64;
-  return "element" in type ? type.element : type;
-}
+const memberOf = (type: Type, at: number): Type =>
+  type.kind === "struct" ? (type.fields[at] ?? f64) : elementOf(type);
 
 /** Where memory still holds a pointer that was stored there. */
 export function pointerOffsets(memory: Allocation | undefined, codec: Codec): number[] {
@@ -133,10 +132,8 @@ export class Comparison {
       const { offset, type } = this.scalarAround(name, before, byte);
       const codec = codecOf(type, this.layout);
       const position = offset + (this.expected.areas.get(name)?.start ?? 0);
-      const what =
-        position % codec.size === 0 && codec.size > 1
-          ? `${name}[${position / codec.size}]`
-          : `byte ${position} of ${name}`;
+      const isElement = position % codec.size === 0 && codec.size > 1;
+      const what = isElement ? `${name}[${position / codec.size}]` : `byte ${position} of ${name}`;
       const found = this.inValue(what, type, codec.read(before, offset), codec.read(after, offset));
       if (found) return found;
       byte = offset + codec.size - 1;
@@ -152,13 +149,8 @@ export class Comparison {
     const isClose = (a: number, b: number) => this.leeway.roundoffs > 0 && floatsAgree(a, b, f32, this.leeway);
     const at = wanted.findIndex((piece, position) => piece !== given[position] && !isClose(+piece, +given[position]));
     if (at < 0 && wanted.length === given.length) return undefined;
-    const excerpt = (pieces: string[]) =>
-      JSON.stringify(
-        pieces
-          .slice(at < 0 ? wanted.length - 1 : at)
-          .join("")
-          .slice(0, EXCERPT),
-      );
+    const start = at < 0 ? wanted.length - 1 : at;
+    const excerpt = (pieces: string[]) => JSON.stringify(pieces.slice(start).join("").slice(0, EXCERPT));
     return `the output goes on with ${excerpt(given)}, not ${excerpt(wanted)}`;
   }
 }

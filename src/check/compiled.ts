@@ -4,12 +4,14 @@
  * The areas of an input lie in the harness's arena, with a fence of known bytes around each. Pointers are translated on
  * the way in and on the way out, and every global is put back before each call.
  */
+
 import { codecOf } from "../backends/interpreter/codecs.js";
 import { Allocation } from "../backends/interpreter/memory.js";
 import { NULL, Pointer, type RuntimeValue, Tensor } from "../backends/interpreter/values.js";
 import { START } from "../dialects/llvm/startup.js";
 import { cloneOp } from "../ir/clone.js";
 import { fail } from "../ir/diagnostics.js";
+import { largest } from "../ir/lists.js";
 import type { Operation } from "../ir/operation.js";
 import { symbolTable } from "../ir/symbols.js";
 import { i8, i64, ptr, type Type } from "../ir/types.js";
@@ -58,18 +60,18 @@ interface Placed {
   readonly size: number;
 }
 
+/** By the name of the area. */
+type Places = ReadonlyMap<string, Placed>;
+
 const roomFor = (bytes: number): number => Math.ceil(bytes / ARENA_ALIGNMENT) * ARENA_ALIGNMENT + FENCE;
 
 function arenaSizeFor({ areas }: Input): number {
   return areas.reduce((size, { start, end, isGlobal }) => size + (isGlobal ? 0 : roomFor(end - start)), FENCE);
 }
 
-const asArray = ({ buffer, length }: Uint8Array<ArrayBuffer>): ArrayValue => ({
-  buffer,
-  byteOffset: 0,
-  element: i8,
-  shape: [length],
-});
+function asArray({ buffer, length }: Uint8Array<ArrayBuffer>): ArrayValue {
+  return { buffer, byteOffset: 0, element: i8, shape: [length] };
+}
 
 /** What a constructor leaves on the heap cannot be put back, so such a program is loaded for each input. */
 function startsWithHeap(module: Operation): boolean {
@@ -167,11 +169,8 @@ export class CompiledVersion {
     await this.backend.lower(module, name);
     const inputs = this.samples.map(({ input }) => input);
     const globals = inputs.flatMap(({ areas }) => areas.filter(({ isGlobal }) => isGlobal));
-    const places = addHarness(
-      { module, name },
-      Math.max(...inputs.map(arenaSizeFor)) + SPARE_ROOM,
-      new Map(globals.map((area) => [area.name.slice(1), area.end])),
-    );
+    const sizes = new Map(globals.map((area) => [area.name.slice(1), area.end]));
+    const places = addHarness({ module, name }, largest(inputs.map(arenaSizeFor)) + SPARE_ROOM, sizes);
     const loaded = new Loaded(await this.backend.compile(module, { write: (text) => (this.events += text) }));
     const table = createArray(i64, [places.length]);
     this.events = "";
@@ -212,16 +211,11 @@ export class CompiledVersion {
   }
 }
 
-function addressIn(places: ReadonlyMap<string, Placed>, { area, offset }: Reference): bigint {
+function addressIn(places: Places, { area, offset }: Reference): bigint {
   return (places.get(area.name)?.address ?? 0n) + BigInt(offset - area.start);
 }
 
-function passed(
-  value: HostValue | Reference,
-  type: Type,
-  places: ReadonlyMap<string, Placed>,
-  fn: Operation,
-): HostValue[] {
+function passed(value: HostValue | Reference, type: Type, places: Places, fn: Operation): HostValue[] {
   if (!(value instanceof Reference)) return [value];
   if (type.kind === "pointer") return [addressIn(places, value)];
   if (type.kind !== "memref") return fail(fn.location, "compiled code cannot be given an unranked memref or a tensor");
@@ -229,11 +223,7 @@ function passed(
 }
 
 /** The interpreter's pointer to the same byte. */
-function pointerFor(
-  address: bigint,
-  places: ReadonlyMap<string, Placed>,
-  memory: ReadonlyMap<string, Allocation>,
-): Pointer {
+function pointerFor(address: bigint, places: Places, memory: ReadonlyMap<string, Allocation>): Pointer {
   for (const [name, allocation] of memory) {
     const offset = address - (places.get(name)?.address ?? 0n);
     if (offset >= 0n && offset <= allocation.size) return allocation.start.plus(offset);

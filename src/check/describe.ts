@@ -1,9 +1,10 @@
 /** An input in words, in the notation of a cell's bindings where that can say it. */
+
 import { unsignedType } from "../analysis/signedness.js";
 import { spellType } from "../dialects/declaration/index.js";
 import type { Scalar } from "../ir/definition.js";
 import { roundFloat } from "../ir/floats.js";
-import { laneType, type Type } from "../ir/types.js";
+import { elementOf, laneType, type Type } from "../ir/types.js";
 import { elementCount, hostLayout, isArrayValue, readElements } from "../runtime/arrays.js";
 import type { HostValue } from "../runtime/program.js";
 import { type Area, type Cell, type Input, Reference } from "./input.js";
@@ -38,11 +39,8 @@ function spellValue(value: HostValue | Reference, type: Type): string {
   if (value instanceof Reference)
     return value.offset === 0 ? value.area.name : `${value.area.name} + ${value.offset} bytes`;
   if (typeof value !== "object") return spellNumber(value, type);
-  return spellList(
-    (isArrayValue(value) ? readElements(value) : value).map((lane) =>
-      spellNumber(lane, "element" in type ? laneType(type.element) : type),
-    ),
-  );
+  const lanes = isArrayValue(value) ? readElements(value) : value;
+  return spellList(lanes.map((lane) => spellNumber(lane, laneType(elementOf(type)))));
 }
 
 /** Cells of one type, from offset 0 on, are an array in which an element that is not read is `_`. */
@@ -52,11 +50,9 @@ function spellCells(cells: readonly Cell[]): string {
   const size = hostLayout.sizeOf(type);
   const length = sorted[sorted.length - 1].offset / size + 1;
   const isArray = sorted.every((cell) => cell.type === type && cell.offset >= 0 && cell.offset % size === 0);
-  if (!isArray || length > MOST_SHOWN + 2 * sorted.length) {
-    return spellList(
-      sorted.map((cell) => `byte ${cell.offset}: ${spellElementType(cell.type)} ${spellValue(cell.value, cell.type)}`),
-    );
-  }
+  const spellCell = ({ offset, type, value }: Cell) =>
+    `byte ${offset}: ${spellElementType(type)} ${spellValue(value, type)}`;
+  if (!isArray || length > MOST_SHOWN + 2 * sorted.length) return spellList(sorted.map(spellCell));
   const elements = Array<string>(length).fill("_");
   for (const { offset, value } of sorted) elements[offset / size] = spellValue(value, type);
   return `${spellElementType(type)}[] ${spellList(elements)}`;
@@ -72,11 +68,9 @@ export function describeInput({ args, areas }: Input, names: readonly string[], 
   const parameters = args.map((value, position) => {
     const name = names[position];
     if (!(value instanceof Reference)) return `${name} = ${spellValue(value, types[position])}`;
-    const shape =
-      value.array && elementCount(value.array.shape) !== value.area.cells.length
-        ? `, of shape ${value.array.shape.join("x")}`
-        : "";
-    return `${name} = ${value.area.name === name ? spellArea(value.area) : spellValue(value, types[position])}${shape}`;
+    const { shape } = value.array ?? {};
+    const suffix = shape && elementCount(shape) !== value.area.cells.length ? `, of shape ${shape.join("x")}` : "";
+    return `${name} = ${value.area.name === name ? spellArea(value.area) : spellValue(value, types[position])}${suffix}`;
   });
   const others = areas.filter(({ name, cells }) => !names.includes(name) && cells.length > 0).slice(0, MOST_SHOWN);
   return [...parameters, ...others.map((area) => `${area.name} = ${spellArea(area)}`)];

@@ -5,6 +5,7 @@
  * first read is given a sample of the type that it reads, a fresh area for a pointer. The areas are then cut down to
  * what was touched, so that a later version that reads further is caught.
  */
+
 import { isMeantUnsigned } from "../analysis/signedness.js";
 import { type Access, OutOfSteps } from "../backends/interpreter/machine.js";
 import type { Allocation } from "../backends/interpreter/memory.js";
@@ -15,7 +16,7 @@ import { globalType, initializerOf } from "../dialects/llvm/globals.js";
 import { isWeakReference } from "../dialects/llvm/linking.js";
 import { START } from "../dialects/llvm/startup.js";
 import type { Scalar } from "../ir/definition.js";
-import { DiagnosticError } from "../ir/diagnostics.js";
+import { DiagnosticError, errorAt } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import { symbolName, symbolTable } from "../ir/symbols.js";
 import { i8, isInteger, laneCount, laneType, type Type } from "../ir/types.js";
@@ -324,5 +325,5 @@ export class Exploration {
 }
 
 function giveUp({ location }: Operation, message: string): Trap {
-  return new OutOfSteps([{ severity: "error", message, location }]);
+  return new OutOfSteps([errorAt(location, message)]);
 }

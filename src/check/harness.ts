@@ -5,12 +5,12 @@
  * copy bytes. The function under test stays as it is, but the host now passes it addresses as plain integers.
  */
 
-import { CoreBuilder } from "../dialects/core-builder.js";
+import { addFunction, CoreBuilder } from "../dialects/core-builder.js";
 import { addressOf } from "../dialects/llvm/calls.js";
 import { zeroConstant } from "../dialects/llvm/constants.js";
 import { globalType, initializerOf } from "../dialects/llvm/globals.js";
 import { boolAttr, integerAttr, stringAttr, typeAttr } from "../ir/attributes.js";
-import { Block, type Operation, Region, type Value } from "../ir/operation.js";
+import type { Operation } from "../ir/operation.js";
 import { symbolName } from "../ir/symbols.js";
 import { arrayType, functionType, i8, i64, ptr, type Type } from "../ir/types.js";
 import { createGlobal } from "../passes/lower/runtime.js";
@@ -38,22 +38,6 @@ export interface Place {
 
 function setHostSignature(fn: Operation, inputs: readonly Type[], results: readonly Type[]): void {
   fn.attributes.set("lanebook.signature", typeAttr(functionType(inputs, results)));
-}
-
-function addFunction(
-  module: Operation,
-  name: string,
-  inputs: readonly Type[],
-  build: (builder: CoreBuilder, args: readonly Value[]) => void,
-): Operation {
-  const fn = new CoreBuilder(module, module.body).create("func.func", {
-    attributes: { sym_name: stringAttr(name), function_type: typeAttr(functionType(inputs, [])) },
-    regions: [new Region([new Block(inputs)])],
-  });
-  const builder = new CoreBuilder(module, fn.body);
-  build(builder, fn.body.args);
-  builder.create("func.return");
-  return fn;
 }
 
 function addCopy(module: Operation, name: string, hostInputs: readonly Type[]): void {

@@ -7,7 +7,7 @@
 import { hasFastMathFlag } from "../dialects/accessors.js";
 import { spellSignature } from "../dialects/declaration/index.js";
 import { cloneOp } from "../ir/clone.js";
-import { DiagnosticError, fail, note, required } from "../ir/diagnostics.js";
+import { DiagnosticError, fail, note } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import { runPasses } from "../passes/driver.js";
 import { neededSymbols } from "../passes/lower/support.js";
@@ -17,8 +17,9 @@ import { findFunction, sourceSignature } from "../runtime/signature.js";
 import { printMlir } from "../syntax/mlir/index.js";
 import { Checker } from "./checker.js";
 import type { CompiledBackend } from "./compiled.js";
+import { Untestable } from "./input.js";
 import { Original } from "./original.js";
-import { type CheckReport, Untestable } from "./report.js";
+import type { CheckReport } from "./report.js";
 import { backendStage, interpretable, interpreted, passStages, type StageOptions } from "./stages.js";
 
 const DEFAULT_WIDTHS = [4, 16];
@@ -56,10 +57,7 @@ export async function checkPasses(
     stages: (samples) => [
       ...pipelines.flatMap(({ stages }) => stages),
       ...backends.map((backend) => {
-        const { module } = required(
-          pipelines.find(({ target }) => target === targetOf(backend)),
-          "pipeline",
-        );
+        const [{ module }] = pipelines.filter(({ target }) => target === targetOf(backend));
         const versions = { version: { module, name }, source: { module: read, name }, original: original.version };
         return backendStage({ title: `the ${backend.name} backend`, backend, samples, ...versions });
       }),

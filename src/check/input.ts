@@ -1,6 +1,7 @@
 /** One input of a function, as plain data that can be laid out afresh for any version of the function. */
 
 import type { Scalar } from "../ir/definition.js";
+import { type Diagnostic, DiagnosticError } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import type { Type } from "../ir/types.js";
 import { isArrayValue } from "../runtime/arrays.js";
@@ -66,4 +67,11 @@ export function inputOf(given: readonly HostValue[], names: readonly string[]): 
     return new Reference(area, area.start + byteOffset, { element, shape });
   });
   return { args, areas: [...areas.values()] };
+}
+
+/** The check cannot even begin. This says nothing against the function. */
+export class Untestable extends DiagnosticError {
+  constructor(name: string, [first, ...notes]: readonly Diagnostic[]) {
+    super([{ ...first, message: `could not test @${name}: ${first.message}` }, ...notes]);
+  }
 }

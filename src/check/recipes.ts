@@ -39,26 +39,13 @@ export function recipesAround(fn: Operation, widths: readonly number[], reorders
   const guards = comparedConstants(fn)
     .filter((limit) => limit > 3 && limit <= LARGEST_GUARD)
     .slice(0, MOST_GUARDS);
-  const counts = new Set([
-    0,
-    1,
-    2,
-    3,
-    ...widths.flatMap((width) => [width - 1, width, width + 1, 2 * width + 3, 5 * width + 1]),
-    ...guards.flatMap((limit) => [limit - 1, limit, limit + 1]),
-  ]);
+  const aroundWidths = widths.flatMap((width) => [width - 1, width, width + 1, 2 * width + 3, 5 * width + 1]);
+  const counts = new Set([0, 1, 2, 3, ...aroundWidths, ...guards.flatMap((limit) => [limit - 1, limit, limit + 1])]);
   const tamed = ({ flavor }: Pick<Recipe, "flavor">) =>
     reorders && ["edgy", "wide"].includes(flavor) ? "small" : flavor;
-  return [...counts]
-    .sort((a, b) => a - b)
-    .flatMap((trips) =>
-      variants.map((variant, at) => ({
-        ...variant,
-        flavor: tamed(variant),
-        trips,
-        seed: trips * variants.length + at,
-      })),
-    );
+  const recipesOf = (trips: number): Recipe[] =>
+    variants.map((variant, at) => ({ ...variant, flavor: tamed(variant), trips, seed: trips * variants.length + at }));
+  return [...counts].sort((a, b) => a - b).flatMap(recipesOf);
 }
 
 const SHRINK_ATTEMPTS = 128;

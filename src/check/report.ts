@@ -1,10 +1,11 @@
 /** What a check found, as data and in words. */
 
-import { counted } from "../dialects/declaration/index.js";
-import { type Diagnostic, DiagnosticError, note } from "../ir/diagnostics.js";
+import { counted, type Diagnostic, errorAt, note } from "../ir/diagnostics.js";
+import { groupBy } from "../ir/lists.js";
 import type { Location } from "../ir/location.js";
 import type { BackendName } from "../runtime/program.js";
 import type { Discard } from "./original.js";
+import type { Recipe } from "./recipes.js";
 
 export interface Failure {
   readonly stage: string;
@@ -58,33 +59,16 @@ const spellNames = (names: readonly string[]): string => names.map((name) => `@$
 export function findingsOf({ name, location, discards, failure }: CheckReport): Diagnostic[] {
   if (failure) {
     const message = `${failure.stage} changes what @${name} does: ${failure.difference}`;
-    return [
-      { severity: "error", message, location },
-      ...failure.diagnostics.map(asNote),
-      ...inputNote(location, failure.input),
-    ];
+    return [errorAt(location, message), ...failure.diagnostics.map(asNote), ...inputNote(location, failure.input)];
   }
-  const broken = discards.find(
-    ({ reason, recipe, standIns }) =>
-      reason === "broken promise" && recipe.flavor === "counting" && !recipe.overlaps && standIns.length === 0,
-  );
+  const isPlain = ({ flavor, overlaps }: Recipe): boolean => flavor === "counting" && !overlaps;
+  const broken = discards.find((each) => each.reason === "broken promise" && isPlain(each.recipe) && !each.standIns[0]);
   return broken ? [...broken.diagnostics, ...inputNote(location, broken.input)] : [];
-}
-
-/** The check cannot even begin. This says nothing against the function. */
-export class Untestable extends DiagnosticError {
-  constructor(name: string, [first, ...notes]: readonly Diagnostic[]) {
-    super([{ ...first, message: `could not test @${name}: ${first.message}` }, ...notes]);
-  }
 }
 
 /** Why there is no verdict, if there is none. This says nothing against the function. */
 export function obstaclesOf({ name, location, inputs, discards, unsettled, runs }: CheckReport): Diagnostic[] {
-  const untested = (why: string): Diagnostic => ({
-    severity: "error",
-    message: `could not test @${name}: ${why}`,
-    location,
-  });
+  const untested = (why: string): Diagnostic => errorAt(location, `could not test @${name}: ${why}`);
   if (unsettled.inputs > 0) {
     const native = runs.find(({ backend }) => backend === "native");
     const advice = native
@@ -100,10 +84,8 @@ export function obstaclesOf({ name, location, inputs, discards, unsettled, runs 
   if (!first) return [headline];
   const [{ message, location: stop }] = first.diagnostics;
   const madeUp = first.standIns.length > 0 ? `, after made-up results of ${spellNames(first.standIns)}` : "";
-  return [
-    headline,
-    note(stop, `the first of ${counted(discards.length, "attempt")} stopped here${madeUp}: ${message}`),
-  ];
+  const attempts = counted(discards.length, "attempt");
+  return [headline, note(stop, `the first of ${attempts} stopped here${madeUp}: ${message}`)];
 }
 
 /** Why the check does not pass, if it does not. */
@@ -119,8 +101,8 @@ const shortened = (text: string): string =>
 
 /** For each reason to discard an input, how often it held, and the smallest case. */
 function discardRows({ discards }: CheckReport): [string, string][] {
-  return [...new Set(discards.map((discard) => discard.reason))].map((reason) => {
-    const cases = discards.filter((discard) => discard.reason === reason);
+  const byReason = groupBy(discards, ({ reason }) => reason);
+  return Array.from(byReason, ([reason, cases]) => {
     const [{ diagnostics, input }] = cases;
     const [{ message, location }, earlier] = diagnostics;
     const partner = reason === "broken promise" ? ` (line ${earlier.location.line})` : "";
@@ -136,12 +118,9 @@ export function headlineOf({ name, inputs, rewrite, runs }: CheckReport): string
 }
 
 function spellRun({ inputs, leftOut }: Pick<StageRun, "inputs" | "leftOut">): string {
-  const reasons = [...leftOut].map(([reason, count]) =>
-    inputs === 0 && leftOut.size === 1 ? reason : `not ${count}, since ${reason}`,
-  );
-  return [inputs > 0 ? `ran ${counted(inputs, "input")}` : "did not run", ...reasons].join(
-    inputs === 0 && leftOut.size === 1 ? ", since " : "; ",
-  );
+  if (inputs === 0 && leftOut.size === 1) return `did not run, since ${[...leftOut.keys()]}`;
+  const reasons = [...leftOut].map(([reason, count]) => `not ${count}, since ${reason}`);
+  return [inputs > 0 ? `ran ${counted(inputs, "input")}` : "did not run", ...reasons].join("; ");
 }
 
 /** The interpreter's row is that of the stage that it could judge on the fewest inputs. */
@@ -162,20 +141,14 @@ export function detailsOf(report: CheckReport): [string, string][] {
   const within =
     tolerance &&
     `floats within ${tolerance.roundoffs} units of roundoff, relative to the value or to 1, since ${tolerance.reason}`;
+  const reach = inputsInVectorLoop > 0 && `reached by ${counted(inputsInVectorLoop, "input")}`;
+  const uncalled = `${spellNames(standIns)}: no body, so the interpreter compares only the arguments`;
   const rows: [string, string | false][] = [
     ["run after", rewrite === undefined && (passes.join(", ") || "no pass changed the code")],
     ...backendRows(report),
     ["compared", within ?? "bit for bit, but for NaN payloads"],
-    [
-      "vector loop",
-      inputsInVectorLoop > 0
-        ? `reached by ${counted(inputsInVectorLoop, "input")}`
-        : vectorizes && "reached by no input, so it is not tested",
-    ],
-    [
-      "not called",
-      standIns.length > 0 && `${spellNames(standIns)}: no body, so the interpreter compares only the arguments`,
-    ],
+    ["vector loop", reach || (vectorizes && "reached by no input, so it is not tested")],
+    ["not called", standIns.length > 0 && uncalled],
     ...discardRows(report),
   ];
   return rows.filter((row): row is [string, string] => row[1] !== false);

@@ -1,4 +1,5 @@
 /** Runs one version of a function on an input, and keeps all that a caller could see. */
+
 import { codecOf } from "../backends/interpreter/codecs.js";
 import { Interpreter } from "../backends/interpreter/index.js";
 import type { Access, InterpreterOptions } from "../backends/interpreter/machine.js";
@@ -7,6 +8,7 @@ import { filled, holdsPoison, NULL, type RuntimeValue, type Values } from "../ba
 import { callEffects, isExternallyVisible } from "../dialects/llvm/functions.js";
 import { loopVersion } from "../dialects/loop-attributes.js";
 import { POISON } from "../ir/definition.js";
+import { getOrAdd } from "../ir/lists.js";
 import type { Operation } from "../ir/operation.js";
 import { symbolTable } from "../ir/symbols.js";
 import { i8, laneCount, laneType, type Type } from "../ir/types.js";
@@ -132,8 +134,7 @@ export class Run {
 
   private noteStore({ op, allocation, offset, writes, codec }: Access): void {
     if (!writes || allocation.storage === "stack") return;
-    const stores = this.stores.get(allocation) ?? new Map();
-    this.stores.set(allocation, stores);
+    const stores = getOrAdd(this.stores, allocation, () => new Map());
     if (!codec) return;
     const lanes = laneCount(codec.type);
     const store = { op, type: laneType(codec.type) };

@@ -111,15 +111,8 @@ function refusal(backend: BackendName, standIns: StandIns): string | undefined {
 }
 
 /** Where the interpreter had to make up a result, the original is compiled too, with no pass, and that is the reference. */
-export function backendStage({
-  title,
-  backend,
-  version,
-  source,
-  original,
-  samples,
-  rehearsal,
-}: BackendStageParts): Stage {
+export function backendStage(parts: BackendStageParts): Stage {
+  const { title, backend, version, source, original, samples, rehearsal } = parts;
   const [compiled, reference] = [version, source].map((each) => new CompiledVersion(each, backend, original, samples));
 
   async function attempt(sample: Sample, maxSteps: number): Promise<Attempt | string> {

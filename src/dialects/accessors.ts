@@ -122,3 +122,6 @@ export const fastMathAttributes: readonly AttributeName[] = ["fastmath", "fastma
 export function fastMathFlagsOf(op: Operation): string[] {
   return fastMathAttributes.flatMap((name) => op.cases(name));
 }
+
+/** The cases of `#vector.kind`. */
+export type CombiningKind = "add" | "mul" | "and" | "or" | "xor" | `${"min" | "max"}${"ui" | "si" | "numf" | "imumf"}`;

@@ -1,5 +1,5 @@
 import { denseAttr, type IntegerAttr } from "../ir/attributes.js";
-import { fail } from "../ir/diagnostics.js";
+import { counted, fail } from "../ir/diagnostics.js";
 import { rowsOf } from "../ir/names.js";
 import type { Operation, Successor } from "../ir/operation.js";
 import type { OpParser, OpPrinter } from "../ir/syntax.js";
@@ -7,7 +7,6 @@ import { i1, i32, vectorType } from "../ir/types.js";
 import { opError } from "../ir/verifier.js";
 import {
   attributeOfKind,
-  counted,
   type Draft,
   declareOp,
   integersAttribute,

@@ -8,17 +8,20 @@ import {
   integerAttr,
   integersAttr,
   numberAttr,
+  stringAttr,
   typeAttr,
 } from "../ir/attributes.js";
 import { Builder } from "../ir/builder.js";
 import type { OpDefinition } from "../ir/definition.js";
+import { required } from "../ir/diagnostics.js";
 import { range } from "../ir/lists.js";
 import type { OpName } from "../ir/names.js";
-import { Block, type Operation, type OpState, typesOf, type Value } from "../ir/operation.js";
+import { Block, type Operation, type OpState, Region, type Successor, typesOf, type Value } from "../ir/operation.js";
 import type { Signedness } from "../ir/ranges.js";
 import {
   countedVector,
   type ElementCount,
+  functionType,
   i1,
   i8,
   i32,
@@ -31,6 +34,7 @@ import {
   withLaneType,
 } from "../ir/types.js";
 import {
+  type CombiningKind,
   DYNAMIC_GEP_INDEX,
   type FloatPredicate,
   floatPredicates,
@@ -39,7 +43,6 @@ import {
   integerPredicates,
   type OverflowFlag,
 } from "./accessors.js";
-import type { CombiningKind } from "./facts.js";
 
 type Attributes = OpState["attributes"];
 /** Gives the operands of the block's terminator, if it has any. */
@@ -214,6 +217,13 @@ export class CoreBuilder extends Builder {
     return this.value("vector.from_elements", lanes, vectorType([lanes.length], lanes[0].type));
   }
 
+  /** A struct or an array. */
+  aggregate(type: Type, members: readonly Value[]): Value {
+    const insert = (whole: Value, member: Value, at: number): Value =>
+      this.apply("llvm.insertvalue", [whole, member], { position: integersAttr([at]) });
+    return members.reduce(insert, this.value("llvm.mlir.undef", [], type));
+  }
+
   /** A lane that is a value has type `index`. */
   extractLane(vector: Value, lane: number | Value): Value {
     const [dynamic, position] = typeof lane === "number" ? [[], lane] : [[lane], DYNAMIC_ENTRY];
@@ -287,6 +297,20 @@ export class CoreBuilder extends Builder {
   }
 }
 
+/** Adds a `func.func` to the module. Without `build`, it is a declaration. */
+export function addFunction(module: Operation, name: string, inputs: readonly Type[], build?: BodyBuilder): Operation {
+  const attributes = { sym_name: stringAttr(name), function_type: typeAttr(functionType(inputs, [])) };
+  const fn = new Builder(module, module.body).create("func.func", { attributes, regions: [new Region()] });
+  if (!build) {
+    fn.attributes.set("sym_visibility", stringAttr("private"));
+    return fn;
+  }
+  const builder = new CoreBuilder(module, fn.regions[0].append(new Block(inputs)));
+  build(builder, fn.body.args);
+  builder.create("func.return");
+  return fn;
+}
+
 /** Makes an `scf.for` carry one more value, and gives it as the body sees it. */
 export function appendCarried(
   loop: Operation,
@@ -300,4 +324,12 @@ export function appendCarried(
   const next = advance(CoreBuilder.before(terminator), current);
   terminator.setOperands([...terminator.operands, next]);
   return current;
+}
+
+/** Sends the edge through a new block, which only branches on. */
+export function splitEdge(edge: Successor): Block {
+  const middle = required(edge.op.block.parent, "region").append();
+  new CoreBuilder(edge.op, middle).jump(edge.block, edge.args);
+  edge.redirect(middle, []);
+  return middle;
 }

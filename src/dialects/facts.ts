@@ -2,9 +2,11 @@
  * What an op's entry says beyond its syntax and meaning. The LLVM reader and printer, the range analysis, the vectorizer
  * and the backends all look here, so none of them has a list of ops of its own.
  */
+
 import type { Scalar } from "../ir/definition.js";
 import type { Operation, Value } from "../ir/operation.js";
 import type { CostClass } from "../targets/target.js";
+import type { CombiningKind } from "./accessors.js";
 import type { Typing } from "./arith/forms.js";
 import type { Meaning } from "./arith/meaning.js";
 import type { RangeRule } from "./arith/range-rules.js";
@@ -55,6 +57,3 @@ declare module "../ir/definition.js" {
     readonly expand?: Rewrite;
   }
 }
-
-/** The cases of `#vector.kind`. */
-export type CombiningKind = "add" | "mul" | "and" | "or" | "xor" | `${"min" | "max"}${"ui" | "si" | "numf" | "imumf"}`;

@@ -3,7 +3,7 @@
 import type { OpName } from "../ir/names.js";
 import { DYNAMIC, index } from "../ir/types.js";
 import { opError } from "../ir/verifier.js";
-import { type Declaration, declareOp, elementOf, sameAs, typeOfKind, typeWhere } from "./declaration/index.js";
+import { type Declaration, declareOp, elementTypeOf, sameAs, typeOfKind, typeWhere } from "./declaration/index.js";
 import { verifyParent } from "./declaration/regions.js";
 import {
   cannotTurn,
@@ -39,14 +39,14 @@ definePure("tensor.empty", "A tensor whose elements are not specified.", {
 });
 
 definePure("tensor.splat", "A tensor with one value in every element.", {
-  operands: { value: elementOf("result"), "sizes*": index },
+  operands: { value: elementTypeOf("result"), "sizes*": index },
   results: { result: rankedTensor },
   format: "$value{[$sizes]} attr-dict : type($result)",
   verify: (op, { sizes, result }) => verifyDynamicSizes(op, shapedOf(result), sizes),
 });
 
 definePure("tensor.from_elements", "A tensor of the operands, in row-major order.", {
-  operands: { "elements*": elementOf("result") },
+  operands: { "elements*": elementTypeOf("result") },
   results: { result: staticTensor },
   format: "$elements attr-dict : type($result)",
   verify: verifyElementCount,
@@ -54,13 +54,13 @@ definePure("tensor.from_elements", "A tensor of the operands, in row-major order
 
 definePure("tensor.extract", "One element.", {
   operands: { base: rankedTensor, "indices*": index },
-  results: { result: elementOf("base") },
+  results: { result: elementTypeOf("base") },
   format: "$base[$indices] attr-dict : type($base)",
   verify: verifyAccess,
 });
 
 definePure("tensor.insert", "A tensor with one element replaced.", {
-  operands: { value: elementOf("base"), base: rankedTensor, "indices*": index },
+  operands: { value: elementTypeOf("base"), base: rankedTensor, "indices*": index },
   results: { result: sameAs("base") },
   format: "$value into $base[$indices] attr-dict : type($base)",
   verify: verifyAccess,

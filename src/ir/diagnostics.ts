@@ -33,7 +33,7 @@ export class DiagnosticError extends Error {
 }
 
 export function fail(location: Location, message: string, ...notes: Diagnostic[]): never {
-  throw new DiagnosticError([{ severity: "error", message, location }, ...notes]);
+  throw new DiagnosticError([errorAt(location, message), ...notes]);
 }
 
 export function note(location: Location, message: string): Diagnostic {
@@ -44,4 +44,10 @@ export function note(location: Location, message: string): Diagnostic {
 export function required<T>(value: T | undefined | null, what: string): T {
   if (value === undefined || value === null) throw new Error(`internal error: missing ${what}`);
   return value;
+}
+
+export const errorAt = (location: Location, message: string): Diagnostic => ({ severity: "error", message, location });
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -1,4 +1,5 @@
 /** Dominator trees by the iterative algorithm of Cooper, Harvey and Kennedy. Nothing here recurses. */
+import { getOrAdd } from "./lists.js";
 import type { Block, Operation, Region, Value } from "./operation.js";
 
 /** The blocks in reverse order of finishing a depth-first search from each root in turn, which stays `within` those. */
@@ -112,8 +113,7 @@ export class Dominance {
   private readonly trees = new Map<Region, DominatorTree>();
 
   treeOf(region: Region): DominatorTree {
-    const tree = this.trees.get(region) ?? new DominatorTree(region);
-    this.trees.set(region, tree);
+    const tree = getOrAdd(this.trees, region, () => new DominatorTree(region));
     return tree;
   }
 

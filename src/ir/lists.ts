@@ -37,3 +37,10 @@ export function groupBy<Key, Item>(items: Iterable<Item>, keyOf: (item: Item) =>
 export function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
   return a.length === b.length && a.every((item, position) => item === b[position]);
 }
+
+/** The seeds and all that `next` leads to from them, nearest first. */
+export function reachable<T>(seeds: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {
+  const reached = new Set(seeds);
+  for (const item of reached) for (const other of next(item)) reached.add(other);
+  return reached;
+}

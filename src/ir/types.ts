@@ -272,3 +272,6 @@ export function memberTypes(type: Type): readonly Type[] {
   if (type.kind === "array") return Array<Type>(type.count).fill(type.element);
   return type.kind === "struct" ? type.fields : [];
 }
+
+/** Of an array of any kind. Another type is its own element. */
+export const elementOf = (type: Type): Type => ("element" in type ? type.element : type);

@@ -12,7 +12,7 @@ export function isArrayValue(value: HostValue): value is ArrayValue {
   return typeof value === "object" && "buffer" in value;
 }
 
-function readBits(view: DataView, offset: number, bytes: number): bigint {
+export function readBits(view: DataView, offset: number, bytes: number): bigint {
   if (bytes === 8) return view.getBigUint64(offset, true);
   if (bytes === 4) return BigInt(view.getUint32(offset, true));
   let bits = 0n;
@@ -20,7 +20,7 @@ function readBits(view: DataView, offset: number, bytes: number): bigint {
   return bits;
 }
 
-function writeBits(view: DataView, offset: number, bytes: number, bits: bigint): void {
+export function writeBits(view: DataView, offset: number, bytes: number, bits: bigint): void {
   for (let byte = 0; byte < bytes; byte++) view.setUint8(offset + byte, Number((bits >> BigInt(8 * byte)) & 255n));
 }
 
@@ -80,4 +80,8 @@ export function createArray(
     writeScalar(view, scalarOffset(array, position), laneType(element), valueAt(position));
   }
   return array;
+}
+
+export function rowMajorStrides(shape: readonly number[]): number[] {
+  return shape.map((_, dimension) => elementCount(shape.slice(dimension + 1)));
 }

@@ -14,7 +14,7 @@ import { integersAttr, stringAttr, typeAttr, unitAttr } from "../ir/attributes.j
 import { cloneOp } from "../ir/clone.js";
 import { Block, Operation, Region, type Value } from "../ir/operation.js";
 import { hasBody, signatureOf, symbolName, symbolTable } from "../ir/symbols.js";
-import { functionType, i64, isInteger, ptr, type Type } from "../ir/types.js";
+import { functionType, i64, isAggregate, isInteger, laneCount, memberTypes, ptr, type Type } from "../ir/types.js";
 import { hostLayout } from "./arrays.js";
 
 export const SLOT_SIZE = 8;
@@ -31,9 +31,8 @@ export interface EntryPoint {
 export const slotCount = (scalar: Type): number => Math.ceil(hostLayout.storeSizeOf(scalar) / SLOT_SIZE);
 
 export function partsOf(type: Type): readonly Type[] | undefined {
-  if (type.kind === "vector") return Array<Type>(type.shape.reduce((a, b) => a * b, 1)).fill(type.element);
-  if (type.kind === "array") return Array<Type>(type.count).fill(type.element);
-  return type.kind === "struct" ? type.fields : undefined;
+  if (type.kind === "vector") return Array<Type>(laneCount(type)).fill(type.element);
+  return isAggregate(type) ? memberTypes(type) : undefined;
 }
 
 function fitsInSlots(type: Type): boolean {
@@ -50,10 +49,7 @@ class SlotCursor {
   load(builder: CoreBuilder, type: Type): Value {
     const parts = partsOf(type)?.map((part) => this.load(builder, part));
     if (!parts) return builder.load(type, this.next(builder, type), SLOT_SIZE);
-    if (type.kind === "vector") return builder.fromElements(parts);
-    const insert = (whole: Value, part: Value, at: number): Value =>
-      builder.apply("llvm.insertvalue", [whole, part], { position: integersAttr([at]) });
-    return parts.reduce(insert, builder.value("llvm.mlir.undef", [], type));
+    return type.kind === "vector" ? builder.fromElements(parts) : builder.aggregate(type, parts);
   }
 
   store(builder: CoreBuilder, value: Value): void {
@@ -84,11 +80,10 @@ function addEntryPoint(module: Operation, fn: Operation, name: string, loops: bo
   const cursor = new SlotCursor(base);
   const args = signatureOf(fn).inputs.map((type) => cursor.load(builder, type));
   const firstResult = cursor.types.length;
-  const call = (inner: CoreBuilder): Value[] => {
+  const call = (inner: CoreBuilder): void => {
     for (const result of createCall(inner, fn, args, { no_inline: unitAttr }).results) cursor.store(inner, result);
-    return [];
   };
-  if (loops) builder.forLoop(builder.constant(0, i64), repeats, builder.constant(1, i64), [], call);
+  if (loops) builder.forLoop(0, repeats, 1, [], call);
   else call(builder);
   builder.create("func.return");
   return { name, fn, slots: cursor.types, firstResult };

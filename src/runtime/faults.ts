@@ -1,4 +1,5 @@
 /** How compiled code ends early. */
+import { errorAt } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import { Trap } from "./program.js";
 
@@ -20,7 +21,7 @@ export function undefinedMessage(name: string): string {
 }
 
 export function faultAt({ location }: Operation, message: string): Trap {
-  return new Trap([{ severity: "error", message, location }]);
+  return new Trap([errorAt(location, message)]);
 }
 
 export const isTrap = (op: Operation): boolean => op.is("llvm.intr.trap", "llvm.unreachable", "ub.unreachable");
@@ -31,8 +32,6 @@ export function trapAt(op: Operation): Trap {
   if (fault !== undefined) return faultAt(op, fault);
   const assertion = op.text("lanebook.message");
   if (assertion !== undefined) return faultAt(op, `assertion failed: ${assertion}`);
-  return faultAt(
-    op,
-    op.name === "llvm.intr.trap" ? "the program trapped" : "the program reached code marked unreachable",
-  );
+  const isMeant = op.name === "llvm.intr.trap";
+  return faultAt(op, isMeant ? "the program trapped" : "the program reached code marked unreachable");
 }

@@ -57,9 +57,7 @@ class Frame {
   }
 
   pass(args: readonly HostValue[]): void {
-    sourceSignature(this.entry.fn).inputs.forEach((type, position) => {
-      this.put(type, args[position]);
-    });
+    for (const [position, type] of sourceSignature(this.entry.fn).inputs.entries()) this.put(type, args[position]);
     if (this.next !== this.entry.firstResult) refuseSignature(this.entry.fn);
     this.copyIn(this.address, this.slots.buffer);
   }
@@ -90,10 +88,8 @@ class Frame {
   private allocate(bytes: number, alignment: number): bigint {
     const address = this.machine.allocate(bytes, alignment);
     if (address === 0n) {
-      throw faultAt(
-        this.entry.fn,
-        `out of memory: there is no room for an argument of ${spellBytes(bytes)}${this.machine.capacity ?? ""}`,
-      );
+      const problem = `out of memory: there is no room for an argument of ${spellBytes(bytes)}`;
+      throw faultAt(this.entry.fn, problem + (this.machine.capacity ?? ""));
     }
     this.allocations.push(address);
     return address;
@@ -180,10 +176,8 @@ class Frame {
 }
 
 function refuseSignature(fn: Operation): never {
-  return fail(
-    fn.location,
-    `@${symbolName(fn)} takes or returns a type that cannot be passed to compiled code from outside`,
-  );
+  const problem = "takes or returns a type that cannot be passed to compiled code from outside";
+  return fail(fn.location, `@${symbolName(fn)} ${problem}`);
 }
 
 export function programOn(module: Operation, entryPoints: ReadonlyMap<string, EntryPoint>, machine: Machine): Program {

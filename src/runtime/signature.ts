@@ -1,6 +1,7 @@
 /** Checks host values against a function's signature as it was read, and says how a memref is passed once lowered. */
+
 import type { Scalar } from "../ir/definition.js";
-import { fail } from "../ir/diagnostics.js";
+import { counted, fail } from "../ir/diagnostics.js";
 import { roundFloat } from "../ir/floats.js";
 import type { Operation } from "../ir/operation.js";
 import { definedFunctions, signatureOf, symbolName } from "../ir/symbols.js";
@@ -14,7 +15,7 @@ import {
   type TensorType,
   type Type,
 } from "../ir/types.js";
-import { elementCount, isArrayValue } from "./arrays.js";
+import { isArrayValue, rowMajorStrides } from "./arrays.js";
 import type { ArrayValue, HostValue } from "./program.js";
 
 type Reject = (problem: string) => never;
@@ -60,10 +61,6 @@ function checkScalar(type: Type, value: HostValue, reject: Reject): Scalar {
   return fits ? wrapped : reject(`must fit in ${describeType(type)}`);
 }
 
-function rowMajorStrides(shape: readonly number[]): number[] {
-  return shape.map((_, dimension) => elementCount(shape.slice(dimension + 1)));
-}
-
 function checkArray(type: MemRefType | TensorType, array: ArrayValue, reject: Reject): ArrayValue {
   const sameShape =
     array.shape.length === type.shape.length &&
@@ -105,9 +102,8 @@ function checkArgument(type: Type, value: HostValue, reject: Reject): HostValue 
 export function checkArguments(fn: Operation, args: readonly HostValue[]): HostValue[] {
   const { inputs } = sourceSignature(fn);
   const name = `@${symbolName(fn)}`;
-  if (args.length !== inputs.length) {
-    fail(fn.location, `${name} takes ${inputs.length} argument${inputs.length === 1 ? "" : "s"}, not ${args.length}`);
-  }
+  if (args.length !== inputs.length)
+    fail(fn.location, `${name} takes ${counted(inputs.length, "argument")}, not ${args.length}`);
   return inputs.map((type, position) => {
     const value = args[position];
     return checkArgument(type, value, (problem) =>

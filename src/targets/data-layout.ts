@@ -1,5 +1,6 @@
 /** Sizes, alignments and field offsets in bytes, from an LLVM data layout string. */
 
+import { getOrAdd } from "../ir/lists.js";
 import type { Operation } from "../ir/operation.js";
 import { type ArrayType, isInteger, laneCount, type StructType, type Type } from "../ir/types.js";
 
@@ -149,7 +150,5 @@ export function dataLayoutOf(op: Operation): DataLayout {
   let root = op;
   while (root.parentOp) root = root.parentOp;
   const text = root.attribute("llvm.data_layout", "string")?.bytes ?? HOST_LAYOUT;
-  const layout = layouts.get(text) ?? new DataLayout(text);
-  layouts.set(text, layout);
-  return layout;
+  return getOrAdd(layouts, text, () => new DataLayout(text));
 }

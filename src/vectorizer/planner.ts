@@ -52,11 +52,8 @@ interface Costed {
   readonly steps: PlanRecord["steps"];
 }
 
-function planAtWidth(
-  legality: Legality,
-  vf: number,
-  { target, foldsTail, snapshots, verifyEach }: PlannerOptions,
-): Costed | undefined {
+function planAtWidth(legality: Legality, vf: number, options: PlannerOptions): Costed | undefined {
+  const { target, foldsTail, snapshots, verifyEach } = options;
   const plan = buildPlan(legality, { vf, foldsTail, target });
   if (!plan) return undefined;
   const steps = snapshots ? [{ transform: "build", plan: clonePlan(plan.plan) }] : [];
@@ -86,10 +83,8 @@ function widestUseful(legality: Legality, target: Target): number {
 }
 
 function costedPlans(legality: Legality, options: PlannerOptions): Costed[] {
-  const widest = Math.min(
-    options.vf ?? widestUseful(legality, options.target),
-    options.foldsTail ? Infinity : availableTrips(legality),
-  );
+  const trips = options.foldsTail ? Infinity : availableTrips(legality);
+  const widest = Math.min(options.vf ?? widestUseful(legality, options.target), trips);
   const plans: Costed[] = [];
   for (let vf = 2 ** Math.floor(Math.log2(widest)); vf >= 2 && !(options.vf && plans.length > 0); vf /= 2) {
     const costed = planAtWidth(legality, vf, options);
@@ -153,12 +148,9 @@ export function choosePlan(legality: Legality, options: PlannerOptions): Decisio
       ? [1]
       : INTERLEAVE_COUNTS.filter((uf) => uf === 1 || plan.vf * uf <= availableTrips(legality));
   };
+  const costOf = (costed: Costed, uf: number) => costPerIteration(stagesFor(costed, uf, plans), scalarCost, target);
   const candidates = plans.flatMap((costed) =>
-    countsFor(costed).map((uf) => ({
-      costed,
-      uf,
-      cost: costPerIteration(stagesFor(costed, uf, plans), scalarCost, target),
-    })),
+    countsFor(costed).map((uf) => ({ costed, uf, cost: costOf(costed, uf) })),
   );
   if (candidates.length === 0) return undefined;
 
@@ -171,22 +163,15 @@ export function choosePlan(legality: Legality, options: PlannerOptions): Decisio
   const final = clonePlan(costed.plan.plan);
   final.title = `Final VPlan for VF={${costed.plan.vf}},UF={${uf}}`;
   const likelihood = likelihoodOf(legality);
+  const boundOf = (stage: CostedStage): Bound => costPerVector(stage.costed.cost, stage.uf, target).bound;
+  const shown = candidates.map((other) => {
+    const { vf, plan } = other.costed.plan;
+    return { vf, uf: other.uf, cost: other.cost, bound: boundOf(other), plan };
+  });
   return {
     stages: stagesFor(costed, uf, plans).map((stage) => ({ plan: stage.costed.plan, uf: stage.uf })),
     cost: likelihood * cost + (1 - likelihood) * scalarCost,
-    bound: costPerVector(costed.cost, uf, target).bound,
-    record: {
-      plan: final,
-      scalarCost,
-      likelihood,
-      steps: costed.steps,
-      candidates: candidates.map((other) => ({
-        vf: other.costed.plan.vf,
-        uf: other.uf,
-        cost: other.cost,
-        bound: costPerVector(other.costed.cost, other.uf, target).bound,
-        plan: other.costed.plan.plan,
-      })),
-    },
+    bound: boundOf({ costed, uf }),
+    record: { plan: final, scalarCost, likelihood, steps: costed.steps, candidates: shown },
   };
 }

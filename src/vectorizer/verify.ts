@@ -31,14 +31,12 @@ export function verifyPlan(plan: Plan, { hasExplicitBroadcasts }: { hasExplicitB
       check(!input.recipe || visible.has(input.recipe), `${input.name} is not defined yet`);
       check(
         !onlyFirstLaneUsed || onlyScalarValuesUsed,
-        `${input.name} is used only in its first lane, yet as a vector`,
+        `${input.name} is used in its first lane only, yet as a vector`,
       );
       if (!hasExplicitBroadcasts || input.isConstant) continue;
       check(!isSingleScalar || onlyFirstLaneUsed, `${input.name} is a single scalar, yet is used in other lanes`);
-      check(
-        !isSingleScalar || (input.recipe?.kind !== widen && input.recipe?.kind !== replicate),
-        `${input.name} is a single scalar, yet is computed for each lane`,
-      );
+      const isPerLane = input.recipe?.kind === widen || input.recipe?.kind === replicate;
+      check(!isSingleScalar || !isPerLane, `${input.name} is a single scalar, yet is computed for each lane`);
       check(!(TAKES_LANES.has(recipe.kind) && input.recipe?.kind === broadcast), "a lane is taken from a broadcast");
     }
     earlier.add(recipe);

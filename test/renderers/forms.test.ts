@@ -146,7 +146,7 @@ test("the plain form of a plan has the facts when a rule for broadcasts is named
 
 test("our own plan can be stepped through its transforms and widths", async () => {
   const module = enclosingModule(functionOf(readSource("../cases/vplan-uniform-select.ll")));
-  const [verdict] = optimizeInPlace(module, { target: "wasm" }, true).remarks.loops;
+  const [verdict] = optimizeInPlace(module, { target: "wasm" }, { snapshots: true }).remarks.loops;
   const [, { frames, selected }] = payloadOf(await planRecordView(verdict));
   assert.equal([...new Set(frames.map((frame) => frame.group))], ["Transforms", "Result", "Widths"]);
   assert.match(frames[selected].title, "final plan");

@@ -1,9 +1,10 @@
 /** Keeps the loops of a CFG on the machine's stack, as a structured loop keeps itself there. */
+
 import { type CfgLoop, findCfgLoops } from "../../analysis/cfg-loops.js";
 import { makesPromise } from "../../dialects/private-slots.js";
 import type { Block, Region, Successor } from "../../ir/operation.js";
-import type { Activation, Machine } from "./machine.js";
-import { monitorMaker } from "./promises.js";
+import type { Machine } from "./machine.js";
+import { type Activation, monitorMaker } from "./promises.js";
 
 /** What to do on an edge, if it leaves, repeats or enters a loop. */
 export type LoopTracker = (edge: Successor) => (() => void) | undefined;

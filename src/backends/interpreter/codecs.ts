@@ -1,13 +1,14 @@
 /** How a value of each type lies in memory, least significant byte first. */
+
 import { exactFloatType } from "../../dialects/arith/meaning.js";
 import { bitsOfFloat, floatOfBits } from "../../dialects/arith/rounding.js";
 import { spellType } from "../../dialects/declaration/index.js";
 import { POISON } from "../../ir/definition.js";
 import { laneCount, type Type, type VectorType } from "../../ir/types.js";
+import { readBits, writeBits } from "../../runtime/arrays.js";
 import type { DataLayout } from "../../targets/data-layout.js";
 import { Allocation } from "./memory.js";
-import { Unsupported } from "./unsupported.js";
-import { type MaybePoison, Pointer, type RuntimeValue, type Values } from "./values.js";
+import { type MaybePoison, Pointer, type RuntimeValue, Unsupported, type Values } from "./values.js";
 
 export interface Codec {
   readonly type: Type;
@@ -39,15 +40,8 @@ const commonFloats: Record<string, Bytes<number> | undefined> = {
 function integerBytes(bits: number): Bytes<bigint> {
   const size = Math.ceil(bits / 8);
   const anyWidth: Bytes<bigint> = {
-    get(view, offset) {
-      let value = 0n;
-      for (let byte = size - 1; byte >= 0; byte--) value = (value << 8n) | BigInt(view.getUint8(offset + byte));
-      return BigInt.asIntN(bits, value);
-    },
-    set(view, offset, value) {
-      let rest = BigInt.asUintN(bits, value);
-      for (let byte = 0; byte < size; byte++, rest >>= 8n) view.setUint8(offset + byte, Number(rest & 255n));
-    },
+    get: (view, offset) => BigInt.asIntN(bits, readBits(view, offset, size)),
+    set: (view, offset, value) => writeBits(view, offset, size, BigInt.asUintN(bits, value)),
   };
   return commonIntegers[bits] ?? anyWidth;
 }
@@ -157,11 +151,8 @@ export function codecOf(type: Type, layout: DataLayout): Codec {
     case "array":
       return repeated(type.count, type.element, layout.sizeOf(type.element));
     case "struct": {
-      const members = type.fields.map((field, at) => ({
-        codec: codecOf(field, layout),
-        at: layout.fieldOffset(type, at),
-      }));
-      return listCodec(type, size, members);
+      const member = (field: Type, at: number) => ({ codec: codecOf(field, layout), at: layout.fieldOffset(type, at) });
+      return listCodec(type, size, type.fields.map(member));
     }
     default:
       return scalarCodec(type, size, integerBytes(layout.bitsOf(type)));

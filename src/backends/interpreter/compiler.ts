@@ -2,18 +2,19 @@
  * Compiles a function to closures. Each value has a slot in the frame, each op becomes a step that reads and writes
  * slots, and a fault in a step becomes a located `Trap` in the block that ran it.
  */
+
 import { InexactFloatType } from "../../dialects/arith/meaning.js";
 import { UndefinedBehavior } from "../../ir/definition.js";
 import { type Diagnostic, DiagnosticError, note } from "../../ir/diagnostics.js";
-import type { Block, Operation, Region, Value } from "../../ir/operation.js";
+import { getOrAdd } from "../../ir/lists.js";
+import { type Block, definedValues, type Operation, type Region, type Value } from "../../ir/operation.js";
 import { Trap } from "../../runtime/program.js";
 import { type LoopTracker, trackLoops } from "./cfg-loops.js";
 import { BrokenPromiseTrap, type Machine, OutOfSteps } from "./machine.js";
 import { BrokenPromise } from "./promises.js";
 import { isYield, ruleFor } from "./rules/index.js";
 import type { Action, Runner, Scope, Symbols } from "./scope.js";
-import { Unsupported } from "./unsupported.js";
-import { holdsPoison, PoisonUse, type RuntimeValue, type Values } from "./values.js";
+import { holdsPoison, PoisonUse, type RuntimeValue, Unsupported, type Values } from "./values.js";
 
 type Frame = RuntimeValue[];
 /** That of a branch gives the position of the successor to take. */
@@ -51,10 +52,7 @@ class FunctionCompiler implements Scope {
     readonly machine: Machine,
     readonly symbols: Symbols,
   ) {
-    for (const op of [fn, ...fn.nested()]) {
-      const args = op.regions.flatMap((region) => region.blocks.flatMap((block) => block.args));
-      for (const value of [...op.results, ...args]) this.slots.set(value, this.slots.size);
-    }
+    for (const value of [fn, ...fn.nested()].flatMap(definedValues)) this.slots.set(value, this.slots.size);
   }
 
   get frameSize(): number {
@@ -83,12 +81,7 @@ class FunctionCompiler implements Scope {
       while (current.edges.length > 0) {
         const edge = current.edges[choice as number];
         edge.track?.();
-        let next = blocks.get(edge.to);
-        if (!next) {
-          next = this.block(edge.to, tracker);
-          blocks.set(edge.to, next);
-        }
-        current = next;
+        current = getOrAdd(blocks, edge.to, () => this.block(edge.to, tracker));
         choice = current.run(edge.args());
       }
       return current.yields();

@@ -9,10 +9,18 @@ import { libm } from "../../runtime/libm.js";
 import { isPrintFunction, type PrintArguments } from "../../runtime/printing.js";
 import { mismatchOf } from "../../runtime/provided.js";
 import type { Machine } from "./machine.js";
-import { Unsupported } from "./unsupported.js";
-import { defined, type MaybePoison, NULL, Pointer, PoisonUse, type RuntimeValue, type Values } from "./values.js";
+import {
+  defined,
+  type MaybePoison,
+  NULL,
+  Pointer,
+  PoisonUse,
+  type RuntimeValue,
+  Unsupported,
+  type Values,
+} from "./values.js";
 
-interface Call {
+export interface Call {
   readonly op: Operation;
   readonly machine: Machine;
 }

@@ -6,14 +6,14 @@
  *
  * An access is given by its path: the calls that lead to it from the loop's body, and then the access itself.
  */
+
 import { searchOrder } from "../../ir/dominance.js";
+import { memoized } from "../../ir/lists.js";
 import type { Block, Operation } from "../../ir/operation.js";
 
 export type AccessPath = readonly Operation[];
 
 export class Lockstep {
-  private readonly blocksAfter = new Map<Block, ReadonlySet<Block>>();
-
   /** `latch` is the terminator that starts the next iteration. */
   constructor(private readonly latch: Operation) {}
 
@@ -31,13 +31,9 @@ export class Lockstep {
     return this.reachedFrom(from.block).has(to.block);
   }
 
-  private reachedFrom(start: Block): ReadonlySet<Block> {
-    const known = this.blocksAfter.get(start);
-    if (known) return known;
+  private readonly reachedFrom = memoized((start: Block): ReadonlySet<Block> => {
     const nextIteration = this.latch.block.successors();
     const within = new Set(start.parent?.blocks.filter((block) => !nextIteration.includes(block)));
-    const reached = new Set(searchOrder(start.successors(), within));
-    this.blocksAfter.set(start, reached);
-    return reached;
-  }
+    return new Set(searchOrder(start.successors(), within));
+  });
 }

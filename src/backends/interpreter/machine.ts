@@ -1,26 +1,14 @@
 /** The state of a running program, and the one door through which it reaches memory. */
-import { type Diagnostic, note } from "../../ir/diagnostics.js";
-import type { Location } from "../../ir/location.js";
+import { type Diagnostic, errorAt, note } from "../../ir/diagnostics.js";
+import { getOrAdd } from "../../ir/lists.js";
 import type { Block, Operation } from "../../ir/operation.js";
 import { byteWriter, createPrinter, type Printer } from "../../runtime/printing.js";
 import { type RunOptions, Trap } from "../../runtime/program.js";
 import { type DataLayout, dataLayoutOf } from "../../targets/data-layout.js";
 import type { Codec } from "./codecs.js";
 import { type Allocation, Memory, type Place } from "./memory.js";
-import { checkPromises, type PromiseMonitor } from "./promises.js";
+import { type Activation, checkPromises } from "./promises.js";
 import type { Pointer, RuntimeValue, Values } from "./values.js";
-
-/** A loop that is running, or a call that has not returned. */
-export interface Activation {
-  /** The call or the loop. For a loop in a CFG, the terminator of a latch. */
-  readonly op: Operation;
-  readonly location: Location;
-  /** Counts from 0. A call has none. */
-  iteration?: number;
-  /** The values of the induction variables, where the loop has any. */
-  inductions?: Values;
-  readonly monitor?: PromiseMonitor;
-}
 
 export interface Access extends Place {
   readonly op: Operation;
@@ -122,9 +110,7 @@ export class Machine {
 
   /** The program works on the host's own buffer. */
   share(buffer: ArrayBuffer): Allocation {
-    const allocation = this.shared.get(buffer) ?? this.memory.adopt(buffer, "argument");
-    this.shared.set(buffer, allocation);
-    return allocation;
+    return getOrAdd(this.shared, buffer, () => this.memory.adopt(buffer, "argument"));
   }
 
   /** For memory that LLVM leaves undefined. */
@@ -155,6 +141,6 @@ export class Machine {
     const iteration = this.stack.findLast((activation) => activation.iteration !== undefined)?.iteration;
     const message = `'${op.name}'${iteration === undefined ? "" : ` in iteration ${iteration}`}: ${problem}`;
     const around = this.stack.slice(-MAX_STACK_NOTES).reverse().map(describeActivation);
-    return [{ severity: "error", message, location: op.location }, ...notes, ...around];
+    return [errorAt(op.location, message), ...notes, ...around];
   }
 }

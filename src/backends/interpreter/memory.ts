@@ -2,11 +2,11 @@
  * Byte memory with provenance. A pointer reaches only the allocation that it was derived from, each byte is poison or
  * not, and no address is used twice, so a stale pointer never becomes valid again.
  */
+
 import { UndefinedBehavior } from "../../ir/definition.js";
 import { limits, spellBytes } from "../../ir/limits.js";
 import type { Operation } from "../../ir/operation.js";
-import { Unsupported } from "./unsupported.js";
-import { Pointer } from "./values.js";
+import { Pointer, Unsupported } from "./values.js";
 
 const FIRST_ADDRESS = 0x1000;
 const MIN_ALIGNMENT = 64;

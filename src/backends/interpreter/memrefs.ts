@@ -1,18 +1,15 @@
 /** Views of memory with sizes and strides, and checked access to their elements. */
+
 import { DYNAMIC_ENTRY } from "../../ir/attributes.js";
 import { UndefinedBehavior } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
 import type { Type } from "../../ir/types.js";
-import { elementCount } from "../../runtime/arrays.js";
+import { rowMajorStrides } from "../../runtime/arrays.js";
 import { codecOf } from "./codecs.js";
 import type { Machine } from "./machine.js";
 import { defined, type MaybePoison, type MemRef, type Pointer, type RuntimeValue } from "./values.js";
 
 export type Index = MaybePoison<bigint | number>;
-
-export function rowMajorStrides(sizes: readonly number[]): number[] {
-  return sizes.map((_, dimension) => elementCount(sizes.slice(dimension + 1)));
-}
 
 export function contiguous(base: Pointer, sizes: readonly number[]): MemRef {
   return { base, offset: 0, sizes, strides: rowMajorStrides(sizes) };
@@ -50,10 +47,6 @@ export function elementAccess(op: Operation, element: Type, machine: Machine): E
       machine.store(op, codec, value, memref.base, size * linearize(memref, indices));
     },
   };
-}
-
-export function elementOf(type: Type): Type {
-  return "element" in type ? type.element : type;
 }
 
 /** Fills the entries that equal `marker` from the front of `operands`, which it shortens. */

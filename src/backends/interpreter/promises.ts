@@ -3,15 +3,30 @@
  * iterations of it, and one of them writes. A call passes its scope on to the accesses of its callee.
  * Stack memory that may be private to an iteration or a lane is not covered, nor is what `lockstep.ts` allows.
  */
+
 import { IVDEP, isScoped, LOCKSTEP, sourceLoopId } from "../../dialects/loop-attributes.js";
 import { makesPromise, mayBePrivateSlot, parallelLoops } from "../../dialects/private-slots.js";
 import { UndefinedBehavior } from "../../ir/definition.js";
 import { type Diagnostic, note } from "../../ir/diagnostics.js";
-import type { Operation } from "../../ir/operation.js";
+import { getOrAdd, memoized } from "../../ir/lists.js";
+import type { Location } from "../../ir/location.js";
+import type { Operation, Use } from "../../ir/operation.js";
 import { enclosingFunction } from "../../ir/symbols.js";
 import { type AccessPath, Lockstep } from "./lockstep.js";
-import type { Activation } from "./machine.js";
 import type { Place } from "./memory.js";
+import type { Values } from "./values.js";
+
+/** A loop that is running, or a call that has not returned. */
+export interface Activation {
+  /** The call or the loop. For a loop in a CFG, the terminator of a latch. */
+  readonly op: Operation;
+  readonly location: Location;
+  /** Counts from 0. A call has none. */
+  iteration?: number;
+  /** The values of the induction variables, where the loop has any. */
+  inductions?: Values;
+  readonly monitor?: PromiseMonitor;
+}
 
 interface Touch {
   readonly op: Operation;
@@ -27,6 +42,7 @@ interface Page {
 }
 
 const PAGE_SIZE = 64;
+const emptyPage = (): Page => ({ reads: Array(PAGE_SIZE), writes: Array(PAGE_SIZE) });
 
 /** Marks an access that measures the program and is no part of it, so that no promise covers it. */
 export const UNWATCHED = "lanebook.unwatched";
@@ -46,7 +62,7 @@ export class BrokenPromise extends UndefinedBehavior {
   }
 }
 
-export class PromiseMonitor {
+class PromiseMonitor {
   /** How many `lanebook.ivdep.begin` markers are open. */
   openMarkers = 0;
   private readonly pages = new Map<number, Page>();
@@ -56,7 +72,7 @@ export class PromiseMonitor {
   /** Gives the earlier access that this one conflicts with, if there is one. */
   record(touch: Touch, address: number, size: number): Touch | undefined {
     for (let byte = address; byte < address + size; byte++) {
-      const { reads, writes } = this.pageOf(byte);
+      const { reads, writes } = getOrAdd(this.pages, Math.floor(byte / PAGE_SIZE), emptyPage);
       const at = byte % PAGE_SIZE;
       const [read, write] = [reads[at], writes[at]];
       if (write && this.conflicts(write, touch)) return write;
@@ -69,16 +85,6 @@ export class PromiseMonitor {
 
   private conflicts(earlier: Touch, later: Touch): boolean {
     return earlier.iteration !== later.iteration && !this.lockstep?.runsAhead(earlier.path, later.path);
-  }
-
-  private pageOf(address: number): Page {
-    const number = Math.floor(address / PAGE_SIZE);
-    let page = this.pages.get(number);
-    if (!page) {
-      page = { reads: Array(PAGE_SIZE), writes: Array(PAGE_SIZE) };
-      this.pages.set(number, page);
-    }
-    return page;
   }
 }
 
@@ -97,16 +103,12 @@ function isPrivateTo(loop: Operation, slot: Operation | undefined): boolean {
   return slot !== undefined && mayBePrivateSlot(slot) && enclosingFunction(slot) === enclosingFunction(loop);
 }
 
-const variables = new WeakMap<Operation, boolean>();
-
 /** A stack slot that is only loaded and stored. Unoptimized clang tags the loop's own counter, which is one. */
-function isVariable(slot: Operation | undefined): boolean {
-  if (slot?.name !== "llvm.alloca") return false;
-  const isPlainUse = ({ op, index }: { op: Operation; index: number }): boolean =>
+const isVariable = memoized((slot: Operation): boolean => {
+  const isPlainUse = ({ op, index }: Use): boolean =>
     op.name === "llvm.load" || (op.name === "llvm.store" && index === 1) || op.name.startsWith("llvm.intr.lifetime");
-  if (!variables.has(slot)) variables.set(slot, [...slot.result.uses].every(isPlainUse));
-  return variables.get(slot) === true;
-}
+  return slot.name === "llvm.alloca" && [...slot.result.uses].every(isPlainUse);
+});
 
 /** Whether the op, or a region around it within `loop`, is marked as a scope. */
 function isMarked(op: Operation, loop: Operation): boolean {
@@ -125,7 +127,8 @@ export function checkPromises(
   size: number,
   writes: boolean,
 ): void {
-  if (isVariable(allocation.source) || op.name.endsWith("atomic_rmw") || op.attributes.has(UNWATCHED)) return;
+  const isInVariable = allocation.source !== undefined && isVariable(allocation.source);
+  if (isInVariable || op.name.endsWith("atomic_rmw") || op.attributes.has(UNWATCHED)) return;
   const sites = [op];
   let innerLoop: Operation | undefined;
   for (const activation of stack.toReversed()) {

@@ -5,6 +5,7 @@ import { globalImage } from "../../dialects/llvm/globals.js";
 import { isWeakReference } from "../../dialects/llvm/linking.js";
 import { POISON } from "../../ir/definition.js";
 import { checkLimit } from "../../ir/limits.js";
+import { memoized } from "../../ir/lists.js";
 import type { Operation } from "../../ir/operation.js";
 import { enclosingModule, hasBody, symbolName, symbolTable } from "../../ir/symbols.js";
 import { laneCount, laneType, type MemRefType, ptr } from "../../ir/types.js";
@@ -16,8 +17,7 @@ import { callLibrary } from "./library.js";
 import type { Machine } from "./machine.js";
 import type { Allocation, Storage } from "./memory.js";
 import type { Runner, Symbols } from "./scope.js";
-import { Unsupported } from "./unsupported.js";
-import { defined, type MaybePoison, NULL, type Pointer, type Values } from "./values.js";
+import { defined, type MaybePoison, NULL, type Pointer, Unsupported, type Values } from "./values.js";
 
 function storageOf(symbol: Operation): Storage {
   if (symbol.has("function")) return "function";
@@ -27,15 +27,15 @@ function storageOf(symbol: Operation): Storage {
 export class SymbolStore implements Symbols {
   /** The functions whose address was taken, and the globals that were used. */
   private readonly allocations = new Map<Operation, Allocation>();
-  private readonly tables = new Map<Operation, Map<string, Operation>>();
-  private readonly runners = new Map<Operation, Runner>();
+  private readonly tableOf = memoized(symbolTable);
+  private readonly runnerOf = memoized((fn: Operation) =>
+    this.copyingByValue(fn, compileFunction(fn, this.machine, this)),
+  );
 
   constructor(private readonly machine: Machine) {}
 
   resolve(name: string, from: Operation): Operation {
-    const module = enclosingModule(from);
-    if (!this.tables.has(module)) this.tables.set(module, symbolTable(module));
-    const symbol = this.tables.get(module)?.get(name);
+    const symbol = this.tableOf(enclosingModule(from)).get(name);
     if (!symbol) throw new Unsupported(`a use of @${name}, which is not defined`);
     return symbol;
   }
@@ -51,12 +51,7 @@ export class SymbolStore implements Symbols {
 
   /** Runs a function that has a body. */
   run(fn: Operation, args: Values): Values {
-    let runner = this.runners.get(fn);
-    if (!runner) {
-      runner = this.copyingByValue(fn, compileFunction(fn, this.machine, this));
-      this.runners.set(fn, runner);
-    }
-    return runner(args);
+    return this.runnerOf(fn)(args);
   }
 
   call(fn: Operation, args: Values, call: Operation): Values {

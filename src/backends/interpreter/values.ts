@@ -73,3 +73,6 @@ export function forEachPosition(sizes: readonly number[], visit: (position: read
     while (dimension >= 0 && ++position[dimension] === sizes[dimension]) position[dimension--] = 0;
   }
 }
+
+/** Something that the program may well do, but that the interpreter cannot. The message completes "cannot run ...". */
+export class Unsupported extends Error {}

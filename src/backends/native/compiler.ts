@@ -37,15 +37,11 @@ export async function compileWith(
 
 /** Changes the module. Gives LLVM IR for this machine, as the clang in use reads it. */
 export function printForClang(module: Operation, { forNative = false } = {}): string {
-  const llvm = llvmInUse(module);
+  const { llvm } = host.clang(PURPOSE, module.location);
   checkWideIntegers(module, llvm);
   wrapShortOffsets(module);
   retarget(module);
   return printLlvm(module, { forNative, llvm });
-}
-
-function llvmInUse({ location }: Operation): number {
-  return host.clang(PURPOSE, location).llvm;
 }
 
 /** Changes the module. The output is a file in `folder`, and `flags` are those that decided its code. */
@@ -58,14 +54,9 @@ export async function compileModule(
   dropFreedoms(module);
   tuneLoops(module);
   const text = printForClang(module, { forNative: true });
-  const llvm = llvmInUse(module);
-  const flags = [
-    ...SHARED_FLAGS,
-    ...passFlags(llvm),
-    ...selectionFlags(module, llvm),
-    ...(hasLongChain(module) ? ["-O0"] : []),
-    ...extraFlags,
-  ];
+  const { llvm } = host.clang(PURPOSE, module.location);
+  const level = hasLongChain(module) ? ["-O0"] : [];
+  const flags = [...SHARED_FLAGS, ...passFlags(llvm), ...selectionFlags(module, llvm), ...level, ...extraFlags];
   const path = host.files.join(folder, `module.${kind}`);
   await compileWith(folder, [...flags, "-x", "ir", "-", "-o", path, ...outputFlags[kind]], text, module.location);
   return { path, flags };

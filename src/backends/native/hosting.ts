@@ -1,31 +1,21 @@
 /** Points a module's printing and its ways of stopping at the runtime, so that neither reaches this process. */
 
-import { CoreBuilder } from "../../dialects/core-builder.js";
+import { addFunction, CoreBuilder } from "../../dialects/core-builder.js";
 import { forwardAddress } from "../../dialects/llvm/calls.js";
 import { renameSymbols } from "../../dialects/llvm/linking.js";
-import { stringAttr, symbolAttr, typeAttr } from "../../ir/attributes.js";
-import { Builder } from "../../ir/builder.js";
-import { type Operation, Region, type Value } from "../../ir/operation.js";
+import { symbolAttr } from "../../ir/attributes.js";
+import type { Operation, Value } from "../../ir/operation.js";
 import { calleeName, hasBody, symbolTable } from "../../ir/symbols.js";
-import { functionType, i32, i64 } from "../../ir/types.js";
+import { words } from "../../ir/text.js";
+import { i32, i64 } from "../../ir/types.js";
 import { hostLayout } from "../../runtime/arrays.js";
 import { isTrap } from "../../runtime/faults.js";
 import { printFunctions } from "../../runtime/printing.js";
 import { cWidthsOf } from "../../targets/c-widths.js";
 import { hideOwnNames } from "./own-names.js";
-import { RUNTIME_PREFIX, STACK_SIZE } from "./runtime-source.js";
+import { exits, RUNTIME_PREFIX, STACK_SIZE } from "./runtime-source.js";
 
-const replaced = [
-  ...printFunctions.keys(),
-  "rtclock",
-  "printFlops",
-  "write",
-  "writev",
-  "dprintf",
-  "vdprintf",
-  "fileno",
-];
-const exits = ["exit", "_exit", "_Exit", "quick_exit"];
+const replaced = [...printFunctions.keys(), ...words("rtclock printFlops write writev dprintf vdprintf fileno")];
 
 /** Only a direct call can tell the runtime where it is, so a pointer to `exit` becomes one to a function that calls it. */
 function callDirectly(module: Operation): void {
@@ -57,7 +47,6 @@ export function connectToRuntime(module: Operation): Operation[] {
   hideOwnNames(module);
   callDirectly(module);
   const symbols = symbolTable(module);
-  const top = new Builder(module, module.body);
   const isExternal = (name: string): boolean => {
     const symbol = symbols.get(name);
     return symbol?.has("function") === true && !hasBody(symbol);
@@ -70,27 +59,16 @@ export function connectToRuntime(module: Operation): Operation[] {
   if (replaced.some(isExternal)) {
     renameSymbols(module, (name) => (replaced.includes(name) && isExternal(name) ? runtimeName(name) : undefined));
   }
-  for (const [name, inputs] of [
-    ["stop", [i32]],
-    ["exit", [i32, i32]],
-    ["reserve", [i32, i64, i64]],
-  ] as const) {
-    const attributes = {
-      sym_name: stringAttr(RUNTIME_PREFIX + name),
-      sym_visibility: stringAttr("private"),
-      function_type: typeAttr(functionType(inputs, [])),
-    };
-    top.create("func.func", { attributes, regions: [new Region()] });
-  }
+  addFunction(module, `${RUNTIME_PREFIX}stop`, [i32]);
+  addFunction(module, `${RUNTIME_PREFIX}exit`, [i32, i32]);
+  addFunction(module, `${RUNTIME_PREFIX}reserve`, [i32, i64, i64]);
 
   const sites: Operation[] = [];
   const stopAt = (op: Operation, name: string, extra: readonly Value[] = []): void => {
     const builder = CoreBuilder.before(op);
     const site = builder.constant(sites.push(op) - 1, i32);
-    builder.create("func.call", {
-      operands: [site, ...extra],
-      attributes: { callee: symbolAttr(RUNTIME_PREFIX + name) },
-    });
+    const attributes = { callee: symbolAttr(RUNTIME_PREFIX + name) };
+    builder.create("func.call", { operands: [site, ...extra], attributes });
   };
   for (const op of module.nested()) {
     const name = calleeName(op) ?? "";

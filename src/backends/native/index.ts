@@ -38,12 +38,8 @@ export async function compileNative(source: Operation, options: NativeOptions = 
   const { module, entryPoints } = withEntryPoints(source, { loops: false, entries: options.entries });
   const sites = connectToRuntime(module);
   return host.files.inTemporaryFolder(async (folder) => {
-    const compiling = compileModule(
-      module,
-      "so",
-      folder,
-      options.keepsLoops ? ["-mllvm", "-disable-loop-idiom-all"] : [],
-    );
+    const flagsForLoops = options.keepsLoops ? ["-mllvm", "-disable-loop-idiom-all"] : [];
+    const compiling = compileModule(module, "so", folder, flagsForLoops);
     const [runtime, { path, flags }] = await Promise.all([loadRuntime(source.location), compiling]);
     return { ...programOn(source, entryPoints, loadMachine(runtime, path, { source, sites }, options)), flags };
   });

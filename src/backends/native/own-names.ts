@@ -34,11 +34,8 @@ function moveAside(module: Operation, isChosen: (name: string, symbol: Operation
   }
   for (const [name, symbol] of symbols) {
     if (names.has(name) || names.get(libraryAlias(name)) !== name) continue;
-    const remedy = "rename it, or make it private";
-    fail(
-      symbol.location,
-      `the generated code needs the C library's ${name}, but this one would take its place; ${remedy}`,
-    );
+    const problem = `the generated code needs the C library's ${name}, but this one would take its place`;
+    fail(symbol.location, `${problem}; rename it, or make it private`);
   }
   if (names.size > 0) renameSymbols(module, (name) => names.get(name));
 }
@@ -57,19 +54,15 @@ export function hideOwnNames(module: Operation): void {
 /** For a module that others link with. What it exports keeps its name, and LLVM is told not to trust that name. */
 export function protectOwnNames(module: Operation): void {
   const symbols = symbolTable(module);
-  moveAside(
-    module,
-    (name, symbol) => !isExternallyVisible(symbol) && (isBuiltinName(name) || symbols.has(libraryAlias(name))),
-  );
+  const clashes = (name: string): boolean => isBuiltinName(name) || symbols.has(libraryAlias(name));
+  moveAside(module, (name, symbol) => !isExternallyVisible(symbol) && clashes(name));
   const exported = [...symbolTable(module)].flatMap(([name, symbol]) =>
     isBuiltinName(name) && isDefinition(symbol) && linkageOf(symbol) !== "available_externally"
       ? [`"no-builtin-${name}"`]
       : [],
   );
   for (const fn of exported.length > 0 ? definedFunctions(module) : []) {
-    fn.attributes.set(
-      FUNCTION_ATTRIBUTES,
-      stringsAttr([...new Set([...stringsOf(fn, FUNCTION_ATTRIBUTES), ...exported])]),
-    );
+    const all = new Set([...stringsOf(fn, FUNCTION_ATTRIBUTES), ...exported]);
+    fn.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr([...all]));
   }
 }

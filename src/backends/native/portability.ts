@@ -66,10 +66,8 @@ export function checkWideIntegers(module: Operation, llvm: number): void {
   if (llvm >= FIRST_TO_ALIGN_I128 || !isX86()) return;
   for (const op of module.nested()) {
     if (typesInMemory(op).every((type) => isLaidOutAlike(type, olderX86Layout))) continue;
-    fail(
-      op.location,
-      `this depends on how integers of over 64 bits are aligned, which needs clang ${FIRST_TO_ALIGN_I128} or later; or use the wasm backend`,
-    );
+    const need = `needs clang ${FIRST_TO_ALIGN_I128} or later; or use the wasm backend`;
+    fail(op.location, `this depends on how integers of over 64 bits are aligned, which ${need}`);
   }
 }
 
@@ -87,12 +85,11 @@ export function checkPortable(module: Operation, { isHosted = false } = {}): voi
   };
   for (const op of module.nested()) {
     const differs = typesInMemory(op).some((type) => !isLaidOutAlike(type, layout));
-    if (differs || needsShortPointers(op, isForeign, layout)) {
-      fail(
-        op.location,
-        `this depends on the data layout "${layout.text}", which is not this machine's; use the wasm backend`,
-      );
-    }
+    if (!differs && !needsShortPointers(op, isForeign, layout)) continue;
+    fail(
+      op.location,
+      `this depends on the data layout "${layout.text}", which is not this machine's; use the wasm backend`,
+    );
   }
 }
 

@@ -7,10 +7,8 @@ import type { Operation } from "../../ir/operation.js";
 
 function dropFunctionAttributes(op: Operation, pattern: RegExp): void {
   if (!op.attributes.has(FUNCTION_ATTRIBUTES)) return;
-  op.attributes.set(
-    FUNCTION_ATTRIBUTES,
-    stringsAttr(stringsOf(op, FUNCTION_ATTRIBUTES).filter((name) => !pattern.test(name))),
-  );
+  const kept = stringsOf(op, FUNCTION_ATTRIBUTES).filter((name) => !pattern.test(name));
+  op.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr(kept));
 }
 
 /** Forgets the machine that the module was written for. */

@@ -3,6 +3,7 @@
 /** What `lanebook_enter` gives. A positive number is a signal. */
 export const endings = { returned: 0, stopped: -1, exited: -2, outputRefused: -3 } as const;
 
+export const exits = ["exit", "_exit", "_Exit", "quick_exit"];
 export const RUNTIME_PREFIX = "lanebook_";
 
 /** Of the stack that koffi runs calls on. The program gets half; the rest is a guard, since a frame may be large. */

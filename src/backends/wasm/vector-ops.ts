@@ -113,10 +113,7 @@ const insert: Handler = (translation, op) => {
 };
 
 const shuffle: Handler = (translation, op) => {
-  const [a, b] = alignMasks(
-    translation,
-    op.operands.map((operand) => translation.vector(operand)),
-  );
+  const [a, b] = alignMasks(translation, op.operands.map(translation.vector, translation));
   const picks = op.numbers("mask");
   return rearrange(translation.code, a.shape, picks.length, (lane) => {
     const pick = picks[lane];
@@ -191,10 +188,7 @@ export const vectorHandlers: Handlers = {
   "vector.step": ({ code }, { result }) =>
     constantVector(code, shapeOf(result.type as VectorType), (result.type as VectorType).shape[0], BigInt),
   "vector.from_elements": (translation, op) =>
-    translation.fromLanes(
-      op.result.type,
-      op.operands.map((operand) => translation.scalar(operand)),
-    ),
+    translation.fromLanes(op.result.type, op.operands.map(translation.scalar, translation)),
   "llvm.extractvalue": (translation, op) =>
     op
       .integers("position")

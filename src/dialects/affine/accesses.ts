@@ -9,7 +9,7 @@ import {
   anyVector,
   type DeclaredOp,
   declareOp,
-  elementOf,
+  elementTypeOf,
   type Groups,
   integersAttribute,
   unitAttribute,
@@ -70,14 +70,14 @@ function declareAccess(name: OpName, { operands: stored, attributes, custom, ...
 declareAccess("affine.load", {
   doc: "Reads the element of a memref at affine subscripts.",
   effects: accesses(0, "read"),
-  results: { result: elementOf("memref") },
+  results: { result: elementTypeOf("memref") },
   format: "$memref[custom(subscripts)] attr-dict : type($memref)",
 });
 
 declareAccess("affine.store", {
   doc: "Writes the element of a memref at affine subscripts.",
   effects: accesses(1, "write"),
-  operands: { value: elementOf("memref") },
+  operands: { value: elementTypeOf("memref") },
   format: "$value, $memref[custom(subscripts)] attr-dict : type($memref)",
 });
 

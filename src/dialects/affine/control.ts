@@ -16,28 +16,13 @@ import {
   verifyInputs,
 } from "../declaration/affine-maps.js";
 import { anyType, attributeOfKind, declareOp, integerAttribute, SEGMENT_SIZES } from "../declaration/index.js";
-import {
-  branchEdges,
-  declareYield,
-  loopEdges,
-  parseArrow,
-  parseBody,
-  parseBranches,
-  parseCarried,
-  printArrow,
-  printBody,
-  printBranches,
-  printCarried,
-  tripsOf,
-  verifyBranches,
-  verifyYieldingBody,
-} from "../declaration/regions.js";
+import * as bodies from "../declaration/regions.js";
 import { knownBound, knownValue, resolveInputs, type Side, sides } from "./bounds.js";
 
 const YIELD = "affine.yield";
 
 const yielding: OpName[] = ["affine.for", "affine.if", "affine.parallel"];
-declareYield(YIELD, "Ends a region and hands values to the op around it.", yielding);
+bodies.declareYield(YIELD, "Ends a region and hands values to the op around it.", yielding);
 
 function singleResult(expr: AffineExpr): Attribute {
   return { kind: "affineMap", map: { dims: 0, symbols: expr.kind === "symbol" ? 1 : 0, results: [expr] } };
@@ -81,16 +66,16 @@ declareOp("affine.for", {
     verifyInputs(op, "upperBoundMap", upperInputs);
     if (sides.some(({ forMap }) => mapOf(op, forMap).results.length === 0)) opError(op, "has a bound with no result");
     if (stepOf(op) <= 0n) opError(op, "needs a step that is positive");
-    verifyYieldingBody(op, op.regions[0], [index, ...typesOf(inits)], YIELD);
+    bodies.verifyYieldingBody(op, op.regions[0], [index, ...typesOf(inits)], YIELD);
   },
   syntax: {
     parse(parser) {
       const name = parser.valueName();
       const [lower, upper] = sides.map((side) => parseForBound(parser, side));
       const step = integerAttr(parser.accept("step") ? parser.integer() : 1, index);
-      const { args, inits, types } = parseCarried(parser, "iter_args");
+      const { args, inits, types } = bodies.parseCarried(parser, "iter_args");
       const groups = [resolveInputs(parser, lower), resolveInputs(parser, upper), inits];
-      const regions = [parseBody(parser, YIELD, [{ name, type: index }, ...args])];
+      const regions = [bodies.parseBody(parser, YIELD, [{ name, type: index }, ...args])];
       const attributes = {
         ...parser.attributeDictionary(),
         lowerBoundMap: lower.attribute,
@@ -105,8 +90,8 @@ declareOp("affine.for", {
       const [lower, upper] = sides.map((side, at) => printForBound(op, side, groups[at], printer));
       return [
         ` ${printer.value(op.body.args[0])} = ${lower} to ${upper}${stepOf(op) === 1n ? "" : ` step ${stepOf(op)}`}`,
-        printCarried(op, "iter_args", printer),
-        printBody(op.regions[0], printer),
+        bodies.printCarried(op, "iter_args", printer),
+        bodies.printBody(op.regions[0], printer),
         printer.attributeDictionary(op, ["lowerBoundMap", "upperBoundMap", "step", SEGMENT_SIZES]),
       ].join("");
     },
@@ -114,7 +99,7 @@ declareOp("affine.for", {
   regionEdges(op, from, constantOf) {
     const groups = op.segments();
     const [lower, upper] = sides.map((side, at) => knownBound(side, mapOf(op, side.forMap), groups[at], constantOf));
-    return loopEdges(op, from, tripsOf(lower, upper, stepOf(op)), groups[2]);
+    return bodies.loopEdges(op, from, bodies.tripsOf(lower, upper, stepOf(op)), groups[2]);
   },
 });
 
@@ -137,22 +122,22 @@ declareOp("affine.if", {
   regions: 2,
   verify(op) {
     verifyInputs(op, "condition", op.operands);
-    verifyBranches(op, YIELD);
+    bodies.verifyBranches(op, YIELD);
   },
   syntax: {
     parse(parser) {
       const condition = parseApplied(parser);
       return {
         operands: resolveInputs(parser, condition),
-        resultTypes: parseArrow(parser),
-        regions: parseBranches(parser, YIELD),
+        resultTypes: bodies.parseArrow(parser),
+        regions: bodies.parseBranches(parser, YIELD),
         attributes: { ...parser.attributeDictionary(), condition: condition.attribute },
       };
     },
     print(op, printer) {
-      const head = ` ${printApplied(op, "condition", op.operands, printer)}${printArrow(op)}`;
-      return head + printBranches(op, printer) + printer.attributeDictionary(op, ["condition"]);
+      const head = ` ${printApplied(op, "condition", op.operands, printer)}${bodies.printArrow(op)}`;
+      return head + bodies.printBranches(op, printer) + printer.attributeDictionary(op, ["condition"]);
     },
   },
-  regionEdges: (op, from, constantOf) => branchEdges(op, from, knownCondition(op, constantOf)),
+  regionEdges: (op, from, constantOf) => bodies.branchEdges(op, from, knownCondition(op, constantOf)),
 });

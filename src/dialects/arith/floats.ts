@@ -2,9 +2,9 @@
 
 import { defineOps } from "../../ir/definition.js";
 import type { FloatType } from "../../ir/types.js";
-import { floatPredicates } from "../accessors.js";
+import { type CombiningKind, floatPredicates } from "../accessors.js";
 import { sameAs } from "../declaration/type-rules.js";
-import type { CombiningKind, Rewrite } from "../facts.js";
+import type { Rewrite } from "../facts.js";
 import * as expansions from "./expansions.js";
 import * as meanings from "./float-meanings.js";
 import {

@@ -3,10 +3,9 @@
 import { defineOp, defineOps } from "../../ir/definition.js";
 import { larger, rangeOfBits, smaller } from "../../ir/ranges.js";
 import { i1, laneWidth, type Type } from "../../ir/types.js";
-import { type IntegerPredicate, integerPredicate, integerPredicates } from "../accessors.js";
+import { type CombiningKind, type IntegerPredicate, integerPredicate, integerPredicates } from "../accessors.js";
 import { enumAttribute } from "../declaration/attribute-rules.js";
 import { maskOf, sameAs, typeWhere } from "../declaration/type-rules.js";
-import type { CombiningKind } from "../facts.js";
 import * as expansions from "./expansions.js";
 import {
   type Clause,

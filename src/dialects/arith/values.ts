@@ -66,11 +66,7 @@ declareOp("ub.poison", {
   custom: { poisonKind },
 });
 
-declareOp("ub.unreachable", {
-  doc: "Reaching it is undefined behavior.",
-  traits: ["terminator"],
-  format: "attr-dict",
-});
+declareOp("ub.unreachable", { doc: "Reaching it is undefined behavior.", traits: ["terminator"], format: "attr-dict" });
 
 /** The type of the condition is written only when it is not `i1`. */
 const selectTypes: Piece = {

@@ -2,12 +2,12 @@
 
 import type { AffineExpr, AffineMap } from "../../ir/affine.js";
 import type { Attribute } from "../../ir/attributes.js";
-import { fail, required } from "../../ir/diagnostics.js";
+import { counted, fail, required } from "../../ir/diagnostics.js";
 import type { AttributeName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import type { AffineInputs, OpParser, OpPrinter, ValueName } from "../../ir/syntax.js";
 import { opError } from "../../ir/verifier.js";
-import { attributeOfKind, counted, type Piece, parseSeparated, printValues, spellAttribute } from "./index.js";
+import { attributeOfKind, type Piece, parseSeparated, printValues, spellAttribute } from "./index.js";
 import { parseNames, printList } from "./regions.js";
 import { spellAffineExpr } from "./spell-affine.js";
 

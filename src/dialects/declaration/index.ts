@@ -8,7 +8,7 @@ import { type Groups, Signature, type SignatureSpec } from "./signature.js";
 export * from "./attribute-rules.js";
 export type { Draft, Piece } from "./format.js";
 export * from "./lists.js";
-export { counted, expectTypes, type Groups, SEGMENT_SIZES } from "./signature.js";
+export { expectTypes, type Groups, SEGMENT_SIZES } from "./signature.js";
 export * from "./spell.js";
 export * from "./type-rules.js";
 

@@ -1,11 +1,10 @@
 /** The lists of values and types that many ops share. */
 
-import { fail } from "../../ir/diagnostics.js";
+import { counted, fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
 import { type Jump, type Successor, typesOf, type Value } from "../../ir/operation.js";
 import type { OpParser, OpPrinter, ValueName } from "../../ir/syntax.js";
 import type { Type } from "../../ir/types.js";
-import { counted } from "./signature.js";
 import { spellTypes } from "./spell.js";
 
 /** One or more items, separated by commas. */

@@ -1,11 +1,12 @@
 /** Lists such as `[%i, 4]`: an `array<i64>` holds the constants, with `DYNAMIC_ENTRY` where an operand stands. */
 
 import { type Attribute, DYNAMIC_ENTRY, integersAttr } from "../../ir/attributes.js";
+import { counted } from "../../ir/diagnostics.js";
 import type { AttributeName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import type { OpParser, OpPrinter, ValueName } from "../../ir/syntax.js";
 import { opError } from "../../ir/verifier.js";
-import { counted, type Piece, parseSeparated } from "./index.js";
+import { type Piece, parseSeparated } from "./index.js";
 
 export interface Mixed {
   readonly statics: Attribute;

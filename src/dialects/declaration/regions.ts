@@ -1,13 +1,13 @@
 /** The syntax, checks and edges that ops with regions share. */
 
 import type { RegionEdge } from "../../ir/definition.js";
-import { fail, note } from "../../ir/diagnostics.js";
+import { counted, fail, note } from "../../ir/diagnostics.js";
 import type { OpName } from "../../ir/names.js";
 import { type Block, Operation, type OpState, Region, typesOf, type Value } from "../../ir/operation.js";
 import type { OpParser, OpPrinter, ValueName } from "../../ir/syntax.js";
 import { index, type Type } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
-import { anyType, counted, declareOp, expectTypes, printValues, spellTypes } from "./index.js";
+import { anyType, declareOp, expectTypes, printValues, spellTypes } from "./index.js";
 
 type Values = readonly Value[];
 

@@ -1,6 +1,7 @@
 /** Constraints and checks on memrefs, tensors and vectors. Each check expects types that the signature has let through. */
 
 import type { Effect } from "../../ir/definition.js";
+import { counted } from "../../ir/diagnostics.js";
 import { sameItems } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import {
@@ -13,15 +14,7 @@ import {
   type VectorType,
 } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
-import {
-  arrayAttribute,
-  counted,
-  type Groups,
-  integerAttribute,
-  integersAttribute,
-  spellType,
-  typeOfKind,
-} from "./index.js";
+import { arrayAttribute, type Groups, integerAttribute, integersAttribute, spellType, typeOfKind } from "./index.js";
 import { mixedPiece, verifyMixed } from "./mixed-lists.js";
 import { type TypeConstraint, typeWhere } from "./type-rules.js";
 

@@ -3,6 +3,7 @@
  * A name that ends in `?` is optional, and one that ends in `*` stands for any number of values.
  */
 
+import { counted } from "../../ir/diagnostics.js";
 import { sameItems, sum } from "../../ir/lists.js";
 import { type AttributeName, attributeNamed } from "../../ir/names.js";
 import { type Operation, typesOf, type Value } from "../../ir/operation.js";
@@ -39,10 +40,6 @@ function entriesOf<Rule>(rules: Readonly<Record<string, Rule>> = {}): Entry<Rule
     const arity = key.endsWith("?") ? "optional" : key.endsWith("*") ? "many" : "one";
     return { name: arity === "one" ? key : key.slice(0, -1), arity, rule };
   });
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** Fails with "`what` must have types (...), but has (...)". */

@@ -62,7 +62,7 @@ export function sameAs(name: string): DerivedType {
   return derivedFrom(name, (type) => type);
 }
 
-export function elementOf(name: string): DerivedType {
+export function elementTypeOf(name: string): DerivedType {
   return derivedFrom(name, (type) => ("element" in type ? type.element : undefined));
 }
 

@@ -22,7 +22,7 @@ import {
   anyType,
   type Declaration,
   declare,
-  elementOf,
+  elementTypeOf,
   integersAttribute,
   type KnownTypes,
   keywordAttribute,
@@ -107,7 +107,7 @@ for (const [name, equivalent] of withTwins(intrinsicOps)) {
 }
 
 const vector = flatVector;
-const lane = elementOf("vector");
+const lane = elementTypeOf("vector");
 
 for (const name of reducingOps.keys()) {
   const hasStart = name === "fadd" || name === "fmul";

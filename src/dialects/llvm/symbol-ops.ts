@@ -75,10 +75,8 @@ function fits(constant: Attribute, type: Type): boolean {
     case "dense":
       return memberType(type, 0) !== undefined && [1, scalarCount(type)].includes(constant.elements.length);
     case "array":
-      return (
-        constant.elements.length === memberCount(type) &&
-        constant.elements.every((member, position) => fits(member, memberType(type, position) ?? type))
-      );
+      if (constant.elements.length !== memberCount(type)) return false;
+      return constant.elements.every((member, position) => fits(member, memberType(type, position) ?? type));
     case "integer":
     case "float":
       return constant.kind === type.kind;

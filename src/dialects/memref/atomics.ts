@@ -3,7 +3,7 @@ import { opNamed } from "../../ir/names.js";
 import { type Operation, typesOf } from "../../ir/operation.js";
 import { index, type Type } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
-import { anyType, declareOp, elementOf, keywordAttribute, type Piece, spellType } from "../declaration/index.js";
+import { anyType, declareOp, elementTypeOf, keywordAttribute, type Piece, spellType } from "../declaration/index.js";
 import { edgeInto, edgeOut, verifyParent, verifyYieldingBody } from "../declaration/regions.js";
 import { accesses, rankedMemref, verifyAccess } from "../declaration/shapes.js";
 import { identityOf } from "../llvm/equivalents.js";
@@ -38,8 +38,8 @@ export function verifyAtomicKind(op: Operation, number: number, type: Type): voi
 declareOp("memref.atomic_rmw", {
   doc: "Combines an element with a value in one indivisible step, and gives the element as it was before.",
   effects: accesses(1, "read", "write"),
-  operands: { value: elementOf("base"), base: rankedMemref, "indices*": index },
-  results: { result: elementOf("base") },
+  operands: { value: elementTypeOf("base"), base: rankedMemref, "indices*": index },
+  results: { result: elementTypeOf("base") },
   attributes: { kind: atomicKindAttribute },
   format: "$kind $value, $base[$indices] attr-dict : (type($value), type($base)) -> type($result)",
   verify(op, groups) {
@@ -57,7 +57,7 @@ declareOp("memref.generic_atomic_rmw", {
   doc: "Replaces an element with what its region computes from it, in one indivisible step.",
   effects: accesses(0, "read", "write"),
   operands: { base: rankedMemref, "indices*": index },
-  results: { result: elementOf("base") },
+  results: { result: elementTypeOf("base") },
   regions: 1,
   format: "$base[$indices] : type($base) custom(body) attr-dict",
   custom: { body },

@@ -1,7 +1,7 @@
 /** The `memref` ops that make, free, read and write memory. */
 
 import { boolAttr, typeAttr, unitAttr } from "../../ir/attributes.js";
-import { fail, required } from "../../ir/diagnostics.js";
+import { counted, fail, required } from "../../ir/diagnostics.js";
 import { namesIn, rowsOf } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import { DYNAMIC, i32, index, type MemRefType, type TensorType, type Type, tensorType } from "../../ir/types.js";
@@ -12,9 +12,8 @@ import {
   anyType,
   attributeType,
   boolAttribute,
-  counted,
   declareOp,
-  elementOf,
+  elementTypeOf,
   integerAttribute,
   keywordAttribute,
   type Piece,
@@ -130,7 +129,7 @@ declareOp("memref.load", {
   doc: "Reads an element.",
   effects: accesses(0, "read"),
   operands: { base: rankedMemref, "indices*": index },
-  results: { result: elementOf("base") },
+  results: { result: elementTypeOf("base") },
   attributes: accessAttributes,
   format: "$base[$indices] attr-dict : type($base)",
   verify: verifyAccess,
@@ -139,7 +138,7 @@ declareOp("memref.load", {
 declareOp("memref.store", {
   doc: "Writes an element.",
   effects: accesses(1, "write"),
-  operands: { value: elementOf("base"), base: rankedMemref, "indices*": index },
+  operands: { value: elementTypeOf("base"), base: rankedMemref, "indices*": index },
   attributes: accessAttributes,
   format: "$value, $base[$indices] attr-dict : type($base)",
   verify: verifyAccess,

@@ -1,29 +1,16 @@
 /** The `scf` ops that are not loops. */
 
 import { integersAttr, unitAttr } from "../../ir/attributes.js";
+import { counted } from "../../ir/diagnostics.js";
 import type { OpName } from "../../ir/names.js";
 import { type Region, typesOf } from "../../ir/operation.js";
 import { i1, index } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
-import { anyType, counted, declareOp, integersAttribute, type Piece, unitAttribute } from "../declaration/index.js";
-import {
-  branchEdges,
-  declareYield,
-  edgeInto,
-  edgeOut,
-  parseArrow,
-  parseBody,
-  parseBranches,
-  printArrow,
-  printBranches,
-  runOnceEdges,
-  verifyBranches,
-  verifyYielded,
-  verifyYieldingBody,
-} from "../declaration/regions.js";
+import { anyType, declareOp, integersAttribute, type Piece, unitAttribute } from "../declaration/index.js";
+import * as bodies from "../declaration/regions.js";
 
 const yielding: OpName[] = ["scf.for", "scf.if", "scf.while", "scf.index_switch", "scf.execute_region"];
-declareYield("scf.yield", "Ends a region and hands values to the op around it.", yielding);
+bodies.declareYield("scf.yield", "Ends a region and hands values to the op around it.", yielding);
 
 declareOp("scf.if", {
   doc: "Runs the first region if the condition is true, and otherwise the second.",
@@ -31,20 +18,20 @@ declareOp("scf.if", {
   operands: { condition: i1 },
   results: { "results*": anyType },
   regions: 2,
-  verify: (op) => verifyBranches(op, "scf.yield"),
+  verify: (op) => bodies.verifyBranches(op, "scf.yield"),
   syntax: {
     parse: (parser) => ({
       operands: [parser.resolve(parser.valueName(), i1)],
-      resultTypes: parseArrow(parser),
-      regions: parseBranches(parser, "scf.yield"),
+      resultTypes: bodies.parseArrow(parser),
+      regions: bodies.parseBranches(parser, "scf.yield"),
       attributes: parser.attributeDictionary(),
     }),
     print: (op, printer) =>
-      ` ${printer.value(op.operands[0])}${printArrow(op)}${printBranches(op, printer)}${printer.attributeDictionary(op)}`,
+      ` ${printer.value(op.operands[0])}${bodies.printArrow(op)}${bodies.printBranches(op, printer)}${printer.attributeDictionary(op)}`,
   },
   regionEdges(op, from, constantOf) {
     const condition = constantOf(op.operands[0]);
-    return branchEdges(op, from, condition === undefined ? undefined : condition !== 0n);
+    return bodies.branchEdges(op, from, condition === undefined ? undefined : condition !== 0n);
   },
 });
 
@@ -54,10 +41,10 @@ const cases: Piece = {
     const values: bigint[] = [];
     while (parser.accept("case")) {
       values.push(parser.integer());
-      draft.regions.push(parseBody(parser, "scf.yield"));
+      draft.regions.push(bodies.parseBody(parser, "scf.yield"));
     }
     parser.expect("default");
-    draft.regions.unshift(parseBody(parser, "scf.yield"));
+    draft.regions.unshift(bodies.parseBody(parser, "scf.yield"));
     draft.attributes.set("cases", integersAttr(values));
   },
   print(op, printer) {
@@ -82,12 +69,14 @@ declareOp("scf.index_switch", {
       opError(op, `has ${counted(values.length, "case")} and a default, but ${counted(op.regions.length, "region")}`);
     }
     if (new Set(values).size < values.length) opError(op, "has a case value twice");
-    for (const region of op.regions) verifyYieldingBody(op, region, [], "scf.yield");
+    for (const region of op.regions) bodies.verifyYieldingBody(op, region, [], "scf.yield");
   },
   regionEdges(op, from, constantOf) {
-    if (from) return [edgeOut(op, from)];
+    if (from) return [bodies.edgeOut(op, from)];
     const values = op.integers("cases");
-    const edges = op.regions.map((region, at) => edgeInto(region, at === 0 ? "default" : `case ${values[at - 1]}`));
+    const edges = op.regions.map((region, at) =>
+      bodies.edgeInto(region, at === 0 ? "default" : `case ${values[at - 1]}`),
+    );
     const selector = constantOf(op.operands[0]);
     return selector === undefined ? edges : [edges[values.indexOf(selector) + 1]];
   },
@@ -102,21 +91,21 @@ declareOp("scf.execute_region", {
   verify(op) {
     if (!op.body || op.body.args.length > 0) opError(op, "needs an entry block with no arguments");
     for (const { terminator } of op.regions[0].blocks) {
-      if (terminator.name === "scf.yield") verifyYielded(terminator, `'${op.name}'`, typesOf(op.results));
+      if (terminator.name === "scf.yield") bodies.verifyYielded(terminator, `'${op.name}'`, typesOf(op.results));
     }
   },
   syntax: {
     parse(parser) {
-      const resultTypes = parseArrow(parser);
+      const resultTypes = bodies.parseArrow(parser);
       const noInline = parser.accept("no_inline") ? unitAttr : undefined;
       const regions = [parser.region()];
       return { resultTypes, regions, attributes: { no_inline: noInline, ...parser.attributeDictionary() } };
     },
     print(op, printer) {
-      const head = printArrow(op) + (op.attributes.has("no_inline") ? " no_inline" : "");
+      const head = bodies.printArrow(op) + (op.attributes.has("no_inline") ? " no_inline" : "");
       return `${head} ${printer.region(op.regions[0])}${printer.attributeDictionary(op, ["no_inline"])}`;
     },
   },
   // A branch stays within the region, and `llvm.unreachable` goes nowhere.
-  regionEdges: (op, from) => (from && from.name !== "scf.yield" ? [] : runOnceEdges(op, from)),
+  regionEdges: (op, from) => (from && from.name !== "scf.yield" ? [] : bodies.runOnceEdges(op, from)),
 });

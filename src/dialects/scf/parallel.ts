@@ -1,13 +1,13 @@
 /** The parallel loops of `scf`. Their results come from their terminators' regions, so no edge carries a value. */
 
 import { integersAttr, segmentSizes } from "../../ir/attributes.js";
+import { counted } from "../../ir/diagnostics.js";
 import { Block, type Operation, type OpState, Region, typesOf, type Value } from "../../ir/operation.js";
 import type { OpParser } from "../../ir/syntax.js";
 import { index } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
 import {
   anyType,
-  counted,
   declareOp,
   expectTypes,
   integersAttribute,
@@ -17,26 +17,7 @@ import {
   SEGMENT_SIZES,
 } from "../declaration/index.js";
 import { type Mixed, mixedEntries, parseMixed, printMixed, verifyMixed } from "../declaration/mixed-lists.js";
-import {
-  edgeInto,
-  edgeOut,
-  indexArguments,
-  loopEdges,
-  nestTrips,
-  parseArrow,
-  parseBody,
-  parseCarried,
-  parseIndices,
-  parseNames,
-  parsePlainBlock,
-  printArrow,
-  printBody,
-  printCarried,
-  printList,
-  verifyBody,
-  verifyParent,
-  verifyPlainBlock,
-} from "../declaration/regions.js";
+import * as bodies from "../declaration/regions.js";
 import { rankedTensor } from "../declaration/shapes.js";
 
 const boundKeywords = ["=", "to", "step"];
@@ -51,36 +32,36 @@ declareOp("scf.parallel", {
     if (steps.length === 0 || lowerBounds.length !== steps.length || upperBounds.length !== steps.length) {
       opError(op, "needs as many lower bounds as upper bounds and steps, and at least one");
     }
-    const reduce = verifyBody(op, op.regions[0], typesOf(steps), "scf.reduce");
+    const reduce = bodies.verifyBody(op, op.regions[0], typesOf(steps), "scf.reduce");
     expectTypes(reduce, "operands, like the loop's results,", reduce.operands, typesOf(op.results));
   },
   syntax: {
     parse(parser) {
-      const args = indexArguments(parseNames(parser));
+      const args = bodies.indexArguments(bodies.parseNames(parser));
       const bounds = boundKeywords.map((keyword) => {
         parser.expect(keyword);
-        return parseIndices(parser);
+        return bodies.parseIndices(parser);
       });
-      const inits = parser.accept("init") ? parseNames(parser) : [];
-      const resultTypes = parseArrow(parser);
+      const inits = parser.accept("init") ? bodies.parseNames(parser) : [];
+      const resultTypes = bodies.parseArrow(parser);
       const groups = [...bounds, resolveAll(parser, inits, resultTypes)];
-      const regions = [parseBody(parser, "scf.reduce", args)];
+      const regions = [bodies.parseBody(parser, "scf.reduce", args)];
       const attributes = { ...parser.attributeDictionary(), [SEGMENT_SIZES]: segmentSizes(groups) };
       return { operands: groups.flat(), resultTypes, regions, attributes };
     },
     print(op, printer) {
-      const [lower, upper, steps, inits] = op.segments().map((group) => printList(group, printer));
+      const [lower, upper, steps, inits] = op.segments().map((group) => bodies.printList(group, printer));
       return [
-        ` ${printList(op.body.args, printer)} = ${lower} to ${upper} step ${steps}`,
-        op.results.length > 0 ? ` init ${inits}${printArrow(op)}` : "",
-        printBody(op.regions[0], printer),
+        ` ${bodies.printList(op.body.args, printer)} = ${lower} to ${upper} step ${steps}`,
+        op.results.length > 0 ? ` init ${inits}${bodies.printArrow(op)}` : "",
+        bodies.printBody(op.regions[0], printer),
         printer.attributeDictionary(op, [SEGMENT_SIZES]),
       ].join("");
     },
   },
   regionEdges(op, from, constantOf) {
     const [lower, upper, steps] = op.segments().map((group) => group.map((value) => constantOf(value)));
-    return loopEdges(op, from, nestTrips(lower, upper, steps));
+    return bodies.loopEdges(op, from, bodies.nestTrips(lower, upper, steps));
   },
 });
 
@@ -100,17 +81,19 @@ declareOp("scf.reduce", {
   format: "{($values : type($values))} custom(reductions) attr-dict",
   custom: { reductions },
   verify(op) {
-    verifyParent(op, "scf.parallel");
+    bodies.verifyParent(op, "scf.parallel");
     if (op.regions.length !== op.operands.length) {
       opError(op, `has ${counted(op.operands.length, "operand")} but ${counted(op.regions.length, "region")}`);
     }
     op.operands.forEach(({ type }, position) => {
-      const last = verifyBody(op, op.regions[position], [type, type], "scf.reduce.return");
+      const last = bodies.verifyBody(op, op.regions[position], [type, type], "scf.reduce.return");
       expectTypes(last, "operands", last.operands, [type]);
     });
   },
   regionEdges: (op, from) =>
-    from || op.regions.length === 0 ? [edgeOut(op)] : op.regions.map((region) => edgeInto(region, "reduce")),
+    from || op.regions.length === 0
+      ? [bodies.edgeOut(op)]
+      : op.regions.map((region) => bodies.edgeInto(region, "reduce")),
 });
 
 declareOp("scf.reduce.return", {
@@ -118,7 +101,7 @@ declareOp("scf.reduce.return", {
   traits: ["terminator", "pure"],
   operands: { value: anyType },
   format: "$value attr-dict : type($value)",
-  verify: (op) => verifyParent(op, "scf.reduce"),
+  verify: (op) => bodies.verifyParent(op, "scf.reduce"),
 });
 
 const staticBounds = ["staticLowerBound", "staticUpperBound", "staticStep"] as const;
@@ -154,17 +137,17 @@ declareOp("scf.forall", {
     verifyMixed(op, "staticLowerBound", lowerBounds, rank);
     const strides = verifyMixed(op, "staticStep", steps, rank);
     if (strides.some((step) => step !== null && step <= 0n)) opError(op, "needs steps that are positive");
-    verifyBody(op, op.regions[0], [...strides.map(() => index), ...typesOf(outputs)], "scf.forall.in_parallel");
+    bodies.verifyBody(op, op.regions[0], [...strides.map(() => index), ...typesOf(outputs)], "scf.forall.in_parallel");
   },
   syntax: {
     parse(parser) {
-      const inductions = indexArguments(parseNames(parser));
+      const inductions = bodies.indexArguments(bodies.parseNames(parser));
       const bounds = parseForallBounds(parser, inductions.length);
-      const { args, inits, types } = parseCarried(parser, "shared_outs");
+      const { args, inits, types } = bodies.parseCarried(parser, "shared_outs");
       const dynamic = bounds.map(({ names }) => names.map((name) => parser.resolve(name, index)));
       const groups = [...dynamic, inits];
       const noSlices = (): OpState => ({ regions: [new Region([new Block()])] });
-      const body = parseBody(parser, "scf.forall.in_parallel", [...inductions, ...args], noSlices);
+      const body = bodies.parseBody(parser, "scf.forall.in_parallel", [...inductions, ...args], noSlices);
       const statics = Object.fromEntries(staticBounds.map((name, position) => [name, bounds[position].statics]));
       const attributes = { ...parser.attributeDictionary(), ...statics, [SEGMENT_SIZES]: segmentSizes(groups) };
       return { operands: groups.flat(), resultTypes: types, regions: [body], attributes };
@@ -174,10 +157,10 @@ declareOp("scf.forall", {
       const [lower, upper, steps] = bounds.map((entries) => `(${printMixed(entries, printer)})`);
       const isNormalized = bounds[0].every((entry) => entry === 0n) && bounds[2].every((entry) => entry === 1n);
       return [
-        ` ${printList(op.body.args.slice(0, bounds[0].length), printer)}`,
+        ` ${bodies.printList(op.body.args.slice(0, bounds[0].length), printer)}`,
         isNormalized ? ` in ${upper}` : ` = ${lower} to ${upper} step ${steps}`,
-        printCarried(op, "shared_outs", printer),
-        printBody(op.regions[0], printer),
+        bodies.printCarried(op, "shared_outs", printer),
+        bodies.printBody(op.regions[0], printer),
         printer.attributeDictionary(op, [SEGMENT_SIZES, ...staticBounds]),
       ].join("");
     },
@@ -186,7 +169,7 @@ declareOp("scf.forall", {
     const known = (entry: Value | bigint): bigint | undefined =>
       typeof entry === "bigint" ? entry : constantOf(entry);
     const [lower, upper, steps] = forallBounds(op).map((entries) => entries.map(known));
-    return loopEdges(op, from, nestTrips(lower, upper, steps));
+    return bodies.loopEdges(op, from, bodies.nestTrips(lower, upper, steps));
   },
 });
 
@@ -195,14 +178,14 @@ declareOp("scf.forall.in_parallel", {
   traits: ["terminator", "recursiveEffects", "graphRegions"],
   regions: 1,
   verify(op) {
-    verifyParent(op, "scf.forall");
-    verifyPlainBlock(op);
+    bodies.verifyParent(op, "scf.forall");
+    bodies.verifyPlainBlock(op);
   },
   syntax: {
-    parse: (parser) => ({ regions: [parsePlainBlock(parser)], attributes: parser.attributeDictionary() }),
+    parse: (parser) => ({ regions: [bodies.parsePlainBlock(parser)], attributes: parser.attributeDictionary() }),
     print: (op, printer) =>
       ` ${printer.region(op.regions[0], { entryArguments: false })}${printer.attributeDictionary(op)}`,
   },
   // The region has no terminator to leave by, so the way on starts at the op.
-  regionEdges: (op, from) => (from ? [edgeOut(op)] : [edgeInto(op.regions[0]), edgeOut(op)]),
+  regionEdges: (op, from) => (from ? [bodies.edgeOut(op)] : [bodies.edgeInto(op.regions[0]), bodies.edgeOut(op)]),
 });

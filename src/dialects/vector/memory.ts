@@ -187,9 +187,7 @@ const punctuation: Piece = {
 declareOp("vector.print", {
   doc: "Prints a number, a vector or a string, and then punctuation.",
   effects: () => [{ kind: "other" }],
-  operands: {
-    "source?": typeOfKind("a number or a vector", "integer", "index", "float", "complex", "vector"),
-  },
+  operands: { "source?": typeOfKind("a number or a vector", "integer", "index", "float", "complex", "vector") },
   attributes: { "punctuation?": punctuationRule, "stringLiteral?": stringAttribute },
   format: "{$source : type($source)} {str $stringLiteral} custom(punctuation) attr-dict",
   custom: { punctuation },

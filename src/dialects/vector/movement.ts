@@ -12,7 +12,7 @@ import {
   type DeclaredOp,
   declareOp,
   derivedFrom,
-  elementOf,
+  elementTypeOf,
   integersAttribute,
   sameAs,
   spellType,
@@ -105,7 +105,7 @@ defineValueOp("vector.insert", "A vector with the lane or smaller vector at a po
 });
 
 defineValueOp("vector.from_elements", "A vector of the operands, in row-major order.", {
-  operands: { "elements*": elementOf("result") },
+  operands: { "elements*": elementTypeOf("result") },
   results: { result: fixedVector },
   format: "$elements attr-dict : type($result)",
   verify: verifyElementCount,

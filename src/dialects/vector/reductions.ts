@@ -12,7 +12,7 @@ import {
   anyVector,
   arrayAttribute,
   boolAttribute,
-  elementOf,
+  elementTypeOf,
   enumAttribute,
   fastMathAttribute,
   integerAttribute,
@@ -49,9 +49,9 @@ defineValueOp("vector.fma", "Multiplies and adds in each lane, with one rounding
 defineValueOp("vector.reduction", "Combines all lanes, and a start value if there is one, into a scalar.", {
   operands: {
     vector: vectorWhere("a vector of rank 0 or 1", (type) => type.shape.length <= 1),
-    "acc?": elementOf("vector"),
+    "acc?": elementTypeOf("vector"),
   },
-  results: { result: elementOf("vector") },
+  results: { result: elementTypeOf("vector") },
   attributes: { kind: kindAttribute, "fastmath?": fastMathAttribute },
   format: "$kind, $vector{, $acc} {fastmath$fastmath} attr-dict : type($vector) into type($result)",
   verify: (op) => verifyKind(op, op.result.type),

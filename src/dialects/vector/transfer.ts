@@ -13,7 +13,7 @@ import {
   arrayAttribute,
   boolAttribute,
   declareOp,
-  elementOf,
+  elementTypeOf,
   type Groups,
   type KnownTypes,
   type Piece,
@@ -117,7 +117,7 @@ declareOp("vector.transfer_read", {
   doc: "Reads a vector along any axes. Lanes that are masked off or out of bounds take the padding value.",
   effects: accesses(0, "read"),
   ...transfer,
-  operands: { base: memrefOrTensor, "indices*": index, padding: elementOf("base"), "mask?": { derive: maskType } },
+  operands: { base: memrefOrTensor, "indices*": index, padding: elementTypeOf("base"), "mask?": { derive: maskType } },
   results: { vector: anyVector },
   format: "$base[$indices], $padding{, $mask} custom(dictionary) : type($base), type($vector) custom(defaults)",
 });

@@ -10,6 +10,7 @@ import { isCarriedFlow } from "../../analysis/dependences.js";
 import { readBy } from "../../analysis/loops.js";
 import { forParts } from "../../dialects/accessors.js";
 import { effectsOf } from "../../ir/effects.js";
+import { reachable } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { argumentsOf } from "../../vectorizer/legality/carried.js";
 import type { Legality } from "../../vectorizer/legality/index.js";
@@ -23,9 +24,7 @@ const STALLING_DISTANCE = 64;
 const MAX_ROOTS = 64;
 
 function sliceOf(root: Operation | Value, loop: Operation): Part {
-  const slice = new Set([root]);
-  for (const member of slice) for (const value of readBy(member, loop)) slice.add(value.op ?? value);
-  return slice;
+  return reachable([root], (member) => readBy(member, loop).map((value) => value.op ?? value));
 }
 
 const union = (parts: readonly Part[]): Part => new Set(parts.flatMap((part) => [...part]));

@@ -7,7 +7,7 @@ import { instructionName, isKept } from "../../dialects/llvm/kept.js";
 import { moduleAssembly, namesInAssembly, sectionBoundedBy, sectionOf } from "../../dialects/llvm/linking.js";
 import { takesPartInStartup } from "../../dialects/llvm/startup.js";
 import { fail } from "../../ir/diagnostics.js";
-import { addTo } from "../../ir/lists.js";
+import { addTo, reachable } from "../../ir/lists.js";
 import type { Location } from "../../ir/location.js";
 import { type Operation, typesOf } from "../../ir/operation.js";
 import { signatureOf, symbolName, symbolTable } from "../../ir/symbols.js";
@@ -17,17 +17,11 @@ import { flatType, isFixed } from "./vector/lanes.js";
 /** The symbols that `roots` refer to, directly or not, and the roots themselves. */
 export function reachableSymbols(module: Operation, roots: readonly Operation[]): Set<Operation> {
   const symbols = symbolTable(module);
-  const reached = new Set(roots);
-  for (const op of reached) {
-    for (const name of referencedSymbols(op)) {
-      const target = symbols.get(name);
-      if (target) reached.add(target);
-    }
+  return reachable(roots, (op) => {
     const section = sectionBoundedBy(op);
-    if (section !== undefined)
-      for (const other of symbols.values()) if (sectionOf(other) === section) reached.add(other);
-  }
-  return reached;
+    const members = section === undefined ? [] : [...symbols.values()].filter((other) => sectionOf(other) === section);
+    return [...[...referencedSymbols(op)].flatMap((name) => symbols.get(name) ?? []), ...members];
+  });
 }
 
 /** What a program needs that is entered at `roots`: also its constructors and destructors, and what its assembly names. */
@@ -62,11 +56,7 @@ export function dropSymbols(module: Operation, symbols: readonly Operation[]): v
   if (symbols.length === 0) return;
   const users = new Map<string | undefined, Operation[]>();
   for (const op of module.body.ops()) for (const name of referencedSymbols(op)) addTo(users, name, op);
-  const dropped = new Set(symbols);
-  for (const op of dropped) {
-    for (const user of users.get(op.text("sym_name")) ?? []) dropped.add(user);
-    op.erase();
-  }
+  for (const op of reachable(symbols, (symbol) => users.get(symbol.text("sym_name")) ?? [])) op.erase();
 }
 
 function isCoreType(type: Type): boolean {

@@ -1,6 +1,5 @@
 /** Small readings and changes of a CFG that several passes share. */
 
-import { CoreBuilder } from "../../dialects/core-builder.js";
 import { instructionName } from "../../dialects/llvm/kept.js";
 import { required } from "../../ir/diagnostics.js";
 import { reversePostorder } from "../../ir/dominance.js";
@@ -46,14 +45,6 @@ export function holdsCfg(op: Operation | undefined): boolean {
 export function cfgRegions(fn: Operation): Region[] {
   const owners = [fn, ...fn.nested()].filter((op) => op.regions[0]?.blocks.length > 1 && holdsCfg(op));
   return owners.map((op) => op.regions[0]);
-}
-
-/** Sends the edge through a new block, which only branches on. */
-export function splitEdge(edge: Successor): Block {
-  const middle = regionOf(edge.block).append();
-  new CoreBuilder(edge.op, middle).jump(edge.block, edge.args);
-  edge.redirect(middle, []);
-  return middle;
 }
 
 /** Moves the ops of `from`, starting at `first`, to the end of `to`. */

@@ -1,11 +1,12 @@
 /** Gives every loop of the input its id and its verdict, in the order of the text, before any pass moves or copies it. */
+
 import { type CfgLoop, findCfgLoops } from "../../analysis/cfg-loops.js";
+import { splitEdge } from "../../dialects/core-builder.js";
 import { checkLimit } from "../../ir/limits.js";
 import type { Location } from "../../ir/location.js";
 import type { Block, Operation, Region } from "../../ir/operation.js";
 import { enclosing, symbolName } from "../../ir/symbols.js";
 import { definePass } from "../pass.js";
-import { splitEdge } from "./cfg-edits.js";
 
 type Register = (carriers: readonly Operation[], location: Location) => void;
 

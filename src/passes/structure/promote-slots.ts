@@ -5,7 +5,7 @@
 
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { DominatorTree } from "../../ir/dominance.js";
-import { addTo, getOrAdd } from "../../ir/lists.js";
+import { addTo, getOrAdd, reachable } from "../../ir/lists.js";
 import type { Block, Operation, Region, Value } from "../../ir/operation.js";
 import type { Type } from "../../ir/types.js";
 
@@ -45,11 +45,8 @@ function liveBlocks({ address }: Slot, stored: ReadonlySet<Block>): Set<Block> {
     const earlier = firstAccess.get(op.block);
     if (!earlier || op.isBefore(earlier)) firstAccess.set(op.block, op);
   }
-  const live = new Set([...firstAccess.values()].filter((op) => op.name === "llvm.load").map((op) => op.block));
-  for (const block of live) {
-    for (const predecessor of block.predecessors()) if (!stored.has(predecessor)) live.add(predecessor);
-  }
-  return live;
+  const loading = [...firstAccess.values()].filter((op) => op.name === "llvm.load").map((op) => op.block);
+  return reachable(loading, (block) => block.predecessors().filter((predecessor) => !stored.has(predecessor)));
 }
 
 function joinBlocks(slot: Slot, frontiers: ReadonlyMap<Block, Set<Block>>): Block[] {
@@ -57,16 +54,8 @@ function joinBlocks(slot: Slot, frontiers: ReadonlyMap<Block, Set<Block>>): Bloc
   const stored = new Set(stores.map((op) => op.block));
   if (![...stored].some((block) => frontiers.has(block))) return [];
   const live = liveBlocks(slot, stored);
-  const joins = new Set<Block>();
-  const defining = new Set(stored);
-  for (const block of defining) {
-    for (const join of frontiers.get(block) ?? []) {
-      if (!live.has(join)) continue;
-      joins.add(join);
-      defining.add(join);
-    }
-  }
-  return [...joins];
+  const joinsOf = (block: Block): Block[] => [...(frontiers.get(block) ?? [])].filter((join) => live.has(join));
+  return [...new Set([...reachable(stored, joinsOf)].flatMap(joinsOf))];
 }
 
 /** Every block of the region must be reachable. The slots and their accesses are erased. */

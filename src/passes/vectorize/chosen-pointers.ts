@@ -41,10 +41,8 @@ export function withSplitAccesses(loop: Operation): Operation | undefined {
     const choice = choiceBehind(op, copy);
     return choice ? [splitAccess(op, choice)] : [];
   });
-  const accesses = accessesIn(
-    copy,
-    branches.flatMap((branch) => branch.nested()),
-  );
+  const inBranches = branches.flatMap((branch) => branch.nested());
+  const accesses = accessesIn(copy, inBranches);
   if (accesses.every((access) => access.linear)) return copy;
   copy.erase();
   return undefined;

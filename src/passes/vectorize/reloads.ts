@@ -12,6 +12,7 @@ import { mayClobber, memoryAccess, mustAlias } from "../../analysis/alias.js";
 import type { Blocker } from "../../analysis/blocker.js";
 import { describeElement, describeOp, listed, them } from "../../analysis/naming.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
+import { reachable } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
 import { rootCauses, untied, withoutRepeats } from "../../vectorizer/explain/root-causes.js";
@@ -32,10 +33,7 @@ function steeringValues(loop: Operation): Set<Value> {
     if (op.name === "scf.condition") steering.add(op.operands[0]);
     if (op.name === "scf.for") for (const bound of op.operands.slice(0, 3)) steering.add(bound);
   }
-  for (const value of steering) {
-    if (loop.defines(value)) for (const source of sourcesOf(value)) steering.add(source);
-  }
-  return steering;
+  return reachable(steering, (value) => (loop.defines(value) ? sourcesOf(value) : []));
 }
 
 /** Moves those loads in front of the loop that steer it, and that it does not plainly overwrite. Gives the loads. */

@@ -8,7 +8,6 @@
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import { buildFunction, conventionOf } from "../../dialects/llvm/calls.js";
 import { Numeric, type Term } from "../../dialects/numeric-builder.js";
-import { integersAttr } from "../../ir/attributes.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { signatureOf, symbolName } from "../../ir/symbols.js";
 import { f32, f64, integerType, llvmFunctionType, ptr, type Type, vectorType } from "../../ir/types.js";
@@ -157,9 +156,7 @@ function isPairOf(part: Type, width: number, type: Type): boolean {
 function packed(builder: CoreBuilder, result: Pair, type: Type): Value {
   if (type.kind === "vector") return builder.fromElements(result);
   if (type.kind === "integer") return builder.value("llvm.bitcast", [builder.fromElements(result)], type);
-  const insert = (whole: Value, part: Value, at: number): Value =>
-    builder.apply("llvm.insertvalue", [whole, part], { position: integersAttr([at]) });
-  return result.reduce(insert, builder.value("llvm.mlir.undef", [], type));
+  return builder.aggregate(type, result);
 }
 
 /** A definition for the declaration, if it is one of these helpers for `float` or `double`. */

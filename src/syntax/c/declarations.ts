@@ -33,8 +33,6 @@ export function declaredSigns(fn: Operation): { result: Sign; parameters: Sign[]
   const aliases = new Map<string, Sign>();
   for (const [, type, alias] of before.matchAll(TYPEDEF)) aliases.set(alias, signOf(type, aliases));
   const result = before.slice(Math.max(before.lastIndexOf(";"), before.lastIndexOf("}")) + 1);
-  return {
-    result: signOf(result, aliases),
-    parameters: heading[2].split(",").map((parameter) => signOf(parameter, aliases)),
-  };
+  const parameters = heading[2].split(",").map((parameter) => signOf(parameter, aliases));
+  return { result: signOf(result, aliases), parameters };
 }

@@ -1,6 +1,7 @@
 /** C, through the user's clang. Clang only translates: every optimization is left to Lanebook's passes. */
+
 import { host } from "../../host/index.js";
-import { type Diagnostic, DiagnosticError } from "../../ir/diagnostics.js";
+import { type Diagnostic, DiagnosticError, errorAt } from "../../ir/diagnostics.js";
 import { checkLimit } from "../../ir/limits.js";
 import type { Source } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
@@ -29,8 +30,7 @@ export async function compileC(source: Source, flags: readonly string[] = []): P
     const diagnostics = places.diagnostics(run.stderr);
     if (run.succeeded) return { text: run.stdout, diagnostics };
     const isExplained = diagnostics.some(({ severity }) => severity === "error");
-    const failure: Diagnostic = { severity: "error", message: `clang failed: ${run.stderr.trim()}`, location: start };
-    throw new DiagnosticError(isExplained ? diagnostics : [failure]);
+    throw new DiagnosticError(isExplained ? diagnostics : [errorAt(start, `clang failed: ${run.stderr.trim()}`)]);
   };
   const { text, diagnostics } = await ask(TRANSLATION_FLAGS);
   const translated = { name: `${source.name} (as LLVM IR)`, text };

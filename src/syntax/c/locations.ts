@@ -2,6 +2,7 @@
 
 import { host } from "../../host/index.js";
 import type { Diagnostic } from "../../ir/diagnostics.js";
+import { getOrAdd } from "../../ir/lists.js";
 import { type Location, type Source, sourceLine } from "../../ir/location.js";
 import { bytesOfText, textOfBytes } from "../../ir/text.js";
 
@@ -16,9 +17,7 @@ export class CSource {
   private sourceNamed(file: string): Source {
     if (OWN_FILE.test(file)) return this.source;
     // A `#line` may name something that is no file.
-    const header = this.headers.get(file) ?? { name: file, text: host.files.textAt(file) ?? "" };
-    this.headers.set(file, header);
-    return header;
+    return getOrAdd(this.headers, file, () => ({ name: file, text: host.files.textAt(file) ?? "" }));
   }
 
   /** Clang counts columns in bytes. */

@@ -13,11 +13,8 @@ const HARMLESS_LINKAGES = ["available_externally", "internal"];
 
 /** `elsewhere` names functions of the program that the text does not define. */
 export async function compileWithOwnFunctions(source: Source, elsewhere: readonly string[]): Promise<CompiledC> {
-  const compile = (names: readonly string[]) =>
-    compileC(
-      source,
-      names.map((name) => `-fno-builtin-${name}`),
-    );
+  const setFree = (name: string): string => `-fno-builtin-${name}`;
+  const compile = (names: readonly string[]) => compileC(source, names.map(setFree));
   const first = await compile(elsewhere);
   // An alias or an ifunc defines a function too.
   const defined = [...symbolTable(first.module).values()].filter(

@@ -6,6 +6,7 @@ import { makesPromise, markShared } from "../../dialects/private-slots.js";
 import { host } from "../../host/index.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { fail } from "../../ir/diagnostics.js";
+import { reachable } from "../../ir/lists.js";
 import type { Location } from "../../ir/location.js";
 import type { Operation, Use, Value } from "../../ir/operation.js";
 import { calleeName, definedFunctions, symbolTable } from "../../ir/symbols.js";
@@ -98,11 +99,9 @@ function allowShiftedSections(module: Operation, directives: readonly Directive[
     return base.op?.name === "llvm.alloca" && shift?.op?.name === "arith.divsi";
   };
   const symbols = symbolTable(module);
-  const pointers = new Set(module.nested().flatMap((op) => (isShiftedCopy(op) ? op.results : [])));
-  for (const pointer of pointers) {
-    if (pointer.op?.name === "llvm.getelementptr") dropPoisonFlags(pointer.op);
-    for (const use of pointer.uses) for (const copy of copiesOf(use, symbols)) pointers.add(copy);
-  }
+  const shifted = module.nested().flatMap((op) => (isShiftedCopy(op) ? op.results : []));
+  const pointers = reachable(shifted, ({ uses }) => [...uses].flatMap((use) => copiesOf(use, symbols)));
+  for (const { op } of pointers) if (op?.name === "llvm.getelementptr") dropPoisonFlags(op);
 }
 
 export function correctSimdPromises(module: Operation, directives: readonly Directive[]): void {

@@ -11,6 +11,7 @@ export function inverse<Key, Value>(map: ReadonlyMap<Key, Value>): Map<Value, Ke
   return new Map(Array.from(map, ([key, value]) => [value, key] as const).reverse());
 }
 
+const llvmType = (name: string): Type => opaqueType(`!llvm.${name}`);
 export const primitiveTypes = new Map<string, Type>([
   ["half", f16],
   ["bfloat", bf16],
@@ -18,13 +19,10 @@ export const primitiveTypes = new Map<string, Type>([
   ["double", f64],
   ["x86_fp80", floatType("f80", 80)],
   ["fp128", floatType("f128", 128)],
-  ...Array.from(words("void ppc_fp128 token metadata label x86_amx"), (name): [string, Type] => [
-    name,
-    opaqueType(`!llvm.${name}`),
-  ]),
+  ...["void", "ppc_fp128", "token", "metadata", "label", "x86_amx"].map((name) => [name, llvmType(name)] as const),
 ]);
 
-export const voidType = opaqueType("!llvm.void");
+export const voidType = llvmType("void");
 
 export const fastMathFlags = words("reassoc nnan ninf nsz arcp contract afn fast");
 

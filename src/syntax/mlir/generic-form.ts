@@ -5,7 +5,8 @@
 
 import { SEGMENT_SIZES } from "../../dialects/declaration/index.js";
 import { type Attribute, integersAttr } from "../../ir/attributes.js";
-import type { AttributeName, OpName } from "../../ir/names.js";
+import { sum } from "../../ir/lists.js";
+import type { OpName } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
 import { i32 } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
@@ -13,17 +14,14 @@ import { opError } from "../../ir/verifier.js";
 const OLD_SEGMENT_SIZES = "operand_segment_sizes";
 const CASE_SIZES = "case_operand_segments";
 
-const total = (sizes: readonly number[]): number => sizes.reduce((sum, size) => sum + size, 0);
 const isSwitch = (op: Operation): boolean => op.name.endsWith(".switch");
 
 /** Hands each successor its values. An `llvm.invoke` has a last segment, for operand bundles, after them. */
 function takeSuccessorOperands(op: Operation): void {
-  const read = (name: AttributeName): number[] =>
-    op.attribute(name, "denseArray")?.elements.map(({ value }) => Number(value)) ?? [];
-  const stated = op.attributes.has(SEGMENT_SIZES) ? read(SEGMENT_SIZES) : [0, op.operands.length];
-  const sizes = isSwitch(op) ? [...stated.slice(0, -1), ...read(CASE_SIZES)] : stated;
+  const stated = op.attributes.has(SEGMENT_SIZES) ? op.numbers(SEGMENT_SIZES) : [0, op.operands.length];
+  const sizes = isSwitch(op) ? [...stated.slice(0, -1), ...op.numbers(CASE_SIZES)] : stated;
   const isValid = sizes.length > op.successors.length && sizes.every((size) => Number.isInteger(size) && size >= 0);
-  if (!isValid || total(sizes) !== op.operands.length) {
+  if (!isValid || sum(sizes) !== op.operands.length) {
     opError(op, `needs '${SEGMENT_SIZES}' that splits its operands among its successors`);
   }
   let end = sizes[0];
@@ -67,7 +65,7 @@ export function successorSegments(op: Operation): [string, Attribute][] {
     return [[SEGMENT_SIZES, integersAttr([own, ...sizes, ...(op.name === "llvm.invoke" ? [0] : [])], i32)]];
   const cases = sizes.slice(1);
   return [
-    [SEGMENT_SIZES, integersAttr([own, sizes[0], total(cases)], i32)],
+    [SEGMENT_SIZES, integersAttr([own, sizes[0], sum(cases)], i32)],
     [CASE_SIZES, integersAttr(cases, i32)],
   ];
 }

@@ -25,6 +25,7 @@ import {
   stringAttr,
   textOf,
 } from "../../ir/attributes.js";
+import { getOrAdd } from "../../ir/lists.js";
 import type { Operation } from "../../ir/operation.js";
 import { f64, i1 } from "../../ir/types.js";
 import { opError } from "../../ir/verifier.js";
@@ -109,11 +110,7 @@ export function adoptLoopAttributes(ops: readonly Operation[]): void {
     for (const group of [...accessGroups(op), ...parallelGroups(op)]) lastGroup = Math.max(lastGroup, group);
   }
   const numbers = new Map<number, number>();
-  function numberOf(id: number): number {
-    const number = numbers.get(id) ?? ++lastGroup;
-    numbers.set(id, number);
-    return number;
-  }
+  const numberOf = (id: number): number => getOrAdd(numbers, id, () => ++lastGroup);
 
   for (const op of ops) {
     const ids = op.attribute(ACCESS_GROUPS, "array")?.elements.map(accessGroupId);

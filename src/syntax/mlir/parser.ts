@@ -1,10 +1,10 @@
 /** Reads ops, blocks and regions. What follows an op's name in custom syntax is read by the op's definition. */
 
-import { counted, parseSeparated, resolveAll } from "../../dialects/declaration/index.js";
+import { parseSeparated, resolveAll } from "../../dialects/declaration/index.js";
 import type { AffineExpr, AffineMap } from "../../ir/affine.js";
 import { type Attribute, typeAttr } from "../../ir/attributes.js";
 import { definitionOf, type OpDefinition } from "../../ir/definition.js";
-import { fail } from "../../ir/diagnostics.js";
+import { counted, fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
 import { attributeNamed, opNamed } from "../../ir/names.js";
 import { type Block, Operation, Region, type Value } from "../../ir/operation.js";
@@ -121,11 +121,8 @@ export class Parser extends AliasScanner implements OpParser {
   private blockLabel(): Block {
     const { location } = this;
     const block = this.blocks.define(this.next().slice(1), location);
-    if (this.at("("))
-      this.addArguments(
-        block,
-        this.list("(", ")", () => this.blockArgument()),
-      );
+    const args = this.at("(") ? this.list("(", ")", () => this.blockArgument()) : [];
+    this.addArguments(block, args);
     this.expect(":");
     return block;
   }

@@ -12,17 +12,7 @@ import type { AliasScanner } from "./aliases.js";
 import { accessGroupId, PARALLEL_ACCESSES } from "./loop-attributes.js";
 import { readAttribute } from "./read-attribute.js";
 
-const families = [
-  "vectorize",
-  "interleave",
-  "unroll",
-  "unrollAndJam",
-  "licm",
-  "distribute",
-  "pipeline",
-  "peeled",
-  "unswitch",
-];
+const families = [...new Set([...annotationFields.keys()].flatMap((path) => path.split(".").slice(0, -1)))];
 
 /** The prefix of each attribute's fields in `annotationFields`. */
 const prefixes = new Map([

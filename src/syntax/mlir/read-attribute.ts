@@ -64,10 +64,8 @@ function asEnum(text: string): Attribute | undefined {
   const [, name, body] = ENUM.exec(text) ?? [];
   const words = body?.split(",").map((item) => item.trim());
   if (!words?.every((item) => /^\w+$/.test(item))) return undefined;
-  return enumAttr(
-    name,
-    words.filter((item) => item !== "none"),
-  );
+  const cases = words.filter((item) => item !== "none");
+  return enumAttr(name, cases);
 }
 
 function readDialectAttribute(scanner: AliasScanner, known: Type | undefined): Attribute {

@@ -154,10 +154,8 @@ function readLlvmStruct(scanner: AliasScanner): Type {
     if (scanner.accept("opaque")) return structType([], { name, opaque: true });
   }
   const packed = scanner.accept("packed");
-  return structType(
-    scanner.list("(", ")", () => readLlvmField(scanner)),
-    { name, packed },
-  );
+  const fields = scanner.list("(", ")", () => readLlvmField(scanner));
+  return structType(fields, { name, packed });
 }
 
 function readLlvmFunction(scanner: AliasScanner): Type {

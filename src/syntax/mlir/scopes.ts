@@ -1,6 +1,8 @@
 /** What the names of values and blocks mean while the text is read. Both may be used before they are defined. */
-import { counted, spellType } from "../../dialects/declaration/index.js";
-import { fail, note } from "../../ir/diagnostics.js";
+
+import { spellType } from "../../dialects/declaration/index.js";
+import { counted, fail, note } from "../../ir/diagnostics.js";
+import { addTo, getOrAdd } from "../../ir/lists.js";
 import type { Location } from "../../ir/location.js";
 import { Block, Value } from "../../ir/operation.js";
 import type { ValueName } from "../../ir/syntax.js";
@@ -53,9 +55,7 @@ export class ValueScope {
     const definition = this.visible.get(name);
     if (definition) return select(definition, use, type);
     const placeholder = new Value(type, this.nowhere, 0);
-    const uses = this.awaited.get(name) ?? [];
-    uses.push({ use, placeholder });
-    this.awaited.set(name, uses);
+    addTo(this.awaited, name, { use, placeholder });
     return placeholder;
   }
 
@@ -79,13 +79,8 @@ export class BlockScope {
   private readonly awaited = new Map<string, Location>();
 
   use(name: string, location: Location): Block {
-    const known = this.blocks.get(name);
-    if (known) return known;
-    const block = new Block();
-    block.name = name;
-    this.blocks.set(name, block);
-    this.awaited.set(name, location);
-    return block;
+    if (!this.blocks.has(name)) this.awaited.set(name, location);
+    return getOrAdd(this.blocks, name, () => Object.assign(new Block(), { name }));
   }
 
   define(name: string, location: Location): Block {

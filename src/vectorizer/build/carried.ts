@@ -17,27 +17,15 @@ import { extractLane, extractLast, fillForward, lastScalar, splatLast, splice } 
 import { serial } from "../recipes/operations.js";
 import { recurrencePhi, reductionPhi, scalarPhi } from "../recipes/phis.js";
 import { orderedReduction, prefixScan, reductionResult } from "../recipes/reductions.js";
-import type { PlanContext } from "./context.js";
+import { type CarriedRecipes, type PlanContext, withinTripCount } from "./context.js";
 import { buildChoice, buildOperation, maskOf } from "./operations.js";
 import { selectionRecipes } from "./selections.js";
-
-export interface CarriedRecipes {
-  /** Runs where the schedule puts the carried value. */
-  computeLanes?(): void;
-  /** Runs after the body. Gives the value from which the scalar loop goes on, by body argument. */
-  finish(): (readonly [Value, PlanValue])[];
-}
 
 type CarriedOf<Kind> = Extract<Carried, { kind: Kind }>;
 type Folding = Extract<Carried, { fold: Fold }>;
 
 function headerPhi(context: PlanContext, { argument }: Chain, kind: RecipeKind, op?: LaneOp): Recipe {
   return context.phi({ kind, op, operands: [context.startOf(argument)] }, argument.type, argument);
-}
-
-/** With a folded tail, lanes past the end take `otherwise`. */
-function withinTripCount(context: PlanContext, value: PlanValue, otherwise: PlanValue): PlanValue {
-  return context.headerMask ? context.emit("arith.select", [context.headerMask, value, otherwise], value.type) : value;
 }
 
 function identity(context: PlanContext, { argument }: Chain, { operator }: Fold): PlanValue {
@@ -52,10 +40,7 @@ function reduction(context: PlanContext, { chain, fold }: Folding): CarriedRecip
       phi.operands.push(withinTripCount(context, context.get(chain.next), phi.result));
       const total = context.emitAfterLoop(reductionResult, [phi.result], undefined, { op: phi.op });
       if (fold.mask === undefined) return [[chain.argument, total]];
-      const kept = context.emitAfterLoop("arith.andi", [
-        total,
-        context.factory.constant(fold.mask, chain.argument.type),
-      ]);
+      const kept = context.emitAfterLoop("arith.andi", [total, fold.mask]);
       return [[chain.argument, unlessSkipped(context, chain.argument, kept)]];
     },
   };
@@ -82,23 +67,14 @@ function contribution(context: PlanContext, chain: Chain, neutral: PlanValue): P
   for (const link of chain.links) {
     const arms = choiceOf(link)?.arms.map(lookup);
     const op = required(link.op, "op on a chain");
-    copies.set(
-      link,
-      arms
-        ? buildChoice(context, link, arms, lookup)
-        : buildOperation(context, op, { lookup, keepsPoisonFlags: false })[0],
-    );
+    const options = { lookup, keepsPoisonFlags: false };
+    copies.set(link, arms ? buildChoice(context, link, arms, lookup) : buildOperation(context, op, options)[0]);
   }
   return withinTripCount(context, lookup(chain.next), neutral);
 }
 
 /** The candidates, without the NaNs. The source's comparison cannot do that: it may promise to see no infinity. */
-function orderedCandidates(
-  context: PlanContext,
-  chain: Chain,
-  predicate: FloatPredicate,
-  neutral: PlanValue,
-): PlanValue {
+function withoutNaNs(context: PlanContext, chain: Chain, predicate: FloatPredicate, neutral: PlanValue): PlanValue {
   const candidate = context.get(inputsOfChain(chain)[0]);
   const isOrdered = context.emit("arith.cmpf", [candidate, neutral], i1, { flags: [predicate] });
   return withinTripCount(context, context.emit("arith.select", [isOrdered, candidate, neutral], neutral.type), neutral);
@@ -112,9 +88,7 @@ function scan(context: PlanContext, { chain, fold }: Folding): CarriedRecipes {
   return {
     computeLanes() {
       const [neutral, predicate] = [identity(context, chain, fold), fold.operator.keepsIf];
-      const terms = predicate
-        ? orderedCandidates(context, chain, predicate, neutral)
-        : contribution(context, chain, neutral);
+      const terms = predicate ? withoutNaNs(context, chain, predicate, neutral) : contribution(context, chain, neutral);
       const prefixes = emit(prefixScan, [terms], undefined, { op });
       const inclusive = emit(op, [phi.result, prefixes]);
       phi.operands.push(emit(op, [phi.result, emit(splatLast, [prefixes])]));
@@ -164,7 +138,7 @@ function serialChain(context: PlanContext, chain: Chain): CarriedRecipes {
 }
 
 function lastIteration(context: PlanContext): PlanValue {
-  return context.emitAfterLoop("arith.subi", [context.result.bounds.end, context.factory.constant(1n, i64)]);
+  return context.emitAfterLoop("arith.subi", [context.result.bounds.end, 1n]);
 }
 
 /** `value`, unless the vector loop did not run. */
@@ -189,10 +163,7 @@ function recurrence(context: PlanContext, { chain }: CarriedOf<"recurrence">): C
     finish() {
       phi.operands.push(withinTripCount(context, context.get(next), phi.result));
       if (!context.headerMask) return [[argument, context.emitAfterLoop(extractLast, [phi.result])]];
-      const lane = context.emitAfterLoop("arith.andi", [
-        lastIteration(context),
-        context.factory.constant(context.vf - 1, i64),
-      ]);
+      const lane = context.emitAfterLoop("arith.andi", [lastIteration(context), BigInt(context.vf - 1)]);
       return [[argument, context.emitAfterLoop(extractLane, [lane, phi.result], argument.type)]];
     },
   };
@@ -205,7 +176,7 @@ function floatInduction(context: PlanContext, { chain, update, step }: CarriedOf
     const travel = emit("arith.mulf", [emit("arith.sitofp", [iteration], argument.type), context.get(step)]);
     const moved = emit(update.name, [init, travel]);
     // An infinite step times iteration 0 would be NaN.
-    const isFirst = emit("arith.cmpi", [iteration, context.factory.constant(0n, i64)], i1, { flags: ["eq"] });
+    const isFirst = emit("arith.cmpi", [iteration, 0n], i1, { flags: ["eq"] });
     return emit("arith.select", [isFirst, init, moved], argument.type);
   };
   context.values.set(argument, at(context.emit, context.iteration()));
@@ -221,10 +192,11 @@ function cursor(context: PlanContext, { chain, cursor: { guard, amount } }: Carr
       const isPointer = argument.type.kind === "pointer";
       const type = isPointer ? i64 : argument.type;
       const count = context.emit(countActiveLanes, [required(maskOf(context, guard), "mask")], type);
-      const travel = context.emit("arith.muli", [count, context.factory.constant(amount, type)]);
-      phi.operands.push(
-        isPointer ? context.offsetBytes(phi.result, travel) : context.emit("arith.addi", [phi.result, travel]),
-      );
+      const travel = context.emit("arith.muli", [count, amount]);
+      const next = isPointer
+        ? context.offsetBytes(phi.result, travel)
+        : context.emit("arith.addi", [phi.result, travel]);
+      phi.operands.push(next);
       return [[argument, phi.result]];
     },
   };

@@ -4,6 +4,7 @@ import type { Polynomial } from "../../analysis/polynomial.js";
 import type { Progression } from "../../analysis/progressions.js";
 import { constantLane, forParts } from "../../dialects/accessors.js";
 import { required } from "../../ir/diagnostics.js";
+import { getOrAdd } from "../../ir/lists.js";
 import type { Value } from "../../ir/operation.js";
 import { i1, i8, i64, isInteger, type Type } from "../../ir/types.js";
 import type { Guard } from "../legality/body.js";
@@ -14,6 +15,13 @@ import { activeLaneMask, derivedInduction, expansion } from "../recipes/control.
 import { type Emit, PlanFactory } from "../recipes/factory.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 import { canonicalInduction, wideInduction } from "../recipes/phis.js";
+
+export interface CarriedRecipes {
+  /** Runs where the schedule puts the carried value. */
+  computeLanes?(): void;
+  /** Runs after the body. Gives the value from which the scalar loop goes on, by body argument. */
+  finish(): (readonly [Value, PlanValue])[];
+}
 
 export class PlanContext {
   readonly factory = new PlanFactory();
@@ -73,9 +81,7 @@ export class PlanContext {
 
   /** What `make` gave the first time that it was asked for under this key. */
   once(key: string | Guard, make: () => PlanValue): PlanValue {
-    const value = this.shared.get(key) ?? make();
-    this.shared.set(key, value);
-    return value;
+    return getOrAdd(this.shared, key, make);
   }
 
   get(value: Value): PlanValue {
@@ -145,4 +151,9 @@ export class PlanContext {
     const value = this.emitAfterLoop(derivedInduction, operands, integer);
     return base ? this.offsetBytes(this.get(base), value, this.emitAfterLoop) : value;
   }
+}
+
+/** With a folded tail, lanes past the end take `otherwise`. */
+export function withinTripCount(context: PlanContext, value: PlanValue, otherwise: PlanValue): PlanValue {
+  return context.headerMask ? context.emit("arith.select", [context.headerMask, value, otherwise], value.type) : value;
 }

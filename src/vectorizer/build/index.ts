@@ -6,7 +6,7 @@ import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
 import type { Target } from "../../targets/target.js";
-import { choiceOf, isBranch, type Step } from "../legality/body.js";
+import { choiceOf, type Guard, isBranch, type Step } from "../legality/body.js";
 import { type Carried, partialChains } from "../legality/carried.js";
 import type { Legality } from "../legality/index.js";
 import { findInterleaveGroups } from "../legality/interleave.js";
@@ -18,8 +18,8 @@ import type { PlanValue, Recipe, RecipeKind } from "../plan/recipe.js";
 import { branchOnCount, exitIfAny, resume } from "../recipes/control.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 import { canonicalInduction, undecidedPhi } from "../recipes/phis.js";
-import { beginCarried, type CarriedRecipes, unlessSkipped } from "./carried.js";
-import { PlanContext } from "./context.js";
+import { beginCarried, unlessSkipped } from "./carried.js";
+import { type CarriedRecipes, PlanContext } from "./context.js";
 import { buildAccess, buildGroup, buildPackedAccess } from "./memory.js";
 import { buildChoice, buildOperation } from "./operations.js";
 
@@ -58,26 +58,18 @@ class BodyBuilder {
     const { op, guard, inner } = step;
     const access = context.legality.accessOf.get(op);
     if (isHint(op) || op.name === "arith.constant") return;
-    if (inner) this.buildInnerLoop(op, inner);
+    if (inner) this.define(op.results, this.buildInnerLoop(op, inner));
     else if (access && this.atCursors.has(op)) buildPackedAccess(context, step, access);
     else if (access) buildAccess(context, step, access, this.target);
-    else if (isBranch(op) || op.name === "arith.select")
-      this.define(
-        op.results,
-        op.results.map((result) => this.buildChoice(result)),
-      );
-    else {
-      const progression = integerCasts.includes(op.name)
-        ? progressionOf(op.result, context.legality.evolution)
-        : undefined;
-      const keepsPoisonFlags = !this.inexact.has(op.result);
-      this.define(
-        op.results,
-        progression
-          ? [context.lanesOf(progression, op.result)]
-          : buildOperation(context, op, { guard, keepsPoisonFlags }),
-      );
-    }
+    else this.define(op.results, this.buildResults(op, guard));
+  }
+
+  private buildResults(op: Operation, guard: Guard | undefined): readonly PlanValue[] {
+    const { context } = this;
+    if (isBranch(op) || op.name === "arith.select") return op.results.map((result) => this.buildChoice(result));
+    const progression = integerCasts.includes(op.name) && progressionOf(op.result, context.legality.evolution);
+    if (progression) return [context.lanesOf(progression, op.result)];
+    return buildOperation(context, op, { guard, keepsPoisonFlags: !this.inexact.has(op.result) });
   }
 
   private buildChoice(value: Value): PlanValue {
@@ -93,7 +85,7 @@ class BodyBuilder {
   }
 
   /** All lanes run the inner loop together, which its invariant bounds allow. */
-  private buildInnerLoop(loop: Operation, steps: readonly Step[]): void {
+  private buildInnerLoop(loop: Operation, steps: readonly Step[]): PlanValue[] {
     const { context } = this;
     const { lower, upper, step, inductionVariable, inits, iterArgs, yields } = forParts(loop);
     const name = `inner${++this.innerLoops}`;
@@ -117,10 +109,7 @@ class BodyBuilder {
     context.block = new PlanBlock(`${name}.exit`);
     context.nodes = outerNodes;
     outerNodes.push(region, context.block);
-    this.define(
-      loop.results,
-      phis.map((recipe) => recipe.result),
-    );
+    return phis.map((recipe) => recipe.result);
   }
 }
 

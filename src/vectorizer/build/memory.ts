@@ -42,26 +42,17 @@ function linearAddress(context: PlanContext, access: LoopAccess, shift = 0): Pla
 function emitAccess(
   context: PlanContext,
   access: LoopAccess,
-  operands: readonly PlanValue[],
+  operands: PlanValue[],
   parts: Partial<RecipeParts>,
 ): void {
   const { op, writes, type } = access;
   const results = writes ? [] : [context.factory.value(type, op.result)];
-  context.emit(writes ? "llvm.store" : "llvm.load", operands, type, {
-    results,
-    source: op,
-    detail: { accesses: [op] },
-    ...parts,
-  });
+  const common = { results, source: op, detail: { accesses: [op] } };
+  context.emit(writes ? "llvm.store" : "llvm.load", operands, type, { ...common, ...parts });
   if (!writes) context.values.set(op.result, results[0]);
 }
 
-function buildConsecutive(
-  context: PlanContext,
-  access: LoopAccess,
-  mask: PlanValue | undefined,
-  flags: readonly Flag[],
-): void {
+function buildConsecutive(context: PlanContext, access: LoopAccess, mask: PlanValue | undefined, flags: Flag[]): void {
   const { op, writes, size } = access;
   const isReversed = (constantStride(access) ?? 0) < 0;
   const inMemoryOrder = (value: PlanValue): PlanValue => (isReversed ? context.emit(reverse, [value]) : value);

@@ -22,9 +22,7 @@ function caseCondition(context: PlanContext, branch: Operation, arm: number): Pl
   const compared = fits ? narrow : selector;
   const equals = (value: bigint): PlanValue =>
     context.once(`case ${branch.id} ${value}`, () =>
-      context.emit("arith.cmpi", [context.get(compared), context.factory.constant(value, compared.type)], i1, {
-        flags: ["eq"],
-      }),
+      context.emit("arith.cmpi", [context.get(compared), value], i1, { flags: ["eq"] }),
     );
   if (arm > 0) return equals(cases[arm - 1]);
   const anyCase = cases
@@ -87,13 +85,7 @@ export function buildOperation(context: PlanContext, op: Operation, options: Ope
   const { guard, lookup = (value) => context.get(value), keepsPoisonFlags = true } = options;
   const operands = op.operands.map(lookup);
   const mask = needsSafeDivisor(op) || !isSafeForAllLanes(op) ? maskOf(context, guard) : undefined;
-  if (mask && needsSafeDivisor(op)) {
-    operands[1] = context.emit(
-      "arith.select",
-      [mask, operands[1], context.factory.constant(1n, op.result.type)],
-      op.result.type,
-    );
-  }
+  if (mask && needsSafeDivisor(op)) operands[1] = context.emit("arith.select", [mask, operands[1], 1n], op.result.type);
 
   const results = op.results.map((result) => context.factory.value(result.type, result));
   const parts = { results, source: op, flags: flagsOf(op, keepsPoisonFlags) };

@@ -10,8 +10,7 @@ import type { Flag, PlanValue, Recipe } from "../plan/recipe.js";
 import { single } from "../recipes/operations.js";
 import { reductionPhi } from "../recipes/phis.js";
 import { selectionResult } from "../recipes/reductions.js";
-import type { CarriedRecipes } from "./carried.js";
-import type { PlanContext } from "./context.js";
+import { type CarriedRecipes, type PlanContext, withinTripCount } from "./context.js";
 import { buildChoice } from "./operations.js";
 
 /** A payload that follows from the stamp needs no lanes of its own. */
@@ -65,15 +64,12 @@ export function selectionRecipes(context: PlanContext, { key, payloads }: Select
   for (const { argument } of derived.keys()) context.values.set(argument, context.startOf(argument));
   for (const [index, { argument }] of held.entries()) context.values.set(argument, phis[index].result);
 
-  const close = (phi: Recipe, next: PlanValue): void => {
-    const { headerMask } = context;
-    phi.operands.push(headerMask ? context.emit("arith.select", [headerMask, next, phi.result], next.type) : next);
-  };
+  const close = (phi: Recipe, next: PlanValue) => phi.operands.push(withinTripCount(context, next, phi.result));
   const derive = (chain: Chain, progression: Progression, chosen: PlanValue): PlanValue => {
     const { type } = chain.argument;
     const wide = stampType === i64 ? chosen : emitAfterLoop("arith.extui", [chosen], i64);
-    const value = context.valueAt(progression, type, emitAfterLoop("arith.subi", [wide, factory.constant(1n, i64)]));
-    const none = emitAfterLoop("arith.cmpi", [chosen, factory.constant(0n, stampType)], i1, { flags: ["eq"] });
+    const value = context.valueAt(progression, type, emitAfterLoop("arith.subi", [wide, 1n]));
+    const none = emitAfterLoop("arith.cmpi", [chosen, 0n], i1, { flags: ["eq"] });
     return emitAfterLoop("arith.select", [none, context.startOf(chain.argument), value], type);
   };
 
@@ -89,13 +85,10 @@ export function selectionRecipes(context: PlanContext, { key, payloads }: Select
       const flags: Flag[] = key ? [key.better] : [];
       if (stamp) flags.push(key && !key.lastWins ? "first" : "last");
       emitAfterLoop(selectionResult, operands, undefined, { results, flags });
-      return [
-        ...held.map((chain, index) => [chain.argument, results[index]] as const),
-        ...Array.from(
-          derived,
-          ([chain, progression]) => [chain.argument, derive(chain, progression, results[held.length])] as const,
-        ),
-      ];
+      const finals = [...derived].map(
+        ([chain, moving]) => [chain.argument, derive(chain, moving, results[held.length])] as const,
+      );
+      return [...held.map((chain, index) => [chain.argument, results[index]] as const), ...finals];
     },
   };
 }

@@ -5,6 +5,7 @@
  * carried value to its next value. Interleaving shortens the chain of a reduction, and shares the loop's own cost.
  */
 
+import { type Dependence, isCarriedFlow } from "../../analysis/dependences.js";
 import { constantTripCount } from "../../analysis/inductions.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
 import { largest, sum } from "../../ir/lists.js";
@@ -22,7 +23,6 @@ import type { PlanValue, Recipe } from "../plan/recipe.js";
 import { endsOf, isHeaderPhi, type LoopPlan, loopRegions } from "../recipes/loop-plan.js";
 import { consecutive } from "../recipes/memory.js";
 import { wideInduction } from "../recipes/phis.js";
-import { memoryLatency } from "./memory.js";
 
 /** What a loop is taken to run when its bounds do not say. Loops in a nest are shorter. */
 const ASSUMED_TRIPS = { alone: 2048, outermost: 512, nested: 64 };
@@ -63,11 +63,8 @@ function scalarThroughput(steps: readonly Step[], cpu: Cpu): number {
 
 export function scalarLoopCost(legality: Legality, target: Target): number {
   const { loop, steps } = legality;
-  return Math.max(
-    scalarThroughput(steps, target.cpu),
-    scalarChainLatency(loop, steps, target.cpu),
-    memoryLatency({ legality, vf: 1, forwardedLoads: new Set() }, 1, target),
-  );
+  const inMemory = memoryLatency({ legality, vf: 1, forwardedLoads: new Set() }, 1, target);
+  return Math.max(scalarThroughput(steps, target.cpu), scalarChainLatency(loop, steps, target.cpu), inMemory);
 }
 
 function chainLatency(phi: Recipe, recipes: readonly Recipe[], pricing: Pricing): number {
@@ -119,12 +116,10 @@ function regionCost(region: PlanRegion, pricing: Pricing): RegionCost {
   };
   const recipes = blocksOf(region.nodes).flatMap((block) => block.recipes);
   const phis = endsOf(region).header.recipes.filter(isHeaderPhi);
-  const latency = (perPart: boolean): number =>
-    largest(
-      phis
-        .filter((phi) => (phi.carrying?.isPerPart ?? false) === perPart)
-        .map((phi) => chainLatency(phi, recipes, pricing)),
-    );
+  const latency = (perPart: boolean): number => {
+    const ofKind = phis.filter((phi) => (phi.carrying?.isPerPart ?? false) === perPart);
+    return largest(ofKind.map((phi) => chainLatency(phi, recipes, pricing)));
+  };
   const held = phis.filter((phi) => phi.carrying?.isAccumulator);
   return {
     throughput: sum(region.nodes.map(nodeCost)),
@@ -173,4 +168,25 @@ export function costPerVector(cost: PlanCost, uf: number, target: Target): { cyc
     { bound: "memory latency", cycles: cost.memoryLatency(uf) },
   ];
   return bounds.reduce((slowest, other) => (other.cycles > slowest.cycles ? other : slowest));
+}
+
+/** What is taken to lie between a load and the store that depends on it: a multiply and an add. */
+const LATENCY_OF_WORK = 6;
+type Shape = Pick<LoopPlan, "legality" | "vf" | "forwardedLoads">;
+
+/** A load that reads what an earlier trip stored waits for it, and longer if it spans two stores. */
+function memoryLatency(shape: Shape, uf: number, target: Target): number {
+  const { legality, vf, forwardedLoads } = shape;
+  const { latencies } = target.cpu;
+  const latency = (flow: Dependence): number => {
+    const { distance = 1, backward, first, second } = flow;
+    const vectorsApart = distance / vf;
+    const isAligned = Number.isInteger(vectorsApart);
+    const isCycle = backward === distance && vectorsApart >= 1;
+    if (forwardedLoads.has(first.op) || forwardedLoads.has(second.op)) return 0;
+    const wait = (vf === 1 ? latencies.scalarForwarding : latencies.forwarding) * Math.min(1, vectorsApart / uf);
+    if (isAligned) return isCycle ? (wait + LATENCY_OF_WORK) / vectorsApart : 0;
+    return latencies.forwardingStall / Math.max(1, Math.floor(vectorsApart) / 2);
+  };
+  return legality.dependences.filter(isCarriedFlow).reduce((longest, flow) => Math.max(longest, latency(flow)), 0);
 }

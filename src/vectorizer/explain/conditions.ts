@@ -1,9 +1,11 @@
 /** What must hold at run time for a vector loop to run, in words. Each clause stands for a check in `lower/checks.ts`. */
+
 import type { LoopAccess } from "../../analysis/accesses.js";
 import type { Dependence } from "../../analysis/dependences.js";
 import { describeArray, describeElement, listed, sourceName } from "../../analysis/naming.js";
 import { isSameObject } from "../../analysis/objects.js";
 import type { Atom } from "../../analysis/polynomial.js";
+import { addTo } from "../../ir/lists.js";
 import type { Legality } from "../legality/index.js";
 import { hasShortTripCount } from "../lower/checks.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
@@ -27,7 +29,7 @@ function aliasConditions({ dependences }: Legality): string[] {
   const apart = Object.entries(RELATIONS).flatMap(([kind, [relation, junction]]) => {
     const others = new Map<string, string[]>();
     for (const [stored, other] of checked.filter(({ check }) => check === kind).map(endsOf)) {
-      if (!others.get(other)?.includes(stored)) others.set(stored, [...(others.get(stored) ?? []), other]);
+      if (!others.get(other)?.includes(stored)) addTo(others, stored, other);
     }
     return Array.from(others, ([stored, names]) => `${stored} ${relation} ${listed(names, junction)}`);
   });

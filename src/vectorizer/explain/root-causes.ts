@@ -7,8 +7,10 @@
  * every dependence of that store is a consequence. Blockers with one subject, such as one array or one callee, are one
  * cause too. `Ties` on each blocker say all this.
  */
+
 import type { Blocker } from "../../analysis/blocker.js";
-import type { Operation, Value } from "../../ir/operation.js";
+import { reachable } from "../../ir/lists.js";
+import type { Operation, Use, Value } from "../../ir/operation.js";
 
 /** What no other change gets around comes first. */
 // biome-ignore format: a list of words
@@ -67,14 +69,10 @@ class Cause {
 
   private adoptTies({ ties: { subject, obscures = [] } = {} }: Blocker): void {
     if (subject !== undefined) this.subjects.add(subject);
-    const pending = [...obscures];
-    for (let value = pending.pop(); value; value = pending.pop()) {
-      if (this.obscured.has(value)) continue;
-      this.obscured.add(value);
-      for (const { op, index } of value.uses) {
-        if (this.loop.contains(op)) pending.push(...valuesAfter(op, index, this.loop));
-      }
-    }
+    const usesIn = (value: Value): Use[] => [...value.uses].filter(({ op }) => this.loop.contains(op));
+    const following = (value: Value) =>
+      this.obscured.has(value) ? [] : usesIn(value).flatMap(({ op, index }) => valuesAfter(op, index, this.loop));
+    for (const value of reachable(obscures, following)) this.obscured.add(value);
   }
 }
 

@@ -99,20 +99,12 @@ function unrecognized(chain: Chain, loop: Operation): Blocker {
   const name = nameOf(chain.argument);
   const obstacle = chain.observers.length === 0 ? extremumObstacle(chain) : undefined;
   if (obstacle === "inner test") {
-    return {
-      code: "recurrence",
-      message: `a test stands behind the comparison with ${name}, and lanes would reach it where the scalar loop does not`,
-      location,
-      worthTrying: ["evaluate-always"],
-    };
+    const message = `a test stands behind the comparison with ${name}, and lanes would reach it where the scalar loop does not`;
+    return { code: "recurrence", message, location, worthTrying: ["evaluate-always"] };
   }
   if (obstacle === "NaN") {
-    return {
-      code: "float-order",
-      message: `${name} is a minimum or maximum that may take a NaN, after which the order of the iterations matters`,
-      location,
-      worthTrying: ["skip-nan"],
-    };
+    const message = `${name} is a minimum or maximum that may take a NaN, after which the order of the iterations matters`;
+    return { code: "float-order", message, location, worthTrying: ["skip-nan"] };
   }
   const ties = { obscures: [chain.argument], restsOn: [chain.next] };
   const guarded = loadsGuardedBy(chain).at(0);
@@ -157,10 +149,8 @@ export function classifyCarried(query: CarriedQuery): { carried: Carried[]; bloc
 
   // An argmin's index looks like a find-last on its own, so extrema claim their payloads first.
   for (const chain of chains) {
-    const selection = extremumOf(
-      chain,
-      [...chains].filter((other) => other !== chain),
-    );
+    const others = [...chains].filter((other) => other !== chain);
+    const selection = extremumOf(chain, others);
     // A loop that stores cannot hand a vector back to scalar code once it has found a NaN in it.
     const stores = [...query.accessOf.values()].some((access) => access.writes);
     if (!selection || (selection.key?.mayBeTakenAsNaN && stores)) continue;

@@ -1,7 +1,7 @@
 /** How a carried value flows through one iteration. */
 
 import { forParts } from "../../dialects/accessors.js";
-import { largest } from "../../ir/lists.js";
+import { largest, reachable } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { latencyOf } from "../../targets/op-costs.js";
 import type { Cpu } from "../../targets/target.js";
@@ -27,12 +27,9 @@ export function chainOf(loop: Operation, steps: readonly Step[], argument: Value
   }
 
   const next = nextValueOf(loop, argument);
-  const onChain = new Set(reach.has(next) ? [next] : []);
-  for (const link of onChain) {
-    for (const source of sourcesOf(link)) {
-      if (reach.has(source)) onChain.add(source);
-    }
-  }
+  const onChain = reachable(reach.has(next) ? [next] : [], (link) =>
+    sourcesOf(link).filter((source) => reach.has(source)),
+  );
 
   const observes = ({ op }: Step): boolean => {
     const offChain = op.results.filter((result) => !onChain.has(result));
@@ -41,16 +38,9 @@ export function chainOf(loop: Operation, steps: readonly Step[], argument: Value
     return used.some((value) => onChain.has(value));
   };
   const { iterArgs, yields } = forParts(loop);
-  return {
-    argument,
-    next,
-    reach,
-    links: [...reach].filter((value) => value !== argument && onChain.has(value)),
-    observers: steps.filter(observes),
-    feedsOtherCarried: iterArgs.some(
-      (other, index) => other !== argument && other.isUsed && onChain.has(yields[index]),
-    ),
-  };
+  const links = [...reach].filter((value) => value !== argument && onChain.has(value));
+  const feedsOtherCarried = iterArgs.some((other, at) => other !== argument && other.isUsed && onChain.has(yields[at]));
+  return { argument, next, reach, links, observers: steps.filter(observes), feedsOtherCarried };
 }
 
 /** What the links take from off the chain. */

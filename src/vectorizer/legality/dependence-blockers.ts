@@ -6,6 +6,7 @@ import type { Blocker } from "../../analysis/blocker.js";
 import type { Dependence } from "../../analysis/dependences.js";
 import { describeAccess, describeElement, sourceName } from "../../analysis/naming.js";
 import { isSameObject, underlyingObject } from "../../analysis/objects.js";
+import { reachable } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { choiceOf, sourcesOf } from "./body.js";
 
@@ -16,11 +17,9 @@ export function isOneCell({ first, second }: Dependence): boolean {
 
 /** The values within one iteration that `value` is computed from, nearest first, up to loads. */
 export function ingredientsOf(value: Value, loop: Operation): Value[] {
-  const found = new Set([value]);
-  for (const each of found) {
-    const sources = each.op?.name === "llvm.load" || !loop.defines(each) ? [] : sourcesOf(each);
-    for (const source of sources) found.add(source);
-  }
+  const found = reachable([value], (each) =>
+    each.op?.name === "llvm.load" || !loop.defines(each) ? [] : sourcesOf(each),
+  );
   return [...found].filter((each) => loop.defines(each));
 }
 
@@ -56,12 +55,8 @@ export function dependenceBlocker(pair: Dependence, loop: Operation): Blocker {
   if (isOneCell(pair)) {
     const message = `${describeElement(stored.op)} is updated in memory, at the same address in every iteration`;
     const obscures = [first, second].flatMap(({ op }) => op.results);
-    return {
-      ...common,
-      message,
-      ties: { subject, obscures },
-      worthTrying: ["local-variable", "restrict", "reassociate"],
-    };
+    const worthTrying = ["local-variable", "restrict", "reassociate"] as const;
+    return { ...common, message, ties: { subject, obscures }, worthTrying };
   }
   const [a, b] = [describeAccess(first), describeAccess(second)];
   const meeting = a === b ? `the ${a} may meet itself in another iteration` : `the ${a} and the ${b} may meet`;

@@ -3,6 +3,7 @@
  * would leave, and the scalar loop goes on from there. So it may have no effects, and it reads lanes that the scalar
  * loop might never reach, which is right only as far as memory is known to be readable.
  */
+
 import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import type { Blocker } from "../../analysis/blocker.js";
 import { isReachedInBounds, readableSizes } from "../../analysis/dereferenceable.js";
@@ -10,8 +11,7 @@ import { describeAccess, describeOp, nameOf } from "../../analysis/naming.js";
 import type { Polynomial } from "../../analysis/polynomial.js";
 import type { Value } from "../../ir/operation.js";
 import { isBranch, type Step } from "./body.js";
-import { partialChains } from "./carried.js";
-import type { Legality } from "./index.js";
+import { type Carried, type CarriedQuery, partialChains } from "./carried.js";
 import { isSafeForAllLanes, needsSafeDivisor } from "./operations.js";
 
 export interface Exit {
@@ -28,7 +28,10 @@ export interface Search {
 /** For each load of a search, sizes past its base that are readable. */
 export type ReadableSizes = ReadonlyMap<LoopAccess, readonly Polynomial[]>;
 
-type Basis = Pick<Legality, "loop" | "steps" | "accessOf" | "evolution" | "carried" | "needsScalarTail">;
+interface Basis extends Pick<CarriedQuery, "loop" | "steps" | "accessOf" | "evolution"> {
+  readonly carried: readonly Carried[];
+  readonly needsScalarTail: boolean;
+}
 
 /** All that an early exit stands in the way of has this one cause. */
 export const EXIT_TIES = { subject: "exit" };

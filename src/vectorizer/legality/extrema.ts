@@ -106,10 +106,8 @@ function updateOf({ argument, next, reach }: Chain): ConditionalUpdate {
 }
 
 function conditionsKey(conditions: readonly Condition[]): string {
-  return conditions
-    .map(({ value, truth }) => `${value.id} ${truth}`)
-    .sort()
-    .join();
+  const keys = conditions.map(({ value, truth }) => `${value.id} ${truth}`);
+  return keys.sort().join();
 }
 
 /** A lane reaches the tests behind the comparison more often than the scalar loop does, so they must not be poison. */
@@ -150,9 +148,8 @@ function matchExtremum(chain: Chain, others: readonly Chain[]): Extremum | undef
   const payloads = new Map(updates.filter(([, update]) => comparisonsIn(update, comparison).length > 0));
   const conditions = [keyUpdate, ...payloads.values()].flatMap((update) => comparisonsIn(update, comparison));
   const [truth, ...opposite] = new Set(conditions.map((test) => test.truth));
-  return truth === undefined || opposite.length > 0
-    ? undefined
-    : { chain, comparison, candidate, truth, keyUpdate, payloads };
+  if (truth === undefined || opposite.length > 0) return undefined;
+  return { chain, comparison, candidate, truth, keyUpdate, payloads };
 }
 
 /** Whether the chain takes the candidate when it wins: by a choice, or by the integer minimum or maximum. */
@@ -160,9 +157,7 @@ function takesWinner({ chain, comparison, candidate, keyUpdate }: Extremum, bett
   if (comparisonsIn(keyUpdate, comparison).length > 0) return keyUpdate.taken === candidate;
   const { op } = keyUpdate.taken;
   return (
-    op !== undefined &&
-    EXTREMA[op.name] === better &&
-    [candidate, chain.argument].every((value) => op?.operands.includes(value))
+    !!op && EXTREMA[op.name] === better && [candidate, chain.argument].every((value) => op.operands.includes(value))
   );
 }
 
@@ -172,11 +167,8 @@ function changeTogether({ chain, comparison, candidate, keyUpdate, payloads }: E
   const isGuardedAlike = (update: ConditionalUpdate): boolean =>
     conditionsKey(guardsOf(update, comparison)) === conditionsKey(guards) &&
     hasSafeInnerGuards(update, comparison.result, candidate);
-  const inputs = [
-    candidate,
-    ...guards.map(({ value }) => value),
-    ...Array.from(payloads.values(), ({ taken }) => taken),
-  ];
+  const takenByPayloads = Array.from(payloads.values(), ({ taken }) => taken);
+  const inputs = [candidate, ...guards.map(({ value }) => value), ...takenByPayloads];
   const payloadChains = [...payloads.keys()];
   return (
     [keyUpdate, ...payloads.values()].every(isGuardedAlike) &&
@@ -193,11 +185,8 @@ function isClosed({ chain, comparison, keyUpdate, payloads }: Extremum): boolean
   const expectedOps = new Set(Array.from(expected, (value) => value.op));
   const outcomes = [...chain.reach].filter((value) => value.type === i1);
   const readers = [...chain.observers.map(({ op }) => op), ...outcomes.flatMap((value) => value.users())];
-  return (
-    [...chain.reach].every((value) => expected.has(value)) &&
-    readers.every((op) => expectedOps.has(op)) &&
-    outcomes.every(guardsOnlySpeculatable)
-  );
+  const isAllExpected = [...chain.reach].every((value) => expected.has(value));
+  return isAllExpected && readers.every((op) => expectedOps.has(op)) && outcomes.every(guardsOnlySpeculatable);
 }
 
 /** A chain that takes NaNs also gives one up at once, but only in the lanes that get past its guards. */

@@ -88,16 +88,8 @@ function deferStores(
 
   const dependences = query.dependences.map((pair): Dependence => {
     const { first, second, forward, backward } = pair;
-    if (isInternal(pair)) {
-      return {
-        first,
-        second,
-        status: "safe",
-        reason: "only the last iteration's stores count",
-        forward: Infinity,
-        backward: Infinity,
-      };
-    }
+    const reason = "only the last iteration's stores count";
+    if (isInternal(pair)) return { first, second, status: "safe", reason, forward: Infinity, backward: Infinity };
     const meetsDeferred = (repeated.has(first.op) || repeated.has(second.op)) && Math.min(forward, backward) < Infinity;
     return meetsDeferred
       ? { ...pair, status: "blocking", reason: "one of them stores to the same address in every iteration" }
@@ -145,7 +137,7 @@ export function analyzeLegality(loop: Operation, options: LegalityOptions): Lega
   const accessOf = new Map(accesses.map((access) => [access.op, access]));
   const basics = { loop, evolution, steps, accessOf, unitStrides, exits: search?.exits ?? [] };
   const unfit = shapeBlockers(loop, everyStep, accesses.length);
-  if (unfit.some((blocker) => blocker.code === "too-large")) {
+  if (unfit.some((blocker) => blocker.code === "too-large"))
     return {
       ...basics,
       carried: [],
@@ -154,7 +146,6 @@ export function analyzeLegality(loop: Operation, options: LegalityOptions): Lega
       needsScalarTail: false,
       blockers: unfit,
     };
-  }
 
   const { carried, blockers: unrecognized } = classifyCarried({ ...options, loop, steps, accessOf, evolution });
   const atCursors = carried.flatMap((value) => (value.kind === "cursor" ? value.cursor.accesses : []));

@@ -87,12 +87,8 @@ export function blockerOf(step: Step, loop: Operation): Blocker | undefined {
     const what = isPacked
       ? "a short vector, which is how clang passes a small struct or a complex number, and"
       : `a ${oddType.kind},`;
-    return {
-      code: "unsupported-type",
-      message: `${describeOp(op)} works on ${what} which cannot be one lane of a vector`,
-      ties: { subject: oddType.kind },
-      location,
-    };
+    const message = `${describeOp(op)} works on ${what} which cannot be one lane of a vector`;
+    return { code: "unsupported-type", message, ties: { subject: oddType.kind }, location };
   }
   if (step.inner) return innerLoopBlocker(step, loop);
   if (isBranch(op) || memoryAccess(op)?.size !== undefined) return undefined;

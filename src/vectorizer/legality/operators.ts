@@ -1,7 +1,6 @@
 /** The lanewise ops of a plan, and those among them that join partial results. */
 
-import type { FloatPredicate } from "../../dialects/accessors.js";
-import type { CombiningKind } from "../../dialects/facts.js";
+import type { CombiningKind, FloatPredicate } from "../../dialects/accessors.js";
 import { keptIdentity } from "../../dialects/lanes/expansions.js";
 import { takesFloats } from "../../dialects/llvm/equivalents.js";
 import { definitionOf, type OpDefinition, type Scalar } from "../../ir/definition.js";

@@ -38,10 +38,7 @@ export interface ScheduleQuery {
 
 const COMPUTED_KINDS: ReadonlySet<Carried["kind"]> = new Set(["recurrence", "scan", "held", "serial"]);
 
-function makeTasks(
-  { steps, carried }: ScheduleQuery,
-  groups: readonly InterleaveGroup[],
-): { tasks: Task[]; taskOf: Map<Operation | Value, Task> } {
+function makeTasks({ steps, carried }: ScheduleQuery, groups: readonly InterleaveGroup[]) {
   const taskOf = new Map<Operation | Value, Task>();
   for (const group of groups) {
     const ops = Array.from(group.members.values(), (member) => member.op);
@@ -76,10 +73,8 @@ function findWaits(query: ScheduleQuery, vf: number, groups: readonly Interleave
   for (const task of tasks) {
     const producers = valuesNeeded(task).flatMap((value) => taskOf.get(value.op ?? value) ?? []);
     const cause = task.kind === "carried" ? task.carried : undefined;
-    waits.set(
-      task,
-      producers.map((on) => ({ on, cause })),
-    );
+    const uses = producers.map((on) => ({ on, cause }));
+    waits.set(task, uses);
   }
   for (const dependence of query.dependences) {
     const [first, second] = [taskOf.get(dependence.first.op), taskOf.get(dependence.second.op)];

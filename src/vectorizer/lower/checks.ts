@@ -9,6 +9,7 @@ import { constantInteger, forParts } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import { expandInteger, expandTripCount } from "../../edits/expand.js";
 import { required } from "../../ir/diagnostics.js";
+import { groupBy } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { larger, rangeOfBits, smaller } from "../../ir/ranges.js";
 import { i64, integerType, laneWidth } from "../../ir/types.js";
@@ -22,22 +23,17 @@ const MAX_STAMPED_TRIPS = 2n ** 32n - 4096n;
 const baseKey = ({ base }: LoopAccess): string => globalName(base) ?? String(base.id);
 const startOf = (access: LoopAccess): Polynomial => required(access.linear, "linear offset").start;
 
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
-  return [...groups.values()];
-}
-
 /** How many pairs of arrays are compared at run time. */
 export function countAliasChecks({ dependences }: Legality): number {
   const checked = dependences.filter((pair) => pair.status === "checked");
-  return groupBy(checked, ({ first, second }) => [baseKey(first), baseKey(second)].sort().join()).length;
+  return groupBy(checked, ({ first, second }) => [baseKey(first), baseKey(second)].sort().join()).size;
 }
 
 /** The no-wrap assumptions that the plan rests on. */
 export function assumptionsOf({ accessOf }: Legality): NoWrap[] {
   const all = [...accessOf.values()].flatMap((access) => (access.linear ? access.assumptions : []));
-  return groupBy(all, ({ value, bits, extension }) => `${value.key} ${bits} ${extension}`).map(([first]) => first);
+  const kinds = groupBy(all, ({ value, bits, extension }) => `${value.key} ${bits} ${extension}`);
+  return Array.from(kinds.values(), ([first]) => first);
 }
 
 /** Accesses of one array that differ only by a constant share one computation of their address. */
@@ -55,7 +51,7 @@ function familyAddress(builder: CoreBuilder, access: LoopAccess): Value {
 }
 
 function isOutside(builder: CoreBuilder, value: Value, low: bigint, high: bigint): Value {
-  return builder.cmpi("ugt", builder.sub(value, low), builder.constant(high - low, i64));
+  return builder.cmpi("ugt", builder.sub(value, low), high - low);
 }
 
 const isWithin = (builder: CoreBuilder, value: Value, low: bigint, high: bigint): Value =>
@@ -91,30 +87,22 @@ function familyBounds(builder: CoreBuilder, family: readonly LoopAccess[], loop:
   const highs = family.map((access, index) => lows[index] + BigInt(access.size));
   let low = builder.add(origin, lows.reduce(smaller));
   let high = builder.add(origin, highs.reduce(larger));
-  const zero = builder.constant(0, i64);
   for (const dimension of [{ loop, stride }, ...inner]) {
-    const last = builder.sub(expandTripCount(builder, dimension.loop), builder.constant(1, i64));
+    const last = builder.sub(expandTripCount(builder, dimension.loop), 1);
     const travel = builder.mul(last, expandInteger(builder, dimension.stride));
     const sign = dimension.stride.constant;
     if (sign === undefined || sign < 0n)
-      low = builder.add(low, sign ? travel : builder.apply("arith.minsi", [travel, zero]));
+      low = builder.add(low, sign ? travel : builder.apply("arith.minsi", [travel, 0]));
     if (sign === undefined || sign > 0n)
-      high = builder.add(high, sign ? travel : builder.apply("arith.maxsi", [travel, zero]));
+      high = builder.add(high, sign ? travel : builder.apply("arith.maxsi", [travel, 0]));
   }
   return [low, high];
 }
 
 function overlapCheck(builder: CoreBuilder, pairs: readonly Dependence[], loop: Operation): Value {
-  const [lowA, highA] = familyBounds(
-    builder,
-    pairs.map((pair) => pair.first),
-    loop,
-  );
-  const [lowB, highB] = familyBounds(
-    builder,
-    pairs.map((pair) => pair.second),
-    loop,
-  );
+  const familyOf = (side: "first" | "second"): LoopAccess[] => pairs.map((pair) => pair[side]);
+  const [lowA, highA] = familyBounds(builder, familyOf("first"), loop);
+  const [lowB, highB] = familyBounds(builder, familyOf("second"), loop);
   return builder.or(builder.cmpi("sle", highA, lowB), builder.cmpi("sle", highB, lowA));
 }
 
@@ -132,7 +120,7 @@ function aliasChecks(builder: CoreBuilder, { dependences, loop }: Legality, vf: 
   const keyOf = ({ check, first, second }: Dependence): string =>
     // Ranges within one family are apart only access by access.
     `${check} ${familyKey(first)} ${familyKey(second)} ${familyKey(first) === familyKey(second) ? [first.op.id, second.op.id] : ""}`;
-  return groupBy(checked, keyOf).flatMap((pairs) => {
+  return [...groupBy(checked, keyOf).values()].flatMap((pairs) => {
     if (pairs[0].check === "difference") return differenceChecks(builder, pairs, vf);
     return pairs[0].check === "stride" ? strideCheck(builder, pairs) : overlapCheck(builder, pairs, loop);
   });
@@ -168,14 +156,11 @@ export function emitChecks(
 ): Value | undefined {
   const { loop, unitStrides } = legality;
   const conditions = [
-    ...unitStrides.map((atom) =>
-      builder.cmpi("eq", expandInteger(builder, Polynomial.atom(atom)), builder.constant(1, i64)),
-    ),
+    ...unitStrides.map((atom) => builder.cmpi("eq", expandInteger(builder, Polynomial.atom(atom)), 1)),
     ...assumptionsOf(legality).flatMap((assumption) => noWrapChecks(builder, assumption, loop, trips)),
     ...(hasNarrowStamps && !hasShortTripCount(loop) ? [isWithin(builder, trips, 0n, MAX_STAMPED_TRIPS)] : []),
     ...aliasChecks(builder, legality, vf),
   ];
   // An address that no iteration uses may be poison. Each condition is frozen alone, so that it cannot void the others.
-  const frozen = conditions.map((condition) => builder.freeze(condition));
-  return frozen.length === 0 ? undefined : frozen.reduce((a, b) => builder.and(a, b));
+  return builder.all(conditions.map((condition) => builder.freeze(condition)));
 }

@@ -36,10 +36,7 @@ export interface Stage {
 
 function vectorEnd(builder: CoreBuilder, { plan, uf }: Stage, trips: Value): Value {
   if (plan.foldsTail) return trips;
-  const one = builder.constant(1, i64);
-  const available = plan.legality.needsScalarTail
-    ? builder.sub(builder.apply("arith.maxui", [trips, one]), one)
-    : trips;
+  const available = plan.legality.needsScalarTail ? builder.sub(builder.apply("arith.maxui", [trips, 1]), 1) : trips;
   const stride = plan.vf * uf;
   if (Number.isInteger(Math.log2(stride))) return builder.and(available, -stride);
   return builder.sub(available, builder.apply("arith.remui", [available, stride]));
@@ -103,20 +100,11 @@ export function skipAhead(
   const [{ plan }] = stages;
   const { loop, readable } = plan.legality;
   const builder = CoreBuilder.before(search);
-  const trips = readableTrips(
-    builder,
-    required(readable, "readable sizes"),
-    expandTripCount(builder, loop),
-    memorySize,
-  );
+  const sizes = required(readable, "readable sizes");
+  const trips = readableTrips(builder, sizes, expandTripCount(builder, loop), memorySize);
   const checks = emitChecks(builder, plan, trips);
   const made: Operation[] = [];
-  const { starts } = emitStages(
-    builder,
-    stages,
-    checks ? builder.select(checks, trips, builder.constant(0, i64)) : trips,
-    made,
-  );
+  const { starts } = emitStages(builder, stages, checks ? builder.select(checks, trips, 0) : trips, made);
   search.setOperands(starts);
   keep(made, "remainder", search);
   return made;

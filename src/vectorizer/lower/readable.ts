@@ -11,14 +11,13 @@ import type { ReadableSizes } from "../legality/exits.js";
 export type MemorySize = (builder: CoreBuilder, pointer: Value) => Value;
 
 function tripsWithin(builder: CoreBuilder, load: LoopAccess, bytes: Value, trips: Value): Value {
-  const number = (value: number): Value => builder.constant(value, i64);
   const stride = required(constantStride(load), "stride");
   const start = builder.freeze(expandInteger(builder, required(load.linear, "linear offset").start));
-  const lastStart = builder.sub(bytes, number(load.size));
-  const startsInside = builder.and(builder.cmpi("sge", start, number(0)), builder.cmpi("sle", start, lastStart));
+  const lastStart = builder.sub(bytes, load.size);
+  const startsInside = builder.and(builder.cmpi("sge", start, 0), builder.cmpi("sle", start, lastStart));
   const room = stride > 0 ? builder.sub(lastStart, start) : start;
-  const steps = (): Value => builder.add(builder.apply("arith.divui", [room, number(Math.abs(stride))]), number(1));
-  return builder.select(startsInside, stride === 0 ? trips : builder.apply("arith.minui", [trips, steps()]), number(0));
+  const steps = (): Value => builder.add(builder.apply("arith.divui", [room, Math.abs(stride)]), 1);
+  return builder.select(startsInside, stride === 0 ? trips : builder.apply("arith.minui", [trips, steps()]), 0);
 }
 
 export function readableTrips(
@@ -31,10 +30,8 @@ export function readableTrips(
   for (const [load, known] of readable) {
     const sizes = known.map((size) => expandInteger(builder, size));
     if (memorySize) sizes.push(memorySize(builder, load.base));
-    const bytes = sizes.reduce(
-      (a, b) => builder.apply("arith.maxsi", [a, builder.freeze(b)]),
-      builder.constant(0, i64),
-    );
+    const largerSize = (a: Value, b: Value): Value => builder.apply("arith.maxsi", [a, builder.freeze(b)]);
+    const bytes = sizes.reduce(largerSize, builder.constant(0, i64));
     limited = tripsWithin(builder, load, bytes, limited);
   }
   return limited;

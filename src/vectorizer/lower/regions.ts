@@ -68,11 +68,8 @@ function emitSkippingLoop(
   const before = (builder: CoreBuilder, args: readonly Value[]): Value[] => {
     const [index, ...carried] = args;
     const atEnd = (inner: CoreBuilder): Value[] => [inner.constant(0, i1), ...carried];
-    const [goesOn, ...next] = builder.ifThen(
-      builder.cmpi("slt", index, end),
-      (inner) => tryTrip(inner, args),
-      atEnd,
-    ).results;
+    const isInside = builder.cmpi("slt", index, end);
+    const [goesOn, ...next] = builder.ifThen(isInside, (inner) => tryTrip(inner, args), atEnd).results;
     return [goesOn, ...args, ...next];
   };
   const after: Trip = (builder, [index, ...rest]) => [builder.add(index, stride), ...rest.slice(inits.length)];
@@ -149,14 +146,8 @@ export function lowerPlan(
   state.set(bounds.end, end);
   state.set(bounds.stride, state.builder.constant(vf * uf, from.type));
   for (const [index, start] of loopPlan.starts.entries()) state.set(start, starts[index]);
-  const [loop] = lowerNodes(
-    state,
-    plan.nodes.filter((node) => node !== scalarPreheader),
-    uf,
-  );
-  return {
-    loop,
-    reached: state.lane(bounds.end),
-    finals: scalarPreheader.recipes.map((resume) => state.lane(resume.operands[0])),
-  };
+  const nodes = plan.nodes.filter((node) => node !== scalarPreheader);
+  const [loop] = lowerNodes(state, nodes, uf);
+  const finals = scalarPreheader.recipes.map((resume) => state.lane(resume.operands[0]));
+  return { loop, reached: state.lane(bounds.end), finals };
 }

@@ -1,6 +1,7 @@
 /** Makes the values and recipes of one plan, with names that are unique in it. */
 
 import type { Scalar } from "../../ir/definition.js";
+import { getOrAdd } from "../../ir/lists.js";
 import type { Value } from "../../ir/operation.js";
 import { isInteger, type Type } from "../../ir/types.js";
 import type { LaneOp } from "../legality/operators.js";
@@ -13,10 +14,13 @@ function spell(constant: Scalar, type: Type): string {
   return isInteger(type) && type.width === 1 ? String(constant !== 0n) : String(constant);
 }
 
-/** Given an op in place of a kind, it makes a lanewise recipe of which it is not yet decided how it runs. */
+/**
+ * Given an op in place of a kind, it makes a lanewise recipe of which it is not yet decided how it runs. A
+ * number stands for a constant of the type of the last value among the operands.
+ */
 export type Emit = (
   what: RecipeKind | LaneOp,
-  operands: readonly PlanValue[],
+  operands: readonly (PlanValue | bigint)[],
   type?: Type,
   parts?: Partial<RecipeParts>,
 ) => PlanValue;
@@ -38,17 +42,17 @@ export class PlanFactory {
     const constant = isInteger(type) ? BigInt.asIntN(type.width, BigInt(number)) : Number(number);
     const name = `ir<${spell(constant, type)}>`;
     const key = `${name} ${type.key} ${source?.id}`;
-    const value = this.constants.get(key) ?? Object.assign(new PlanValue(name, type, source), { constant });
-    this.constants.set(key, value);
-    return value;
+    return getOrAdd(this.constants, key, () => Object.assign(new PlanValue(name, type, source), { constant }));
   }
 
   /** Gives a function that makes a recipe with one result and hands it to `place`. */
   emitter(place: (recipe: Recipe) => void): Emit {
-    return (what, operands, type = operands[0]?.type, parts = {}) => {
+    return (what, given, resultType, parts = {}) => {
+      const beside = given.findLast((operand) => typeof operand === "object")?.type as Type;
+      const operands = given.map((operand) => (typeof operand === "object" ? operand : this.constant(operand, beside)));
       const isOp = typeof what === "string";
-      const { kind = isOp ? undecided : what, op = isOp ? what : undefined, results = [this.value(type)] } = parts;
-      const { mask, flags, source, detail } = parts;
+      const { kind = isOp ? undecided : what, op = isOp ? what : undefined, mask, flags, source, detail } = parts;
+      const { results = [this.value(resultType ?? operands[0]?.type)] } = parts;
       const recipe = new Recipe({ kind, op, operands, results, mask, flags, source, detail });
       place(recipe);
       return recipe.result;

@@ -61,10 +61,8 @@ function loadGroup(state: LoweringState, recipe: Recipe, factor: number, overlap
   };
   if (overlap === 0) return load(0, vf * factor);
   const lastStart = vf * (factor - 1) - overlap;
-  return concatenate(
-    builder,
-    range(factor).map((chunk) => load(Math.min(chunk * vf, lastStart), vf)),
-  );
+  const chunks = range(factor).map((chunk) => load(Math.min(chunk * vf, lastStart), vf));
+  return concatenate(builder, chunks);
 }
 
 function lowerInterleaveGroup(state: LoweringState, recipe: Recipe): Value[] {
@@ -74,10 +72,7 @@ function lowerInterleaveGroup(state: LoweringState, recipe: Recipe): Value[] {
   const inMemory = (lane: number): number => (recipe.has("reverse") ? vf - 1 - lane : lane);
   if (recipe.op === "llvm.store") {
     const [pointer, ...stored] = recipe.operands;
-    const members = concatenate(
-      builder,
-      stored.map((value) => state.vector(value)),
-    );
+    const members = concatenate(builder, stored.map(state.vector, state));
     const from = (element: number): number =>
       positions.indexOf(element % factor) * vf + inMemory(Math.floor(element / factor));
     const data = builder.permute(members, members, from, vf * factor);

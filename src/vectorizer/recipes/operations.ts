@@ -26,12 +26,7 @@ export function join(builder: CoreBuilder, { op, keepsIf }: Operator, earlier: V
 }
 
 /** One copy of the op, on scalars or on vectors. */
-function emitOp(
-  builder: CoreBuilder,
-  recipe: Recipe,
-  operands: readonly Value[],
-  resultTypes: readonly Type[],
-): Value[] {
+function emitOp(builder: CoreBuilder, recipe: Recipe, operands: Value[], resultTypes: Type[]): Value[] {
   const { op, source, flags, detail } = recipe;
   const [first, second] = operands;
   if (source) {
@@ -87,11 +82,10 @@ export const replicate = defineRecipe("replicate", {
   followsOperands: isPure,
   reads: ["scalars"],
   cost: (recipe, pricing) => pricing.vf * pricing.oneLane(recipe),
-  lower: (state, recipe) =>
-    byResult(
-      recipe,
-      state.eachLane.map((lane) => lowerOneLane(state, recipe, lane)),
-    ),
+  lower(state, recipe) {
+    const lanes = state.eachLane.map((lane) => lowerOneLane(state, recipe, lane));
+    return byResult(recipe, lanes);
+  },
   explain: (recipe) => (isAccess(recipe) ? explainIndexed(recipe) : undefined),
 });
 

@@ -6,6 +6,7 @@
  * of phis keeps a fact unless something outside it says otherwise.
  */
 
+import { addTo, reachable } from "../../ir/lists.js";
 import { entryOf } from "../legality/operators.js";
 import { blocksOf, type Plan, type PlanNode, PlanRegion } from "../plan/plan.js";
 import type { LaneDemand, Lanes, PlanValue, Recipe } from "../plan/recipe.js";
@@ -55,22 +56,8 @@ function laneDemand(recipe: Recipe, position: number, isSingleScalar: boolean): 
 
 export function usersByValue(recipes: readonly Recipe[]): Map<PlanValue, Recipe[]> {
   const users = new Map<PlanValue, Recipe[]>();
-  for (const recipe of recipes) {
-    for (const input of recipe.inputs) {
-      const list = users.get(input) ?? [];
-      users.set(input, list);
-      list.push(recipe);
-    }
-  }
+  for (const recipe of recipes) for (const input of recipe.inputs) addTo(users, input, recipe);
   return users;
-}
-
-function spread(seeds: readonly PlanValue[], next: (value: PlanValue) => readonly PlanValue[]): Set<PlanValue> {
-  const reached = new Set(seeds);
-  for (const value of reached) {
-    for (const other of next(value)) reached.add(other);
-  }
-  return reached;
 }
 
 /**
@@ -104,7 +91,7 @@ export function analyzeUniformity(
       : !replicated.has(recipe) && lanesOf(recipe).followsOperands?.(recipe) === true;
   const resultsOf = (some: readonly Recipe[]): PlanValue[] => some.flatMap((recipe) => recipe.results);
   const alwaysVary = recipes.filter((recipe) => lanesOf(recipe).gives !== "one scalar" && !follows(recipe));
-  const varying = spread(resultsOf(alwaysVary), (value) => resultsOf(users.get(value)?.filter(follows) ?? []));
+  const varying = reachable(resultsOf(alwaysVary), (value) => resultsOf(users.get(value)?.filter(follows) ?? []));
 
   const isSingle = (recipe: Recipe): boolean => recipe.results.length > 0 && !varying.has(recipe.result);
   const rawDemand = (recipe: Recipe, position: number): LaneDemand => {

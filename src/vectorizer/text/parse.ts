@@ -5,6 +5,7 @@
 
 import { fail } from "../../ir/diagnostics.js";
 import { checkLimit } from "../../ir/limits.js";
+import { getOrAdd } from "../../ir/lists.js";
 import type { Location, Source } from "../../ir/location.js";
 import { Plan, PlanBlock, type PlanNode, PlanRegion } from "../plan/plan.js";
 import { PlanValue, Recipe } from "../plan/recipe.js";
@@ -76,9 +77,7 @@ class PlanReader {
     const last = this.nodes.at(-1);
     const block = last instanceof PlanBlock && !this.expected ? last : new PlanBlock("(unnamed)");
     if (block !== last) this.nodes.push(block);
-    const recipes = this.recipes.get(block) ?? [];
-    this.recipes.set(block, recipes);
-    return recipes;
+    return getOrAdd(this.recipes, block, () => []);
   }
 
   private readRecipe(line: string): void {
@@ -98,11 +97,7 @@ class PlanReader {
     const missing = new Map<string, PlanBlock>();
     for (const node of nodes.toReversed()) {
       node.successors = (this.successorNames.get(node) ?? []).map((name) => {
-        const known = nextNamed.get(name) ?? lastNamed.get(name) ?? missing.get(name);
-        if (known) return known;
-        const block = new PlanBlock(name);
-        missing.set(name, block);
-        return block;
+        return nextNamed.get(name) ?? lastNamed.get(name) ?? getOrAdd(missing, name, () => new PlanBlock(name));
       });
       nextNamed.set(node.name, node);
     }
@@ -113,31 +108,18 @@ class PlanReader {
   private linkValues(): void {
     const define = (text: RecipeText) => text.results.map((name) => new PlanValue(name));
     const definitions = new Map([...this.recipes.values()].flat().map((text) => [text, define(text)]));
-    const values = new Map(
-      [...definitions.values()]
-        .flat()
-        .reverse()
-        .map((value) => [value.name, value]),
-    );
+    const defined = [...definitions.values()].flat();
+    const values = new Map(defined.toReversed().map((value) => [value.name, value]));
     const keywords = new Map(
       [...definitions].flatMap(([{ keyword }, results]) => results.map((value) => [value, keyword] as const)),
     );
-    const use = (name: string): PlanValue => {
-      const value = values.get(name) ?? new PlanValue(name);
-      values.set(name, value);
-      return value;
-    };
+    const use = (name: string): PlanValue => getOrAdd(values, name, () => new PlanValue(name));
     for (const [block, texts] of this.recipes) {
       block.recipes = texts.map((text) => {
         const [operands, mask] = [text.operands.map(use), text.mask === undefined ? undefined : use(text.mask)];
         const { lanes, ...reading } = readKind(text, operands.length, keywords.get(operands[0]));
-        const recipe = new Recipe({
-          ...reading,
-          operands,
-          mask,
-          results: definitions.get(text),
-          detail: { pasted: { ...text, lanes } },
-        });
+        const detail = { pasted: { ...text, lanes } };
+        const recipe = new Recipe({ ...reading, operands, mask, results: definitions.get(text), detail });
         for (const result of recipe.results) values.set(result.name, result);
         return recipe;
       });

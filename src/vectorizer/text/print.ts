@@ -28,10 +28,8 @@ function printInterleaveGroup({ detail, operands, results, flags }: Recipe): str
       ? `  ${results[index].name} = load from index ${position}`
       : `  store ${stored[index].name} to index ${position}`,
   );
-  return [
-    words(`INTERLEAVE-GROUP with factor ${detail.group?.factor}`, ...flags, `at ${address.name}`),
-    ...members,
-  ].join("\n");
+  const head = words(`INTERLEAVE-GROUP with factor ${detail.group?.factor}`, ...flags, `at ${address.name}`);
+  return [head, ...members].join("\n");
 }
 
 function printOperands(recipe: Recipe): string {

@@ -56,11 +56,8 @@ export function spellingOf(recipe: Recipe): Spelling {
   const { kind, op, source, detail } = recipe;
   if (detail.pasted) return detail.pasted;
   const opcode = op ? opcodeOf(op) : "";
-  const own = [
-    qualifierOf(recipe) ?? [],
-    recipe.flags,
-    op === source?.name ? (source?.cases("fastmath") ?? []) : [],
-  ].flat();
+  const fastMath = op === source?.name ? (source?.cases("fastmath") ?? []) : [];
+  const own = [qualifierOf(recipe) ?? [], recipe.flags, fastMath].flat();
   const keyword = op && kind === operations.widen ? wideKeyword(op) : keywords.get(kind);
   // The op with which these join lanes stands among their flags.
   const flags = opcode ? [opcode, ...own] : own;

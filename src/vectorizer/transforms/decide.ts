@@ -1,6 +1,6 @@
 /** Turns the facts of `uniformity.ts` into a decision for each recipe: single scalar, replicate, or widen. */
 
-import { i64 } from "../../ir/types.js";
+import { getOrAdd } from "../../ir/lists.js";
 import { blocksOf } from "../plan/plan.js";
 import type { PlanValue, Recipe, RecipeKind } from "../plan/recipe.js";
 import { derivedInduction, scalarSteps } from "../recipes/control.js";
@@ -10,7 +10,7 @@ import { extractLast, reverse, splatLast } from "../recipes/movement.js";
 import { replicate, single, undecided, widen } from "../recipes/operations.js";
 import { scalarPhi, undecidedPhi, wideInduction, widePhi } from "../recipes/phis.js";
 import { analyzeUniformity, type Uniformity } from "../recipes/uniformity.js";
-import { rewrite } from "./rewrite.js";
+import { laneAddresses, rewrite } from "./rewrite.js";
 
 /** Recipes that only move lanes about, and so leave a single scalar as it is. */
 const LANE_MOVES = new Set([reverse, extractLast, splatLast]);
@@ -56,9 +56,8 @@ export function scalarizeInductions({ plan, factory }: LoopPlan): void {
   for (const recipe of plan.recipes()) {
     recipe.mapInputs((input, position) => {
       if (input.recipe?.kind !== wideInduction || facts.demand(recipe, position) === "vector") return input;
-      const steps = stepsOf.get(input) ?? stepsFor(input.recipe);
-      stepsOf.set(input, steps);
-      return steps;
+      const { recipe: induction } = input;
+      return getOrAdd(stepsOf, input, () => stepsFor(induction));
     });
   }
   const afterPhis = header.recipes.findLastIndex(isHeaderPhi) + 1;
@@ -72,13 +71,8 @@ export function scalarizeLoads(loopPlan: LoopPlan): void {
     const isPlainLoad =
       recipe.kind === consecutive && recipe.op === "llvm.load" && !recipe.mask && recipe.flags.length === 0;
     if (!isPlainLoad || !facts.of(recipe.result).onlyScalarValuesUsed) return undefined;
-    const { factory } = loopPlan;
     const { source, detail, result } = recipe;
-    const lanes = emit(scalarSteps, [factory.constant(0n, i64), factory.constant(1n, i64)], i64);
-    const address = emit("llvm.getelementptr", [recipe.operands[0], lanes], undefined, {
-      kind: replicate,
-      detail: { element: result.type },
-    });
+    const address = laneAddresses(loopPlan, emit, recipe.operands[0], result.type);
     return emit("llvm.load", [address], undefined, { kind: replicate, results: [result], source, detail });
   });
 }

@@ -11,7 +11,7 @@ import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import { reachingStore } from "../../analysis/dependences.js";
 import { required } from "../../ir/diagnostics.js";
 import { range } from "../../ir/lists.js";
-import { i1, i8, i64 } from "../../ir/types.js";
+import { i1, i8 } from "../../ir/types.js";
 import type { PlanBlock } from "../plan/plan.js";
 import type { PlanValue, Recipe } from "../plan/recipe.js";
 import { derivedInduction, expansion } from "../recipes/control.js";
@@ -33,11 +33,7 @@ function firstVectors({ factory, preheader, bounds, vf }: LoopPlan, load: LoopAc
   const runs = emit("arith.cmpi", [bounds.from, bounds.end], i1, { flags: ["slt"] });
   return (ahead) => {
     const lowest = stride < 0 ? ahead + vf - 1 : ahead;
-    const offset = emit(derivedInduction, [
-      factory.constant(lowest * stride, i64),
-      bounds.from,
-      factory.constant(stride, i64),
-    ]);
+    const offset = emit(derivedInduction, [BigInt(lowest * stride), bounds.from, BigInt(stride)]);
     const address = emit("llvm.getelementptr", [origin, offset], undefined, { detail: { element: i8 } });
     return emit(loadIfRunning, [address, runs], load.type);
   };
@@ -63,18 +59,13 @@ function forwarded(
     const count = isBackward ? vf - lanes : lanes;
     const leftOver = atStart(trips * vf);
     const beforeLoop = factory.emitter((recipe) => preheader.recipes.push(recipe));
-    const older = delay(value, [
-      beforeLoop(splice, [leftOver, leftOver], load.type, { detail: { distance: vf - count } }),
-    ]);
+    const first = beforeLoop(splice, [leftOver, leftOver], load.type, { detail: { distance: vf - count } });
+    const older = delay(value, [first]);
     const atStore = factory.emitter((recipe) => header.recipes.splice(header.recipes.indexOf(store), 0, recipe));
     value = atStore(splice, isBackward ? [value, older] : [older, value], load.type, { detail: { distance: count } });
   }
-  return trips > 0
-    ? delay(
-        value,
-        range(trips).map((trip) => atStart(trip * vf)),
-      )
-    : value;
+  const starts = range(trips).map((trip) => atStart(trip * vf));
+  return trips > 0 ? delay(value, starts) : value;
 }
 
 export function forwardStoredLanes(loopPlan: LoopPlan): void {

@@ -9,14 +9,14 @@
 
 import { memoryAccess } from "../../analysis/alias.js";
 import { areDistinctObjects } from "../../analysis/objects.js";
-import { i64, structuralKey } from "../../ir/types.js";
+import { structuralKey } from "../../ir/types.js";
 import type { Target } from "../../targets/target.js";
 import type { PlanBlock } from "../plan/plan.js";
 import type { PlanValue, Recipe, RecipeKind } from "../plan/recipe.js";
-import { scalarSteps } from "../recipes/control.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 import { consecutive, interleaveGroup } from "../recipes/memory.js";
-import { replicate, widen } from "../recipes/operations.js";
+import { isAccess, replicate, widen } from "../recipes/operations.js";
+import { laneAddresses } from "./rewrite.js";
 
 const isMaskedStore = ({ kind, op, mask, flags }: Recipe): boolean =>
   kind === consecutive && op === "llvm.store" && mask !== undefined && flags.length === 0;
@@ -37,34 +37,22 @@ function areComplementary(first: Recipe, second: Recipe): boolean {
 function partnerOf(first: Recipe, later: readonly Recipe[]): Recipe | undefined {
   for (const recipe of later) {
     const hasEffects = recipe.source !== undefined && !recipe.source.has("pure") && !recipe.source.has("speculatable");
-    if ((hasEffects || recipe.op === "llvm.load" || recipe.op === "llvm.store") && !areApart(first, recipe))
-      return undefined;
+    if ((hasEffects || isAccess(recipe)) && !areApart(first, recipe)) return undefined;
     if (isMaskedStore(recipe) && areComplementary(first, recipe)) return recipe;
   }
   return undefined;
 }
 
-function merge({ factory }: LoopPlan, block: PlanBlock, first: Recipe, second: Recipe): void {
+function merge(loopPlan: LoopPlan, block: PlanBlock, first: Recipe, second: Recipe): void {
   const added: Recipe[] = [];
-  const emit = factory.emitter((recipe) => added.push(recipe));
+  const emit = loopPlan.factory.emitter((recipe) => added.push(recipe));
   const [on, off] = negates(first, second) ? [second, first] : [first, second];
-  const choose = (position: number, kind: RecipeKind): PlanValue =>
-    emit("arith.select", [on.inputs[2], on.operands[position], off.operands[position]], on.operands[position].type, {
-      kind,
-    });
+  const choose = (at: number, kind: RecipeKind): PlanValue =>
+    emit("arith.select", [on.inputs[2], on.operands[at], off.operands[at]], on.operands[at].type, { kind });
   const [start, value] = [choose(0, replicate), choose(1, widen)];
-  const lanes = emit(scalarSteps, [factory.constant(0n, i64), factory.constant(1n, i64)], i64);
-  const address = emit("llvm.getelementptr", [start, lanes], undefined, {
-    kind: replicate,
-    detail: { element: value.type },
-  });
   const accesses = [first, second].flatMap(({ detail }) => detail.accesses ?? []);
-  emit("llvm.store", [address, value], undefined, {
-    kind: replicate,
-    results: [],
-    source: first.source,
-    detail: { accesses },
-  });
+  const parts = { kind: replicate, results: [], source: first.source, detail: { accesses } };
+  emit("llvm.store", [laneAddresses(loopPlan, emit, start, value.type), value], undefined, parts);
   block.recipes = block.recipes.flatMap((recipe) => (recipe === second ? added : recipe === first ? [] : recipe));
 }
 

@@ -8,9 +8,10 @@
  */
 
 import { required } from "../../ir/diagnostics.js";
+import { addTo, getOrAdd, range } from "../../ir/lists.js";
 import { i64, structuralKey } from "../../ir/types.js";
 import { blocksOf, type PlanBlock } from "../plan/plan.js";
-import type { PlanValue, Recipe } from "../plan/recipe.js";
+import type { PlanValue, Recipe, RecipeParts } from "../plan/recipe.js";
 import type { Emit } from "../recipes/factory.js";
 import { hasVectorForm, type LoopPlan, loopRegions } from "../recipes/loop-plan.js";
 import { consecutive, interleaveGroup } from "../recipes/memory.js";
@@ -47,9 +48,8 @@ function operandBundles(fields: Bundle): Bundle[] | undefined {
   const signature = ({ recipe, type }: PlanValue): string =>
     [recipe?.kind.name, recipe?.op, recipe?.flags, type?.key, structuralKey(recipe?.source?.attributes)].join();
   if (fields.some((field) => signature(field) !== signature(fields[0]))) return undefined;
-  return first.operands.map((_, position) =>
-    fields.map((field) => required(field.recipe, "recipe").operands[position]),
-  );
+  const operandsAt = (at: number): Bundle => fields.map((field) => required(field.recipe, "recipe").operands[at]);
+  return range(first.operands.length).map(operandsAt);
 }
 
 const keyOf = (fields: Bundle): string =>
@@ -66,10 +66,7 @@ class Chunker {
   isUniform(fields: Bundle, depth = MAX_DEPTH): boolean {
     const isSameWork = (): boolean =>
       depth > 0 && operandBundles(fields)?.every((operands) => this.isUniform(operands, depth - 1)) === true;
-    const found =
-      this.uniform.get(keyOf(fields)) ?? (isInvariant(fields) || loadOf(fields) !== undefined || isSameWork());
-    this.uniform.set(keyOf(fields), found);
-    return found;
+    return getOrAdd(this.uniform, keyOf(fields), () => isInvariant(fields) || !!loadOf(fields) || isSameWork());
   }
 
   /** Plain wide accesses in place of the group's. */
@@ -81,21 +78,20 @@ class Chunker {
     return Array.from({ length: factor }, (_, chunk) => {
       const offset = factory.constant(chunk * vf, i64);
       const address = emit("llvm.getelementptr", [operands[0], offset], undefined, { detail: { element: type } });
-      return emit(consecutive, stored ? [address, stored[chunk]] : [address], type, {
+      const parts: Partial<RecipeParts> = {
         op,
         source,
         flags: [...flags, "fields"],
         detail: { accesses: detail.accesses },
-        ...(stored && { results: [] }),
-      });
+      };
+      if (!stored) return emit(consecutive, [address], type, parts);
+      return emit(consecutive, [address, stored[chunk]], type, { ...parts, results: [] });
     });
   }
 
   /** What is not a load goes in front of `user`. */
   chunksOf(fields: Bundle, user: Recipe): Bundle {
-    const chunks = this.chunks.get(keyOf(fields)) ?? this.makeChunks(fields, user);
-    this.chunks.set(keyOf(fields), chunks);
-    return chunks;
+    return getOrAdd(this.chunks, keyOf(fields), () => this.makeChunks(fields, user));
   }
 
   private makeChunks(fields: Bundle, user: Recipe): Bundle {
@@ -111,20 +107,12 @@ class Chunker {
     }
     const inputs = required(operandBundles(fields), "operands").map((operands) => this.chunksOf(operands, user));
     const { op, source, flags } = recipe;
-    return fields.map((_, chunk) =>
-      this.emitterAt(user)(
-        undecided,
-        inputs.map((input) => input[chunk]),
-        type,
-        { op, source, flags },
-      ),
-    );
+    const operandsOf = (chunk: number): Bundle => inputs.map((input) => input[chunk]);
+    return fields.map((_, chunk) => this.emitterAt(user)(undecided, operandsOf(chunk), type, { op, source, flags }));
   }
 
   private emitterAt(recipe: Recipe): Emit {
-    const added = this.added.get(recipe) ?? [];
-    this.added.set(recipe, added);
-    return this.loopPlan.factory.emitter((made) => added.push(made));
+    return this.loopPlan.factory.emitter((made) => addTo(this.added, recipe, made));
   }
 }
 

@@ -106,11 +106,7 @@ export function narrowToMinimalWidths(loopPlan: LoopPlan): void {
     if (!bits) continue;
     for (const recipe of group) {
       const extension = isWithin(rangeOf(recipe.result), rangeOfBits(bits, "unsigned")) ? "arith.extui" : "arith.extsi";
-      narrowed.set(recipe, {
-        type: integerType(bits),
-        operation: narrowOperation(recipe, bits, rangeOf),
-        extension,
-      });
+      narrowed.set(recipe, { type: integerType(bits), operation: narrowOperation(recipe, bits, rangeOf), extension });
     }
   }
 
@@ -128,11 +124,8 @@ export function narrowToMinimalWidths(loopPlan: LoopPlan): void {
     const operands = dataOperands(recipe).map((operand) => lowBits(operand, type, emit));
     if (recipe.op === "arith.cmpi")
       return emit("arith.cmpi", operands, recipe.result.type, { flags: [operation as Flag] });
-    const narrow = emit(
-      operation as LaneOp,
-      recipe.op === "arith.select" ? [recipe.operands[0], ...operands] : operands,
-      type,
-    );
+    const condition = recipe.op === "arith.select" ? [recipe.operands[0]] : [];
+    const narrow = emit(operation as LaneOp, [...condition, ...operands], type);
     return emit(extension, [narrow], recipe.result.type);
   });
 }

@@ -23,9 +23,8 @@ interface Terms {
 function formPartialSums(loopPlan: LoopPlan, termsOf: (addend: PlanValue, emit: Emit) => Terms | undefined): void {
   const users = usersByValue(loopPlan.plan.recipes());
   rewrite(loopPlan, (sum, emit) => {
-    const phi = producer(sum.result, "arith.addi")?.operands.find(
-      (operand) => operand.recipe?.kind === reductionPhi,
-    )?.recipe;
+    const operands = producer(sum.result, "arith.addi")?.operands;
+    const phi = operands?.find((operand) => operand.recipe?.kind === reductionPhi)?.recipe;
     if (phi?.op !== "arith.addi" || phi.operands[1] !== sum.result || users.get(sum.result)?.length !== 1)
       return undefined;
     const terms = termsOf(sum.operands[sum.operands[0] === phi.result ? 1 : 0], emit);

@@ -1,8 +1,10 @@
+import { i64, type Type } from "../../ir/types.js";
 import type { LaneOp } from "../legality/operators.js";
 import type { PlanValue, Recipe } from "../plan/recipe.js";
+import { scalarSteps } from "../recipes/control.js";
 import type { Emit } from "../recipes/factory.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
-import { undecided } from "../recipes/operations.js";
+import { replicate, undecided } from "../recipes/operations.js";
 
 /**
  * Visits each recipe in order. `replace` may emit recipes in front of it, and may return a value that takes the
@@ -44,4 +46,10 @@ export function integerConstant(value: PlanValue | undefined): bigint | undefine
 /** 0 for a value that is no integer. */
 export function widthOf(value: PlanValue | undefined): number {
   return value?.type?.kind === "integer" ? value.type.width : 0;
+}
+
+/** The address of each lane of a wide access at `start`, as scalars. */
+export function laneAddresses({ factory }: LoopPlan, emit: Emit, start: PlanValue, element?: Type): PlanValue {
+  const lanes = emit(scalarSteps, [factory.constant(0n, i64), 1n]);
+  return emit("llvm.getelementptr", [start, lanes], undefined, { kind: replicate, detail: { element } });
 }

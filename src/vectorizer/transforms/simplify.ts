@@ -1,6 +1,7 @@
 /** Clean-ups that keep a plan as small as the code that it will become, so that its cost is honest. */
 
 import { gepParts } from "../../dialects/accessors.js";
+import { reachable } from "../../ir/lists.js";
 import { neutralOf, operatorFor } from "../legality/operators.js";
 import type { PlanValue, Recipe } from "../plan/recipe.js";
 import type { Emit, PlanFactory } from "../recipes/factory.js";
@@ -18,12 +19,8 @@ export function simplifyBlends(loopPlan: LoopPlan): void {
     let chosen = operands[0];
     for (let position = 1; position < operands.length; position += 2) {
       const isLast = position + 2 === operands.length;
-      chosen = emit(
-        "arith.select",
-        [operands[position + 1], operands[position], chosen],
-        result.type,
-        isLast ? { results: [result] } : {},
-      );
+      const parts = isLast ? { results: [result] } : {};
+      chosen = emit("arith.select", [operands[position + 1], operands[position], chosen], result.type, parts);
     }
     return chosen;
   });
@@ -57,12 +54,11 @@ function maskedAddend(
   const addend = sum?.operands.includes(ifFalse) ? sum.operands.find((operand) => operand !== ifFalse) : undefined;
   if (phi?.kind !== reductionPhi || phi.op !== "arith.addi" || !addend?.type || widthOf(addend) === 1) return undefined;
   const zero = factory.constant(0n, addend.type);
-  return emit("arith.addi", [
-    ifFalse,
+  const masked =
     addend.constant === 1n
       ? emit("arith.extui", [condition], addend.type)
-      : emit("arith.select", [condition, addend, zero], addend.type),
-  ]);
+      : emit("arith.select", [condition, addend, zero], addend.type);
+  return emit("arith.addi", [ifFalse, masked]);
 }
 
 function simplerSelect({ operands, result }: Recipe, emit: Emit): PlanValue | undefined {
@@ -84,10 +80,9 @@ function offsetAddress({ source, operands }: Recipe, emit: Emit): PlanValue | un
   if (!source || !sum?.has("nsw") || !sum.operands[1].isConstant) return undefined;
   const { element, indices } = gepParts(source);
   if (indices.length !== 1) return undefined;
+  const parts = { detail: { element } };
   const step = (address: PlanValue, index: PlanValue): PlanValue =>
-    emit("llvm.getelementptr", [address, emit("arith.extsi", [index], operands[1].type)], undefined, {
-      detail: { element },
-    });
+    emit("llvm.getelementptr", [address, emit("arith.extsi", [index], operands[1].type)], undefined, parts);
   return sum.operands.reduce(step, operands[0]);
 }
 
@@ -106,12 +101,8 @@ export function simplifyRecipes(loopPlan: LoopPlan): void {
 }
 
 export function removeDeadRecipes({ plan, scalarPreheader }: LoopPlan): void {
-  const live = new Set([...plan.recipes().filter((recipe) => recipe.results.length === 0), ...scalarPreheader.recipes]);
-  for (const recipe of live) {
-    for (const input of recipe.inputs) {
-      if (input.recipe) live.add(input.recipe);
-    }
-  }
+  const roots = [...plan.recipes().filter((recipe) => recipe.results.length === 0), ...scalarPreheader.recipes];
+  const live = reachable(roots, ({ inputs }) => inputs.flatMap((input) => input.recipe ?? []));
   for (const block of plan.blocks()) block.recipes = block.recipes.filter((recipe) => live.has(recipe));
 }
 

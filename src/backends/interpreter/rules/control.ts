@@ -1,5 +1,6 @@
 /** Calls, branches, and the ops that stop a program. */
 
+import { switchCases } from "../../../dialects/cf.js";
 import { POISON, UndefinedBehavior } from "../../../ir/definition.js";
 import type { AttributeName } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
@@ -51,8 +52,7 @@ export const controlRules: Rules = {
   "cf.br": () => () => 0,
   "cf.cond_br": () => (condition: MaybePoison<bigint>) => (defined(condition, "the condition") === 0n ? 1 : 0),
   "cf.switch"(op) {
-    const cases = op.attribute("case_values", "dense")?.elements.map(({ value }) => value) ?? [];
-    // A dense attribute keeps one element when all are equal, and then the first case wins anyway.
+    const cases = switchCases(op).map(({ value }) => value);
     return (flag: MaybePoison<bigint>) => cases.indexOf(defined(flag, "the switched value")) + 1;
   },
   "cf.assert": (op) => (condition: MaybePoison<bigint>) => {

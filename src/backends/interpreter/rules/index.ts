@@ -4,7 +4,7 @@ import { instructionName } from "../../../dialects/llvm/kept.js";
 import type { OpName } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
 import type { Rule } from "../scope.js";
-import { Unsupported } from "../unsupported.js";
+import { Unsupported } from "../values.js";
 import { affineRules } from "./affine.js";
 import { controlRules } from "./control.js";
 import { arithmeticRule, constantRules } from "./lanes.js";

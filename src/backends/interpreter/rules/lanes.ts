@@ -9,9 +9,9 @@ import type { OpName } from "../../../ir/names.js";
 import { Block, Operation } from "../../../ir/operation.js";
 import { laneCount, laneType, type Type } from "../../../ir/types.js";
 import { type Action, identity, type Rule, type Rules } from "../scope.js";
-import { Unsupported } from "../unsupported.js";
-import { filled, type RuntimeValue, Tensor, type Values, zeroOf } from "../values.js";
+import { filled, type RuntimeValue, Tensor, Unsupported, type Values, zeroOf } from "../values.js";
 
+type Combiner = (a: RuntimeValue, b: RuntimeValue) => RuntimeValue;
 type OnLanes = (a: RuntimeValue, b: RuntimeValue, c: RuntimeValue) => RuntimeValue;
 
 const laneOf = (value: RuntimeValue, lane: number): RuntimeValue => (Array.isArray(value) ? value[lane] : value);
@@ -48,13 +48,9 @@ export const arithmeticRule: Rule = (op) => {
 };
 
 /** The binary op `name` on two values of the type. */
-export function combiner(
-  name: OpName,
-  type: Type,
-  near: Operation,
-): (a: RuntimeValue, b: RuntimeValue) => RuntimeValue {
+export function combiner(name: OpName, type: Type, near: Operation): Combiner {
   const op = new Operation(name, near.location, { operands: new Block([type, type]).args, resultTypes: [type] });
-  return lanewise(op, required(laneFunctionOf(op), "meaning")) as ReturnType<typeof combiner>;
+  return lanewise(op, required(laneFunctionOf(op), "meaning")) as Combiner;
 }
 
 function numberOf(attribute: NumberAttr): Lane {
@@ -72,13 +68,16 @@ function constantValue(op: Operation): RuntimeValue {
   return type.kind === "tensor" ? new Tensor(type.shape, lanes) : lanes;
 }
 
-const always =
-  (value: RuntimeValue): Action =>
-  () =>
-    value;
-const constant: Rule = (op) => always(constantValue(op));
-const poison: Rule = (op) => always(filled(op.result.type, () => POISON));
-const zero: Rule = (op) => always(filled(op.result.type, zeroOf));
+function always(compute: (op: Operation) => RuntimeValue): Rule {
+  return (op) => {
+    const value = compute(op);
+    return () => value;
+  };
+}
+
+const constant = always(constantValue);
+const poison = always((op) => filled(op.result.type, () => POISON));
+const zero = always((op) => filled(op.result.type, zeroOf));
 
 function frozen(value: RuntimeValue, zeros: RuntimeValue): RuntimeValue {
   if (Array.isArray(value)) return value.map((member, position) => frozen(member, laneOf(zeros, position)));

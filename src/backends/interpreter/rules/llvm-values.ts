@@ -1,18 +1,25 @@
 /** LLVM's pointer arithmetic, pointer casts and aggregates. */
+
 import { gepFlags, gepParts, integerPredicate } from "../../../dialects/accessors.js";
 import { comparison } from "../../../dialects/arith/integer-meanings.js";
 import { spellType } from "../../../dialects/declaration/index.js";
 import { STRUCTURED_GEP, structuredPath } from "../../../dialects/llvm/structured-gep.js";
 import { POISON } from "../../../ir/definition.js";
 import type { Operation } from "../../../ir/operation.js";
-import { arrayType, laneCount, laneType, laneWidth, type PointerType, type Type } from "../../../ir/types.js";
+import {
+  arrayType,
+  elementOf,
+  laneCount,
+  laneType,
+  laneWidth,
+  type PointerType,
+  type Type,
+} from "../../../ir/types.js";
 import type { DataLayout } from "../../../targets/data-layout.js";
 import { logicalLayoutOf } from "../../../targets/logical-layout.js";
 import { reinterpreter } from "../codecs.js";
-import { elementOf } from "../memrefs.js";
 import { identity, type Rule, type Rules } from "../scope.js";
-import { Unsupported } from "../unsupported.js";
-import { type MaybePoison, Pointer, type RuntimeValue, type Values } from "../values.js";
+import { type MaybePoison, Pointer, type RuntimeValue, Unsupported, type Values } from "../values.js";
 import { lanewise } from "./lanes.js";
 
 const { asIntN, asUintN } = BigInt;

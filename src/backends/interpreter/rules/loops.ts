@@ -1,8 +1,9 @@
 /** What structured loops have in common. */
+
 import { UndefinedBehavior } from "../../../ir/definition.js";
 import type { Operation } from "../../../ir/operation.js";
-import type { Activation, Machine } from "../machine.js";
-import { monitorMaker } from "../promises.js";
+import type { Machine } from "../machine.js";
+import { type Activation, monitorMaker } from "../promises.js";
 import type { Scope } from "../scope.js";
 import { forEachPosition, type Values } from "../values.js";
 

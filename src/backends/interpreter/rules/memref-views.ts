@@ -1,20 +1,11 @@
 /** The `memref` ops that describe or re-describe memory without touching it. */
+
 import { numbersIn } from "../../../ir/attributes.js";
 import { POISON, UndefinedBehavior } from "../../../ir/definition.js";
 import type { Operation } from "../../../ir/operation.js";
-import { DYNAMIC, type Type } from "../../../ir/types.js";
-import { elementCount } from "../../../runtime/arrays.js";
-import {
-  contiguous,
-  elementAccess,
-  elementOf,
-  type Index,
-  mixed,
-  rankReducer,
-  rowMajorStrides,
-  sliced,
-  sliceReader,
-} from "../memrefs.js";
+import { DYNAMIC, elementOf, type Type } from "../../../ir/types.js";
+import { elementCount, rowMajorStrides } from "../../../runtime/arrays.js";
+import { contiguous, elementAccess, type Index, mixed, rankReducer, sliced, sliceReader } from "../memrefs.js";
 import { identity, listAction, type Rule, type Rules, type Scope } from "../scope.js";
 import { defined, type MaybePoison, type MemRef } from "../values.js";
 

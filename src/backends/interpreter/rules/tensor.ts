@@ -1,10 +1,11 @@
 /** The `tensor` ops that `scf.forall` needs. */
+
 import { POISON, UndefinedBehavior } from "../../../ir/definition.js";
 import { checkLimit } from "../../../ir/limits.js";
 import type { Operation } from "../../../ir/operation.js";
 import { DYNAMIC } from "../../../ir/types.js";
-import { elementCount } from "../../../runtime/arrays.js";
-import { type Index, linearize, mixed, rankReducer, rowMajorStrides, type Slice, sliceReader } from "../memrefs.js";
+import { elementCount, rowMajorStrides } from "../../../runtime/arrays.js";
+import { type Index, linearize, mixed, rankReducer, type Slice, sliceReader } from "../memrefs.js";
 import type { Rules } from "../scope.js";
 import { defined, forEachPosition, type MaybePoison, type RuntimeValue, Tensor, type Values } from "../values.js";
 import { castRule, dimRule, onShaped, rankRule, shapeOf } from "./memref-views.js";

@@ -1,4 +1,5 @@
 /** The `vector` ops of the core, on one dimension, and `vector.print`. */
+
 import { combinerOf } from "../../../dialects/llvm/equivalents.js";
 import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
 import { POISON } from "../../../ir/definition.js";
@@ -7,8 +8,7 @@ import { laneCount, laneType, type Type } from "../../../ir/types.js";
 import { formatPrintf } from "../../../runtime/printf.js";
 import { reinterpreter } from "../codecs.js";
 import type { Rule, Rules } from "../scope.js";
-import { Unsupported } from "../unsupported.js";
-import { defined, filled, type MaybePoison, type RuntimeValue, type Values } from "../values.js";
+import { defined, filled, type MaybePoison, type RuntimeValue, Unsupported, type Values } from "../values.js";
 import { combiner } from "./lanes.js";
 
 /** The lane that an extract or insert names, or undefined when it is poison or out of range. */

@@ -2,7 +2,7 @@
  * The C that is linked with code that clang compiled from the user's text. Its symbols stand in front of the C
  * library's, so that the code writes and exits through the runtime, as Lanebook's own does.
  */
-import { RUNTIME_PREFIX } from "../runtime-source.js";
+import { exits, RUNTIME_PREFIX } from "../runtime-source.js";
 
 /** The result and parameter types of each function that the runtime has its own version of. */
 const forwarded: Record<string, readonly [result: string, ...parameters: string[]]> = {
@@ -22,8 +22,6 @@ const forwarded: Record<string, readonly [result: string, ...parameters: string[
   printComma: ["void"],
   printNewline: ["void"],
 };
-
-const exits = ["exit", "_exit", "_Exit", "quick_exit"];
 
 function forward([name, [result, ...types]]: [string, (typeof forwarded)[string]]): string {
   const parameters = types.map((type, at) => `${type} a${at}`).join(", ") || "void";

@@ -4,6 +4,7 @@
  * Nothing is fused and no table is read, so every backend and every vector width gives the same bits.
  */
 
+import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { Numeric } from "../../../dialects/numeric-builder.js";
 import { floatToBits } from "../../../ir/floats.js";
 import type { ByOp, OpName } from "../../../ir/names.js";
@@ -161,11 +162,9 @@ function withLargeAngles(n: Numeric, name: OpName, x: Value, ordinary: Value): V
   const { builder } = n;
   // A masked-off lane may be poison, which must not decide a branch.
   const isLarge = builder.freeze(n.is(n.abs(x), "ogt", LARGE_ANGLE));
-  return builder.ifThen(
-    isLarge.type.kind === "vector" ? builder.reduce("or", isLarge) : isLarge,
-    (slow) => [slow.select(isLarge, slow.apply(name, [x]), ordinary)],
-    () => [ordinary],
-  ).result;
+  const isAnyLarge = isLarge.type.kind === "vector" ? builder.reduce("or", isLarge) : isLarge;
+  const exact = (slow: CoreBuilder): Value[] => [slow.select(isLarge, slow.apply(name, [x]), ordinary)];
+  return builder.ifThen(isAnyLarge, exact, () => [ordinary]).result;
 }
 
 export const elementaryFunctions: ByOp<(n: Numeric, x: Value) => Value> = {

@@ -42,10 +42,9 @@ export function flatten(builder: CoreBuilder, value: Value): Value {
 
 /** Every position in a shape, in row-major order. */
 export function positions(shape: Shape): number[][] {
-  return shape.reduce<number[][]>(
-    (outer, size) => outer.flatMap((prefix) => range(size).map((last) => [...prefix, last])),
-    [[]],
-  );
+  const extended = (outer: number[][], size: number) =>
+    outer.flatMap((prefix) => range(size).map((last) => [...prefix, last]));
+  return shape.reduce(extended, [[]]);
 }
 
 export function laneNumber(shape: Shape, position: Shape): number {

@@ -1,7 +1,7 @@
 /** Reductions, contractions and scans on flat vectors. Each adds its terms in row-major order. */
 
+import type { CombiningKind } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
-import type { CombiningKind } from "../../../dialects/facts.js";
 import { combinerOf, identityOf } from "../../../dialects/llvm/equivalents.js";
 import { concatenate } from "../../../dialects/vector/shuffles.js";
 import { required } from "../../../ir/diagnostics.js";

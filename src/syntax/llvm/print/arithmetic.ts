@@ -1,7 +1,7 @@
 /** The ops of `arith` and `math`. */
 
 import { floatPredicate, integerPredicate } from "../../../dialects/accessors.js";
-import type { OpName } from "../../../ir/names.js";
+import type { ByOp } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
 import { f32, i1, i32, laneCount, laneType, laneWidth, type Type } from "../../../ir/types.js";
 import { type Emitter, flagsOf, type Operand, type OpPrinter, poison } from "./emitter.js";
@@ -117,18 +117,15 @@ export const printByEntry: OpPrinter = (op, out) => {
   return libm ? perLane(out, operands, (lanes) => callLibrary(out, libm, lanes)) : out.printer.refuse(`'${op.name}'`);
 };
 
-export const arithmeticPrinters: [OpName, OpPrinter][] = [
-  ["arith.index_cast", (op, out) => resize(out, op.operands[0], op.result.type, "sext")],
-  ["arith.index_castui", (op, out) => resize(out, op.operands[0], op.result.type, "zext")],
-  ["arith.cmpi", comparison("icmp", integerPredicate)],
-  ["llvm.icmp", comparison("icmp", integerPredicate)],
-  ["arith.cmpf", comparison("fcmp", floatPredicate)],
-  ["math.fpowi", printFloatPower],
-  ["math.ipowi", printIntegerPower],
+export const arithmeticPrinters: ByOp<OpPrinter> = {
+  "arith.index_cast": (op, out) => resize(out, op.operands[0], op.result.type, "sext"),
+  "arith.index_castui": (op, out) => resize(out, op.operands[0], op.result.type, "zext"),
+  "arith.cmpi": comparison("icmp", integerPredicate),
+  "llvm.icmp": comparison("icmp", integerPredicate),
+  "arith.cmpf": comparison("fcmp", floatPredicate),
+  "math.fpowi": printFloatPower,
+  "math.ipowi": printIntegerPower,
   // Only for the types whose smallest normal value is no number here, which `expand-arith` leaves.
-  [
-    "math.isnormal",
-    ({ operands: [x], result }, out) =>
-      out.intrinsic("is.fpclass", [x.type], [x, out.constant(IS_NORMAL, i32)], result.type),
-  ],
-];
+  "math.isnormal": ({ operands: [x], result }, out) =>
+    out.intrinsic("is.fpclass", [x.type], [x, out.constant(IS_NORMAL, i32)], result.type),
+};

@@ -1,7 +1,9 @@
 /** What the functions of a module share while it is printed. */
+
 import { spellType } from "../../../dialects/declaration/index.js";
 import type { Attribute } from "../../../ir/attributes.js";
 import { fail } from "../../../ir/diagnostics.js";
+import { memoized } from "../../../ir/lists.js";
 import type { Operation } from "../../../ir/operation.js";
 import { symbolTable } from "../../../ir/symbols.js";
 import type { Type } from "../../../ir/types.js";
@@ -47,7 +49,7 @@ export class ModulePrinter {
   readonly llvm: number;
   /** The op that an error is about. */
   current: Operation;
-  private readonly names = new Map<Operation, LocalNames>();
+  readonly namesIn = memoized((fn: Operation) => new LocalNames(fn));
 
   constructor(
     readonly module: Operation,
@@ -72,12 +74,6 @@ export class ModulePrinter {
 
   type(type: Type): string {
     return this.types.print(type);
-  }
-
-  namesIn(fn: Operation): LocalNames {
-    const names = this.names.get(fn) ?? new LocalNames(fn);
-    this.names.set(fn, names);
-    return names;
   }
 
   /** A block that is gone has the address 1, as in LLVM. */

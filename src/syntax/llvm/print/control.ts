@@ -5,12 +5,12 @@ import { callArguments, caseOf } from "../../../dialects/llvm/functions.js";
 import { KEPT_INSTRUCTION, KEPT_TERMINATOR } from "../../../dialects/llvm/kept.js";
 import { type Attribute, textOf } from "../../../ir/attributes.js";
 import { fail } from "../../../ir/diagnostics.js";
-import type { OpName } from "../../../ir/names.js";
+import type { ByOp } from "../../../ir/names.js";
 import { type Operation, typesOf } from "../../../ir/operation.js";
 import { calleeName } from "../../../ir/symbols.js";
 import { spellCallingConvention, spellFunctionAttributes, spellParameterAttributes } from "./attributes.js";
 import { spellConstant, spellNumber } from "./constants.js";
-import { type Emitter, flagsOf, type OpPrinter, poison } from "./emitter.js";
+import { type Emitter, flagsOf, type Operand, type OpPrinter, poison } from "./emitter.js";
 import { spaced, spellName } from "./spelling.js";
 import { returnType } from "./types.js";
 import { firstWithIntrinsic } from "./versions.js";
@@ -27,19 +27,16 @@ failed:
 const printReturn: OpPrinter = ({ operands }, out) => {
   if (operands.length <= 1) return `ret ${out.list(operands) || "void"}`;
   const type = returnType(typesOf(operands));
-  const packed = operands.reduce(
-    (partial, operand, position) => out.temporary(type, `insertvalue ${out.list([partial, operand])}, ${position}`),
-    poison(type),
-  );
-  return `ret ${out.typed(packed)}`;
+  const insert = (whole: Operand, member: Operand, at: number): Operand =>
+    out.temporary(type, `insertvalue ${out.list([whole, member])}, ${at}`);
+  return `ret ${out.typed(operands.reduce(insert, poison(type)))}`;
 };
 
 const printSwitch: OpPrinter = (op, out) => {
   const [flag] = op.operands;
   const values = op.attribute("case_values", "dense")?.elements ?? [];
-  const cases = values.map(
-    (value, at) => `    ${out.type(flag.type)} ${spellNumber(value)}, ${out.label(op, at + 1)}\n`,
-  );
+  const type = out.type(flag.type);
+  const cases = values.map((value, at) => `    ${type} ${spellNumber(value)}, ${out.label(op, at + 1)}\n`);
   return `switch ${out.typed(flag)}, ${out.label(op, 0)} [\n${cases.join("")}  ]`;
 };
 
@@ -101,22 +98,21 @@ function fillHole(op: Operation, out: Emitter, piece: Attribute): string {
   return successor ? out.name(successor.block) : out.printer.refuse("this template");
 }
 
-const printKept: OpPrinter = (op, out) =>
-  op
-    .elements("template")
-    .map((piece) => fillHole(op, out, piece))
-    .join("");
+const printKept: OpPrinter = (op, out) => {
+  const pieces = op.elements("template").map((piece) => fillHole(op, out, piece));
+  return pieces.join("");
+};
 
-export const controlPrinters: [OpName, OpPrinter][] = [
-  ["func.return", printReturn],
-  ["llvm.return", printReturn],
-  ["llvm.unreachable", () => "unreachable"],
-  ["cf.br", (op, out) => `br ${out.label(op, 0)}`],
-  ["cf.cond_br", (op, out) => `br ${out.list(op.operands)}, ${out.label(op, 0)}, ${out.label(op, 1)}`],
-  ["cf.switch", printSwitch],
-  ["cf.assert", printAssert],
-  ["func.call", printCall],
-  ["llvm.call", printCall],
-  [KEPT_INSTRUCTION, printKept],
-  [KEPT_TERMINATOR, printKept],
-];
+export const controlPrinters: ByOp<OpPrinter> = {
+  "func.return": printReturn,
+  "llvm.return": printReturn,
+  "llvm.unreachable": () => "unreachable",
+  "cf.br": (op, out) => `br ${out.label(op, 0)}`,
+  "cf.cond_br": (op, out) => `br ${out.list(op.operands)}, ${out.label(op, 0)}, ${out.label(op, 1)}`,
+  "cf.switch": printSwitch,
+  "cf.assert": printAssert,
+  "func.call": printCall,
+  "llvm.call": printCall,
+  [KEPT_INSTRUCTION]: printKept,
+  [KEPT_TERMINATOR]: printKept,
+};

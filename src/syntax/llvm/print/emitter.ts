@@ -99,13 +99,7 @@ export abstract class Emitter {
   }
 
   /** `overloads` are the types that are part of the intrinsic's name. */
-  intrinsic(
-    name: string,
-    overloads: readonly Type[],
-    args: readonly Operand[],
-    result = voidType as Type,
-    flags = "",
-  ): string {
+  intrinsic(name: string, overloads: Type[], args: readonly Operand[], result: Type = voidType, flags = ""): string {
     return this.callExternal(["llvm", name, ...overloads.map(mangle)].join("."), result, args, { flags });
   }
 }

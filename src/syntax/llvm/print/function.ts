@@ -1,6 +1,7 @@
 /** Prints the body of a function in CFG form. Block arguments become phis. */
 
 import { reversePostorder } from "../../../ir/dominance.js";
+import { getOrAdd } from "../../../ir/lists.js";
 import type { Block, Operation, Successor } from "../../../ir/operation.js";
 import { arithmeticPrinters, printByEntry } from "./arithmetic.js";
 import { controlPrinters } from "./control.js";
@@ -18,7 +19,7 @@ export interface LlvmLine {
   readonly op?: Operation;
 }
 
-const printers = new Map([...arithmeticPrinters, ...vectorPrinters, ...memoryPrinters, ...controlPrinters]);
+const printers = { ...arithmeticPrinters, ...vectorPrinters, ...memoryPrinters, ...controlPrinters };
 
 export class BodyPrinter extends Emitter {
   private readonly lines: LlvmLine[] = [];
@@ -43,8 +44,7 @@ export class BodyPrinter extends Emitter {
   private planDetours({ successors }: Operation): void {
     const firstEdges = new Map<Block, Successor>();
     for (const edge of successors) {
-      const first = firstEdges.get(edge.block) ?? edge;
-      firstEdges.set(edge.block, first);
+      const first = getOrAdd(firstEdges, edge.block, () => edge);
       if (edge.args.some((arg, position) => arg !== first.args[position]))
         this.detours.set(edge, this.names.fresh("edge"));
     }
@@ -54,10 +54,7 @@ export class BodyPrinter extends Emitter {
   private loopAttachment(latch: Operation): string[] {
     if (latch.successors.length === 0 || latch.attributes.size === 0) return [];
     this.order ??= new Map(reversePostorder(this.fn.body).map((block, position) => [block, position]));
-    const header = latch.successors.reduce(
-      (least, { block }) => Math.min(least, this.order?.get(block) ?? 0),
-      Infinity,
-    );
+    const header = Math.min(...latch.successors.map(({ block }) => this.order?.get(block) ?? 0));
     const id = this.metadata.loopId(latch, String(header));
     return id ? [`!llvm.loop ${id}`] : [];
   }
@@ -65,7 +62,7 @@ export class BodyPrinter extends Emitter {
   private printOp(op: Operation): void {
     this.printer.current = op;
     if (isInlined(op)) return;
-    const print = printers.get(op.name) ?? printByEntry;
+    const print = printers[op.name] ?? printByEntry;
     [print(op, this)].flat().forEach((instruction, position) => {
       const result = op.results.at(position);
       const attachments = op.results.length > 1 ? [] : [...this.metadata.attachments(op), ...this.loopAttachment(op)];

@@ -4,7 +4,7 @@ import { constantInteger, gepFlags, gepParts } from "../../../dialects/accessors
 import { memberType } from "../../../dialects/llvm/aggregates.js";
 import { SCOPE_DECLARATION } from "../../../dialects/llvm/alias-tags.js";
 import { STRUCTURED_GEP, structuredPath } from "../../../dialects/llvm/structured-gep.js";
-import type { OpName, Suffix } from "../../../ir/names.js";
+import type { ByOp, Suffix } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { quote } from "../../../ir/text.js";
 import { i1, i32, i64, laneType, opaqueType, type Type } from "../../../ir/types.js";
@@ -48,10 +48,8 @@ const printGep: OpPrinter = (op, out) => {
   const { base, element, indices, inbounds } = gepParts(op);
   const mayPromise = out.printer.has("gepWrapFlags") && !out.printer.options.forNative;
   const bits = mayPromise ? (op.integer("noWrapFlags") ?? 0) : 0;
-  const flags = spaced(
-    inbounds ? "inbounds" : Boolean(bits & gepFlags.nusw) && "nusw",
-    Boolean(bits & gepFlags.nuw) && "nuw",
-  );
+  const has = (flag: "nusw" | "nuw") => Boolean(bits & gepFlags[flag]) && flag;
+  const flags = spaced(inbounds ? "inbounds" : has("nusw"), has("nuw"));
   let type: Type | undefined;
   const operands = indices.map((index): Operand => {
     const indexType = type?.kind === "struct" ? i32 : i64;
@@ -113,23 +111,20 @@ const printScopeDeclaration: OpPrinter = (op, out) => {
   return out.intrinsic("experimental.noalias.scope.decl", [], [list]);
 };
 
-function family(names: Suffix<"llvm.intr.">[], print: (name: string) => OpPrinter): [OpName, OpPrinter][] {
-  return names.map((name) => [`llvm.intr.${name}`, print(name.replace(/.*\./, ""))]);
+function family(names: Suffix<"llvm.intr.">[], print: (name: string) => OpPrinter): ByOp<OpPrinter> {
+  return Object.fromEntries(names.map((name) => [`llvm.intr.${name}`, print(name.replace(/.*\./, ""))]));
 }
 
-export const memoryPrinters: [OpName, OpPrinter][] = [
-  ["llvm.alloca", printAlloca],
-  [
-    "llvm.load",
-    (op, out) => access(op, "load", `${out.type(op.result.type)}, ${out.list(op.operands)}`, op.result.type),
-  ],
-  ["llvm.store", (op, out) => access(op, "store", out.list(op.operands), op.operands[0].type)],
-  ["llvm.getelementptr", printGep],
-  [STRUCTURED_GEP, printStructuredGep],
-  [SCOPE_DECLARATION, printScopeDeclaration],
+export const memoryPrinters: ByOp<OpPrinter> = {
+  "llvm.alloca": printAlloca,
+  "llvm.load": (op, out) => access(op, "load", `${out.type(op.result.type)}, ${out.list(op.operands)}`, op.result.type),
+  "llvm.store": (op, out) => access(op, "store", out.list(op.operands), op.operands[0].type),
+  "llvm.getelementptr": printGep,
+  [STRUCTURED_GEP]: printStructuredGep,
+  [SCOPE_DECLARATION]: printScopeDeclaration,
   ...family(["memcpy", "memmove", "memset"], blockAccess),
   ...family(["masked.load", "masked.store", "masked.gather", "masked.scatter"], maskedAccess),
   ...family(["masked.expandload", "masked.compressstore"], maskedAccess),
   ...family(["lifetime.start", "lifetime.end"], lifetime),
   ...family(["trap", "assume"], (name) => (op, out) => out.intrinsic(name, [], op.operands)),
-];
+};

@@ -11,6 +11,7 @@ import {
 import { stringsOf } from "../../../dialects/llvm/functions.js";
 import { accessGroups, IVDEP, loopHints, parallelGroups, SIMD } from "../../../dialects/loop-attributes.js";
 import { type Attribute, type Hint, textOf } from "../../../ir/attributes.js";
+import { getOrAdd } from "../../../ir/lists.js";
 import { rowsOf } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
 import { quote } from "../../../ir/text.js";
@@ -37,15 +38,14 @@ export class MetadataPrinter {
   private declarations = new Map<string, Operation | undefined>();
 
   constructor(
-    private readonly printer: ModulePrinter,
+    readonly printer: ModulePrinter,
     ops: readonly Operation[],
   ) {
     for (const op of ops) {
       const path = typePath(op);
       path.forEach(({ name, offset, isStruct }, depth) => {
         if (!isStruct) return;
-        const fields = this.structFields.get(name) ?? new Map();
-        this.structFields.set(name, fields.set(offset - path[depth + 1].offset, path.slice(depth + 1)));
+        getOrAdd(this.structFields, name, () => new Map()).set(offset - path[depth + 1].offset, path.slice(depth + 1));
       });
     }
   }
@@ -115,16 +115,14 @@ export class MetadataPrinter {
     const scopes = stringsOf(op, ALIAS_SCOPES);
     const excluded = stringsOf(op, NOALIAS_SCOPES).filter((scope) => this.holds(scope));
     const hasScopes = scopes.length > 0 && !this.printer.options.forNative;
+    const isInvariant = op.attributes.has("invariant") && !this.printer.options.forNative;
     const groups = accessGroups(op).map((number) => this.group(number));
     return [
       ["tbaa", this.typeTag(op)],
       ["alias.scope", hasScopes ? this.scopeList(scopes) : undefined],
       ["noalias", excluded.length > 0 ? this.scopeList(excluded) : undefined],
       ["llvm.access.group", groups.length > 1 ? this.tuple(groups) : groups.at(0)],
-      [
-        "invariant.load",
-        op.attributes.has("invariant") && !this.printer.options.forNative ? this.tuple([]) : undefined,
-      ],
+      ["invariant.load", isInvariant ? this.tuple([]) : undefined],
       ["nontemporal", op.attributes.has("nontemporal") ? this.tuple(["i32 1"]) : undefined],
     ];
   }

@@ -11,12 +11,8 @@ import { BodyPrinter, type LlvmLine } from "./function.js";
 import { MetadataPrinter } from "./metadata.js";
 import { spaced } from "./spelling.js";
 
-function functionLines(
-  printer: ModulePrinter,
-  metadata: MetadataPrinter,
-  fn: Operation,
-  lines?: DebugLines,
-): LlvmLine[] {
+function functionLines(metadata: MetadataPrinter, fn: Operation, lines?: DebugLines): LlvmLine[] {
+  const { printer } = metadata;
   printer.current = fn;
   const head = spellFunctionHead(printer, fn);
   if (!hasBody(fn)) return [{ text: head }];
@@ -29,7 +25,7 @@ function functionLines(
 /** The lines of one function in CFG form, each with the block and the op that it stands for. */
 export function printLlvmLines(fn: Operation): LlvmLine[] {
   const printer = new ModulePrinter(enclosingModule(fn), {});
-  return functionLines(printer, new MetadataPrinter(printer, fn.nested()), fn);
+  return functionLines(new MetadataPrinter(printer, fn.nested()), fn);
 }
 
 function targetLines(module: Operation): string[] {
@@ -71,7 +67,7 @@ export function printLlvm(module: Operation, options: PrintOptions = {}): string
     if (op.name === "llvm.mlir.global") globals.push(spellGlobal(printer, op, metadata.attachments(op)));
     else if (op.is("llvm.mlir.alias", "llvm.mlir.ifunc")) globals.push(spellAlias(printer, op));
     else if (op.has("function")) {
-      const lines = functionLines(printer, metadata, op, options.forNative ? undefined : debug);
+      const lines = functionLines(metadata, op, options.forNative ? undefined : debug);
       functions.push(lines.map(({ text }) => text).join("\n"));
     } else printer.refuse(`'${op.name}' outside a function`);
   }

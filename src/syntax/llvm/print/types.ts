@@ -1,4 +1,5 @@
 import { spellType } from "../../../dialects/declaration/index.js";
+import { getOrAdd } from "../../../ir/lists.js";
 import { type StructType, structType, type Type } from "../../../ir/types.js";
 import { inverse, primitiveTypes, voidType } from "../vocabulary.js";
 import { spellName, UniqueNames } from "./spelling.js";
@@ -19,9 +20,7 @@ export class TypePrinter {
   constructor(private readonly unsupported: (type: Type) => string) {}
 
   print(type: Type): string {
-    const spelling = this.spellings.get(type) ?? this.spell(type);
-    this.spellings.set(type, spelling);
-    return spelling;
+    return getOrAdd(this.spellings, type, () => this.spell(type));
   }
 
   list(types: readonly Type[], isVariadic = false): string {

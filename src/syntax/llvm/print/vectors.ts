@@ -4,7 +4,7 @@ import { combinerOf, identityOf, reductionName } from "../../../dialects/llvm/eq
 import { DYNAMIC_ENTRY } from "../../../ir/attributes.js";
 import { required } from "../../../ir/diagnostics.js";
 import { range } from "../../../ir/lists.js";
-import type { OpName } from "../../../ir/names.js";
+import type { ByOp } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
 import { i8, i32, i64, laneCount, laneType, type Type, vectorType, withLaneType } from "../../../ir/types.js";
 import { lanewise } from "./arithmetic.js";
@@ -24,10 +24,8 @@ const printShuffle: OpPrinter = (op, out) => {
     const own = laneCount(operand.type);
     if (own === length) return operand;
     const lanes = range(length).map((lane) => (lane < own ? lane : -1));
-    return out.temporary(
-      vectorType([length], laneType(operand.type)),
-      shuffle(out, operand, poison(operand.type), lanes),
-    );
+    const padded = shuffle(out, operand, poison(operand.type), lanes);
+    return out.temporary(vectorType([length], laneType(operand.type)), padded);
   });
   const lanes = op.integers("mask").map((lane) => Number(lane) + (lane < first ? 0 : length - first));
   return shuffle(out, a, b, lanes);
@@ -132,15 +130,15 @@ const memberAccess =
   (op, out) =>
     `${opcode} ${out.list(op.operands)}, ${op.integers("position").join(", ")}`;
 
-export const vectorPrinters: [OpName, OpPrinter][] = [
-  ["vector.shuffle", printShuffle],
-  ["vector.broadcast", printBroadcast],
-  ["vector.from_elements", printFromElements],
-  ["vector.extract", printExtract],
-  ["vector.insert", printInsert],
-  ["vector.reduction", printReduction],
-  ["vector.bitcast", (op, out) => out.cast("bitcast", op.operands[0], op.result.type)],
-  ["vector.step", (op, out) => printStep(op.result.type, out)],
-  ["llvm.extractvalue", memberAccess("extractvalue")],
-  ["llvm.insertvalue", memberAccess("insertvalue")],
-];
+export const vectorPrinters: ByOp<OpPrinter> = {
+  "vector.shuffle": printShuffle,
+  "vector.broadcast": printBroadcast,
+  "vector.from_elements": printFromElements,
+  "vector.extract": printExtract,
+  "vector.insert": printInsert,
+  "vector.reduction": printReduction,
+  "vector.bitcast": (op, out) => out.cast("bitcast", op.operands[0], op.result.type),
+  "vector.step": (op, out) => printStep(op.result.type, out),
+  "llvm.extractvalue": memberAccess("extractvalue"),
+  "llvm.insertvalue": memberAccess("insertvalue"),
+};

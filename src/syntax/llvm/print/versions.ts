@@ -18,11 +18,8 @@ export const firstWith = {
 } as const;
 
 function byWord(rows: Record<number, string>): Map<string, number> {
-  return new Map(
-    Object.entries(rows).flatMap(([version, list]) =>
-      list.split(/,\s*/).map((word) => [word, Number(version)] as const),
-    ),
-  );
+  const rowOf = (version: string, list: string) => list.split(/,\s*/).map((word) => [word, Number(version)] as const);
+  return new Map(Object.entries(rows).flatMap(([version, list]) => rowOf(version, list)));
 }
 
 /** By opcode and flag, or by opcode alone for all of its flags. */

@@ -19,6 +19,7 @@ import {
   stringAttr,
   unitAttr,
 } from "../../../ir/attributes.js";
+import { getOrAdd, memoized } from "../../../ir/lists.js";
 import type { AttributeName } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
 import { i1 } from "../../../ir/types.js";
@@ -45,17 +46,12 @@ export function readAttachment(reader: Reader, into: Attachments): boolean {
   return true;
 }
 
-function numberOf(numbers: Map<Metadata, number>, node: Metadata): number {
-  const number = numbers.get(node) ?? numbers.size;
-  numbers.set(node, number);
-  return number;
-}
+const numberOf = (numbers: Map<Metadata, number>, node: Metadata) => getOrAdd(numbers, node, () => numbers.size);
 
 export class Annotator {
   /** A loop id is a group too, when `llvm.mem.parallel_loop_access` names it. */
   private readonly groups = new Map<Metadata, number>();
   private readonly scopeParts = new Map<Metadata, number>();
-  private readonly typeNames = new Map<Metadata, string>();
   private readonly typeVariants = new Map<string, string[]>();
   private readonly typeTags = new Map<Metadata, Attribute | undefined>();
   private readonly latches: [Operation, Metadata][] = [];
@@ -102,19 +98,12 @@ export class Annotator {
   }
 
   /** Different types may have one name, as anonymous structs do. Equal nodes are one type. */
-  private typeName(type: Metadata): Attribute {
-    let name = this.typeNames.get(type);
-    if (name === undefined) {
-      const written = textIn(this.graph.items(type)[0]) ?? "";
-      const key = this.typeKey(type);
-      const variants = this.typeVariants.get(written) ?? [];
-      if (!variants.includes(key)) variants.push(key);
-      this.typeVariants.set(written, variants);
-      name = key === variants[0] ? written : `${written} #${variants.indexOf(key)}`;
-      this.typeNames.set(type, name);
-    }
-    return stringAttr(name);
-  }
+  private readonly typeName = memoized((type: Metadata): Attribute => {
+    const [written, key] = [textIn(this.graph.items(type)[0]) ?? "", this.typeKey(type)];
+    const variants = getOrAdd(this.typeVariants, written, () => []);
+    if (!variants.includes(key)) variants.push(key);
+    return stringAttr(key === variants[0] ? written : `${written} #${variants.indexOf(key)}`);
+  });
 
   /** The names and offsets of a type's members. A scalar's offset 0 may be left out. */
   private typeKey(type: Metadata): string {
@@ -146,8 +135,7 @@ export class Annotator {
   }
 
   private addTypeTag(op: Operation, node: Metadata): void {
-    if (!this.typeTags.has(node)) this.typeTags.set(node, this.typeTag(node));
-    const tag = this.typeTags.get(node);
+    const tag = getOrAdd(this.typeTags, node, () => this.typeTag(node));
     if (tag) op.attributes.set(TYPE_TAG, tag);
   }
 
@@ -184,10 +172,8 @@ export class Annotator {
       const lists = this.graph.items(id).map((item) => this.graph.items(item));
       const listed = lists.flatMap(([name, ...groups]) => (textIn(name) === PARALLEL_ACCESSES ? groups : []));
       const groups = this.groups.has(id) ? [id, ...listed] : listed;
-      setParallelGroups(
-        latch,
-        groups.map((group) => numberOf(this.groups, group)),
-      );
+      const numbers = groups.map((group) => numberOf(this.groups, group));
+      setParallelGroups(latch, numbers);
     }
   }
 }

@@ -1,9 +1,11 @@
 /** The state of reading one function: its values and blocks by name, and the phis that become block arguments. */
-import { CoreBuilder } from "../../../dialects/core-builder.js";
+
+import { CoreBuilder, splitEdge } from "../../../dialects/core-builder.js";
 import { typedConstantAttr } from "../../../dialects/llvm/constants.js";
 import { KEPT_INSTRUCTION, KEPT_TERMINATOR } from "../../../dialects/llvm/kept.js";
 import { type Attribute, arrayAttr, dictionaryAttr, integerAttr, stringAttr } from "../../../ir/attributes.js";
-import { Block, type Operation, type Successor, Value } from "../../../ir/operation.js";
+import { addTo, getOrAdd } from "../../../ir/lists.js";
+import { Block, type Operation, Value } from "../../../ir/operation.js";
 import type { Type } from "../../../ir/types.js";
 import { describeType } from "../print/types.js";
 import type { Annotator } from "./attachments.js";
@@ -69,10 +71,7 @@ export class Body {
   }
 
   private blockNamed(name: string): Block {
-    const block = this.blocks.get(name) ?? new Block();
-    block.name = name;
-    this.blocks.set(name, block);
-    return block;
+    return getOrAdd(this.blocks, name, () => Object.assign(new Block(), { name }));
   }
 
   startBlock(label: Token | undefined): void {
@@ -103,11 +102,8 @@ export class Body {
     }
     const token = reader.next();
     const key = keyOf(token);
-    let value = this.values.get(key) ?? this.forward.get(key)?.value;
-    if (!value) {
-      value = this.standIns.addArgument(type);
-      this.forward.set(key, { value, token });
-    }
+    const standIn = () => ({ value: this.standIns.addArgument(type), token });
+    const value = this.values.get(key) ?? getOrAdd(this.forward, key, standIn).value;
     reader.markHole(start, value);
     return this.checkType(value, type, token);
   }
@@ -140,8 +136,7 @@ export class Body {
     const { block } = this.builder;
     if (block.first) this.reader.fail("a phi must stand at the top of its block", token);
     if (block === this.fn.body) this.reader.fail("the entry block cannot have a phi", token);
-    if (!this.phis.has(block)) this.phis.set(block, []);
-    this.phis.get(block)?.push({ token, incoming });
+    addTo(this.phis, block, { token, incoming });
     return block.addArgument(type);
   }
 
@@ -184,13 +179,6 @@ export class Body {
     }
   }
 
-  /** An `invoke` cannot pass its own result along an edge, so a block in between does. */
-  private splitEdge(edge: Successor): void {
-    const between = this.fn.regions[0].append();
-    new CoreBuilder(edge.op, between).create("cf.br", { successors: [{ block: edge.block, args: edge.args }] });
-    edge.redirect(between, []);
-  }
-
   finish(): void {
     for (const [block, token] of this.blockMentions) {
       if (!block.parent) this.reader.fail(`use of undefined label ${token.text}`, token);
@@ -202,7 +190,8 @@ export class Body {
     }
     for (const { terminator } of [...this.fn.regions[0].blocks]) {
       for (const edge of terminator.successors) {
-        if (edge.args.includes(terminator.result)) this.splitEdge(edge);
+        // An `invoke` cannot pass its own result along an edge, so a block in between does.
+        if (edge.args.includes(terminator.result)) splitEdge(edge);
       }
     }
     // Backwards, so that a constant which only an unused one needs is left out too.

@@ -21,7 +21,7 @@ const readReturn: InstructionReader = (body) => {
 
 const readBranch: InstructionReader = (body) => {
   const { reader, builder } = body;
-  if (reader.at("label")) return builder.create("cf.br", { successors: [{ block: body.label() }] });
+  if (reader.at("label")) return builder.jump(body.label());
   const operands = [body.typedValue()];
   const successors = [0, 1].map(() => {
     reader.expect(",");

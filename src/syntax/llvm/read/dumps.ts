@@ -6,6 +6,7 @@
  */
 
 import { type Diagnostic, fail } from "../../../ir/diagnostics.js";
+import { groupBy } from "../../../ir/lists.js";
 import type { Location, Source } from "../../../ir/location.js";
 import { functionName } from "./demangled.js";
 
@@ -79,30 +80,21 @@ export function selectFromDumps(source: Source): Selection | undefined {
   if (module) {
     const others = dumps.filter((dump) => dump !== module && dump.kind !== "other");
     for (const other of others) blanked.add(other);
-    if (others.length > 0) {
-      warn(
-        module,
-        `of ${others.length + 1} dumps, only this last one of a whole module is read; paste another alone, or dump one function with -mllvm -filter-print-funcs=NAME`,
-      );
-    }
+    const remedy = "paste another alone, or dump one function with -mllvm -filter-print-funcs=NAME";
+    const problem = `of ${others.length + 1} dumps, only this last one of a whole module is read`;
+    if (others.length > 0) warn(module, `${problem}; ${remedy}`);
   } else {
     const functions = ofKind("functions").flatMap((dump) => functionsIn(lines, dump));
     if (functions.length === 0 && loop) fail(at(loop), `this dump shows a loop without its function; ${loopRemedy}`);
-    if (functions.length === 0)
-      fail(
-        at(dumps[0]),
-        "this dump holds no LLVM IR; dump a pass that runs before instruction selection, such as loop-vectorize",
-      );
+    const remedy = "dump a pass that runs before instruction selection, such as loop-vectorize";
+    if (functions.length === 0) fail(at(dumps[0]), `this dump holds no LLVM IR; ${remedy}`);
     if (loop) warn(loop, `dumps of a loop without its function are left out; ${loopRemedy}`);
-    for (const name of new Set(functions.map((fn) => fn.name))) {
-      const versions = functions.filter((fn) => fn.name === name);
+    for (const [name, versions] of groupBy(functions, (fn) => fn.name)) {
       for (const earlier of versions.slice(0, -1)) blanked.add(earlier);
       const last = versions[versions.length - 1];
       if (versions.length === 1 || last.end - last.start === 1) continue;
-      warn(
-        last,
-        `@${name} is dumped ${versions.length} times, and only this last version is read; to read another, paste it alone`,
-      );
+      const problem = `@${name} is dumped ${versions.length} times, and only this last version is read`;
+      warn(last, `${problem}; to read another, paste it alone`);
     }
   }
 

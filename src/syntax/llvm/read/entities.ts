@@ -8,7 +8,7 @@ import { enumAttr, integerAttr, typeAttr, unitAttr } from "../../../ir/attribute
 import type { AttributeName, OpName } from "../../../ir/names.js";
 import { Block, Operation, Region } from "../../../ir/operation.js";
 import { words } from "../../../ir/text.js";
-import { i32, llvmFunctionType, pointerType } from "../../../ir/types.js";
+import { i32, llvmFunctionType, ptr } from "../../../ir/types.js";
 import { extra, functionConstants } from "../vocabulary.js";
 import { type Attachments, readAttachment } from "./attachments.js";
 import { parameterList, readCallingConvention, readFunctionAttributes, readParameterAttributes } from "./attributes.js";
@@ -92,28 +92,21 @@ function readAlias(reader: Reader, token: Token, parts: Parts): Entity {
   reader.expect(",");
   // A constant expression stands here without its type.
   const isUntyped = /^(bitcast|getelementptr|addrspacecast|inttoptr)$/.test(reader.peek().text);
-  const target = isUntyped
-    ? { type: pointerType(), value: readConstant(reader, pointerType()) }
-    : readTypedConstant(reader);
+  const target = isUntyped ? { type: ptr, value: readConstant(reader, ptr) } : readTypedConstant(reader);
   while (reader.accept(",")) {
     if (!parts.readSuffix(token)) reader.expected("a partition");
   }
   if (isResolved) {
-    Object.assign(parts.attributes, {
-      i_func_type: type,
-      resolver: target.value,
-      resolver_type: typeAttr(target.type),
-    });
+    const resolving = { i_func_type: type, resolver: target.value, resolver_type: typeAttr(target.type) };
+    Object.assign(parts.attributes, resolving);
     return parts.entity("llvm.mlir.ifunc", token, []);
   }
   parts.attributes.alias_type = type;
   const builder = new CoreBuilder({ location: reader.locate(token) }, new Block());
   builder.create("llvm.return", { operands: [new ConstantPool(builder).get(target)] });
   const isFinal = !["weak", "linkonce"].includes(parts.linkage ?? "");
-  return {
-    ...parts.entity("llvm.mlir.alias", token, [new Region([builder.block])]),
-    target: isFinal ? target : undefined,
-  };
+  const entity = parts.entity("llvm.mlir.alias", token, [new Region([builder.block])]);
+  return { ...entity, target: isFinal ? target : undefined };
 }
 
 export function readGlobal(reader: Reader): Entity {

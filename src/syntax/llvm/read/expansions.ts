@@ -3,7 +3,7 @@
 import { constantInteger } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { haveSameShape } from "../../../dialects/llvm/checks.js";
-import { floatAttr, integersAttr } from "../../../ir/attributes.js";
+import { floatAttr } from "../../../ir/attributes.js";
 import { opNamed } from "../../../ir/names.js";
 import type { Value } from "../../../ir/operation.js";
 import { i1, integerType, laneType, laneWidth, structType, type Type, withLaneType } from "../../../ir/types.js";
@@ -11,13 +11,6 @@ import { i1, integerType, laneType, laneWidth, structType, type Type, withLaneTy
 const IDENTITY = /^(expect|expect\.with\.probability|threadlocal\.address)$/;
 
 const hasLanesOf = (kind: Type["kind"], type: Type): boolean => laneType(type).kind === kind;
-
-function pairOf(builder: CoreBuilder, members: readonly Value[], type: Type): Value {
-  return members.reduce(
-    (pair, member, at) => builder.apply("llvm.insertvalue", [pair, member], { position: integersAttr([at]) }),
-    builder.value("llvm.mlir.undef", [], type),
-  );
-}
 
 function overflows(builder: CoreBuilder, name: string, a: Value, b: Value, result: Value): Value {
   const xor = (x: Value, y: Value): Value => builder.apply("arith.xori", [x, y]);
@@ -27,10 +20,8 @@ function overflows(builder: CoreBuilder, name: string, a: Value, b: Value, resul
   if (name === "sadd") return isNegative(builder.and(xor(result, a), xor(result, b)));
   if (name === "ssub") return isNegative(builder.and(xor(a, b), xor(result, a)));
   const isSigned = name === "smul";
-  const product = builder.create(`arith.mul${isSigned ? "si" : "ui"}_extended`, {
-    operands: [a, b],
-    resultTypes: [a.type, a.type],
-  });
+  const state = { operands: [a, b], resultTypes: [a.type, a.type] };
+  const product = builder.create(`arith.mul${isSigned ? "si" : "ui"}_extended`, state);
   const signBits = (): Value => builder.apply("arith.shrsi", [result, laneWidth(a.type) - 1]);
   return builder.cmpi("ne", product.results[1], isSigned ? signBits() : builder.constant(0, a.type));
 }
@@ -39,15 +30,10 @@ function withOverflow(builder: CoreBuilder, name: string, [a, b]: readonly Value
   const fits = a.type === b?.type && type === structType([a.type, withLaneType(a.type, i1)]);
   if (!fits || !hasLanesOf("integer", a.type)) return undefined;
   const result = builder.apply(opNamed(`arith.${name.slice(1)}i`), [a, b]);
-  return pairOf(builder, [result, overflows(builder, name, a, b, result)], type);
+  return builder.aggregate(type, [result, overflows(builder, name, a, b, result)]);
 }
 
-function threeWayCompare(
-  builder: CoreBuilder,
-  sign: "s" | "u",
-  [a, b]: readonly Value[],
-  type: Type,
-): Value | undefined {
+function compare(builder: CoreBuilder, sign: "s" | "u", [a, b]: readonly Value[], type: Type): Value | undefined {
   if (a.type !== b?.type || !hasLanesOf("integer", a.type) || !hasLanesOf("integer", type)) return undefined;
   const holds = (order: "gt" | "lt"): Value =>
     builder.cast("arith.extui", builder.cmpi(`${sign}${order}`, a, b), laneType(type));
@@ -59,10 +45,8 @@ function saturate(builder: CoreBuilder, isSigned: boolean, value: Value, type: T
   const bits = laneWidth(type) - Number(isSigned);
   const limit = 1n << BigInt(bits);
   const converted = builder.value(isSigned ? "arith.fptosi" : "arith.fptoui", [value], type);
-  const bound = (predicate: "oge" | "ole", at: bigint, result: bigint, otherwise: Value): Value => {
-    const isBeyond = builder.cmpf(predicate, value, Number(at));
-    return builder.select(isBeyond, builder.constant(result, type), otherwise);
-  };
+  const bound = (predicate: "oge" | "ole", at: bigint, result: bigint, otherwise: Value): Value =>
+    builder.select(builder.cmpf(predicate, value, Number(at)), result, otherwise);
   const least = isSigned ? -limit : 0n;
   const clamped = bound("ole", least, least, bound("oge", limit, limit - 1n, converted));
   return builder.select(builder.cmpf("uno", value, value), builder.constant(0, type), clamped);
@@ -92,10 +76,7 @@ function isInClass(builder: CoreBuilder, value: Value, mask: bigint | undefined)
     });
   }
   const bits = builder.cast("arith.bitcast", value, integerType(lane.width));
-  const constant = (number: bigint): Value => builder.constant(number, bits.type);
-  const tests = ranges.map(({ start, end }) =>
-    builder.cmpi("ule", builder.sub(bits, constant(start)), constant(end - start - 1n)),
-  );
+  const tests = ranges.map(({ start, end }) => builder.cmpi("ule", builder.sub(bits, start), end - start - 1n));
   if (tests.length === 0) return builder.constant(0, withLaneType(value.type, i1));
   return tests.reduce((a, b) => builder.or(a, b));
 }
@@ -108,21 +89,16 @@ function splitAtPoint(builder: CoreBuilder, value: Value): Value[] {
   return [builder.apply("math.copysign", [fraction, value]), whole];
 }
 
-export function expandIntrinsic(
-  builder: CoreBuilder,
-  name: string,
-  args: readonly Value[],
-  type: Type,
-): Value | undefined {
+export function expandIntrinsic(builder: CoreBuilder, name: string, args: Value[], type: Type): Value | undefined {
   const [first] = args;
   if (!first) return undefined;
   if (/^[su](add|sub|mul)\.with\.overflow$/.test(name)) return withOverflow(builder, name.slice(0, 4), args, type);
   if (name === "sincos") {
-    return pairOf(builder, [builder.apply("math.sin", [first]), builder.apply("math.cos", [first])], type);
+    return builder.aggregate(type, [builder.apply("math.sin", [first]), builder.apply("math.cos", [first])]);
   }
-  if (name === "modf" && hasLanesOf("float", first.type)) return pairOf(builder, splitAtPoint(builder, first), type);
+  if (name === "modf" && hasLanesOf("float", first.type)) return builder.aggregate(type, splitAtPoint(builder, first));
   if (!haveSameShape(first.type, type)) return undefined;
-  if (name === "scmp" || name === "ucmp") return threeWayCompare(builder, name === "scmp" ? "s" : "u", args, type);
+  if (name === "scmp" || name === "ucmp") return compare(builder, name === "scmp" ? "s" : "u", args, type);
   if (IDENTITY.test(name)) return builder.value("llvm.bitcast", [first], type);
   if (!hasLanesOf("float", first.type) || !hasLanesOf("integer", type)) return undefined;
   if (name === "is.fpclass" && args.length === 2) return isInClass(builder, first, constantInteger(args[1]));

@@ -5,7 +5,7 @@ import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { intrinsicOps, reducingOps } from "../../../dialects/llvm/equivalents.js";
 import { STRUCTURED_GEP } from "../../../dialects/llvm/structured-gep.js";
 import type { NamedAttributes } from "../../../ir/attribute-map.js";
-import { type Attribute, boolAttr, enumAttr, integerAttr, integersAttr } from "../../../ir/attributes.js";
+import { boolAttr, enumAttr, integerAttr, integersAttr } from "../../../ir/attributes.js";
 import { type OpName, opNamed } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i32, type Type } from "../../../ir/types.js";
@@ -16,7 +16,7 @@ import { flagAttributes } from "./operations.js";
 import { resultTypes } from "./types.js";
 
 export interface Call {
-  readonly args: readonly Value[];
+  readonly args: Value[];
   readonly argumentAttributes: readonly ParameterAttributes[];
   readonly flags: readonly string[];
   /** Of the result. */
@@ -35,8 +35,8 @@ function create(
   builder: CoreBuilder,
   name: string,
   call: Call,
-  operands: readonly Value[],
-  attributes: NamedAttributes = {},
+  operands: Value[],
+  attributes?: NamedAttributes,
 ): Built {
   return builder.create(opNamed(`llvm.intr.${name}`), { operands, resultTypes: resultTypes(call.type), attributes });
 }
@@ -67,10 +67,8 @@ const buildLifetime: IntrinsicBuilder = (builder, call, name) => create(builder,
 
 const buildReduction: IntrinsicBuilder = (builder, { args, type, flags }, name) => {
   const kind = enumAttr("vector.kind", [reducingOps.get(name.slice("vector.reduce.".length))?.reduction?.kind ?? ""]);
-  return builder.value("vector.reduction", args.toReversed(), type, {
-    kind,
-    ...flagAttributes("vector.reduction", flags),
-  });
+  const attributes = { kind, ...flagAttributes("vector.reduction", flags) };
+  return builder.value("vector.reduction", args.toReversed(), type, attributes);
 };
 
 const buildPowi: IntrinsicBuilder = (builder, { args, type, flags }) => {
@@ -79,26 +77,20 @@ const buildPowi: IntrinsicBuilder = (builder, { args, type, flags }) => {
 };
 
 const buildStructuredGep: IntrinsicBuilder = (builder, { args, argumentAttributes, type }) => {
-  const element: Attribute | undefined = argumentAttributes.at(0)?.get("llvm.elementtype");
-  return builder.create(STRUCTURED_GEP, {
-    operands: args,
-    resultTypes: resultTypes(type),
-    attributes: { elem_type: element },
-  });
+  const attributes = { elem_type: argumentAttributes.at(0)?.get("llvm.elementtype") };
+  return builder.create(STRUCTURED_GEP, { operands: args, resultTypes: resultTypes(type), attributes });
 };
 
 function named(prefix: string, names: Iterable<string>, build: IntrinsicBuilder): [string, IntrinsicBuilder][] {
   return Array.from(names, (name) => [prefix + name, build]);
 }
 
+const noBundles = { op_bundle_sizes: integersAttr([], i32) };
 const builders = new Map<string, IntrinsicBuilder>([
   ...named("mem", ["cpy", "move", "set", "cpy.inline", "set.inline"], buildBlockAccess),
   ...named("masked.", ["load", "store", "gather", "scatter"], buildMaskedAccess),
   ...named("", ["masked.expandload", "masked.compressstore", "trap"], buildPlain),
-  [
-    "assume",
-    (builder, call, name) => create(builder, name, call, call.args, { op_bundle_sizes: integersAttr([], i32) }),
-  ],
+  ["assume", (builder, call, name) => create(builder, name, call, call.args, noBundles)],
   ...named("lifetime.", ["start", "end"], buildLifetime),
   ...named("vector.reduce.", reducingOps.keys(), buildReduction),
   ["powi", buildPowi],

@@ -11,7 +11,7 @@ import {
 } from "../../../dialects/llvm/constants.js";
 import { binaryOps, castOps } from "../../../dialects/llvm/equivalents.js";
 import { KEPT_INSTRUCTION } from "../../../dialects/llvm/kept.js";
-import { arrayAttr, integersAttr, stringAttr, typeAttr } from "../../../ir/attributes.js";
+import { arrayAttr, stringAttr, typeAttr } from "../../../ir/attributes.js";
 import { fail, required } from "../../../ir/diagnostics.js";
 import type { Value } from "../../../ir/operation.js";
 import { laneType, structuralKey, type Type } from "../../../ir/types.js";
@@ -55,12 +55,7 @@ export class ConstantPool {
     const members = required(membersOf(constant), "members").map((member, position) =>
       this.get({ type: required(memberType(type, position), "member"), value: member }),
     );
-    if (type.kind === "vector") return builder.fromElements(members);
-    return members.reduce(
-      (aggregate, member, at) =>
-        builder.apply("llvm.insertvalue", [aggregate, member], { position: integersAttr([at]) }),
-      builder.value("llvm.mlir.undef", [], type),
-    );
+    return type.kind === "vector" ? builder.fromElements(members) : builder.aggregate(type, members);
   }
 
   private evaluate({ opcode, flags, element, operands }: ConstantExpression, type: Type): Value | undefined {

@@ -208,12 +208,7 @@ class ModuleReader {
   }
 }
 
-function readText(
-  source: Source,
-  selection: Selection,
-  options: ReadOptions,
-  unquoted: readonly string[] = [],
-): Operation {
+function readText(source: Source, selection: Selection, options: ReadOptions, unquoted: string[] = []): Operation {
   const { text } = selection;
   const reader = new Reader(source, tokenize(source, text, unquoted));
   const isJulia = isJuliaExcerpt(text);
@@ -228,12 +223,7 @@ function readText(
 }
 
 /** Different symbols may have one demangled name, as a class's constructors do. That is a redefinition, and refused. */
-function readDemangled(
-  source: Source,
-  selection: Selection,
-  options: ReadOptions,
-  names: readonly string[],
-): Operation {
+function readDemangled(source: Source, selection: Selection, options: ReadOptions, names: string[]): Operation {
   try {
     return readText(source, selection, options, names);
   } catch (error) {

@@ -36,13 +36,7 @@ export function buildBinary(builder: CoreBuilder, opcode: string, flags: readonl
   return builder.apply(name, operands, flagAttributes(name, flags));
 }
 
-export function buildCast(
-  builder: CoreBuilder,
-  opcode: string,
-  flags: readonly string[],
-  from: Value,
-  to: Type,
-): Value {
+export function buildCast(builder: CoreBuilder, opcode: string, flags: readonly string[], from: Value, to: Type) {
   const isLanewise = opcode === "bitcast" && haveSameShape(from.type, to) && !isPointerLike(to) && from.type !== to;
   const name = isLanewise ? "arith.bitcast" : required(castOps.get(opcode), "cast").name;
   return builder.value(name, [from], to, flagAttributes(name, flags));

@@ -59,10 +59,8 @@ export class Symbols {
       ? { function_type: typeAttr(signature) }
       : { global_type: typeAttr(i8), linkage: enumAttr("llvm.linkage", ["external"]) };
     const state = { attributes, regions: [new Region()] };
-    return this.define(
-      token,
-      new Operation(signature ? "llvm.func" : "llvm.mlir.global", this.reader.locate(token), state),
-    );
+    const op = new Operation(signature ? "llvm.func" : "llvm.mlir.global", this.reader.locate(token), state);
+    return this.define(token, op);
   }
 
   /** Checks what constants mention, and drops the declarations of the intrinsics that have become ops. */

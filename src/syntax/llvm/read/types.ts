@@ -1,6 +1,7 @@
 import { spellType } from "../../../dialects/declaration/index.js";
 import { typeAttr } from "../../../ir/attributes.js";
 import { checkLimit } from "../../../ir/limits.js";
+import { largest, memoized } from "../../../ir/lists.js";
 import {
   arrayType,
   i64,
@@ -48,15 +49,11 @@ function containsItself(type: Type): boolean {
   return type.kind === "array" ? containsItself(type.element) : type === unfinished;
 }
 
-const depths = new WeakMap<Type, number>();
-
 /** Named types nest without nesting in the text. Each is measured as it is defined, so this recurses little. */
-function depthOf(type: Type): number {
+const depthOf: (type: Type) => number = memoized((type: Type) => {
   const members = type.kind === "struct" ? type.fields : type.kind === "array" ? [type.element] : [];
-  const depth = depths.get(type) ?? members.reduce((most, member) => Math.max(most, 1 + depthOf(member)), 0);
-  depths.set(type, depth);
-  return depth;
-}
+  return largest(members.map((member) => 1 + depthOf(member)));
+});
 
 /** Its layout decides every address, so it cannot be guessed. */
 function undefinedType({ definitions }: Reader, name: string): string {
