@@ -1,7 +1,7 @@
 import { backendNames, DEFAULT_BACKEND } from "../../src/api/choices.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import { listOf, locate } from "../language/cursor.js";
-import { type Invocation, resolveWord } from "./invocation.js";
+import { type Invocation, resolveWord } from "../workspace/invocation.js";
 
 export default function backend({ operands, workspace }: Invocation): void {
   if (operands.atEnd) {

@@ -3,13 +3,13 @@ import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import { requireClang } from "../../src/host/node/clang.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import type { BackendName } from "../../src/runtime/program.js";
-import type { Progress } from "../executor/workspace.js";
 import { locate } from "../language/cursor.js";
 import { describeEntries } from "../measure/record.js";
 import { Disagreement, type Entry, type TimedEntry, TimingFault, type Trial, withTrial } from "../measure/trial.js";
 import { benchView } from "../views/index.js";
-import type { Invocation, Options } from "./invocation.js";
-import { type Call, readCall } from "./subject.js";
+import type { Invocation, Options } from "../workspace/invocation.js";
+import { type Call, readCall } from "../workspace/subject.js";
+import type { Progress } from "../workspace/workspace.js";
 
 interface Rows {
   readonly entries: readonly TimedEntry[];

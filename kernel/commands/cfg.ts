@@ -3,9 +3,9 @@ import { Interpreter } from "../../src/backends/interpreter/index.js";
 import type { Block, Operation } from "../../src/ir/operation.js";
 import { linkLibc } from "../../src/runtime/libc/index.js";
 import { cfgView } from "../views/index.js";
-import type { Invocation } from "./invocation.js";
+import type { Invocation } from "../workspace/invocation.js";
+import { Call, readSubject } from "../workspace/subject.js";
 import { titleAfter } from "./ir.js";
-import { Call, readSubject } from "./subject.js";
 
 /** Makes the call on the interpreter, so that the view can count how often each block runs. */
 function tracer(call: Call) {

@@ -4,8 +4,8 @@ import { detailsOf, faultsOf, headlineOf } from "../../src/check/report.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import { compileInSandbox } from "../sandbox/index.js";
 import { tableView } from "../views/index.js";
-import type { Invocation } from "./invocation.js";
-import { Call, readSubject } from "./subject.js";
+import type { Invocation } from "../workspace/invocation.js";
+import { Call, readSubject } from "../workspace/subject.js";
 
 export default async function check(invocation: Invocation): Promise<void> {
   const { operands, options, workspace } = invocation;

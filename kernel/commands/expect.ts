@@ -1,12 +1,12 @@
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import { locate } from "../language/cursor.js";
-import { fragmentText } from "../session/state.js";
+import { fragmentText } from "../language/state.js";
+import type { Invocation } from "../workspace/invocation.js";
+import { Call, readSubject } from "../workspace/subject.js";
 import { judgeCall } from "./claims/calls.js";
 import { type Finding, readText } from "./claims/claim.js";
 import { judgeCode } from "./claims/loops.js";
 import { judgeSpeed } from "./claims/speed.js";
-import type { Invocation } from "./invocation.js";
-import { Call, readSubject } from "./subject.js";
 
 class FailedExpectation extends DiagnosticError {
   override readonly name = "FailedExpectation";

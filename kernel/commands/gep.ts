@@ -1,7 +1,7 @@
 import { gepView } from "../views/index.js";
-import type { Invocation } from "./invocation.js";
+import type { Invocation } from "../workspace/invocation.js";
+import { readOnlySubject } from "../workspace/subject.js";
 import { titleAfter } from "./ir.js";
-import { readOnlySubject } from "./subject.js";
 
 export default async function gep(invocation: Invocation): Promise<void> {
   const { options, workspace } = invocation;

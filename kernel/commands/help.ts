@@ -1,8 +1,8 @@
 import { commandNamed } from "../language/command-line.js";
+import { commands } from "../language/command-table.js";
+import { options, optionUsage } from "../language/option-table.js";
 import { tableView } from "../views/index.js";
-import type { Invocation } from "./invocation.js";
-import { options, optionUsage } from "./option-table.js";
-import { commands } from "./table.js";
+import type { Invocation } from "../workspace/invocation.js";
 
 const overview = [
   "A cell holds MLIR or LLVM IR as it is, or begins with %%mlir, %%llvm, %%c or %%vplan. Bindings and commands follow.",

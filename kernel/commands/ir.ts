@@ -2,8 +2,8 @@ import { type Format, formats, targetOfFormat } from "../../src/api/choices.js";
 import { emitPlans, emitText } from "../../src/api/emit.js";
 import { checkLimit } from "../../src/ir/limits.js";
 import { listingView } from "../views/index.js";
-import type { Invocation, Options } from "./invocation.js";
-import { readOnlySubject, type Subject } from "./subject.js";
+import type { Invocation, Options } from "../workspace/invocation.js";
+import { readOnlySubject, type Subject } from "../workspace/subject.js";
 
 /** The code as `--after` and `--as` ask for it. */
 export async function listing(

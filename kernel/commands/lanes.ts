@@ -14,8 +14,8 @@ import { Scope } from "../language/scope.js";
 import { spellStretch, widthOf } from "../measure/iterations.js";
 import { LaneWatcher, type Trip } from "../measure/lanes.js";
 import { lanesView, loopsView } from "../views/index.js";
-import { type Invocation, readIntegers } from "./invocation.js";
-import { readCall } from "./subject.js";
+import { type Invocation, readIntegers } from "../workspace/invocation.js";
+import { readCall } from "../workspace/subject.js";
 
 /** Outermost first. */
 function chosenIterations({ options, workspace }: Invocation): number[] | undefined {

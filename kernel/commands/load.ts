@@ -1,9 +1,9 @@
 import { kindOfPath } from "../../src/api/languages.js";
 import { readSource } from "../../src/host/node/files.js";
 import { fail } from "../../src/ir/diagnostics.js";
-import { define } from "../executor/define.js";
 import { locate } from "../language/cursor.js";
-import { type Invocation, resolveWord } from "./invocation.js";
+import { type Invocation, resolveWord } from "../workspace/invocation.js";
+import { define } from "./define.js";
 
 export default async function load({ operands, workspace }: Invocation): Promise<void> {
   const at = operands.rest;

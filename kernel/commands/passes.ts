@@ -1,6 +1,6 @@
 import { passesView } from "../views/index.js";
-import type { Invocation } from "./invocation.js";
-import { readOnlySubject } from "./subject.js";
+import type { Invocation } from "../workspace/invocation.js";
+import { readOnlySubject } from "../workspace/subject.js";
 
 export default async function passes(invocation: Invocation): Promise<void> {
   const subject = await readOnlySubject(invocation);

@@ -1,7 +1,7 @@
 import { resolvePasses } from "../../src/api/optimize.js";
 import { allPasses } from "../../src/passes/pipeline.js";
 import { tableView } from "../views/index.js";
-import { type Invocation, resolveWord } from "./invocation.js";
+import { type Invocation, resolveWord } from "../workspace/invocation.js";
 
 export default function pipeline({ at, operands, workspace }: Invocation): void {
   const text = operands.match(/.+/sy);

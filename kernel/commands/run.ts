@@ -7,8 +7,8 @@ import type { LoopCount } from "../measure/counters.js";
 import { execute } from "../measure/execute.js";
 import { spellArrayType, spellValue } from "../measure/spell.js";
 import { tableView } from "../views/index.js";
-import type { Invocation } from "./invocation.js";
-import { type Inputs, readCall } from "./subject.js";
+import type { Invocation } from "../workspace/invocation.js";
+import { type Inputs, readCall } from "../workspace/subject.js";
 
 type Row = [what: string, kind: string, value: string];
 

@@ -3,14 +3,14 @@ import { fail } from "../../src/ir/diagnostics.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
 import { Cursor, locate } from "../language/cursor.js";
 import { Scope } from "../language/scope.js";
+import type { Fragment } from "../language/state.js";
 import { withLoopIds } from "../measure/execute.js";
 import { nameLoop } from "../measure/reach.js";
 import { describeEntries } from "../measure/record.js";
 import { type Entry, type Trial, withTrial } from "../measure/trial.js";
-import type { Fragment } from "../session/state.js";
 import { sweepView } from "../views/index.js";
-import { type Invocation, type Options, readIntegers } from "./invocation.js";
-import { type Call, readCall } from "./subject.js";
+import { type Invocation, type Options, readIntegers } from "../workspace/invocation.js";
+import { type Call, readCall } from "../workspace/subject.js";
 
 type Point = Omit<SweepPayload["points"][number], "elements">;
 

@@ -1,12 +1,12 @@
 import { fail } from "../../src/ir/diagnostics.js";
 import type { Source } from "../../src/ir/location.js";
 import { parsePlans } from "../../src/vectorizer/text/parse.js";
-import type { Workspace } from "../executor/workspace.js";
+import { findCommand } from "../language/command-table.js";
 import { locate } from "../language/cursor.js";
 import { loopsView, planRecordView, vplanView } from "../views/index.js";
-import type { Invocation } from "./invocation.js";
-import { readOnlySubject } from "./subject.js";
-import { findCommand } from "./table.js";
+import type { Invocation } from "../workspace/invocation.js";
+import { readOnlySubject } from "../workspace/subject.js";
+import type { Workspace } from "../workspace/workspace.js";
 
 export async function showPlans(
   dump: Source,

@@ -1,7 +1,7 @@
 import { explainLoops } from "../../src/api/explain.js";
 import { loopsView } from "../views/index.js";
-import type { Invocation } from "./invocation.js";
-import { readOnlySubject } from "./subject.js";
+import type { Invocation } from "../workspace/invocation.js";
+import { readOnlySubject } from "../workspace/subject.js";
 
 export default async function why(invocation: Invocation): Promise<void> {
   const subject = await readOnlySubject(invocation);

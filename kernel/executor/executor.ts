@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { createWorkspace } from "../../src/host/node/workspace.js";
 import { nodeArguments } from "../package.js";
-import { EVENTS_FD, type ExecutorEvent, type Job } from "./events.js";
+import { EVENTS_FD, type ExecutorEvent, type Job } from "../workspace/events.js";
 
 const KEPT_STDERR = 8192;
 

@@ -1,7 +1,7 @@
 /** The executor process. It holds nothing that the kernel cannot rebuild from text, so it may be killed at any time. */
 import { writeFileSync } from "node:fs";
 import { Worker } from "node:worker_threads";
-import { EVENTS_FD, type Job } from "./events.js";
+import { EVENTS_FD, type Job } from "../workspace/events.js";
 
 /** Runs on a thread of its own, since the main one may be in an endless loop when the kernel dies. */
 const watchdog = `

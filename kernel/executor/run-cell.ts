@@ -3,16 +3,17 @@
 import { OptionError } from "../../src/api/choices.js";
 import { DiagnosticError, fail, formatDiagnostic, note } from "../../src/ir/diagnostics.js";
 import type { Location } from "../../src/ir/location.js";
-import { Options } from "../commands/invocation.js";
+import { define } from "../commands/define.js";
+import { loaders } from "../commands/index.js";
 import { parseCell, type Step } from "../language/cell.js";
 import { commandNamed } from "../language/command-line.js";
 import { Cursor, locate } from "../language/cursor.js";
 import { isReserved } from "../language/expression.js";
 import { Scope } from "../language/scope.js";
-import { withBinding } from "../session/state.js";
-import { define } from "./define.js";
-import type { ExecutorEvent, Failure, Job } from "./events.js";
-import { Workspace } from "./workspace.js";
+import { withBinding } from "../language/state.js";
+import type { ExecutorEvent, Failure, Job } from "../workspace/events.js";
+import { Options } from "../workspace/invocation.js";
+import { Workspace } from "../workspace/workspace.js";
 
 /** Behind a missing bracket, commands are taken for code, and the reader's complaint about them would only puzzle. */
 async function defineCode(
@@ -37,7 +38,7 @@ async function runStep(step: Step, workspace: Workspace, previousError?: Diagnos
     workspace.state = state;
     return;
   }
-  const { default: command } = await commandNamed(step.name, step.at).load();
+  const { default: command } = await loaders[commandNamed(step.name, step.at).name]();
   const options = new Options(step.options, workspace.state);
   await command({ at: step.at, operands: new Cursor(step.operands), options, workspace, previousError });
 }

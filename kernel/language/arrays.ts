@@ -7,9 +7,9 @@ import { fail } from "../../src/ir/diagnostics.js";
 import { checkLimit } from "../../src/ir/limits.js";
 import { bf16, f16, f32, f64, index, integerType, isInteger, type Type } from "../../src/ir/types.js";
 import { byteLength, createArray, elementCount } from "../../src/runtime/arrays.js";
-import type { Fragment } from "../session/state.js";
 import { locate } from "./cursor.js";
 import type { ArrayRecipe, Expression, Filler } from "./expression.js";
+import type { Fragment } from "./state.js";
 import { asInteger, asScalar, BoundArray, type BoundValue, calculate, flatten, isList } from "./values.js";
 import type { FillerName } from "./vocabulary.js";
 

@@ -5,11 +5,11 @@ import type { Operation } from "../../src/ir/operation.js";
 import type { Type } from "../../src/ir/types.js";
 import type { ArrayValue, HostValue } from "../../src/runtime/program.js";
 import { checkArguments, sourceSignature } from "../../src/runtime/signature.js";
-import type { Fragment } from "../session/state.js";
 import { arrayFromList } from "./arrays.js";
 import { type Cursor, locate } from "./cursor.js";
 import { type Expression, readExpression } from "./expression.js";
 import type { Scope } from "./scope.js";
+import type { Fragment } from "./state.js";
 import { asScalar, BoundArray, type BoundValue, flatten, isList } from "./values.js";
 
 /** A call of no arguments needs no parentheses. */

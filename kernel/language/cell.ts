@@ -9,9 +9,9 @@ import { detectLanguage, type InputKind, inputKinds } from "../../src/api/langua
 import { fail } from "../../src/ir/diagnostics.js";
 import { checkLimit } from "../../src/ir/limits.js";
 import type { Source } from "../../src/ir/location.js";
-import type { Binding, Fragment } from "../session/state.js";
 import { type CommandLine, parseCommandLine } from "./command-line.js";
 import { listOf, locate } from "./cursor.js";
+import type { Binding, Fragment } from "./state.js";
 
 export type Step = { readonly at: Fragment } & (
   | {

@@ -1,10 +1,10 @@
 /** Splits a command into its name, its operands and its options. The command reads the operands itself. */
 
 import { fail } from "../../src/ir/diagnostics.js";
-import type { OptionName } from "../commands/option-table.js";
-import { type CommandEntry, commands, findCommand } from "../commands/table.js";
-import type { Fragment } from "../session/state.js";
+import { type CommandEntry, commands, findCommand } from "./command-table.js";
 import { listOf, locate } from "./cursor.js";
+import type { OptionName } from "./option-table.js";
+import type { Fragment } from "./state.js";
 
 export interface CommandLine {
   readonly name: string;

@@ -1,7 +1,7 @@
 /** Reads a binding or a command from left to right, and reports faults at their column. */
 import { fail } from "../../src/ir/diagnostics.js";
 import type { Location } from "../../src/ir/location.js";
-import type { Fragment } from "../session/state.js";
+import type { Fragment } from "./state.js";
 
 const QUOTED = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/y;
 const escapes: Record<string, string | undefined> = { n: "\n", t: "\t" };

@@ -1,7 +1,7 @@
 /** The syntax of what stands right of a binding's `=`, and between a call's parentheses. */
 import { limits } from "../../src/ir/limits.js";
-import type { Fragment } from "../session/state.js";
 import { Cursor, listOf } from "./cursor.js";
+import type { Fragment } from "./state.js";
 import { elementNames, type FillerName, fillerNames, fillerParameters } from "./vocabulary.js";
 
 export type Operator = "+" | "-" | "*" | "/" | "%" | "**" | "<<";

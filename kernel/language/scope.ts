@@ -7,10 +7,10 @@ import { createHash } from "node:crypto";
 import { fail } from "../../src/ir/diagnostics.js";
 import { checkLimit } from "../../src/ir/limits.js";
 import { readElements } from "../../src/runtime/arrays.js";
-import type { Binding, Fragment } from "../session/state.js";
 import { buildArray } from "./arrays.js";
 import { locate } from "./cursor.js";
 import { type Expression, parseExpression, type Subscript } from "./expression.js";
+import type { Binding, Fragment } from "./state.js";
 import { asInteger, asScalar, BoundArray, type BoundValue, calculate } from "./values.js";
 
 /** So that two arrays that are both just `random` differ. */

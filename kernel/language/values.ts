@@ -5,9 +5,9 @@ import { fail } from "../../src/ir/diagnostics.js";
 import type { Type } from "../../src/ir/types.js";
 import { elementCount, hostLayout } from "../../src/runtime/arrays.js";
 import type { ArrayValue } from "../../src/runtime/program.js";
-import type { Fragment } from "../session/state.js";
 import { locate } from "./cursor.js";
 import type { Operator } from "./expression.js";
+import type { Fragment } from "./state.js";
 
 /** An array, or a contiguous part of one. Its bytes are made when they are first needed. */
 export class BoundArray implements ArrayValue {

@@ -21,9 +21,9 @@ import { hostLayout } from "../../src/runtime/arrays.js";
 import { findFunction } from "../../src/runtime/signature.js";
 import { dataLayoutOf } from "../../src/targets/data-layout.js";
 import { hostTarget } from "../../src/targets/index.js";
-import type { Subject } from "../commands/subject.js";
-import type { Member } from "../executor/link.js";
-import type { ParsedUnit } from "../executor/units.js";
+import type { Member } from "../workspace/link.js";
+import type { Subject } from "../workspace/subject.js";
+import type { ParsedUnit } from "../workspace/units.js";
 
 const LOWERED =
   "clang cannot read MLIR, so Lanebook lowers it to LLVM IR, without optimizing it or expanding its math.";

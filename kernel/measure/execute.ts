@@ -8,9 +8,9 @@ import { symbolName } from "../../src/ir/symbols.js";
 import { reachableSymbols } from "../../src/passes/lower/support.js";
 import { identifyLoops } from "../../src/passes/structure/identify-loops.js";
 import type { BackendName, HostValue, Program, RunOptions } from "../../src/runtime/program.js";
-import type { Options } from "../commands/invocation.js";
-import type { Call, Inputs } from "../commands/subject.js";
-import type { Workspace } from "../executor/workspace.js";
+import type { Options } from "../workspace/invocation.js";
+import type { Call, Inputs } from "../workspace/subject.js";
+import type { Workspace } from "../workspace/workspace.js";
 import { addCounters, type LoopCount, readCounters } from "./counters.js";
 
 export interface Outcome extends Inputs {

@@ -11,7 +11,7 @@ import { type OptimizeOptions, resolvePasses } from "../../src/api/optimize.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
 import { vectorize } from "../../src/passes/vectorize/index.js";
 import type { BackendName, HostValue, Program } from "../../src/runtime/program.js";
-import type { Subject } from "../commands/subject.js";
+import type { Subject } from "../workspace/subject.js";
 import { addCounters, asWork, type Counter, type LoopCount, readCounters } from "./counters.js";
 
 export interface Probe {

@@ -7,10 +7,10 @@ import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import { findClang } from "../../src/host/node/clang.js";
 import { hostTarget } from "../../src/targets/index.js";
-import type { Failure, Output } from "../executor/events.js";
 import { version } from "../package.js";
 import { complete, completeness, inspect } from "../session/assist.js";
 import { Session } from "../session/session.js";
+import type { Failure, Output } from "../workspace/events.js";
 import { History } from "./history.js";
 import {
   type Fields,

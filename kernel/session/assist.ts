@@ -2,11 +2,11 @@
 
 import { inputKinds } from "../../src/api/languages.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
-import { options, optionUsage } from "../commands/option-table.js";
-import { type CommandEntry, commands, findCommand } from "../commands/table.js";
 import { isUnfinished } from "../language/cell.js";
+import { type CommandEntry, commands, findCommand } from "../language/command-table.js";
+import { options, optionUsage } from "../language/option-table.js";
+import { definedSymbols, fragmentText, type SessionState } from "../language/state.js";
 import { elementNames, fillerNames } from "../language/vocabulary.js";
-import { definedSymbols, fragmentText, type SessionState } from "./state.js";
 
 const WORD_CHARACTER = /[\p{L}\p{N}_.$@%-]/u;
 

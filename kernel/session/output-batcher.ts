@@ -1,4 +1,4 @@
-import type { Output } from "../executor/events.js";
+import type { Output } from "../workspace/events.js";
 
 /** Jupyter Server drops messages above 1,000 a second. */
 const BATCH_MS = 50;

@@ -5,11 +5,11 @@
  */
 import { DiagnosticError, formatDiagnostic } from "../../src/ir/diagnostics.js";
 import type { Location, Source } from "../../src/ir/location.js";
-import type { ExecutorEvent, Failure, Output } from "../executor/events.js";
 import { type Ending, Executor } from "../executor/executor.js";
 import { parseCell } from "../language/cell.js";
+import { emptyState, type SessionState } from "../language/state.js";
+import type { ExecutorEvent, Failure, Output } from "../workspace/events.js";
 import { OutputBatcher } from "./output-batcher.js";
-import { emptyState, type SessionState } from "./state.js";
 
 function crashReason({ signal, code, stderr }: Ending): string {
   if (/out of memory|allocation failed/i.test(stderr)) return "the executor ran out of memory";

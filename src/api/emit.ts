@@ -3,9 +3,9 @@
 import { isLaneOp } from "../dialects/lanes/ops.js";
 import { isExternallyVisible } from "../dialects/llvm/functions.js";
 import type { Operation } from "../ir/operation.js";
+import { lowerForBackend } from "../passes/backend-pipeline.js";
 import { runPasses } from "../passes/driver.js";
 import { expandLanes } from "../passes/lower/expand.js";
-import { lowerForBackend } from "../passes/lower/index.js";
 import { checkNativeGlobals } from "../passes/lower/sizes.js";
 import type { LoopVerdict } from "../passes/remarks.js";
 import { linkLibc } from "../runtime/libc/index.js";

@@ -3,8 +3,8 @@
 import { cloneOp } from "../ir/clone.js";
 import { DiagnosticError, required } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
+import { lowerForBackend } from "../passes/backend-pipeline.js";
 import type { PassRun } from "../passes/driver.js";
-import { lowerForBackend } from "../passes/lower/index.js";
 import type { PassOptions } from "../passes/pass.js";
 import { type BackendName, Trap } from "../runtime/program.js";
 import { printMlir } from "../syntax/mlir/index.js";

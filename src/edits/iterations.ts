@@ -88,6 +88,12 @@ export function takeSeveralAtOnce(loop: Operation, count: number, trip: Trip): U
   return { main, remainder };
 }
 
+export function unrollBy(loop: Operation, count: number): Unrolled {
+  return takeSeveralAtOnce(loop, count, (builder, first, carried) =>
+    cloneIterations(builder, loop, first, count, carried),
+  );
+}
+
 /** A number of iterations at the start, and one at the end. */
 export interface Ends {
   readonly head: number;

@@ -1,5 +1,6 @@
 /** The default pipeline, top to bottom, and the rules that its order must keep. `lowerForBackend` does what a backend needs after it. */
 
+import { backendPasses } from "./backend-pipeline.js";
 import { settleHints } from "./hints/settle.js";
 import { carryLoads, forwardStores } from "./loops/carry-loads.js";
 import { distribute } from "./loops/distribute.js";
@@ -11,7 +12,6 @@ import { tileRegisters } from "./loops/tile-registers.js";
 import { unroll, unrollFull } from "./loops/unroll.js";
 import { unrollAndJam } from "./loops/unroll-and-jam.js";
 import { unswitch } from "./loops/unswitch.js";
-import { backendPasses } from "./lower/index.js";
 import { lowerAffine } from "./lower/lower-affine.js";
 import { lowerIndex } from "./lower/lower-index.js";
 import { lowerIndirectCalls } from "./lower/lower-indirect-calls.js";

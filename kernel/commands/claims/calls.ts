@@ -14,8 +14,8 @@ import { compareOutcomes } from "../../measure/agreement.js";
 import { type Version, versions } from "../../measure/counters.js";
 import { type Execution, execute } from "../../measure/execute.js";
 import { numericValue, scalarsOf, spellScalar } from "../../measure/spell.js";
-import type { Invocation } from "../invocation.js";
-import { type Call, readCall } from "../subject.js";
+import type { Invocation } from "../../workspace/invocation.js";
+import { type Call, readCall } from "../../workspace/subject.js";
 import { type Finding, readBound, readNumber, relationOf, relationSigns } from "./claim.js";
 
 interface Typed {

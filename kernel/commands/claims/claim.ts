@@ -4,7 +4,7 @@ import type { Cursor } from "../../language/cursor.js";
 import { readExpression } from "../../language/expression.js";
 import { Scope } from "../../language/scope.js";
 import { asScalar } from "../../language/values.js";
-import type { Invocation } from "../invocation.js";
+import type { Invocation } from "../../workspace/invocation.js";
 
 export interface Finding {
   readonly holds: boolean;

@@ -4,9 +4,9 @@ import { fail } from "../../../src/ir/diagnostics.js";
 import type { LoopVerdict, Remarks } from "../../../src/passes/remarks.js";
 import { locate } from "../../language/cursor.js";
 import { summarize } from "../../views/loops.js";
-import type { Invocation } from "../invocation.js";
+import type { Invocation } from "../../workspace/invocation.js";
+import type { Subject } from "../../workspace/subject.js";
 import { listing } from "../ir.js";
-import type { Subject } from "../subject.js";
 import { type Finding, readBound, readNumber, readText } from "./claim.js";
 
 type LoopClaim = (loops: readonly LoopVerdict[], invocation: Invocation, remarks: Remarks) => Finding;

@@ -1,9 +1,9 @@
 /** Claims about a speedup: over the scalar code, over clang's, or over another call. The median ratio decides. */
 import { DiagnosticError, required } from "../../../src/ir/diagnostics.js";
 import { type Entry, withTrial } from "../../measure/trial.js";
+import type { Invocation } from "../../workspace/invocation.js";
+import { type Call, readCall } from "../../workspace/subject.js";
 import { reasonOf, trialView } from "../bench.js";
-import type { Invocation } from "../invocation.js";
-import { type Call, readCall } from "../subject.js";
 import { type Finding, readBound } from "./claim.js";
 
 async function readRival(invocation: Invocation): Promise<Call | "scalar" | "clang"> {

@@ -76,3 +76,8 @@ export function refuseHints(
 export function hasTransformHints(loop: Operation): boolean {
   return loopHints(loop).some(({ name }) => name !== "mustprogress");
 }
+
+export function asksForJam(loop: Operation): boolean {
+  const isEnabled = booleanHint(loop, "unroll_and_jam.enable") || (numberHint(loop, "unroll_and_jam.count") ?? 0) > 1;
+  return isEnabled && !booleanHint(loop, "unroll_and_jam.disable");
+}

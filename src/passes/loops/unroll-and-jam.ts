@@ -25,7 +25,7 @@ import { copyingFault, counterAt, takeSeveralAtOnce, type Unrolled } from "../..
 import { rebuild } from "../../edits/rebuild.js";
 import { Mapping } from "../../ir/clone.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
-import { booleanHint, numberHint, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
+import { asksForJam, booleanHint, numberHint, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
 import { definePass, type PassContext } from "../pass.js";
 import type { Remarks } from "../remarks.js";
 
@@ -33,9 +33,6 @@ const [ENABLE, COUNT, DISABLE] = ["unroll_and_jam.enable", "unroll_and_jam.count
 const DEFAULT_COUNT = 4;
 
 const isJamHint = (name: string): boolean => name.startsWith("unroll_and_jam.");
-export function asksForJam(loop: Operation): boolean {
-  return !booleanHint(loop, DISABLE) && (booleanHint(loop, ENABLE) === true || (numberHint(loop, COUNT) ?? 0) > 1);
-}
 
 /** The block's ops, cut so that an op that holds a loop stands alone. */
 function stretchesOf(block: Block): Operation[][] {

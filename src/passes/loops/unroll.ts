@@ -10,7 +10,7 @@ import { innermostFirst, loopsWithin, parentLoop } from "../../analysis/loops.js
 import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { iterationsPerTrip, loopHints, runsInFull } from "../../dialects/loop-attributes.js";
-import { cloneIterations, copyingFault, takeSeveralAtOnce, type Unrolled } from "../../edits/iterations.js";
+import { cloneIterations, copyingFault, unrollBy } from "../../edits/iterations.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName } from "../../ir/symbols.js";
 import { booleanHint, hasTransformHints, numberHint, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
@@ -59,12 +59,6 @@ export const unrollFull = defineLoopPass(
   "Replaces a loop of constant length with its iterations.",
   unrollInFull,
 );
-
-export function unrollBy(loop: Operation, count: number): Unrolled {
-  return takeSeveralAtOnce(loop, count, (builder, first, carried) =>
-    cloneIterations(builder, loop, first, count, carried),
-  );
-}
 
 function unrollInPart(loop: Operation, { remarks }: PassContext): boolean {
   const count = numberHint(loop, COUNT) ?? (booleanHint(loop, ENABLE) ? ENABLED.count : undefined);

@@ -17,14 +17,14 @@
 
 import { loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { loopVersion } from "../../dialects/loop-attributes.js";
+import { unrollBy } from "../../edits/iterations.js";
 import type { Operation } from "../../ir/operation.js";
 import { scalarLoopCost } from "../../vectorizer/cost/index.js";
 import { costToBeat } from "../../vectorizer/cost/margins.js";
 import { rootCauses } from "../../vectorizer/explain/root-causes.js";
 import { analyzeLegality } from "../../vectorizer/legality/index.js";
+import { asksForJam } from "../hints/fates.js";
 import { passOnVectorizeHints, requestOf, scalarInterleaveCount, settleScalarInterleave } from "../hints/vectorize.js";
-import { unrollBy } from "../loops/unroll.js";
-import { asksForJam } from "../loops/unroll-and-jam.js";
 import { definePass, type Pass, type PassContext } from "../pass.js";
 import { type Attempt, alreadyVectorCode, attempt, examine, needsReasons, succeeded } from "./attempts.js";
 import { withSplitAccesses } from "./chosen-pointers.js";

@@ -4,7 +4,7 @@ import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import { type Diagnostic, formatDiagnostic } from "../../src/ir/diagnostics.js";
 import { checkLimit } from "../../src/ir/limits.js";
 import { type Location, unknownLocation } from "../../src/ir/location.js";
-import type { SessionState } from "../session/state.js";
+import type { SessionState } from "../language/state.js";
 import type { ExecutorEvent } from "./events.js";
 
 const PROGRESS_INTERVAL_MS = 200;

@@ -1,11 +1,6 @@
-/**
- * The commands of a cell. Parsing, `%help`, completion and inspection all read this table.
- *
- * The kernel process reads it too, so it must not import a command: only the executor calls `load`.
- */
+/** The commands of a cell. Parsing, `%help`, completion and inspection all read this table. */
 
 import { backendNames } from "../../src/api/choices.js";
-import type { Command } from "./invocation.js";
 import type { OptionName } from "./option-table.js";
 
 export interface CommandEntry {
@@ -17,7 +12,6 @@ export interface CommandEntry {
   readonly details?: readonly string[];
   /** What completion offers among the operands. */
   readonly words?: readonly string[];
-  load(): Promise<{ default: Command }>;
 }
 
 const tuning: readonly OptionName[] = ["vf", "uf", "target", "alias-checks", "backend", "passes"];
@@ -29,21 +23,18 @@ export const commands: readonly CommandEntry[] = [
     summary: "Calls a function: its results, the arrays it changed, and the iterations of each loop version.",
     options: tuning,
     details: ["On interp, bounds, undefined behavior and ivdep promises are checked too."],
-    load: () => import("./run.js"),
   },
   {
     name: "ir",
     operands: "[@f]",
     summary: "Shows the code after the pipeline.",
     options: ["after", "as", ...tuning],
-    load: () => import("./ir.js"),
   },
   {
     name: "passes",
     operands: "[@f]",
     summary: "Shows the IR after each pass that changed it, with diffs and times.",
     options: tuning,
-    load: () => import("./passes.js"),
   },
   {
     name: "cfg",
@@ -51,14 +42,12 @@ export const commands: readonly CommandEntry[] = [
     summary: "Draws the control-flow graph, as read unless --after is given.",
     details: ["With arguments, the interpreter counts how often each block runs."],
     options: ["after", ...tuning],
-    load: () => import("./cfg.js"),
   },
   {
     name: "regions",
     operands: "[@f]",
     summary: "Draws the regions and the values that flow between them, as read unless --after is given.",
     options: ["after", "analysis", ...tuning],
-    load: () => import("./regions.js"),
   },
   {
     name: "vplan",
@@ -66,42 +55,36 @@ export const commands: readonly CommandEntry[] = [
     summary: "Draws the plan of each loop, recipe by recipe.",
     options: ["after", "broadcast", ...tuning],
     details: ["Here --after names a transform of the plan.", "Without a function, it draws the latest %%vplan dump."],
-    load: () => import("./vplan.js"),
   },
   {
     name: "why",
     operands: "[@f]",
     summary: "Gives each loop's verdict, every blocker on its source line, and the change that would lift it.",
     options: tuning,
-    load: () => import("./why.js"),
   },
   {
     name: "deps",
     operands: "[@f]",
     summary: "Lists each pair of accesses: proved safe, promised, checked at run time, or blocking.",
     options: tuning,
-    load: () => import("./deps.js"),
   },
   {
     name: "hints",
     operands: "[@f]",
     summary: "Draws each loop's followup tree, with the fate of every hint.",
     options: tuning,
-    load: () => import("./hints.js"),
   },
   {
     name: "gep",
     operands: "[@f]",
     summary: "Draws the path of each structured GEP through its type, as read unless --after is given.",
     options: ["after", ...tuning],
-    load: () => import("./gep.js"),
   },
   {
     name: "lanes",
     operands: "@f(args)",
     summary: "Shows one vector iteration lane by lane: values, masks and uniformity.",
     options: ["iteration", ...tuning.filter((name) => name !== "uf")],
-    load: () => import("./lanes.js"),
   },
   {
     name: "bench",
@@ -109,7 +92,6 @@ export const commands: readonly CommandEntry[] = [
     summary: "Times scalar against vectorized code on each backend, and beside clang when it is installed.",
     options: tuning,
     details: ["--backend or %backend keeps it to one backend."],
-    load: () => import("./bench.js"),
   },
   {
     name: "sweep",
@@ -117,7 +99,6 @@ export const commands: readonly CommandEntry[] = [
     summary: "Charts measured speedup against the cost model's, over widths or over a binding.",
     options: ["over", ...tuning],
     details: ["%sweep @f(a) --vf 2,4,8 --uf 1,2,4", "%sweep @f(a) --over N=64,4096,1e6"],
-    load: () => import("./sweep.js"),
   },
   {
     name: "check",
@@ -129,7 +110,6 @@ export const commands: readonly CommandEntry[] = [
       "It reports undefined behavior and broken ivdep promises too.",
       "%check @f @g asks instead whether @g does what @f does.",
     ],
-    load: () => import("./check.js"),
   },
   {
     name: "expect",
@@ -152,7 +132,6 @@ export const commands: readonly CommandEntry[] = [
       ...["vectorized", "not", "blocked by", "remark", "vf", "uf", "checks", "hint", "loop", "line", "contains"],
       ...["lacks", "within", "leaves", "iterations", "speedup", "over", "error"],
     ],
-    load: () => import("./expect.js"),
   },
   {
     name: "pipeline",
@@ -160,7 +139,6 @@ export const commands: readonly CommandEntry[] = [
     summary: "Sets the passes for later cells, or lists them.",
     options: [],
     words: ["default", "none"],
-    load: () => import("./pipeline.js"),
   },
   {
     name: "backend",
@@ -168,21 +146,18 @@ export const commands: readonly CommandEntry[] = [
     summary: "Sets where later cells run, and so whose cost model they use.",
     options: [],
     words: [...backendNames, "default"],
-    load: () => import("./backend.js"),
   },
   {
     name: "load",
     operands: "PATH",
     summary: "Defines what is in a .mlir, .ll or .c file, or draws a .txt VPlan dump.",
     options: [],
-    load: () => import("./load.js"),
   },
   {
     name: "help",
     operands: "[NAME]",
     summary: "Lists the commands, or explains one.",
     options: [],
-    load: () => import("./help.js"),
   },
 ];
 

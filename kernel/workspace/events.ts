@@ -1,7 +1,7 @@
 /** What passes between the kernel and its executor. All of it is plain data. */
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import type { Source } from "../../src/ir/location.js";
-import type { SessionState } from "../session/state.js";
+import type { SessionState } from "../language/state.js";
 
 export interface Job {
   readonly state: SessionState;

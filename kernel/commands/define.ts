@@ -8,12 +8,12 @@ import { DiagnosticError, fail } from "../../src/ir/diagnostics.js";
 import type { Source } from "../../src/ir/location.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { symbolName } from "../../src/ir/symbols.js";
-import { showPlans } from "../commands/vplan.js";
-import { withUnit } from "../session/state.js";
+import { withUnit } from "../language/state.js";
 import { loopsView } from "../views/index.js";
-import { link } from "./link.js";
-import { describeSymbol, isDefinition, parseUnit } from "./units.js";
-import type { Workspace } from "./workspace.js";
+import { link } from "../workspace/link.js";
+import { describeSymbol, isDefinition, parseUnit } from "../workspace/units.js";
+import type { Workspace } from "../workspace/workspace.js";
+import { showPlans } from "./vplan.js";
 
 const MOST_NAMES_SHOWN = 12;
 

@@ -14,7 +14,7 @@ import { Operation, Region } from "../../src/ir/operation.js";
 import { enclosingModule, signatureOf, symbolName } from "../../src/ir/symbols.js";
 import { type FunctionType, type LlvmFunctionType, llvmFunctionType, type Type } from "../../src/ir/types.js";
 import { parseMlir, printMlir } from "../../src/syntax/mlir/index.js";
-import { type DefinedSymbol, definedSymbols, type SessionState, type Unit } from "../session/state.js";
+import { type DefinedSymbol, definedSymbols, type SessionState, type Unit } from "../language/state.js";
 
 export interface ParsedUnit {
   readonly source: Source;

@@ -11,15 +11,15 @@ import { reachableSymbols } from "../../src/passes/lower/support.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
 import type { HostValue } from "../../src/runtime/program.js";
 import { findFunction } from "../../src/runtime/signature.js";
-import { link, type Member, membersOf } from "../executor/link.js";
-import { parseUnit } from "../executor/units.js";
 import { buildArguments, readArguments } from "../language/call.js";
 import { listOf, locate } from "../language/cursor.js";
 import type { Expression } from "../language/expression.js";
 import { Scope } from "../language/scope.js";
+import { type Binding, definedSymbols, type Fragment } from "../language/state.js";
 import type { BoundValue } from "../language/values.js";
-import { type Binding, definedSymbols, type Fragment } from "../session/state.js";
 import type { Invocation } from "./invocation.js";
+import { link, type Member, membersOf } from "./link.js";
+import { parseUnit } from "./units.js";
 
 export interface Optimized extends PipelineResult {
   readonly module: Operation;

@@ -11,13 +11,13 @@ import {
 import type { OptimizeOptions } from "../../src/api/optimize.js";
 import { type DiagnosticError, fail } from "../../src/ir/diagnostics.js";
 import type { BackendName } from "../../src/runtime/program.js";
-import type { Workspace } from "../executor/workspace.js";
 import { Cursor, listOf, locate } from "../language/cursor.js";
 import { readExpression } from "../language/expression.js";
+import type { OptionName } from "../language/option-table.js";
 import { Scope } from "../language/scope.js";
+import { type Fragment, fragmentText, type SessionState } from "../language/state.js";
 import { asInteger, flatten } from "../language/values.js";
-import { type Fragment, fragmentText, type SessionState } from "../session/state.js";
-import type { OptionName } from "./option-table.js";
+import type { Workspace } from "./workspace.js";
 
 export interface Invocation {
   readonly at: Fragment;

@@ -40,7 +40,7 @@ import { calleeName, createModule, symbolName, symbolTable } from "../../src/ir/
 import { i32 } from "../../src/ir/types.js";
 import { verify } from "../../src/ir/verifier.js";
 import { dataLayoutOf } from "../../src/targets/data-layout.js";
-import type { SessionState } from "../session/state.js";
+import type { SessionState } from "../language/state.js";
 import { callableType, isDefinition, isLocal, type ParsedUnit, parseUnit } from "./units.js";
 
 export interface Member {
