@@ -6,7 +6,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { cli } from "./kernel/built.js";
 import "./kernel/served.js";
-import { scratchFolder } from "./kernel/support.js";
+import { openSession, scratchFolder } from "./kernel/support.js";
 import { testWith } from "./support/tools.js";
 
 const pages = ["README.md", ...readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []))];
@@ -54,6 +54,20 @@ test("the manual's IR is valid", () => {
 testWith(["clang"], "the manual's script calls a built module", () => {
   const [script] = blocks("js", ["docs/backends.md"]);
   assert.is(shell('lanebook build loop.c -o loop.wasm && "$NODE" --input-type=module', script), "2\n");
+});
+
+test("the loop that the manual follows looks as shown at each stage", async () => {
+  const [cells, shown] = ["lanebook", "text"].map((language) => blocks(language, ["docs/one-loop.md"]));
+  const unindented = (text) => text.replace(/^ +/gm, "");
+  const { succeeds, session } = openSession(folder);
+  try {
+    assert.ok(cells.length > 5 && cells.length === shown.length);
+    for (const [stage, cell] of cells.entries()) {
+      assert.match(unindented((await succeeds(cell)).text), unindented(shown[stage]));
+    }
+  } finally {
+    await session.close();
+  }
 });
 
 const anchorsOf = (page) =>

@@ -7,7 +7,7 @@ import * as assert from "uvu/assert";
 import { buildNative } from "../../src/backends/native/index.js";
 import { assembleWasm, emitWat } from "../../src/backends/wasm/index.js";
 import { f32, i32 } from "../../src/ir/types.js";
-import { lowerForBackend } from "../../src/passes/lower/index.js";
+import { lowerForBackend } from "../../src/passes/backend-pipeline.js";
 import { createArray, readElements } from "../../src/runtime/arrays.js";
 import { Trap } from "../../src/runtime/program.js";
 import { parseLlvm } from "../../src/syntax/llvm/index.js";

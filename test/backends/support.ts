@@ -1,7 +1,7 @@
 import { compileInterpreter } from "../../src/backends/interpreter/index.js";
 import { compileNative } from "../../src/backends/native/index.js";
 import { compileWasm } from "../../src/backends/wasm/index.js";
-import { lowerForBackend } from "../../src/passes/lower/index.js";
+import { lowerForBackend } from "../../src/passes/backend-pipeline.js";
 import { parseMlir } from "../../src/syntax/mlir/index.js";
 import { targets } from "../../src/targets/index.js";
 import { testWith } from "../support/tools.js";

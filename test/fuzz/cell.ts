@@ -2,9 +2,9 @@
 import { fileURLToPath } from "node:url";
 import { parseCell } from "../../kernel/language/cell.js";
 import { Scope } from "../../kernel/language/scope.js";
+import { emptyState } from "../../kernel/language/state.js";
 import { BoundArray } from "../../kernel/language/values.js";
 import { complete, completeness, inspect } from "../../kernel/session/assist.js";
-import { emptyState } from "../../kernel/session/state.js";
 import { byteLength } from "../../src/runtime/arrays.js";
 import { constant } from "../kernel/support.js";
 import { fuzz, fuzzFromCommandLine } from "./mutate.js";

@@ -4,7 +4,7 @@ import { runInNewContext } from "node:vm";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { runCell } from "../../kernel/executor/run-cell.js";
-import { emptyState } from "../../kernel/session/state.js";
+import { emptyState } from "../../kernel/language/state.js";
 import { fuzzCells } from "../fuzz/cell.js";
 import { mutate, seededRandom } from "../fuzz/mutate.js";
 import { constant, saxpy } from "./support.js";

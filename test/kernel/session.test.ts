@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { commands } from "../../kernel/commands/table.js";
+import { commands } from "../../kernel/language/command-table.js";
 import { testWith } from "../support/tools.js";
 import { constant, openSession, saxpy, scratchFolder } from "./support.js";
 

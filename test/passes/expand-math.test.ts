@@ -5,7 +5,7 @@ import { compileNative } from "../../src/backends/native/index.js";
 import { compileWasm } from "../../src/backends/wasm/index.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { f32, f64 } from "../../src/ir/types.js";
-import { lowerForBackend } from "../../src/passes/lower/index.js";
+import { lowerForBackend } from "../../src/passes/backend-pipeline.js";
 import { createArray } from "../../src/runtime/arrays.js";
 import { parseMlir, printMlir } from "../../src/syntax/mlir/index.js";
 import { targets } from "../../src/targets/index.js";

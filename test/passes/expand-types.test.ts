@@ -8,7 +8,7 @@ import { cloneOp } from "../../src/ir/clone.js";
 import { floatFromBits } from "../../src/ir/floats.js";
 import { definedFunctions, symbolName } from "../../src/ir/symbols.js";
 import { laneCount } from "../../src/ir/types.js";
-import { lowerForBackend } from "../../src/passes/lower/index.js";
+import { lowerForBackend } from "../../src/passes/backend-pipeline.js";
 import { Trap } from "../../src/runtime/program.js";
 import { sourceSignature } from "../../src/runtime/signature.js";
 import { parseMlir } from "../../src/syntax/mlir/index.js";

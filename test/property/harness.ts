@@ -3,8 +3,8 @@ import { compileInterpreter, copyArrays, Interpreter } from "../../src/backends/
 import { BrokenPromiseTrap } from "../../src/backends/interpreter/machine.js";
 import { Random } from "../../src/check/random.js";
 import { cloneOp } from "../../src/ir/clone.js";
+import { lowerForBackend } from "../../src/passes/backend-pipeline.js";
 import { runPasses } from "../../src/passes/driver.js";
-import { lowerForBackend } from "../../src/passes/lower/index.js";
 import { expandMath } from "../../src/passes/lower/math/index.js";
 import { defaultPipeline } from "../../src/passes/pipeline.js";
 import { isArrayValue, readElements } from "../../src/runtime/arrays.js";
