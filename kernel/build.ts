@@ -8,7 +8,9 @@ import { build } from "esbuild";
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
 await build({
-  entryPoints: [here("cli/main.ts"), here("executor/main.ts"), here("sandbox/main.ts")],
+  entryPoints: ["cli/main.ts", "cli/lanebook-cc.ts", "cli/lanebook-cxx.ts", "executor/main.ts", "sandbox/main.ts"].map(
+    here,
+  ),
   outdir: here("../dist/kernel"),
   chunkNames: "[name]-[hash]",
   bundle: true,

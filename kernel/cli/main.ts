@@ -1,6 +1,4 @@
 #!/usr/bin/env node
-/** The command line. It only describes the commands: each one's code is loaded when it runs. */
-import { setFlagsFromString } from "node:v8";
 import { Command, InvalidArgumentError, Option } from "commander";
 import {
   aliasCheckKinds,
@@ -14,6 +12,8 @@ import {
 import { inputKinds } from "../../src/api/languages.js";
 import { version } from "../package.js";
 import { reportFailure } from "./errors.js";
+/** The command line. It only describes the commands: each one's code is loaded when it runs. */
+import { tuneForOneCompilation } from "./tuning.js";
 
 const program = new Command("lanebook")
   .description("A Jupyter kernel and explorer for loop vectorization.")
@@ -40,15 +40,6 @@ function compilerCommand(name: string, description: string): Command {
     .addOption(factorOption("uf"))
     .addOption(new Option("--target <name>", tuningDocs.target).choices(targetNames))
     .addOption(new Option("--alias-checks <kind>", tuningDocs.aliasChecks).choices(aliasCheckKinds));
-}
-
-/**
- * For a command that compiles once and exits. Most of a compiler's code is only lukewarm, so V8 would spend longer on
- * inlining it than that saves. And it would let the heap grow to four times what is alive.
- */
-function tuneForOneCompilation(): void {
-  setFlagsFromString("--no-turbo-inlining");
-  setFlagsFromString("--heap-growing-percent=30");
 }
 
 const output = ["-o, --output <file>", "where to write, instead of standard output"] as const;
@@ -94,6 +85,9 @@ compilerCommand("draw", "Draw one graph as SVG.")
   .option("--function <name>", "the default is the first that is defined, or the first with a plan")
   .option(...output)
   .action(async (file, flags) => (await import("./draw.js")).draw(file, flags));
+
+program.command("cc [arguments...]").description("Compile and link C as clang does, with Lanebook's vectorizer.");
+program.command("c++ [arguments...]").description("The same for C++.");
 
 program
   .command("report")
@@ -143,7 +137,14 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) =>
   process.exit(error.code === "EPIPE" ? 0 : reportFailure(error)),
 );
 
+async function main(): Promise<void> {
+  const [command, ...args] = process.argv.slice(2);
+  // All their arguments are clang's, also `--version` and `--help`.
+  if (command === "cc" || command === "c++") process.exitCode = await (await import("./cc.js")).cc(command, args);
+  else await program.parseAsync();
+}
+
 // Setting the code, rather than exiting, lets a large output drain.
-await program.parseAsync().catch((error) => {
+await main().catch((error) => {
   process.exitCode = reportFailure(error);
 });

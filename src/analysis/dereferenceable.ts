@@ -13,24 +13,16 @@ import { globalName, parameterOwner } from "./objects.js";
 import { Polynomial } from "./polynomial.js";
 import type { ScalarEvolution } from "./scalar-evolution.js";
 
-function parameterSize(fn: Operation, parameter: Value, evolution: ScalarEvolution): Polynomial | undefined {
-  const number = (name: string): bigint | undefined => {
-    const attribute = argumentAttribute(fn, parameter.index, name);
-    return attribute?.kind === "integer" ? attribute.value : undefined;
-  };
-  const bytes = number("llvm.dereferenceable");
-  if (bytes !== undefined) return Polynomial.of(bytes);
-  const count = fn.body.args[Number(number("lanebook.count_argument"))];
-  return count && evolution.modular(count).value.scaled(number("lanebook.element_size") ?? 0n);
+function parameterNumber(parameter: Value, name: string): bigint | undefined {
+  const fn = parameterOwner(parameter);
+  const attribute = fn && argumentAttribute(fn, parameter.index, name);
+  return attribute?.kind === "integer" ? attribute.value : undefined;
 }
 
-/** How many bytes from the pointer on are known to be readable. */
-function readableBytes(pointer: Value, evolution: ScalarEvolution): Polynomial | undefined {
-  const fn = parameterOwner(pointer);
-  if (fn) return parameterSize(fn, pointer, evolution);
+/** How many bytes from the pointer on are known to be readable, where that is a constant. */
+export function knownSize(pointer: Value): bigint | undefined {
   const { op } = pointer;
-  if (!op) return undefined;
-
+  if (!op) return parameterNumber(pointer, "llvm.dereferenceable");
   const name = globalName(pointer);
   const global = name === undefined ? undefined : lookUpSymbol(op, name);
   if (global && linkageOf(global) === "extern_weak") return undefined;
@@ -38,7 +30,14 @@ function readableBytes(pointer: Value, evolution: ScalarEvolution): Polynomial |
   const type = (isSlot ? op.attribute("elem_type", "type") : global?.attribute("global_type", "type"))?.type;
   const count = isSlot ? constantInteger(op.operands[0]) : 1n;
   const layout = dataLayoutOf(op);
-  return type && count && layout.isSized(type) ? Polynomial.of(layout.sizeOf(type)).scaled(count) : undefined;
+  return type && count && layout.isSized(type) ? BigInt(layout.sizeOf(type)) * count : undefined;
+}
+
+function readableBytes(pointer: Value, evolution: ScalarEvolution): Polynomial | undefined {
+  const size = knownSize(pointer);
+  if (size !== undefined) return Polynomial.of(size);
+  const count = pointer.block.args[Number(parameterNumber(pointer, "lanebook.count_argument"))];
+  return count && evolution.modular(count).value.scaled(parameterNumber(pointer, "lanebook.element_size") ?? 0n);
 }
 
 export function isAlwaysReadable(access: LoopAccess, loop: Operation, evolution: ScalarEvolution): boolean {

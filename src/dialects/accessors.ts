@@ -36,7 +36,10 @@ export function hasOverflowFlag(op: Operation, flag: OverflowFlag): boolean {
   return op.cases("overflowFlags").includes(flag);
 }
 
-export function hasFastMathFlag(op: Operation, flag: "reassoc" | "nnan" | "ninf" | "nsz"): boolean {
+export function hasFastMathFlag(
+  op: Operation,
+  flag: "reassoc" | "contract" | "afn" | "nnan" | "ninf" | "nsz",
+): boolean {
   const flags = fastMathFlagsOf(op);
   return flags.includes(flag) || flags.includes("fast");
 }

@@ -63,7 +63,7 @@ type MlirAttributes =
 type OwnAttributes =
   | "alias_scopes" | "attributes" | "cconv" | "comdat" | "directives" | "disjoint" | "effects" | "fastmath" | "fault"
   | "first" | "groups" | "hints" | "iterations" | "ivdep" | "layout" | "lockstep" | "loop" | "message" | "metadata"
-  | "must_allocate" | "nneg" | "noalias_scopes" | "parallel_groups" | "personality" | "placement" | "prefix"
+  | "must_allocate" | "nneg" | "noalias_scopes" | "own_processor" | "parallel_groups" | "personality" | "placement" | "prefix"
   | "prologue" | "qualifiers" | "resources" | "samesign" | "scope_error" | "shared" | "signature" | "simd" | "tbaa"
   | "unwatched" | "version";
 

@@ -1,3 +1,4 @@
+import type { Processor } from "../host/host.js";
 import { host } from "../host/index.js";
 import { neon } from "./arm.js";
 import type { Target, TargetFamily, TargetName } from "./target.js";
@@ -16,9 +17,13 @@ export const targets = Object.fromEntries(families.map((family) => [family.name,
   Target
 >;
 
-/** The target of the native backend. */
-export function hostTarget({ architecture, features, model } = host.processor()): Target {
-  const runsHere = (family: TargetFamily): boolean =>
+/** Undefined for an architecture that has no target. */
+export function targetFor({ architecture, features, model }: Processor): Target | undefined {
+  const runsThere = (family: TargetFamily): boolean =>
     family.triple.startsWith(architecture) && family.features.every((feature) => features.has(feature));
-  return onCpu(families.findLast(runsHere) ?? wasm, model);
+  const family = families.findLast(runsThere);
+  return family && onCpu(family, model);
 }
+
+/** The target of the native backend. */
+export const hostTarget = (processor = host.processor()): Target => targetFor(processor) ?? targets.wasm;

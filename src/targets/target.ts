@@ -92,7 +92,7 @@ export interface Latencies extends Partial<Record<CostClass, number>> {
 }
 
 export interface Cpu {
-  /** Matches the model names of the processors that the table is for. */
+  /** Matches the processors that the table is for, by their model names and by those that `-march` takes. */
   readonly models: RegExp;
   readonly costs: CostTable;
   readonly latencies: Latencies;

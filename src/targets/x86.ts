@@ -3,7 +3,7 @@ import type { Cpu, TargetFamily } from "./target.js";
 
 // biome-ignore format: a table
 export const zen3: Cpu = {
-  models: /AMD/,
+  models: /AMD|znver/,
   costs: {
     scalarOp: 0.3, vectorOp: 0.35, load: 0.4, store: 0.7, select: 0.5, branch: 1.5, loop: 0.7, spill: 1.5,
     shuffle: 0.5, wideShuffle: 1.2, extract: 0.7, insert: 0.35,
@@ -20,7 +20,7 @@ export const zen3: Cpu = {
 };
 
 /** Not measured: it has the costs of Zen 3. */
-const intel: Cpu = { ...zen3, models: /Intel/, avoidsMaskedStores: false };
+const intel: Cpu = { ...zen3, models: /Intel|well$|lake|rapids/, avoidsMaskedStores: false };
 
 const withMaskRegisters: Cpu = {
   ...intel,

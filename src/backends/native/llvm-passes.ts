@@ -25,7 +25,7 @@
  *                                            iteration would load again, by the same reasoning as in straight code.
  */
 
-import type { Operation } from "../../ir/operation.js";
+import { type Operation, typesOf } from "../../ir/operation.js";
 import { calleeName } from "../../ir/symbols.js";
 import { laneCount, laneWidth, type Type } from "../../ir/types.js";
 import { isX86 } from "./portability.js";
@@ -46,7 +46,7 @@ export function passFlags(llvm: number): string[] {
 
 /** LLVM 19 is known to be free of the fault. */
 const FIRST_WITH_ENDLESS_SHUFFLES = 20;
-const VBMI_INTRINSIC = /^llvm\.x86\.avx512\..*\.(qi|qb)\.\d+$/;
+export const VBMI_INTRINSIC = /\bllvm\.x86\.avx512\.[\w.]*\.(qi|qb)\.\d+\b/;
 
 function hasBytesBeyondAvx2(type: Type): boolean {
   return type.kind === "vector" && laneCount(type) > 32 && type.element.kind === "integer" && laneWidth(type) <= 8;
@@ -56,10 +56,14 @@ function hasBytesBeyondAvx2(type: Type): boolean {
  * On a processor with AVX-512 VBMI, LLVM 22 rewrites many shuffles of 64 bytes back and forth for ever. Its own passes
  * make such shuffles out of harmless code, so the only sure way around is to do without VBMI, as Skylake does.
  */
+export function hasEndlessShuffles(module: Operation, llvm: number): boolean {
+  return (
+    llvm >= FIRST_WITH_ENDLESS_SHUFFLES &&
+    module.nested().some(({ results }) => typesOf(results).some(hasBytesBeyondAvx2))
+  );
+}
+
 export function selectionFlags(module: Operation, llvm: number): string[] {
-  if (!isX86() || llvm < FIRST_WITH_ENDLESS_SHUFFLES) return [];
-  const ops = module.nested();
-  const isAtRisk = ops.some(({ results }) => results.some(({ type }) => hasBytesBeyondAvx2(type)));
-  const needsVbmi = ops.some((op) => VBMI_INTRINSIC.test(calleeName(op) ?? ""));
-  return isAtRisk && !needsVbmi ? ["-mno-avx512vbmi"] : [];
+  const needsVbmi = module.nested().some((op) => VBMI_INTRINSIC.test(calleeName(op) ?? ""));
+  return isX86() && hasEndlessShuffles(module, llvm) && !needsVbmi ? ["-mno-avx512vbmi"] : [];
 }

@@ -29,7 +29,7 @@ const LONGEST_TIMER = 2 ** 31 - 1;
 /** Nothing else in this process runs while clang is asked for its version. */
 const VERSION_SECONDS = 10;
 
-function timeLimit(location: Location): number {
+export function timeLimit(location: Location): number {
   const written = process.env.LANEBOOK_CLANG_TIMEOUT;
   const seconds = written ? Number(written) : DEFAULT_SECONDS;
   if (seconds > 0) return seconds;

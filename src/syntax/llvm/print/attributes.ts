@@ -1,6 +1,7 @@
 /** The attributes of parameters, functions and calls. */
 
 import { caseOf, FUNCTION_ATTRIBUTES, stringsOf } from "../../../dialects/llvm/functions.js";
+import { OWN_PROCESSOR } from "../../../dialects/llvm/processor.js";
 import { type Attribute, textOf } from "../../../ir/attributes.js";
 import { rowsOf } from "../../../ir/names.js";
 import type { Operation } from "../../../ir/operation.js";
@@ -41,8 +42,9 @@ export function spellParameterAttributes(
 /** The reference to a group, such as `#0`, or nothing. */
 export function spellFunctionAttributes(printer: ModulePrinter, op: Operation): string {
   const own = rowsOf(unitSpellings).flatMap(([name, spelling]) => (op.attributes.has(name) ? spelling : []));
+  const isForThisMachine = printer.options.forNative && !op.attributes.has(OWN_PROCESSOR);
   const attributes = attributesFor(printer.llvm, [...stringsOf(op, FUNCTION_ATTRIBUTES), ...own])
-    .filter((attribute) => !(printer.options.forNative && PROCESSOR_ATTRIBUTE.test(attribute)))
+    .filter((attribute) => !(isForThisMachine && PROCESSOR_ATTRIBUTE.test(attribute)))
     .map((attribute) => attribute.replace(/^alignstack\((\d+)\)$/, "alignstack=$1"));
   return attributes.length > 0 ? `#${printer.attributeGroups.add(attributes.join(" "))}` : "";
 }

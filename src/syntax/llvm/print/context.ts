@@ -18,6 +18,8 @@ export interface PrintOptions {
    * input named, type tags, and the metadata that only describes the input.
    */
   readonly forNative?: boolean;
+  /** Keeps the line tables all the same. */
+  readonly keepsLines?: boolean;
   /** The major version of the LLVM that will read the text, from 15 on. */
   readonly llvm?: number;
 }

@@ -67,7 +67,7 @@ export function printLlvm(module: Operation, options: PrintOptions = {}): string
     if (op.name === "llvm.mlir.global") globals.push(spellGlobal(printer, op, metadata.attachments(op)));
     else if (op.is("llvm.mlir.alias", "llvm.mlir.ifunc")) globals.push(spellAlias(printer, op));
     else if (op.has("function")) {
-      const lines = functionLines(metadata, op, options.forNative ? undefined : debug);
+      const lines = functionLines(metadata, op, options.forNative && !options.keepsLines ? undefined : debug);
       functions.push(lines.map(({ text }) => text).join("\n"));
     } else printer.refuse(`'${op.name}' outside a function`);
   }

@@ -1,0 +1,37 @@
+/** The processor that a function of LLVM IR was translated for. */
+
+import type { Operation } from "../../ir/operation.js";
+import { definedFunctions, enclosingModule } from "../../ir/symbols.js";
+import { targetFor } from "../../targets/index.js";
+import type { Target } from "../../targets/target.js";
+import { FUNCTION_ATTRIBUTES, stringsOf } from "./functions.js";
+/** On a function whose processor the user has chosen. Without it, code is for the machine that compiles it. */
+export const OWN_PROCESSOR = "lanebook.own_processor";
+
+function valueOfAttribute(fn: Operation, key: string): string | undefined {
+  const prefix = `"${key}"="`;
+  return stringsOf(fn, FUNCTION_ATTRIBUTES)
+    .find((attribute) => attribute.startsWith(prefix))
+    ?.slice(prefix.length, -1);
+}
+
+export function featuresOf(fn: Operation): Set<string> {
+  const listed = valueOfAttribute(fn, "target-features")?.split(",") ?? [];
+  return new Set(listed.flatMap((feature) => (feature.startsWith("+") ? [feature.slice(1)] : [])));
+}
+
+/** Undefined for a processor without vectors, or of an architecture that we have no costs for. */
+export function targetOfFunction(fn: Operation): Target | undefined {
+  const features = featuresOf(fn);
+  if (!features.has("sse2") && !features.has("neon")) return undefined;
+  if (Number(valueOfAttribute(fn, "prefer-vector-width")) < 512) features.delete("avx512bw");
+  const [architecture] = (enclosingModule(fn).text("llvm.target_triple") ?? "").replace(/^arm64/, "aarch64").split("-");
+  const model = valueOfAttribute(fn, "tune-cpu") ?? valueOfAttribute(fn, "target-cpu") ?? "";
+  return architecture ? targetFor({ architecture, features, model }) : undefined;
+}
+
+/** The target that flags such as `-march` have chosen for the module, if they have. */
+export function chosenTarget(module: Operation): Target | undefined {
+  const fn = definedFunctions(module).find(({ attributes }) => attributes.has(OWN_PROCESSOR));
+  return fn && targetOfFunction(fn);
+}
