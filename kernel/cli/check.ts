@@ -3,6 +3,7 @@
 import { checkAgainst, checkFunction } from "../../src/api/check.js";
 import { OptionError } from "../../src/api/choices.js";
 import { expose } from "../../src/api/emit.js";
+import { symbolIn } from "../../src/api/source-names.js";
 import { Untestable } from "../../src/check/input.js";
 import { type CheckReport, detailsOf, findingsOf, headlineOf, obstaclesOf } from "../../src/check/report.js";
 import { isExternallyVisible } from "../../src/dialects/llvm/functions.js";
@@ -21,14 +22,12 @@ interface CheckFlags extends CompilerFlags {
   readonly backend?: BackendName;
 }
 
-const withoutSigil = (name: string): string => name.replace(/^@/, "");
-
 function checkOne(source: Operation, name: string, flags: CheckFlags): Promise<CheckReport> {
   const module = cloneOp(source);
   const settings = { ...flags, compileNative: compileInSandbox };
   expose(module, name);
   if (flags.against === undefined) return checkFunction(module, name, settings);
-  return checkAgainst([module, name], [module, withoutSigil(flags.against)], settings);
+  return checkAgainst([module, name], [module, symbolIn(module, flags.against)], settings);
 }
 
 interface Verdict {
@@ -61,7 +60,7 @@ export async function check(file: string, flags: CheckFlags): Promise<void> {
   if (flags.against !== undefined && flags.entry === undefined) throw new OptionError("--against needs --entry");
   const module = await readModule(await readInput(file, flags));
   const visible = definedFunctions(module).filter(isExternallyVisible).map(symbolName);
-  const names = flags.entry === undefined ? visible : [withoutSigil(flags.entry)];
+  const names = flags.entry === undefined ? visible : [symbolIn(module, flags.entry)];
   if (names.length === 0) throw new InputError(`${file} defines no visible function; name one with --entry`);
   const verdicts: Verdict[] = [];
   for (const name of names) verdicts.push(await verdictOn(module, name, flags));

@@ -1,7 +1,9 @@
 /** `lanebook draw` */
+
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import { OptionError } from "../../src/api/choices.js";
 import { expose } from "../../src/api/emit.js";
+import { symbolIn } from "../../src/api/source-names.js";
 import { definedFunctions, symbolName } from "../../src/ir/symbols.js";
 import { findFunction } from "../../src/runtime/signature.js";
 import type { Plan } from "../../src/vectorizer/plan/plan.js";
@@ -16,13 +18,14 @@ interface DrawFlags extends CompilerFlags {
   readonly function?: string;
 }
 
-async function firstPlan(input: Input, name: string | undefined, flags: DrawFlags): Promise<Plan> {
+async function firstPlan(input: Input, named: string | undefined, flags: DrawFlags): Promise<Plan> {
   if (input.kind === "vplan") {
     const plans = parsePlans(input.source);
     if (plans.length > 1) console.error(`lanebook: drew the first of ${plans.length} plans; %load shows them all`);
     return plans[0];
   }
   const module = await readModule(input);
+  const name = named && symbolIn(module, named);
   if (name !== undefined) expose(module, name);
   const loops = optimizeAndWarn(module, flags, "plans").loops.filter(
     (loop) => name === undefined || loop.function === name,
@@ -34,14 +37,14 @@ async function firstPlan(input: Input, name: string | undefined, flags: DrawFlag
 }
 
 async function picture(input: Input, flags: DrawFlags): Promise<MimeBundle> {
-  const named = flags.function?.replace(/^@/, "");
+  const named = flags.function;
   if (flags.view === "vplan") {
     const plan = await firstPlan(input, named, flags);
     return vplanView(plan.title, [{ title: plan.title, plan }]);
   }
   if (input.kind === "vplan") throw new OptionError("a VPlan dump is drawn with --view vplan");
   const module = await readModule(input);
-  const name = named ?? definedFunctions(module).map(symbolName).at(0);
+  const name = named ? symbolIn(module, named) : definedFunctions(module).map(symbolName).at(0);
   if (name === undefined) throw new InputError(`${input.source.name} defines no function`);
   if (flags.passes) {
     expose(module, name);

@@ -11,10 +11,14 @@ import type { Source } from "../../src/ir/location.js";
 import type { Operation } from "../../src/ir/operation.js";
 import type { PassOptions } from "../../src/passes/pass.js";
 import type { Remarks } from "../../src/passes/remarks.js";
+import { withFlags } from "../language/project.js";
 
 export interface CompilerFlags extends OptimizeOptions {
   readonly from?: InputKind;
   readonly output?: string;
+  readonly project?: string;
+  /** What follows `--`. */
+  readonly compilerFlags?: readonly string[];
 }
 
 export interface Input {
@@ -26,7 +30,7 @@ export async function readInput(file: string, flags: CompilerFlags): Promise<Inp
   resolvePasses(flags.passes);
   const kind = flags.from ?? kindOfPath(file);
   if (!kind && file !== "-") throw new OptionError(`the name ${file} does not say its language; give --from`);
-  const source = await readSource(file);
+  const source = await withFlags(await readSource(file), flags.compilerFlags ?? [], flags.project);
   return { source, kind: kind ?? detectLanguage(source.text) };
 }
 

@@ -9,11 +9,21 @@ import {
   targetNames,
   tuningDocs,
 } from "../../src/api/choices.js";
-import { inputKinds } from "../../src/api/languages.js";
+import { EXTENSIONS, inputKinds, kindOfPath } from "../../src/api/languages.js";
 import { version } from "../package.js";
 import { reportFailure } from "./errors.js";
 /** The command line. It only describes the commands: each one's code is loaded when it runs. */
 import { tuneForOneCompilation } from "./tuning.js";
+
+/** After the file, `--` begins the flags of its compiler. In front of it, it ends the options, as everywhere. */
+function findSeparator(words: readonly string[]): number {
+  const at = words.indexOf("--");
+  const precedesFile = at === words.length - 2 && kindOfPath(words[at + 1]) && !words.slice(0, at).some(kindOfPath);
+  return at < 0 || precedesFile ? words.length : at;
+}
+
+const separator = findSeparator(process.argv);
+const compilerFlags = process.argv.slice(separator + 1);
 
 const program = new Command("lanebook")
   .description("A Jupyter kernel and explorer for loop vectorization.")
@@ -33,7 +43,10 @@ function compilerCommand(name: string, description: string): Command {
   return program
     .command(name)
     .description(description)
-    .argument("<file>", "a .mlir, .ll or .c file, a .txt VPlan dump, or - for standard input")
+    .argument("<file>", `a ${EXTENSIONS} file, a .txt VPlan dump, or - for standard input`)
+    .usage("[options] <file> [-- compiler flags]")
+    .option("--project <folder>", "take the file's flags from FOLDER/compile_commands.json")
+    .hook("preAction", (command) => void command.setOptionValue("compilerFlags", compilerFlags))
     .addOption(new Option("--from <language>", "the language, where the extension does not say").choices(inputKinds))
     .option("--passes <a,b,c>", "the pipeline: names of passes, default, or none", (text) => text.split(/\s*,\s*/))
     .addOption(factorOption("vf"))
@@ -141,7 +154,7 @@ async function main(): Promise<void> {
   const [command, ...args] = process.argv.slice(2);
   // All their arguments are clang's, also `--version` and `--help`.
   if (command === "cc" || command === "c++") process.exitCode = await (await import("./cc.js")).cc(command, args);
-  else await program.parseAsync();
+  else await program.parseAsync(process.argv.slice(0, separator));
 }
 
 // Setting the code, rather than exiting, lets a large output drain.

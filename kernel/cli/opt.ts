@@ -2,6 +2,7 @@
 
 import { type Format, OptionError, targetOfFormat } from "../../src/api/choices.js";
 import { emitPlans, emitText } from "../../src/api/emit.js";
+import { isSourceLanguage } from "../../src/api/languages.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import { printPlan } from "../../src/vectorizer/text/print.js";
 import { type CompilerFlags, type Input, optimizeAndWarn, readInput, readModule, writeText } from "./input.js";
@@ -19,7 +20,7 @@ async function split({ source, kind }: Input): Promise<Input[]> {
 }
 
 async function translate(input: Input, flags: OptFlags): Promise<string> {
-  const { emit = input.kind === "c" ? "llvm" : input.kind } = flags;
+  const { emit = isSourceLanguage(input.kind) ? "llvm" : input.kind } = flags;
   if (input.kind === "vplan") {
     if (emit !== "vplan") throw new OptionError("a VPlan dump can only be printed as a VPlan");
     const { parsePlans } = await import("../../src/vectorizer/text/parse.js");

@@ -2,6 +2,7 @@
 
 import { targetOf } from "../../src/api/choices.js";
 import { expose, load } from "../../src/api/emit.js";
+import { symbolIn } from "../../src/api/source-names.js";
 import { shownSignature } from "../../src/check/signs.js";
 import type { Scalar } from "../../src/ir/definition.js";
 import type { Operation } from "../../src/ir/operation.js";
@@ -56,7 +57,7 @@ function writerTo(stream: NodeJS.WriteStream): (text: string) => void {
 
 export async function run(file: string, flags: RunFlags): Promise<void> {
   const module = await readModule(await readInput(file, flags));
-  const entry = flags.entry.replace(/^@/, "");
+  const entry = symbolIn(module, flags.entry);
   const fn = findFunction(module, entry);
   // `mlir-runner` prints every integer with a sign, and the result of C's `main` has one.
   const { results } = fn.name === "llvm.func" && entry !== "main" ? shownSignature(fn) : sourceSignature(fn);

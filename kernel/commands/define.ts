@@ -1,13 +1,15 @@
 /** Adds the code of a cell or a file to the session, and shows a verdict for each of its loops. */
 
-import { DEFAULT_BACKEND, targetOf } from "../../src/api/choices.js";
+import { targetOf } from "../../src/api/choices.js";
 import { expose } from "../../src/api/emit.js";
 import type { InputKind } from "../../src/api/languages.js";
 import { optimizeInPlace } from "../../src/api/optimize.js";
+import { demangledName } from "../../src/dialects/llvm/functions.js";
 import { DiagnosticError, fail } from "../../src/ir/diagnostics.js";
 import type { Source } from "../../src/ir/location.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { symbolName } from "../../src/ir/symbols.js";
+import { findFunction } from "../../src/runtime/signature.js";
 import { withUnit } from "../language/state.js";
 import { loopsView } from "../views/index.js";
 import { link } from "../workspace/link.js";
@@ -24,16 +26,21 @@ function showNames(symbols: readonly string[], workspace: Workspace): void {
 }
 
 function showVerdicts(module: Operation, functions: readonly string[], workspace: Workspace): void {
-  const { backend = DEFAULT_BACKEND, pipeline } = workspace.state;
+  const { backend, pipeline } = workspace.state;
   for (const name of functions) expose(module, name);
-  const { remarks } = optimizeInPlace(module, { target: targetOf(backend), passes: pipeline }, { wanted: "verdicts" });
+  const shown = functions.map((name) => demangledName(findFunction(module, name)));
+  const { remarks } = optimizeInPlace(
+    module,
+    { target: backend && targetOf(backend), passes: pipeline },
+    { wanted: "verdicts" },
+  );
   const own = new Set(functions);
   const loops = remarks.loops.filter((loop) => own.has(loop.function));
   for (const { kind, loop, message, location } of remarks.all) {
     if (kind === "warning" && loop === undefined) workspace.warn({ severity: "warning", message, location });
   }
   if (loops.length > 0) workspace.show(loopsView("verdicts", loops, remarks.all));
-  else showNames(functions, workspace);
+  else showNames(shown, workspace);
 }
 
 export async function define(source: Source, language: InputKind, workspace: Workspace): Promise<void> {

@@ -5,7 +5,7 @@ import { tableView } from "../views/index.js";
 import type { Invocation } from "../workspace/invocation.js";
 
 const overview = [
-  "A cell holds MLIR or LLVM IR as it is, or begins with %%mlir, %%llvm, %%c or %%vplan. Bindings and commands follow.",
+  "A cell holds MLIR or LLVM IR as it is, or begins with %%mlir, %%llvm, %%c, %%cpp, %%rust or %%vplan. Bindings and commands follow.",
   "Bind numbers and arrays: N = 4096, a = f32[N] random(seed=1), or zeros, iota, fill(2.5), permutation, [1, 2, 3].",
   "Every command starts from fresh arrays. In a call, the same name twice aliases, and a[1:] overlaps.",
   "%help NAME gives a command's options.",

@@ -20,5 +20,6 @@ export const loaders: Record<string, () => Promise<{ default: Command }>> = {
   pipeline: () => import("./pipeline.js"),
   backend: () => import("./backend.js"),
   load: () => import("./load.js"),
+  project: () => import("./project.js"),
   help: () => import("./help.js"),
 };

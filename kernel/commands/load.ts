@@ -1,20 +1,26 @@
-import { kindOfPath } from "../../src/api/languages.js";
+import { EXTENSIONS, isSourceLanguage, kindOfPath } from "../../src/api/languages.js";
 import { readSource } from "../../src/host/node/files.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import { locate } from "../language/cursor.js";
+import { withFlags } from "../language/project.js";
 import { type Invocation, resolveWord } from "../workspace/invocation.js";
 import { define } from "./define.js";
 
 export default async function load({ operands, workspace }: Invocation): Promise<void> {
   const at = operands.rest;
-  const word = operands.string() ?? operands.match(/.+/sy) ?? operands.fail("expected the path of a file");
-  operands.expectEnd();
+  const word =
+    operands.string() ??
+    operands.match(/.+?\.(?:c|cpp|cc|cxx|rs)(?=\s+-)|.+/sy) ??
+    operands.fail("expected the path of a file");
+  if (!operands.sees("-")) operands.expectEnd();
+  const flags = operands.flags();
   const path = resolveWord(word, at, workspace.state);
   const kind =
-    kindOfPath(path) ?? fail(locate(at), "the file's name must end in .mlir, .ll, .c, or .txt for a VPlan dump");
+    kindOfPath(path) ?? fail(locate(at), `the file's name must end in ${EXTENSIONS}, or in .txt for a VPlan dump`);
   const source = await readSource(path).catch((error: NodeJS.ErrnoException) => {
     if (error.code === undefined) throw error;
     return fail(locate(at), `cannot read ${path}: ${error.message}`);
   });
-  await define(source, kind, workspace);
+  const project = isSourceLanguage(kind) ? workspace.state.project : undefined;
+  await define(await withFlags(source, flags, project), kind, workspace);
 }

@@ -5,12 +5,12 @@
  * function stays IR. The code keeps its place in the cell: the other lines are blanked, not removed.
  */
 
-import { detectLanguage, type InputKind, inputKinds } from "../../src/api/languages.js";
+import { detectLanguage, type InputKind, inputKinds, isSourceLanguage } from "../../src/api/languages.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import { checkLimit } from "../../src/ir/limits.js";
 import type { Source } from "../../src/ir/location.js";
 import { type CommandLine, parseCommandLine } from "./command-line.js";
-import { listOf, locate } from "./cursor.js";
+import { Cursor, listOf, locate } from "./cursor.js";
 import type { Binding, Fragment } from "./state.js";
 
 export type Step = { readonly at: Fragment } & (
@@ -37,12 +37,17 @@ const LOOKS_LIKE_C = /^\s*(?:#\s*include\b|(?:static|void|int|float|double|long|
 const PLAN_HEADER = /^[ \t]*(?:(?:;+|\/\/|#)[ \t]*[\w-]+:[ \t]*)?VPlan '/m;
 const DEFINES_FUNCTION = /^[ \t]*(?:define[ \t]|"?\w+\.func\b)/m;
 
+const C_TOKENS = /"[^"\\]*(?:\\.[^"\\]*)*"?|'(?:[^'\\]|\\.){1,4}'|\/\/.*|\/\*.*?(?:\*\/|$)|[()[\]{}]/g;
+
 /** Strings and comments, in which brackets do not count, and brackets. */
 const tokens: Record<InputKind, RegExp> = {
   mlir: /"[^"\\]*(?:\\.[^"\\]*)*"?|\/\/.*|[()[\]{}]/g,
   llvm: /"[^"]*"?|;.*|[()[\]{}]/g,
   vplan: /"[^"]*"?|[{}]/g,
-  c: /"[^"\\]*(?:\\.[^"\\]*)*"?|'(?:[^'\\]|\\.){1,4}'|\/\/.*|\/\*.*?(?:\*\/|$)|[()[\]{}]/g,
+  c: C_TOKENS,
+  cpp: C_TOKENS,
+  // A lone quote begins a lifetime.
+  rust: /"[^"\\]*(?:\\.[^"\\]*)*"?|'(?:[^'\\]|\\.)'|\/\/.*|\/\*.*?(?:\*\/|$)|[()[\]{}]/g,
 };
 
 /** Follows the code line by line, to know whether it is in the middle of something. */
@@ -64,7 +69,7 @@ class Nesting {
       else if ("([{".includes(token)) this.depth++;
       else if (")]}".includes(token)) this.depth = Math.max(0, this.depth - 1);
     }
-    this.continued = this.language === "c" && line.endsWith("\\");
+    this.continued = isSourceLanguage(this.language) && line.endsWith("\\");
   }
 }
 
@@ -84,7 +89,8 @@ function isComment(text: string, language: InputKind): boolean {
   // The plans of a test are in its comments.
   if (language === "vplan" && /^\s*(?:;+|\/\/|#)\s*[A-Z][\w{}-]*:/.test(text)) return false;
   if (/^\s*(?:\/\/|$)/.test(text)) return true;
-  if (/^\s*;/.test(text)) return language !== "c";
+  if (/^\s*;/.test(text)) return !isSourceLanguage(language);
+  if (language === "rust" && /^\s*#!?\[/.test(text)) return false;
   return /^\s*#/.test(text) && !C_DIRECTIVE.test(text) && !MLIR_ALIAS.test(text);
 }
 
@@ -94,21 +100,22 @@ function parseStatement(line: Fragment, language: InputKind): Step | undefined {
   if (!binding && !COMMAND.test(line.text)) return undefined;
   const at = withoutComment(line);
   if (!binding) return { kind: "command", at, ...parseCommandLine(at) };
-  if (language === "c" && /[;,{]$/.test(at.text.slice(0, at.end))) return undefined;
+  if (isSourceLanguage(language) && /[;,{]$/.test(at.text.slice(0, at.end))) return undefined;
   return { kind: "binding", at, name: binding[1], recipe: { ...at, start: binding[0].length } };
 }
 
-/** The language that the first line names. That line is blanked. */
-function takeHeader(cell: Source, lines: string[]): InputKind | undefined {
+/** The language that the first line names, and the flags of its compiler. That line is blanked. */
+function takeHeader(cell: Source, lines: string[]): { language: InputKind; flags: string[] } | undefined {
   const index = lines.findIndex((text) => text.trim() !== "");
   const [header, name] = HEADER.exec(lines[index] ?? "") ?? [];
   if (header === undefined) return undefined;
   const line = withoutComment(wholeLine(cell, lines[index], index + 1));
   const language = inputKinds.find((kind) => kind === name);
   if (!language) fail(locate(line), `unknown language %%${name}; use ${listOf(inputKinds.map((kind) => `%%${kind}`))}`);
-  if (line.end > header.length) fail(locate(line, header.length + 1), `%%${name} stands alone on its line`);
+  if (line.end > header.length && !isSourceLanguage(language))
+    fail(locate(line, header.length + 1), `%%${name} stands alone on its line`);
   lines[index] = "";
-  return language;
+  return { language, flags: new Cursor({ ...line, start: header.length }).flags() };
 }
 
 function guessLanguage(text: string): InputKind {
@@ -119,7 +126,7 @@ function scan(cell: Source): { steps: Step[]; language: InputKind; isOpen: boole
   checkLimit("sourceSize", cell.text.length, { source: cell, line: 0, column: 0 });
   const lines = cell.text.replace(/^\uFEFF/, "").split(/\r?\n/);
   const named = takeHeader(cell, lines);
-  const language = named ?? guessLanguage(lines.join("\n"));
+  const language = named?.language ?? guessLanguage(lines.join("\n"));
   const nesting = new Nesting(language);
   const steps: Step[] = [];
   let firstCode: Fragment | undefined;
@@ -145,7 +152,7 @@ function scan(cell: Source): { steps: Step[]; language: InputKind; isOpen: boole
   if (firstCode) {
     if (!named && LOOKS_LIKE_C.test(firstCode.text))
       fail(locate(firstCode), "this looks like C: begin the cell with %%c");
-    const source = { name: cell.name, text: lines.join("\n") };
+    const source = { name: cell.name, text: lines.join("\n"), ...(named?.flags.length ? { flags: named.flags } : {}) };
     steps.push({ kind: "code", at: firstCode, language, source, unclosed: nesting.isOpen ? lastOutermost : undefined });
   }
   if (steps.length === 0 && language !== "vplan" && PLAN_HEADER.test(cell.text))

@@ -34,7 +34,7 @@ export function parseCommandLine(line: Fragment): CommandLine {
   const stretches: Fragment[] = [];
   let start = line.start + name.length + 1;
 
-  for (const match of text.matchAll(QUOTED_OR_OPTION)) {
+  for (const match of command.takesFlags ? [] : text.matchAll(QUOTED_OR_OPTION)) {
     const [whole, spelled, , value] = match;
     if (spelled === undefined) continue;
     const at = { ...line, start: match.index };

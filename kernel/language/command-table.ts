@@ -8,6 +8,8 @@ export interface CommandEntry {
   readonly operands: string;
   readonly summary: string;
   readonly options: readonly OptionName[];
+  /** Whatever looks like an option is a flag for a compiler. */
+  readonly takesFlags?: boolean;
   /** More lines for `%help NAME`. */
   readonly details?: readonly string[];
   /** What completion offers among the operands. */
@@ -149,9 +151,18 @@ export const commands: readonly CommandEntry[] = [
   },
   {
     name: "load",
-    operands: "PATH",
-    summary: "Defines what is in a .mlir, .ll or .c file, or draws a .txt VPlan dump.",
+    operands: "PATH [FLAGS]",
+    summary: "Defines what is in a file of MLIR, LLVM IR, C, C++ or Rust, or draws a .txt VPlan dump.",
     options: [],
+    takesFlags: true,
+    details: ["The flags are its compiler's: %load src/blur.c -Iinclude -DRADIUS=2 -ffast-math"],
+  },
+  {
+    name: "project",
+    operands: "DIR | none",
+    summary: "Makes later %loads take their flags from DIR/compile_commands.json.",
+    options: [],
+    words: ["none"],
   },
   {
     name: "help",

@@ -1,4 +1,5 @@
 /** Reads a binding or a command from left to right, and reports faults at their column. */
+import { split } from "shlex";
 import { fail } from "../../src/ir/diagnostics.js";
 import type { Location } from "../../src/ir/location.js";
 import type { Fragment } from "./state.js";
@@ -83,11 +84,21 @@ export class Cursor {
     return this.string() ?? this.match(/\S+/y) ?? this.fail(`expected ${what}`);
   }
 
-  /** `@name` or `@"any text"`, without the sign. */
+  /** The rest, as the words of a command line. They are split as a shell would, but nothing in them is expanded. */
+  flags(): string[] {
+    const { rest } = this;
+    try {
+      return split(this.match(/.*/sy) ?? "");
+    } catch {
+      return fail(locate(rest), "a quotation is never closed");
+    }
+  }
+
+  /** `@name`, `@ns::name` or `@"any text"`, without the sign. */
   symbol(): string {
     if (!this.take("@")) this.fail("expected a function, such as @f");
     return (
-      this.string() ?? this.match(/(?:[\p{L}\p{N}_.$-]|!(?!=))+/uy) ?? this.fail("expected the name of a function")
+      this.string() ?? this.match(/(?:[\p{L}\p{N}_.$-]|::|!(?!=))+/uy) ?? this.fail("expected the name of a function")
     );
   }
 

@@ -6,6 +6,8 @@ import type { BackendName } from "../../src/runtime/program.js";
 
 export interface DefinedSymbol {
   readonly name: string;
+  /** Of a function of C++ or Rust. */
+  readonly sourceName?: string;
   readonly isFunction: boolean;
   /** The line of source that introduces it, and where that is. */
   readonly description: string;
@@ -45,6 +47,8 @@ export interface SessionState {
   readonly backend?: BackendName;
   /** Pass names; unset for the default pipeline. */
   readonly pipeline?: readonly string[];
+  /** The folder whose `compile_commands.json` gives `%load` its flags. */
+  readonly project?: string;
   /** The latest VPlan dump that was pasted or loaded. */
   readonly plans?: Source;
 }

@@ -27,6 +27,7 @@ import type { ParsedUnit } from "../workspace/units.js";
 
 const LOWERED =
   "clang cannot read MLIR, so Lanebook lowers it to LLVM IR, without optimizing it or expanding its math.";
+const FROM_RUST = "clang cannot read Rust, so it is given the LLVM IR that rustc gave Lanebook.";
 const APART = "clang compiles each cell apart, as it would files, and so inlines no call from one to another.";
 
 /** The function that is called, and what a unit uses of another. */
@@ -37,7 +38,7 @@ function sharedMembers(members: readonly Member[], subject: Subject): Set<Member
 
 function sourceUnit(unit: ParsedUnit, members: readonly Member[], shared: ReadonlySet<Member>): SourceUnit[] {
   const { source, language, symbols } = unit;
-  if (language === "mlir") return [];
+  if (language === "mlir" || language === "rust") return [];
   const own = members.filter((member) => member.unit === unit);
   const needed = new Set(own.map(({ op }) => op));
   const isReplaced = (op: Operation): boolean =>
@@ -54,24 +55,28 @@ function sourceUnit(unit: ParsedUnit, members: readonly Member[], shared: Readon
   ];
 }
 
-/** What was written in MLIR, as `%ir --as llvm --passes none` shows it. What was not is only declared. */
-function lowerMlir(subject: Subject, members: readonly Member[], shared: ReadonlySet<Member>): Operation | undefined {
-  const isMlir = ({ unit }: Member): boolean => unit.language === "mlir";
-  if (!members.some(isMlir)) return undefined;
+/** What was written in MLIR or Rust, as `%ir --as llvm --passes none` shows it. What was not is only declared. */
+function lowerForeign(
+  subject: Subject,
+  members: readonly Member[],
+  shared: ReadonlySet<Member>,
+): Operation | undefined {
+  const isForeign = ({ unit }: Member): boolean => unit.language === "mlir" || unit.language === "rust";
+  if (!members.some(isForeign)) return undefined;
   const module = cloneOp(subject.module);
   const symbols = symbolTable(module);
   const exported: string[] = [];
   for (const member of members) {
     const symbol = symbols.get(member.name);
     if (!symbol || !isDefinition(symbol)) continue;
-    if (!isMlir(member)) replaceByDeclaration(symbol);
+    if (!isForeign(member)) replaceByDeclaration(symbol);
     else if (shared.has(member)) {
       for (const name of ["sym_visibility", "linkage"] as const) symbol.attributes.delete(name);
       exported.push(member.name);
     }
   }
   // The other cells bring their own constructors and assembly.
-  const own = new Set(members.filter(isMlir).map(({ name }) => name));
+  const own = new Set(members.filter(isForeign).map(({ name }) => name));
   setListedEntries(
     module,
     allListedEntries(module).filter(({ name }) => own.has(name)),
@@ -96,12 +101,16 @@ export async function compileClangRow(subject: Subject): Promise<Baseline> {
   const shared = sharedMembers(members, subject);
   const cells = new Set(members.filter(({ op }) => isDefinition(op)).map(({ unit }) => unit));
   const units = [...cells].flatMap((unit) => sourceUnit(unit, members, shared));
-  const lowered = lowerMlir(subject, members, shared);
+  const lowered = lowerForeign(subject, members, shared);
   checkPortable(lowered ?? subject.module);
   const fn = lowered && subject.language === "mlir" ? findFunction(lowered, subject.name) : subject.fn;
   const functions = [...subject.calledFunctions()];
 
   const baseline = await compileBaseline({ fn, functions, units, lowered }, { write: () => {} });
+  const isRust = members.some(({ unit }) => unit.language === "rust");
   const isApart = units.length + (lowered ? 1 : 0) > 1;
-  return { ...baseline, notes: [...(lowered ? [LOWERED] : []), ...(isApart ? [APART] : []), ...baseline.notes] };
+  return {
+    ...baseline,
+    notes: [...(lowered ? [isRust ? FROM_RUST : LOWERED] : []), ...(isApart ? [APART] : []), ...baseline.notes],
+  };
 }

@@ -77,7 +77,7 @@ export async function execute(call: Call, options: Options, workspace: Pick<Work
       ...outcome,
       backend,
       counts: counts.filter(({ loop }) => called.has(loop.function)),
-      reordersFloats: remarks.loops.some((loop) => loop.reordersFloats),
+      reordersFloats: remarks.loops.some((loop) => loop.reordersFloats || loop.fusesFloats),
     };
   });
 }

@@ -48,6 +48,10 @@ function recipesOf({ variant, outcome, overrides }: Entry): Setup["bindings"] {
   return Object.fromEntries([...recipes, ...overrides.map(([name, value]) => [name, String(value)])]);
 }
 
+function targetNameOf({ tuning, call }: Entry["variant"]): string | undefined {
+  return tuning && passOptions(tuning, call.subject.module).target.name;
+}
+
 function setupOf(entry: Entry, all: readonly Entry[]): Setup {
   const { variant, outcome, baseline, reach } = entry;
   const { call, tuning, flags } = variant;
@@ -59,7 +63,7 @@ function setupOf(entry: Entry, all: readonly Entry[]): Setup {
     bindings: recipesOf(entry),
     ...workOf(entry, uses),
     baseline: baseline?.variant.name,
-    target: tuning && passOptions(tuning).target.name,
+    target: targetNameOf(variant),
     vf: tuning?.vf,
     uf: tuning?.uf,
     aliasChecks: tuning && (tuning.aliasChecks ?? "difference"),
@@ -78,7 +82,9 @@ async function recordOf(entries: readonly Entry[]): Promise<RunRecord> {
     [...new Set(variants.map(({ call }) => call.subject))].map((each) => each.members()),
   );
   // clang's reading of C decides the wasm code too.
-  const usesClang = variants.some(({ flags }) => flags) || members.flat().some(({ unit }) => unit.language === "c");
+  const usesClang =
+    variants.some(({ flags }) => flags) ||
+    members.flat().some(({ unit }) => unit.language === "c" || unit.language === "cpp");
   const clangPath = usesClang ? findClang() : undefined;
   const isSet = (name: string): boolean => Boolean(process.env[name]);
   return {
@@ -88,7 +94,7 @@ async function recordOf(entries: readonly Entry[]): Promise<RunRecord> {
     lanebook: version,
     clang: clangPath && (await (await import("../../src/backends/native/index.js")).clangVersion()),
     clangPath,
-    target: [...new Set(tunings.map((tuning) => passOptions(tuning).target.name))].join(", "),
+    target: [...new Set(variants.flatMap((variant) => targetNameOf(variant) ?? []))].join(", "),
     pipeline: resolvePasses(tunings[0].passes).map(({ name }) => name),
     seeds: Object.fromEntries(entries.flatMap(({ outcome }) => [...outcome.scope.seeds])),
     irHash: hash.digest("hex").slice(0, IR_HASH_DIGITS),

@@ -1,8 +1,10 @@
 /** A set of compiled variants of a call: each is checked against its baseline, and then all are timed together. */
+
 import type { Timing } from "../../renderers/payloads/measurements.js";
 import { load } from "../../src/api/emit.js";
 import type { OptimizeOptions } from "../../src/api/optimize.js";
 import type { NativeOptions, NativeProgram } from "../../src/backends/native/index.js";
+import { mayFuse } from "../../src/dialects/accessors.js";
 import { DiagnosticError, note } from "../../src/ir/diagnostics.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { laneCount } from "../../src/ir/types.js";
@@ -193,9 +195,9 @@ function checkAgreement(variant: Variant, outcome: Outcome, baseline: Entry): nu
   const { call, name, backend } = variant;
   const { fn } = call.subject;
   // LLVM does not say when it reorders floats, and its math library is another.
-  const floatsMayDiffer = [variant, baseline.variant].some(
-    (side) => !side.tuning || side.loops.some((loop) => loop.reordersFloats),
-  );
+  const floatsMayDiffer =
+    call.subject.module.nested().some(mayFuse) ||
+    [variant, baseline.variant].some((side) => !side.tuning || side.loops.some((loop) => loop.reordersFloats));
   const { difference, error } = compareOutcomes([fn, outcome], [fn, baseline.outcome], floatsMayDiffer);
   if (!difference) return error;
   const message = `${name} and ${baseline.variant.name} disagree on ${backend}: ${difference}; ${ADVICE}`;

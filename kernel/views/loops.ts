@@ -46,6 +46,7 @@ export function summarize(verdict: LoopVerdict): string {
   const parts = [headline(verdict), `VF ${vf} × UF ${uf}`];
   if (runtimeChecks > 0) parts.push(counted(runtimeChecks, "runtime check"));
   if (reordersFloats) parts.push("reorders a float reduction");
+  if (verdict.fusesFloats) parts.push("may fuse products with sums");
   if (conditions.length > 0) parts.push(`only when ${conditions.join(", and ")}`);
   return parts.join(", ");
 }
@@ -100,7 +101,7 @@ function reportOf(verdict: LoopVerdict, view: View, remarks: readonly Remark[]):
     ...pairs.flatMap(({ first, second }) => [first.location, second.location]),
   ];
   return {
-    function: verdict.function,
+    function: verdict.name,
     at: positionOf(verdict.location),
     file: fileOf(verdict.location.source),
     vectorized: verdict.vectorized,

@@ -90,15 +90,15 @@ export class Options {
   }
 
   /** All but the width and the interleave count. */
-  pipeline(backend = this.backend): OptimizeOptions {
+  pipeline(backend = this.chosenBackend): OptimizeOptions {
     return {
-      target: this.choice("target", targetNames) ?? targetOf(backend),
+      target: this.choice("target", targetNames) ?? (backend && targetOf(backend)),
       aliasChecks: this.choice("alias-checks", aliasCheckKinds),
       passes: this.text("passes")?.split(/\s*,\s*/) ?? this.state.pipeline,
     };
   }
 
-  tuning(backend = this.backend): OptimizeOptions {
+  tuning(backend = this.chosenBackend): OptimizeOptions {
     return { ...this.pipeline(backend), vf: this.factor("vf"), uf: this.factor("uf") };
   }
 

@@ -2,6 +2,7 @@
 
 import { expose } from "../../src/api/emit.js";
 import { type OptimizeOptions, optimizeInPlace, passesUpTo, resolvePasses } from "../../src/api/optimize.js";
+import { symbolNamed } from "../../src/api/source-names.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { fail, required } from "../../src/ir/diagnostics.js";
 import type { Operation } from "../../src/ir/operation.js";
@@ -70,9 +71,12 @@ export async function readSubject({ operands, workspace: { state } }: Invocation
   const functions = definedSymbols(state).flatMap(({ name, isFunction }) => (isFunction ? [name] : []));
   const name = operands.atEnd
     ? (functions.findLast((known) => !JULIA_WRAPPER.test(known)) ?? functions.at(-1))
-    : operands.symbol();
+    : symbolNamed(operands.symbol(), definedSymbols(state));
   if (name === undefined || !functions.includes(name)) {
-    const known = functions.slice(-MOST_NAMES_SHOWN).map((known) => `@${known}`);
+    const known = definedSymbols(state)
+      .filter(({ isFunction }) => isFunction)
+      .slice(-MOST_NAMES_SHOWN)
+      .map((known) => `@${known.sourceName ?? known.name}`);
     const hint = known.length > 0 ? `there is ${listOf(known)}` : "no function is defined yet";
     fail(locate(at), name === undefined ? hint : `there is no function @${name}; ${hint}`);
   }

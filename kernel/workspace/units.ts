@@ -2,12 +2,13 @@
 
 import type { Language } from "../../src/api/languages.js";
 import { read } from "../../src/api/read.js";
-import { linkageOf } from "../../src/dialects/llvm/functions.js";
+import { linkageOf, SOURCE_NAME } from "../../src/dialects/llvm/functions.js";
 import { isBuiltinName, isDefinition } from "../../src/dialects/llvm/linking.js";
 import { allListedEntries, isInStartupSection } from "../../src/dialects/llvm/startup.js";
 import type { NamedAttributes } from "../../src/ir/attribute-map.js";
 import { stringAttr, typeAttr } from "../../src/ir/attributes.js";
 import { type Diagnostic, fail, note } from "../../src/ir/diagnostics.js";
+import { sameItems } from "../../src/ir/lists.js";
 import { formatLocation, type Source, sourceLine } from "../../src/ir/location.js";
 import type { OpName } from "../../src/ir/names.js";
 import { Operation, Region } from "../../src/ir/operation.js";
@@ -32,7 +33,9 @@ const LONGEST_DESCRIPTION = 400;
 let cache: ParsedUnit[] = [];
 
 function isSame(a: Pick<Unit, "source" | "language">, b: Pick<Unit, "source" | "language">): boolean {
-  return a.source.name === b.source.name && a.language === b.language && a.source.text === b.source.text;
+  const flagsOf = ({ directory, flags = [] }: Source): unknown[] => [directory, ...flags];
+  const isSameText = a.source.name === b.source.name && a.language === b.language && a.source.text === b.source.text;
+  return isSameText && sameItems(flagsOf(a.source), flagsOf(b.source));
 }
 
 export { isDefinition };
@@ -105,6 +108,7 @@ export function describeSymbol(symbol: Operation): DefinedSymbol {
   const declaration = declarationOf(symbol);
   return {
     name,
+    sourceName: symbol.text(SOURCE_NAME),
     isFunction: symbol.has("function"),
     description: `${line.slice(0, LONGEST_DESCRIPTION)}\ndefined at ${formatLocation(symbol.location)}`,
     runsUncalled: isInStartupSection(symbol) || listedNames(enclosingModule(symbol)).has(name) || undefined,
@@ -124,7 +128,7 @@ function isDefinedIn({ symbols }: ParsedUnit, name: string): boolean {
 
 export async function parseUnit(unit: Pick<Unit, "source" | "language">, state: SessionState): Promise<ParsedUnit> {
   const { source, language } = unit;
-  const ownFunctions = language === "c" ? ownFunctionsIn(source, state) : [];
+  const ownFunctions = language === "c" || language === "cpp" ? ownFunctionsIn(source, state) : [];
   const known = cache.find((parsed) => isSame(parsed, unit));
   if (known && ownFunctions.every((name) => known.ownFunctions.includes(name) || isDefinedIn(known, name)))
     return known;

@@ -15,6 +15,8 @@ const TAGS: Record<TokenKind, string | null> = {
 
 const CELL_LANGUAGES = new Map([
   ["%%c", rulesOf.c],
+  ["%%cpp", rulesOf.c],
+  ["%%rust", rulesOf.c],
   ["%%vplan", rulesOf.vplan],
 ]);
 

@@ -75,7 +75,7 @@ function outputSection(output: Output): string {
 }
 
 function codeSection({ source = "", execution_count, outputs = [] }: Cell): string {
-  const language = /^\s*%%c\b/.test(source) ? "c" : "mlir";
+  const language = /^\s*%%(?:c|cpp|rust)\b/.test(source) ? "c" : "mlir";
   const code = `<pre class="source">\n${highlight(source, language)}</pre>`;
   const label = `In[${execution_count ?? " "}]`;
   const lineCount = source.split("\n").length;

@@ -37,7 +37,7 @@ const KEPT_C_OPS: Record<string, string | undefined> = {
 };
 
 export function isFromC(op: Operation | undefined): boolean {
-  return (op?.location.language ?? (op && enclosingFunction(op)?.location.language)) === "c";
+  return (op?.location.language ?? (op && enclosingFunction(op)?.location.language)) !== undefined;
 }
 
 /** Clang names temporaries too, and numbers a name that it has used before. A variable is spelled where it is used. */

@@ -13,12 +13,15 @@ import { type Argument, type Result, toHostValue, toResult } from "./host-values
 import { detectLanguage, type Language, languages } from "./languages.js";
 import { type LoopReport, type OptimizeOptions, optimizeInPlace, reportLoop } from "./optimize.js";
 import { read } from "./read.js";
+import { symbolIn } from "./source-names.js";
 
 export interface ParseOptions {
-  /** MLIR and LLVM IR are told apart without it. C needs clang. */
+  /** MLIR and LLVM IR are told apart without it. C and C++ need clang, and Rust needs rustc. */
   readonly language?: Language;
   /** What messages call the text. */
   readonly name?: string;
+  /** For the compiler of C, C++ or Rust. */
+  readonly flags?: readonly string[];
   readonly onWarning?: (message: string) => void;
 }
 
@@ -45,8 +48,8 @@ function oneOf<Choice extends string>(choices: readonly Choice[], value: Choice)
 
 /** Reads and verifies a module. Throws a `DiagnosticError` for a fault in the text. */
 export async function parse(text: string, options: ParseOptions = {}): Promise<Operation> {
-  const { language = detectLanguage(text), name = "<input>", onWarning } = options;
-  const { module, warnings } = await read({ name, text }, oneOf(languages, language));
+  const { language = detectLanguage(text), name = "<input>", flags, onWarning } = options;
+  const { module, warnings } = await read({ name, text, flags }, oneOf(languages, language));
   for (const warning of warnings) onWarning?.(formatDiagnostic(warning));
   return module;
 }
@@ -69,7 +72,8 @@ export async function compile(module: Operation, options: CompileOptions = {}): 
   const { writeError = (backend !== "native" && options.write) || host.writeError } = options;
   const program = await load(cloneOp(module), oneOf(backendNames, backend), { write, writeError });
   return {
-    call(name, args = []) {
+    call(wanted, args = []) {
+      const name = symbolIn(module, wanted);
       const { inputs } = sourceSignature(findFunction(module, name));
       const values = args.map((argument, position) => toHostValue(argument, inputs[position]));
       return program.call(name, values).map(toResult);

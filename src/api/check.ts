@@ -3,6 +3,7 @@
 import type { Compile, CompiledBackend } from "../check/compiled.js";
 import { type CheckOptions, checkPasses, checkRewrite } from "../check/index.js";
 import type { CheckReport } from "../check/report.js";
+import { keepFastMathFlags } from "../dialects/accessors.js";
 import { findClang } from "../host/node/clang.js";
 import type { Operation } from "../ir/operation.js";
 import { runPasses } from "../passes/driver.js";
@@ -24,35 +25,41 @@ export interface CheckSettings extends OptimizeOptions {
 /** Every stage gets the same C library, so that only the code under test differs. */
 const link = (module: Operation): Promise<void> => linkLibc(module, "interp");
 
-function compiledBackend(name: "wasm" | "native", { target, compileNative }: CheckSettings): CompiledBackend {
+function compiledBackend(
+  name: "wasm" | "native",
+  { target, compileNative }: CheckSettings,
+  source: Operation,
+): CompiledBackend {
   const compileHere: Compile = async (module, options) =>
     name === "wasm"
       ? (await import("../backends/wasm/index.js")).compileWasm(module, options)
       : (await import("../backends/native/index.js")).compileNative(module, options);
   return {
     name,
-    target: passOptions({ target: target ?? targetOf(name) }).target,
+    target: passOptions({ target: target ?? targetOf(name) }, source).target,
     async lower(module, entry) {
       // Native code has no stand-in for a stream, so what is written to a standard one must be printed.
       if (name === "native") runPasses(module, [mergeStreams], passOptions({ target: "native" }));
       await link(module);
       lower(module, name, [entry]);
+      // Unfused, the results can be compared to the last bit.
+      for (const op of module.nested()) keepFastMathFlags(op, ["nnan", "ninf", "reassoc"]);
     },
     compile: (name === "native" && compileNative) || compileHere,
     absence: name === "native" && !findClang() ? "there is no clang" : undefined,
   };
 }
 
-function checkOptions(settings: CheckSettings): CheckOptions {
-  const { backend, args, target = targetOf(backend ?? "wasm") } = settings;
+function checkOptions(settings: CheckSettings, source: Operation): CheckOptions {
+  const { backend, args, target = backend && targetOf(backend) } = settings;
   const names = (["wasm", "native"] as const).filter((name) => name === (backend ?? name));
-  const backends = names.map((name) => compiledBackend(name, settings));
-  return { ...passOptions({ ...settings, target }), args, link, backends };
+  const backends = names.map((name) => compiledBackend(name, settings, source));
+  return { ...passOptions({ ...settings, target }, source), args, link, backends };
 }
 
 /** The function must be visible, or the pipeline may drop it. */
 export function checkFunction(module: Operation, name: string, settings: CheckSettings): Promise<CheckReport> {
-  return checkPasses(module, name, resolvePasses(settings.passes), checkOptions(settings));
+  return checkPasses(module, name, resolvePasses(settings.passes), checkOptions(settings, module));
 }
 
 /** Each is a module and the name of a visible function in it. */
@@ -61,5 +68,5 @@ export function checkAgainst(
   second: readonly [Operation, string],
   settings: CheckSettings,
 ): Promise<CheckReport> {
-  return checkRewrite(first, second, checkOptions(settings));
+  return checkRewrite(first, second, checkOptions(settings, first[0]));
 }

@@ -12,7 +12,7 @@ export const formats = ["mlir", "llvm", "wat", "asm"] as const;
 export type Format = (typeof formats)[number];
 
 export interface Tuning {
-  /** The machine whose costs choose the plan. The default is `wasm`. */
+  /** The machine whose costs choose the plan. The default is the one that the source's flags name, or `wasm`. */
   readonly target?: (typeof targetNames)[number];
   /** Forces a width past the cost model, never past legality. 1 keeps loops scalar. */
   readonly vf?: number;

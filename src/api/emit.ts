@@ -24,13 +24,13 @@ const backends: Record<BackendName, () => Promise<Backend>> = {
 /** With `entries`, what those functions do not need is dropped. */
 export function lower(module: Operation, backend: BackendName | "llvm", entries?: readonly string[]): Operation {
   const target = backend === "llvm" ? "native" : targetOf(backend);
-  lowerForBackend(module, backend, { ...passOptions({ target }), entries });
+  lowerForBackend(module, backend, { ...passOptions({ target }, module), entries });
   return module;
 }
 
 /** For a real linker, which leaves constructors to the loader and binds names to the C library. */
 async function lowerForLinker(module: Operation, destination: "native" | "llvm"): Promise<Operation> {
-  lowerForBackend(module, destination, { ...passOptions({ target: "native" }), forLinker: true });
+  lowerForBackend(module, destination, { ...passOptions({ target: "native" }, module), forLinker: true });
   (await import("../backends/native/own-names.js")).protectOwnNames(module);
   return module;
 }

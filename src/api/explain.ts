@@ -12,10 +12,14 @@ import { type OptimizeOptions, optimizeInPlace, passOptions, resolvePasses } fro
 /** `loops` are the verdicts that these options gave on a copy of `input`. */
 export function tryRemedies(input: Operation, loops: readonly LoopVerdict[], options: OptimizeOptions): void {
   const settingOf = ({ location }: Operation): Setting => ({
-    language: location.language ?? detectLanguage(location.source.text),
-    options: passOptions(options),
+    language: location.language ? "c" : detectLanguage(location.source.text),
+    options: passOptions(options, input),
   });
-  addRemedies(input, loops, resolvePasses(options.passes), settingOf);
+  // The changes are spelled in C, which C++ shares and Rust does not.
+  const advised = loops.filter(({ location }) => location.language !== "rust");
+  addRemedies(input, advised, resolvePasses(options.passes), settingOf);
+  for (const loop of advised.filter(({ location }) => location.language === "cpp"))
+    loop.remedy &&= { ...loop.remedy, advice: loop.remedy.advice.replaceAll("`restrict`", "`__restrict`") };
 }
 
 /** Leaves the module as it is. */

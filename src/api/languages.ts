@@ -1,6 +1,10 @@
 /** The languages that Lanebook reads, and how to tell them apart without a reader. */
 
-export const languages = ["mlir", "llvm", "c"] as const;
+/** Those that the user's compiler translates to LLVM IR, and that take its flags. */
+const sourceLanguages = ["c", "cpp", "rust"] as const;
+export type SourceLanguage = (typeof sourceLanguages)[number];
+
+export const languages = ["mlir", "llvm", ...sourceLanguages] as const;
 export type Language = (typeof languages)[number];
 
 /** A VPlan dump can be drawn, but is no program. */
@@ -11,8 +15,18 @@ const byExtension = new Map<string, InputKind>([
   [".mlir", "mlir"],
   [".ll", "llvm"],
   [".c", "c"],
+  [".cpp", "cpp"],
+  [".cc", "cpp"],
+  [".cxx", "cpp"],
+  [".rs", "rust"],
   [".txt", "vplan"],
 ]);
+
+export const EXTENSIONS = ".mlir, .ll, .c, .cpp, .cc, .cxx or .rs";
+
+export function isSourceLanguage(kind: InputKind): kind is SourceLanguage {
+  return sourceLanguages.some((language) => language === kind);
+}
 
 export function kindOfPath(path: string): InputKind | undefined {
   return byExtension.get(path.slice(path.lastIndexOf(".")).toLowerCase());

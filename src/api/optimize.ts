@@ -1,4 +1,5 @@
 /** Chooses passes and options, and reports what became of each loop. */
+import { chosenTarget } from "../dialects/llvm/processor.js";
 import "../dialects/index.js";
 import type { Blocker } from "../analysis/blocker.js";
 import type { Operation } from "../ir/operation.js";
@@ -23,7 +24,10 @@ interface BlockerReport {
 
 /** The verdict on one loop of the source, as `lanebook remarks --json` prints it. */
 export interface LoopReport {
+  /** The symbol. */
   readonly function: string;
+  /** The symbol, demangled. */
+  readonly name: string;
   readonly file: string;
   readonly line: number;
   readonly vectorized: boolean;
@@ -34,6 +38,8 @@ export interface LoopReport {
   /** All that must hold at run time for the vector loop to run. */
   readonly conditions: readonly string[];
   readonly reordersFloats: boolean;
+  /** Whether native code may round a product and a sum only once, as the flags of the source permit. */
+  readonly fusesFloats: boolean;
   /** The causes. The first has the remedy, which is for all of them. */
   readonly blockers: readonly (BlockerReport & { remedy?: string; consequences: readonly BlockerReport[] })[];
   readonly hints: readonly HintFate[];
@@ -65,11 +71,16 @@ export function passesUpTo(passes: readonly Pass[], last: string): readonly Pass
   );
 }
 
-export function passOptions({ target = "wasm", vf, uf, aliasChecks }: Tuning): PassOptions {
+/** Flags such as `-march` choose the module's target, unless the options name another than `native`. */
+export function passOptions({ target, vf, uf, aliasChecks }: Tuning, module?: Operation): PassOptions {
   const fault = factorFault("vf", vf ?? 1) ?? factorFault("uf", uf ?? 1);
   if (fault) throw new OptionError(fault);
-  if (target !== "native" && !Object.hasOwn(targets, target)) throw new OptionError(`there is no target '${target}'`);
-  return { target: target === "native" ? hostTarget() : targets[target], vf, uf, aliasChecks };
+  if (target === undefined || target === "native") {
+    const chosen = module && chosenTarget(module);
+    return { target: chosen ?? (target ? hostTarget() : targets.wasm), vf, uf, aliasChecks };
+  }
+  if (!Object.hasOwn(targets, target)) throw new OptionError(`there is no target '${target}'`);
+  return { target: targets[target], vf, uf, aliasChecks };
 }
 
 export function optimizeInPlace(
@@ -80,7 +91,7 @@ export function optimizeInPlace(
   const passes = resolvePasses(options.passes);
   // A pass from outside is named when it breaks the IR, rather than the next one that trips over it.
   const verifyEach = passes.some((pass) => !allPasses.includes(pass));
-  return runPasses(module, passes, { ...passOptions(options), ...kept, verifyEach });
+  return runPasses(module, passes, { ...passOptions(options, module), ...kept, verifyEach });
 }
 
 function reportBlocker({ code, location, message }: Blocker): BlockerReport {
@@ -88,12 +99,12 @@ function reportBlocker({ code, location, message }: Blocker): BlockerReport {
 }
 
 export function reportLoop(verdict: LoopVerdict): LoopReport {
-  const { vectorized, vf, uf, runtimeChecks, conditions, reordersFloats, hints, location } = verdict;
+  const { vectorized, vf, uf, runtimeChecks, conditions, reordersFloats, fusesFloats, hints, location } = verdict;
   const blockers = verdict.blockers.map((blocker, position) => ({
     ...reportBlocker(blocker),
     remedy: position === 0 ? describeRemedy(verdict) : undefined,
     consequences: (blocker.consequences ?? []).map(reportBlocker),
   }));
-  const place = { function: verdict.function, file: location.source.name, line: location.line };
-  return { ...place, vectorized, vf, uf, runtimeChecks, conditions, reordersFloats, blockers, hints };
+  const place = { function: verdict.function, name: verdict.name, file: location.source.name, line: location.line };
+  return { ...place, vectorized, vf, uf, runtimeChecks, conditions, reordersFloats, fusesFloats, blockers, hints };
 }

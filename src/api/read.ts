@@ -1,9 +1,9 @@
 /** From text to a module. Each reader is loaded when it is first needed. */
+import { type Diagnostic, fail } from "../ir/diagnostics.js";
+import { isSourceLanguage, type Language } from "./languages.js";
 import "../dialects/index.js";
-import type { Diagnostic } from "../ir/diagnostics.js";
 import type { Source } from "../ir/location.js";
 import type { Operation } from "../ir/operation.js";
-import type { Language } from "./languages.js";
 
 export interface Reading {
   readonly module: Operation;
@@ -20,6 +20,8 @@ export async function read(
   external?: (name: string) => Operation | undefined,
   ownFunctions: readonly string[] = [],
 ): Promise<Reading> {
+  if (source.flags?.length && !isSourceLanguage(language))
+    fail({ source, line: 0, column: 0 }, "compiler flags are for C, C++ and Rust, and this is IR");
   switch (language) {
     case "mlir": {
       const { parseMlir } = await import("../syntax/mlir/index.js");
@@ -30,10 +32,15 @@ export async function read(
       const warnings: Diagnostic[] = [];
       return { module: parseLlvm(source, { external, onWarning: (warning) => warnings.push(warning) }), warnings };
     }
-    case "c": {
+    case "rust":
+      return (await import("../syntax/c/rust.js")).compileRust(source);
+    case "c":
+    case "cpp": {
       const { compileWithOwnFunctions } = await import("../syntax/c/own-functions.js");
       const { placeFault, placeSymbols } = await import("../syntax/c/symbols.js");
-      const reading = await compileWithOwnFunctions(source, ownFunctions).catch((error) => placeFault(error, source));
+      const reading = await compileWithOwnFunctions(source, language, ownFunctions).catch((error) =>
+        placeFault(error, source),
+      );
       placeSymbols(reading.module, source);
       (await import("../syntax/c/unions.js")).passUnionsAsIntegers(reading.module, { isWhole: !external });
       return reading;

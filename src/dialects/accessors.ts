@@ -128,3 +128,20 @@ export function fastMathFlagsOf(op: Operation): string[] {
 
 /** The cases of `#vector.kind`. */
 export type CombiningKind = "add" | "mul" | "and" | "or" | "xor" | `${"min" | "max"}${"ui" | "si" | "numf" | "imumf"}`;
+
+export function keepFastMathFlags(op: Operation, allowed: readonly string[]): void {
+  for (const name of fastMathAttributes) {
+    const flags = op.attribute(name, "enum");
+    const cases = allowed.filter((flag) => flags?.cases.includes(flag) || flags?.cases.includes("fast"));
+    if (flags) op.attributes.set(name, { ...flags, cases });
+  }
+}
+
+/** Whether the op adds a product, and a machine may leave that product unrounded. */
+export function mayFuse(op: Operation): boolean {
+  const isProduct = ({ op: maker }: Value): boolean =>
+    maker?.name === "arith.mulf" && hasFastMathFlag(maker, "contract");
+  const addsProduct =
+    op.name === "llvm.intr.fmuladd" || (op.is("arith.addf", "arith.subf") && op.operands.some(isProduct));
+  return addsProduct && hasFastMathFlag(op, "contract");
+}

@@ -12,6 +12,8 @@ export interface ClangRunOptions {
   readonly location?: Location;
   /** For clang's temporary files, which it cannot remove when it is killed. */
   readonly folder?: string;
+  /** Where it runs. */
+  readonly directory?: string;
 }
 
 export interface Clang {
@@ -19,6 +21,8 @@ export interface Clang {
   readonly llvm: number;
   run(args: readonly string[], input: string, options?: ClangRunOptions): Promise<ClangRun>;
 }
+
+export type ToolName = "rustc" | "mlir-opt" | "c++filt";
 
 export interface Processor {
   /** As the first part of a target triple spells it. */
@@ -35,6 +39,8 @@ export interface Files {
   folderOf(path: string): string;
   nameOf(path: string): string;
   join(folder: string, name: string): string;
+  /** The absolute path that these lead to, one after the other, from the working directory. */
+  resolve(...paths: string[]): string;
   /** The folder goes away afterwards, even if the process is killed. */
   inTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T>;
 }
@@ -51,6 +57,8 @@ export interface Host {
   processor(): Processor;
   /** Or an error that says what to install. `purpose` is what needs it, such as "Compiling C". */
   clang(purpose: string, location: Location): Clang;
+  /** Another program of the user's, or an error that says what to install. */
+  tool(name: ToolName, purpose: string, location: Location): Pick<Clang, "run">;
   nativeCalls(): Promise<NativeCalls>;
   /** Whether the engine optimizes each wasm function before its first call, and not after some hundred. */
   optimizeWasmAtOnce(isOn: boolean): void;

@@ -2,6 +2,10 @@
 export interface Source {
   readonly name: string;
   readonly text: string;
+  /** For the compiler that translates it, if it is C, C++ or Rust. */
+  readonly flags?: readonly string[];
+  /** Where that compiler runs. The default is the working directory. */
+  readonly directory?: string;
 }
 
 /** Where an op was written. Lines and columns count from 1; line 0 means unknown. */
@@ -10,7 +14,7 @@ export interface Location {
   readonly line: number;
   readonly column: number;
   /** Present when the source is no IR, so that its author has never seen the names of ops and values. */
-  readonly language?: "c";
+  readonly language?: "c" | "cpp" | "rust";
   /** In such a source: what is loaded, stored or called here, such as `v->el[i]`. */
   readonly expression?: string;
 }

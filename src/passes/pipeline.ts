@@ -5,9 +5,12 @@ import { settleHints } from "./hints/settle.js";
 import { carryLoads, forwardStores } from "./loops/carry-loads.js";
 import { distribute } from "./loops/distribute.js";
 import { peelEnds } from "./loops/ends/index.js";
+import { hoistReloads } from "./loops/hoist-reloads.js";
 import { interchange } from "./loops/interchange.js";
 import { promoteAccumulators } from "./loops/promote-accumulators.js";
 import { softwarePipeline } from "./loops/software-pipeline.js";
+import { specializeLoops } from "./loops/specialize.js";
+import { splitCopies } from "./loops/split-copies.js";
 import { tileRegisters } from "./loops/tile-registers.js";
 import { unroll, unrollFull } from "./loops/unroll.js";
 import { unrollAndJam } from "./loops/unroll-and-jam.js";
@@ -28,6 +31,7 @@ import { cse } from "./scalar/cse.js";
 import { cleanupPasses } from "./scalar/index.js";
 import { licm } from "./scalar/licm.js";
 import { intRangeOptimizations, sccp } from "./scalar/propagation.js";
+import { removeExitFlags } from "./structure/exit-flags.js";
 import { identifyLoops } from "./structure/identify-loops.js";
 import { inline } from "./structure/inline.js";
 import { promoteAllocas } from "./structure/promote-allocas.js";
@@ -55,6 +59,7 @@ export const defaultPipeline: readonly Pass[] = [
   cse,
   canonicalize,
   licm,
+  removeExitFlags,
   raiseLoops,
   sccp,
   intRangeOptimizations,
@@ -71,6 +76,8 @@ export const defaultPipeline: readonly Pass[] = [
   ...cleanupPasses,
 
   // Loop transforms.
+  splitCopies,
+  hoistReloads,
   unrollFull,
   unswitch,
   interchange,
@@ -78,6 +85,7 @@ export const defaultPipeline: readonly Pass[] = [
   promoteAccumulators,
   carryLoads,
   peelEnds,
+  specializeLoops,
   distribute,
   vectorize,
   unrollAndJam,

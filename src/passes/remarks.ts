@@ -48,6 +48,8 @@ export interface PairSummary {
 export interface LoopVerdict {
   readonly id: number;
   readonly function: string;
+  /** What the source calls that function. */
+  readonly name: string;
   readonly location: Location;
   /** The hints as they were read. */
   readonly sourceHints: readonly Hint[];
@@ -57,6 +59,7 @@ export interface LoopVerdict {
   /** Alias pairs only. */
   runtimeChecks: number;
   reordersFloats: boolean;
+  fusesFloats: boolean;
   blockers: Blocker[];
   hints: HintFate[];
   pairs: PairSummary[];
@@ -100,10 +103,11 @@ export class Remarks {
   private readonly guards = new Map<string, Map<string, Guard>>();
 
   /** Gives a loop of the input its id and its verdict. `carriers` are the loop op, or the latches' terminators. */
-  registerLoop(carriers: readonly Operation[], fn: string, location: Location): LoopVerdict {
+  registerLoop(carriers: readonly Operation[], fn: string, location: Location, name = fn): LoopVerdict {
     const verdict: LoopVerdict = {
       id: this.loops.length,
       function: fn,
+      name,
       location,
       sourceHints: carriers.map(loopHints).find((hints) => hints.length > 0) ?? [],
       vectorized: false,
@@ -111,6 +115,7 @@ export class Remarks {
       uf: 1,
       runtimeChecks: 0,
       reordersFloats: false,
+      fusesFloats: false,
       blockers: [],
       hints: [],
       pairs: [],

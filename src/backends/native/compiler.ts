@@ -1,5 +1,6 @@
 /** Runs clang on a module. */
 
+import { isDefinition } from "../../dialects/llvm/linking.js";
 import { host } from "../../host/index.js";
 import { fail } from "../../ir/diagnostics.js";
 import { type Location, unknownLocation } from "../../ir/location.js";
@@ -22,15 +23,25 @@ const forHost = [isX86() ? "-march=native" : "-mcpu=native", "-ffp-contract=off"
 /** What our code is compiled with, and so must any code be that it is timed against. */
 export const SHARED_FLAGS = [...forHost, "-falign-loops=64"];
 
+/** What the module needs besides the C library. */
+export function librariesOf(module: Operation): string[] {
+  const isFromCxx = (op: Operation): boolean =>
+    !isDefinition(op) && /^(?:_Z|__cxa_|__gxx_)/.test(op.text("sym_name") ?? "");
+  return module.body.ops().some(isFromCxx) ? ["--driver-mode=g++"] : [];
+}
+
 /** Runs clang with its temporary files in `folder`, and gives what it wrote to standard error. */
 export async function compileWith(
   folder: string,
   flags: readonly string[],
   input: string,
   location: Location,
+  directory?: string,
 ): Promise<string> {
   const common = ["-fPIC", "-fno-crash-diagnostics", "-fno-caret-diagnostics", "-Wno-override-module"];
-  const { succeeded, stderr } = await host.clang(PURPOSE, location).run([...common, ...flags], input, { folder });
+  const { succeeded, stderr } = await host
+    .clang(PURPOSE, location)
+    .run([...common, ...flags], input, { folder, directory });
   const quoted = stderr.trim().split("\n").slice(0, QUOTED_LINES).join("\n");
   return succeeded ? stderr : fail(location, `clang could not compile this for this machine:\n${quoted}`);
 }
@@ -58,7 +69,12 @@ export async function compileModule(
   const level = hasLongChain(module) ? ["-O0"] : [];
   const flags = [...SHARED_FLAGS, ...passFlags(llvm), ...selectionFlags(module, llvm), ...level, ...extraFlags];
   const path = host.files.join(folder, `module.${kind}`);
-  await compileWith(folder, [...flags, "-x", "ir", "-", "-o", path, ...outputFlags[kind]], text, module.location);
+  await compileWith(
+    folder,
+    [...flags, "-x", "ir", "-", "-o", path, ...outputFlags[kind], ...(kind === "so" ? librariesOf(module) : [])],
+    text,
+    module.location,
+  );
   return { path, flags };
 }
 

@@ -2,6 +2,7 @@
 
 import { gepParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
+import { chosenTarget } from "../../dialects/llvm/processor.js";
 import { host } from "../../host/index.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
@@ -77,6 +78,12 @@ export function checkPortable(module: Operation, { isHosted = false } = {}): voi
   if (layout.isBigEndian)
     fail(module.location, "this module is for a big-endian machine, so it cannot run natively here");
   checkPointerWidths(module);
+  const missing = isHosted && chosenTarget(module)?.features.find((feature) => !host.processor().features.has(feature));
+  if (missing)
+    fail(
+      module.location,
+      `the flags of this code ask for ${missing}, which this processor lacks; use the wasm backend`,
+    );
   const symbols = symbolTable(module);
   const isForeign = (name: string): boolean => {
     const callee = symbols.get(name);

@@ -1,7 +1,8 @@
 /** Changes to a module, just before it is printed, that decide what clang may and will do with it. */
-import { fastMathAttributes } from "../../dialects/accessors.js";
+import { keepFastMathFlags } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../../dialects/llvm/functions.js";
+import { OWN_PROCESSOR } from "../../dialects/llvm/processor.js";
 import { loopHints, loopVersion, setLoopHints } from "../../dialects/loop-attributes.js";
 import type { Operation } from "../../ir/operation.js";
 
@@ -11,11 +12,17 @@ function dropFunctionAttributes(op: Operation, pattern: RegExp): void {
   op.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr(kept));
 }
 
-/** Forgets the machine that the module was written for. */
+/** Forgets the machine that the module was written for, but for a processor that the user's flags chose. */
 export function retarget(module: Operation): void {
   module.attributes.delete("llvm.target_triple");
   module.attributes.delete("llvm.data_layout");
-  for (const op of module.body.ops()) dropFunctionAttributes(op, /^"(target-|tune-cpu|probe-stack)/);
+  for (const op of module.body.ops()) {
+    const isChosen = op.attributes.has(OWN_PROCESSOR);
+    dropFunctionAttributes(
+      op,
+      isChosen ? /^"(probe-stack|min-legal-vector-width)/ : /^"(target-|tune-cpu|probe-stack)/,
+    );
+  }
 }
 
 function splitMultiplyAdd(op: Operation): void {
@@ -25,18 +32,13 @@ function splitMultiplyAdd(op: Operation): void {
 }
 
 /**
- * Fast-math flags would let clang fuse, reorder and approximate, and so give other results than the other backends.
- * Only promises about the operands stay, and the order that a reduction has left open.
+ * Fast-math flags would let clang reorder and approximate, which no verdict would tell of. Only promises about the
+ * operands stay, the permission to fuse, and the order that a reduction has left open.
  */
 export function dropFreedoms(module: Operation): void {
   for (const op of module.nested()) {
     if (op.name === "llvm.intr.fmuladd") splitMultiplyAdd(op);
-    const allowed = op.name === "vector.reduction" ? ["nnan", "ninf", "reassoc"] : ["nnan", "ninf"];
-    for (const name of fastMathAttributes) {
-      const flags = op.attribute(name, "enum");
-      const cases = allowed.filter((flag) => flags?.cases.includes(flag) || flags?.cases.includes("fast"));
-      if (flags) op.attributes.set(name, { ...flags, cases });
-    }
+    keepFastMathFlags(op, ["nnan", "ninf", op.name === "vector.reduction" ? "reassoc" : "contract"]);
     dropFunctionAttributes(op, /^"(unsafe-fp-math|no-signed-zeros-fp-math|approx-func-fp-math|reciprocal-estimates)"/);
   }
 }

@@ -4,7 +4,7 @@ import { type Attribute, arrayAttr, stringAttr, textOf } from "../../ir/attribut
 import type { Effect } from "../../ir/definition.js";
 import type { AttributeName } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { argumentAttribute, calleeName, hasBody, signatureOf } from "../../ir/symbols.js";
+import { argumentAttribute, calleeName, hasBody, signatureOf, symbolName } from "../../ir/symbols.js";
 import { isVariadic, type Type } from "../../ir/types.js";
 import { isPointerLike } from "./checks.js";
 import { isKept } from "./kept.js";
@@ -97,4 +97,11 @@ export function callEffects(call: Operation): Effect[] {
     const pointers = callArguments(call).filter((argument) => isPointerLike(argument.type));
     return pointers.map((on) => (on.type.kind === "pointer" ? { kind, on } : { kind }));
   });
+}
+
+/** On a function of C++ or Rust: its symbol, demangled. */
+export const SOURCE_NAME = "lanebook.source_name";
+
+export function demangledName(fn: Operation): string {
+  return fn.text(SOURCE_NAME) ?? symbolName(fn);
 }

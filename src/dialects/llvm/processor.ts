@@ -1,10 +1,11 @@
 /** The processor that a function of LLVM IR was translated for. */
 
+import { unitAttr } from "../../ir/attributes.js";
 import type { Operation } from "../../ir/operation.js";
 import { definedFunctions, enclosingModule } from "../../ir/symbols.js";
 import { targetFor } from "../../targets/index.js";
 import type { Target } from "../../targets/target.js";
-import { FUNCTION_ATTRIBUTES, stringsOf } from "./functions.js";
+import { FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "./functions.js";
 /** On a function whose processor the user has chosen. Without it, code is for the machine that compiles it. */
 export const OWN_PROCESSOR = "lanebook.own_processor";
 
@@ -34,4 +35,20 @@ export function targetOfFunction(fn: Operation): Target | undefined {
 export function chosenTarget(module: Operation): Target | undefined {
   const fn = definedFunctions(module).find(({ attributes }) => attributes.has(OWN_PROCESSOR));
   return fn && targetOfFunction(fn);
+}
+
+/** Adds to the features that the function may use, and keeps them wherever it is compiled. */
+export function chooseFeatures(fn: Operation, features: readonly string[]): void {
+  const listed = new Set([...featuresOf(fn), ...features]);
+  const others = stringsOf(fn, FUNCTION_ATTRIBUTES).filter((attribute) => !attribute.startsWith('"target-features"'));
+  const attribute = `"target-features"="${Array.from(listed, (feature) => `+${feature}`).join(",")}"`;
+  fn.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr([...others, attribute]));
+  fn.attributes.set(OWN_PROCESSOR, unitAttr);
+}
+
+/** Whether the code of `callee` may run where that of `caller` does. A program may test the processor before a call. */
+export function sharesProcessor(caller: Operation, callee: Operation): boolean {
+  if (!caller.attributes.has(OWN_PROCESSOR)) return true;
+  const available = featuresOf(caller);
+  return [...featuresOf(callee)].every((feature) => available.has(feature));
 }

@@ -53,10 +53,14 @@ export async function runClang(
   clang: string,
   args: readonly string[],
   input: string,
-  { location = unknownLocation, folder }: ClangRunOptions = {},
+  { location = unknownLocation, folder, directory }: ClangRunOptions = {},
 ): Promise<ClangRun> {
   const seconds = timeLimit(location);
-  const child = spawn(...supervised([clang, ...args], seconds, { ...process.env, ...(folder && { TMPDIR: folder }) }));
+  const [program, words, options] = supervised([clang, ...args], seconds, {
+    ...process.env,
+    ...(folder && { TMPDIR: folder }),
+  });
+  const child = spawn(program, words, { ...options, cwd: directory });
   child.on("exit", () => child.stdio[LIFELINE_FD]?.destroy());
   // A clang that rejects its arguments exits without reading, and its own message says why.
   child.stdin?.on("error", () => {}).end(input);

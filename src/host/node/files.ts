@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { checkLimit } from "../../ir/limits.js";
 import type { Source } from "../../ir/location.js";
@@ -22,5 +22,6 @@ export const files: Files = {
   folderOf: dirname,
   nameOf: basename,
   join,
+  resolve,
   inTemporaryFolder: inWorkspace,
 };

@@ -6,6 +6,7 @@ import type { Host, Processor } from "../host.js";
 import { llvmVersionOf, requireClang } from "./clang.js";
 import { runClang } from "./clang-process.js";
 import { files } from "./files.js";
+import { requireTool } from "./tools.js";
 
 let known: Processor | undefined;
 
@@ -29,6 +30,10 @@ export const nodeHost: Host = {
       llvm: llvmVersionOf(path),
       run: (args, input, options) => runClang(path, args, input, { location, ...options }),
     };
+  },
+  tool(name, purpose, location) {
+    const path = requireTool(name, purpose, location);
+    return { run: (args, input, options) => runClang(path, args, input, { location, ...options }) };
   },
   nativeCalls: async () => ({ koffi: (await import("koffi")).default, signals: constants.signals }),
   optimizeWasmAtOnce: (isOn) => setFlagsFromString(isOn ? "--no-liftoff" : "--liftoff"),

@@ -2,6 +2,7 @@
 
 import { type CfgLoop, findCfgLoops } from "../../analysis/cfg-loops.js";
 import { splitEdge } from "../../dialects/core-builder.js";
+import { demangledName } from "../../dialects/llvm/functions.js";
 import { checkLimit } from "../../ir/limits.js";
 import type { Location } from "../../ir/location.js";
 import type { Block, Operation, Region } from "../../ir/operation.js";
@@ -72,7 +73,9 @@ export const identifyLoops = definePass(
   "identify-loops",
   "Numbers the loops of the input, so that each gets one verdict.",
   (fn, { remarks }) => {
-    identifyIn(fn.regions[0], (carriers, location) => remarks.registerLoop(carriers, symbolName(fn), location));
+    identifyIn(fn.regions[0], (carriers, location) =>
+      remarks.registerLoop(carriers, symbolName(fn), location, demangledName(fn)),
+    );
     for (const op of opsHidingLoops(fn)) {
       const message = `${op.name} ${op.definition ? "works on all elements at once" : "is not an op that Lanebook knows"}, so its loops cannot be seen; lower it to scf or affine loops first`;
       const { blockers } = remarks.registerLoop([], symbolName(fn), op.location);

@@ -13,6 +13,7 @@ import { CoreBuilder } from "../../dialects/core-builder.js";
 import { ALIAS_SCOPES } from "../../dialects/llvm/alias-tags.js";
 import { referencedSymbols } from "../../dialects/llvm/constants.js";
 import { FUNCTION_ATTRIBUTES, isExternallyVisible, mayInline, stringsOf } from "../../dialects/llvm/functions.js";
+import { sharesProcessor } from "../../dialects/llvm/processor.js";
 import { dropFramePromises, shareBody } from "../../dialects/llvm/promises.js";
 import {
   accessGroups,
@@ -178,7 +179,7 @@ class Inliner {
     // Last call first, so that splitting a block moves each op once.
     for (const { call, callee } of pinningTerminator(fn.regions[0]) ? [] : calls.reverse()) {
       const summary = this.summaries.get(callee);
-      if (!summary || growth > MOST_GROWTH) continue;
+      if (!summary || growth > MOST_GROWTH || !sharesProcessor(fn, callee)) continue;
       const isScoped = call.attributes.has(IVDEP) || accessGroups(call).length > 0;
       const isWanted = summary.asksForInlining || isScoped || isWorthCopying(summary, call);
       // Iterations that are promised to be independent must not come to share the callee's stack memory.

@@ -19,6 +19,7 @@ import { definePass } from "../pass.js";
 import { bitsType, type Partition, partition, type Slice, type Touch } from "./alloca-slices.js";
 import { bitcast, unpackAccesses } from "./alloca-unpacking.js";
 import { eraseUnreachableBlocks, holdsCfg, pinningTerminator, regionOf } from "./cfg-edits.js";
+import { freeChosenSlot } from "./chosen-slots.js";
 import { createSlot, promoteSlots, type Slot } from "./promote-slots.js";
 
 const MOST_ROUNDS = 8;
@@ -99,6 +100,7 @@ export const promoteAllocas = definePass("promote-allocas", "Turns stack slots i
   for (const [region, candidates] of allocas) {
     if (!holdsCfg(region.parent) || region.parent?.isErased || pinningTerminator(region)) continue;
     eraseUnreachableBlocks(region);
+    for (const alloca of candidates) if (alloca.parent) freeChosenSlot(alloca);
     for (let round = 0; round < MOST_ROUNDS && promoteOnce(region, candidates); round++);
   }
 });

@@ -150,7 +150,7 @@ function raiseWithLastWithin(iteration: WhileIteration, counted: WhileCount, bui
   return forwarded.map((value) => raised.results[carried.indexOf(value)]);
 }
 
-function raise(loop: Operation, remarks: Remarks): void {
+export function raiseLoop(loop: Operation, remarks: Remarks): void {
   const iteration = new WhileIteration(loop);
   const place = placeOfLastIteration(iteration);
   const counted = place && countIterations(iteration);
@@ -170,7 +170,7 @@ export const raiseLoops = definePass(
   "Rewrites loops with a computable trip count as scf.for.",
   (fn, { remarks }) => {
     const loops = fn.nested().filter((op) => op.name === "scf.while" && loopVersion(op) === undefined);
-    for (const loop of loops.reverse()) raise(loop, remarks);
+    for (const loop of loops.reverse()) raiseLoop(loop, remarks);
     if (loops.length > 0) removeDeadCode(fn);
   },
 );

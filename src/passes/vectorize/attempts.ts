@@ -55,7 +55,7 @@ function worksOnVectors(op: Operation): boolean {
   const computes = op.has("lanewise") && op.name !== "arith.bitcast" && op.name !== "llvm.freeze";
   const isRegister = ({ shape, element }: VectorType): boolean =>
     shape.reduce((bits, lanes) => bits * lanes, bitsOf(element)) >= 128;
-  return types.some((type) => type.kind === "vector" && (computes || op.location.language !== "c" || isRegister(type)));
+  return types.some((type) => type.kind === "vector" && (computes || !op.location.language || isRegister(type)));
 }
 
 /** An inner loop has its own verdict. Ask before the inner loops are vectorized, which leaves vector ops around them. */

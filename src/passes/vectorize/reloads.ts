@@ -25,7 +25,7 @@ const MOST_NAMED = 4;
 const MOST_OPS = 4000;
 
 /** The values that addresses, inner bounds and the test of a counter are computed from. */
-function steeringValues(loop: Operation): Set<Value> {
+export function steeringValues(loop: Operation): Set<Value> {
   const steering = new Set<Value>();
   for (const op of loop.nested()) {
     const address = memoryAccess(op)?.address;

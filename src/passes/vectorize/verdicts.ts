@@ -3,6 +3,7 @@
 import type { LoopAccess } from "../../analysis/accesses.js";
 import { loopsWithin } from "../../analysis/loops.js";
 import { describeAccess, describeOp, listed } from "../../analysis/naming.js";
+import { mayFuse } from "../../dialects/accessors.js";
 import { loopVersion, sourceLoopId } from "../../dialects/loop-attributes.js";
 import { touchesMemory } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
@@ -108,6 +109,7 @@ export function recordVectorized(
     runtimeChecks: guards.reduce((count, guard) => count + guard.aliasChecks, countAliasChecks(legality)),
     conditions: [...new Set(conditions)],
     reordersFloats: legality.carried.some(reordersFloats),
+    fusesFloats: loop.nested().some(mayFuse),
     pairs: [...guards.flatMap((guard) => guard.pairs), ...summarizePairs(legality)],
     unexamined: unexaminedBy(legality),
     plan: record,

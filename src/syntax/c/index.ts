@@ -1,14 +1,20 @@
-/** C, through the user's clang. Clang only translates: every optimization is left to Lanebook's passes. */
+/** C and C++, through the user's clang. `flags.ts` says how far clang takes each. */
 
+import { fastMathFlagsOf } from "../../dialects/accessors.js";
+import { FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../../dialects/llvm/functions.js";
+import { OWN_PROCESSOR } from "../../dialects/llvm/processor.js";
 import { host } from "../../host/index.js";
-import { type Diagnostic, DiagnosticError, errorAt } from "../../ir/diagnostics.js";
+import { enumAttr, unitAttr } from "../../ir/attributes.js";
+import type { Diagnostic } from "../../ir/diagnostics.js";
 import { checkLimit } from "../../ir/limits.js";
 import type { Source } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
-import { parseLlvm } from "../llvm/index.js";
+import { definedFunctions, symbolName } from "../../ir/symbols.js";
+import { libm } from "../../runtime/libm.js";
+import { addDemangledNames } from "./demangle.js";
 import { directivesIn } from "./directives.js";
 import { addExpressions } from "./expressions.js";
-import { PREPROCESSING_FLAGS, TRANSLATION_FLAGS } from "./flags.js";
+import { choosesProcessor, permitsFusing, readingFlags } from "./flags.js";
 import { CSource } from "./locations.js";
 import { addDroppedHints, pragmaWarnings } from "./pragmas.js";
 import { correctSimdPromises, showsSimdLoop } from "./simd.js";
@@ -18,28 +24,45 @@ export interface CompiledC {
   readonly warnings: readonly Diagnostic[];
 }
 
+/** What the user's flags permit or ask for, where clang's IR says it in a way that Lanebook would not heed. */
+function keepFlags(module: Operation, source: Source): void {
+  if (choosesProcessor(source)) for (const fn of definedFunctions(module)) fn.attributes.set(OWN_PROCESSOR, unitAttr);
+  for (const op of permitsFusing(source) ? module.nested() : []) {
+    if (op.name !== "llvm.intr.fmuladd") continue;
+    op.attributes.set(
+      "lanebook.fastmath",
+      enumAttr("arith.fastmath", [...new Set([...fastMathFlagsOf(op), "contract"])]),
+    );
+  }
+  // Under `-fmath-errno`, clang declares that `sqrt` and its kin write to memory.
+  if (source.flags?.findLast((flag) => /^-f(?:no-)?math-errno$/.test(flag)) !== "-fmath-errno") return;
+  for (const fn of module.body.ops().filter((op) => op.has("function") && libm.has(symbolName(op))))
+    fn.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr([...stringsOf(fn, FUNCTION_ATTRIBUTES), "nobuiltin"]));
+}
+
 /** `source.name` need not be a file. `#include "x.h"` looks in its folder, then in the working directory. */
-export async function compileC(source: Source, flags: readonly string[] = []): Promise<CompiledC> {
+export async function compileC(
+  source: Source,
+  flags: readonly string[] = [],
+  language: "c" | "cpp" = "c",
+): Promise<CompiledC> {
   const start = { source, line: 1, column: 1 };
   checkLimit("sourceSize", source.text.length, start);
-  const clang = host.clang("Compiling C", start);
-  const places = new CSource(source);
-  const ask = async (mode: readonly string[]): Promise<{ text: string; diagnostics: Diagnostic[] }> => {
-    const args = ["-iquote", host.files.folderOf(source.name), ...flags, ...mode];
-    const run = await clang.run(args, source.text);
-    const diagnostics = places.diagnostics(run.stderr);
-    if (run.succeeded) return { text: run.stdout, diagnostics };
-    const isExplained = diagnostics.some(({ severity }) => severity === "error");
-    throw new DiagnosticError(isExplained ? diagnostics : [errorAt(start, `clang failed: ${run.stderr.trim()}`)]);
+  const clang = host.clang(language === "c" ? "Compiling C" : "Compiling C++", start);
+  const places = new CSource(source, language);
+  const ask = async (output: "ir" | "preprocessed"): Promise<{ text: string; diagnostics: Diagnostic[] }> => {
+    const args = [...flags, ...readingFlags(source, language, output)];
+    return places.outcome("clang", await clang.run(args, source.text, { directory: source.directory }));
   };
-  const { text, diagnostics } = await ask(TRANSLATION_FLAGS);
-  const translated = { name: `${source.name} (as LLVM IR)`, text };
-  const module = parseLlvm(translated, { locate: (position) => places.locate(position) });
+  const { text, diagnostics } = await ask("ir");
+  const module = places.read(text);
+  keepFlags(module, source);
   addDroppedHints(module, source);
   if (module.nested().some(showsSimdLoop)) {
-    const preprocessed = await ask(PREPROCESSING_FLAGS);
+    const preprocessed = await ask("preprocessed");
     correctSimdPromises(module, directivesIn(preprocessed.text, places));
   }
-  addExpressions(module);
+  if (language === "c") addExpressions(module);
+  else await addDemangledNames(module);
   return { module, warnings: pragmaWarnings(source, diagnostics) };
 }

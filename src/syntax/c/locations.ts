@@ -1,32 +1,60 @@
-/** Maps the places that clang names back to the user's text. */
+/** Maps the places that clang or rustc names back to the user's text. */
 
+import type { ClangRun } from "../../host/host.js";
 import { host } from "../../host/index.js";
-import type { Diagnostic } from "../../ir/diagnostics.js";
+import { type Diagnostic, DiagnosticError, errorAt } from "../../ir/diagnostics.js";
 import { getOrAdd } from "../../ir/lists.js";
 import { type Location, type Source, sourceLine } from "../../ir/location.js";
+import type { Operation } from "../../ir/operation.js";
 import { bytesOfText, textOfBytes } from "../../ir/text.js";
+import { parseLlvm } from "../llvm/read/module.js";
 
-const DIAGNOSTIC = /^(.+?):(\d+):(\d+): (?:fatal )?(error|warning|note): (.*)$/;
-const OWN_FILE = /(^|[/\\])(<stdin>|-|)$/;
+const DIAGNOSTIC = /^(.+?):(\d+):(\d+): (?:fatal )?(error|warning|note)(?:\[\w+\])?: (.*)$/;
+const OWN_FILE = /(^|[/\\])(<stdin>|<anon>|-|)$/;
+const LIBRARY_FILE =
+  /^(?:\/(?:usr|opt|rustc|Library|Applications)\/|library\/\w+\/src\/)|\/include\/c\+\+\/|\/lib\/(?:clang|rustlib)\//;
+/** What a ThinLTO link would read. */
+const SUMMARY = /^\^\d+ = .*$/gm;
 
 export class CSource {
   private readonly headers = new Map<string, Source>();
 
-  constructor(private readonly source: Source) {}
+  constructor(
+    private readonly source: Source,
+    private readonly language: Location["language"] = "c",
+  ) {}
 
   private sourceNamed(file: string): Source {
-    if (OWN_FILE.test(file)) return this.source;
+    const { name: own, directory } = this.source;
+    if (OWN_FILE.test(file) || file === own) return this.source;
+    const name = directory ? host.files.resolve(directory, file) : file;
     // A `#line` may name something that is no file.
-    return getOrAdd(this.headers, file, () => ({ name: file, text: host.files.textAt(file) ?? "" }));
+    return getOrAdd(this.headers, name, () => ({ name, text: host.files.textAt(name) ?? "" }));
+  }
+
+  /** Code that was inlined from a library is placed where the user's code calls it. */
+  read(translation: string): Operation {
+    const translated = { name: `${this.source.name} (as LLVM IR)`, text: translation.replace(SUMMARY, "") };
+    const isOwn = (file: string): boolean => file === this.source.name || !LIBRARY_FILE.test(file);
+    return parseLlvm(translated, { locate: (position) => this.locate(position), isOwn });
+  }
+
+  /** Throws the compiler's own messages if it failed. */
+  outcome(compiler: string, { succeeded, stdout, stderr }: ClangRun): { text: string; diagnostics: Diagnostic[] } {
+    const diagnostics = this.diagnostics(stderr);
+    if (succeeded) return { text: stdout, diagnostics };
+    const isExplained = diagnostics.some(({ severity }) => severity === "error");
+    const start = { source: this.source, line: 1, column: 1 };
+    throw new DiagnosticError(isExplained ? diagnostics : [errorAt(start, `${compiler} failed: ${stderr.trim()}`)]);
   }
 
   /** Clang counts columns in bytes. */
   locate({ file, line, column }: { file: string; line: number; column: number }): Location {
     const source = this.sourceNamed(file);
     const text = sourceLine({ source, line });
-    if (text === undefined) return { source, line, column, language: "c" };
+    if (text === undefined) return { source, line, column, language: this.language };
     const before = textOfBytes(bytesOfText(text).slice(0, Math.max(0, column - 1)));
-    return { source, line, column: before.length + 1, language: "c" };
+    return { source, line, column: before.length + 1, language: this.language };
   }
 
   diagnostics(stderr: string): Diagnostic[] {

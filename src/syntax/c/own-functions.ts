@@ -12,9 +12,13 @@ import { type CompiledC, compileC } from "./index.js";
 const HARMLESS_LINKAGES = ["available_externally", "internal"];
 
 /** `elsewhere` names functions of the program that the text does not define. */
-export async function compileWithOwnFunctions(source: Source, elsewhere: readonly string[]): Promise<CompiledC> {
+export async function compileWithOwnFunctions(
+  source: Source,
+  language: "c" | "cpp",
+  elsewhere: readonly string[],
+): Promise<CompiledC> {
   const setFree = (name: string): string => `-fno-builtin-${name}`;
-  const compile = (names: readonly string[]) => compileC(source, names.map(setFree));
+  const compile = (names: readonly string[]) => compileC(source, names.map(setFree), language);
   const first = await compile(elsewhere);
   // An alias or an ifunc defines a function too.
   const defined = [...symbolTable(first.module).values()].filter(

@@ -14,15 +14,15 @@ import { allSteps, flatten, isBranch, type Step } from "./body.js";
 
 const isDivision = (op: Operation): boolean => op.definition?.cost === "integerDivision";
 const HINTS = new Set<OpName>(["llvm.intr.assume", "lanebook.scope_declaration"]);
-const HINT_CALLS = new Set(["llvm.sideeffect", "llvm.pseudoprobe", "llvm.donothing"]);
+const HINT_CALL = /^llvm\.(?:sideeffect$|pseudoprobe$|donothing$|prefetch\b)/;
 
 export function isLaneType({ kind }: Type): boolean {
   return kind === "integer" || kind === "index" || kind === "float" || kind === "pointer";
 }
 
-/** An op that only informs an optimizer. The vector loop leaves it out. */
+/** An op that only informs an optimizer or the cache. The vector loop leaves it out. */
 export function isHint(op: Operation): boolean {
-  return HINTS.has(op.name) || HINT_CALLS.has(calleeName(op) ?? "");
+  return HINTS.has(op.name) || HINT_CALL.test(calleeName(op) ?? "");
 }
 
 /** A division that some divisor makes undefined. A lane that is masked off gets the divisor 1. */

@@ -21,7 +21,7 @@ import { createModule, symbolName, symbolTable } from "../../../ir/symbols.js";
 import { type EntryPoint, withEntryPoints } from "../../../runtime/entry-points.js";
 import { programOn } from "../../../runtime/machine.js";
 import type { Program, RunOptions } from "../../../runtime/program.js";
-import { TRANSLATION_FLAGS } from "../../../syntax/c/flags.js";
+import { readingFlags } from "../../../syntax/c/flags.js";
 import { compileWith, linking, printForClang, SHARED_FLAGS } from "../compiler.js";
 import { connectToRuntime } from "../hosting.js";
 import { loadMachine, loadRuntime } from "../loader.js";
@@ -51,7 +51,11 @@ export interface Baseline {
   readonly notes: readonly string[];
 }
 
-const flagsFor = (ofLanguage: readonly string[]): string[] => [...new Set(["-O3", ...SHARED_FLAGS, ...ofLanguage])];
+/** A language's own choice about fusing replaces ours. Of two `-march`, the later counts. */
+function flagsFor(ofLanguage: readonly string[]): string[] {
+  const shared = SHARED_FLAGS.filter((flag) => ofLanguage.length === 0 || !flag.startsWith("-ffp-contract"));
+  return ["-O3", ...shared, ...ofLanguage];
+}
 /** So that the linker can drop the functions that the call does not need, with their undefined symbols. */
 const OBJECT_FLAGS = ["-c", "-w", "-ffunction-sections", "-fdata-sections"];
 const DECLARING_ATTRIBUTES: readonly AttributeName[] = [
@@ -111,8 +115,8 @@ async function linkerFlags(folder: string, entries: readonly string[], aliased: 
 async function dependsOnMachineMacros({ source }: SourceUnit, location: Location): Promise<boolean> {
   const clang = host.clang("Compiling C", location);
   const translate = async (more: readonly string[]): Promise<string> => {
-    const flags = ["-iquote", host.files.folderOf(source.name), ...more, ...TRANSLATION_FLAGS];
-    const { stdout } = await clang.run(flags, source.text);
+    const flags = [...more, ...readingFlags(source, "c", "ir")];
+    const { stdout } = await clang.run(flags, source.text, { directory: source.directory });
     // The attributes name the CPU, and the numbers of metadata follow the headers that were read.
     return stdout.replace(/^(?:attributes |!).*\n|[#!]\d+/gm, "");
   };
@@ -142,15 +146,15 @@ export async function compileBaseline(source: BaselineSource, options: RunOption
 
   return host.files.inTemporaryFolder(async (folder) => {
     const objects: string[] = [];
-    const compile = (flags: readonly string[], text: string): Promise<string> => {
+    const compile = (flags: readonly string[], text: string, directory?: string): Promise<string> => {
       const object = host.files.join(folder, `${objects.length}.o`);
       objects.push(object);
-      return compileWith(folder, [...OBJECT_FLAGS, ...flags, "-o", object], text, location);
+      return compileWith(folder, [...OBJECT_FLAGS, ...flags, "-o", object], text, location, directory);
     };
     const recordPath = host.files.join(folder, "remarks.yaml");
     let record = "";
-    for (const { text, flags, reading } of inputs) {
-      await compile([...flagsFor(flags), ...recordFlags(recordPath), ...reading], text);
+    for (const { text, flags, reading, directory } of inputs) {
+      await compile([...flagsFor(flags), ...recordFlags(recordPath), ...reading], text, directory);
       record += host.files.textAt(recordPath) ?? "";
     }
     // The user's function may have the name of one in the C library, and must be called all the same.
@@ -158,15 +162,16 @@ export async function compileBaseline(source: BaselineSource, options: RunOption
     await compile(["-O0", "-x", "c", "-"], shimSource(sites.length - 1));
 
     const path = host.files.join(folder, "baseline.so");
+    const libraries = units.some(({ language }) => language === "cpp") ? ["--driver-mode=g++"] : [];
     const aliased = inputs.flatMap((input) => input.aliased);
     const forLinker = (await linkerFlags(folder, entries, aliased)).flatMap((flag) => ["-Xlinker", flag]);
-    await compileWith(folder, [...objects, "-o", path, ...linking, ...forLinker], "", location);
+    await compileWith(folder, [...objects, "-o", path, ...linking, ...libraries, ...forLinker], "", location);
     const notes = [...inputs.flatMap((input) => input.notes), ...(await macroNotes(units, location))];
     const machine = loadMachine(await loadRuntime(location), path, { source: module, sites }, options);
     return {
       program: programOn(module, entryPoints, machine),
       verdict: clangVerdict(record, functions),
-      flags: flagsFor(inputs.flatMap((input) => input.flags)),
+      flags: [...new Set(inputs.flatMap((input) => flagsFor(input.flags)))],
       notes: [...new Set(notes)],
     };
   });

@@ -6,19 +6,18 @@
  */
 
 import { linkageOf, linkages } from "../../../dialects/llvm/functions.js";
-import { host } from "../../../host/index.js";
 import { cloneOp } from "../../../ir/clone.js";
 import type { Source } from "../../../ir/location.js";
 import type { Operation } from "../../../ir/operation.js";
 import { createModule, symbolName } from "../../../ir/symbols.js";
-import { MEANING_FLAGS } from "../../../syntax/c/flags.js";
+import { inputFlags, meaningFlags } from "../../../syntax/c/flags.js";
 import { printLlvm } from "../../../syntax/llvm/index.js";
 import { spellName } from "../../../syntax/llvm/print/spelling.js";
 
-/** A cell or file of C or LLVM IR. The ops are its symbols, as Lanebook read them. */
+/** A cell or file of C, C++ or LLVM IR. The ops are its symbols, as Lanebook read them. */
 export interface SourceUnit {
   readonly source: Source;
-  readonly language: "c" | "llvm";
+  readonly language: "c" | "cpp" | "llvm";
   /** Definitions that code outside the unit uses. */
   readonly exported: readonly Operation[];
   /** Definitions that must give way to another unit's. */
@@ -33,6 +32,7 @@ export interface ClangInput {
   readonly flags: readonly string[];
   /** What tells clang how to read the text. */
   readonly reading: readonly string[];
+  readonly directory?: string;
   /** Local symbols that are seen outside under `ALIAS_PREFIX` and their name. */
   readonly aliased: readonly string[];
   /** What a reader of the times should know about the text. */
@@ -44,6 +44,23 @@ export const ALIAS_PREFIX = "lanebook_exported_";
 const isHidden = (symbol: Operation): boolean => ["private", "internal"].includes(linkageOf(symbol));
 /** C's `inline` without `extern`: a body to inline, but no symbol. */
 const isOnlyForInlining = (symbol: Operation): boolean => linkageOf(symbol) === "available_externally";
+
+function sourceInput(
+  source: Source,
+  language: "c" | "cpp",
+  lines: readonly string[],
+  aliased: readonly string[],
+): ClangInput {
+  const [flags, reading] = [meaningFlags(source), inputFlags(source, language)];
+  return { text: `${lines.join("\n")}\n`, flags, reading, directory: source.directory, aliased, notes: [] };
+}
+
+/** An alias also keeps an inline function or a template from being inlined away. */
+function cppInput({ source, exported }: SourceUnit): ClangInput {
+  const aliased = exported.filter((symbol) => linkageOf(symbol) !== "external").map(symbolName);
+  const aliases = aliased.map((name) => `extern "C" void ${ALIAS_PREFIX}${name}() __attribute__((alias("${name}")));`);
+  return sourceInput(source, "cpp", [`${source.text}\n`, ...aliases], aliased);
+}
 
 function cInput({ source, exported, replaced }: SourceUnit): ClangInput {
   const aliased = exported.filter(isHidden).map(symbolName);
@@ -57,8 +74,7 @@ function cInput({ source, exported, replaced }: SourceUnit): ClangInput {
     ...aliased.map((name) => `extern __typeof(${name}) ${ALIAS_PREFIX}${name} __attribute__((alias("${name}")));`),
     ...inlined.map((name) => `extern __typeof(${name}) ${name};`),
   ];
-  const reading = ["-iquote", host.files.folderOf(source.name), "-x", "c", "-"];
-  return { text: `${lines.join("\n")}\n`, flags: MEANING_FLAGS, reading, aliased, notes: [] };
+  return sourceInput(source, "c", lines, aliased);
 }
 
 /** Matches the start of the line that introduces the symbol, with its linkage, which is outside the first group. */
@@ -105,5 +121,5 @@ function llvmInput(unit: SourceUnit): ClangInput {
 }
 
 export function clangInputOf(unit: SourceUnit): ClangInput {
-  return unit.language === "c" ? cInput(unit) : llvmInput(unit);
+  return { c: cInput, cpp: cppInput, llvm: llvmInput }[unit.language](unit);
 }

@@ -76,6 +76,7 @@ export class MetadataGraph {
     readonly reader: Reader,
     /** Whether a node that is not defined counts as empty. */
     private readonly isExcerpt: boolean,
+    private readonly isOwn: (file: string) => boolean = () => false,
   ) {}
 
   define(token: Token, node: Metadata): void {
@@ -120,17 +121,24 @@ export class MetadataGraph {
     return node.kind === "debug" ? this.resolve(node.fields.get(name)) : NULL;
   }
 
-  /** Of a `DILocation` or a `DISubprogram`. Code that was inlined is placed at the outermost call. */
+  private fileOf(node: Metadata): Metadata {
+    const own = this.field(node, "file");
+    return own === NULL ? this.field(this.field(node, "scope"), "file") : own;
+  }
+
+  /** Of a `DILocation` or a `DISubprogram`. Inlined code is placed at its call, unless its own file is the user's. */
   position(start: Metadata): DebugPosition | undefined {
     let node = this.resolve(start);
     if (node.kind !== "debug") return undefined;
     const seen = new Set<Metadata>();
-    while (this.field(node, "inlinedAt") !== NULL && !seen.has(node)) {
+    const isOwn = (frame: Metadata): boolean =>
+      Number(textIn(this.field(frame, "line"))) > 0 &&
+      this.isOwn(textIn(this.field(this.fileOf(frame), "filename")) ?? "");
+    while (this.field(node, "inlinedAt") !== NULL && !seen.has(node) && !isOwn(node)) {
       seen.add(node);
       node = this.field(node, "inlinedAt");
     }
-    const own = this.field(node, "file");
-    const file = own === NULL ? this.field(this.field(node, "scope"), "file") : own;
+    const file = this.fileOf(node);
     const number = (name: string): number => Number(textIn(this.field(node, name))) || 0;
     return {
       file: textIn(this.field(file, "filename")) ?? "",

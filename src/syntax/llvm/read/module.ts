@@ -32,6 +32,8 @@ export interface ReadOptions {
   readonly external?: (name: string) => Operation | undefined;
   /** Places ops by their `!dbg`, in the source that the IR was compiled from, rather than in the IR's text. */
   readonly locate?: (position: DebugPosition) => Location;
+  /** Inlined code is placed in the innermost of these files. By default, it is placed at the outermost call. */
+  readonly isOwn?: (file: string) => boolean;
   /** Takes what was left out of a pasted dump or excerpt. */
   readonly onWarning?: (warning: Diagnostic) => void;
 }
@@ -75,7 +77,7 @@ class ModuleReader {
     const lacksMetadata = !/^\s*(?:!\d+|target \w+) *=/m.test(reader.source.text);
     this.module = createModule(this.locator()(reader.locate(), undefined));
     this.symbols = new Symbols(reader, this.module, isExcerpt, options.external);
-    this.annotator = new Annotator(new MetadataGraph(reader, isExcerpt || lacksMetadata));
+    this.annotator = new Annotator(new MetadataGraph(reader, isExcerpt || lacksMetadata, options.isOwn));
   }
 
   /** With `options.locate`, an op without a line is placed with the op before it. */

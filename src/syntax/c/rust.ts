@@ -1,0 +1,68 @@
+/** Rust, through the user's rustc. Iterators are calls until they are inlined, so LLVM optimizes first, short of vectors. */
+
+import { CoreBuilder } from "../../dialects/core-builder.js";
+import { FUNCTION_ATTRIBUTES, SOURCE_NAME, stringsOf } from "../../dialects/llvm/functions.js";
+import { chooseFeatures } from "../../dialects/llvm/processor.js";
+import { host } from "../../host/index.js";
+import { checkLimit } from "../../ir/limits.js";
+import type { Source } from "../../ir/location.js";
+import type { Operation } from "../../ir/operation.js";
+import { calleeName, definedFunctions, hasBody, symbolName } from "../../ir/symbols.js";
+import { addDemangledNames } from "./demangle.js";
+import type { CompiledC } from "./index.js";
+import { CSource } from "./locations.js";
+
+const DEFAULTS: Record<string, string> = { "--edition": "2021", "--crate-name": "cell", "--crate-type": "lib" };
+/** Without `link-dead-code`, a small function has no code of its own. */
+const CODE_OPTIONS =
+  `opt-level=3 debuginfo=1 codegen-units=1 panic=abort link-dead-code no-vectorize-loops no-vectorize-slp
+  llvm-args=-unroll-threshold=0 llvm-args=-unroll-partial-threshold=0 llvm-args=-unroll-runtime=false
+  llvm-args=-unroll-allow-peeling=false llvm-args=-disable-loop-idiom-all`.split(/\s+/);
+/** The features that Lanebook's targets go by, and that rustc and LLVM spell alike. */
+const FEATURE = /^target_feature="(sse2|avx2|avx512bw|fma|neon)"$/gm;
+
+/** A panic needs Rust's runtime to print its message. Here it stops the program at the same place, as a trap. */
+function trapOnPanic(module: Operation): void {
+  const isPanic = (fn: Operation): boolean =>
+    fn.has("function") &&
+    !hasBody(fn) &&
+    fn.attributes.has(SOURCE_NAME) &&
+    stringsOf(fn, FUNCTION_ATTRIBUTES).includes("noreturn");
+  const panics = module.body.ops().filter(isPanic);
+  const names = new Set(panics.map(symbolName));
+  for (const call of module.nested().filter((op) => op.name === "llvm.call" && names.has(calleeName(op) ?? ""))) {
+    CoreBuilder.before(call).create("llvm.intr.trap", {});
+    call.erase();
+  }
+}
+
+export async function compileRust(source: Source): Promise<CompiledC> {
+  const start = { source, line: 1, column: 1 };
+  checkLimit("sourceSize", source.text.length, start);
+  const rustc = host.tool("rustc", "Compiling Rust", start);
+  const places = new CSource(source, "rust");
+  const own = (source.flags ?? []).filter((flag) => flag !== "-O" && flag !== "-g");
+  const defaults = Object.entries(DEFAULTS).filter(([name]) => !own.some((flag) => flag.startsWith(name)));
+  // From a file, `mod` finds its neighbours.
+  const input = host.files.textAt(source.name) === undefined ? "-" : source.name;
+  const { text, diagnostics } = await host.files.inTemporaryFolder(async (folder) => {
+    const path = host.files.join(folder, "out.ll");
+    const ours = [
+      "--emit=llvm-ir",
+      "--error-format=short",
+      "-Adead_code",
+      ...CODE_OPTIONS.map((option) => `-C${option}`),
+    ];
+    const run = await rustc.run([...defaults.flat(), ...own, ...ours, "-o", path, input], source.text);
+    return places.outcome("rustc", { ...run, stdout: host.files.textAt(path) ?? "" });
+  });
+  const module = places.read(text);
+  await addDemangledNames(module);
+  trapOnPanic(module);
+  if (own.some((flag) => /target-(?:cpu|feature)=/.test(flag))) {
+    const { stdout } = await rustc.run([...own, "--print=cfg"], "");
+    const features = Array.from(stdout.matchAll(FEATURE), ([, name]) => name);
+    for (const fn of definedFunctions(module)) chooseFeatures(fn, features);
+  }
+  return { module, warnings: diagnostics };
+}
