@@ -3,6 +3,8 @@
 import { type Format, OptionError, targetOfFormat } from "../../src/api/choices.js";
 import { emitPlans, emitText } from "../../src/api/emit.js";
 import { isSourceLanguage } from "../../src/api/languages.js";
+import { passOptions, resolvePasses } from "../../src/api/optimize.js";
+import { readAsWritten } from "../../src/api/read.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import { printPlan } from "../../src/vectorizer/text/print.js";
 import { type CompilerFlags, type Input, optimizeAndWarn, readInput, readModule, writeText } from "./input.js";
@@ -28,10 +30,11 @@ async function translate(input: Input, flags: OptFlags): Promise<string> {
       .map((plan) => printPlan(plan))
       .join("\n");
   }
-  const module = await readModule(input);
+  const isUntouched = input.kind === "mlir" && emit === "mlir" && resolvePasses(flags.passes).length === 0;
+  const module = (isUntouched && (await readAsWritten(input.source))) || (await readModule(input));
   const target = flags.target ?? (emit === "vplan" ? undefined : targetOfFormat(emit));
   const { loops } = optimizeAndWarn(module, { ...flags, target }, emit === "vplan" ? "plans" : "code");
-  return emit === "vplan" ? emitPlans(loops) : emitText(module, emit);
+  return emit === "vplan" ? emitPlans(loops) : emitText(module, emit, passOptions({ target }, module).target);
 }
 
 export async function opt(file: string, flags: OptFlags): Promise<void> {

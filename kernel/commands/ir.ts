@@ -1,5 +1,6 @@
 import { type Format, formats, targetOfFormat } from "../../src/api/choices.js";
 import { emitPlans, emitText } from "../../src/api/emit.js";
+import { passOptions } from "../../src/api/optimize.js";
 import { checkLimit } from "../../src/ir/limits.js";
 import { listingView } from "../views/index.js";
 import type { Invocation, Options } from "../workspace/invocation.js";
@@ -12,8 +13,12 @@ export async function listing(
 ): Promise<{ language: Format | "vplan"; text: string }> {
   const language = options.choice("as", [...formats, "vplan"] as const) ?? subject.language;
   const target = language === "vplan" ? undefined : targetOfFormat(language);
-  const { module, remarks } = subject.optimize(options.tuning(target), { after: options.text("after") });
-  const text = language === "vplan" ? emitPlans(remarks.loops) : await emitText(module, language);
+  const tuning = options.tuning(target);
+  const { module, remarks } = subject.optimize(tuning, { after: options.text("after") });
+  const text =
+    language === "vplan"
+      ? emitPlans(remarks.loops)
+      : await emitText(module, language, passOptions(tuning, module).target);
   return { language, text };
 }
 

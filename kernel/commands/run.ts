@@ -1,6 +1,6 @@
 import { shownSignature } from "../../src/check/signs.js";
 import { spellType } from "../../src/dialects/declaration/index.js";
-import { bytesOf, elementCount, hostLayout, isArrayValue } from "../../src/runtime/arrays.js";
+import { arraysIn, bytesOf, elementCount, hostLayout, isArrayValue } from "../../src/runtime/arrays.js";
 import type { ArrayValue } from "../../src/runtime/program.js";
 import { BoundArray } from "../language/values.js";
 import type { LoopCount } from "../measure/counters.js";
@@ -16,13 +16,12 @@ type Row = [what: string, kind: string, value: string];
 function wholeArrays({ args, scope }: Inputs): [string, ArrayValue][] {
   const named = [...scope.values].filter((entry): entry is [string, BoundArray] => entry[1] instanceof BoundArray);
   const arrays = new Map<ArrayBuffer, [string, ArrayValue]>();
-  for (const [position, value] of args.entries()) {
-    if (!isArrayValue(value) || arrays.has(value.buffer)) continue;
-    // A slice is built after the array that it is cut from.
-    arrays.set(
-      value.buffer,
-      named.find(([, array]) => array.buffer === value.buffer) ?? [`argument ${position + 1}`, value],
-    );
+  for (const [position, argument] of args.entries()) {
+    for (const value of arraysIn([argument]).filter(({ buffer }) => !arrays.has(buffer))) {
+      const unnamed = `${value === argument ? "" : "behind "}argument ${position + 1}`;
+      // A slice is built after the array that it is cut from.
+      arrays.set(value.buffer, named.find(([, array]) => array.buffer === value.buffer) ?? [unnamed, value]);
+    }
   }
   return [...arrays.values()];
 }

@@ -79,12 +79,12 @@ const fillers: Record<FillerName, FillerKind> = {
   },
 };
 
-function elementType(name: string): Type {
+export function elementType(name: string): Type {
   const named: Record<string, Type | undefined> = { f16, bf16, f32, f64, index };
   return named[name] ?? integerType(Number(name.slice(1)), name.startsWith("u") ? "unsigned" : "signless");
 }
 
-function elementValue(value: BoundValue, element: Type, at: Fragment): Scalar {
+export function elementValue(value: BoundValue, element: Type, at: Fragment): Scalar {
   if (!isInteger(element)) return asScalar(value, at);
   const integer = asInteger(value, at);
   const fits = integer >= -(2n ** BigInt(element.width - 1)) && integer <= 2n ** BigInt(element.width) - 1n;
@@ -133,14 +133,19 @@ function fillerInput(filler: Filler, element: Type, count: number, at: Fragment,
   };
 }
 
-export function buildArray({ element: name, sizes, content, at }: ArrayRecipe, context: RecipeContext): BoundArray {
-  const element = elementType(name);
-  const shape = sizes.map((size) => {
+export function evaluateShape(sizes: readonly Expression[], context: RecipeContext): number[] {
+  return sizes.map((size) => {
     const value = Number(asInteger(context.evaluate(size), size.at));
     if (value < 0) fail(locate(size.at), `a size cannot be negative, but this is ${value}`);
     checkLimit("arraySize", value, locate(size.at));
     return value;
   });
+}
+
+export function buildArray({ element: name, sizes, content, at }: ArrayRecipe, context: RecipeContext): BoundArray {
+  const element = elementType(name);
+  const shape = evaluateShape(sizes, context);
+
   checkLimit("arraySize", byteLength({ element, shape }), locate(at));
   if ("kind" in content) {
     return arrayFromList(context.evaluate(content), element, content.at, sizes.length > 0 ? shape : undefined);

@@ -1,24 +1,24 @@
 /** The arguments of `@f(a, a[1:], N)`. */
 
+import { Pointee } from "../../src/analysis/pointees.js";
 import { DiagnosticError, fail, note } from "../../src/ir/diagnostics.js";
 import type { Operation } from "../../src/ir/operation.js";
+import { enclosingModule } from "../../src/ir/symbols.js";
 import type { Type } from "../../src/ir/types.js";
-import type { ArrayValue, HostValue } from "../../src/runtime/program.js";
+import type { HostValue } from "../../src/runtime/program.js";
 import { checkArguments, sourceSignature } from "../../src/runtime/signature.js";
+import { dataLayoutOf } from "../../src/targets/data-layout.js";
 import { arrayFromList } from "./arrays.js";
 import { type Cursor, locate } from "./cursor.js";
 import { type Expression, readExpression } from "./expression.js";
 import type { Scope } from "./scope.js";
 import type { Fragment } from "./state.js";
+import { isPointedTo, Pointees, plainArray } from "./structs.js";
 import { asScalar, BoundArray, type BoundValue, flatten, isList } from "./values.js";
 
 /** A call of no arguments needs no parentheses. */
 export function readArguments(cursor: Cursor): Expression[] {
   return cursor.take("(") ? cursor.list(")", () => readExpression(cursor)) : [];
-}
-
-function plainArray({ buffer, byteOffset, element, shape }: BoundArray): ArrayValue {
-  return { buffer, byteOffset, element, shape };
 }
 
 function hostValue(value: BoundValue, parameter: Type | undefined, at: Fragment): HostValue {
@@ -36,9 +36,14 @@ export function buildArguments(
   call?: Fragment,
 ): HostValue[] {
   const { inputs } = sourceSignature(fn);
-  const values = expressions.map((expression, position) =>
-    hostValue(scope.evaluate(expression), inputs[position], expression.at),
-  );
+  const layout = dataLayoutOf(enclosingModule(fn));
+  const pointees = new Pointees(layout);
+  const values = expressions.map((expression, position) => {
+    const value = scope.evaluate(expression);
+    if (inputs[position]?.kind !== "pointer" || value instanceof BoundArray || !isPointedTo(value))
+      return hostValue(value, inputs[position], expression.at);
+    return pointees.build(value, new Pointee([fn.body.args[position]], layout), expression.at);
+  });
   try {
     return checkArguments(fn, values);
   } catch (error) {

@@ -24,8 +24,21 @@ export type Expression = { readonly at: Fragment } & (
   | { readonly kind: "negate"; readonly operand: Expression }
   | { readonly kind: "binary"; readonly operator: Operator; readonly left: Expression; readonly right: Expression }
   | { readonly kind: "slice"; readonly array: Expression; readonly subscripts: readonly Subscript[] }
+  | { readonly kind: "struct"; readonly fields: readonly Expression[] }
+  | { readonly kind: "typed"; readonly element: string; readonly operand: Expression }
+  | { readonly kind: "rows"; readonly operand: Expression }
+  | FileRecipe
   | ArrayRecipe
 );
+
+/** With an element type, the file is raw bytes. Without, it is a NumPy array. */
+export interface FileRecipe {
+  readonly kind: "file";
+  readonly at: Fragment;
+  readonly path: Expression;
+  readonly element?: string;
+  readonly sizes: readonly Expression[];
+}
 
 export interface ArrayRecipe {
   readonly kind: "array";
@@ -118,27 +131,36 @@ class Parser {
     const value = this.literal();
     if (value !== undefined) return { kind: "literal", at, value };
     if (cursor.take("[")) return { kind: "list", at, items: cursor.list("]", () => this.expression()) };
-    if (cursor.take("(")) {
-      const inner = this.expression();
-      cursor.expect(")");
-      return inner;
-    }
+    if (cursor.take("{")) return { kind: "struct", at, fields: cursor.list("}", () => this.expression()) };
+    if (cursor.sees("(")) return this.parenthesized();
     const name = cursor.name() ?? cursor.fail("expected a number, a name or an array such as f32[64] random");
     const constant = constants.get(name);
     if (constant !== undefined) return { kind: "literal", at, value: constant };
-    return elementNames.includes(name) ? this.array(name, at) : { kind: "name", at, name };
+    const isCall = cursor.sees("(");
+    if (isCall && name === "load") return { kind: "file", at, path: this.parenthesized(), sizes: [] };
+    if (isCall && name === "rows") return { kind: "rows", at, operand: this.parenthesized() };
+    if (!elementNames.includes(name)) return { kind: "name", at, name };
+    return isCall ? { kind: "typed", at, element: name, operand: this.parenthesized() } : this.array(name, at);
   }
 
-  private array(element: string, at: Fragment): ArrayRecipe {
+  private parenthesized(): Expression {
+    this.cursor.expect("(");
+    const inner = this.expression();
+    this.cursor.expect(")");
+    return inner;
+  }
+
+  private array(element: string, at: Fragment): ArrayRecipe | FileRecipe {
     const { cursor } = this;
     cursor.expect("[");
     const sizes = cursor.list("]", () => this.expression());
+    if (cursor.take("load")) return { kind: "file", at, element, sizes, path: this.parenthesized() };
     return { kind: "array", at, element, sizes, content: cursor.sees("[") ? this.primary() : this.filler() };
   }
 
   private filler(): Filler {
     const { cursor } = this;
-    const isOmitted = cursor.atEnd || cursor.sees(",") || cursor.sees(")");
+    const isOmitted = cursor.atEnd || [",", ")", "}", "]"].some((sign) => cursor.sees(sign));
     const name = isOmitted ? "zeros" : cursor.oneOf(fillerNames);
     const parameters: readonly string[] = fillerParameters[name];
     const takes = `${name} takes ${parameters.length === 0 ? "no argument" : listOf(parameters)}`;

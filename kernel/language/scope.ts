@@ -3,15 +3,18 @@
  *
  * Within one scope a name is built once, which is how `@f(a, a)` aliases. A new scope has fresh arrays.
  */
+
 import { createHash } from "node:crypto";
 import { fail } from "../../src/ir/diagnostics.js";
 import { checkLimit } from "../../src/ir/limits.js";
+import { range } from "../../src/ir/lists.js";
 import { readElements } from "../../src/runtime/arrays.js";
-import { buildArray } from "./arrays.js";
+import { buildArray, elementType, elementValue } from "./arrays.js";
 import { locate } from "./cursor.js";
+import { loadArray } from "./data-files.js";
 import { type Expression, parseExpression, type Subscript } from "./expression.js";
 import type { Binding, Fragment } from "./state.js";
-import { asInteger, asScalar, BoundArray, type BoundValue, calculate } from "./values.js";
+import { asInteger, asScalar, BoundArray, BoundStruct, type BoundValue, calculate, TypedScalar } from "./values.js";
 
 /** So that two arrays that are both just `random` differ. */
 function seedOfName(name: string): number {
@@ -82,6 +85,20 @@ export class Scope {
         return this.slice(this.evaluate(expression.array), expression.subscripts, expression.at);
       case "array":
         return buildArray(expression, this);
+      case "file":
+        return loadArray(expression, this);
+      case "struct":
+        return new BoundStruct(expression.fields.map((field) => ({ value: this.evaluate(field), at: field.at })));
+      case "typed": {
+        const type = elementType(expression.element);
+        return new TypedScalar(type, elementValue(this.evaluate(expression.operand), type, expression.operand.at));
+      }
+      case "rows": {
+        const array = this.evaluate(expression.operand);
+        if (!(array instanceof BoundArray) || array.shape.length < 2)
+          fail(locate(expression.at), "rows takes an array of two or more dimensions");
+        return range(array.shape[0]).map((row) => array.row(row));
+      }
     }
   }
 

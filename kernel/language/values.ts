@@ -34,7 +34,20 @@ export class BoundArray implements ArrayValue {
   }
 }
 
-export type BoundValue = Scalar | string | BoundArray | readonly BoundValue[];
+/** The function that is called gives the fields their types and their places. */
+export class BoundStruct {
+  constructor(readonly fields: readonly { readonly value: BoundValue; readonly at: Fragment }[]) {}
+}
+
+/** `f32(1.5)`, for a field whose type the function does not show. */
+export class TypedScalar {
+  constructor(
+    readonly type: Type,
+    readonly value: Scalar,
+  ) {}
+}
+
+export type BoundValue = Scalar | TypedScalar | string | BoundArray | BoundStruct | readonly BoundValue[];
 
 const LARGEST_INTEGER_BITS = 1024n;
 
@@ -44,6 +57,8 @@ export function isList(value: BoundValue): value is readonly BoundValue[] {
 
 export function asScalar(value: BoundValue, at: Fragment): Scalar {
   if (typeof value === "bigint" || typeof value === "number") return value;
+  if (value instanceof TypedScalar) return value.value;
+  if (value instanceof BoundStruct) fail(locate(at), "expected a number, but this is a struct");
   const found = typeof value === "string" ? "text" : isList(value) ? "a list" : "an array";
   return fail(locate(at), `expected a number, but this is ${found}`);
 }

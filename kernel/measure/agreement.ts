@@ -3,7 +3,7 @@
 import type { Scalar } from "../../src/ir/definition.js";
 import type { Operation } from "../../src/ir/operation.js";
 import type { Type } from "../../src/ir/types.js";
-import { bytesOf, elementCount, isArrayValue } from "../../src/runtime/arrays.js";
+import { arraysIn, bytesOf, elementCount, isArrayValue } from "../../src/runtime/arrays.js";
 import type { HostValue } from "../../src/runtime/program.js";
 import { sourceSignature } from "../../src/runtime/signature.js";
 import type { Outcome } from "./execute.js";
@@ -27,7 +27,7 @@ const FEWEST_TERMS = 16;
 
 /** The length of the longest array, or 1. */
 export function elementsOf(args: readonly HostValue[]): number {
-  return args.filter(isArrayValue).reduce((most, { shape }) => Math.max(most, elementCount(shape)), 1);
+  return arraysIn(args).reduce((most, { shape }) => Math.max(most, elementCount(shape)), 1);
 }
 
 /** An address says nothing, since each call has its own memory. */
@@ -35,7 +35,10 @@ function observations(fn: Operation, { args, results }: Outcome): Observed[] {
   const signature = sourceSignature(fn);
   const returned = results.map((value, at) => ({ what: `result ${at + 1}`, value, type: signature.results[at] }));
   const arrays = args.flatMap((value, at) =>
-    isArrayValue(value) ? [{ what: `argument ${at + 1}`, value, type: value.element }] : [],
+    arraysIn([value]).map((array) => {
+      const what = `${array === value ? "" : "an array behind "}argument ${at + 1}`;
+      return { what, value: array, type: array.element };
+    }),
   );
   return [...returned.filter(({ type }) => type.kind !== "pointer"), ...arrays];
 }

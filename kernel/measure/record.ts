@@ -1,10 +1,11 @@
 /** All that it takes to repeat a measurement: what the rows share, and what each has of its own. */
+
 import { createHash } from "node:crypto";
 import { cpus } from "node:os";
 import type { RunRecord, Setup, Timing } from "../../renderers/payloads/measurements.js";
 import { passOptions, resolvePasses } from "../../src/api/optimize.js";
 import { findClang } from "../../src/host/node/clang.js";
-import { byteLength, isArrayValue } from "../../src/runtime/arrays.js";
+import { arraysIn, byteLength, isArrayValue } from "../../src/runtime/arrays.js";
 import type { HostValue } from "../../src/runtime/program.js";
 import { printMlir } from "../../src/syntax/mlir/index.js";
 import { fragmentText } from "../language/state.js";
@@ -25,7 +26,7 @@ const VARIABLES = [
 
 /** Of the arrays that the function uses: the length of the longest, and their bytes, with overlaps counted once. */
 function workOf({ outcome }: Entry, uses?: readonly boolean[]): { elements: number; bytes: number } {
-  const arrays = outcome.args.filter((_, position) => uses?.[position] ?? true).filter(isArrayValue);
+  const arrays = arraysIn(outcome.args.filter((_, position) => uses?.[position] ?? true));
   const ends = new Map<ArrayBuffer, number>();
   let bytes = 0;
   for (const array of arrays.toSorted((a, b) => a.byteOffset - b.byteOffset)) {

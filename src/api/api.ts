@@ -6,12 +6,13 @@ import { formatDiagnostic } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import type { BackendName } from "../runtime/program.js";
 import { findFunction, sourceSignature } from "../runtime/signature.js";
+import type { Target } from "../targets/target.js";
 import { backendNames, DEFAULT_BACKEND, type Format, formats, OptionError } from "./choices.js";
 import { emitText, load } from "./emit.js";
 import { tryRemedies } from "./explain.js";
 import { type Argument, type Result, toHostValue, toResult } from "./host-values.js";
 import { detectLanguage, type Language, languages } from "./languages.js";
-import { type LoopReport, type OptimizeOptions, optimizeInPlace, reportLoop } from "./optimize.js";
+import { type LoopReport, type OptimizeOptions, optimizeInPlace, passOptions, reportLoop } from "./optimize.js";
 import { read } from "./read.js";
 import { symbolIn } from "./source-names.js";
 
@@ -41,6 +42,8 @@ export interface Executable {
   dispose(): void;
 }
 
+const optimizedFor = new WeakMap<Operation, Target>();
+
 function oneOf<Choice extends string>(choices: readonly Choice[], value: Choice): Choice {
   if (choices.includes(value)) return value;
   throw new OptionError(`'${value}' is not one of ${choices.join(", ")}`);
@@ -59,11 +62,12 @@ export function optimize(input: Operation, options: OptimizeOptions = {}): { mod
   const module = cloneOp(input);
   const { remarks } = optimizeInPlace(module, options, { wanted: "verdicts" });
   tryRemedies(input, remarks.loops, options);
+  optimizedFor.set(module, passOptions(options, input).target);
   return { module, loops: remarks.loops.map(reportLoop) };
 }
 
 export async function print(module: Operation, format: Format = "mlir"): Promise<string> {
-  return emitText(cloneOp(module), oneOf(formats, format));
+  return emitText(cloneOp(module), oneOf(formats, format), optimizedFor.get(module));
 }
 
 /** Compiles the module as it stands: call `optimize` first for vector code. */

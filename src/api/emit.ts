@@ -2,6 +2,7 @@
 
 import { isLaneOp } from "../dialects/lanes/ops.js";
 import { isExternallyVisible } from "../dialects/llvm/functions.js";
+import { requireFeatures } from "../dialects/llvm/processor.js";
 import type { Operation } from "../ir/operation.js";
 import { lowerForBackend } from "../passes/backend-pipeline.js";
 import { runPasses } from "../passes/driver.js";
@@ -11,6 +12,7 @@ import type { LoopVerdict } from "../passes/remarks.js";
 import { linkLibc } from "../runtime/libc/index.js";
 import type { Backend, BackendName, Program, RunOptions } from "../runtime/program.js";
 import { findFunction } from "../runtime/signature.js";
+import type { Target } from "../targets/target.js";
 import { printPlan } from "../vectorizer/text/print.js";
 import { type Format, targetOf } from "./choices.js";
 import { passOptions } from "./optimize.js";
@@ -49,13 +51,15 @@ export function expose(module: Operation, name: string): void {
   fn.attributes.delete("linkage");
 }
 
-export async function emitText(module: Operation, format: Format): Promise<string> {
+/** `target` is the one that the module was optimized for. */
+export async function emitText(module: Operation, format: Format, target?: Target): Promise<string> {
   switch (format) {
     case "mlir":
       // MLIR has no such dialect.
       if (module.nested().some(isLaneOp)) runPasses(module, [expandLanes], passOptions({}));
       return (await import("../syntax/mlir/index.js")).printMlir(module);
     case "llvm":
+      if (target) requireFeatures(module, target);
       return (await import("../syntax/llvm/index.js")).printLlvm(await lowerForLinker(module, "llvm"));
     case "wat":
       return (await import("../backends/wasm/index.js")).emitWat(await lowerForWasmFile(module));

@@ -1,5 +1,5 @@
 /** From text to a module. Each reader is loaded when it is first needed. */
-import { type Diagnostic, fail } from "../ir/diagnostics.js";
+import { type Diagnostic, DiagnosticError, fail } from "../ir/diagnostics.js";
 import { isSourceLanguage, type Language } from "./languages.js";
 import "../dialects/index.js";
 import type { Source } from "../ir/location.js";
@@ -8,6 +8,32 @@ import type { Operation } from "../ir/operation.js";
 export interface Reading {
   readonly module: Operation;
   readonly warnings: readonly Diagnostic[];
+}
+
+/** Ops that Lanebook does not know can be read in generic syntax, and `linalg` ops are kept so where they cannot be lowered. */
+async function readMlir(written: Source, options: { verify: boolean }): Promise<Reading> {
+  const { parseMlir } = await import("../syntax/mlir/index.js");
+  const { readLinalg, usesLinalg, withResourcesInline } = await import("../syntax/mlir/ml-models.js");
+  const source = withResourcesInline(written);
+  if (!usesLinalg(source)) return { module: parseMlir(source, options), warnings: [] };
+  try {
+    return { module: await readLinalg(source, options), warnings: [] };
+  } catch (error) {
+    const module = error instanceof DiagnosticError ? await readAsWritten(source, options) : undefined;
+    if (!module || !(error instanceof DiagnosticError)) throw error;
+    return { module, warnings: [{ ...error.diagnostics[0], severity: "warning" }] };
+  }
+}
+
+/** MLIR with its `linalg` ops and its blobs left as they are. Undefined if it cannot be read so. */
+export async function readAsWritten(source: Source, options = { verify: true }): Promise<Operation | undefined> {
+  const { parseMlir } = await import("../syntax/mlir/index.js");
+  try {
+    return parseMlir(source, options);
+  } catch (error) {
+    if (error instanceof DiagnosticError) return undefined;
+    throw error;
+  }
 }
 
 /**
@@ -23,10 +49,8 @@ export async function read(
   if (source.flags?.length && !isSourceLanguage(language))
     fail({ source, line: 0, column: 0 }, "compiler flags are for C, C++ and Rust, and this is IR");
   switch (language) {
-    case "mlir": {
-      const { parseMlir } = await import("../syntax/mlir/index.js");
-      return { module: parseMlir(source, { verify: !external }), warnings: [] };
-    }
+    case "mlir":
+      return readMlir(source, { verify: !external });
     case "llvm": {
       const { parseLlvm } = await import("../syntax/llvm/index.js");
       const warnings: Diagnostic[] = [];

@@ -2,8 +2,9 @@
 
 import type { Scalar } from "../ir/definition.js";
 import { type Diagnostic, DiagnosticError } from "../ir/diagnostics.js";
+import { getOrAdd } from "../ir/lists.js";
 import type { Operation } from "../ir/operation.js";
-import type { Type } from "../ir/types.js";
+import { ptr, type Type } from "../ir/types.js";
 import { isArrayValue } from "../runtime/arrays.js";
 import type { ArrayValue, HostValue } from "../runtime/program.js";
 
@@ -55,17 +56,18 @@ export function createArea(name: string, start: number, end: number): Area {
 /** `names` are those of the parameters. */
 export function inputOf(given: readonly HostValue[], names: readonly string[]): Input {
   const areas = new Map<ArrayBuffer, Area>();
-  const args = given.map((value, position) => {
-    if (!isArrayValue(value)) return value;
-    const { buffer, byteOffset, element, shape } = value;
-    const area = areas.get(buffer) ?? {
-      ...createArea(names[position], -byteOffset, buffer.byteLength - byteOffset),
+  const referenceTo = ({ buffer, byteOffset, element, shape, pointers = [] }: ArrayValue, name: string): Reference => {
+    const isNew = !areas.has(buffer);
+    const area = getOrAdd(areas, buffer, () => ({
+      ...createArea(name, -byteOffset, buffer.byteLength - byteOffset),
       bytes: new Uint8Array(buffer),
       isUnsigned: (element.kind === "integer" && element.signedness === "unsigned") || undefined,
-    };
-    areas.set(buffer, area);
+    }));
+    for (const { offset, target } of isNew ? pointers : [])
+      area.cells.push({ offset: area.start + offset, type: ptr, value: referenceTo(target, `${name}.${offset}`) });
     return new Reference(area, area.start + byteOffset, { element, shape });
-  });
+  };
+  const args = given.map((value, position) => (isArrayValue(value) ? referenceTo(value, names[position]) : value));
   return { args, areas: [...areas.values()] };
 }
 

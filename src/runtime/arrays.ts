@@ -1,6 +1,8 @@
 /** Scalars and arrays as little-endian bytes. */
+
 import type { Scalar } from "../ir/definition.js";
 import { floatFromBits, floatToBits } from "../ir/floats.js";
+import { reachable } from "../ir/lists.js";
 import { laneCount, laneType, type Type } from "../ir/types.js";
 import { DataLayout } from "../targets/data-layout.js";
 import type { ArrayValue, HostValue } from "./program.js";
@@ -84,4 +86,15 @@ export function createArray(
 
 export function rowMajorStrides(shape: readonly number[]): number[] {
   return shape.map((_, dimension) => elementCount(shape.slice(dimension + 1)));
+}
+
+/** The arrays among the values, and all that those point to. */
+export function arraysIn(values: readonly HostValue[]): ArrayValue[] {
+  return [...reachable(values.filter(isArrayValue), ({ pointers = [] }) => pointers.map(({ target }) => target))];
+}
+
+/** An address means nothing once its call is over. */
+export function clearPointers(values: readonly HostValue[]): void {
+  for (const { buffer, pointers = [] } of arraysIn(values))
+    for (const { offset, bytes } of pointers) new Uint8Array(buffer, offset, bytes).fill(0);
 }

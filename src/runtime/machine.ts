@@ -9,11 +9,13 @@ import { i64, isInteger, type MemRefType, type Type } from "../ir/types.js";
 import {
   byteLength,
   bytesOf,
+  clearPointers,
   createArray,
   elementCount,
   hostLayout,
   isArrayValue,
   readScalar,
+  writeBits,
   writeScalar,
 } from "./arrays.js";
 import { type EntryPoint, partsOf, SLOT_SIZE, slotCount } from "./entry-points.js";
@@ -109,13 +111,18 @@ class Frame {
     new Uint8Array(buffer).set(this.view(address, buffer.byteLength));
   }
 
-  private addressOf({ buffer, byteOffset }: ArrayValue): bigint {
+  private addressOf({ buffer, byteOffset, pointers = [] }: ArrayValue): bigint {
     let address = this.copies.get(buffer);
     if (address === undefined) {
       const stagger = (this.copies.size * STAGGER) % PAGE;
       address = this.allocate(stagger + buffer.byteLength, PAGE) + BigInt(stagger);
       this.copyIn(address, buffer);
       this.copies.set(buffer, address);
+      for (const { offset, bytes, target } of pointers) {
+        const pointee = this.addressOf(target);
+        const place = this.view(address + BigInt(offset), bytes);
+        writeBits(new DataView(place.buffer), place.byteOffset, bytes, pointee);
+      }
     }
     return address + BigInt(byteOffset);
   }
@@ -192,6 +199,7 @@ export function programOn(module: Operation, entryPoints: ReadonlyMap<string, En
       frame.pass(checkArguments(fn, args));
       const hasReturned = frame.run(1) !== undefined;
       frame.updateArrays();
+      clearPointers(args);
       return hasReturned ? frame.results() : [];
     } finally {
       frame.release();

@@ -15,6 +15,15 @@ export interface ArrayValue {
   readonly byteOffset: number;
   readonly element: Type;
   readonly shape: readonly number[];
+  /** Of a struct or a table: the addresses that it holds during a call. Before and after, their bytes are zero. */
+  readonly pointers?: readonly HeldPointer[];
+}
+
+export interface HeldPointer {
+  /** From the start of the buffer. */
+  readonly offset: number;
+  readonly bytes: number;
+  readonly target: ArrayValue;
 }
 
 /** An argument or a result. A vector is the list of its lanes. */

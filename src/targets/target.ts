@@ -7,6 +7,8 @@ export interface Target {
   readonly triple: string;
   /** What a processor must have, by the names that Linux gives. */
   readonly features: readonly string[];
+  /** What LLVM must be told before it uses the registers and instructions that the costs assume. */
+  readonly llvmFeatures?: readonly string[];
   readonly vectorBits: number;
   readonly vectorRegisters: number;
   /** The narrowest lane that has masked loads and stores, if any has. */

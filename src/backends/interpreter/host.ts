@@ -1,11 +1,12 @@
 /** Passes values between the host and a function, by the signature that the function had when it was read. */
+
 import { spellType } from "../../dialects/declaration/index.js";
 import type { Scalar } from "../../ir/definition.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Operation } from "../../ir/operation.js";
 import { signatureOf, symbolName } from "../../ir/symbols.js";
 import type { MemRefType, Type } from "../../ir/types.js";
-import { createArray, isArrayValue, readElements } from "../../runtime/arrays.js";
+import { createArray, isArrayValue, readElements, writeBits } from "../../runtime/arrays.js";
 import type { ArrayValue, HostValue } from "../../runtime/program.js";
 import { checkArguments, dynamicExtents, resultExtents, sourceSignature } from "../../runtime/signature.js";
 import type { Machine } from "./machine.js";
@@ -36,10 +37,20 @@ export class HostCall {
     this.args = checkArguments(fn, args).flatMap((value, position) => this.pass(inputs[position], value, isLowered));
   }
 
+  private pointerTo({ buffer, byteOffset, pointers = [] }: ArrayValue): Pointer {
+    const allocation = this.machine.share(buffer);
+    for (const { offset, bytes, target } of pointers) {
+      const pointer = this.pointerTo(target);
+      writeBits(allocation.view, offset, bytes, pointer.address);
+      allocation.keepPointer(offset, pointer);
+    }
+    return allocation.start.plus(BigInt(byteOffset));
+  }
+
   private pass(type: Type, value: HostValue, isLowered: boolean): Values {
     if (!isArrayValue(value)) return [type.kind === "pointer" ? NULL : value];
     if (type.kind === "tensor") return [new Tensor(value.shape, readElements(value))];
-    const pointer = this.machine.share(value.buffer).start.plus(BigInt(value.byteOffset));
+    const pointer = this.pointerTo(value);
     if (type.kind === "pointer") return [pointer];
     if (!isLowered) return [contiguous(pointer, value.shape)];
     if (type.kind === "memref") return [pointer, ...dynamicExtents(type, value.shape)];

@@ -5,7 +5,7 @@
 
 import { UndefinedBehavior } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
-import { isArrayValue } from "../../runtime/arrays.js";
+import { clearPointers, isArrayValue } from "../../runtime/arrays.js";
 import { ProgramExit } from "../../runtime/faults.js";
 import { Lifecycle } from "../../runtime/lifecycle.js";
 import { type HostValue, nanosecondsSince, type Program, type Timer, Trap } from "../../runtime/program.js";
@@ -111,6 +111,8 @@ export class Interpreter implements Program {
       const calls = machine.stack.filter((activation) => activation.iteration === undefined);
       machine.stack.length = 0;
       throw new Trap(machine.report(calls.at(-1)?.op ?? fn, `the stack is exhausted, ${calls.length} calls deep`));
+    } finally {
+      clearPointers(args);
     }
   }
 }

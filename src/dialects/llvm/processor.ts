@@ -1,10 +1,11 @@
 /** The processor that a function of LLVM IR was translated for. */
 
-import { unitAttr } from "../../ir/attributes.js";
 import type { Operation } from "../../ir/operation.js";
-import { definedFunctions, enclosingModule } from "../../ir/symbols.js";
+import { calleeName, definedFunctions, enclosingModule, signatureOf } from "../../ir/symbols.js";
+import { laneCount, laneWidth, type Type } from "../../ir/types.js";
 import { targetFor } from "../../targets/index.js";
 import type { Target } from "../../targets/target.js";
+import { loopVersion } from "../loop-attributes.js";
 import { FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "./functions.js";
 /** On a function whose processor the user has chosen. Without it, code is for the machine that compiles it. */
 export const OWN_PROCESSOR = "lanebook.own_processor";
@@ -37,13 +38,11 @@ export function chosenTarget(module: Operation): Target | undefined {
   return fn && targetOfFunction(fn);
 }
 
-/** Adds to the features that the function may use, and keeps them wherever it is compiled. */
-export function chooseFeatures(fn: Operation, features: readonly string[]): void {
+export function addFeatures(fn: Operation, features: readonly string[]): void {
   const listed = new Set([...featuresOf(fn), ...features]);
   const others = stringsOf(fn, FUNCTION_ATTRIBUTES).filter((attribute) => !attribute.startsWith('"target-features"'));
   const attribute = `"target-features"="${Array.from(listed, (feature) => `+${feature}`).join(",")}"`;
   fn.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr([...others, attribute]));
-  fn.attributes.set(OWN_PROCESSOR, unitAttr);
 }
 
 /** Whether the code of `callee` may run where that of `caller` does. A program may test the processor before a call. */
@@ -51,4 +50,26 @@ export function sharesProcessor(caller: Operation, callee: Operation): boolean {
   if (!caller.attributes.has(OWN_PROCESSOR)) return true;
   const available = featuresOf(caller);
   return [...featuresOf(callee)].every((feature) => available.has(feature));
+}
+
+/** Gives each function with a vector loop the features that its widths assume, if they are for the module's architecture. */
+export function requireFeatures(module: Operation, { llvmFeatures, triple, vectorBits }: Target): void {
+  const architectureOf = (text: string): string => text.split("-")[0];
+  if (!llvmFeatures || architectureOf(module.text("llvm.target_triple") ?? triple) !== architectureOf(triple)) return;
+  // The features decide in which registers a wide vector is passed, so both sides of such a call must keep theirs.
+  const isWide = (type: Type): boolean => type.kind === "vector" && laneCount(type) * laneWidth(type) > 128;
+  const passesWideVector = (op: Operation): boolean =>
+    op.is("llvm.call", "func.call", "llvm.return", "func.return") &&
+    !calleeName(op)?.startsWith("llvm.") &&
+    op.operandsAndResults.some(({ type }) => isWide(type));
+  for (const fn of definedFunctions(module)) {
+    const ops = fn.nested();
+    if (!ops.some((op) => loopVersion(op) === "vector")) continue;
+    if (signatureOf(fn).inputs.some(isWide) || ops.some(passesWideVector)) continue;
+    addFeatures(fn, llvmFeatures);
+    const others = stringsOf(fn, FUNCTION_ATTRIBUTES).filter(
+      (attribute) => !attribute.startsWith('"min-legal-vector-width"'),
+    );
+    fn.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr([...others, `"min-legal-vector-width"="${vectorBits}"`]));
+  }
 }

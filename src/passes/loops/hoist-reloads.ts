@@ -11,7 +11,7 @@
  */
 
 import type { LoopAccess } from "../../analysis/accesses.js";
-import { memoryAccess, mustAlias } from "../../analysis/alias.js";
+import { mayClobber, memoryAccess, mustAlias } from "../../analysis/alias.js";
 import type { Dependence } from "../../analysis/dependences.js";
 import { loopsWithin } from "../../analysis/loops.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
@@ -108,8 +108,8 @@ function emitFastLoop(branch: Operation, loop: Operation, hoisted: Mapping, cont
   const legality = analyzeLegality(fast, { mayReorderFloats: false, aliasChecks: "overlap", avoidsGuesses: true });
   const dependences = legality.dependences.filter(({ first, second }) => isReload(first) || isReload(second));
   const unused = [...legality.accessOf.values()].filter(isReload);
-  const isSettled = ({ status, forward, backward }: Dependence): boolean =>
-    status === "checked" || Math.min(forward, backward) === Infinity;
+  const isSettled = ({ status, first, second }: Dependence): boolean =>
+    status === "checked" || !(isReload(first) ? mayClobber(second.op, first.op) : mayClobber(first.op, second.op));
   if (unused.length < reloads.length || !dependences.every(isSettled)) return undefined;
   const checked = { ...legality, dependences };
   const guard = guardOf(checked);

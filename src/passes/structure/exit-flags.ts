@@ -7,7 +7,7 @@
  * on the flag's next value. The iteration that would have found it false runs after the loop.
  */
 
-import { choiceOf, definedBy } from "../../analysis/patterns.js";
+import { choiceOf, definedBy, negated } from "../../analysis/patterns.js";
 import { cloneAlong, type ExitTest, WhileIteration } from "../../analysis/while-iteration.js";
 import { constantInteger } from "../../dialects/accessors.js";
 import { laneFunctionOf } from "../../dialects/arith/meaning.js";
@@ -86,8 +86,29 @@ function testEarlier({ loop, before, after }: WhileIteration, flag: Value, test:
   if (flag.type === i1) flag.replaceUses(loop.operands[flag.index]);
 }
 
+/** LLVM folds such a flag into `k += (k < n)`. As a choice between `k + 1` and `k`, it is seen to be a counter. */
+function stepWhileGoingOn(loop: Operation): boolean {
+  const addsTruth = (op: Operation): boolean =>
+    op.name === "arith.addi" && op.operands.some((addend) => definedBy(addend, "arith.extui")?.operands[0].type === i1);
+  const sums = loop.body.ops().filter(addsTruth);
+  const { known } = sums.length > 0 ? new WhileIteration(loop) : {};
+  let hasChanged = false;
+  for (const sum of sums) {
+    const [counter, step] = sum.operands[0].op ? sum.operands.toReversed() : sum.operands;
+    const test = definedBy(step, "arith.extui")?.operands[0];
+    const opposite = test && negated(test);
+    if (!test || !(known?.get(test) === true || (opposite && known?.get(opposite) === false))) continue;
+    const builder = CoreBuilder.before(sum);
+    const next = builder.apply("arith.addi", [counter, 1], sum.attributes);
+    sum.replaceWith([opposite ? builder.select(opposite, counter, next) : builder.select(test, next, counter)]);
+    hasChanged = true;
+  }
+  return hasChanged;
+}
+
 function removeFlag(loop: Operation): boolean {
   if (loop.name !== "scf.while" || loopVersion(loop) || loop.nested().length > MOST_OPS) return false;
+  if (stepWhileGoingOn(loop)) return true;
   const starts = loop.operands.map(constantInteger);
   if (starts.every((start) => start === undefined)) return false;
   const iteration = new WhileIteration(loop);

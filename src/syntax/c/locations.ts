@@ -16,6 +16,8 @@ const LIBRARY_FILE =
 /** What a ThinLTO link would read. */
 const SUMMARY = /^\^\d+ = .*$/gm;
 
+export const isLibraryFile = (file: string): boolean => LIBRARY_FILE.test(file);
+
 export class CSource {
   private readonly headers = new Map<string, Source>();
 
@@ -35,7 +37,7 @@ export class CSource {
   /** Code that was inlined from a library is placed where the user's code calls it. */
   read(translation: string): Operation {
     const translated = { name: `${this.source.name} (as LLVM IR)`, text: translation.replace(SUMMARY, "") };
-    const isOwn = (file: string): boolean => file === this.source.name || !LIBRARY_FILE.test(file);
+    const isOwn = (file: string): boolean => file === this.source.name || !isLibraryFile(file);
     return parseLlvm(translated, { locate: (position) => this.locate(position), isOwn });
   }
 

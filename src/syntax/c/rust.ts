@@ -1,16 +1,19 @@
 /** Rust, through the user's rustc. Iterators are calls until they are inlined, so LLVM optimizes first, short of vectors. */
 
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { FUNCTION_ATTRIBUTES, SOURCE_NAME, stringsOf } from "../../dialects/llvm/functions.js";
-import { chooseFeatures } from "../../dialects/llvm/processor.js";
+import { FUNCTION_ATTRIBUTES, isExternallyVisible, SOURCE_NAME, stringsOf } from "../../dialects/llvm/functions.js";
+import { isDefinition } from "../../dialects/llvm/linking.js";
+import { addFeatures, OWN_PROCESSOR } from "../../dialects/llvm/processor.js";
 import { host } from "../../host/index.js";
+import { unitAttr } from "../../ir/attributes.js";
 import { checkLimit } from "../../ir/limits.js";
 import type { Source } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName, definedFunctions, hasBody, symbolName } from "../../ir/symbols.js";
+import { neededSymbols } from "../../passes/lower/support.js";
 import { addDemangledNames } from "./demangle.js";
 import type { CompiledC } from "./index.js";
-import { CSource } from "./locations.js";
+import { CSource, isLibraryFile } from "./locations.js";
 
 const DEFAULTS: Record<string, string> = { "--edition": "2021", "--crate-name": "cell", "--crate-type": "lib" };
 /** Without `link-dead-code`, a small function has no code of its own. */
@@ -36,6 +39,20 @@ function trapOnPanic(module: Operation): void {
   }
 }
 
+/** `link-dead-code` also keeps each function of Rust's library that was inlined. */
+function dropUnusedLibrary(module: Operation, source: Source): void {
+  const own = module.body
+    .ops()
+    .filter(
+      (op) =>
+        isDefinition(op) &&
+        isExternallyVisible(op) &&
+        !(op.has("function") && op.location.source !== source && isLibraryFile(op.location.source.name)),
+    );
+  const needed = neededSymbols(module, own);
+  for (const op of module.body.ops()) if (!needed.has(op)) op.erase();
+}
+
 export async function compileRust(source: Source): Promise<CompiledC> {
   const start = { source, line: 1, column: 1 };
   checkLimit("sourceSize", source.text.length, start);
@@ -59,10 +76,14 @@ export async function compileRust(source: Source): Promise<CompiledC> {
   const module = places.read(text);
   await addDemangledNames(module);
   trapOnPanic(module);
+  dropUnusedLibrary(module, source);
   if (own.some((flag) => /target-(?:cpu|feature)=/.test(flag))) {
     const { stdout } = await rustc.run([...own, "--print=cfg"], "");
     const features = Array.from(stdout.matchAll(FEATURE), ([, name]) => name);
-    for (const fn of definedFunctions(module)) chooseFeatures(fn, features);
+    for (const fn of definedFunctions(module)) {
+      addFeatures(fn, features);
+      fn.attributes.set(OWN_PROCESSOR, unitAttr);
+    }
   }
   return { module, warnings: diagnostics };
 }
