@@ -34,7 +34,7 @@ export async function readInput(file: string, flags: CompilerFlags): Promise<Inp
   return { source, kind: kind ?? detectLanguage(source.text) };
 }
 
-function warn(diagnostic: Diagnostic): void {
+export function warn(diagnostic: Diagnostic): void {
   console.error(formatDiagnostic(diagnostic));
 }
 

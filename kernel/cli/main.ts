@@ -59,7 +59,7 @@ const output = ["-o, --output <file>", "where to write, instead of standard outp
 const prefix = ["--prefix <folder>", "use FOLDER/share/jupyter instead of the user's Jupyter folder"] as const;
 
 compilerCommand("opt", "Run the pipeline and print the result.")
-  .addOption(new Option("--emit <format>", "the default is the input's language").choices([...formats, "vplan"]))
+  .addOption(new Option("--emit <format>", "the default is the input's language").choices([...formats, "c", "vplan"]))
   .option("--split-input-file", "treat the parts between '// -----' lines separately")
   .option(...output)
   .hook("preAction", tuneForOneCompilation)

@@ -7,10 +7,10 @@ import { passOptions, resolvePasses } from "../../src/api/optimize.js";
 import { readAsWritten } from "../../src/api/read.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import { printPlan } from "../../src/vectorizer/text/print.js";
-import { type CompilerFlags, type Input, optimizeAndWarn, readInput, readModule, writeText } from "./input.js";
+import { type CompilerFlags, type Input, optimizeAndWarn, readInput, readModule, warn, writeText } from "./input.js";
 
 interface OptFlags extends CompilerFlags {
-  readonly emit?: Format | "vplan";
+  readonly emit?: Format | "c" | "vplan";
   readonly splitInputFile?: boolean;
 }
 
@@ -32,6 +32,11 @@ async function translate(input: Input, flags: OptFlags): Promise<string> {
   }
   const isUntouched = input.kind === "mlir" && emit === "mlir" && resolvePasses(flags.passes).length === 0;
   const module = (isUntouched && (await readAsWritten(input.source))) || (await readModule(input));
+  if (emit === "c") {
+    const { text, warnings } = await (await import("../../src/api/emit-c.js")).emitC(module, flags);
+    warnings.forEach(warn);
+    return text;
+  }
   const target = flags.target ?? (emit === "vplan" ? undefined : targetOfFormat(emit));
   const { loops } = optimizeAndWarn(module, { ...flags, target }, emit === "vplan" ? "plans" : "code");
   return emit === "vplan" ? emitPlans(loops) : emitText(module, emit, passOptions({ target }, module).target);

@@ -1,6 +1,6 @@
 import { type Format, formats, targetOfFormat } from "../../src/api/choices.js";
 import { emitPlans, emitText } from "../../src/api/emit.js";
-import { passOptions } from "../../src/api/optimize.js";
+import { passesUpTo, passOptions, resolvePasses } from "../../src/api/optimize.js";
 import { checkLimit } from "../../src/ir/limits.js";
 import { listingView } from "../views/index.js";
 import type { Invocation, Options } from "../workspace/invocation.js";
@@ -10,8 +10,14 @@ import { readOnlySubject, type Subject } from "../workspace/subject.js";
 export async function listing(
   subject: Subject,
   options: Options,
-): Promise<{ language: Format | "vplan"; text: string }> {
-  const language = options.choice("as", [...formats, "vplan"] as const) ?? subject.language;
+): Promise<{ language: Format | "c" | "vplan"; text: string }> {
+  const language = options.choice("as", [...formats, "c", "vplan"] as const) ?? subject.language;
+  if (language === "c") {
+    const tuning = options.tuning("native");
+    const passes = passesUpTo(resolvePasses(tuning.passes), options.text("after") ?? "all");
+    const { emitC } = await import("../../src/api/emit-c.js");
+    return { language, text: (await emitC(subject.module, { ...tuning, passes }, subject.name)).text };
+  }
   const target = language === "vplan" ? undefined : targetOfFormat(language);
   const tuning = options.tuning(target);
   const { module, remarks } = subject.optimize(tuning, { after: options.text("after") });

@@ -15,7 +15,7 @@ export const options = {
   backend: { value: backendNames, doc: "where the code runs" },
   passes: { value: "A,B,C", doc: "the pipeline, for this command alone" },
   after: { value: "PASS", doc: "stop after this pass (PASS:2 for its second run), after none, or after all" },
-  as: { value: [...formats, "vplan"], doc: "the language to show" },
+  as: { value: [...formats, "c", "vplan"], doc: "the language to show" },
   analysis: { value: "NAME", doc: "show the facts of a dataflow analysis on the graph" },
   broadcast: { value: ["lanebook", "llvm"], doc: "whose rule decides whether a broadcast is uniform" },
   iteration: { value: "N", doc: "show the vector that holds this iteration; in a nest, OUTER,INNER" },

@@ -40,7 +40,7 @@ import { lowerStructuredGep } from "./structured-gep/lower.js";
 /** For a module that has not been through the default pipeline, in the same order. */
 const toCore = [lowerAffine, lowerParallel, lowerPrint, lowerIndirectCalls, lowerMemref, lowerVector, lowerIndex];
 
-type Destination = "interp" | "wasm" | "native" | "llvm";
+type Destination = "interp" | "wasm" | "native" | "llvm" | "c";
 
 const forMachines = [widenCounters, lowerStructuredGep];
 
@@ -71,6 +71,7 @@ const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
     tuneMaskedStores,
     lowerScf,
   ],
+  c: [defineReadableBytes, raiseCfg, ...forMachines, expandArith, expandMath, expandLanes],
   llvm: [defineReadableBytes, widenCounters, expandArith, expandLanes, lowerScf],
 };
 
