@@ -10,7 +10,7 @@ export default async function load({ operands, workspace }: Invocation): Promise
   const at = operands.rest;
   const word =
     operands.string() ??
-    operands.match(/.+?\.(?:c|cpp|cc|cxx|rs)(?=\s+-)|.+/sy) ??
+    operands.match(/.+?\.(?:c|cpp|cc|cxx|rs|ll|mlir)(?=\s+-)|.+/sy) ??
     operands.fail("expected the path of a file");
   if (!operands.sees("-")) operands.expectEnd();
   const flags = operands.flags();

@@ -42,7 +42,8 @@ export function isFromC(op: Operation | undefined): boolean {
 
 /** Clang names temporaries too, and numbers a name that it has used before. A variable is spelled where it is used. */
 function variableName(value: Value): string | undefined {
-  const name = value.name?.replace(/\.addr\w*$/, "");
+  // LLVM's passes add such endings as `.i` and `.07` to the names of C++ and Rust.
+  const name = value.name?.replace(value.definer?.location.language === "c" ? /\.addr\w*$/ : /\..*/, "");
   if (!name) return undefined;
   if (parameterOwner(value) && !name.includes(".")) return name;
   const lines = [value.definer, ...value.users()].flatMap((op) => (op && sourceLine(op.location)) ?? []);

@@ -51,11 +51,16 @@ interface RangeCheck {
   readonly rises: boolean;
 }
 
+const MEETS_BOUND = "the counter meets its bound exactly";
 const NO_WRAP = "the counter does not wrap";
 
 const isPointer = (atom: Atom): atom is Atom & { value: Value } =>
   atom.kind === "value" && atom.value.type.kind === "pointer";
 const absolute = (value: bigint): bigint => (value < 0n ? -value : value);
+
+/** With such a step, an induction that misses its limit once misses it for ever. */
+const cycles = ({ step, assumptions }: Recurrence): boolean =>
+  isPowerOfTwo(absolute(step.constant ?? 0n)) && assumptions.length === 0;
 
 class Counter {
   private readonly builder: CoreBuilder;
@@ -63,6 +68,8 @@ class Counter {
   /** Each with the words for it. */
   private readonly assumptions = new Map<Value, string>();
   private readonly rangeChecks: RangeCheck[] = [];
+  /** For each test that may never fail, whether it will. */
+  private readonly meetings: Value[] = [];
   /** Whether the only test must fail some day: nothing else can end the loop, so missing the limit means wrapping. */
   private readonly hasOneWayOut: boolean;
 
@@ -92,6 +99,11 @@ class Counter {
       }
     }
     if (counts.length === 0) return undefined;
+    if (this.meetings.length === counts.length)
+      this.assumptions.set(
+        this.meetings.reduce((a, b) => builder.or(a, b)),
+        MEETS_BOUND,
+      );
     const count = counts.reduce((a, b) => builder.apply("arith.minui", [a, b]));
     for (const check of this.rangeChecks)
       this.assumptions.set(builder.cmpi("ule", count, this.stepsLeft(check)), NO_WRAP);
@@ -164,10 +176,9 @@ class Counter {
     }
   }
 
-  /** With such a step, an induction that misses its limit once misses it for ever, which `mustprogress` rules out. */
-  private cannotMiss({ step, assumptions }: Recurrence): boolean {
-    const cycles = isPowerOfTwo(absolute(step.constant ?? 0n)) && assumptions.length === 0;
-    return cycles && this.hasOneWayOut && findHint(this.iteration.loop, "mustprogress") !== undefined;
+  /** `mustprogress` rules out a loop that misses its only limit for ever. */
+  private cannotMiss(moving: Recurrence): boolean {
+    return cycles(moving) && this.hasOneWayOut && findHint(this.iteration.loop, "mustprogress") !== undefined;
   }
 
   /** Pointers at constant offsets from one base compare as those offsets do, which makes the count a constant. */
@@ -220,11 +231,18 @@ class Counter {
     const distance = this.widen(gap);
     const cannotWrap =
       this.hasOneWayOut && moving.assumptions.length === 0 && (moving.exact.signed || moving.exact.unsigned);
-    if (!isUnit && !(limit.step.constant === 0n && (cannotWrap || this.cannotMiss(moving)))) {
-      const divides = builder.cmpi("eq", builder.apply("arith.remui", [distance, stride]), 0n);
-      this.assumptions.set(divides, "the counter meets its bound exactly");
+    const count = (): Value => builder.apply("arith.divui", [distance, stride]);
+    if (isUnit || (limit.step.constant === 0n && (cannotWrap || this.cannotMiss(moving)))) return count();
+    const divides = builder.cmpi("eq", builder.apply("arith.remui", [distance, stride]), 0n);
+    const isOneOfSeveral = this.iteration.tests.filter((test) => this.comparisonOf(test)).length > 1;
+    if (!isOneOfSeveral || limit.step.constant !== 0n || !cycles(moving)) {
+      this.assumptions.set(divides, MEETS_BOUND);
+      return count();
     }
-    return builder.apply("arith.divui", [distance, stride]);
+    // Of `p + 1 == end` and `p + 2 == end`, only one can ever hold if `p` moves by 2.
+    const meets = builder.freeze(divides);
+    this.meetings.push(meets);
+    return builder.select(meets, count(), -1n);
   }
 
   private countUpTo(low: Value, high: Value, how: { reading: Signedness; isStrict: boolean; stride?: Value }): Value {

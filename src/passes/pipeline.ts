@@ -2,6 +2,7 @@
 
 import { backendPasses } from "./backend-pipeline.js";
 import { settleHints } from "./hints/settle.js";
+import { simplifyCarried } from "./loops/carried-values.js";
 import { carryLoads, forwardStores } from "./loops/carry-loads.js";
 import { distribute } from "./loops/distribute.js";
 import { peelEnds } from "./loops/ends/index.js";
@@ -14,6 +15,7 @@ import { splitCopies } from "./loops/split-copies.js";
 import { tileRegisters } from "./loops/tile-registers.js";
 import { unroll, unrollFull } from "./loops/unroll.js";
 import { unrollAndJam } from "./loops/unroll-and-jam.js";
+import { rerollLoops } from "./loops/unrolled/index.js";
 import { unswitch } from "./loops/unswitch.js";
 import { lowerAffine } from "./lower/lower-affine.js";
 import { lowerIndex } from "./lower/lower-index.js";
@@ -78,6 +80,7 @@ export const defaultPipeline: readonly Pass[] = [
   // Loop transforms.
   splitCopies,
   hoistReloads,
+  simplifyCarried,
   unrollFull,
   unswitch,
   interchange,
@@ -86,6 +89,7 @@ export const defaultPipeline: readonly Pass[] = [
   carryLoads,
   peelEnds,
   specializeLoops,
+  rerollLoops,
   distribute,
   vectorize,
   unrollAndJam,
@@ -113,6 +117,8 @@ const ORDERING_RULES: readonly OrderingRule[] = [
   ["memrefs leave n-D vectors, and both compute in index", lowerMemref, lowerVector, lowerIndex],
   ["the loop transforms know only the core", lowerIndex, unrollFull],
   ["interchange picks the innermost loop, which the others work on", unswitch, interchange, tileRegisters, promoteAccumulators],
+  ["a flag hides the test that a loop is counted by", raiseCfg, removeExitFlags, raiseLoops],
+  ["a body's copies show once its short loops are unrolled and its cells are registers", unrollFull, promoteAccumulators, rerollLoops, vectorize],
   ["a cell in a register is a reduction, and a carried element an argmax", promoteAccumulators, carryLoads, vectorize],
   ["clang nests the followups of hints in this order", unrollFull, distribute, vectorize, unrollAndJam, unroll, softwarePipeline],
   ["a forwarded store is a carried value, which would block vectors", vectorize, forwardStores],

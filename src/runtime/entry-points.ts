@@ -7,15 +7,16 @@
  * that `loops` makes the call `repeats` times; another leaves that to its caller.
  */
 
-import { CoreBuilder } from "../dialects/core-builder.js";
+import { addFunction, CoreBuilder } from "../dialects/core-builder.js";
 import { createCall } from "../dialects/llvm/calls.js";
 import { FINISH, START } from "../dialects/llvm/startup.js";
 import { integersAttr, stringAttr, typeAttr, unitAttr } from "../ir/attributes.js";
 import { cloneOp } from "../ir/clone.js";
 import { Block, Operation, Region, type Value } from "../ir/operation.js";
-import { hasBody, signatureOf, symbolName, symbolTable } from "../ir/symbols.js";
+import { calleeName, hasBody, signatureOf, symbolName, symbolTable } from "../ir/symbols.js";
 import { functionType, i64, isAggregate, isInteger, laneCount, memberTypes, ptr, type Type } from "../ir/types.js";
 import { hostLayout } from "./arrays.js";
+import { sourceSignature } from "./signature.js";
 
 export const SLOT_SIZE = 8;
 
@@ -64,11 +65,34 @@ class SlotCursor {
     });
   }
 
+  peek(builder: CoreBuilder): Value {
+    return builder.offsetBytes(this.base, SLOT_SIZE * this.types.length);
+  }
+
   private next(builder: CoreBuilder, scalar: Type): Value {
-    const address = builder.offsetBytes(this.base, SLOT_SIZE * this.types.length);
+    const address = this.peek(builder);
     this.types.push(...Array<Type>(slotCount(scalar)).fill(scalar));
     return address;
   }
+}
+
+/** Whether the result is a new memref. A call that is repeated frees the one before, or it would time page faults. */
+function isAllocated(fn: Operation, position: number): boolean {
+  const returns = fn.nested().filter((op) => op.is("func.return", "llvm.return"));
+  const isNew = ({ operands }: Operation): boolean => {
+    const { op } = operands[position];
+    return (
+      op !== undefined &&
+      ["malloc", "aligned_alloc"].includes(calleeName(op) ?? "") &&
+      operands.indexOf(op.result) === position
+    );
+  };
+  return (
+    fn.name === "func.func" &&
+    sourceSignature(fn).results.some(({ kind }) => kind === "memref") &&
+    returns.length > 0 &&
+    returns.every(isNew)
+  );
 }
 
 function addEntryPoint(module: Operation, fn: Operation, name: string, loops: boolean): EntryPoint {
@@ -81,7 +105,11 @@ function addEntryPoint(module: Operation, fn: Operation, name: string, loops: bo
   const args = signatureOf(fn).inputs.map((type) => cursor.load(builder, type));
   const firstResult = cursor.types.length;
   const call = (inner: CoreBuilder): void => {
-    for (const result of createCall(inner, fn, args, { no_inline: unitAttr }).results) cursor.store(inner, result);
+    for (const result of createCall(inner, fn, args, { no_inline: unitAttr }).results) {
+      const earlier = isAllocated(fn, result.index) ? inner.load(ptr, cursor.peek(inner), SLOT_SIZE) : undefined;
+      cursor.store(inner, result);
+      if (earlier) createCall(inner, symbolTable(module).get("free") ?? addFunction(module, "free", [ptr]), [earlier]);
+    }
   };
   if (loops) builder.forLoop(0, repeats, 1, [], call);
   else call(builder);

@@ -6,6 +6,7 @@ import { faultsOf } from "../../src/check/report.js";
 import { optimize, parse, print, run } from "../../src/index.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { formatDiagnostic } from "../../src/ir/diagnostics.js";
+import { i32 } from "../../src/ir/types.js";
 import { runPasses } from "../../src/passes/driver.js";
 import { defaultPipeline } from "../../src/passes/pipeline.js";
 import { compileC } from "../../src/syntax/c/index.js";
@@ -21,6 +22,16 @@ const functionOf = (type, body) =>
 const loops = [
   ["peel-ends", "float", `${each} c[i] = a[i > 0 ? i - 1 : 0] - a[i < n - 1 ? i + 1 : i];`],
   ["peel-ends", "float", `int j = n - 1; ${each} { c[i] = a[i] * b[j] - a[j]; j = i; }`],
+  ["reroll", "unsigned", `unsigned s = 1; for (int i = 0; i + 4 <= n; i += 4) { s += a[i]; s += a[i + 1]; s += a[i + 2]; s += a[i + 3]; } k = s;`],
+  ["same-work-on-fields", "float", `for (; n > 2; n -= 3, a += 3, c += 3) { c[0] = a[0] * a[0]; c[1] = a[1] * a[1]; c[2] = a[2] * a[2]; } *c = *a;`],
+  ["reroll", "unsigned", `unsigned s = 1; for (; n > 1; n -= 2, a += 2, c += 2) { c[0] = s ^= a[0]; c[1] = s ^= a[1]; }`],
+  ["pack", "float", `float s[4] = {0}; for (int i = 0; i + 4 <= n; i += 4) for (int j = 0; j < 4; j++) s[j] += a[i + j] * b[i + j]; c[0] = s[0] - s[1] + s[2] * s[3];`],
+  ["pack", "unsigned", `unsigned s = 1, t = 2, u = 3, v = 4; for (; n > 3; n -= 4, a += 4) { v = (v << 1 ^ a[3]) + 7; s = (s << 1 ^ a[0]) + 9; t = 5 + (t << 1 ^ a[1]); u = (u << 1 ^ a[2]) + 3; } k = s - t * 3 + u * 5 - v * 7;`],
+  ["hoist-reloads", "int", `int *d = b[1] > 0 ? b : c; b[0] = n; for (int i = 0; i < b[0]; i++) d[i + 2] += 1;`],
+  ["split-range", "float", `for (int i = -n / 2; i < n / 2; i++) c[i + n] = a[i < 0 ? i + n : i];`],
+  ["unswitch", "float", `int step = b[0] > 0; ${each} c[i] = a[step ? i : 0] + a[n > 40 ? i : 1];`],
+  ["reduction", "unsigned", `unsigned s = 0; int i = 0; for (_Bool done = 0; !done;) { s += a[i]; if (i < n) i++; else done = 1; } k = s;`],
+  ["interleave-group", "unsigned", `struct two { unsigned x, y; } *p = (void *)a, *q = (void *)c; ${each} { struct two t = p[i]; t.y += t.x; q[i] = t; }`],
   ["cursor", "int", `${each} { c[k] = a[i]; k += a[i] > 0; }`],
   ["scan", "int", `${each} { c[k] = a[i] / 7; k += i > 0; }`],
   ["carry-loads", "float", `${each} if (a[i] > a[k]) k = i;`],
@@ -61,6 +72,25 @@ for (const [code, type, body] of loops) {
 async function optimized(text, options) {
   return optimize(await parse(text, { language: "c" }), options);
 }
+
+testWith(
+  ["clang", "g++"],
+  "std::minmax_element finds the first least and the last greatest in vectors, at odd and even lengths",
+  async () => {
+    const text =
+      '#include <algorithm>\nextern "C" long f(const int *a, long n) { auto p = std::minmax_element(a, a + n); return (p.first - a) * 1000 + (p.second - a); }';
+    const input = await parse(text, { language: "cpp" });
+    const { module } = optimize(input, { vf: 4, uf: 2 });
+    for (const n of [1, 2, 3, 100, 101]) {
+      const values = Int32Array.from({ length: n }, (_, position) => (position * 37 + 5) % 23);
+      const expected = values.indexOf(Math.min(...values)) * 1000 + values.lastIndexOf(Math.max(...values));
+      assert.equal(await run(module, "f", [values, n]), [BigInt(expected)]);
+      const args = [{ buffer: values.buffer, byteOffset: 0, element: i32, shape: [n] }, BigInt(n)];
+      const report = await checkFunction(input, "f", { backend: "wasm", vf: 4, args });
+      assert.is(report.inputsInVectorLoop, Number(n > 3));
+    }
+  },
+);
 
 inC("a serial recurrence alone stays scalar, even at a forced width", async () => {
   const { loops } = await optimized(functionOf("int", `${each} k = k * 3 ^ a[i];`), { vf: 4 });

@@ -258,6 +258,7 @@ export const valuePrinters: ByOp<ValuePrinter> = {
   "arith.cmpi": comparison(compareIntegers, integerPredicate), "llvm.icmp": comparison(compareIntegers, integerPredicate),
   "arith.cmpf": comparison(compareFloats, floatPredicate), "arith.select": printSelect,
   "arith.extsi": integerCast(true), "arith.extui": integerCast(false), "arith.trunci": integerCast(false),
+  "arith.index_cast": integerCast(true), "arith.index_castui": integerCast(false),
   "llvm.ptrtoint": integerCast(false), "llvm.inttoptr": integerCast(false),
   "arith.sitofp": floatCast(true), "arith.uitofp": floatCast(false), "arith.fptosi": floatCast(true), "arith.fptoui": floatCast(false),
   "arith.extf": floatCast(false), "arith.truncf": floatCast(false),

@@ -67,9 +67,10 @@ function isCoreType(type: Type): boolean {
 const CAST = "builtin.unrealized_conversion_cast";
 
 /** Why the op cannot be compiled. LLVM's own text can still spell what came from it. */
-function obstacle(op: Operation, isForLlvm: boolean): string | undefined {
+function obstacle(op: Operation, backend: string): string | undefined {
+  const isForLlvm = backend === "llvm";
   if (op.name === "llvm.mlir.ifunc") return undefined;
-  if (isKept(op)) return isForLlvm ? undefined : "Lanebook cannot compile this instruction";
+  if (isKept(op)) return backend === "wasm" ? "only the native backend can compile this instruction" : undefined;
   const signature = op.has("function") ? signatureOf(op) : undefined;
   const types = signature ? [...signature.inputs, ...signature.results] : typesOf([...op.results, ...op.operands]);
   const isAllowed = (type: Type): boolean =>
@@ -83,7 +84,7 @@ function obstacle(op: Operation, isForLlvm: boolean): string | undefined {
 /** Throws at the first op of a function or global that is outside the core. */
 export function checkCore(symbol: Operation, backend: string): void {
   const faults = [...symbol.nested(), symbol].flatMap((op) => {
-    const why = obstacle(op, backend === "llvm");
+    const why = obstacle(op, backend);
     return why ? [{ op, why }] : [];
   });
   // The casts around an op without a lowering are only its symptoms.

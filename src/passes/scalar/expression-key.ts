@@ -1,9 +1,10 @@
+import { fastMathFlagsOf } from "../../dialects/accessors.js";
 import { resultPromises } from "../../dialects/llvm/promises.js";
 import type { AttributeMap } from "../../ir/attribute-map.js";
 import type { Attribute } from "../../ir/attributes.js";
-import { memoized } from "../../ir/lists.js";
-import type { Operation } from "../../ir/operation.js";
-import { structuralKey } from "../../ir/types.js";
+import { memoized, sameItems } from "../../ir/lists.js";
+import { type Operation, typesOf } from "../../ir/operation.js";
+import { structuralKey, type Type } from "../../ir/types.js";
 
 /** The types of numbers are left out, since the types of the op settle them. */
 function keyOf(attribute: Attribute): string {
@@ -28,4 +29,15 @@ export function expressionKey(op: Operation): string {
   for (const { id } of isSwapped ? operands.toReversed() : operands) key += ` ${id}`;
   for (const { type } of results) key += type.key;
   return attributes.size === 0 ? key : key + meaningOf(attributes.list);
+}
+
+/** Whether two ops would compute the same from the same operands. */
+export function haveSameMeaning(a: Operation, b: Operation): boolean {
+  const types = (op: Operation): Type[] => typesOf(op.operandsAndResults);
+  return (
+    a.name === b.name &&
+    sameItems(types(a), types(b)) &&
+    meaningOf(a.attributes.list) === meaningOf(b.attributes.list) &&
+    sameItems(fastMathFlagsOf(a), fastMathFlagsOf(b))
+  );
 }

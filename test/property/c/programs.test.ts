@@ -5,6 +5,7 @@ import { testWith } from "../../support/tools.js";
 import { testCsmith } from "./csmith.js";
 import { reportFailure, Tally, testFunctions } from "./harness.js";
 import { askOracle } from "./oracle.js";
+import { testPrinted } from "./printed.js";
 import { patternNames, randomRecipe } from "./recipes.js";
 
 /** One program, with a function for each pattern whose position leaves `remainder` when divided by `modulus`. */
@@ -30,6 +31,22 @@ testWith(["clang"], "random C agrees with clang natively", () =>
 testWith(["clang"], "random C agrees with clang on the interpreter", () =>
   agrees({ backend: "interp", vf: 8 }, 300, [0, 6]),
 );
+
+for (const [compiler, machine, target, firstSeed] of [
+  ["clang", undefined, "avx2", 400],
+  ["gcc", "native", "native", 420],
+]) {
+  testWith(
+    ["clang", compiler],
+    `random C that is printed as C agrees with clang under ${compiler}, without warnings or undefined behavior`,
+    async () => {
+      const recipes = Array.from({ length: 12 }, (_, position) => randomRecipe(firstSeed + position));
+      const { printed, faults } = await testPrinted(recipes, { compiler, machine, target, vf: 8, uf: 1 });
+      assert.equal(faults, []);
+      assert.ok(printed >= 4, `only ${printed} were printed`);
+    },
+  );
+}
 
 testWith(["clang"], "the oracle has no answer for a program that is undefined or does not end", () => {
   assert.is(askOracle("int big = 2147483647; int main(void) { big++; }", 10).ending, "trapped");
