@@ -14,7 +14,7 @@ import { CoreBuilder } from "../dialects/core-builder.js";
 import { FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../dialects/llvm/functions.js";
 import { isDefinition, renameSymbols } from "../dialects/llvm/linking.js";
 import { featuresOf, OWN_PROCESSOR, targetOfFunction } from "../dialects/llvm/processor.js";
-import { loopVersion, sourceLoopId } from "../dialects/loop-attributes.js";
+import { findHint, loopHints, loopVersion, setLoopHints, sourceLoopId } from "../dialects/loop-attributes.js";
 import { enumAttr, unitAttr } from "../ir/attributes.js";
 import { DominatorTree } from "../ir/dominance.js";
 import type { Source } from "../ir/location.js";
@@ -53,7 +53,7 @@ function optimizeNest({ module, fn, loop }: Outlined, owner: Operation, target: 
   fn.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr([...inherited, "alwaysinline", "nounwind"]));
   fn.attributes.set(OWN_PROCESSOR, unitAttr);
   if (featuresOf(owner).has("fma") || target.triple.startsWith("aarch64")) fuseAsClangWould(fn);
-  const { loops } = runPasses(module, defaultPipeline, { target, wanted: "code" }).remarks;
+  const { loops } = runPasses(module, defaultPipeline, { target, wanted: "code", keepsShortLoops: true }).remarks;
   const isScalar = (inner: Operation): boolean =>
     loopsWithin(inner).length === 0 &&
     !loopVersion(inner) &&
@@ -64,6 +64,9 @@ function optimizeNest({ module, fn, loop }: Outlined, owner: Operation, target: 
   if (vectorized.length === 0 || (loop.children.length > 0 && loopsWithin(fn).some(isLeftOver))) return undefined;
   lowerForBackend(module, "native", { target, forLinker: true });
   tuneLoops(module);
+  // LLVM would run a short remainder under a mask, and the loads that follow would wait for that store.
+  for (const latch of module.nested().filter((op) => loopVersion(op) && !findHint(op, "isvectorized")))
+    setLoopHints(latch, [...loopHints(latch), { name: "isvectorized", value: 1 }]);
   // Another nest may have a table of the same name.
   const tables = module.body
     .ops()

@@ -19,6 +19,8 @@ export interface PassOptions {
    */
   readonly wanted?: "code" | "verdicts" | "plans";
   readonly verifyEach?: boolean;
+  /** Whether an inner loop that turns out shorter than its narrowest vector runs as it was written, for another compiler to tune. */
+  readonly keepsShortLoops?: boolean;
 }
 
 export interface PassContext {

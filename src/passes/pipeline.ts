@@ -13,6 +13,7 @@ import { softwarePipeline } from "./loops/software-pipeline.js";
 import { specializeLoops } from "./loops/specialize.js";
 import { splitCopies } from "./loops/split-copies.js";
 import { tileRegisters } from "./loops/tile-registers.js";
+import { transposeLoads } from "./loops/transpose-loads.js";
 import { unroll, unrollFull } from "./loops/unroll.js";
 import { unrollAndJam } from "./loops/unroll-and-jam.js";
 import { rerollLoops } from "./loops/unrolled/index.js";
@@ -92,6 +93,7 @@ export const defaultPipeline: readonly Pass[] = [
   rerollLoops,
   distribute,
   vectorize,
+  transposeLoads,
   unrollAndJam,
   unroll,
   softwarePipeline,

@@ -32,6 +32,7 @@ const loops = [
   ["unswitch", "float", `int step = b[0] > 0; ${each} c[i] = a[step ? i : 0] + a[n > 40 ? i : 1];`],
   ["reduction", "unsigned", `unsigned s = 0; int i = 0; for (_Bool done = 0; !done;) { s += a[i]; if (i < n) i++; else done = 1; } k = s;`],
   ["interleave-group", "unsigned", `struct two { unsigned x, y; } *p = (void *)a, *q = (void *)c; ${each} { struct two t = p[i]; t.y += t.x; q[i] = t; }`],
+  ["transpose-loads", "float", `${each} { float s = 0; for (int j = 0; j < 19; j++) s += a[i * 21 + j] * b[j]; c[i] = s; }`],
   ["cursor", "int", `${each} { c[k] = a[i]; k += a[i] > 0; }`],
   ["scan", "int", `${each} { c[k] = a[i] / 7; k += i > 0; }`],
   ["carry-loads", "float", `${each} if (a[i] > a[k]) k = i;`],

@@ -15,9 +15,13 @@
  * Deeper nests offer only their two innermost levels. A loop with no trip count goes to `search-loops.ts`.
  */
 
+import { constantTripCount } from "../../analysis/inductions.js";
 import { loopsWithin, parentLoop } from "../../analysis/loops.js";
-import { loopVersion } from "../../dialects/loop-attributes.js";
+import { CoreBuilder } from "../../dialects/core-builder.js";
+import { loopVersion, setLoopVersion } from "../../dialects/loop-attributes.js";
+import { expandTripCount } from "../../edits/expand.js";
 import { unrollBy } from "../../edits/iterations.js";
+import { required } from "../../ir/diagnostics.js";
 import type { Operation } from "../../ir/operation.js";
 import { scalarLoopCost } from "../../vectorizer/cost/index.js";
 import { costToBeat } from "../../vectorizer/cost/margins.js";
@@ -84,8 +88,32 @@ function keepScalar(tried: Attempt, context: PassContext): void {
   if (count && !obstacle) for (const made of Object.values(unrollBy(loop, count))) passOnVectorizeHints(made);
 }
 
+/** Such as the loop over a pixel's channels, whose checks would cost more than its work. The test leaves the loop around. */
+function keepForShortRuns(loop: Operation, vf: number): void {
+  const outer = parentLoop(loop);
+  if (
+    !outer ||
+    constantTripCount(loop) !== undefined ||
+    loop.operands.slice(0, 3).some((bound) => outer.defines(bound))
+  )
+    return;
+  const builder = CoreBuilder.before(loop);
+  const isLong = builder.cmpi("uge", expandTripCount(builder, loop), vf);
+  const branch = builder.ifThen(
+    isLong,
+    () => loop.results,
+    (otherwise) => otherwise.clone(loop).results,
+  );
+  setLoopVersion(required(branch.regions[1].entry.first, "fallback"), "fallback");
+  const { terminator } = branch.body;
+  for (const result of loop.results) result.replaceUses(branch.results[result.index], ({ op }) => op !== terminator);
+  loop.moveBefore(terminator);
+}
+
 function vectorizeInnermost(tried: Attempt, context: PassContext): void {
   const best = trySerialChains(trySplitAccesses(tried, context), context);
+  if (succeeded(best) && context.options.keepsShortLoops)
+    keepForShortRuns(best.loop, Math.min(...best.decision.stages.map(({ plan }) => plan.vf)));
   if (succeeded(best)) applyPlan(best, context);
   else keepScalar(best, context);
 }

@@ -28,8 +28,13 @@ function ofNoWrap(assumption: NoWrap, loop: Operation): number {
 /** Separate arrays seldom overlap. Two ranges of one array often do. */
 function ofAliasCheck({ first, second, check }: Dependence, { loop, evolution }: Legality): number {
   if (check !== "overlap" || !first.linear || !second.linear || !isSameObject(first.base, second.base)) return 1;
-  if (first.linear.inner.length + second.linear.inner.length > 0) return UNLIKELY;
   const gap = second.linear.start.minus(first.linear.start);
+  // Two vectors that are carved out of one buffer, and not two parts of one matrix.
+  const areSlices =
+    gap.atoms.length > 0 &&
+    first.linear.stride.key !== second.linear.stride.key &&
+    [first, second].every((access) => constantStride(access) !== undefined);
+  if (first.linear.inner.length + second.linear.inner.length > 0) return areSlices ? LIKELY : UNLIKELY;
   if (gap.atoms.length === 0 && first.linear.stride.key === second.linear.stride.key) return NEVER;
   // As for d[i][j] and d[i][k], in a loop over all j within one over k.
   const bounds = new Set(evolution.tripCount(loop)?.atoms.map(atomKey));

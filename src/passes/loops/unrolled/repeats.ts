@@ -74,10 +74,7 @@ class Images {
     const { loop, linkage } = this;
     if (!loop.defines(value)) return value === other || (linkage === "independent" && !loop.defines(other));
     if (value.op || this.ofValue.has(value)) return this.ofValue.get(value) === other;
-    return (
-      loop.defines(other) &&
-      (linkage === "chained" ? other.op !== undefined : !other.op && other !== value && !this.taken.has(other))
-    );
+    return linkage === "chained" && loop.defines(other) && other.op !== undefined;
   }
 
   /** `data` are the operands that the step computes with, which leaves out an address. */
