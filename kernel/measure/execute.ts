@@ -2,10 +2,10 @@
 
 import { load } from "../../src/api/emit.js";
 import { type OptimizeOptions, resolvePasses } from "../../src/api/optimize.js";
+import { reachableSymbols } from "../../src/dialects/llvm/reachability.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { symbolName } from "../../src/ir/symbols.js";
-import { reachableSymbols } from "../../src/passes/lower/support.js";
 import { identifyLoops } from "../../src/passes/structure/identify-loops.js";
 import type { BackendName, HostValue, Program, RunOptions } from "../../src/runtime/program.js";
 import type { Options } from "../workspace/invocation.js";

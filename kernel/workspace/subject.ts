@@ -3,12 +3,12 @@
 import { expose } from "../../src/api/emit.js";
 import { type OptimizeOptions, optimizeInPlace, passesUpTo, resolvePasses } from "../../src/api/optimize.js";
 import { symbolNamed } from "../../src/api/source-names.js";
+import { reachableSymbols } from "../../src/dialects/llvm/reachability.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { fail, required } from "../../src/ir/diagnostics.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { symbolName } from "../../src/ir/symbols.js";
 import type { PipelineResult } from "../../src/passes/driver.js";
-import { reachableSymbols } from "../../src/passes/lower/support.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
 import type { HostValue } from "../../src/runtime/program.js";
 import { findFunction } from "../../src/runtime/signature.js";

@@ -6,11 +6,11 @@
 
 import { hasFastMathFlag } from "../dialects/accessors.js";
 import { spellSignature } from "../dialects/declaration/index.js";
+import { neededSymbols } from "../dialects/llvm/reachability.js";
 import { cloneOp } from "../ir/clone.js";
 import { DiagnosticError, fail, note } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import { runPasses } from "../passes/driver.js";
-import { neededSymbols } from "../passes/lower/support.js";
 import type { Pass } from "../passes/pass.js";
 import type { HostValue } from "../runtime/program.js";
 import { findFunction, sourceSignature } from "../runtime/signature.js";

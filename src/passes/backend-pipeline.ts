@@ -1,4 +1,5 @@
 import { isExternallyVisible } from "../dialects/llvm/functions.js";
+import { neededSymbols } from "../dialects/llvm/reachability.js";
 import { allListedEntries, isStartupList, setListedEntries } from "../dialects/llvm/startup.js";
 import { IVDEP } from "../dialects/loop-attributes.js";
 import { DiagnosticError } from "../ir/diagnostics.js";
@@ -26,7 +27,7 @@ import { resolveScopes } from "./lower/resolve-scopes.js";
 import { checkScopes, eraseMarkers } from "./lower/scope-markers.js";
 import { checkInitializers, checkNativeGlobals, checkVectorSizes } from "./lower/sizes.js";
 import { lowerStartup } from "./lower/startup.js";
-import { checkCore, checkLinkable, dropSymbols, neededSymbols } from "./lower/support.js";
+import { checkCore, checkLinkable, dropSymbols } from "./lower/support.js";
 import { isCoreVectorOp, lowerVector } from "./lower/vector/index.js";
 import { flatType } from "./lower/vector/lanes.js";
 import { expandHalves } from "./lower/wasm/halves.js";

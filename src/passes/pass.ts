@@ -19,7 +19,7 @@ export interface PassOptions {
    */
   readonly wanted?: "code" | "verdicts" | "plans";
   readonly verifyEach?: boolean;
-  /** Whether an inner loop that turns out shorter than its narrowest vector runs as it was written, for another compiler to tune. */
+  /** Whether a loop that turns out shorter than its narrowest vector runs as it was written, for another compiler to tune. */
   readonly keepsShortLoops?: boolean;
 }
 

@@ -1,4 +1,5 @@
 /** Whole programs on the compiled backends: arguments, memory, calls, output and faults. */
+
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -6,6 +7,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { buildNative } from "../../src/backends/native/index.js";
 import { assembleWasm, emitWat } from "../../src/backends/wasm/index.js";
+import { keepFastMathFlags } from "../../src/dialects/accessors.js";
 import { f32, i32 } from "../../src/ir/types.js";
 import { lowerForBackend } from "../../src/passes/backend-pipeline.js";
 import { createArray, readElements } from "../../src/runtime/arrays.js";
@@ -248,11 +250,19 @@ const hinted = `func.func @scale(%a: memref<4096xf32>) {
     return
   }`;
 
-testWith(["clang"], "natively, scalar input stays scalar and unfused, whatever its hints say", async () => {
-  const assembly = Buffer.from(await buildNative(lowered(hinted, "native"), "asm")).toString();
-  assert.match(assembly, /mulss|fmul\ss\d/);
-  assert.not.match(assembly, /mulps|\.4s|fmadd/);
-});
+testWith(
+  ["clang"],
+  "natively, scalar input stays scalar whatever its hints say, and is fused only as its flags permit",
+  async () => {
+    const assembly = Buffer.from(await buildNative(lowered(hinted, "native"), "asm")).toString();
+    assert.not.match(assembly, /mulps|fmadd\d*ps|\.4s/);
+    const strict = lowered(hinted, "native");
+    for (const op of strict.nested()) keepFastMathFlags(op, ["reassoc", "nnan", "ninf", "nsz", "arcp", "afn"]);
+    const unfused = Buffer.from(await buildNative(strict, "asm")).toString();
+    assert.match(unfused, /mulss|fmul\ss\d/);
+    assert.not.match(unfused, /mulps|\.4s|fmadd/);
+  },
+);
 
 testWith(["clang"], "a module for another machine compiles unless it depends on that machine's layout", async () => {
   const forArm = (type) =>

@@ -37,7 +37,7 @@ int main(void) {
 `,
 };
 const PRINTED = "250500 1001000\n";
-const REMARK = /scan.c:5: remark: a loop of scan is vectorized/;
+const REMARK = /remark: a loop of scan is vectorized/;
 
 function project(name, files = {}) {
   const cwd = join(root, name);

@@ -61,7 +61,7 @@ test("remarks gives a verdict as JSON", () => {
     blockers: [],
     hints: [],
   };
-  assert.equal([loop, others], [{ ...expected, reordersFloats: false }, []]);
+  assert.equal([loop, others], [{ ...expected, name: "saxpy", reordersFloats: false, fusesFloats: false }, []]);
 });
 
 test("build makes a module that runs on its own", async () => {
@@ -84,7 +84,7 @@ test("draw writes a picture", () => {
 const mistakes = [
   ["opt saxpy.mlir --vf 3", 2, "power of two"],
   ["opt saxpy.mlir --passes nothing", 2, "there is no pass 'nothing'"],
-  ["opt saxpy.rs", 2, "give --from"],
+  ["opt saxpy.go", 2, "give --from"],
   ["opt missing.mlir", 1, "no such file"],
   ["run saxpy.mlir", 1, "there is no function @main"],
 ];

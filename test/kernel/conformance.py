@@ -36,7 +36,7 @@ class Conformance(jupyter_kernel_test.KernelTests):
     completion_samples = [{"text": "%be", "matches": ["%bench"]}, {"text": "a = f32[4] io", "matches": ["iota"]}]
     complete_code_samples = [ANSWER, "N = 4", "%help"]
     incomplete_code_samples = ["func.func @f() {", "%%c\nint f(void) {"]
-    invalid_code_samples = ["%nonsense", "%%rust"]
+    invalid_code_samples = ["%nonsense", "%%cobol"]
     code_generate_error = "func.func @f() { arith.nonsense }"
     code_execute_result = [{"code": ANSWER + "%run @answer()", "mime": "application/vnd.lanebook.table.v1+json"}]
     code_display_data = [{"code": PLAN, "mime": "image/svg+xml"}, {"code": "%help", "mime": "text/html"}]

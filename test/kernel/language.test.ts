@@ -101,7 +101,7 @@ const faults = [
   ["%rn @f", "1:1: error: unknown command %rn"],
   ["%run @f --vff 4", "1:9: error: %run has no option --vff"],
   ["%run @f --vf", "1:9: error: --vf needs a value"],
-  ["%%rust", "1:1: error: unknown language"],
+  ["%%cobol", "1:1: error: unknown language"],
   ["N = 1\n%%c", "2:1: error: a line that names the language must be the first"],
   ["void f(int n) {}", "begin the cell with %%c"],
   ["a = f32[M] iota", "1:9: error: M is not bound"],

@@ -54,6 +54,7 @@ const [storeB, loadB] = [access("store to b", 6, 5), access("load from b", 3, 23
 export const blockedLoop = {
   id: 0,
   function: "smooth",
+  name: "smooth",
   location: at(2, 3),
   vectorized: false,
   vf: 1,

@@ -13,9 +13,14 @@ int unknown(int);
 
 // One function on each line, its loop on the next, and the rest on a third. Then the edits that AVX2 is to be offered.
 const functions = [
-  ["void bound(int *o, struct vec *v)", "for (int i = 0; i < v->n; i++) o[i] = i;", "", "read once"],
-  ["void base(struct vec *v, int by)", "for (int i = 0; i < v->n; i++) v->el[i] += by;", "", "read once"],
-  ["void bytes(struct image *m)", "for (int i = 0; i < m->size->w; i++) m->px[i] ^= 255;", "", "read once"],
+  [
+    "void rare(int *o, struct vec *v, int n)",
+    "for (int i = 0; i < n; i++) if (o[i] > 0) o[i] = v->el[i];",
+    "",
+    "read once",
+  ],
+  ["void base(struct vec *v, int by)", "for (int i = 0; i < v->n; i++) v->el[i] += by;", ""],
+  ["void bytes(struct image *m)", "for (int i = 0; i < m->size->w; i++) m->px[i] ^= 255;", ""],
   [
     "float total(struct vec *v, int n) { float s = 0;",
     "for (int i = 0; i < n; i++) s += v->x[i];",

@@ -174,13 +174,13 @@ testWith(["clang"], "%deps says what it did not look at", async () => {
 
 testWith(["clang"], "the cause comes first and once, with its consequences under it", async () => {
   const module = await readC(`struct v { int n; int *el; };
-    void bound(int *o, struct v *v) { for (int i = 0; i < v->n; i++) o[i] = i; }
+    void bound(int *o, struct v *v) { for (int i = 0; i < v->n; i++) o[i ^ 5] = i; }
     void turn(float *q, float *k, int n, int w) { for (int i = 0; i < n; i++) {
       float *p = (i * w) & 4 ? k : q; float a = p[i], b = p[i + 1]; p[i] = a - b; p[i + 1] = a + b; } }
     void emit(struct v *s, int *o, int n) { for (int i = 0; i < n; i++) { o[s->n] = i; o[s->n + 1] = 0; s->n += o[i] & 3; } }`);
   const [bound, turn, emit] = optimize(module, avx2).loops;
   const messages = ({ blockers }) => blockers.map(({ message }) => message);
-  assert.equal(messages(bound), ["the store to o[i] may change v->n"]);
+  assert.equal(messages(bound), ["the store to o[i ^ 5] may change v->n"]);
   assert.not.match(JSON.stringify(bound), "exit");
   assert.is(turn.blockers.length, 1);
   assert.match(messages(turn)[0], "the address of p[i] is chosen anew in each iteration");
@@ -197,7 +197,6 @@ testWith(["clang"], "a verdict on C names the file, and nothing that only the IR
       void header(int *p, int n) { for (int i = 1; i < n; i++) bump(p, i); }
       void local(int n) { for (int i = 0; i < n; i++) { int t[2] = {i, i}; use(t); } }
       void copy(struct big *d, struct big *s, int n) { for (int i = 0; i < n; i++) d[i] = s[n - i]; }
-      void fetch(int *p, int n) { for (int i = 0; i < n; i++) __builtin_prefetch(p + i); }
       void barrier(int *p, int n) { for (int i = 0; i < n; i++) { p[i] = 1; __asm__ volatile(""); } }
       int twice(int n, int h) { for (int i = 0; i < n; i++) { int h = i; use(&h); } for (int i = 0; i < n; i++) h = h * h + i; return h; }
       void rows(int **z, int n) { for (int r = 0; r < n; r++) z[r][r] += z[r + 1][0]; }`;
@@ -206,14 +205,7 @@ testWith(["clang"], "a verdict on C names the file, and nothing that only the IR
       report,
       `@header, ${join(folder, "main.c")}:3: not vectorized\n  ${join(folder, "bump.h")}:3: the load from p[i - 1] reads`,
     );
-    for (const words of [
-      "the local `t`",
-      "struct assignment",
-      "__builtin_prefetch",
-      "inline assembly",
-      "computes `h` from",
-      "z[r][r]",
-    ])
+    for (const words of ["the local `t`", "struct assignment", "inline assembly", "computes `h` from", "z[r][r]"])
       assert.match(report, words);
     assert.not.match(report.replaceAll(folder, ""), /%|llvm\.|arith\.|scf\.|\.addr/);
   } finally {

@@ -8,6 +8,7 @@
 
 import { referencedSymbols } from "../../dialects/llvm/constants.js";
 import { demangledName, isExternallyVisible, linkageOf } from "../../dialects/llvm/functions.js";
+import { reachableSymbols } from "../../dialects/llvm/reachability.js";
 import { loopVersion } from "../../dialects/loop-attributes.js";
 import { host } from "../../host/index.js";
 import { type Diagnostic, DiagnosticError, fail, required } from "../../ir/diagnostics.js";
@@ -22,7 +23,6 @@ import {
   symbolTable,
 } from "../../ir/symbols.js";
 import type { Type } from "../../ir/types.js";
-import { reachableSymbols } from "../../passes/lower/support.js";
 import { findFunction } from "../../runtime/signature.js";
 import { inputFlags, meaningFlags } from "../../syntax/c/flags.js";
 import { dataLayoutOf } from "../../targets/data-layout.js";

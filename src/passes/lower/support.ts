@@ -4,32 +4,14 @@ import { isCoreOp } from "../../dialects/core.js";
 import { spellType } from "../../dialects/declaration/index.js";
 import { referencedSymbols } from "../../dialects/llvm/constants.js";
 import { instructionName, isKept } from "../../dialects/llvm/kept.js";
-import { moduleAssembly, namesInAssembly, sectionBoundedBy, sectionOf } from "../../dialects/llvm/linking.js";
-import { takesPartInStartup } from "../../dialects/llvm/startup.js";
+import { moduleAssembly, sectionBoundedBy } from "../../dialects/llvm/linking.js";
 import { fail } from "../../ir/diagnostics.js";
 import { addTo, reachable } from "../../ir/lists.js";
 import type { Location } from "../../ir/location.js";
 import { type Operation, typesOf } from "../../ir/operation.js";
-import { signatureOf, symbolName, symbolTable } from "../../ir/symbols.js";
+import { signatureOf, symbolName } from "../../ir/symbols.js";
 import type { Type } from "../../ir/types.js";
 import { flatType, isFixed } from "./vector/lanes.js";
-
-/** The symbols that `roots` refer to, directly or not, and the roots themselves. */
-export function reachableSymbols(module: Operation, roots: readonly Operation[]): Set<Operation> {
-  const symbols = symbolTable(module);
-  return reachable(roots, (op) => {
-    const section = sectionBoundedBy(op);
-    const members = section === undefined ? [] : [...symbols.values()].filter((other) => sectionOf(other) === section);
-    return [...[...referencedSymbols(op)].flatMap((name) => symbols.get(name) ?? []), ...members];
-  });
-}
-
-/** What a program needs that is entered at `roots`: also its constructors and destructors, and what its assembly names. */
-export function neededSymbols(module: Operation, roots: readonly Operation[]): Set<Operation> {
-  const named = namesInAssembly(module);
-  const isImplied = (op: Operation): boolean => takesPartInStartup(op) || named.has(op.text("sym_name") ?? "");
-  return reachableSymbols(module, [...roots, ...module.body.ops().filter(isImplied)]);
-}
 
 /** These neither define nor run anything. C++'s headers put the first into every module. */
 const HARMLESS_ASSEMBLY = /^(?:\s|\\09)*(?:\.(?:globl|global|extern|ident|file|symver)\b[^;]*|#.*)?$/;

@@ -1,6 +1,7 @@
 /** Copies of one function, on which changes are tried. Only the passes up to the vectorizer run, and only on its loop. */
 
 import { loopsWithin } from "../../analysis/loops.js";
+import { reachableSymbols } from "../../dialects/llvm/reachability.js";
 import { loopVersion, setLoopVersion, sourceLoopId } from "../../dialects/loop-attributes.js";
 import { cloneOp } from "../../ir/clone.js";
 import { getOrAdd } from "../../ir/lists.js";
@@ -15,7 +16,6 @@ import {
 } from "../../ir/symbols.js";
 import { Driver } from "../driver.js";
 import { unrollFull } from "../loops/unroll.js";
-import { reachableSymbols } from "../lower/support.js";
 import type { Pass } from "../pass.js";
 import type { LoopVerdict } from "../remarks.js";
 import { inline } from "../structure/inline.js";

@@ -91,12 +91,7 @@ function keepScalar(tried: Attempt, context: PassContext): void {
 /** Such as the loop over a pixel's channels, whose checks would cost more than its work. The test leaves the loop around. */
 function keepForShortRuns(loop: Operation, vf: number): void {
   const outer = parentLoop(loop);
-  if (
-    !outer ||
-    constantTripCount(loop) !== undefined ||
-    loop.operands.slice(0, 3).some((bound) => outer.defines(bound))
-  )
-    return;
+  if (constantTripCount(loop) !== undefined || loop.operands.slice(0, 3).some((bound) => outer?.defines(bound))) return;
   const builder = CoreBuilder.before(loop);
   const isLong = builder.cmpi("uge", expandTripCount(builder, loop), vf);
   const branch = builder.ifThen(

@@ -1,6 +1,7 @@
 /** C and C++, through the user's clang. `flags.ts` says how far clang takes each. */
 
 import { fastMathFlagsOf } from "../../dialects/accessors.js";
+import { libmOps } from "../../dialects/llvm/equivalents.js";
 import { FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../../dialects/llvm/functions.js";
 import { OWN_PROCESSOR } from "../../dialects/llvm/processor.js";
 import { host } from "../../host/index.js";
@@ -10,7 +11,6 @@ import { checkLimit } from "../../ir/limits.js";
 import type { Source } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 import { definedFunctions, symbolName } from "../../ir/symbols.js";
-import { libm } from "../../runtime/libm.js";
 import { addDemangledNames } from "./demangle.js";
 import { directivesIn } from "./directives.js";
 import { addExpressions } from "./expressions.js";
@@ -36,7 +36,12 @@ function keepFlags(module: Operation, source: Source): void {
   }
   // Under `-fmath-errno`, clang declares that `sqrt` and its kin write to memory.
   if (source.flags?.findLast((flag) => /^-f(?:no-)?math-errno$/.test(flag)) !== "-fmath-errno") return;
-  for (const fn of module.body.ops().filter((op) => op.has("function") && libm.has(symbolName(op))))
+  for (const fn of module.body
+    .ops()
+    .filter(
+      (op) =>
+        op.has("function") && [symbolName(op), symbolName(op).replace(/f$/, "")].some((name) => libmOps.has(name)),
+    ))
     fn.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr([...stringsOf(fn, FUNCTION_ATTRIBUTES), "nobuiltin"]));
 }
 
