@@ -8,9 +8,14 @@ import { build } from "esbuild";
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
 await build({
-  entryPoints: ["cli/main.ts", "cli/lanebook-cc.ts", "cli/lanebook-cxx.ts", "executor/main.ts", "sandbox/main.ts"].map(
-    here,
-  ),
+  entryPoints: [
+    "cli/main.ts",
+    "cli/lanebook-cc.ts",
+    "cli/lanebook-cxx.ts",
+    "executor/main.ts",
+    "sandbox/main.ts",
+    "survey/main.ts",
+  ].map(here),
   outdir: here("../dist/kernel"),
   chunkNames: "[name]-[hash]",
   bundle: true,

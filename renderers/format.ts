@@ -18,3 +18,20 @@ export function formatTime(nanoseconds: number): string {
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+const BYTE_UNITS = [
+  [2 ** 30, "GiB"],
+  [2 ** 20, "MiB"],
+  [2 ** 10, "KiB"],
+] as const;
+
+export function formatBytes(bytes: number): string {
+  const [scale, unit] = BYTE_UNITS.find(([least]) => bytes >= least) ?? [1, "B"];
+  return `${formatNumber(bytes / scale)} ${unit}`;
+}
+
+export function formatPercent(share: number): string {
+  return `${(100 * share).toFixed(Math.abs(share) < 0.0995 ? 1 : 0)}%`;
+}
+
+export const formatCount = (count: number): string => Math.round(count).toLocaleString("en");

@@ -1,12 +1,17 @@
 /** The browser's way in: the explorer, the JupyterLab extension and reports all draw outputs with `renderPayload`. */
+
 import { select } from "d3";
 import type * as z from "zod";
+import { asmPicture, drawAsm } from "./draw/asm.js";
 import { drawBench } from "./draw/bench.js";
 import type { Html } from "./draw/canvas.js";
 import { drawLanes } from "./draw/lanes.js";
 import { lanesPicture } from "./draw/lanes-picture.js";
 import { drawListing } from "./draw/listing.js";
 import { drawLoops } from "./draw/loops.js";
+import { diffPicture, drawDiff } from "./draw/panes.js";
+import { drawProfile } from "./draw/profile.js";
+import { drawRoofline } from "./draw/roofline.js";
 import { drawSweep } from "./draw/sweep.js";
 import { drawTable } from "./draw/table.js";
 import { mountGraph } from "./interact/graph-view.js";
@@ -14,10 +19,11 @@ import { mountPanel } from "./interact/panel.js";
 import { mountPasses } from "./interact/passes-view.js";
 import { addStyles } from "./interact/styles.js";
 import { graphPayload } from "./payloads/graph.js";
-import { benchPayload, lanesPayload, sweepPayload } from "./payloads/measurements.js";
+import { asmPayload, profilePayload } from "./payloads/machine-code.js";
+import { benchPayload, lanesPayload, rooflinePayload, sweepPayload } from "./payloads/measurements.js";
 import { mimeType, type PayloadKind, payloadKinds } from "./payloads/mime.js";
 import { passesPayload } from "./payloads/passes.js";
-import { listingPayload, loopsPayload, tablePayload } from "./payloads/text.js";
+import { diffPayload, listingPayload, loopsPayload, tablePayload } from "./payloads/text.js";
 
 type Mount = (data: unknown, host: HTMLElement) => boolean;
 
@@ -48,7 +54,11 @@ const mounts: Record<PayloadKind, Mount> = {
   loops: validated(loopsPayload, mountPanel(drawLoops)),
   bench: validated(benchPayload, mountPanel(drawBench)),
   sweep: validated(sweepPayload, mountPanel(drawSweep)),
-  lanes: validated(lanesPayload, mountPanel(drawLanes, { figure: "table", picture: lanesPicture })),
+  lanes: validated(lanesPayload, mountPanel(drawLanes, { figure: "table", picture: lanesPicture, keepsOrder: true })),
+  diff: validated(diffPayload, mountPanel(drawDiff, { picture: diffPicture })),
+  asm: validated(asmPayload, mountPanel(drawAsm, { picture: asmPicture })),
+  profile: validated(profilePayload, mountPanel(drawProfile)),
+  roofline: validated(rooflinePayload, mountPanel(drawRoofline)),
 };
 
 /** Draws into `host`. For a foreign type or a payload that cannot be drawn it returns false and leaves `host` as it was. */

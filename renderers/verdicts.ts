@@ -11,7 +11,7 @@ export const pairStyles: Record<Pair["status"], { sign: string; words: string; c
   safe: { sign: "✓", words: "proved safe", color: "blue", dashes: "2 3" },
 };
 
-export function describePlace({ function: name, at, file }: LoopReport): string {
+export function describePlace({ function: name, at, file }: Pick<LoopReport, "function" | "at" | "file">): string {
   if (at.line === 0) return `@${name}`;
   return file === undefined ? `@${name}, line ${at.line}` : `@${name}, ${file}:${at.line}`;
 }

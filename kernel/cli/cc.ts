@@ -1,6 +1,6 @@
 /** `lanebook cc` and `lanebook c++`: clang, with our vectorizer between the two halves of each compilation. */
 
-import { spawn, spawnSync } from "node:child_process";
+import { type SpawnSyncReturns, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -8,11 +8,13 @@ import { text } from "node:stream/consumers";
 import {
   firstHalf,
   isCompilation,
+  isCxx,
   isVectorizing,
   type Job,
   readDriverPlan,
   secondHalf,
   sourceOf,
+  withLineTables,
 } from "../../src/cc/jobs.js";
 import { llvmVersionOf, requireClang } from "../../src/host/node/clang.js";
 import { timeLimit } from "../../src/host/node/clang-process.js";
@@ -24,6 +26,8 @@ import { tuneForOneCompilation } from "./tuning.js";
 
 /** The driver itself acts on these, and no job does. */
 const DRIVER_ONLY = /^(?:-###$|-v$|--verbose$|-MJ)/;
+
+const isProfiling = (): boolean => Boolean(process.env.LANEBOOK_CC_PROFILE);
 
 /** With its input and output on ours. Gives the exit code. */
 async function execute([program, ...args]: Job): Promise<number> {
@@ -39,9 +43,14 @@ function verdictLine({ location, function: name, vf, uf }: LoopVerdict): string 
 /** Whether it has written the job's output. It throws if our code, or clang on our code, fails. */
 async function finishWithOurLoops(job: Job, path: string, llvm: number): Promise<boolean> {
   const { improve } = await import("../../src/cc/index.js");
-  const improved = improve({ name: `${sourceOf(job)} (as LLVM IR)`, text: await readFile(path, "utf8") }, llvm);
-  if (!improved) return false;
-  await writeFile(path, improved.text);
+  const source = { name: `${sourceOf(job)} (as LLVM IR)`, text: await readFile(path, "utf8") };
+  const profile = isProfiling()
+    ? new (await import("../../src/cc/profile/index.js")).ProgramProfile(isCxx(job))
+    : undefined;
+  const improved = improve(source, llvm, profile);
+  const changed = profile ? profile.instrument(improved?.text ?? source.text) : improved?.text;
+  if (changed === undefined) return false;
+  await writeFile(path, changed);
   const [program, ...args] = secondHalf(job, path);
   const child = spawn(program, args, {
     stdio: ["ignore", "inherit", "pipe"],
@@ -50,11 +59,13 @@ async function finishWithOurLoops(job: Job, path: string, llvm: number): Promise
   const [[code], messages] = await Promise.all([once(child, "close"), text(child.stderr)]);
   if (code !== 0) throw new Error(messages || "clang did not finish");
   process.stderr.write(messages);
-  if (process.env.LANEBOOK_CC_REMARKS) for (const verdict of improved.verdicts) console.error(verdictLine(verdict));
+  if (process.env.LANEBOOK_CC_REMARKS)
+    for (const verdict of improved?.verdicts ?? []) console.error(verdictLine(verdict));
   return true;
 }
 
-async function compile(job: Job, folder: string, llvm: number): Promise<number> {
+async function compile(planned: Job, folder: string, llvm: number): Promise<number> {
+  const job = isProfiling() ? withLineTables(planned) : planned;
   const path = join(folder, "module.ll");
   const code = await execute(firstHalf(job, path));
   if (code !== 0) return code;
@@ -68,18 +79,29 @@ async function compile(job: Job, folder: string, llvm: number): Promise<number> 
   return execute(job.toSpliced(-3, 0, "-w"));
 }
 
+/** The driver names its temporary files in the plan. */
+function askDriver(clang: string, args: readonly string[], folder: string): SpawnSyncReturns<string> {
+  const env = { ...process.env, TMPDIR: folder };
+  return spawnSync(clang, ["-###", ...args], { encoding: "utf8", env, maxBuffer: Infinity });
+}
+
+/** What a command must be given too for a profile: the runtime, if it links a program or a shared library. */
+async function profileArguments(clang: string, args: readonly string[], folder: string): Promise<string[]> {
+  const last = readDriverPlan(askDriver(clang, args, folder).stderr).jobs.at(-1);
+  if (!last?.some((word) => /^-l(?:c|System)$/.test(word))) return [];
+  const { compileObject } = await import("../../src/backends/native/compiler.js");
+  const { runtimeForProgram } = await import("../../src/cc/profile/runtime-source.js");
+  return ["-pthread", "-Xlinker", await compileObject(runtimeForProgram, folder, unknownLocation)];
+}
+
 /** Gives the exit code. */
 export async function cc(language: "cc" | "c++", given: readonly string[]): Promise<number> {
   tuneForOneCompilation();
   const clang = requireClang(`lanebook ${language}`, unknownLocation);
-  const args = language === "c++" ? ["--driver-mode=g++", ...given] : given;
+  const asWritten = language === "c++" ? ["--driver-mode=g++", ...given] : given;
   return inWorkspace(async (folder) => {
-    // The driver names its temporary files in the plan.
-    const asked = spawnSync(clang, ["-###", ...args], {
-      encoding: "utf8",
-      env: { ...process.env, TMPDIR: folder },
-      maxBuffer: Infinity,
-    });
+    const args = isProfiling() ? [...(await profileArguments(clang, asWritten, folder)), ...asWritten] : asWritten;
+    const asked = askDriver(clang, args, folder);
     const { jobs, messages } = readDriverPlan(asked.stderr);
     const isPlain =
       asked.status === 0 && !/^\S+: error: /m.test(asked.stderr) && !given.some((arg) => DRIVER_ONLY.test(arg));

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+/** The command line. It only describes the commands: each one's code is loaded when it runs. */
 import { Command, InvalidArgumentError, Option } from "commander";
 import {
   aliasCheckKinds,
@@ -12,14 +13,14 @@ import {
 import { EXTENSIONS, inputKinds, kindOfPath } from "../../src/api/languages.js";
 import { version } from "../package.js";
 import { reportFailure } from "./errors.js";
-/** The command line. It only describes the commands: each one's code is loaded when it runs. */
 import { tuneForOneCompilation } from "./tuning.js";
 
-/** After the file, `--` begins the flags of its compiler. In front of it, it ends the options, as everywhere. */
+/** `--` begins the flags of a file's compiler. In front of a file's name it ends the options, as everywhere. */
 function findSeparator(words: readonly string[]): number {
   const at = words.indexOf("--");
-  const precedesFile = at === words.length - 2 && kindOfPath(words[at + 1]) && !words.slice(0, at).some(kindOfPath);
-  return at < 0 || precedesFile ? words.length : at;
+  const next = words[at + 1] ?? "";
+  const namesFile = at === words.length - 2 && kindOfPath(next) && !words.slice(0, at).some(kindOfPath);
+  return at >= 0 && /^[-@]./.test(next) && !namesFile ? at : words.length;
 }
 
 const separator = findSeparator(process.argv);
@@ -73,6 +74,8 @@ compilerCommand("run", "Run a function: what it prints, then each result on its 
 
 compilerCommand("remarks", "Give one verdict for each loop of the source.")
   .option("--json", "print them as JSON")
+  .option("--function <name>", "only the loops of this function")
+  .option("--line <[file:]n>", "only the loop on this line")
   .option(...output)
   .hook("preAction", tuneForOneCompilation)
   .action(async (file, flags) => (await import("./remarks.js")).remarks(file, flags));
@@ -98,6 +101,14 @@ compilerCommand("draw", "Draw one graph as SVG.")
   .option("--function <name>", "the default is the first that is defined, or the first with a plan")
   .option(...output)
   .action(async (file, flags) => (await import("./draw.js")).draw(file, flags));
+
+program
+  .command("survey")
+  .description("Write one HTML page with every loop of a project.")
+  .requiredOption("--project <folder>", "the folder that holds compile_commands.json")
+  .option("--profile <file>", "what a program wrote that was built with LANEBOOK_CC_PROFILE=1")
+  .option("-o, --output <file>", "the page", "survey.html")
+  .action(async (flags) => (await import("./survey.js")).survey(flags));
 
 program.command("cc [arguments...]").description("Compile and link C as clang does, with Lanebook's vectorizer.");
 program.command("c++ [arguments...]").description("The same for C++.");

@@ -20,7 +20,7 @@ export default async function cfg(invocation: Invocation): Promise<void> {
   const { operands, options, workspace } = invocation;
   const at = operands.rest;
   const subject = await readSubject(invocation);
-  const run = operands.sees("(") ? tracer(new Call(subject, at, invocation)) : undefined;
+  const run = operands.sees("(") ? tracer(Call.read(subject, at, invocation)) : undefined;
   operands.expectEnd();
   const after = options.text("after") ?? "none";
   const { fn } = subject.optimize(options.tuning(), { after });

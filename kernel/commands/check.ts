@@ -1,6 +1,7 @@
-import { checkAgainst, checkFunction } from "../../src/api/check.js";
+import { checkAgainst, checkFunction, checkOutsideRun } from "../../src/api/check.js";
 import { targetNames } from "../../src/api/choices.js";
-import { detailsOf, faultsOf, headlineOf } from "../../src/check/report.js";
+import { runOutside } from "../../src/api/outside-passes.js";
+import { type CheckReport, detailsOf, faultsOf, headlineOf } from "../../src/check/report.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import { compileInSandbox } from "../sandbox/index.js";
 import { tableView } from "../views/index.js";
@@ -11,7 +12,7 @@ export default async function check(invocation: Invocation): Promise<void> {
   const { operands, options, workspace } = invocation;
   const at = operands.rest;
   const subject = await readSubject(invocation);
-  const args = operands.sees("(") ? new Call(subject, at, invocation).inputs().args : undefined;
+  const args = operands.sees("(") ? Call.read(subject, at, invocation).inputs().args : undefined;
   const rewrite = operands.atEnd ? undefined : await readSubject(invocation);
   operands.expectEnd();
 
@@ -25,12 +26,17 @@ export default async function check(invocation: Invocation): Promise<void> {
     args,
     compileNative: compileInSandbox,
   };
-  const report = rewrite
-    ? await checkAgainst([module, name], [rewrite.module, rewrite.name], settings)
-    : await checkFunction(module, name, settings);
-  const faults = faultsOf(report);
-  if (faults.length > 0) throw new DiagnosticError(faults);
-  workspace.show(
-    tableView({ title: headlineOf(report), columns: ["", "finding"], rows: detailsOf(report), notes: [] }),
-  );
+  const show = (report: CheckReport, headline = headlineOf(report)): void => {
+    const faults = faultsOf(report);
+    if (faults.length > 0) throw new DiagnosticError(faults);
+    workspace.show(tableView({ title: headline, columns: ["", "finding"], rows: detailsOf(report), notes: [] }));
+  };
+  if (rewrite) return show(await checkAgainst([module, name], [rewrite.module, rewrite.name], settings));
+  const { origin } = subject.unit;
+  if (origin?.name === name) {
+    const run = await runOutside(origin.tool, origin.pipeline, origin.input, workspace.location);
+    const report = await checkOutsideRun(origin.tool, run, name, settings);
+    show(report, headlineOf(report).replace("no pass", `no pass of ${origin.tool}`));
+  }
+  show(await checkFunction(module, name, settings));
 }

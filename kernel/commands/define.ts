@@ -10,7 +10,7 @@ import type { Source } from "../../src/ir/location.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { symbolName } from "../../src/ir/symbols.js";
 import { findFunction } from "../../src/runtime/signature.js";
-import { withUnit } from "../language/state.js";
+import { type ToolRun, withUnit } from "../language/state.js";
 import { loopsView } from "../views/index.js";
 import { link } from "../workspace/link.js";
 import { describeSymbol, isDefinition, parseUnit } from "../workspace/units.js";
@@ -43,7 +43,12 @@ function showVerdicts(module: Operation, functions: readonly string[], workspace
   else showNames(shown, workspace);
 }
 
-export async function define(source: Source, language: InputKind, workspace: Workspace): Promise<void> {
+export async function define(
+  source: Source,
+  language: InputKind,
+  workspace: Workspace,
+  origin?: ToolRun,
+): Promise<void> {
   if (language === "vplan") {
     await showPlans(source, workspace);
     workspace.state = { ...workspace.state, plans: source };
@@ -51,7 +56,11 @@ export async function define(source: Source, language: InputKind, workspace: Wor
   }
   const unit = await parseUnit({ source, language }, workspace.state);
   for (const warning of unit.warnings) workspace.warn(warning);
-  const definitions = [...unit.symbols.values()].filter(isDefinition);
+  // What a tool has only copied stays with the cell that defined it. The function that was asked for comes last.
+  const isNew = (op: Operation): boolean => !origin || symbolName(op).endsWith(`.for.${origin.name}`);
+  const asked =
+    origin && (unit.symbols.get(origin.name) ?? fail(workspace.location, `${origin.tool} has left no @${origin.name}`));
+  const definitions = [...[...unit.symbols.values()].filter(isNew), ...(asked ? [asked] : [])].filter(isDefinition);
   if (definitions.length === 0) {
     fail(
       workspace.location,
@@ -59,7 +68,7 @@ export async function define(source: Source, language: InputKind, workspace: Wor
     );
   }
   const symbols = definitions.map(describeSymbol);
-  const state = withUnit(workspace.state, { source, language, symbols });
+  const state = withUnit(workspace.state, { source, language, symbols, origin });
   const module = await link(state, unit, definitions);
   workspace.state = state;
 

@@ -1,8 +1,8 @@
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import { locate } from "../language/cursor.js";
 import { fragmentText } from "../language/state.js";
+import { readContender } from "../workspace/contenders.js";
 import type { Invocation } from "../workspace/invocation.js";
-import { Call, readSubject } from "../workspace/subject.js";
 import { judgeCall } from "./claims/calls.js";
 import { type Finding, readText } from "./claims/claim.js";
 import { judgeCode } from "./claims/loops.js";
@@ -24,11 +24,23 @@ async function judge(claim: string, invocation: Invocation): Promise<Finding> {
   const { operands } = invocation;
   if (operands.take("error")) return judgeError(invocation);
   if (operands.atEnd) operands.fail("expected a claim, such as '@f vectorized'; %help expect lists the kinds");
-  const at = operands.rest;
-  const subject = await readSubject(invocation);
-  if (!operands.sees("(")) return judgeCode(subject, invocation);
-  const call = new Call(subject, at, invocation);
-  return operands.take("speedup") ? judgeSpeed(call, claim, invocation) : judgeCall(call, invocation);
+  const written = await readContender(invocation);
+  const [named, second] = invocation.options.compilers ?? [];
+  if (second) operands.fail("a claim is about one compiler");
+  const contender = { ...written, compiler: written.compiler ?? named };
+  const { call, hasArguments, compiler, options } = contender;
+  const own = { ...invocation, options };
+  const comparisons = () => import("./claims/comparisons.js");
+  if (operands.take("same as")) return (await comparisons()).judgeDifference(contender, true, invocation);
+  if (operands.take("differs from")) return (await comparisons()).judgeDifference(contender, false, invocation);
+  if (!hasArguments)
+    return compiler ? (await comparisons()).judgeOtherCompiler(contender, own) : judgeCode(call.subject, own);
+  if (operands.take("speedup")) return judgeSpeed(contender, claim, invocation);
+  if (compiler) operands.fail(`of a call that ${compiler} compiles, only a speedup can be claimed`);
+  if (operands.take("line")) return (await comparisons()).judgeProfile(contender, own);
+  if (operands.take("roofline")) return (await comparisons()).judgeRoofline(contender, own);
+  const amount = (["operations", "bytes"] as const).find((word) => operands.take(word));
+  return amount ? (await comparisons()).judgeWork(contender, amount, own) : judgeCall(call, own);
 }
 
 export default async function expect(invocation: Invocation): Promise<void> {

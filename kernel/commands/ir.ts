@@ -10,8 +10,8 @@ import { readOnlySubject, type Subject } from "../workspace/subject.js";
 export async function listing(
   subject: Subject,
   options: Options,
+  language = options.choice("as", [...formats, "c", "vplan"] as const) ?? subject.language,
 ): Promise<{ language: Format | "c" | "vplan"; text: string }> {
-  const language = options.choice("as", [...formats, "c", "vplan"] as const) ?? subject.language;
   if (language === "c") {
     const tuning = options.tuning("native");
     const passes = passesUpTo(resolvePasses(tuning.passes), options.text("after") ?? "all");

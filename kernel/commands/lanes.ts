@@ -5,13 +5,14 @@ import { shownSignature } from "../../src/check/signs.js";
 import { firstIteration, loopVersion } from "../../src/dialects/loop-attributes.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import type { Block, Operation } from "../../src/ir/operation.js";
+import { ownWidthOf } from "../../src/passes/loop-work.js";
 import type { LoopVerdict, Remarks } from "../../src/passes/remarks.js";
 import { isArrayValue } from "../../src/runtime/arrays.js";
 import { linkLibc } from "../../src/runtime/libc/index.js";
 import type { HostValue } from "../../src/runtime/program.js";
 import { Cursor, locate } from "../language/cursor.js";
 import { Scope } from "../language/scope.js";
-import { spellStretch, widthOf } from "../measure/iterations.js";
+import { spellStretch } from "../measure/iterations.js";
 import { LaneWatcher, type Trip } from "../measure/lanes.js";
 import { lanesView, loopsView } from "../views/index.js";
 import { type Invocation, readIntegers } from "../workspace/invocation.js";
@@ -88,7 +89,7 @@ export default async function lanes(invocation: Invocation): Promise<void> {
   const program = await compileInterpreter(lower(module, "interp", [name]), {
     write: () => {},
     onBlock({ parentOp }: Block) {
-      if (parentOp && loopVersion(parentOp) === "epilogue") epilogueWidths.add(widthOf(parentOp));
+      if (parentOp && loopVersion(parentOp) === "epilogue") epilogueWidths.add(ownWidthOf(parentOp));
     },
     onAccess({ op, allocation }) {
       if (unsigned.has(allocation.view.buffer)) unsignedAccesses.add(op);

@@ -1,24 +1,38 @@
+import { cross } from "d3";
 import type { SweepPayload } from "../../renderers/payloads/measurements.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
+import type { BackendName } from "../../src/runtime/program.js";
 import { Cursor, locate } from "../language/cursor.js";
 import { Scope } from "../language/scope.js";
 import type { Fragment } from "../language/state.js";
 import { withLoopIds } from "../measure/execute.js";
+import { agreementNote, type Rows, timeLineUp } from "../measure/line-up.js";
 import { nameLoop } from "../measure/reach.js";
 import { describeEntries } from "../measure/record.js";
 import { type Entry, type Trial, withTrial } from "../measure/trial.js";
 import { sweepView } from "../views/index.js";
-import { type Invocation, type Options, readIntegers } from "../workspace/invocation.js";
-import { type Call, readCall } from "../workspace/subject.js";
+import {
+  backendOf,
+  baselineAmong,
+  type Contender,
+  readContenders,
+  rivalsOf,
+  titleOf,
+  withNames,
+  withScalar,
+} from "../workspace/contenders.js";
+import { type Invocation, readIntegers } from "../workspace/invocation.js";
+import type { Call } from "../workspace/subject.js";
 
 type Point = Omit<SweepPayload["points"][number], "elements">;
 
-interface Sweep {
-  /** One for each entry of the trial. */
+interface Sweep extends Rows {
+  /** One for each entry. */
   readonly points: readonly Point[];
   readonly omitted: NonNullable<SweepPayload["omitted"]>;
-  readonly notes: readonly string[];
+  /** The series that the speedups are over, unless it is the scalar code. */
+  readonly baseline?: string;
 }
 
 const DEFAULT_WIDTHS = [2, 4, 8, 16];
@@ -32,11 +46,15 @@ function mainLoop({ variant, reach }: Entry): LoopVerdict | undefined {
   return reach?.busiest ?? variant.loops.find((loop) => loop.vectorized);
 }
 
+function isOverOwnScalarCode({ variant, baseline }: Entry): boolean {
+  return baseline?.variant.tuning?.vf === 1 && baseline.variant.call.subject === variant.call.subject;
+}
+
 /** The cost model predicts one loop's vector code, which says nothing of a call that mostly runs something else. */
 function predictedSpeedup(entry: Entry): number | undefined {
   const loop = mainLoop(entry);
   const candidate = loop?.plan?.candidates.find(({ vf, uf }) => vf === loop.vf && uf === loop.uf);
-  const isTelling = entry.reach?.warnings.length === 0;
+  const isTelling = entry.reach?.warnings.length === 0 && isOverOwnScalarCode(entry);
   return loop?.plan && candidate && isTelling ? loop.plan.scalarCost / candidate.cost : undefined;
 }
 
@@ -64,30 +82,42 @@ function refusalOf(entry: Entry, vf: number, uf: number): string | undefined {
   return `${cause} limits ${name} to VF ${loop.vf}`;
 }
 
-function describeChoice(loops: readonly LoopVerdict[], { subject }: Call): string {
+function describeChoice(loops: readonly LoopVerdict[], { subject }: Call, whose: string): string {
   const choices = loops
     .filter((loop) => loop.vectorized)
     .map((loop) => `VF ${loop.vf} × UF ${loop.uf}${loops.length > 1 ? ` for ${nameLoop(loop, subject)}` : ""}`);
-  return `The cost model chooses ${choices.join(", and ") || "the scalar loop"}.`;
+  return `${whose && `For ${whose}: `}The cost model chooses ${choices.join(", and ") || "the scalar loop"}.`;
 }
 
-async function sweepWidths(trial: Trial, call: Call, options: Options): Promise<Sweep> {
-  const { backend } = options;
-  const pipeline = options.pipeline();
-  const widths = options.factors("vf") ?? DEFAULT_WIDTHS;
-  const interleaves = options.factors("uf") ?? (options.fragment("vf") ? [1] : DEFAULT_INTERLEAVES);
-  checkCount(widths.length * interleaves.length, call);
-  const { loops } = call.subject.optimize(withLoopIds(pipeline));
-  const choices = loops.filter((loop) => loop.vectorized);
-
-  const baseline = trial.add(await trial.compileScalar(call, backend, pipeline));
-  const points = [pointOf(baseline, 1, "scalar", choices.length === 0)];
+/** The speedups of all contenders are over the scalar code of one. */
+async function sweepWidths(
+  trial: Trial,
+  contenders: readonly Contender[],
+  first: Contender,
+  backend: BackendName,
+): Promise<Sweep> {
+  const isSeveral = contenders.length > 1;
+  const baseline = trial.add(await trial.compileScalar(first.call, backend, first.options.pipeline(backend)));
+  const points = [pointOf(baseline, 1, "scalar")];
   const omitted: Sweep["omitted"] = [];
-  for (const uf of interleaves) {
-    for (const vf of widths) {
-      const series = `UF ${uf}`;
+  const notes: string[] = [];
+  for (const contender of contenders) {
+    const { call, options, compiler } = contender;
+    if (compiler) fail(locate(call.at), `${compiler} has no widths to sweep; give --over, as in --over N=64,4096`);
+    const name = isSeveral ? contender.name : "";
+    const pipeline = options.pipeline(backend);
+    const widths = options.factors("vf") ?? DEFAULT_WIDTHS;
+    const interleaves = options.factors("uf") ?? (options.fragment("vf") || isSeveral ? [1] : DEFAULT_INTERLEAVES);
+    checkCount(points.length - 1 + widths.length * interleaves.length, call);
+    const { loops } = call.subject.optimize(withLoopIds(pipeline));
+    const choices = loops.filter((loop) => loop.vectorized);
+    if (contender === first) points[0].chosen = choices.length === 0;
+    notes.push(describeChoice(loops, call, name));
+    const agreement = call.subject === first.call.subject ? "required" : "reported";
+    for (const [uf, vf] of cross(interleaves, widths)) {
+      const series = `${name} UF ${uf}`.trim();
       const variant = await trial.compile(call, `VF ${vf} × ${series}`, backend, { ...pipeline, vf, uf });
-      const entry = trial.run(variant, { baseline });
+      const entry = trial.run(variant, { baseline, agreement });
       const reason = refusalOf(entry, vf, uf);
       const main = mainLoop(entry);
       const isChosen = choices.some((loop) => loop.id === main?.id && loop.vf === vf && loop.uf === uf);
@@ -95,7 +125,7 @@ async function sweepWidths(trial: Trial, call: Call, options: Options): Promise<
       else points.push(pointOf(trial.keep(entry), vf, series, isChosen));
     }
   }
-  return { points, omitted, notes: [describeChoice(loops, call)] };
+  return { entries: trial.time(), points, omitted, notes, baseline: isSeveral ? `scalar ${first.name}` : undefined };
 }
 
 function readAxis(at: Fragment, scope: Scope): { name: string; values: number[] } {
@@ -108,39 +138,55 @@ function readAxis(at: Fragment, scope: Scope): { name: string; values: number[] 
 
 async function sweepBinding(
   trial: Trial,
-  call: Call,
-  options: Options,
+  contenders: readonly Contender[],
+  baseline: Contender,
   { name, values }: ReturnType<typeof readAxis>,
+  backend?: BackendName,
 ): Promise<Sweep> {
-  checkCount(values.length, call);
-  const scalar = await trial.compileScalar(call, options.backend, options.tuning());
-  const ours = await trial.compile(call, "lanebook", options.backend, options.tuning());
-  const points = values.flatMap((value) => {
-    const overrides = [[name, BigInt(value)] as const];
-    const baseline = trial.add(scalar, { overrides });
-    return [pointOf(baseline, value, "scalar"), pointOf(trial.add(ours, { baseline, overrides }), value, "lanebook")];
-  });
-  const notes = [`Lanebook's code: ${ours.verdict}.`];
+  checkCount(values.length, baseline.call);
+  const steps = values.map((value) => [[name, BigInt(value)] as const]);
+  const rows = await timeLineUp(trial, { contenders, baseline, backend, steps });
+  const points = rows.entries.map((entry) => pointOf(entry, Number(entry.overrides[0][1]), entry.variant.name));
+  const ours = [...new Set(rows.entries.map(({ variant }) => variant))].filter(
+    (each) => each.tuning && each.name !== "scalar",
+  );
+  const notes = ours.map(
+    (variant) => `${variant.name === "lanebook" ? "Lanebook's code" : variant.name}: ${variant.verdict}.`,
+  );
   if (points.some(({ predicted }) => predicted)) notes.push(`The prediction is made once, without knowing ${name}.`);
-  if (!call.inputs().scope.values.has(name))
+  if (!contenders.some(({ call }) => call.inputs().scope.values.has(name)))
     notes.push(`The call does not use ${name}, so every point measures the same.`);
-  return { points, omitted: [], notes };
+  if (!baseline.isScalar) notes.push(...agreementNote(rows, baseline));
+  const { entries } = rows;
+  return {
+    entries,
+    points,
+    omitted: [],
+    notes: [...notes, ...rows.notes],
+    baseline: baseline.isScalar ? undefined : baseline.name,
+  };
 }
 
 export default async function sweep(invocation: Invocation): Promise<void> {
-  const { operands, options, workspace } = invocation;
-  const call = await readCall(invocation);
-  operands.expectEnd();
+  const { options, workspace } = invocation;
+  const written = await readContenders(invocation);
   const over = options.fragment("over");
   const axis = over && readAxis(over, new Scope(workspace.state.bindings));
+  const isOneCall = written.length === 1 && written[0].set === undefined && !options.compilers;
+  const backend = isOneCall ? options.backend : backendOf(written[0]);
+  const needsClang = axis && backend === "native" && !written.some(({ compiler }) => compiler);
+  const rivals = rivalsOf(written, options.compilers ?? (needsClang ? ["clang"] : []));
+  const contenders = withNames([...(axis ? withScalar(written) : written), ...rivals]);
+  const baseline = baselineAmong(contenders, options);
   const progress = workspace.progress();
   await withTrial(progress, async (trial) => {
-    const swept = await (axis ? sweepBinding(trial, call, options, axis) : sweepWidths(trial, call, options));
-    const described = await describeEntries(trial.time(), swept.notes);
+    const { entries, notes, ...swept } = await (axis
+      ? sweepBinding(trial, contenders, baseline, axis, isOneCall ? backend : undefined)
+      : sweepWidths(trial, contenders, baseline, backend));
+    const described = await describeEntries(entries, notes);
     const points = swept.points.map((point, at) => ({ ...point, elements: described.setups[at].elements }));
-    const { backend } = options;
-    progress.finish(
-      sweepView({ title: call.text, backend, axis: axis?.name ?? "vf", points, omitted: swept.omitted, ...described }),
-    );
+    const backends = [...new Set(entries.map(({ variant }) => variant.backend))].join(" and ");
+    const heading = { title: titleOf(contenders), backend: backends, axis: axis?.name ?? "vf" };
+    progress.finish(sweepView({ ...heading, ...swept, points, ...described }));
   });
 }

@@ -1,12 +1,19 @@
-import { explainLoops } from "../../src/api/explain.js";
+import { chooseLoops, explainLoops } from "../../src/api/explain.js";
 import { loopsView } from "../views/index.js";
 import type { Invocation } from "../workspace/invocation.js";
 import { readOnlySubject } from "../workspace/subject.js";
 
 export default async function why(invocation: Invocation): Promise<void> {
   const subject = await readOnlySubject(invocation);
-  const remarks = explainLoops(subject.module, invocation.options.tuning());
+  const { options, workspace } = invocation;
   const called = subject.calledFunctions();
-  const loops = remarks.loops.filter((loop) => called.has(loop.function));
-  invocation.workspace.show(loopsView("why", loops, remarks.all));
+  const filter = { function: options.text("function"), line: options.text("line") };
+  const { loops, all } = explainLoops(subject.module, options.tuning(), (every) =>
+    chooseLoops(
+      subject.module,
+      every.filter((loop) => called.has(loop.function)),
+      filter,
+    ),
+  );
+  workspace.show(loopsView("why", loops, all));
 }

@@ -15,7 +15,7 @@ const entry = z.intersection(
 /** They stand in front of the compiler's name. */
 const LAUNCHER = /(?:^|\/)(?:s?ccache|distcc|lanebook)$/;
 
-interface CompileCommand {
+export interface CompileCommand {
   readonly file: string;
   readonly directory: string;
   readonly flags: readonly string[];

@@ -17,12 +17,23 @@ export interface DefinedSymbol {
   readonly declaration?: string;
 }
 
+/** A run of `opt` or `mlir-opt`, with all that it takes to repeat it. */
+export interface ToolRun {
+  readonly tool: "opt" | "mlir-opt";
+  readonly pipeline: readonly string[];
+  /** The function that it was about, by the name that it has in the input and in the result. */
+  readonly name: string;
+  readonly input: string;
+}
+
 /** The code of one cell or file. */
 export interface Unit {
   readonly source: Source;
   readonly language: Language;
   /** Those that no later unit has replaced. A unit with none is forgotten. */
   readonly symbols: readonly DefinedSymbol[];
+  /** What made the text, if the user did not write it. */
+  readonly origin?: ToolRun;
 }
 
 /** A part of one line of a cell. */

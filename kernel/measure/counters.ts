@@ -8,19 +8,15 @@
 
 import { type CfgLoop, findCfgLoops } from "../../src/analysis/cfg-loops.js";
 import { UNWATCHED } from "../../src/backends/interpreter/promises.js";
-import { CoreBuilder, splitEdge } from "../../src/dialects/core-builder.js";
+import { CoreBuilder, type Operand, splitEdge } from "../../src/dialects/core-builder.js";
 import { addressOf } from "../../src/dialects/llvm/calls.js";
-import { iterationsPerTrip, type LoopVersion, loopVersion } from "../../src/dialects/loop-attributes.js";
+import { iterationsPerTrip, loopVersion } from "../../src/dialects/loop-attributes.js";
 import { integerAttr, stringAttr, typeAttr, unitAttr } from "../../src/ir/attributes.js";
 import { Block, type Operation, Region } from "../../src/ir/operation.js";
-import { enclosing } from "../../src/ir/symbols.js";
 import { functionType, i64 } from "../../src/ir/types.js";
+import { type Version, versions, workOf } from "../../src/passes/loop-work.js";
 import type { LoopVerdict, Remarks } from "../../src/passes/remarks.js";
 import type { Program } from "../../src/runtime/program.js";
-
-export type Version = LoopVersion | "scalar";
-
-export const versions: readonly Version[] = ["vector", "epilogue", "remainder", "fallback", "scalar"];
 
 export interface Counter {
   readonly loop: LoopVerdict;
@@ -34,7 +30,7 @@ export interface LoopCount extends Counter {
   readonly trips: number;
 }
 
-function defineCounter(module: Operation, global: string, getter: string): void {
+export function defineCounter(module: Operation, global: string, getter: string): void {
   const builder = new CoreBuilder(module, module.body);
   const attributes = { sym_name: stringAttr(global), global_type: typeAttr(i64), value: integerAttr(0) };
   builder.create("llvm.mlir.global", { attributes, regions: [new Region()] });
@@ -46,11 +42,11 @@ function defineCounter(module: Operation, global: string, getter: string): void 
   body.create("func.return", { operands: [body.load(i64, addressOf(body, global))] });
 }
 
-function increment(builder: CoreBuilder, global: string): void {
+export function increment(builder: CoreBuilder, global: string, amount: Operand = 1): void {
   const address = addressOf(builder, global);
   const attributes = { [UNWATCHED]: unitAttr };
   const trips = builder.value("llvm.load", [address], i64, attributes);
-  builder.create("llvm.store", { operands: [builder.add(trips, 1), address], attributes });
+  builder.create("llvm.store", { operands: [builder.add(trips, amount), address], attributes });
 }
 
 /** An `scf.while` works in its second region, unless that only goes back to the first. */
@@ -80,11 +76,8 @@ function asItself(op: Operation, remarks: Remarks): ReturnType<Attribution> {
  */
 export function asWork(op: Operation, remarks: Remarks): ReturnType<Attribution> {
   if (op.nested().some((inner) => inner.has("loop"))) return undefined;
-  const isVersion = (loop: Operation): boolean =>
-    loopVersion(loop) !== undefined && remarks.verdictOf(loop)?.vectorized === true;
-  const around = isVersion(op) ? undefined : enclosing(op, isVersion);
-  const outer = around && asItself(around, remarks);
-  return outer ? { ...outer, width: outer.width * iterationsPerTrip(op) } : asItself(op, remarks);
+  const work = workOf(op, remarks);
+  return work?.vectorized ? { ...work, loop: work.vectorized } : asItself(op, remarks);
 }
 
 export function addCounters(module: Operation, remarks: Remarks, attribute: Attribution = asItself): Counter[] {

@@ -27,7 +27,10 @@ export function callOnce(program: Program, name: string, inputs: Inputs): Outcom
   return { ...inputs, results: program.call(name, inputs.args) };
 }
 
-async function withProgram<Result>(loading: Promise<Program>, use: (program: Program) => Result): Promise<Result> {
+export async function withProgram<Result>(
+  loading: Promise<Program>,
+  use: (program: Program) => Result,
+): Promise<Result> {
   const program = await loading;
   try {
     return use(program);
@@ -50,7 +53,11 @@ export function withLoopIds(tuning: OptimizeOptions): OptimizeOptions {
   return passes.includes(identifyLoops) ? tuning : { ...tuning, passes: [identifyLoops, ...passes] };
 }
 
-export async function execute(call: Call, options: Options, workspace: Pick<Workspace, "print">): Promise<Execution> {
+export async function execute(
+  call: Call,
+  options: Pick<Options, "backend" | "tuning">,
+  workspace: Pick<Workspace, "print">,
+): Promise<Execution> {
   const output: RunOptions = {
     write: (text) => workspace.print(text),
     writeError: (text) => workspace.print(text, "stderr"),

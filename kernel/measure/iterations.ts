@@ -8,11 +8,11 @@
  *   jammed      for 0..end step 4;  for end..n  a trip is 4 iterations, and the remainder begins where the first piece ends
  */
 
-import { parentLoop } from "../../src/analysis/loops.js";
 import type { Activation } from "../../src/backends/interpreter/promises.js";
 import { forParts } from "../../src/dialects/accessors.js";
-import { firstIteration, iterationsPerTrip, loopVersion, sourceLoopId } from "../../src/dialects/loop-attributes.js";
+import { firstIteration, loopVersion, sourceLoopId } from "../../src/dialects/loop-attributes.js";
 import type { Operation, Value } from "../../src/ir/operation.js";
+import { ownWidthOf } from "../../src/passes/loop-work.js";
 
 /** Some iterations of one source loop that run together. */
 export interface Stretch {
@@ -22,17 +22,11 @@ export interface Stretch {
   readonly count: number;
 }
 
-/** How many of its own iterations a trip takes. The record of a jammed loop also counts those of the loop around it. */
-export function widthOf(loop: Operation): number {
-  const outer = parentLoop(loop);
-  return iterationsPerTrip(loop) / (outer ? iterationsPerTrip(outer) : 1);
-}
-
 /** For what is left after a loop that takes several iterations at once: how many that one took. */
 export function iterationsBefore(loop: Operation): Value | undefined {
   if (loopVersion(loop) !== "remainder") return undefined;
   const isMain = (op: Operation) =>
-    op.name === "scf.for" && op.isBefore(loop) && sourceLoopId(op) === sourceLoopId(loop) && widthOf(op) > 1;
+    op.name === "scf.for" && op.isBefore(loop) && sourceLoopId(op) === sourceLoopId(loop) && ownWidthOf(op) > 1;
   const main = loop.block.ops().findLast(isMain);
   return main && forParts(main).upper;
 }
@@ -44,7 +38,7 @@ export function runningStretches(
 ): Stretch[] {
   return stack.flatMap(({ op: loop, iteration }) => {
     if (iteration === undefined || sourceLoopId(loop) === undefined) return [];
-    const count = widthOf(loop);
+    const count = ownWidthOf(loop);
     const start = loopVersion(loop) === "remainder" ? numberOf(iterationsBefore(loop)) : firstIteration(loop);
     return [{ loop, first: start === undefined ? undefined : start + iteration * count, count }];
   });

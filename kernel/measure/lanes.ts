@@ -11,6 +11,7 @@ import { POISON, type Scalar } from "../../src/ir/definition.js";
 import { required } from "../../src/ir/diagnostics.js";
 import type { Operation, Value } from "../../src/ir/operation.js";
 import { i1, type Type } from "../../src/ir/types.js";
+import { ownWidthOf } from "../../src/passes/loop-work.js";
 import { blocksOf } from "../../src/vectorizer/plan/plan.js";
 import type { PlanValue, Recipe } from "../../src/vectorizer/plan/recipe.js";
 import { branchOnMask, predicatedPhi, scalarSteps } from "../../src/vectorizer/recipes/control.js";
@@ -20,7 +21,7 @@ import { replicate } from "../../src/vectorizer/recipes/operations.js";
 import { analyzeUniformity, type Uniformity } from "../../src/vectorizer/recipes/uniformity.js";
 import type { PlanRecord } from "../../src/vectorizer/record.js";
 import { printRecipe } from "../../src/vectorizer/text/print.js";
-import { holds, iterationsBefore, runningStretches, type Stretch, widthOf } from "./iterations.js";
+import { holds, iterationsBefore, runningStretches, type Stretch } from "./iterations.js";
 import { spellScalar } from "./spell.js";
 
 type Row = LanesPayload["rows"][number];
@@ -78,7 +79,7 @@ export class LaneWatcher {
     this.innerRecipes = new Set(blocksOf(loopRegions(region.nodes)).flatMap((block) => block.recipes));
     const [index] = this.lowered(endsOf(region).header.recipes[0].result);
     this.loop = required(index.block.parentOp, "vector loop");
-    this.vf = widthOf(this.loop);
+    this.vf = ownWidthOf(this.loop);
     const values = this.recipes.flatMap((recipe) =>
       [...recipe.results, ...recipe.inputs].flatMap((planned) => this.seenFrom(recipe, planned)),
     );

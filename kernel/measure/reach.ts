@@ -35,7 +35,7 @@ export interface Reach {
 /** Below this, scalar code decides the time. */
 const SMALL_SHARE = 0.5;
 /** Repeated calls that do this many times more or less than the first are timed at other work. */
-const OTHER_WORK = 2;
+export const OTHER_WORK = 2;
 
 export async function buildProbe(subject: Subject, backend: BackendName, tuning: OptimizeOptions): Promise<Probe> {
   const passes = resolvePasses(tuning.passes);
@@ -60,7 +60,7 @@ function busiestOf(counts: readonly LoopCount[]): LoopCount | undefined {
   return running.sort((a, b) => total(b) - total(a) || iterations([b]) - iterations([a])).at(0);
 }
 
-export function nameLoop({ location: { source, line } }: LoopVerdict, subject: Subject): string {
+export function nameLoop({ location: { source, line } }: Pick<LoopVerdict, "location">, subject: Subject): string {
   const elsewhere = source.name === subject.fn.location.source.name ? "" : ` of ${basename(source.name)}`;
   return `the loop at line ${line}${elsewhere}`;
 }

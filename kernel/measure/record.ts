@@ -4,15 +4,17 @@ import { createHash } from "node:crypto";
 import { cpus } from "node:os";
 import type { RunRecord, Setup, Timing } from "../../renderers/payloads/measurements.js";
 import { passOptions, resolvePasses } from "../../src/api/optimize.js";
+import { host } from "../../src/host/index.js";
 import { findClang } from "../../src/host/node/clang.js";
 import { arraysIn, byteLength, isArrayValue } from "../../src/runtime/arrays.js";
 import type { HostValue } from "../../src/runtime/program.js";
 import { printMlir } from "../../src/syntax/mlir/index.js";
 import { fragmentText } from "../language/state.js";
 import { version } from "../package.js";
+import type { Inputs } from "../workspace/subject.js";
 import { elementsOf } from "./agreement.js";
 import { spellArrayType } from "./spell.js";
-import type { Entry, TimedEntry } from "./trial.js";
+import type { Entry, TimedEntry, Variant } from "./trial.js";
 
 const IR_HASH_DIGITS = 16;
 /** A loop over pixels or words takes several elements at a time, but hardly more than this. */
@@ -49,12 +51,22 @@ function recipesOf({ variant, outcome, overrides }: Entry): Setup["bindings"] {
   return Object.fromEntries([...recipes, ...overrides.map(([name, value]) => [name, String(value)])]);
 }
 
-function targetNameOf({ tuning, call }: Entry["variant"]): string | undefined {
+function targetNameOf({ tuning, call }: Compiled): string | undefined {
   return tuning && passOptions(tuning, call.subject.module).target.name;
 }
 
+/** What a set of options has changed, which the record of the whole table does not say. */
+function ownSettingsOf({ call, tuning }: Compiled, first: Compiled): Pick<Setup, "pipeline" | "sourceFlags"> {
+  const { flags } = call.subject.unit.source;
+  const hasOwnPipeline = tuning && String(tuning.passes) !== String(first.tuning?.passes);
+  return {
+    pipeline: hasOwnPipeline ? resolvePasses(tuning.passes).map(({ name }) => name) : undefined,
+    sourceFlags: flags?.length ? [...flags] : undefined,
+  };
+}
+
 function setupOf(entry: Entry, all: readonly Entry[]): Setup {
-  const { variant, outcome, baseline, reach } = entry;
+  const { variant, outcome, baseline, reach, difference } = entry;
   const { call, tuning, flags } = variant;
   // Rows of one call must count the same work, or their times for each element would not compare.
   const uses = all.find((other) => other.variant.call === call && other.variant.uses)?.variant.uses;
@@ -69,13 +81,21 @@ function setupOf(entry: Entry, all: readonly Entry[]): Setup {
     uf: tuning?.uf,
     aliasChecks: tuning && (tuning.aliasChecks ?? "difference"),
     flags: flags && [...flags],
+    ...ownSettingsOf(variant, all[0].variant),
     vectorShare: reach?.share,
-    warnings: [...variant.warnings, ...(reach?.warnings ?? [])],
+    warnings: [
+      ...variant.warnings,
+      ...(reach?.warnings ?? []),
+      ...(difference ? [`it does not do what ${baseline?.variant.name} does: ${difference}`] : []),
+    ],
   };
 }
 
-async function recordOf(entries: readonly Entry[]): Promise<RunRecord> {
-  const variants = entries.map(({ variant }) => variant);
+type Compiled = Pick<Variant, "call" | "tuning" | "flags" | "compiler">;
+
+/** `inputs` are those that the calls were given. */
+export async function recordOf(variants: readonly Compiled[], inputs: readonly Inputs[]): Promise<RunRecord> {
+  const compilers = variants.flatMap(({ compiler }) => (compiler && compiler.name !== "clang" ? compiler.version : []));
   const tunings = variants.flatMap(({ tuning }) => tuning ?? []);
   const hash = createHash("sha256");
   for (const call of new Set(variants.map((variant) => variant.call))) hash.update(printMlir(call.subject.module));
@@ -96,10 +116,12 @@ async function recordOf(entries: readonly Entry[]): Promise<RunRecord> {
     clang: clangPath && (await (await import("../../src/backends/native/index.js")).clangVersion()),
     clangPath,
     target: [...new Set(variants.flatMap((variant) => targetNameOf(variant) ?? []))].join(", "),
-    pipeline: resolvePasses(tunings[0].passes).map(({ name }) => name),
-    seeds: Object.fromEntries(entries.flatMap(({ outcome }) => [...outcome.scope.seeds])),
+    pipeline: resolvePasses(tunings.at(0)?.passes).map(({ name }) => name),
+    seeds: Object.fromEntries(inputs.flatMap(({ scope }) => [...scope.seeds])),
     irHash: hash.digest("hex").slice(0, IR_HASH_DIGITS),
     environment: Object.fromEntries(VARIABLES.filter(isSet).map((name) => [name, process.env[name] ?? ""])),
+    caches: [...host.caches()],
+    compilers: compilers.length > 0 ? [...new Set(compilers)] : undefined,
   };
 }
 
@@ -127,7 +149,10 @@ export async function describeEntries(
   return {
     timings: entries.map(({ timing }) => timing),
     setups: entries.map((entry) => setupOf(entry, entries)),
-    record: await recordOf(entries),
+    record: await recordOf(
+      entries.map(({ variant }) => variant),
+      entries.map(({ outcome }) => outcome),
+    ),
     notes: [...notes, ...notesOf(entries)],
   };
 }

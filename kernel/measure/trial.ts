@@ -5,7 +5,8 @@ import { load } from "../../src/api/emit.js";
 import type { OptimizeOptions } from "../../src/api/optimize.js";
 import type { NativeOptions, NativeProgram } from "../../src/backends/native/index.js";
 import { mayFuse } from "../../src/dialects/accessors.js";
-import { DiagnosticError, note } from "../../src/ir/diagnostics.js";
+import type { Compiler } from "../../src/host/host.js";
+import { DiagnosticError, errorAt, note } from "../../src/ir/diagnostics.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { laneCount } from "../../src/ir/types.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
@@ -13,9 +14,10 @@ import { type BackendName, type Program, type Timer, Trap } from "../../src/runt
 import { locate } from "../language/cursor.js";
 import type { BoundValue } from "../language/values.js";
 import { summarize } from "../views/loops.js";
+import { backendOf, type Contender } from "../workspace/contenders.js";
 import type { Call } from "../workspace/subject.js";
 import type { Progress } from "../workspace/workspace.js";
-import { compareOutcomes } from "./agreement.js";
+import { type Agreement, compareOutcomes } from "./agreement.js";
 import { callOnce, type Outcome, withLoopIds } from "./execute.js";
 import { buildProbe, measureReach, type Probe, type Reach } from "./reach.js";
 import { sample, summarizeSamples } from "./timing.js";
@@ -26,14 +28,16 @@ export interface Variant {
   readonly name: string;
   readonly verdict: string;
   readonly program: Program;
-  /** Empty for clang's. */
+  /** Empty for another compiler's. */
   readonly loops: readonly LoopVerdict[];
-  /** Missing for clang's. */
+  /** Missing for another compiler's. */
   readonly tuning?: OptimizeOptions;
   /** For each argument, whether the function uses it. */
   readonly uses?: readonly boolean[];
   /** What clang was given, natively. */
   readonly flags?: readonly string[];
+  /** The one that made it, if Lanebook did not. */
+  readonly compiler?: Compiler;
   /** Where a loop was vectorized. */
   readonly probe?: Probe;
   /** They are shown if its row is. */
@@ -41,7 +45,7 @@ export interface Variant {
   readonly warnings: readonly string[];
 }
 
-type Overrides = readonly (readonly [string, BoundValue])[];
+export type Overrides = readonly (readonly [string, BoundValue])[];
 
 export interface Entry {
   readonly variant: Variant;
@@ -51,13 +55,15 @@ export interface Entry {
   readonly reach?: Reach;
   /** The largest relative difference from the baseline's floats that was tolerated. */
   readonly error: number;
+  /** How it differs from its baseline, where that is only reported. */
+  readonly difference?: string;
 }
 
 interface EntryOptions {
   /** Its speedup is over this one. */
   readonly baseline?: Entry;
-  /** Unless it is another call, it must also do the same. */
-  readonly mustAgree?: boolean;
+  /** The same call must do the same. Another function, or one under other flags, may be meant to differ. */
+  readonly agreement?: "required" | "reported" | "ignored";
   readonly overrides?: Overrides;
 }
 
@@ -81,7 +87,7 @@ export class TimingFault extends Trap {
 const ADVICE = "a broken promise or undefined behavior may be why, and %check finds those";
 const ALREADY_VECTORS = "the input is already vector code";
 
-function verdictOf(loops: readonly LoopVerdict[]): string {
+export function verdictOf(loops: readonly LoopVerdict[]): string {
   const vectorized = loops.filter((loop) => loop.vectorized);
   return [...new Set((vectorized.length > 0 ? vectorized : loops).map(summarize))].join("; ") || "no loops";
 }
@@ -133,30 +139,38 @@ export class Trial {
     return { ...variant, verdict: ALREADY_VECTORS, warnings: [`this row is not scalar: ${ALREADY_VECTORS}`] };
   }
 
-  /** The user's text, through clang alone. */
-  async compileWithClang(call: Call): Promise<Variant> {
-    this.progress.report(`${call.text}: compiling with clang alone`);
-    const { compileClangRow } = await import("./clang-row.js");
-    const baseline = await compileClangRow(call.subject);
-    this.programs.push(baseline.program);
-    return { ...baseline, call, backend: "native", name: "clang", loops: [], warnings: [] };
+  async compileContender(contender: Contender, backend = backendOf(contender)): Promise<Variant> {
+    const { call, name, options, compiler, isScalar } = contender;
+    if (isScalar) return this.compileScalar(call, backend, options.tuning(backend));
+    if (!compiler) return this.compile(call, name, backend, options.tuning(backend));
+    this.progress.report(`${call.text}: compiling with ${compiler} alone`);
+    const baseline = await (await import("./other-compilers.js")).baselineOf(contender);
+    const { loadAssembly } = await import("../../src/backends/native/baseline/link.js");
+    const program = await loadAssembly(baseline, { write: () => {} });
+    this.programs.push(program);
+    return { ...baseline, program, call, backend: "native", name, loops: [], warnings: [] };
   }
 
-  /** Calls the variant once, and fails if it disagrees with its baseline. */
-  run(variant: Variant, { baseline, mustAgree = true, overrides = [] }: EntryOptions = {}): Entry {
-    const { call, program, probe } = variant;
+  /** Calls the variant once, and fails if it must agree with its baseline and does not. */
+  run(variant: Variant, { baseline, agreement = "required", overrides = [] }: EntryOptions = {}): Entry {
+    const { call, program, probe, name, backend } = variant;
     const inputs = call.inputs(overrides);
     let outcome: Outcome;
     try {
       outcome = callOnce(program, call.subject.name, inputs);
     } catch (error) {
-      if (!(error instanceof Trap && baseline && mustAgree)) throw error;
-      const contrast = `${variant.name} faults on ${variant.backend}, and ${baseline.variant.name} does not; ${ADVICE}`;
+      if (!(error instanceof Trap && baseline && agreement === "required")) throw error;
+      const contrast = `${name} faults on ${backend}, and ${baseline.variant.name} does not; ${ADVICE}`;
       throw new Disagreement([...error.diagnostics, note(locate(call.at), contrast)]);
     }
-    const error = baseline && mustAgree ? checkAgreement(variant, outcome, baseline) : 0;
+    const { difference, error = 0 } =
+      baseline && agreement !== "ignored" ? compareWith(baseline, variant, outcome) : {};
+    if (difference && agreement === "required") {
+      const message = `${name} and ${baseline?.variant.name} disagree on ${backend}: ${difference}; ${ADVICE}`;
+      throw new Disagreement([errorAt(locate(call.at), message)]);
+    }
     const reach = probe && measureReach(probe, call.inputs(overrides).args);
-    return { variant, overrides, outcome, baseline, reach, error };
+    return { variant, overrides, outcome, baseline, reach, error, difference };
   }
 
   /** Runs the variant, and gives it a row. */
@@ -169,20 +183,35 @@ export class Trial {
     return entry;
   }
 
-  remove(entry: Entry): void {
-    this.entries = this.entries.filter((other) => other !== entry);
+  /** Takes out all of its entries. */
+  remove(variant: Variant): void {
+    this.entries = this.entries.filter((entry) => entry.variant !== variant);
+  }
+
+  /** Puts the entries in the order of these variants, whatever the order in which they had to run. */
+  arrange(variants: readonly Variant[]): void {
+    const steps = [...new Set(this.entries.map(({ overrides }) => overrides))];
+    const rank = ({ variant, overrides }: Entry): number =>
+      steps.indexOf(overrides) * variants.length + variants.indexOf(variant);
+    this.entries.sort((a, b) => rank(a) - rank(b));
   }
 
   time(): TimedEntry[] {
+    return this.timeBeside([]).entries;
+  }
+
+  /** `others` take their turns in the same rounds. */
+  timeBeside(others: readonly Timer[]): { entries: TimedEntry[]; others: Timing[] } {
     const { entries } = this;
     const { text } = entries[0].variant.call;
-    const samples = sample(entries.map(timerOf), (round, of) =>
+    const samples = sample([...entries.map(timerOf), ...others], (round, of) =>
       this.progress.report(`${text}: timing, round ${round} of ${of}`),
     );
-    return entries.map((entry, position) => {
+    const timed = entries.map((entry, position) => {
       const baseline = entry.baseline && samples[entries.indexOf(entry.baseline)];
       return { ...entry, timing: summarizeSamples(samples[position], baseline) };
     });
+    return { entries: timed, others: samples.slice(entries.length).map((own) => summarizeSamples(own)) };
   }
 
   dispose(): void {
@@ -190,18 +219,14 @@ export class Trial {
   }
 }
 
-/** Gives the largest difference that was tolerated. */
-function checkAgreement(variant: Variant, outcome: Outcome, baseline: Entry): number {
-  const { call, name, backend } = variant;
-  const { fn } = call.subject;
-  // LLVM does not say when it reorders floats, and its math library is another.
-  const floatsMayDiffer =
-    call.subject.module.nested().some(mayFuse) ||
-    [variant, baseline.variant].some((side) => !side.tuning || side.loops.some((loop) => loop.reordersFloats));
-  const { difference, error } = compareOutcomes([fn, outcome], [fn, baseline.outcome], floatsMayDiffer);
-  if (!difference) return error;
-  const message = `${name} and ${baseline.variant.name} disagree on ${backend}: ${difference}; ${ADVICE}`;
-  throw new Disagreement([{ severity: "error", message, location: locate(call.at) }]);
+function compareWith(baseline: Entry, variant: Variant, outcome: Outcome): Agreement {
+  // Other compilers do not say when they reorder floats, and their math library is another.
+  const floatsMayDiffer = [variant, baseline.variant].some(
+    ({ call, tuning, loops }) =>
+      !tuning || loops.some((loop) => loop.reordersFloats) || call.subject.module.nested().some(mayFuse),
+  );
+  const { fn } = baseline.variant.call.subject;
+  return compareOutcomes([variant.call.subject.fn, outcome], [fn, baseline.outcome], floatsMayDiffer);
 }
 
 export async function withTrial<Result>(

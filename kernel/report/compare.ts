@@ -11,7 +11,7 @@ import { cellName } from "./run.js";
 const MOST_DIFF_LINES = 40;
 const LONGEST_DIFF_EDIT = 2000;
 /** What `LANEBOOK_SPEED=report` prints, with its excerpt, depends on timing. */
-const SPEED_WARNING = /^.*: warning: expected .* speedup .*\n(?:.*\n[ \t]*\^\n)?/gm;
+const SPEED_WARNING = /^.*: warning: expected .* (?:speedup|share|roofline) .*\n(?:.*\n[ \t]*\^\n)?/gm;
 
 /** An output as text that two runs must share, and as text to show when they do not. */
 interface Essence {

@@ -2,10 +2,12 @@ import { diffArrays } from "diff";
 import { drawPasses, hunks, replay, unchangedNote } from "../../renderers/draw/passes.js";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import type { PassesPayload, PassLine } from "../../renderers/payloads/passes.js";
+import type { OutsideRun } from "../../src/api/outside-passes.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { definedFunctions, symbolName } from "../../src/ir/symbols.js";
 import type { PassRun } from "../../src/passes/driver.js";
 import { printMlirLines } from "../../src/syntax/mlir/index.js";
+import type { ToolRun } from "../language/state.js";
 import { bundle, staticCanvas } from "./bundle.js";
 import { SourceLines } from "./source.js";
 
@@ -81,6 +83,37 @@ export function passesView(name: string, input: Operation, runs: readonly PassRu
       payload.steps.push({ pass, edits });
       payload.timings.push(Number(milliseconds.toPrecision(3)));
     }
+  }
+  return bundle("passes", payload, drawPasses(payload, staticCanvas), passesText(payload));
+}
+
+/** The attributes and metadata of LLVM IR are renumbered by almost every pass, so only its functions are shown. */
+function shownLines(text: string, tool: ToolRun["tool"]): PassLine[] {
+  const shown = tool === "opt" ? (text.match(/^define .*?^\}$/gms) ?? []).join("\n\n") : text.trim();
+  const lines = shown
+    .split("\n")
+    .map((line) => (tool === "opt" ? line.replace(/\s+; preds = .*|, ![\w.]+ !\d+/g, "") : line));
+  return lines.map((line) => ({ text: line }));
+}
+
+/** The passes of `opt` or `mlir-opt` that changed something. */
+export function toolPassesView({ tool, pipeline, name }: ToolRun, run: OutsideRun): MimeBundle {
+  let before = shownLines(run.start, tool);
+  const payload: PassesPayload = {
+    version: 1,
+    title: `${tool} ${pipeline.join(" ")} makes @${name}`,
+    language: tool === "opt" ? "llvm" : "mlir",
+    steps: [{ pass: "input", edits: before }],
+    unchanged: [],
+    timings: [],
+    sources: [],
+  };
+  for (const { pass, text } of run.steps) {
+    const after = shownLines(text, tool);
+    const edits = editsBetween(before, after);
+    before = after;
+    if (edits.every((edit) => "keep" in edit)) payload.unchanged.push(pass);
+    else payload.steps.push({ pass, edits });
   }
   return bundle("passes", payload, drawPasses(payload, staticCanvas), passesText(payload));
 }

@@ -13,9 +13,9 @@ import type { LoopVerdict, Remark } from "../../src/passes/remarks.js";
 import { bundle, staticCanvas } from "./bundle.js";
 import { loopsPayloadOf, loopsText } from "./loops.js";
 
-type Content<Payload> = Omit<Payload, "version">;
+export type Content<Payload> = Omit<Payload, "version">;
 
-function tableText({ title, columns, rows, notes }: Content<TablePayload>): string {
+export function tableText({ title, columns, rows, notes }: Content<TablePayload>): string {
   const cells = rows.length > 0 ? [columns, ...rows.map((row) => row.map(String))] : [];
   const widths = columns.map((_, column) => cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
   const numeric = columns.map((_, column) => isNumeric(rows, column));
@@ -25,7 +25,7 @@ function tableText({ title, columns, rows, notes }: Content<TablePayload>): stri
   return [title, ...lines, ...notes].filter((line) => line !== "").join("\n");
 }
 
-function timingText(table: TimingTable, record: RunRecord): string {
+export function timingText(table: TimingTable, record: RunRecord): string {
   const title = [table.title, ...table.warnings].join("\n");
   return `${tableText({ ...table, title })}\n${describeMachine(record)}`;
 }

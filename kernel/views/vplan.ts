@@ -1,5 +1,6 @@
 /** A plan as a picture: the def-use graph of its recipes, inside their blocks and regions. */
 
+import { diffArrays } from "diff";
 import { formatNumber } from "../../renderers/format.js";
 import { shorten } from "../../renderers/metrics.js";
 import type { GraphRow } from "../../renderers/payloads/graph.js";
@@ -67,8 +68,16 @@ function factsText(plan: Plan, broadcastRule: BroadcastRule): string {
   return `\nUniformity under the ${broadcastRule} rule:\n${lines.join("")}`;
 }
 
+interface DrawingOptions {
+  /** For a plan that shares a picture with another: that picture, and the cluster that holds this plan. */
+  readonly graph?: Graph;
+  readonly parent?: number;
+  /** The recipes that the other plan lacks. They are all that has a colour then. */
+  readonly differing?: ReadonlySet<Recipe>;
+}
+
 class PlanDrawing {
-  readonly graph = new Graph();
+  readonly graph: Graph;
   private readonly places = new Map<PlanNode | Recipe, number>();
   private readonly analyses: readonly Uniformity[];
   private readonly known: ReadonlySet<string> | undefined;
@@ -76,11 +85,13 @@ class PlanDrawing {
   constructor(
     { plan, previous }: PlanFrame,
     private readonly sources: SourceLines,
+    private readonly options: DrawingOptions = {},
   ) {
+    this.graph = options.graph ?? new Graph();
     this.analyses = [analyzeUniformity(plan), analyzeUniformity(plan, { broadcastRule: "llvm" })];
     this.known = previous && new Set(previous.recipes().map(signature));
     this.addLiveIns(plan);
-    this.addNodes(plan.nodes);
+    this.addNodes(plan.nodes, options.parent);
     for (const recipe of plan.recipes()) this.addOperands(recipe);
   }
 
@@ -98,7 +109,7 @@ class PlanDrawing {
         const text = shorten(meaning ? `${value.name} = ${meaning}` : value.name, WRAPPED_COLUMNS);
         return { text, facts: this.facts(value), source: this.sources.add(value.source?.op?.location) };
       });
-    if (rows.length > 0) this.graph.add({ kind: "live-ins", title: "live-ins", rows });
+    if (rows.length > 0 && !this.options.differing) this.graph.add({ kind: "live-ins", title: "live-ins", rows });
   }
 
   private addNodes(nodes: readonly PlanNode[], parent?: number): void {
@@ -147,6 +158,8 @@ class PlanDrawing {
   }
 
   private recipeKind(recipe: Recipe): string {
+    const { differing } = this.options;
+    if (differing) return differing.has(recipe) ? "differs" : "shared";
     const { kind, results } = recipe;
     const { keyword, opcode } = spellingOf(recipe);
     if (PER_LANE_KINDS.has(kind)) return "per-lane";
@@ -203,4 +216,40 @@ export function vplanView(
   const { plan } = planFrames[selected];
   const text = printPlan(plan) + (broadcastRule ? factsText(plan, broadcastRule) : "");
   return graphView({ view: "vplan", title, language: "vplan", frames, selected, sources, llvmRule, text });
+}
+
+/** The recipes of each plan that the other lacks. Two functions name their values apart, so names do not count. */
+export function differingRecipes(first: Plan, second: Plan): [Set<Recipe>, Set<Recipe>] {
+  const shapeOf = (recipe: Recipe): string => printRecipe(recipe).replace(/(?:ir|vp)<%[^>]*>|, !dbg .*/g, "_");
+  const comparator = (a: Recipe, b: Recipe): boolean => shapeOf(a) === shapeOf(b);
+  const changes = diffArrays(first.recipes(), second.recipes(), { comparator });
+  const those = (side: "removed" | "added"): Set<Recipe> =>
+    new Set(changes.flatMap((change) => (change[side] ? change.value : [])));
+  return [those("removed"), those("added")];
+}
+
+export interface PlanPair {
+  readonly title: string;
+  /** A loop without a plan has only its title. */
+  readonly sides: readonly { readonly title: string; readonly plan?: Plan }[];
+}
+
+/** Each pair is a frame, with its two plans side by side. */
+export function planPairsView(title: string, pairs: readonly PlanPair[], text: string): Promise<MimeBundle> {
+  const sources = new SourceLines();
+  const frames = pairs.map(({ title, sides }) => {
+    const graph = new Graph();
+    const [first, second] = sides.map(({ plan }) => plan);
+    const marks = first && second ? differingRecipes(first, second) : sides.map(({ plan }) => new Set(plan?.recipes()));
+    for (const [at, { title, plan }] of sides.entries()) {
+      const parent = graph.add({
+        kind: "plan-block",
+        title: shorten(title, RECIPE_COLUMNS + WRAPPED_COLUMNS),
+        rows: plan ? undefined : [],
+      });
+      if (plan) new PlanDrawing({ title, plan }, sources, { graph, parent, differing: marks[at] });
+    }
+    return { title, graph };
+  });
+  return graphView({ view: "vplan", title, language: "vplan", frames, sources, text });
 }

@@ -57,6 +57,16 @@ export class Options {
     private readonly state: SessionState,
   ) {}
 
+  /** These options, where `more` has none of that name. */
+  under(more: ReadonlyMap<OptionName, Fragment>): Options {
+    return new Options(new Map([...this.given, ...more]), this.state);
+  }
+
+  /** The compilers that `--with` names. */
+  get compilers(): string[] | undefined {
+    return this.text("with")?.split(/\s*,\s*/);
+  }
+
   fragment(name: OptionName): Fragment | undefined {
     return this.given.get(name);
   }

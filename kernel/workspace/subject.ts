@@ -16,7 +16,7 @@ import { buildArguments, readArguments } from "../language/call.js";
 import { listOf, locate } from "../language/cursor.js";
 import type { Expression } from "../language/expression.js";
 import { Scope } from "../language/scope.js";
-import { type Binding, definedSymbols, type Fragment } from "../language/state.js";
+import { type Binding, definedSymbols, type Fragment, type SessionState, type Unit } from "../language/state.js";
 import type { BoundValue } from "../language/values.js";
 import type { Invocation } from "./invocation.js";
 import { link, type Member, membersOf } from "./link.js";
@@ -42,6 +42,8 @@ export class Subject {
     readonly language: "mlir" | "llvm",
     /** Where each symbol of the module came from, with the latest unit's first. */
     readonly members: () => Promise<Member[]>,
+    /** The cell or file that defines the function. */
+    readonly unit: Unit,
   ) {}
 
   get fn(): Operation {
@@ -80,15 +82,24 @@ export async function readSubject({ operands, workspace: { state } }: Invocation
     const hint = known.length > 0 ? `there is ${listOf(known)}` : "no function is defined yet";
     fail(locate(at), name === undefined ? hint : `there is no function @${name}; ${hint}`);
   }
-  const owner = state.units.find((unit) => unit.symbols.some((symbol) => symbol.name === name));
-  const unit = await parseUnit(required(owner, "unit"), state);
-  const roots = [required(unit.symbols.get(name), "definition")];
+  return subjectNamed(name, state);
+}
+
+/** `name` is the symbol of a function that the session has. */
+export async function subjectNamed(name: string, state: SessionState): Promise<Subject> {
+  const owner = required(
+    state.units.find((unit) => unit.symbols.some((symbol) => symbol.name === name)),
+    "unit",
+  );
+  const unit = await parseUnit(owner, state);
+  const start = { source: owner.source, line: 0, column: 0 };
+  const roots = [unit.symbols.get(name) ?? fail(start, `with these flags, ${owner.source.name} has no @${name}`)];
   const module = await link(state, unit, roots);
   expose(module, name);
   const age = ({ unit }: Member): number => state.units.findIndex(({ source }) => source.name === unit.source.name);
   const members = async (): Promise<Member[]> =>
     (await membersOf(state, unit, roots)).toSorted((a, b) => age(b) - age(a));
-  return new Subject(name, module, unit.language === "mlir" ? "mlir" : "llvm", members);
+  return new Subject(name, module, unit.language === "mlir" ? "mlir" : "llvm", members, owner);
 }
 
 /** For a command whose only operand is a function. */
@@ -105,19 +116,25 @@ export interface Inputs {
 }
 
 export class Call {
-  readonly text: string;
-  private readonly expressions: readonly Expression[];
-  readonly bindings: readonly Binding[];
-
-  /** Reads the arguments. `at` is where the function was named. */
-  constructor(
+  private constructor(
     readonly subject: Subject,
+    /** Where the function was named. */
     readonly at: Fragment,
-    { operands, workspace }: Invocation,
-  ) {
-    this.expressions = readArguments(operands);
-    this.bindings = workspace.state.bindings;
-    this.text = at.text.slice(at.start, operands.rest.start).trim() || `@${subject.name}()`;
+    readonly text: string,
+    private readonly expressions: readonly Expression[],
+    readonly bindings: readonly Binding[],
+  ) {}
+
+  /** Reads the arguments. */
+  static read(subject: Subject, at: Fragment, { operands, workspace }: Invocation): Call {
+    const expressions = readArguments(operands);
+    const text = at.text.slice(at.start, operands.rest.start).trim() || `@${subject.name}()`;
+    return new Call(subject, at, text, expressions, workspace.state.bindings);
+  }
+
+  /** The same call, of the function as other flags make it. */
+  of(subject: Subject): Call {
+    return new Call(subject, this.at, this.text, this.expressions, this.bindings);
   }
 
   /** Fresh each time. `overrides` take the place of bindings. */
@@ -129,5 +146,5 @@ export class Call {
 
 export async function readCall(invocation: Invocation): Promise<Call> {
   const at = invocation.operands.rest;
-  return new Call(await readSubject(invocation), at, invocation);
+  return Call.read(await readSubject(invocation), at, invocation);
 }

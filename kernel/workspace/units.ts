@@ -32,10 +32,14 @@ const LONGEST_DESCRIPTION = 400;
 
 let cache: ParsedUnit[] = [];
 
-function isSame(a: Pick<Unit, "source" | "language">, b: Pick<Unit, "source" | "language">): boolean {
+type Text = Pick<Unit, "source" | "language">;
+
+const hasSameText = (a: Text, b: Text): boolean =>
+  a.source.name === b.source.name && a.language === b.language && a.source.text === b.source.text;
+
+function isSame(a: Text, b: Text): boolean {
   const flagsOf = ({ directory, flags = [] }: Source): unknown[] => [directory, ...flags];
-  const isSameText = a.source.name === b.source.name && a.language === b.language && a.source.text === b.source.text;
-  return isSameText && sameItems(flagsOf(a.source), flagsOf(b.source));
+  return hasSameText(a, b) && sameItems(flagsOf(a.source), flagsOf(b.source));
 }
 
 export { isDefinition };
@@ -126,7 +130,7 @@ function isDefinedIn({ symbols }: ParsedUnit, name: string): boolean {
   return symbol !== undefined && isDefinition(symbol);
 }
 
-export async function parseUnit(unit: Pick<Unit, "source" | "language">, state: SessionState): Promise<ParsedUnit> {
+export async function parseUnit(unit: Text, state: SessionState): Promise<ParsedUnit> {
   const { source, language } = unit;
   const ownFunctions = language === "c" || language === "cpp" ? ownFunctionsIn(source, state) : [];
   const known = cache.find((parsed) => isSame(parsed, unit));
@@ -138,6 +142,7 @@ export async function parseUnit(unit: Pick<Unit, "source" | "language">, state: 
   };
   const { module, warnings } = await read(source, language, declare, ownFunctions);
   const parsed = { source, language, module, warnings, ownFunctions, symbols: collectSymbols(module, new Map()) };
-  cache = [...cache.filter((old) => old !== known && state.units.some((live) => isSame(old, live))), parsed];
+  // The variants of one command read a text under several sets of flags.
+  cache = [...cache.filter((old) => old !== known && state.units.some((live) => hasSameText(old, live))), parsed];
   return parsed;
 }

@@ -34,17 +34,26 @@ export function workOfRow(payload: BenchPayload, row: number): { elements: numbe
 
 export function benchTable(payload: BenchPayload): TimingTable {
   const { title, rows, timings, setups, notes } = payload;
+  const hasVerdicts = rows.some(({ verdict }) => verdict !== "");
   return {
     title,
     warnings: warningsOf(
       rows.map(({ backend, variant }) => `${backend} ${variant}`),
       setups,
     ),
-    columns: ["backend", "variant", ...timingColumns, "GB/s", ...shareColumn(setups), "loops"],
+    columns: [
+      "backend",
+      "variant",
+      ...timingColumns,
+      "GB/s",
+      ...shareColumn(setups),
+      ...(hasVerdicts ? ["loops"] : []),
+    ],
     rows: rows.map(({ backend, variant, verdict }, index) => {
       const { elements, bytes } = workOfRow(payload, index);
       const rate = bytes > 0 ? formatNumber(bytes / timings[index].median) : "";
-      return [backend, variant, ...timingCells(timings[index], elements), rate, ...shareCells(setups, index), verdict];
+      const cells = [backend, variant, ...timingCells(timings[index], elements), rate, ...shareCells(setups, index)];
+      return hasVerdicts ? [...cells, verdict] : cells;
     }),
     notes: [
       ...flagNotes(
@@ -100,5 +109,5 @@ function drawBars({ title, timings, ...payload }: BenchPayload, canvas: Canvas):
 }
 
 export function drawBench(payload: BenchPayload, canvas: Canvas): Html {
-  return drawTimings(drawBars(payload, canvas), benchTable(payload), payload, canvas);
+  return drawTimings([drawBars(payload, canvas)], benchTable(payload), payload, canvas);
 }

@@ -39,7 +39,8 @@ export function replay({ steps, timings }: PassesPayload): Step[] {
     before = lines.filter(({ sign }) => sign !== "-");
     const count = (wanted: string) => lines.filter(({ sign }) => sign === wanted).length;
     if (index === 0) return { pass, lines, changes: "", time: "" };
-    return { pass, lines, changes: `+${count("+")} −${count("-")}`, time: formatTime((timings[index] ?? 0) * 1e6) };
+    const time = index < timings.length ? formatTime(timings[index] * 1e6) : "";
+    return { pass, lines, changes: `+${count("+")} −${count("-")}`, time };
   });
 }
 

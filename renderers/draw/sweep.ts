@@ -1,10 +1,10 @@
 /** Measured speedups with their intervals, against what the cost model predicts. */
-import { extent, line, max, scaleLinear, scaleLog, symbol, symbolsFill } from "d3";
-import { formatNumber } from "../format.js";
+import { extent, line, max, scaleLinear, scaleLog } from "d3";
+import { formatBytes, formatNumber } from "../format.js";
 import { SMALL_FONT_SIZE, textWidth, widest } from "../metrics.js";
 import type { SweepPayload } from "../payloads/measurements.js";
-import type { Hue } from "../theme.js";
-import { type Canvas, createSvg, type Group, type Html, type Svg, shape } from "./canvas.js";
+import { addScales, drawGridLine, drawLegend, drawMarker, hueOf, logTicks, type Scale } from "./axes.js";
+import { type Canvas, createSvg, type Html, type Svg, shape } from "./canvas.js";
 import {
   drawNoteLines,
   drawTimings,
@@ -23,9 +23,7 @@ import {
 } from "./timings.js";
 
 type Point = SweepPayload["points"][number] & { row: number; value: number; low: number; high: number };
-type Scale = (value: number) => number;
 
-const HUES: readonly Hue[] = ["blue", "orange", "purple", "teal"];
 const [LEFT, RIGHT, TOP, BOTTOM, HEIGHT] = [48, 520, 30, 250, 294];
 const PREDICTED_DASHES = "4 3";
 
@@ -73,44 +71,44 @@ export function sweepTable(payload: SweepPayload): TimingTable {
   };
 }
 
-function drawMarker(group: Group | Svg, series: number, x: number, y: number, fill: string, stroke: string): void {
-  const d = symbol(symbolsFill[series % symbolsFill.length], 44).digits(1)() ?? "";
-  shape(group, "path", { d, transform: `translate(${x.toFixed(1)},${y.toFixed(1)})`, fill, stroke });
-}
-
-function drawLegend(svg: Svg, names: readonly string[], points: readonly Point[], { color }: Canvas): void {
+function drawKeys(svg: Svg, names: readonly string[], points: readonly Point[], canvas: Canvas): void {
   const x = RIGHT + 16;
-  let y = TOP - 20;
-  const addEntry = (text: string) => {
-    y += 20;
-    shape(svg, "text", { x: x + 26, y: y + 4 }).text(text);
-    return y;
-  };
-  names.forEach((name, index) => {
-    const hue = color(HUES[index % HUES.length]);
-    drawMarker(svg, index, x + 10, addEntry(name), hue, hue);
-  });
-  if (points.some((point) => point.predicted !== undefined)) {
-    const d = `M${x},${addEntry("predicted")}h20`;
-    shape(svg, "path", { d, stroke: color("ink"), "stroke-dasharray": PREDICTED_DASHES });
-  }
-  if (points.some((point) => point.chosen)) {
-    shape(svg, "circle", { cx: x + 10, cy: addEntry("chosen"), r: 8, fill: "none", stroke: color("ink") });
-  }
+  const stroke = canvas.color("ink");
+  const addEntry = drawLegend(svg, names, x, TOP, canvas);
+  if (points.some((point) => point.predicted !== undefined))
+    shape(svg, "path", { d: `M${x},${addEntry("predicted")}h20`, stroke, "stroke-dasharray": PREDICTED_DASHES });
+  if (points.some((point) => point.chosen))
+    shape(svg, "circle", { cx: x + 10, cy: addEntry("chosen"), r: 8, fill: "none", stroke });
 }
 
-function drawAxes(svg: Svg, payload: SweepPayload, points: readonly Point[], { color }: Canvas): [Scale, Scale] {
+/** Where the arrays of the first series become larger than each cache. Between two points, both grow as powers. */
+function cacheCrossings({ points, setups = [], record }: SweepPayload): { x: number; label: string }[] {
+  const sizes = points
+    .flatMap(({ x, series }, row) => (series === points[0].series ? [{ x, bytes: setups.at(row)?.bytes ?? 0 }] : []))
+    .filter(({ x, bytes }) => x > 0 && bytes > 0)
+    .sort((a, b) => a.x - b.x);
+  return (record.caches ?? []).flatMap(({ name, bytes }) => {
+    const over = sizes.findIndex((size) => size.bytes > bytes);
+    if (over < 1) return [];
+    const [low, high] = [sizes[over - 1], sizes[over]];
+    const x = scaleLog([low.x, high.x], [0, 1]).invert(scaleLog([low.bytes, high.bytes], [0, 1])(bytes));
+    return [{ x, label: `${name}, ${formatBytes(bytes)}` }];
+  });
+}
+
+/** `caption` says what the height means. */
+function drawBottomAxis(
+  svg: Svg,
+  payload: SweepPayload,
+  points: readonly Point[],
+  caption: string,
+  canvas: Canvas,
+): Scale {
+  const { color } = canvas;
   const [least = 1, most = 1] = extent(points, (point) => point.x);
   const x = (least > 0 ? scaleLog() : scaleLinear()).range([LEFT + 30, RIGHT - 30]);
   x.domain([least, most]);
-  const highest = max(points, (point) => Math.max(point.high, point.predicted ?? 0)) ?? 1;
-  const y = scaleLinear([0, highest], [BOTTOM, TOP]).nice(5);
-
-  const scales = shape(svg, "g", { fill: color("muted"), "font-size": SMALL_FONT_SIZE, "text-anchor": "middle" });
-  for (const tick of y.ticks(5)) {
-    shape(scales, "path", { d: `M${LEFT},${Math.round(y(tick))}H${RIGHT}`, stroke: color("border"), opacity: 0.5 });
-    shape(scales, "text", { x: LEFT - 6, y: y(tick) + 3, "text-anchor": "end" }).text(speedupText(tick));
-  }
+  const scales = addScales(svg, canvas);
   let free = 0;
   for (const tick of new Set(points.map((point) => point.x))) {
     const half = textWidth(formatNumber(tick), SMALL_FONT_SIZE) / 2 + 3;
@@ -118,18 +116,61 @@ function drawAxes(svg: Svg, payload: SweepPayload, points: readonly Point[], { c
     shape(scales, "text", { x: x(tick), y: BOTTOM + 16 }).text(formatNumber(tick));
     free = x(tick) + half;
   }
+  for (const crossing of cacheCrossings(payload)) {
+    const d = `M${Math.round(x(crossing.x))},${TOP}V${BOTTOM}`;
+    shape(scales, "path", { d, stroke: color("line"), "stroke-dasharray": "2 3" });
+    shape(scales, "text", { x: x(crossing.x), y: TOP - 3 }).text(crossing.label);
+  }
   const captions = shape(svg, "g", { fill: color("muted") });
-  shape(captions, "text", { x: 4, y: 15 }).text(`speedup over scalar ${payload.backend}`);
+  shape(captions, "text", { x: 4, y: 13 }).text(caption);
   shape(captions, "text", { x: (LEFT + RIGHT) / 2, y: BOTTOM + 36, "text-anchor": "middle" }).text(payload.axis);
-  return [x, y];
+  return x;
+}
+
+function drawAxes(svg: Svg, payload: SweepPayload, points: readonly Point[], canvas: Canvas): [Scale, Scale] {
+  const highest = max(points, (point) => Math.max(point.high, point.predicted ?? 0)) ?? 1;
+  const y = scaleLinear([0, highest], [BOTTOM, TOP]).nice(5);
+  const scales = addScales(svg, canvas);
+  for (const tick of y.ticks(5)) drawGridLine(scales, [LEFT, RIGHT], y(tick), speedupText(tick), canvas);
+  const caption = `speedup over ${payload.baseline ? `${payload.baseline},` : "scalar"} ${payload.backend}`;
+  return [drawBottomAxis(svg, payload, points, caption, canvas), y];
+}
+
+function pointsOf({ points, timings }: SweepPayload): Point[] {
+  return points
+    .map((point, row): Point => ({ ...point, row, ...(timings[row].ratio ?? { value: 1, low: 1, high: 1 }) }))
+    .sort((a, b) => a.x - b.x);
+}
+
+const seriesOf = (points: readonly Point[]): string[] => [...new Set(points.map((point) => point.series))];
+
+/** A speedup hides what a cache does to all variants alike. */
+function drawRates(payload: SweepPayload, canvas: Canvas): Svg {
+  const points = pointsOf(payload);
+  const names = seriesOf(points);
+  const rateOf = ({ row, elements }: Point): number => payload.timings[row].median / Math.max(1, elements);
+  const svg = createSvg(canvas, `${payload.title}: time`, RIGHT + 50 + widest(names), HEIGHT);
+  const [least = 1, most = 1] = extent(points, rateOf);
+  const y = scaleLog([least / 1.6, most * 1.6], [BOTTOM, TOP]);
+  const scales = addScales(svg, canvas);
+  for (const tick of logTicks(y)) drawGridLine(scales, [LEFT, RIGHT], y(tick), formatNumber(tick), canvas);
+  const x = drawBottomAxis(svg, payload, points, "nanoseconds for each element", canvas);
+  for (const [index, name] of names.entries()) {
+    const own = points.filter((point) => point.series === name);
+    const hue = canvas.color(hueOf(index));
+    const d = line().digits(1)(own.map((point) => [x(point.x), y(rateOf(point))])) ?? undefined;
+    shape(svg, "path", { d, stroke: hue, fill: "none", "stroke-width": 1.8 });
+    for (const point of own)
+      drawMarker(shape(svg, "g", { "data-item": point.row }), index, x(point.x), y(rateOf(point)), hue, hue);
+  }
+  drawLegend(svg, names, RIGHT + 16, TOP, canvas);
+  return svg;
 }
 
 function drawChart(payload: SweepPayload, canvas: Canvas): Svg {
   const { color } = canvas;
-  const points = payload.points
-    .map((point, row): Point => ({ ...point, row, ...(payload.timings[row].ratio ?? { value: 1, low: 1, high: 1 }) }))
-    .sort((a, b) => a.x - b.x);
-  const names = [...new Set(points.map((point) => point.series))];
+  const points = pointsOf(payload);
+  const names = seriesOf(points);
   const warningsAt = (row: number): string[] => payload.setups?.at(row)?.warnings ?? [];
   const warnings = [...new Set(points.flatMap(({ row }) => warningsAt(row)))];
   const warned = warnings.flatMap((warning) => noteLines(`${WARNING_MARK} ${warning}`, NOTE_COLUMNS));
@@ -141,7 +182,7 @@ function drawChart(payload: SweepPayload, canvas: Canvas): Svg {
   const [x, y] = drawAxes(svg, payload, points, canvas);
   names.forEach((name, index) => {
     const own = points.filter((point) => point.series === name);
-    const hue = color(HUES[index % HUES.length]);
+    const hue = color(hueOf(index));
     const group = shape(svg, "g", { stroke: hue, fill: "none" });
     const through = (key: "value" | "predicted") =>
       line().digits(1)(own.flatMap((point) => (point[key] === undefined ? [] : [[x(point.x), y(point[key])]])));
@@ -160,10 +201,12 @@ function drawChart(payload: SweepPayload, canvas: Canvas): Svg {
       }
     }
   });
-  drawLegend(svg, names, points, canvas);
+  drawKeys(svg, names, points, canvas);
   return svg;
 }
 
 export function drawSweep(payload: SweepPayload, canvas: Canvas): Html {
-  return drawTimings(drawChart(payload, canvas), sweepTable(payload), payload, canvas);
+  const variesInSize = new Set(payload.points.map(({ elements }) => elements)).size > 1 && payload.axis !== "vf";
+  const charts = [drawChart(payload, canvas), ...(variesInSize ? [drawRates(payload, canvas)] : [])];
+  return drawTimings(charts, sweepTable(payload), payload, canvas);
 }

@@ -1,5 +1,6 @@
 import { MONO_FONT } from "../metrics.js";
 import type { TablePayload } from "../payloads/text.js";
+import type { Role } from "../theme.js";
 import { add, addNotes, type Canvas, createPanel, type Html } from "./canvas.js";
 
 type Cell = string | number;
@@ -41,14 +42,30 @@ export function createTable(
   };
 }
 
-export function addTable(parent: Html, columns: readonly string[], rows: readonly Cell[][], canvas: Canvas): void {
+/** A verdict starts with its sign. */
+const signColors = new Map<string, Role>([
+  ["✓ ", "blue"],
+  ["✗ ", "orange"],
+]);
+
+/** `items` tie the rows to the marks of a picture. */
+export function addTable(
+  parent: Html,
+  columns: readonly string[],
+  rows: readonly Cell[][],
+  canvas: Canvas,
+  items: readonly number[] = [],
+): void {
   const numeric = columns.map((_, column) => isNumeric(rows, column));
   const table = createTable(parent, columns, canvas, (column) => (numeric[column] ? "right" : "left"));
-  for (const cells of rows) {
-    const row = table.addRow();
+  for (const [position, cells] of rows.entries()) {
+    const row = table.addRow().attr("data-item", (canvas.live ? items.at(position) : undefined) ?? null);
     for (const text of cells.map(String)) {
       const wrapping = text.length > MOST_UNBROKEN ? "pre-wrap" : "pre";
-      table.addCell(row, `font-family:${MONO_FONT};white-space:${wrapping}`).text(text);
+      const cell = table.addCell(row, `font-family:${MONO_FONT};white-space:${wrapping}`);
+      const sign = signColors.get(text.slice(0, 2));
+      if (sign) add(cell, "b", `color:${canvas.color(sign)}`).text(text.slice(0, 2));
+      cell.node()?.append(canvas.document.createTextNode(sign ? text.slice(2) : text));
     }
   }
 }

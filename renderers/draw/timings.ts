@@ -1,5 +1,5 @@
 /** What `%bench` and `%sweep` share: how a timing is spelled, and a chart over a table of its numbers. */
-import { formatNumber, formatTime } from "../format.js";
+import { formatBytes, formatNumber, formatTime } from "../format.js";
 import { SMALL_FONT_SIZE, wrap } from "../metrics.js";
 import type { RunRecord, Setup, Timing } from "../payloads/measurements.js";
 import type { TablePayload } from "../payloads/text.js";
@@ -31,8 +31,8 @@ export function timingCells({ median, q1, q3, ratio }: Timing, elements: number)
   ];
 }
 
-export function describeMachine({ cpu, node, lanebook, clang }: RunRecord): string {
-  return [cpu, `Node ${node}`, `Lanebook ${lanebook}`, ...(clang ? [clang] : [])].join(" · ");
+export function describeMachine({ cpu, node, lanebook, clang, compilers = [] }: RunRecord): string {
+  return [cpu, `Node ${node}`, `Lanebook ${lanebook}`, ...(clang ? [clang] : []), ...compilers].join(" · ");
 }
 
 /** Only the tables of code that was vectorized have this column. */
@@ -63,8 +63,17 @@ export function warningsOf(labels: readonly string[], setups: readonly Setup[] =
 
 /** `names` are those of the rows. */
 export function flagNotes(names: readonly string[], setups: readonly Setup[] = []): string[] {
-  const texts = setups.map(({ flags }) => (flags ? [flags.join(" ")] : []));
-  return groupRows(names, texts).map(([rows, flags]) => `Flags for native ${rows}: ${flags}`);
+  const grouped = (flagsOf: (setup: Setup) => readonly string[] | undefined): [string, string][] =>
+    groupRows(
+      names,
+      setups.map((setup) => [flagsOf(setup)?.join(" ") ?? []].flat()),
+    );
+  // Another compiler's own flags include those of the source.
+  const ofSource = grouped(({ sourceFlags, target }) => (target ? sourceFlags : undefined));
+  return [
+    ...ofSource.map(([rows, flags]) => `Flags of the source for ${rows}: ${flags}`),
+    ...grouped(({ flags }) => flags).map(([rows, flags]) => `Flags for native ${rows}: ${flags}`),
+  ];
 }
 
 /** The lines of a note within a picture. */
@@ -99,12 +108,25 @@ function factsOf(record: RunRecord, setups: readonly Setup[]): Record<string, st
     "IR hash": record.irHash,
     clang: record.clangPath,
     platform: record.platform,
+    caches: record.caches?.map(({ name, bytes }) => `${name} ${formatBytes(bytes)}`).join(", "),
     environment: record.environment && spellPairs(record.environment),
   };
 }
 
+export function addRecord(panel: Html, record: RunRecord, setups: readonly Setup[], { color }: Canvas): void {
+  const details = add(panel, "details", `color:${color("muted")};font-size:11px;margin-top:4px`);
+  add(details, "summary").text(describeMachine(record));
+  for (const [name, value] of Object.entries(factsOf(record, setups))) {
+    if (value !== undefined) add(details, "div").text(`${name}: ${value || "none"}`);
+  }
+}
+
+export function addFigure(panel: Html, figure: Svg): void {
+  add(panel, "div", "overflow-x:auto;margin-bottom:6px").append(() => figure.node());
+}
+
 export function drawTimings(
-  chart: Svg,
+  charts: readonly Svg[],
   table: TimingTable,
   { record, setups = [] }: { record: RunRecord; setups?: readonly Setup[] },
   canvas: Canvas,
@@ -113,17 +135,10 @@ export function drawTimings(
   const panel = createPanel(canvas, table.title);
   const loud = `background-color:${color("orangeTint")};border-left:4px solid ${color("orange")};font-weight:600`;
   for (const warning of table.warnings) add(panel, "div", `${loud};padding:4px 8px;margin-bottom:4px`).text(warning);
-  add(panel, "div", "overflow-x:auto;margin-bottom:6px").append(() => chart.node());
-  addTable(panel, table.columns, table.rows, canvas);
-  if (canvas.live) {
-    const rows = panel.attr("data-scope", "").selectAll("[data-row]");
-    rows.attr("data-item", (_, index) => index);
-  }
+  for (const chart of charts) addFigure(panel, chart);
+  if (canvas.live) panel.attr("data-scope", "");
+  addTable(panel, table.columns, table.rows, canvas, [...table.rows.keys()]);
   addNotes(panel, table.notes, canvas);
-  const details = add(panel, "details", `color:${color("muted")};font-size:11px;margin-top:4px`);
-  add(details, "summary").text(describeMachine(record));
-  for (const [name, value] of Object.entries(factsOf(record, setups))) {
-    if (value !== undefined) add(details, "div").text(`${name}: ${value || "none"}`);
-  }
+  addRecord(panel, record, setups, canvas);
   return panel;
 }

@@ -1,7 +1,7 @@
 /** One cell on the page. It edits its `cell` in place. */
 import type { EditorView } from "@codemirror/view";
 import { renderPayload } from "../mount.js";
-import { downloadsHtml } from "../notebook/document.js";
+import { downloadsHtml } from "../notebook/downloads.js";
 import type { Cell, Output } from "../notebook/format.js";
 import { type FileReader, markdownHtml, outputHtml } from "../notebook/markup.js";
 import { element } from "./dom.js";

@@ -35,6 +35,9 @@ const nodeStyles = new Map<string, NodeStyle>([
   ["live-ins", { hue: "teal" }],
   ["wrapped", { dashes: "4 3", legend: "as in the input" }],
 
+  ["shared", { legend: "in both plans" }],
+  ["differs", { hue: "orange", legend: "only in this plan" }],
+
   ["applied", { hue: "blue" }],
   ["refused", { hue: "orange" }],
   ["superseded", { dashes: "4 3" }],

@@ -53,6 +53,13 @@ export function setClass(root: Element, name: string, elements: Iterable<Element
   for (const element of elements) element.classList.add(name);
 }
 
+/** Unlike `scrollIntoView`, this never moves the page. The pane must be the element's offset parent. */
+export function scrollWithin(element: HTMLElement, pane = element.parentElement as HTMLElement): void {
+  const top = element.offsetTop - pane.scrollTop;
+  if (top < 0 || top + element.offsetHeight > pane.clientHeight)
+    pane.scrollTop = element.offsetTop - pane.clientHeight / 3;
+}
+
 export interface Search<Match> {
   /** Marks and returns what holds the lower-case `query`, which is empty when the search ends. */
   find(query: string): readonly Match[];
@@ -83,12 +90,17 @@ export function addSearch<Match>(toolbar: Html, root: Html, { find, show }: Sear
   bindKeys(root, { "/": () => elementOf(input).focus() });
 }
 
+/** A long table shows only the rows that match. */
+const FEWEST_FILTERED_ROWS = 40;
+
 export function searchRows(root: Html): Search<Element> {
   return {
     find(query) {
       const rows = query ? [...elementOf(root).querySelectorAll("[data-row]")] : [];
       const matches = rows.filter((row) => row.textContent?.toLowerCase().includes(query));
       setClass(elementOf(root), "lb-match", matches);
+      for (const body of elementOf(root).querySelectorAll("tbody"))
+        body.classList.toggle("lb-filtered", query !== "" && body.rows.length >= FEWEST_FILTERED_ROWS);
       return matches;
     },
     show(row) {

@@ -2,7 +2,8 @@
 import { add, type Canvas, type Html } from "../draw/canvas.js";
 import { addDownload, addSearch, elementOf, liveCanvas, searchRows } from "./controls.js";
 import { Figures } from "./figures.js";
-import { RowCursor } from "./row-cursor.js";
+import { RowCursor, reveal } from "./row-cursor.js";
+import { makeSortable } from "./sorting.js";
 
 /** A shorter text shows its search field only under the pointer or with the focus. */
 const FEWEST_ROWS_WITH_TOOLBAR = 12;
@@ -14,6 +15,8 @@ interface PanelOptions<Payload> {
   readonly figure?: string;
   /** For a panel that is not drawn as SVG on the page, the picture that is downloaded. */
   readonly picture?: (payload: Payload, canvas: Canvas) => Element[];
+  /** The order of its rows is a part of what they say. */
+  readonly keepsOrder?: boolean;
 }
 
 export function mountPanel<Payload extends object>(draw: Draw<Payload>, options: PanelOptions<Payload> = {}) {
@@ -25,6 +28,16 @@ export function mountPanel<Payload extends object>(draw: Draw<Payload>, options:
     const toolbar = add(root, "div").attr("class", "lb-toolbar lb-corner");
     root.append(() => draw(payload, liveCanvas(root)).node());
     const cursor = new RowCursor(root);
+    if (!options.keepsOrder) makeSortable(root);
+    // A pane has no height until the page holds it.
+    for (const pane of root.selectAll<HTMLElement, unknown>(".lb-scroller")) {
+      const observer = new ResizeObserver(() => {
+        if (pane.clientHeight === 0) return;
+        reveal(pane, "[data-tone]");
+        observer.disconnect();
+      });
+      observer.observe(pane);
+    }
     const rowCount = root.selectAll("[data-row]").size();
     const figures = root.selectAll<HTMLElement, unknown>(figure).nodes();
     if (rowCount > 0) {
@@ -37,10 +50,9 @@ export function mountPanel<Payload extends object>(draw: Draw<Payload>, options:
         },
       });
     }
-    if (figures.length > 0) {
-      new Figures(figures).addControls(toolbar, root);
+    if (figures.length > 0) new Figures(figures).addControls(toolbar, root);
+    if (figures.length > 0 || options.picture)
       addDownload(toolbar, "title" in payload ? String(payload.title) : "loops", (canvas) => picture(payload, canvas));
-    }
     toolbar.classed("lb-shy", figures.length === 0 && rowCount < FEWEST_ROWS_WITH_TOOLBAR);
     if (!elementOf(toolbar).firstChild) toolbar.remove();
   };

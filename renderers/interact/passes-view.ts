@@ -15,6 +15,7 @@ import {
   elementOf,
   lightValues,
   liveCanvas,
+  scrollWithin,
   searchRows,
   withData,
 } from "./controls.js";
@@ -170,12 +171,4 @@ export function mountPasses(payload: PassesPayload, root: Html): void {
     },
   });
   show(0);
-}
-
-/** Unlike `scrollIntoView`, this never moves the page. */
-function scrollWithin(element: HTMLElement): void {
-  const pane = element.parentElement as HTMLElement;
-  const top = element.offsetTop - pane.scrollTop;
-  if (top < 0 || top + element.offsetHeight > pane.clientHeight)
-    pane.scrollTop = element.offsetTop - pane.clientHeight / 3;
 }

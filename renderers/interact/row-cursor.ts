@@ -1,6 +1,6 @@
 /** The keys and the pointer in a panel. A row shares its `data-item` with its arc, bar or point, which lights with it. */
 import type { Html } from "../draw/canvas.js";
-import { bindKeys, dataAt, elementOf, lightValues, setClass, valueAfter, withData } from "./controls.js";
+import { bindKeys, dataAt, elementOf, lightValues, scrollWithin, setClass, valueAfter, withData } from "./controls.js";
 
 const SIDEWAYS_STEP = 80;
 
@@ -8,9 +8,15 @@ function clamp(position: number, count: number): number {
   return Math.max(0, Math.min(count - 1, position));
 }
 
+/** Scrolls to the first line that fits the selector, or to the first hot one among those. */
+export function reveal(pane: HTMLElement, selector: string): void {
+  const line =
+    pane.querySelector<HTMLElement>(`${selector}[data-tone="hot"]`) ?? pane.querySelector<HTMLElement>(selector);
+  if (line) scrollWithin(line, pane);
+}
+
 export class RowCursor {
   private readonly view: HTMLElement;
-  private readonly rows: Element[];
   private row: Element | undefined;
   private value: string | undefined;
   private lane: number | undefined;
@@ -18,7 +24,6 @@ export class RowCursor {
   constructor(root: Html) {
     this.view = elementOf(root);
     const items = [...this.view.querySelectorAll("[data-item][data-row]")];
-    this.rows = items.length > 0 ? items : [...this.view.querySelectorAll("[data-row]")];
     root.on("click", (event: Event) => {
       if ((event.target as Element).closest(".lb-toolbar")) return;
       this.chooseValue(dataAt(event, "value"));
@@ -41,6 +46,13 @@ export class RowCursor {
     bindKeys(root, { Escape: () => this.clearOrLeave() });
   }
 
+  /** Sorting and searching change them. */
+  private get rows(): Element[] {
+    const rows = [...this.view.querySelectorAll("[data-row]:not(.lb-filtered > :not(.lb-match))")];
+    const items = rows.filter((row) => row.hasAttribute("data-item"));
+    return items.length > 0 ? items : rows;
+  }
+
   private get position(): number {
     return this.row ? this.rows.indexOf(this.row) : -1;
   }
@@ -49,8 +61,11 @@ export class RowCursor {
   choose(target: Element | null): void {
     const [scope, item] = [target?.closest("[data-scope]"), target?.getAttribute("data-item")];
     const chosen = scope && item ? withData(scope, "item", [item]) : target ? [target] : [];
-    this.row = chosen.find((element) => element.hasAttribute("data-row"));
+    this.row = [target, ...chosen].find((element) => element?.hasAttribute("data-row")) ?? undefined;
     setClass(this.view, "lb-chosen", chosen);
+    for (const pane of this.view.querySelectorAll<HTMLElement>(".lb-scroller")) {
+      if (!pane.contains(target)) reveal(pane, ".lb-chosen");
+    }
   }
 
   private goTo(position: number): void {

@@ -40,6 +40,20 @@ const rules = `
 .lb-view .lb-lane { outline: 1px solid var(--lb-ink); outline-offset: -2px; }
 .lb-view svg:has(.lb-chosen) [data-item]:not(.lb-chosen) { opacity: 0.3; }
 
+.lb-view .lb-filtered > :not(.lb-match) { display: none; }
+.lb-view .lb-filtered > tr.lb-match td { background: none; }
+.lb-view .lb-sortable { cursor: pointer; }
+.lb-view [aria-sort="ascending"]::after { content: " ▲"; }
+.lb-view [aria-sort="descending"]::after { content: " ▼"; }
+
+.lb-view .lb-panes { clear: both; display: grid; grid-auto-flow: column; grid-auto-columns: minmax(0, 1fr); gap: 8px; }
+.lb-view .lb-panes + .lb-panes { margin-bottom: 6px; }
+.lb-view .lb-panes > b { font: 600 12px/20px ${MONO_FONT}; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+.lb-view .lb-panes .lb-code { max-height: none; padding: 4px 0 !important; }
+.lb-view .lb-panes .lb-code > div { box-sizing: border-box; width: max-content; min-width: 100%; padding: 0 6px; border-left: 4px solid; }
+.lb-view .lb-scroller, .lb-view .lb-panes .lb-scroller { position: relative; max-height: 340px; overflow-y: auto; }
+.lb-view .lb-panes div.lb-chosen { background-color: var(--lb-mark) !important; box-shadow: none; }
+
 .lb-view.lb-framed { border: 1px solid var(--lb-border); border-radius: 8px; background: var(--lb-paper); overflow: hidden; }
 .lb-view .lb-bar { padding: 5px 8px; background: var(--lb-panel); border-bottom: 1px solid var(--lb-border); }
 .lb-view .lb-bar .lb-title { flex: 1 1 120px; font-weight: 600; overflow-wrap: anywhere; }

@@ -3,10 +3,10 @@
  * scripts. The one script draws the live form beside it, from the payload.
  */
 import { mimeTypes } from "../payloads/mime.js";
+import { downloadsHtml } from "./downloads.js";
 import { type Cell, type Notebook, type Output, sortKeys } from "./format.js";
-import { dataUrl, escapeHtml, type FileReader, highlight, markdownHtml, outputHtml } from "./markup.js";
+import { escapeHtml, type FileReader, highlight, markdownHtml, outputHtml } from "./markup.js";
 import { notebookStyles } from "./styles.js";
-import { measurementOf, timingFormats } from "./timings.js";
 
 interface DocumentOptions {
   /** The title, unless the notebook has one. */
@@ -20,6 +20,7 @@ const LONGEST_OPEN_SOURCE = 60;
 
 const styles = `${notebookStyles}
 main { max-width: 1040px; margin: 0 auto; padding: 32px 24px; }
+main.wide { max-width: none; }
 .cell { position: relative; margin: 12px 0; }
 .count { display: block; color: var(--lb-muted); font: 11px/1.8 var(--mono); break-after: avoid; }
 summary.count { display: list-item; cursor: pointer; }
@@ -56,18 +57,7 @@ export function payloadType({ data = {} }: Output): string | undefined {
   return mimeTypes.find((type) => type in data);
 }
 
-/** Links that hold a timing table, or nothing for any other output. */
-export function downloadsHtml(output: Output): string {
-  const measurement = measurementOf(output);
-  if (!measurement) return "";
-  const link = (format: "csv" | "json", type: string) => {
-    const url = escapeHtml(dataUrl(type, timingFormats[format]([measurement])));
-    return `<a download="timings.${format}" href="${url}">${format.toUpperCase()}</a>`;
-  };
-  return `<p class="downloads">Download as ${link("csv", "text/csv")} or ${link("json", "application/json")}</p>`;
-}
-
-function outputSection(output: Output): string {
+export function outputSection(output: Output): string {
   const type = payloadType(output);
   const json = type && JSON.stringify(output.data?.[type], sortKeys).replaceAll("<", "\\u003c");
   const payload = json ? `<script type="application/json" data-type="${type}">${json}</script>` : "";
@@ -109,30 +99,44 @@ function failureNotice({ cells }: Notebook): string {
   return position > 0 ? `<p class="failure"><a href="#cell-${position}">Cell ${position}</a> failed.</p>` : "";
 }
 
-export async function notebookDocument(notebook: Notebook, options: DocumentOptions): Promise<string> {
-  const script = options.viewsScript + DRAW_LIVE_FORMS;
+export interface Page {
+  readonly title: string;
+  /** As markup. */
+  readonly body: string;
+  readonly footer: string;
+  /** For tables of many columns. */
+  readonly isWide?: boolean;
+}
+
+export async function pageDocument({ title, body, footer, isWide }: Page, viewsScript: string): Promise<string> {
+  const script = viewsScript + DRAW_LIVE_FORMS;
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(script)));
   const scriptSource = `'sha256-${btoa(String.fromCharCode(...digest))}'`;
   const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src ${scriptSource}`;
-  const sections = await Promise.all(notebook.cells.map((cell) => cellSection(cell, options.readFile)));
-  const { version, target } = recordedKernel(notebook);
-  const origin = [options.name, version && `Lanebook ${version}`, target].filter(Boolean).join(" · ");
   return `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${escapeHtml(titleOf(notebook) ?? options.name)}</title>
+<title>${escapeHtml(title)}</title>
 <style>${styles}</style>
 </head>
 <body>
-<main>${failureNotice(notebook)}
-${sections.map((section, index) => `<section class="cell" id="cell-${index + 1}">${section}</section>`).join("\n")}
-<footer>${escapeHtml(origin)}</footer>
+<main${isWide ? ' class="wide"' : ""}>${body}
+<footer>${escapeHtml(footer)}</footer>
 </main>
 <script>${script}</script>
 </body>
 </html>
 `;
+}
+
+export async function notebookDocument(notebook: Notebook, options: DocumentOptions): Promise<string> {
+  const cells = await Promise.all(notebook.cells.map((cell) => cellSection(cell, options.readFile)));
+  const sections = cells.map((cell, index) => `<section class="cell" id="cell-${index + 1}">${cell}</section>`);
+  const { version, target } = recordedKernel(notebook);
+  const footer = [options.name, version && `Lanebook ${version}`, target].filter(Boolean).join(" · ");
+  const body = [failureNotice(notebook), ...sections].join("\n");
+  return pageDocument({ title: titleOf(notebook) ?? options.name, body, footer }, options.viewsScript);
 }

@@ -1,9 +1,18 @@
-/** The numbers of `%bench` and `%sweep` as plain rows, for export and for comparing two runs. */
+/** The numbers of `%bench`, `%sweep` and `%roofline` as plain rows, for export and for comparing two runs. */
+
 import { csvFormat } from "d3";
 import { benchTable, workOfRow } from "../draw/bench.js";
+import { roofedRows, rooflineTable } from "../draw/roofline.js";
 import { sweepTable } from "../draw/sweep.js";
 import { spellPairs } from "../draw/timings.js";
-import { benchPayload, type RunRecord, type Setup, sweepPayload, type Timing } from "../payloads/measurements.js";
+import {
+  benchPayload,
+  type RunRecord,
+  rooflinePayload,
+  type Setup,
+  sweepPayload,
+  type Timing,
+} from "../payloads/measurements.js";
 import { mimeType } from "../payloads/mime.js";
 import type { Output } from "./format.js";
 
@@ -15,7 +24,7 @@ export interface MeasuredRow {
   readonly timing: Timing;
   /** Release 0.1.0 stored none. */
   readonly setup?: Setup;
-  /** The columns that only a bench, or only a sweep, has. */
+  /** The columns that only one kind of output has. */
   readonly own: Readonly<Record<string, unknown>>;
 }
 
@@ -36,6 +45,16 @@ export function measurementOf({ data = {} }: Output): Measurement | undefined {
     });
     return { title, record, rows, notes: benchTable(bench).notes };
   }
+  const roofline = rooflinePayload.safeParse(data[mimeType("roofline")], { jitless: true }).data;
+  if (roofline) {
+    const { title, record, backend, timings, setups } = roofline;
+    const rows = roofedRows(roofline).map(({ variant, verdict, operations, bytes, bound, limit, time }, at) => {
+      const own = { loops: verdict, operations, bytes_moved: bytes, limit: bound, share_of_limit: limit / time };
+      const { elements = 0, bytes: held } = setups?.at(at) ?? {};
+      return { backend, variant, elements, bytes: held, timing: timings[at], setup: setups?.at(at), own };
+    });
+    return { title, record, rows, notes: rooflineTable(roofline).notes };
+  }
   const sweep = sweepPayload.safeParse(data[mimeType("sweep")], { jitless: true }).data;
   if (!sweep) return undefined;
   const { title, record, backend, axis, timings, setups } = sweep;
@@ -55,6 +74,7 @@ const COLUMNS = [
   ...["axis", "x", "series", "predicted", "chosen", "note"],
   ...["baseline", "call", "arguments", "bindings", "vf", "uf", "alias_checks", "flags"],
   ...["clang_path", "platform", "environment", "notes"],
+  ...["compilers", "source_flags", "operations", "bytes_moved", "limit", "share_of_limit"],
 ];
 
 function timingColumns({ timing: { median, q1, q3, ratio }, elements, bytes }: MeasuredRow): object {
@@ -80,6 +100,7 @@ function recordColumns({ irHash, pipeline, seeds, clangPath, environment, ...mac
       .join(","),
     ir_hash: irHash,
     clang_path: clangPath,
+    compilers: machine.compilers?.join("; "),
     environment: environment && spellPairs(environment),
   };
 }
@@ -89,6 +110,8 @@ function setupColumns({ call, baseline, target, vf, uf, flags, ...setup }: Setup
     ...{ call, baseline, target, vf, uf },
     // No pass of Lanebook's ran on clang's own code.
     ...(target ? {} : { pipeline: undefined }),
+    ...(setup.pipeline && { pipeline: setup.pipeline.join(",") }),
+    source_flags: setup.sourceFlags?.join(" "),
     arguments: setup.arguments.join(", "),
     bindings: spellPairs(setup.bindings),
     alias_checks: setup.aliasChecks,
@@ -118,13 +141,15 @@ function asText(value: unknown): unknown {
   return typeof value === "string" && /^(?:\s*[=+\-@]|[\t\r])/.test(value) ? `'${value}` : value;
 }
 
-export const timingFormats = {
-  csv(measurements: readonly Measurement[]): string {
-    const rows = measurements.flatMap(flatRows);
-    const safeRows = rows.map((row) => Object.fromEntries(COLUMNS.map((name) => [name, asText(row[name])])));
-    return `${csvFormat(safeRows, COLUMNS)}\n`;
-  },
-  json(measurements: readonly Measurement[]): string {
-    return `${JSON.stringify(measurements.flatMap(flatRows), COLUMNS, 1)}\n`;
-  },
+export type DataFormat = "csv" | "json";
+
+export function formatRows(format: DataFormat, columns: string[], rows: readonly Record<string, unknown>[]): string {
+  if (format === "json") return `${JSON.stringify(rows, columns, 1)}\n`;
+  const safeRows = rows.map((row) => Object.fromEntries(columns.map((name) => [name, asText(row[name])])));
+  return `${csvFormat(safeRows, columns)}\n`;
+}
+
+export const timingFormats: Record<DataFormat, (measurements: readonly Measurement[]) => string> = {
+  csv: (measurements) => formatRows("csv", COLUMNS, measurements.flatMap(flatRows)),
+  json: (measurements) => formatRows("json", COLUMNS, measurements.flatMap(flatRows)),
 };

@@ -1,10 +1,10 @@
 /** Payloads that come from running a function. */
 import * as z from "zod";
 
-const common = { version: z.literal(1), title: z.string(), notes: z.array(z.string()) };
+export const common = { version: z.literal(1), title: z.string(), notes: z.array(z.string()) };
 
 /** What it takes to repeat a measurement. */
-const record = z.object({
+export const record = z.object({
   cpu: z.string(),
   node: z.string(),
   lanebook: z.string(),
@@ -18,6 +18,10 @@ const record = z.object({
   platform: z.string().optional(),
   /** The variables that were set, of those that change what is compiled or how it runs. */
   environment: z.record(z.string(), z.string()).optional(),
+  /** Those for data, the smallest first. */
+  caches: z.array(z.object({ name: z.string(), bytes: z.number() })).optional(),
+  /** The versions of the compilers that have a row, other than `clang`. */
+  compilers: z.array(z.string()).optional(),
 });
 
 /** What one row measured, and how it was compiled. An option that is missing was left to Lanebook. */
@@ -38,6 +42,10 @@ const setup = z.object({
   aliasChecks: z.string().optional(),
   /** What clang was given, natively. */
   flags: z.array(z.string()).optional(),
+  /** Those that the source was read with. */
+  sourceFlags: z.array(z.string()).optional(),
+  /** Where it is not the record's. */
+  pipeline: z.array(z.string()).optional(),
   /** Of the iterations of innermost loops, the share that vector loops did. Only where a loop was vectorized. */
   vectorShare: z.number().optional(),
   /** Why the time is not what it seems. */
@@ -45,7 +53,7 @@ const setup = z.object({
 });
 
 /** Nanoseconds for each call. `ratio` is the speedup over the row's baseline, with its 95% interval. */
-const timing = z.object({
+export const timing = z.object({
   median: z.number(),
   q1: z.number(),
   q3: z.number(),
@@ -71,6 +79,8 @@ export const sweepPayload = z
     ...measured,
     backend: z.string(),
     axis: z.string(),
+    /** The series that the speedups are over, unless it is the scalar code. */
+    baseline: z.string().optional(),
     points: z.array(
       z.object({
         x: z.number(),
@@ -85,6 +95,30 @@ export const sweepPayload = z
     omitted: z.array(z.object({ x: z.number(), series: z.string(), reason: z.string() })).optional(),
   })
   .refine(({ points, timings }) => points.length === timings.length);
+
+/** `%roofline`. `timings` has an entry for each row, and then one for each roof. */
+export const rooflinePayload = z
+  .object({
+    ...measured,
+    backend: z.string(),
+    rows: z.array(
+      z.object({
+        variant: z.string(),
+        verdict: z.string(),
+        /** In one call: the operations on the type that has the most, and the bytes that it loads and stores. */
+        operations: z.number(),
+        bytes: z.number(),
+        /** The bytes of its data. */
+        footprint: z.number(),
+        /** The names of its roofs: the peak for its type, and the level of memory that holds its data. */
+        peak: z.string(),
+        level: z.string(),
+      }),
+    ),
+    /** Loops that run at a limit, and the operations or bytes of each. Of two with one name, the faster counts. */
+    roofs: z.array(z.object({ kind: z.enum(["peak", "bandwidth"]), name: z.string(), amount: z.number() })),
+  })
+  .refine(({ rows, roofs, timings }) => rows.length + roofs.length === timings.length);
 
 /** `%lanes`: one vector iteration. A `uniform` or `scalar` row may hold one value for all lanes. */
 export const lanesPayload = z.object({
@@ -108,3 +142,4 @@ export type Timing = z.infer<typeof timing>;
 export type BenchPayload = z.infer<typeof benchPayload>;
 export type SweepPayload = z.infer<typeof sweepPayload>;
 export type LanesPayload = z.infer<typeof lanesPayload>;
+export type RooflinePayload = z.infer<typeof rooflinePayload>;

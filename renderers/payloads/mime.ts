@@ -2,7 +2,10 @@
 
 export type MimeBundle = Record<string, unknown>;
 
-export const payloadKinds = ["graph", "passes", "listing", "table", "loops", "bench", "sweep", "lanes"] as const;
+// biome-ignore format: a list of names
+export const payloadKinds = [
+  "graph", "passes", "listing", "table", "loops", "bench", "sweep", "lanes", "diff", "asm", "profile", "roofline",
+] as const;
 
 export type PayloadKind = (typeof payloadKinds)[number];
 

@@ -27,7 +27,7 @@ export const passesPayload = z.object({
   steps: z.array(z.object({ pass: z.string(), edits: z.array(edit) })).min(1),
   /** The passes that changed nothing. */
   unchanged: z.array(z.string()),
-  /** In milliseconds, for each step. */
+  /** In milliseconds, for each step. The passes of another tool have none. */
   timings: z.array(z.number()),
   sources: sourceLines,
 });

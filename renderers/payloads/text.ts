@@ -1,7 +1,7 @@
 /** Payloads that are mostly text. A saved notebook is untrusted, so each type is a schema. */
 import * as z from "zod";
 
-const position = z.object({ source: z.string(), line: z.int(), column: z.int() });
+export const position = z.object({ source: z.string(), line: z.int(), column: z.int() });
 
 /** Lines of the user's text, each with the name of its file or cell. */
 export const sourceLines = z.array(z.object({ source: z.string(), line: z.int(), text: z.string() }));
@@ -23,7 +23,28 @@ export const tablePayload = z.object({
   columns: z.array(z.string()),
   rows: z.array(z.array(z.union([z.string(), z.number()]))),
   notes: z.array(z.string()),
+  /** With it, the rows can be downloaded, in a file of this name. */
+  filename: z.string().optional(),
 });
+
+const paneLine = z.object({
+  text: z.string(),
+  /** A line number, or a sign. */
+  gutter: z.string().optional(),
+  /** Lines of any pane that share an item light up together. */
+  item: z.int().min(0).optional(),
+  tone: z.enum(["added", "removed", "loop", "hot"]).optional(),
+  /** It is about the lines below it, and no code. */
+  isHeading: z.boolean().optional(),
+});
+
+/** A column of code that stands beside another. */
+export const pane = z.object({ title: z.string(), language, lines: z.array(paneLine) });
+
+/** `%diff`: two texts, with empty lines put in so that what they share stands side by side. */
+export const diffPayload = z
+  .object({ version: z.literal(1), title: z.string(), panes: z.tuple([pane, pane]), notes: z.array(z.string()) })
+  .refine(({ panes: [first, second] }) => first.lines.length === second.lines.length);
 
 const access = z.object({ text: z.string(), at: position });
 
@@ -79,3 +100,6 @@ export type Position = z.infer<typeof position>;
 export type ListingPayload = z.infer<typeof listingPayload>;
 export type TablePayload = z.infer<typeof tablePayload>;
 export type LoopsPayload = z.infer<typeof loopsPayload>;
+export type Pane = z.infer<typeof pane>;
+export type PaneLine = z.infer<typeof paneLine>;
+export type DiffPayload = z.infer<typeof diffPayload>;

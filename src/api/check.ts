@@ -1,7 +1,7 @@
 /** Checks a function with the options of the command line and of cells. */
 
 import type { Compile, CompiledBackend } from "../check/compiled.js";
-import { type CheckOptions, checkPasses, checkRewrite } from "../check/index.js";
+import { type CheckOptions, checkPasses, checkRewrite, checkVersions } from "../check/index.js";
 import type { CheckReport } from "../check/report.js";
 import { keepFastMathFlags } from "../dialects/accessors.js";
 import { findClang } from "../host/node/clang.js";
@@ -13,6 +13,8 @@ import type { BackendName, HostValue } from "../runtime/program.js";
 import { targetOf } from "./choices.js";
 import { lower } from "./emit.js";
 import { type OptimizeOptions, passOptions, resolvePasses } from "./optimize.js";
+import type { Optimizer, OutsideRun } from "./outside-passes.js";
+import { read } from "./read.js";
 
 export interface CheckSettings extends OptimizeOptions {
   /** Without one, both wasm and native code are run. */
@@ -69,4 +71,21 @@ export function checkAgainst(
   settings: CheckSettings,
 ): Promise<CheckReport> {
   return checkRewrite(first, second, checkOptions(settings, first[0]));
+}
+
+/** Names the first pass of `opt` or `mlir-opt` after which the function does something else. */
+export async function checkOutsideRun(
+  tool: Optimizer,
+  run: OutsideRun,
+  name: string,
+  settings: CheckSettings,
+): Promise<CheckReport> {
+  const moduleOf = async (stage: string, text: string): Promise<Operation> =>
+    (await read({ name: `@${name} ${stage}`, text }, tool === "opt" ? "llvm" : "mlir")).module;
+  const start = await moduleOf(`before ${tool}`, run.start);
+  const versions = run.steps.map(({ pass, text }) => ({
+    title: `pass ${pass} of ${tool}`,
+    read: () => moduleOf(`after ${pass}`, text),
+  }));
+  return checkVersions(start, name, versions, checkOptions(settings, start));
 }

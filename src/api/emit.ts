@@ -31,7 +31,7 @@ export function lower(module: Operation, backend: BackendName | "llvm", entries?
 }
 
 /** For a real linker, which leaves constructors to the loader and binds names to the C library. */
-async function lowerForLinker(module: Operation, destination: "native" | "llvm"): Promise<Operation> {
+export async function lowerForLinker(module: Operation, destination: "native" | "llvm"): Promise<Operation> {
   lowerForBackend(module, destination, { ...passOptions({ target: "native" }, module), forLinker: true });
   (await import("../backends/native/own-names.js")).protectOwnNames(module);
   return module;
@@ -51,8 +51,8 @@ export function expose(module: Operation, name: string): void {
   fn.attributes.delete("linkage");
 }
 
-/** `target` is the one that the module was optimized for. */
-export async function emitText(module: Operation, format: Format, target?: Target): Promise<string> {
+/** `target` is the one that the module was optimized for, and `llvm` the version that will read LLVM IR. */
+export async function emitText(module: Operation, format: Format, target?: Target, llvm?: number): Promise<string> {
   switch (format) {
     case "mlir":
       // MLIR has no such dialect.
@@ -60,7 +60,7 @@ export async function emitText(module: Operation, format: Format, target?: Targe
       return (await import("../syntax/mlir/index.js")).printMlir(module);
     case "llvm":
       if (target) requireFeatures(module, target);
-      return (await import("../syntax/llvm/index.js")).printLlvm(await lowerForLinker(module, "llvm"));
+      return (await import("../syntax/llvm/index.js")).printLlvm(await lowerForLinker(module, "llvm"), { llvm });
     case "wat":
       return (await import("../backends/wasm/index.js")).emitWat(await lowerForWasmFile(module));
     case "asm":

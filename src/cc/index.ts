@@ -27,7 +27,10 @@ import type { LoopVerdict } from "../passes/remarks.js";
 import { parseLlvm, printLlvm } from "../syntax/llvm/index.js";
 import type { Target } from "../targets/target.js";
 import { type Outlined, outline } from "./outline.js";
+import type { ProgramProfile } from "./profile/index.js";
+import { markSites } from "./profile/sites.js";
 import { ModuleText } from "./splice.js";
+
 export interface Improved {
   readonly text: string;
   /** Those of the loops that were replaced. */
@@ -48,12 +51,18 @@ function fuseAsClangWould(fn: Operation): void {
 }
 
 /** Changes the nest's module, and gives the verdicts on its loops if it is worth taking. */
-function optimizeNest({ module, fn, loop }: Outlined, owner: Operation, target: Target): LoopVerdict[] | undefined {
+function optimizeNest(
+  { module, fn, loop }: Outlined,
+  owner: Operation,
+  target: Target,
+  profile?: ProgramProfile,
+): LoopVerdict[] | undefined {
   const inherited = stringsOf(owner, FUNCTION_ATTRIBUTES).filter((attribute) => INHERITED.test(attribute));
   fn.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr([...inherited, "alwaysinline", "nounwind"]));
   fn.attributes.set(OWN_PROCESSOR, unitAttr);
   if (featuresOf(owner).has("fma") || target.triple.startsWith("aarch64")) fuseAsClangWould(fn);
-  const { loops } = runPasses(module, defaultPipeline, { target, wanted: "code", keepsShortLoops: true }).remarks;
+  const { remarks } = runPasses(module, defaultPipeline, { target, wanted: "code", keepsShortLoops: true });
+  const { loops } = remarks;
   const isScalar = (inner: Operation): boolean =>
     loopsWithin(inner).length === 0 &&
     !loopVersion(inner) &&
@@ -62,6 +71,12 @@ function optimizeNest({ module, fn, loop }: Outlined, owner: Operation, target: 
   // A part that we have split off is scalar by our choice. A whole loop may be one that LLVM can vectorize.
   const isLeftOver = (inner: Operation): boolean => isScalar(inner) && !loops[sourceLoopId(inner) ?? -1]?.vectorized;
   if (vectorized.length === 0 || (loop.children.length > 0 && loopsWithin(fn).some(isLeftOver))) return undefined;
+  if (profile) {
+    markSites(module, remarks, profile.sites, ({ vectorized, vf, uf }) => ({
+      function: symbolName(owner),
+      verdict: vectorized ? `vectorized, VF ${vf} × UF ${uf}` : "part of a vectorized nest",
+    }));
+  }
   lowerForBackend(module, "native", { target, forLinker: true });
   tuneLoops(module);
   // LLVM would run a short remainder under a mask, and the loads that follow would wait for that store.
@@ -78,11 +93,11 @@ function optimizeNest({ module, fn, loop }: Outlined, owner: Operation, target: 
 }
 
 /** `llvm` is the version that printed the text. Undefined if no loop gains. */
-export function improve(source: Source, llvm: number): Improved | undefined {
+export function improve(source: Source, llvm: number, profile?: ProgramProfile): Improved | undefined {
   const text = new ModuleText(source.text);
   const withLoops = text.withLoopsOnly();
   if (withLoops === undefined) return undefined;
-  const module = parseLlvm({ name: source.name, text: withLoops });
+  const module = parseLlvm({ name: source.name, text: withLoops }, profile?.reading);
   const needsVbmi = VBMI_INTRINSIC.test(source.text);
   const verdicts: LoopVerdict[] = [];
   let avoidsVbmi = false;
@@ -95,7 +110,7 @@ export function improve(source: Source, llvm: number): Improved | undefined {
     const pending = forest.loops.filter(({ parent }) => !parent);
     for (const loop of pending) {
       const nest = outline(loop, `${symbolName(fn)}.vectorized.${verdicts.length}`, forest, tree);
-      const found = nest && optimizeNest(nest, fn, target);
+      const found = nest && optimizeNest(nest, fn, target, profile);
       const isAtRisk = found !== undefined && nest !== undefined && hasEndlessShuffles(nest.module, llvm);
       if (!nest || !found || (isAtRisk && needsVbmi)) {
         pending.push(...loop.children);

@@ -65,3 +65,11 @@ export function secondHalf(job: Job, input: string): Job {
   const flags = without(job, "-dependency-file").filter((flag) => !NOT_FOR_OUR_TEXT.includes(flag));
   return [...flags.slice(0, -2), "ir", input];
 }
+
+export const isCxx = (job: Job): boolean => job[job.length - 2].startsWith("c++");
+
+/** A profile names each loop by its line. */
+export function withLineTables(job: Job): Job {
+  const hasSome = job.some((flag) => flag.startsWith("-debug-info-kind="));
+  return hasSome ? job : job.toSpliced(-3, 0, "-debug-info-kind=line-tables-only", "-dwarf-version=4");
+}

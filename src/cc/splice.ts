@@ -45,7 +45,7 @@ function mayLoop(body: string): boolean {
 }
 
 const symbolIn = (head: string): string => /@(?:"[^"]*"|[^(]*)/.exec(head)?.[0] ?? "";
-const local = ({ name = "" }: Value | Block): string => `%${spellName(name)}`;
+export const local = ({ name = "" }: Value | Block): string => `%${spellName(name)}`;
 
 function operand(value: Value): string {
   const global = globalName(value);
@@ -68,14 +68,20 @@ function callOf({ loop: { header }, fn, inputs, outputs, exits }: Outlined, plac
   return blocks.set(local(header), [names.length > 0 ? `${whole} = ${call}` : call, ...parts, leaving]);
 }
 
-function withCall(text: string, nest: Outlined): string {
+/** A function's first line, and the lines of each block, by its name. */
+export function blocksOf(text: string): { head: string; blocks: Map<string, string[]> } {
   const [head, ...lines] = text.split("\n").slice(0, -1);
-  const inNest = new Set([...nest.loop.blocks].map(local));
   let label = "";
   const blocks = groupBy(lines, (line) => {
     label = LABEL.exec(line)?.[1] ?? label;
     return `%${label}`;
   });
+  return { head, blocks };
+}
+
+function withCall(text: string, nest: Outlined): string {
+  const { head, blocks } = blocksOf(text);
+  const inNest = new Set([...nest.loop.blocks].map(local));
   const replaced = [...inNest].flatMap((name) => blocks.get(name) ?? []).join("\n");
   const scope = /!dbg (!\d+)/.exec(head)?.[1];
   const place = scope ? (/, !dbg !\d+/.exec(replaced)?.[0] ?? `, !dbg !DILocation(line: 0, scope: ${scope})`) : "";
@@ -123,11 +129,18 @@ export class ModuleText {
     );
   }
 
+  /** `fn` is a function of `withLoopsOnly`, as it was read. */
+  edit(fn: Operation, change: (text: string) => string): void {
+    const symbol = `@${spellName(symbolName(fn))}`;
+    this.edited.set(
+      symbol,
+      change(required(this.edited.get(symbol) ?? this.functions.get(symbol), "text of a function")),
+    );
+  }
+
   /** `printed` is the nest's module, as LLVM IR. */
   replace(nest: Outlined, owner: Operation, printed: string): void {
-    const symbol = `@${spellName(symbolName(owner))}`;
-    const text = required(this.edited.get(symbol) ?? this.functions.get(symbol), "text of a function");
-    this.edited.set(symbol, withCall(text, nest));
+    this.edit(owner, (text) => withCall(text, nest));
     this.additions.push(this.adopted(printed));
   }
 
@@ -153,7 +166,7 @@ export class ModuleText {
 
   /** Undefined while nothing has been replaced. Lines that start with `^` sum up the module for a linker. */
   result(): string | undefined {
-    if (this.additions.length === 0) return undefined;
+    if (this.edited.size === 0) return undefined;
     const edited = this.original.replace(FUNCTION, (whole, head) => this.edited.get(symbolIn(head)) ?? whole);
     return [edited.replace(/^\^\d+ = .*\n/gm, ""), ...this.additions].join("\n");
   }

@@ -20,7 +20,15 @@ import type { CompiledBackend } from "./compiled.js";
 import { Untestable } from "./input.js";
 import { Original } from "./original.js";
 import type { CheckReport } from "./report.js";
-import { backendStage, interpretable, interpreted, passStages, type StageOptions } from "./stages.js";
+import {
+  asObstacle,
+  backendStage,
+  interpretable,
+  interpreted,
+  passStages,
+  type Stage,
+  type StageOptions,
+} from "./stages.js";
 
 const DEFAULT_WIDTHS = [4, 16];
 
@@ -66,6 +74,34 @@ export async function checkPasses(
     widths: widths.length > 0 ? widths : DEFAULT_WIDTHS,
     vectorizes: widths.length > 0,
     reordering: reordered && `the loop on line ${reordered.location.line} reorders a float reduction`,
+  }).run();
+}
+
+/** A module that another tool has made. It is read only if the check gets that far. */
+export interface OutsideVersion {
+  readonly title: string;
+  read(): Promise<Operation>;
+}
+
+/** Holds each of the versions against `source`, on the interpreter. */
+export async function checkVersions(
+  source: Operation,
+  name: string,
+  versions: readonly OutsideVersion[],
+  { args, backends: _, ...options }: CheckOptions,
+): Promise<CheckReport> {
+  const permits = source.nested().find((op) => hasFastMathFlag(op, "reassoc"));
+  const stageOf = ({ title, read }: OutsideVersion): Stage => {
+    const stage = interpreted(title, async () => interpretable(await read(), name, options));
+    return { title, run: (sample, maxSteps) => stage.run(sample, maxSteps).catch(asObstacle) };
+  };
+  return new Checker({
+    original: await originalOf(withOnlyEntry(source, name), name, options),
+    args,
+    stages: () => versions.map(stageOf),
+    others: [],
+    widths: [...DEFAULT_WIDTHS, 64],
+    reordering: permits && "the source allows floats to be reordered",
   }).run();
 }
 

@@ -56,6 +56,12 @@ async function orTrap(run: () => Outcome | Promise<Outcome>): Promise<Outcome | 
   }
 }
 
+/** Why a stage cannot be run, if the error is a fault of its code and not of Lanebook. */
+export function asObstacle(error: unknown): string {
+  if (!(error instanceof DiagnosticError)) throw error;
+  return error.diagnostics[0].message.split("\n", 2).join(" ");
+}
+
 export function interpreted(title: string, version: () => Promise<Version>): Stage {
   let known: Version | undefined;
   return {
@@ -129,11 +135,7 @@ export function backendStage(parts: BackendStageParts): Stage {
   return {
     title,
     backend: backend.name,
-    run: (sample, maxSteps) =>
-      attempt(sample, maxSteps).catch((error) => {
-        if (!(error instanceof DiagnosticError)) throw error;
-        return error.diagnostics[0].message.split("\n", 2).join(" ");
-      }),
+    run: (sample, maxSteps) => attempt(sample, maxSteps).catch(asObstacle),
     async dispose() {
       await compiled.dispose();
       await reference.dispose();

@@ -70,7 +70,7 @@ type OwnAttributes =
 // biome-ignore format: a list of names
 type Hints =
   | "align" | "ivdep" | "parallel_accesses" | "parallelAccesses" | "disable_nonforced" | "isvectorized" | "mustprogress" | "interleave.count"
-  | "licm_versioning.disable" | "llvm.licm.disable" | "peeled.count" | "unswitch.partial.disable"
+  | "licm_versioning.disable" | "llvm.licm.disable" | "peeled.count" | "profile.site" | "unswitch.partial.disable"
   | `distribute.${"enable" | `followup_${"all" | "coincident" | "sequential" | "fallback"}`}`
   | `pipeline.${"disable" | "initiationinterval"}`
   | `unroll.${"count" | "disable" | "enable" | "full" | "runtime.disable" | `followup_${"all" | "remainder" | "unrolled"}`}`

@@ -22,7 +22,22 @@ export interface Clang {
   run(args: readonly string[], input: string, options?: ClangRunOptions): Promise<ClangRun>;
 }
 
-export type ToolName = "rustc" | "mlir-opt" | "c++filt";
+export type ToolName = "rustc" | "mlir-opt" | "opt" | "llvm-mca" | "c++filt";
+
+/** A C compiler to compare with. */
+export interface Compiler extends Pick<Clang, "run"> {
+  /** As the user wrote it. */
+  readonly name: string;
+  readonly family: "clang" | "gcc";
+  /** The first line of its `--version`. */
+  readonly version: string;
+}
+
+export interface Cache {
+  /** Such as `L1`. */
+  readonly name: string;
+  readonly bytes: number;
+}
 
 export interface Processor {
   /** As the first part of a target triple spells it. */
@@ -55,10 +70,14 @@ export interface Host {
   readonly isMacOS: boolean;
   readonly files: Files;
   processor(): Processor;
+  /** Those for data, the smallest first. None where the system does not say. */
+  caches(): readonly Cache[];
   /** Or an error that says what to install. `purpose` is what needs it, such as "Compiling C". */
   clang(purpose: string, location: Location): Clang;
   /** Another program of the user's, or an error that says what to install. */
   tool(name: ToolName, purpose: string, location: Location): Pick<Clang, "run">;
+  /** A clang or gcc by its name or path, or an error that says what to install. `clang` is the one that Lanebook uses. */
+  compiler(name: string, location: Location): Compiler;
   nativeCalls(): Promise<NativeCalls>;
   /** Whether the engine optimizes each wasm function before its first call, and not after some hundred. */
   optimizeWasmAtOnce(isOn: boolean): void;

@@ -8,6 +8,13 @@ export interface Source {
   readonly directory?: string;
 }
 
+/** A place as a compiler names it. */
+export interface Position {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
+
 /** Where an op was written. Lines and columns count from 1; line 0 means unknown. */
 export interface Location {
   readonly source: Source;
@@ -17,6 +24,8 @@ export interface Location {
   readonly language?: "c" | "cpp" | "rust";
   /** In such a source: what is loaded, stored or called here, such as `v->el[i]`. */
   readonly expression?: string;
+  /** Of code that was inlined from a library and is placed at its call: where the library has it. */
+  readonly inlined?: Position;
 }
 
 export const unknownLocation: Location = { source: { name: "<unknown>", text: "" }, line: 0, column: 0 };

@@ -41,6 +41,10 @@ import { lowerStructuredGep } from "./structured-gep/lower.js";
 /** For a module that has not been through the default pipeline, in the same order. */
 const toCore = [lowerAffine, lowerParallel, lowerPrint, lowerIndirectCalls, lowerMemref, lowerVector, lowerIndex];
 
+export function lowerToCore(module: Operation, options: PassOptions): void {
+  runPasses(module, toCore, options);
+}
+
 type Destination = "interp" | "wasm" | "native" | "llvm" | "c";
 
 const forMachines = [widenCounters, lowerStructuredGep];
@@ -126,7 +130,7 @@ export function lowerForBackend(module: Operation, backend: Destination, options
   if (backend !== "llvm") eraseMarkers(module);
   // LLVM IR has no attribute for a scope, only access groups.
   else if (module.nested().some((op) => op.attributes.has(IVDEP))) runPasses(module, [resolveScopes], options);
-  if (backend !== "interp" || !module.nested().every(isInterpretedAsWritten)) runPasses(module, toCore, options);
+  if (backend !== "interp" || !module.nested().every(isInterpretedAsWritten)) lowerToCore(module, options);
 
   const check = (symbol: Operation): void => {
     if (backend !== "llvm") checkScopes(symbol);

@@ -2,7 +2,7 @@
 import { withConsequences } from "../../../src/analysis/blocker.js";
 import { fail } from "../../../src/ir/diagnostics.js";
 import type { LoopVerdict, Remarks } from "../../../src/passes/remarks.js";
-import { locate } from "../../language/cursor.js";
+import { type Cursor, locate } from "../../language/cursor.js";
 import { summarize } from "../../views/loops.js";
 import type { Invocation } from "../../workspace/invocation.js";
 import type { Subject } from "../../workspace/subject.js";
@@ -63,7 +63,11 @@ const loopClaims: Record<string, LoopClaim> = {
 };
 
 /** The function's own loops, or its callees' if it has none; or the one that `loop N` or `line N` names. */
-function selectLoops(subject: Subject, all: readonly LoopVerdict[], invocation: Invocation): readonly LoopVerdict[] {
+export function selectLoops<Loop extends Pick<LoopVerdict, "function" | "location">>(
+  subject: Subject,
+  all: readonly Loop[],
+  invocation: Invocation,
+): readonly Loop[] {
   const { operands } = invocation;
   const at = locate(operands.rest);
   const own = all.filter((loop) => loop.function === subject.name);
@@ -79,15 +83,20 @@ function selectLoops(subject: Subject, all: readonly LoopVerdict[], invocation: 
     : fail(at, `there is no such loop; those of @${subject.name} are on lines ${lines}`);
 }
 
+/** Undefined unless the claim is `contains` or `lacks`. */
+export async function judgeText(operands: Cursor, textOf: () => Promise<string>): Promise<Finding | undefined> {
+  const search = ["contains", "lacks"].find((word) => operands.take(word));
+  if (!search) return undefined;
+  const wanted = readText(operands);
+  const line = (await textOf()).split("\n").find((text) => text.includes(wanted));
+  const found = line === undefined ? "no line has that text" : `there is the line '${line.trim()}'`;
+  return { holds: (line !== undefined) === (search === "contains"), found };
+}
+
 export async function judgeCode(subject: Subject, invocation: Invocation): Promise<Finding> {
   const { operands, options } = invocation;
-  const search = ["contains", "lacks"].find((word) => operands.take(word));
-  if (search) {
-    const wanted = readText(operands);
-    const line = (await listing(subject, options)).text.split("\n").find((text) => text.includes(wanted));
-    const found = line === undefined ? "no line has that text" : `there is the line '${line.trim()}'`;
-    return { holds: (line !== undefined) === (search === "contains"), found };
-  }
+  const aboutText = await judgeText(operands, async () => (await listing(subject, options)).text);
+  if (aboutText) return aboutText;
   const { remarks, loops: reached } = subject.optimize(options.tuning(), { after: options.text("after") });
   const loops = selectLoops(subject, reached, invocation);
   const finding = loopClaims[operands.oneOf(Object.keys(loopClaims))](loops, invocation, remarks);

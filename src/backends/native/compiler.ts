@@ -1,6 +1,7 @@
 /** Runs clang on a module. */
 
 import { isDefinition } from "../../dialects/llvm/linking.js";
+import type { Compiler } from "../../host/host.js";
 import { host } from "../../host/index.js";
 import { fail } from "../../ir/diagnostics.js";
 import { type Location, unknownLocation } from "../../ir/location.js";
@@ -30,29 +31,60 @@ export function librariesOf(module: Operation): string[] {
   return module.body.ops().some(isFromCxx) ? ["--driver-mode=g++"] : [];
 }
 
-/** Runs clang with its temporary files in `folder`, and gives what it wrote to standard error. */
+/** So that the linker can drop the functions that a call does not need, with their undefined symbols. */
+export const SECTION_FLAGS = ["-ffunction-sections", "-fdata-sections"];
+
+const FLAGS_OF_FAMILY = {
+  clang: ["-fno-crash-diagnostics", "-fno-caret-diagnostics", "-Wno-override-module"],
+  // In a shared library gcc would inline no exported function, which it does in a program, and clang always.
+  gcc: ["-fno-diagnostics-show-caret", "-fno-semantic-interposition"],
+};
+
+/** Runs clang, or another compiler, with its temporary files in `folder`. Gives what it wrote to standard error. */
 export async function compileWith(
   folder: string,
   flags: readonly string[],
   input: string,
   location: Location,
-  directory?: string,
+  { directory, compiler }: { directory?: string; compiler?: Compiler } = {},
 ): Promise<string> {
-  const common = ["-fPIC", "-fno-crash-diagnostics", "-fno-caret-diagnostics", "-Wno-override-module"];
-  const { succeeded, stderr } = await host
-    .clang(PURPOSE, location)
-    .run([...common, ...flags], input, { folder, directory });
+  const args = ["-fPIC", ...FLAGS_OF_FAMILY[compiler?.family ?? "clang"], ...flags];
+  const { succeeded, stderr } = await (compiler ?? host.clang(PURPOSE, location)).run(args, input, {
+    folder,
+    directory,
+  });
   const quoted = stderr.trim().split("\n").slice(0, QUOTED_LINES).join("\n");
-  return succeeded ? stderr : fail(location, `clang could not compile this for this machine:\n${quoted}`);
+  const problem = `${compiler?.name ?? "clang"} could not compile this for this machine:\n${quoted}`;
+  return succeeded ? stderr : fail(location, problem);
 }
 
 /** Changes the module. Gives LLVM IR for this machine, as the clang in use reads it. */
-export function printForClang(module: Operation, { forNative = false } = {}): string {
+export function printForClang(module: Operation, { forNative = false, keepsLines = false } = {}): string {
   const { llvm } = host.clang(PURPOSE, module.location);
   checkWideIntegers(module, llvm);
   wrapShortOffsets(module);
   retarget(module);
-  return printLlvm(module, { forNative, llvm });
+  return printLlvm(module, { forNative, keepsLines, llvm });
+}
+
+export interface Instrumentation {
+  /** Changes the LLVM IR that clang gets. */
+  rewrite(text: string): string;
+  /** The C that is linked with it. */
+  readonly runtime: string;
+}
+
+interface ModuleOptions {
+  readonly extraFlags?: readonly string[];
+  readonly keepsLines?: boolean;
+  readonly instrumentation?: Instrumentation;
+}
+
+/** Gives the path of an object file in `folder`. */
+export async function compileObject(cSource: string, folder: string, location: Location): Promise<string> {
+  const path = host.files.join(folder, "runtime.o");
+  await compileWith(folder, ["-O1", "-c", "-x", "c", "-", "-o", path], cSource, location);
+  return path;
 }
 
 /** Changes the module. The output is a file in `folder`, and `flags` are those that decided its code. */
@@ -60,18 +92,32 @@ export async function compileModule(
   module: Operation,
   kind: OutputKind,
   folder: string,
-  extraFlags: readonly string[] = [],
+  { extraFlags = [], keepsLines, instrumentation }: ModuleOptions = {},
 ): Promise<{ path: string; flags: string[] }> {
   dropFreedoms(module);
   tuneLoops(module);
-  const text = printForClang(module, { forNative: true });
+  const printed = printForClang(module, { forNative: true, keepsLines });
+  const text = instrumentation?.rewrite(printed) ?? printed;
+  const objects = instrumentation
+    ? [await compileObject(instrumentation.runtime, folder, module.location), "-pthread"]
+    : [];
   const { llvm } = host.clang(PURPOSE, module.location);
   const level = hasLongChain(module) ? ["-O0"] : [];
   const flags = [...SHARED_FLAGS, ...passFlags(llvm), ...selectionFlags(module, llvm), ...level, ...extraFlags];
   const path = host.files.join(folder, `module.${kind}`);
   await compileWith(
     folder,
-    [...flags, "-x", "ir", "-", "-o", path, ...outputFlags[kind], ...(kind === "so" ? librariesOf(module) : [])],
+    [
+      ...flags,
+      ...objects,
+      "-x",
+      "ir",
+      "-",
+      "-o",
+      path,
+      ...outputFlags[kind],
+      ...(kind === "so" ? librariesOf(module) : []),
+    ],
     text,
     module.location,
   );

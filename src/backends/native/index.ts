@@ -8,7 +8,7 @@ import type { Operation } from "../../ir/operation.js";
 import { withEntryPoints } from "../../runtime/entry-points.js";
 import { programOn } from "../../runtime/machine.js";
 import type { Program, RunOptions } from "../../runtime/program.js";
-import { compileModule, type OutputKind } from "./compiler.js";
+import { compileModule, type Instrumentation, type OutputKind } from "./compiler.js";
 import { connectToRuntime } from "./hosting.js";
 import { loadMachine, loadRuntime } from "./loader.js";
 import { checkPortable } from "./portability.js";
@@ -18,6 +18,7 @@ export { clangVersion } from "./compiler.js";
 export interface NativeOptions extends RunOptions {
   /** Keeps LLVM from turning a loop into a call of `memcpy` or its kin, which the C library runs in vectors. */
   readonly keepsLoops?: boolean;
+  readonly instrumentation?: Instrumentation;
 }
 
 export interface NativeProgram extends Program {
@@ -38,8 +39,8 @@ export async function compileNative(source: Operation, options: NativeOptions = 
   const { module, entryPoints } = withEntryPoints(source, { loops: false, entries: options.entries });
   const sites = connectToRuntime(module);
   return host.files.inTemporaryFolder(async (folder) => {
-    const flagsForLoops = options.keepsLoops ? ["-mllvm", "-disable-loop-idiom-all"] : [];
-    const compiling = compileModule(module, "so", folder, flagsForLoops);
+    const extraFlags = options.keepsLoops ? ["-mllvm", "-disable-loop-idiom-all"] : [];
+    const compiling = compileModule(module, "so", folder, { extraFlags, instrumentation: options.instrumentation });
     const [runtime, { path, flags }] = await Promise.all([loadRuntime(source.location), compiling]);
     return { ...programOn(source, entryPoints, loadMachine(runtime, path, { source, sites }, options)), flags };
   });

@@ -3,10 +3,11 @@ import { constants, cpus } from "node:os";
 import { setFlagsFromString } from "node:v8";
 import { words } from "../../ir/text.js";
 import type { Host, Processor } from "../host.js";
+import { caches } from "./caches.js";
 import { llvmVersionOf, requireClang } from "./clang.js";
 import { runClang } from "./clang-process.js";
 import { files } from "./files.js";
-import { requireTool } from "./tools.js";
+import { requireCompiler, requireTool } from "./tools.js";
 
 let known: Processor | undefined;
 
@@ -24,6 +25,7 @@ export const nodeHost: Host = {
   isMacOS: process.platform === "darwin",
   files,
   processor,
+  caches,
   clang(purpose, location) {
     const path = requireClang(purpose, location);
     return {
@@ -34,6 +36,10 @@ export const nodeHost: Host = {
   tool(name, purpose, location) {
     const path = requireTool(name, purpose, location);
     return { run: (args, input, options) => runClang(path, args, input, { location, ...options }) };
+  },
+  compiler(name, location) {
+    const { path, ...found } = requireCompiler(name, location);
+    return { ...found, run: (args, input, options) => runClang(path, args, input, { location, ...options }) };
   },
   nativeCalls: async () => ({ koffi: (await import("koffi")).default, signals: constants.signals }),
   optimizeWasmAtOnce: (isOn) => setFlagsFromString(isOn ? "--no-liftoff" : "--liftoff"),

@@ -4,7 +4,11 @@ import { delimiter } from "node:path";
 import which from "which";
 import { fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
-import type { ToolName } from "../host.js";
+import type { Compiler, ToolName } from "../host.js";
+import { requireClang } from "./clang.js";
+import { versionText } from "./clang-process.js";
+
+const LLVM_TOOLS = "apt install llvm-19 or a higher number, or brew install llvm";
 
 const tools: Record<ToolName, { readonly variable: string; readonly install: string }> = {
   rustc: { variable: "LANEBOOK_RUSTC", install: "apt install rustc, or rustup" },
@@ -12,6 +16,8 @@ const tools: Record<ToolName, { readonly variable: string; readonly install: str
     variable: "LANEBOOK_MLIR_OPT",
     install: "apt install mlir-19-tools or a higher number, or brew install llvm",
   },
+  opt: { variable: "LANEBOOK_OPT", install: LLVM_TOOLS },
+  "llvm-mca": { variable: "LANEBOOK_LLVM_MCA", install: LLVM_TOOLS },
   "c++filt": { variable: "LANEBOOK_CXXFILT", install: "apt install binutils" },
 };
 
@@ -28,7 +34,8 @@ export function findTool(name: ToolName): string | undefined {
   const onPath = (program?: string): string | undefined =>
     (program && which.sync(program, { nothrow: true })) || undefined;
   const chosen = process.env[tools[name].variable];
-  return chosen ? onPath(chosen) : (onPath(name) ?? onPath(newestNumbered(name)));
+  // An unnumbered `opt` is often far older than the clang whose IR it would get.
+  return chosen ? onPath(chosen) : (onPath(newestNumbered(name)) ?? onPath(name));
 }
 
 export function requireTool(name: ToolName, purpose: string, location: Location): string {
@@ -38,4 +45,14 @@ export function requireTool(name: ToolName, purpose: string, location: Location)
     ? `${variable} is "${chosen}", which is not a program. Correct it, or unset it`
     : `none is on PATH. Install it (${install}), or set ${variable} to its path`;
   return findTool(name) ?? fail(location, `${purpose} needs ${name}, but ${problem}.`);
+}
+
+export function requireCompiler(name: string, location: Location): Omit<Compiler, "run"> & { readonly path: string } {
+  const path = name === "clang" ? requireClang("The comparison", location) : which.sync(name, { nothrow: true });
+  const advice = name.includes("/") ? "Correct the path" : `Install it (apt install ${name}), or name another`;
+  if (!path) return fail(location, `there is no program ${name}. ${advice}.`);
+  const text = versionText(path);
+  const family = /clang version/.test(text) ? "clang" : /Free Software Foundation/.test(text) ? "gcc" : undefined;
+  if (!family) return fail(location, `${path} does not answer --version as clang or gcc does`);
+  return { name, path, family, version: text.split("\n")[0] };
 }

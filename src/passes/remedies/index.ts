@@ -113,6 +113,7 @@ export function addRemedies(
   verdicts: readonly LoopVerdict[],
   passes: readonly Pass[],
   settingOf: (fn: Operation) => Setting,
+  wanted: ReadonlySet<LoopVerdict>,
 ): void {
   const functions = definedFunctions(input);
   for (const home of functions) {
@@ -120,7 +121,7 @@ export function addRemedies(
     const own = verdictsOf(home, functions, verdicts);
     for (const [ordinal, verdict] of own.entries()) {
       const changes = changesWorthTrying(verdict);
-      if (changes.length === 0) continue;
+      if (changes.length === 0 || !wanted.has(verdict)) continue;
       const bench = getOrAdd(benches, verdict.host, () => new Workbench(home, verdict.host, passes, settingOf(home)));
       try {
         verdict.remedy = findRemedy(bench, ordinal, changes);

@@ -12,7 +12,7 @@ import { definePass } from "../pass.js";
 type Register = (carriers: readonly Operation[], location: Location) => void;
 
 /** The start of the header, or a latch on an earlier line: clang places the back edge of a `while` at the keyword. */
-function locationOf({ header, latches }: CfgLoop): Location {
+export function locationOf({ header, latches }: CfgLoop): Location {
   const start = header.ops().find((op) => op.location.line > 0 && !op.has("constant")) ?? header.terminator;
   const isEarlier = ({ source, line }: Location): boolean =>
     line > 0 &&

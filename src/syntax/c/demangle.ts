@@ -3,6 +3,7 @@
 import { SOURCE_NAME } from "../../dialects/llvm/functions.js";
 import { host } from "../../host/index.js";
 import { stringAttr } from "../../ir/attributes.js";
+import type { Location } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 import { symbolName } from "../../ir/symbols.js";
 
@@ -10,11 +11,16 @@ const MANGLED = /^_[ZR]/;
 /** Rust tells crates and their versions apart by hashes. */
 const HASH = /::h[0-9a-f]{16}$|(?<=\w)\[[0-9a-f]{1,16}\](?=::)/g;
 
+/** One name for each symbol. */
+export async function demangle(symbols: readonly string[], location: Location): Promise<string[]> {
+  if (!symbols.some((symbol) => MANGLED.test(symbol))) return [...symbols];
+  const demangler = host.tool("c++filt", "Naming the functions of C++ and Rust", location);
+  const names = (await demangler.run(["-n"], symbols.join("\n"))).stdout.split("\n");
+  return symbols.map((symbol, position) => names[position]?.replace(HASH, "") || symbol);
+}
+
 export async function addDemangledNames(module: Operation): Promise<void> {
   const functions = module.body.ops().filter((op) => op.has("function") && MANGLED.test(symbolName(op)));
-  if (functions.length === 0) return;
-  const demangler = host.tool("c++filt", "Naming the functions of C++ and Rust", module.location);
-  const { stdout } = await demangler.run(["-n"], functions.map(symbolName).join("\n"));
-  for (const [position, name] of stdout.trim().split("\n").entries())
-    if (name) functions[position].attributes.set(SOURCE_NAME, stringAttr(name.replace(HASH, "")));
+  const names = await demangle(functions.map(symbolName), module.location);
+  for (const [position, fn] of functions.entries()) fn.attributes.set(SOURCE_NAME, stringAttr(names[position]));
 }

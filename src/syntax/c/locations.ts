@@ -4,7 +4,7 @@ import type { ClangRun } from "../../host/host.js";
 import { host } from "../../host/index.js";
 import { type Diagnostic, DiagnosticError, errorAt } from "../../ir/diagnostics.js";
 import { getOrAdd } from "../../ir/lists.js";
-import { type Location, type Source, sourceLine } from "../../ir/location.js";
+import { type Location, type Position, type Source, sourceLine } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 import { bytesOfText, textOfBytes } from "../../ir/text.js";
 import { parseLlvm } from "../llvm/read/module.js";
@@ -51,12 +51,13 @@ export class CSource {
   }
 
   /** Clang counts columns in bytes. */
-  locate({ file, line, column }: { file: string; line: number; column: number }): Location {
+  locate({ file, line, column, inlined }: Position & Pick<Location, "inlined">): Location {
     const source = this.sourceNamed(file);
-    const text = sourceLine({ source, line });
-    if (text === undefined) return { source, line, column, language: this.language };
+    const place = { source, line, column, language: this.language, ...(inlined && { inlined }) };
+    const text = sourceLine(place);
+    if (text === undefined) return place;
     const before = textOfBytes(bytesOfText(text).slice(0, Math.max(0, column - 1)));
-    return { source, line, column: before.length + 1, language: this.language };
+    return { ...place, column: before.length + 1 };
   }
 
   diagnostics(stderr: string): Diagnostic[] {

@@ -1,7 +1,7 @@
 /** What the reader and the printer both know: how LLVM's words map to ops and attributes. */
 
 import { DIRECTIVES, PLACEMENT } from "../../dialects/llvm/linking.js";
-import type { Location } from "../../ir/location.js";
+import type { Location, Position } from "../../ir/location.js";
 import { type AttributeName, type HintName, hintNamed } from "../../ir/names.js";
 import { words } from "../../ir/text.js";
 import { bf16, f16, f32, f64, floatType, opaqueType, type Type } from "../../ir/types.js";
@@ -82,11 +82,10 @@ export function metadataName(hint: string): string {
 }
 
 /** A place in the source that the IR was compiled from. */
-export interface DebugPosition {
-  readonly file: string;
+export interface DebugPosition extends Position {
   readonly directory: string;
-  readonly line: number;
-  readonly column: number;
+  /** Where it is written, if it is placed at a call that it was inlined into. */
+  readonly inlined?: Position;
 }
 
 /** Passes hand locations on, so a `!dbg` that rides on one reaches the printer. */

@@ -7,10 +7,11 @@
 
 import { linkageOf, linkages } from "../../../dialects/llvm/functions.js";
 import { cloneOp } from "../../../ir/clone.js";
-import type { Source } from "../../../ir/location.js";
+import type { Location, Position, Source } from "../../../ir/location.js";
 import type { Operation } from "../../../ir/operation.js";
 import { createModule, symbolName } from "../../../ir/symbols.js";
 import { inputFlags, meaningFlags } from "../../../syntax/c/flags.js";
+import { CSource } from "../../../syntax/c/locations.js";
 import { printLlvm } from "../../../syntax/llvm/index.js";
 import { spellName } from "../../../syntax/llvm/print/spelling.js";
 
@@ -33,6 +34,8 @@ export interface ClangInput {
   /** What tells clang how to read the text. */
   readonly reading: readonly string[];
   readonly directory?: string;
+  /** Where a place that the compiler names is in the user's text. */
+  locate(position: Position): Location | undefined;
   /** Local symbols that are seen outside under `ALIAS_PREFIX` and their name. */
   readonly aliased: readonly string[];
   /** What a reader of the times should know about the text. */
@@ -52,7 +55,9 @@ function sourceInput(
   aliased: readonly string[],
 ): ClangInput {
   const [flags, reading] = [meaningFlags(source), inputFlags(source, language)];
-  return { text: `${lines.join("\n")}\n`, flags, reading, directory: source.directory, aliased, notes: [] };
+  const places = new CSource(source, language);
+  const locate = (position: Position): Location => places.locate(position);
+  return { text: `${lines.join("\n")}\n`, flags, reading, directory: source.directory, locate, aliased, notes: [] };
 }
 
 /** An alias also keeps an inline function or a template from being inlined away. */
@@ -115,6 +120,8 @@ function llvmInput(unit: SourceUnit): ClangInput {
     text: `${text}\n${missingDeclarations(unit)}`,
     flags: [],
     reading: ["-x", "ir", "-"],
+    // Its line table, if it has one, is about a file that we do not have.
+    locate: ({ file, line, column }) => ({ source: { name: file, text: "" }, line, column }),
     aliased: [],
     notes: without ? [`Like Lanebook, clang is given the LLVM IR without its ${without}.`] : [],
   };

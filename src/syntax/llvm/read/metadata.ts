@@ -128,8 +128,9 @@ export class MetadataGraph {
 
   /** Of a `DILocation` or a `DISubprogram`. Inlined code is placed at its call, unless its own file is the user's. */
   position(start: Metadata): DebugPosition | undefined {
-    let node = this.resolve(start);
-    if (node.kind !== "debug") return undefined;
+    const written = this.resolve(start);
+    if (written.kind !== "debug") return undefined;
+    let node: Metadata = written;
     const seen = new Set<Metadata>();
     const isOwn = (frame: Metadata): boolean =>
       Number(textIn(this.field(frame, "line"))) > 0 &&
@@ -138,6 +139,10 @@ export class MetadataGraph {
       seen.add(node);
       node = this.field(node, "inlinedAt");
     }
+    return node === written ? this.placeOf(node) : { ...this.placeOf(node), inlined: this.placeOf(written) };
+  }
+
+  private placeOf(node: Metadata): DebugPosition {
     const file = this.fileOf(node);
     const number = (name: string): number => Number(textIn(this.field(node, name))) || 0;
     return {

@@ -1,18 +1,23 @@
-/** Gathers the cells that a call needs, for clang to compile as a user of clang alone would. */
+/** Gathers the cells that a call needs, for clang or gcc to compile as a user of that compiler alone would. */
 
 import { lower } from "../../src/api/emit.js";
 import {
   type Baseline,
+  type BaselineSource,
   compileBaseline,
-  replaceByDeclaration,
   type SourceUnit,
 } from "../../src/backends/native/baseline/index.js";
+import { replaceByDeclaration } from "../../src/backends/native/baseline/link.js";
+import { numberPlaces } from "../../src/backends/native/places.js";
 import { checkPortable } from "../../src/backends/native/portability.js";
 import { byValueType, linkageOf } from "../../src/dialects/llvm/functions.js";
 import { DIRECTIVES, isDefinition } from "../../src/dialects/llvm/linking.js";
 import { allListedEntries, setListedEntries } from "../../src/dialects/llvm/startup.js";
+import type { Compiler } from "../../src/host/host.js";
+import { host } from "../../src/host/index.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { fail } from "../../src/ir/diagnostics.js";
+import { memoized } from "../../src/ir/lists.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { signatureOf, symbolName, symbolTable } from "../../src/ir/symbols.js";
 import { runPasses } from "../../src/passes/driver.js";
@@ -21,6 +26,8 @@ import { hostLayout } from "../../src/runtime/arrays.js";
 import { findFunction } from "../../src/runtime/signature.js";
 import { dataLayoutOf } from "../../src/targets/data-layout.js";
 import { hostTarget } from "../../src/targets/index.js";
+import { locate } from "../language/cursor.js";
+import type { Contender } from "../workspace/contenders.js";
 import type { Member } from "../workspace/link.js";
 import type { Subject } from "../workspace/subject.js";
 import type { ParsedUnit } from "../workspace/units.js";
@@ -28,7 +35,7 @@ import type { ParsedUnit } from "../workspace/units.js";
 const LOWERED =
   "clang cannot read MLIR, so Lanebook lowers it to LLVM IR, without optimizing it or expanding its math.";
 const FROM_RUST = "clang cannot read Rust, so it is given the LLVM IR that rustc gave Lanebook.";
-const APART = "clang compiles each cell apart, as it would files, and so inlines no call from one to another.";
+const APART = "compiles each cell apart, as it would files, and so inlines no call from one to another.";
 
 /** The function that is called, and what a unit uses of another. */
 function sharedMembers(members: readonly Member[], subject: Subject): Set<Member> {
@@ -60,7 +67,7 @@ function lowerForeign(
   subject: Subject,
   members: readonly Member[],
   shared: ReadonlySet<Member>,
-): Operation | undefined {
+): BaselineSource["lowered"] {
   const isForeign = ({ unit }: Member): boolean => unit.language === "mlir" || unit.language === "rust";
   if (!members.some(isForeign)) return undefined;
   const module = cloneOp(subject.module);
@@ -82,9 +89,10 @@ function lowerForeign(
     allListedEntries(module).filter(({ name }) => own.has(name)),
   );
   module.attributes.delete(DIRECTIVES);
+  const places = numberPlaces(module);
   lower(module, "llvm", exported);
   runPasses(module, [lowerStructuredGep], { target: hostTarget() });
-  return module;
+  return { module, places };
 }
 
 /** Lanebook calls the function as it read it, which clang's code for this machine must agree with. */
@@ -95,22 +103,34 @@ function checkCallable({ module, fn }: Subject): void {
     fail(fn.location, "a wide vector is passed by value, which this machine's flags do in another way");
 }
 
-export async function compileClangRow(subject: Subject): Promise<Baseline> {
+async function compileElsewhere(subject: Subject, compiler: Compiler, flags: readonly string[]): Promise<Baseline> {
   checkCallable(subject);
   const members = await subject.members();
+  if (compiler.family === "gcc" && members.some(({ unit }) => !["c", "cpp"].includes(unit.language)))
+    fail(subject.fn.location, `${compiler.name} reads only C and C++`);
   const shared = sharedMembers(members, subject);
   const cells = new Set(members.filter(({ op }) => isDefinition(op)).map(({ unit }) => unit));
   const units = [...cells].flatMap((unit) => sourceUnit(unit, members, shared));
   const lowered = lowerForeign(subject, members, shared);
-  checkPortable(lowered ?? subject.module);
-  const fn = lowered && subject.language === "mlir" ? findFunction(lowered, subject.name) : subject.fn;
+  checkPortable(lowered?.module ?? subject.module);
+  const fn = lowered && subject.language === "mlir" ? findFunction(lowered.module, subject.name) : subject.fn;
   const functions = [...subject.calledFunctions()];
 
-  const baseline = await compileBaseline({ fn, functions, units, lowered }, { write: () => {} });
+  const baseline = await compileBaseline({ fn, functions, units, lowered }, compiler, flags);
   const isRust = members.some(({ unit }) => unit.language === "rust");
   const isApart = units.length + (lowered ? 1 : 0) > 1;
   return {
     ...baseline,
-    notes: [...(lowered ? [isRust ? FROM_RUST : LOWERED] : []), ...(isApart ? [APART] : []), ...baseline.notes],
+    notes: [
+      ...(lowered ? [isRust ? FROM_RUST : LOWERED] : []),
+      ...(isApart ? [`${compiler.name} ${APART}`] : []),
+      ...baseline.notes,
+    ],
   };
 }
+
+/** The contender has a compiler, which runs once however often this is asked. */
+export const baselineOf = memoized(
+  async ({ call, compiler = "clang", flags }: Contender): Promise<Baseline> =>
+    compileElsewhere(call.subject, host.compiler(compiler, locate(call.at)), flags),
+);

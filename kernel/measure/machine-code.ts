@@ -1,0 +1,114 @@
+/** A contender's machine code: the functions that its call needs, and what each of their loops is in the source. */
+
+import { greatest, rollups } from "d3";
+import { type OwnAssembly, ownAssembly } from "../../src/api/assembly.js";
+import { positionOf, type SourceLoop, SourceLoops } from "../../src/api/source-loops.js";
+import {
+  type Instruction,
+  instructionsOf,
+  type MachineFunction,
+  type MachineLoop,
+  readAssembly,
+  vectorBitsOf,
+} from "../../src/backends/native/assembly.js";
+import type { Assembly, AssemblyFile } from "../../src/backends/native/baseline/link.js";
+import { isVersionOf } from "../../src/backends/native/baseline/remarks.js";
+import { ALIAS_PREFIX } from "../../src/backends/native/baseline/units.js";
+import { reachable } from "../../src/ir/lists.js";
+import type { LoopWork } from "../../src/passes/loop-work.js";
+import type { Contender } from "../workspace/contenders.js";
+import { withLoopIds } from "./execute.js";
+import { baselineOf } from "./other-compilers.js";
+
+export interface ShownFunction extends MachineFunction {
+  readonly file: AssemblyFile;
+}
+
+export interface LoopMeaning {
+  readonly source?: SourceLoop;
+  /** Of Lanebook's own code. */
+  readonly work?: LoopWork;
+  /** Such as `vector, 512 bits` or `remainder`. */
+  readonly version: string;
+}
+
+export interface MachineCode {
+  readonly assembly: Assembly;
+  /** The one that is called comes first. */
+  readonly functions: readonly ShownFunction[];
+  readonly loops: ReadonlyMap<MachineLoop, LoopMeaning>;
+  readonly notes: readonly string[];
+}
+
+function commonest<Item>(items: readonly Item[]): Item | undefined {
+  return greatest(
+    rollups(
+      items,
+      ({ length }) => length,
+      (item) => item,
+    ),
+    ([, count]) => count,
+  )?.[0];
+}
+
+/** The jump back says which loop it is. The rest may stem from an inner loop that was unrolled into it. */
+function vote<Item>(loop: MachineLoop, candidatesOf: (instruction: Instruction) => readonly Item[]): Item | undefined {
+  const instructions = instructionsOf(loop);
+  const jumpsBack = instructions.filter(({ text }) => loop.header.labels.some((label) => text.endsWith(` ${label}`)));
+  return commonest(jumpsBack.flatMap(candidatesOf)) ?? commonest(instructions.flatMap(candidatesOf));
+}
+
+/** The function, and those that its code names. What was inlined everywhere is left out. */
+function neededBy(name: string, all: readonly ShownFunction[]): ShownFunction[] {
+  const own = all.filter((fn) => fn.name.replace(ALIAS_PREFIX, "").replace(/^_(?!Z)/, "") === name || fn.name === name);
+  const namedIn = (fn: ShownFunction): ShownFunction[] => {
+    const words = new Set(
+      instructionsOf(fn).flatMap(({ text }) => text.replace(/\.L(\S+)\$local/, "$1").match(/[\w.$]+/g) ?? []),
+    );
+    return all.filter((other) => words.has(other.name) || other.name === `${fn.name}.cold`);
+  };
+  return [...reachable(own.length > 0 ? own : all.filter((fn) => isVersionOf(fn.name, name)), namedIn)];
+}
+
+function meaningOf(loop: MachineLoop, fn: ShownFunction, sourceLoops: SourceLoops, own?: OwnAssembly): LoopMeaning {
+  const bits = vectorBitsOf(loop);
+  const work = own && vote(loop, ({ position }) => [position && own.workAt(position)].flatMap((found) => found ?? []));
+  if (work) {
+    const version = work.vectorized || bits === 0 ? work.version : "not vectorized by Lanebook";
+    return { source: sourceLoops.withId(work.loop.id), work, version: bits > 0 ? `${version}, ${bits} bits` : version };
+  }
+  const source = vote(loop, ({ position }) => {
+    const location = position && fn.file.locate(position);
+    return location ? sourceLoops.at(positionOf(location), fn.name) : [];
+  });
+  return { source, version: bits > 0 ? `vector, ${bits} bits` : "scalar" };
+}
+
+export async function machineCodeOf(contender: Contender): Promise<MachineCode> {
+  const { subject } = contender.call;
+  const compileOwn = (): Promise<OwnAssembly> => {
+    const { module, remarks } = subject.optimize(withLoopIds(contender.options.tuning("native")));
+    return ownAssembly(module, remarks, subject.name);
+  };
+  const assembly = await (contender.compiler ? baselineOf(contender) : compileOwn());
+  const all = assembly.files.flatMap((file) => readAssembly(file.text).map((fn) => ({ ...fn, file })));
+  const functions = neededBy(subject.name, all);
+  const sourceLoops = new SourceLoops(subject.module);
+  const own = "workAt" in assembly ? assembly : undefined;
+  const loops = functions.flatMap((fn) =>
+    fn.loops.map((loop) => [loop, meaningOf(loop, fn, sourceLoops, own)] as const),
+  );
+  return { assembly, functions, loops: new Map(loops), notes: "notes" in assembly ? assembly.notes : [] };
+}
+
+/** As plain lines, for a diff or a claim. */
+export function assemblyText({ functions }: MachineCode): string {
+  const lines = functions.flatMap(({ name, blocks }) => [
+    `${name}:`,
+    ...blocks.flatMap(({ labels, instructions }) => [
+      ...labels.map((label) => `${label}:`),
+      ...instructions.map(({ text }) => `  ${text}`),
+    ]),
+  ]);
+  return lines.join("\n");
+}

@@ -1,0 +1,116 @@
+/** The page of a survey. Its table and its profile are the outputs that a notebook has, and as live. */
+
+import { relative } from "node:path";
+import { least, sum } from "d3";
+import { counted, formatNumber, formatPercent } from "../../renderers/format.js";
+import { outputSection, pageDocument } from "../../renderers/notebook/document.js";
+import { escapeHtml } from "../../renderers/notebook/markup.js";
+import type { MimeBundle } from "../../renderers/payloads/mime.js";
+import { addTo, groupBy } from "../../src/ir/lists.js";
+import { type ShortVerdict, signed } from "../measure/other-verdicts.js";
+import { profileOfProgram, type Recording } from "../measure/profile-file.js";
+import { version } from "../package.js";
+import { readBundle } from "../server/page.js";
+import { profileView, tableView } from "../views/index.js";
+import type { SurveyedLoop } from "./examine.js";
+
+export interface Survey {
+  readonly folder: string;
+  readonly files: number;
+  readonly loops: readonly SurveyedLoop[];
+  readonly failures: readonly { readonly file: string; readonly reason: string }[];
+  readonly profile?: Recording;
+  /** The first line of `clang --version`. */
+  readonly clang: string;
+}
+
+const METHOD =
+  "Both verdicts are for the processor that each file's flags choose. clang compiles at -O3 with those flags, and like Lanebook with -fno-math-errno and -fopenmp-simd. A remedy was tried on a copy, and its gain is the cost model's estimate for that loop.";
+
+/** A header's loop comes with each file that includes it, and a template's with each instance. */
+function mergeCopies(copies: readonly SurveyedLoop[]): SurveyedLoop {
+  const merged = (side: "ours" | "clang"): ShortVerdict => {
+    const verdicts = copies.map((copy) => copy[side]);
+    const vectorized = verdicts.filter((verdict) => verdict.vectorized);
+    if (vectorized.length === 0) return verdicts.find((verdict) => verdict.vectorized === false) ?? verdicts[0];
+    const reservation = verdicts.some((verdict) => verdict.vectorized === false)
+      ? ` (in ${vectorized.length} of ${copies.length} copies)`
+      : "";
+    return { vectorized: true, text: vectorized[0].text + reservation };
+  };
+  return {
+    ...copies[0],
+    ours: merged("ours"),
+    clang: merged("clang"),
+    remedy: copies.find(({ remedy }) => remedy)?.remedy,
+  };
+}
+
+/** The samples of each loop, and those of sites that are on the line of none. */
+function samplesOf(loops: readonly SurveyedLoop[], { sites }: Recording): Map<SurveyedLoop | undefined, number[]> {
+  const byLine = groupBy(loops, ({ file, line }) => `${line}:${file}`);
+  const samples = new Map<SurveyedLoop | undefined, number[]>();
+  for (const site of sites) {
+    const onLine = byLine.get(`${site.line}:${site.file}`) ?? [];
+    addTo(
+      samples,
+      least(onLine, ({ column }) => Math.abs(column - site.column)),
+      site.samples,
+    );
+  }
+  return samples;
+}
+
+function loopTable(loops: readonly SurveyedLoop[], { profile }: Survey, nameOf: (file: string) => string): MimeBundle {
+  const samples = profile && samplesOf(loops, profile);
+  const shareOf = (loop?: SurveyedLoop): number => sum(samples?.get(loop) ?? []) / (profile?.samples || 1);
+  const byPlace = (a: SurveyedLoop, b: SurveyedLoop): number => a.file.localeCompare(b.file) || a.line - b.line;
+  const rows = loops
+    .toSorted((a, b) => shareOf(b) - shareOf(a) || byPlace(a, b))
+    .map((loop) => [
+      ...(samples ? [samples.has(loop) ? formatPercent(shareOf(loop)) : ""] : []),
+      `${nameOf(loop.file)}:${loop.line}\n${loop.name}`,
+      loop.code,
+      signed(loop.ours),
+      signed(loop.clang),
+      loop.remedy?.advice ?? "",
+      loop.remedy ? `${formatNumber(Number(loop.remedy.gain.toFixed(1)))}×` : "",
+    ]);
+  const stray = `${formatPercent(shareOf())} of the time is in loops that are not listed: of another file, or of an older version of one.`;
+  const columns = [...(samples ? ["time"] : []), "loop", "code", "Lanebook", "clang", "remedy", "gain"];
+  return tableView({ title: "Loops", columns, rows, notes: shareOf() > 0 ? [stray] : [], filename: "survey" });
+}
+
+export async function surveyPage(survey: Survey): Promise<string> {
+  const { folder, files, failures, profile } = survey;
+  const nameOf = (file: string): string => {
+    const near = relative(folder, file);
+    return near.startsWith("../..") ? file : near;
+  };
+  const loops = Array.from(
+    groupBy(survey.loops, ({ file, line, column }) => `${line}:${column}:${file}`).values(),
+    mergeCopies,
+  );
+  const count = (isCounted: (loop: SurveyedLoop) => unknown): number => loops.filter(isCounted).length;
+  const summary = [
+    `${counted(loops.length, "loop")} in ${counted(files - failures.length, "file")}.`,
+    `Lanebook vectorizes ${count(({ ours }) => ours.vectorized)} and clang ${count(({ clang }) => clang.vectorized)};`,
+    `${count(({ remedy }) => remedy)} more have a remedy.`,
+    ...(failures.length > 0 ? [`${counted(failures.length, "file")} could not be examined.`] : []),
+  ];
+  const failed = failures.map(({ file, reason }) => [nameOf(file), reason]);
+  const outputs = [
+    ...(failed.length > 0
+      ? [tableView({ title: "Not examined", columns: ["file", "why"], rows: failed, notes: [] })]
+      : []),
+    loopTable(loops, survey, nameOf),
+    ...(profile ? [profileView(await profileOfProgram(profile, "The profile"))] : []),
+  ];
+  const title = `The loops of ${folder}`;
+  const prose = `<div class="prose"><h1>${escapeHtml(title)}</h1><p>${summary.join(" ")}</p><p>${METHOD}</p></div>`;
+  const body = [prose, ...outputs.map((data) => outputSection({ output_type: "display_data", data }))].join("\n");
+  return pageDocument(
+    { title, body, footer: `Lanebook ${version} · ${survey.clang}`, isWide: true },
+    readBundle("views").toString(),
+  );
+}

@@ -1,0 +1,137 @@
+/**
+ * Reads the assembly that clang or gcc prints: its functions, the place of each instruction, and its loops.
+ *
+ *   .LBB0_3:                       a block, since something jumps here
+ *     .loc 1 6 12                  the place of what follows: file 1, line 6, column 12
+ *     vaddps (%rsi), %ymm0, %ymm0
+ *     jne .LBB0_3                  ends the block
+ *
+ * A jump backwards need not close a loop, so the blocks become a CFG, and the analysis of the IR's loops finds these too.
+ */
+
+import { findCfgLoops } from "../../analysis/cfg-loops.js";
+import { largest } from "../../ir/lists.js";
+import { type Position, unknownLocation } from "../../ir/location.js";
+import { type Block, Operation, Region } from "../../ir/operation.js";
+
+export interface Instruction {
+  readonly text: string;
+  /** Its line in the whole text, from 0. */
+  readonly line: number;
+  readonly position?: Position;
+}
+
+export interface MachineBlock {
+  /** Those that a jump names. */
+  readonly labels: string[];
+  readonly instructions: Instruction[];
+  /** The innermost that it lies in. */
+  loop?: MachineLoop;
+}
+
+export interface MachineLoop {
+  readonly header: MachineBlock;
+  /** In the order of the text, without those of inner loops. */
+  readonly blocks: readonly MachineBlock[];
+  readonly depth: number;
+  readonly isInnermost: boolean;
+}
+
+export interface MachineFunction {
+  readonly name: string;
+  readonly blocks: readonly MachineBlock[];
+  /** In the order of the text. */
+  readonly loops: readonly MachineLoop[];
+}
+
+const LABEL = /^("[^"]*"|[\w.$]+):/;
+const LOCAL_LABEL = /^(?:\.L|L[A-Za-z]|\d)/;
+const BLOCK_LABEL = /\.?LBB\d+_\d+|\.L\d+/g;
+const COMMENT = /\s*(?:#(?: |#|$|[A-Z_]+$)|\/\/|; ).*/;
+const FILE = /^\.file\s+(\d+)\s+(?:"((?:[^"\\]|\\.)*)"\s+)?"((?:[^"\\]|\\.)*)"/;
+/** Of x86, and of AArch64. */
+const JUMP = /^(?:notrack )?(?:j\w+|ret\w*|ud2|b|b\.\w+|br|brk|[ct]bn?z)(?: |$)/;
+const NEVER_FALLS_THROUGH = /^(?:notrack )?(?:jmp\w*|ret\w*|ud2|b|br|brk)(?: |$)/;
+const THROUGH_TABLE = /^(?:notrack )?(?:jmp\w* \*|br )/;
+
+const labelsIn = (text: string): string[] => text.match(BLOCK_LABEL) ?? [];
+
+function findLoops(blocks: readonly MachineBlock[], inTables: ReadonlySet<string>): MachineLoop[] {
+  const region = new Region();
+  const entry = region.append();
+  const nodes = blocks.map(() => region.append());
+  const link = (from: Block, targets: readonly Block[]): void => {
+    from.insert(new Operation("cf.switch", unknownLocation, { successors: targets.map((block) => ({ block })) }));
+  };
+  const byLabel = new Map(blocks.flatMap(({ labels }, at) => labels.map((label) => [label, nodes[at]] as const)));
+  link(entry, [nodes[0]]);
+  for (const [at, { instructions }] of blocks.entries()) {
+    const last = instructions.at(-1)?.text ?? "";
+    const named = THROUGH_TABLE.test(last) ? [...inTables] : JUMP.test(last) ? labelsIn(last) : [];
+    const next = NEVER_FALLS_THROUGH.test(last) ? [] : nodes.slice(at + 1, at + 2);
+    link(nodes[at], [...named.flatMap((label) => byLabel.get(label) ?? []), ...next]);
+  }
+  const forest = findCfgLoops(region);
+  const loops = forest.loops.map((cycle): MachineLoop => {
+    const own = blocks.filter((_, at) => forest.loopOf.get(nodes[at]) === cycle);
+    const header = blocks[nodes.indexOf(cycle.header)];
+    const loop = { header, blocks: own, depth: cycle.depth, isInnermost: cycle.children.length === 0 };
+    for (const block of own) block.loop = loop;
+    return loop;
+  });
+  return loops.sort((a, b) => blocks.indexOf(a.blocks[0]) - blocks.indexOf(b.blocks[0]));
+}
+
+export function readAssembly(text: string): MachineFunction[] {
+  const lines = text.split("\n").map((line) => line.trim());
+  const inTables = new Set(lines.filter((line) => /^\.(?:long|quad|[xh]?word|byte)\b/.test(line)).flatMap(labelsIn));
+  const named = new Set([...inTables, ...lines.filter((line) => /^[a-z]/.test(line)).flatMap(labelsIn)]);
+  const files = new Map<string, string>();
+  const functions: { name: string; blocks: MachineBlock[] }[] = [];
+  let position: Position | undefined;
+  const openBlock = (): MachineBlock | undefined => {
+    const blocks = functions.at(-1)?.blocks;
+    if (blocks?.at(-1)?.instructions.length !== 0) blocks?.push({ labels: [], instructions: [] });
+    return blocks?.at(-1);
+  };
+
+  for (const [line, written] of lines.entries()) {
+    const label = LABEL.exec(written)?.[1];
+    const [, number, , file] = FILE.exec(written) ?? [];
+    const [, inFile, row, column = 0] = /^\.loc\s+(\d+) (\d+)(?: (\d+))?/.exec(written) ?? [];
+    const code = written.replace(COMMENT, "").replace(/\s+/g, " ");
+    if (number) files.set(number, file.replace(/\\(.)/g, "$1"));
+    else if (inFile) position = { file: files.get(inFile) ?? "", line: Number(row), column: Number(column) };
+    else if (label && named.has(label)) openBlock()?.labels.push(label);
+    else if (label && !LOCAL_LABEL.test(label) && !label.endsWith("$local")) {
+      functions.push({ name: label.replace(/^"|"$/g, ""), blocks: [] });
+      position = undefined;
+    } else if (!label && /^[a-z{]/.test(code) && !/^\S+ = /.test(code)) {
+      const last = functions.at(-1)?.blocks.at(-1);
+      const block = last && !JUMP.test(last.instructions.at(-1)?.text ?? "") ? last : openBlock();
+      block?.instructions.push({ text: code, line, position: position?.line ? position : undefined });
+    }
+  }
+  return functions
+    .map(({ name, blocks }) => ({ name, blocks: blocks.filter(({ instructions }) => instructions.length > 0) }))
+    .filter(({ blocks }) => blocks.length > 0)
+    .map((fn) => ({ ...fn, loops: findLoops(fn.blocks, inTables) }));
+}
+
+/** Scalar code uses the packed forms of these too, on registers. */
+const ALSO_ON_SCALARS = /^v?(?:mov[au]p[sd]|p?xor\w*|andn?p[sd]|orp[sd]|blendvp[sd]|pternlog\w) /;
+
+function bitsOf({ text }: Instruction): number {
+  if (/%zmm/.test(text)) return 512;
+  if (/%ymm/.test(text)) return 256;
+  const isPacked = /%xmm/.test(text) && /^v?(?:p[a-z]|\w+(?:p[sd]|dq[au]\d*) )/.test(text);
+  const movesMemory = /^v?mov.*\(%(?!rip|rsp)/.test(text);
+  if (isPacked) return movesMemory || !ALSO_ON_SCALARS.test(text) ? 128 : 0;
+  return /\b(?:v\d+\.\d+[bhsd]|q\d+)\b/.test(text) && !/^movi? /.test(text) ? 128 : 0;
+}
+
+export const instructionsOf = ({ blocks }: Pick<MachineLoop, "blocks">): Instruction[] =>
+  blocks.flatMap(({ instructions }) => instructions);
+
+/** Of the widest vectors that the loop works on, or 0. */
+export const vectorBitsOf = (loop: MachineLoop): number => largest(instructionsOf(loop).map(bitsOf));

@@ -1,0 +1,39 @@
+/** The profile of a program that `lanebook cc` builds: our loops by their versions, and the rest as clang's. */
+
+import { host } from "../../host/index.js";
+import { symbolName } from "../../ir/symbols.js";
+import { locationOf } from "../../passes/structure/identify-loops.js";
+import { isLibraryFile } from "../../syntax/c/locations.js";
+import type { ReadOptions } from "../../syntax/llvm/read/module.js";
+import { instrument } from "./instrument.js";
+import { markedSite, type Site } from "./sites.js";
+
+export class ProgramProfile {
+  readonly sites: Site[] = [];
+  /** Places each loop where `lanebook remarks` does, so that a survey can pair them. */
+  readonly reading: ReadOptions;
+
+  constructor(isCxx: boolean) {
+    this.reading = {
+      locate: (debug) => {
+        const source = { name: host.files.resolve(debug.directory, debug.file), text: "" };
+        return { source, line: debug.line, column: debug.column, debug };
+      },
+      isOwn: (file) => !isCxx || !isLibraryFile(file),
+    };
+  }
+
+  instrument(text: string): string {
+    return instrument(text, {
+      isThreadLocal: true,
+      reading: this.reading,
+      siteOf: (loop, fn) => {
+        const marked = markedSite(loop.backEdges[0].op, this.sites);
+        if (marked || symbolName(fn).includes(".vectorized.")) return marked;
+        const { source, line, column } = locationOf(loop);
+        const place = { function: symbolName(fn), file: source.name, line, column };
+        return { ...place, version: "clang", width: 1, runs: 1, vectorized: false, verdict: "left to clang" };
+      },
+    });
+  }
+}
