@@ -53,7 +53,8 @@ async function runTool(tool: Optimizer, invocation: Invocation): Promise<void> {
   const origin = { tool, pipeline, name, input: await inputFor(tool, subject, name, location) };
   const run = await runOutside(tool, pipeline, origin.input, location);
   workspace.show(toolPassesView(origin, run));
-  await define({ name: `@${name}`, text: run.result }, tool === "opt" ? "llvm" : "mlir", workspace, origin);
+  const [language, extension] = tool === "opt" ? (["llvm", "ll"] as const) : (["mlir", "mlir"] as const);
+  await define({ name: `${name}.${extension}`, text: run.result }, language, workspace, origin);
 }
 
 export const opt = (invocation: Invocation): Promise<void> => runTool("opt", invocation);

@@ -27,9 +27,7 @@ export function signed({ vectorized, text }: ShortVerdict): string {
 /** Inlining, unswitching and unrolling make copies of a loop, and each has its remarks. */
 function merge(remarks: readonly LoopRemark[]): ShortVerdict | undefined {
   const having = (wanted: LoopRemark["outcome"]): LoopRemark[] => remarks.filter(({ outcome }) => outcome === wanted);
-  const details = (some: readonly LoopRemark[]): string[] => [
-    ...new Set(some.map(({ detail }) => detail).filter(Boolean)),
-  ];
+  const details = (some: readonly LoopRemark[]): string[] => [...new Set(some.flatMap((remark) => remark.details))];
   const [vectorized, refused] = [having("vectorized"), having("not vectorized")];
   if (vectorized.length > 0) {
     const heading = refused.length > 0 ? "vectorized in some copies" : "vectorized";
@@ -38,7 +36,8 @@ function merge(remarks: readonly LoopRemark[]): ShortVerdict | undefined {
   const isPacked = having("packed").length > 0;
   const isCall = having("made a library call").length > 0;
   if (refused.length > 0) {
-    const reasons = details(refused).join("; ");
+    const [first = "", ...others] = details(refused);
+    const reasons = others.length > 0 ? `${first} (and ${others.length} more)` : first;
     const rest = [
       isPacked && "code within an iteration is vectorized (SLP)",
       isCall && "a part is made a library call",

@@ -2,11 +2,12 @@
 
 import { readFile } from "node:fs/promises";
 import { relative } from "node:path";
-import { sum } from "d3";
+import { greatest, sum } from "d3";
 import * as z from "zod";
 import type { ProfilePayload } from "../../renderers/payloads/machine-code.js";
 import type { Pane } from "../../renderers/payloads/text.js";
 import { OptionError } from "../../src/api/choices.js";
+import { shortName } from "../../src/api/source-names.js";
 import { host } from "../../src/host/index.js";
 import { getOrAdd, groupBy, largest } from "../../src/ir/lists.js";
 import { type Location, type Source, unknownLocation } from "../../src/ir/location.js";
@@ -56,6 +57,8 @@ export type Profile = Omit<ProfilePayload, "version">;
 const MOST_LINES_OF_A_LOOP = 24;
 const VERSION_ORDER = [...versions, "clang"] as const;
 
+export const versionName = (version: string): string => (version === "clang" ? "clang's" : version);
+
 export const iterationsOf = (sites: readonly RecordedSite[]): number => sum(sites, ({ trips, width }) => trips * width);
 
 /** One run goes through the vector loop, its epilogues and its remainder. A short one may skip any, so the busiest counts. */
@@ -99,16 +102,19 @@ export function describeLoops(
     ({ location: a }, { location: b }) =>
       a.source.name.localeCompare(b.source.name) || a.line - b.line || a.column - b.column,
   );
-  const versionsOf = ({ sites }: ProfiledLoop): [string, RecordedSite[]][] =>
-    [...groupBy(sites, ({ version }) => version)].sort(
-      ([a], [b]) => VERSION_ORDER.indexOf(a) - VERSION_ORDER.indexOf(b),
-    );
+  const versionsOf = ({ sites }: ProfiledLoop): [string, RecordedSite[]][] => {
+    // The time that it takes to find a version empty goes to the one that did the work.
+    const ran = new Set(sites.filter(({ trips }) => trips > 0).map(({ version }) => version));
+    const busiest = greatest(sites, (each) => iterationsOf([each]))?.version ?? "scalar";
+    const groups = groupBy(sites, ({ version }) => (ran.has(version) ? version : busiest));
+    return [...groups].sort(([a], [b]) => VERSION_ORDER.indexOf(a) - VERSION_ORDER.indexOf(b));
+  };
   return {
     loops: loops.map((loop) => {
       const { name, location, sites } = loop;
       const { vectorized, verdict } = sites.find((each) => each.vectorized) ?? sites[0];
       return {
-        function: name,
+        function: shortName(name),
         at: positionOf(location),
         file: fileOf(location.source),
         text: lineOf(location.source, location.line)?.trim() ?? "",
@@ -116,7 +122,7 @@ export function describeLoops(
         verdict,
         runs: runsOf(sites) || undefined,
         versions: versionsOf(loop).map(([version, own]) => ({
-          name: version === "clang" ? "clang's" : version,
+          name: versionName(version),
           iterations: iterationsOf(own),
         })),
       };

@@ -152,6 +152,8 @@ function run(profiled: ProfiledProgram, call: Call): Run {
 function describeRun({ first, sampled, repeats }: Run, { remarks }: Optimized): Omit<Profile, "title"> {
   const keyOf = ({ id, version }: RecordedSite): string => `${id} ${version}`;
   const samples = groupBy(sampled.sites, keyOf);
+  const samplesOf = (sites: readonly RecordedSite[]): number =>
+    sum(new Set(sites.map(keyOf)), (key) => sum(samples.get(key) ?? [], (site) => site.samples));
   const early = new Set(first.sites.map(keyOf));
   const late = sampled.sites
     .filter((site) => !early.has(keyOf(site)))
@@ -160,9 +162,7 @@ function describeRun({ first, sampled, repeats }: Run, { remarks }: Optimized): 
     groupBy([...first.sites, ...late], ({ id = 0 }) => remarks.loops[id]),
     ([{ name, location }, sites]) => ({ name, location, sites }),
   );
-  const { samples: byLoop, ...described } = describeLoops(loops, ([site]) =>
-    sum(samples.get(keyOf(site)) ?? [], (each) => each.samples),
-  );
+  const { samples: byLoop, ...described } = describeLoops(loops, samplesOf);
   const [once, repeated] = [iterationsOf(first.sites), Math.round(iterationsOf(sampled.sites) / repeats)];
   const isOtherWork = Math.max(once, repeated) > OTHER_WORK * Math.min(once, repeated);
   const warning = `Warning: the first call does ${counted(once, "iteration")}, but the repeats that are sampled do ${repeated}.`;

@@ -4,6 +4,7 @@ import { examineLoops, tryRemedies } from "../../src/api/explain.js";
 import type { OptimizeOptions } from "../../src/api/optimize.js";
 import { read } from "../../src/api/read.js";
 import { SourceLoops } from "../../src/api/source-loops.js";
+import { shortName } from "../../src/api/source-names.js";
 import { translate } from "../../src/backends/native/baseline/index.js";
 import { clangInputOf } from "../../src/backends/native/baseline/units.js";
 import { chosenTarget, targetOfFunction } from "../../src/dialects/llvm/processor.js";
@@ -49,7 +50,7 @@ export async function examineFile(source: Source, language: "c" | "cpp"): Promis
       file: host.files.resolve(location.source.name),
       line: location.line,
       column: location.column,
-      name,
+      name: shortName(name),
       code: lineOf(location.source, location.line)?.trim() ?? "",
       ours: { vectorized, text: summarize(loop) },
       clang: own ? clang.of(own) : { text: "no remark" },

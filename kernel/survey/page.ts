@@ -1,14 +1,20 @@
 /** The page of a survey. Its table and its profile are the outputs that a notebook has, and as live. */
 
 import { relative } from "node:path";
-import { least, sum } from "d3";
+import { greatest, least, sum } from "d3";
 import { counted, formatNumber, formatPercent } from "../../renderers/format.js";
 import { outputSection, pageDocument } from "../../renderers/notebook/document.js";
 import { escapeHtml } from "../../renderers/notebook/markup.js";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
-import { addTo, groupBy } from "../../src/ir/lists.js";
+import { groupBy } from "../../src/ir/lists.js";
 import { type ShortVerdict, signed } from "../measure/other-verdicts.js";
-import { profileOfProgram, type Recording } from "../measure/profile-file.js";
+import {
+  iterationsOf,
+  profileOfProgram,
+  type RecordedSite,
+  type Recording,
+  versionName,
+} from "../measure/profile-file.js";
 import { version } from "../package.js";
 import { readBundle } from "../server/page.js";
 import { profileView, tableView } from "../views/index.js";
@@ -24,6 +30,7 @@ export interface Survey {
   readonly clang: string;
 }
 
+const MOST_LINES_OF_A_FAULT = 3;
 const METHOD =
   "Both verdicts are for the processor that each file's flags choose. clang compiles at -O3 with those flags, and like Lanebook with -fno-math-errno and -fopenmp-simd. A remedy was tried on a copy, and its gain is the cost model's estimate for that loop.";
 
@@ -46,29 +53,33 @@ function mergeCopies(copies: readonly SurveyedLoop[]): SurveyedLoop {
   };
 }
 
-/** The samples of each loop, and those of sites that are on the line of none. */
-function samplesOf(loops: readonly SurveyedLoop[], { sites }: Recording): Map<SurveyedLoop | undefined, number[]> {
+/** The sites of each loop, and those that are on the line of none. */
+function sitesOf(loops: readonly SurveyedLoop[], { sites }: Recording): Map<SurveyedLoop | undefined, RecordedSite[]> {
   const byLine = groupBy(loops, ({ file, line }) => `${line}:${file}`);
-  const samples = new Map<SurveyedLoop | undefined, number[]>();
-  for (const site of sites) {
-    const onLine = byLine.get(`${site.line}:${site.file}`) ?? [];
-    addTo(
-      samples,
-      least(onLine, ({ column }) => Math.abs(column - site.column)),
-      site.samples,
-    );
-  }
-  return samples;
+  return groupBy(sites, (site) =>
+    least(byLine.get(`${site.line}:${site.file}`) ?? [], ({ column }) => Math.abs(column - site.column)),
+  );
+}
+
+/** A loop that is vectorized may yet run its fallback. */
+function busiestVersion(sites: readonly RecordedSite[] = []): string {
+  const [name] =
+    greatest(
+      groupBy(sites, (site) => site.version),
+      ([, own]) => iterationsOf(own),
+    ) ?? [];
+  return name ? versionName(name) : "";
 }
 
 function loopTable(loops: readonly SurveyedLoop[], { profile }: Survey, nameOf: (file: string) => string): MimeBundle {
-  const samples = profile && samplesOf(loops, profile);
-  const shareOf = (loop?: SurveyedLoop): number => sum(samples?.get(loop) ?? []) / (profile?.samples || 1);
+  const sites = profile && sitesOf(loops, profile);
+  const shareOf = (loop?: SurveyedLoop): number =>
+    sum(sites?.get(loop) ?? [], ({ samples }) => samples) / (profile?.samples || 1);
   const byPlace = (a: SurveyedLoop, b: SurveyedLoop): number => a.file.localeCompare(b.file) || a.line - b.line;
   const rows = loops
     .toSorted((a, b) => shareOf(b) - shareOf(a) || byPlace(a, b))
     .map((loop) => [
-      ...(samples ? [samples.has(loop) ? formatPercent(shareOf(loop)) : ""] : []),
+      ...(sites ? [sites.has(loop) ? formatPercent(shareOf(loop)) : "", busiestVersion(sites.get(loop))] : []),
       `${nameOf(loop.file)}:${loop.line}\n${loop.name}`,
       loop.code,
       signed(loop.ours),
@@ -77,7 +88,7 @@ function loopTable(loops: readonly SurveyedLoop[], { profile }: Survey, nameOf: 
       loop.remedy ? `${formatNumber(Number(loop.remedy.gain.toFixed(1)))}×` : "",
     ]);
   const stray = `${formatPercent(shareOf())} of the time is in loops that are not listed: of another file, or of an older version of one.`;
-  const columns = [...(samples ? ["time"] : []), "loop", "code", "Lanebook", "clang", "remedy", "gain"];
+  const columns = [...(sites ? ["time", "ran as"] : []), "loop", "code", "Lanebook", "clang", "remedy", "gain"];
   return tableView({ title: "Loops", columns, rows, notes: shareOf() > 0 ? [stray] : [], filename: "survey" });
 }
 
@@ -96,14 +107,19 @@ export async function surveyPage(survey: Survey): Promise<string> {
     `${counted(loops.length, "loop")} in ${counted(files - failures.length, "file")}.`,
     `Lanebook vectorizes ${count(({ ours }) => ours.vectorized)} and clang ${count(({ clang }) => clang.vectorized)};`,
     `${count(({ remedy }) => remedy)} more have a remedy.`,
-    ...(failures.length > 0 ? [`${counted(failures.length, "file")} could not be examined.`] : []),
+    ...(failures.length > 0
+      ? [`${counted(failures.length, "file")} could not be examined, as the end of this page says.`]
+      : []),
   ];
-  const failed = failures.map(({ file, reason }) => [nameOf(file), reason]);
+  const failed = failures.map(({ file, reason }) => [
+    nameOf(file),
+    reason.split("\n").slice(0, MOST_LINES_OF_A_FAULT).join("\n"),
+  ]);
   const outputs = [
+    loopTable(loops, survey, nameOf),
     ...(failed.length > 0
       ? [tableView({ title: "Not examined", columns: ["file", "why"], rows: failed, notes: [] })]
       : []),
-    loopTable(loops, survey, nameOf),
     ...(profile ? [profileView(await profileOfProgram(profile, "The profile"))] : []),
   ];
   const title = `The loops of ${folder}`;

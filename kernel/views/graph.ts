@@ -17,7 +17,7 @@ export interface Frame extends Omit<GraphPayload["frames"][number], "layout"> {
   readonly graph: Graph;
 }
 
-export interface GraphContent extends Pick<GraphPayload, "view" | "title" | "language" | "llvmRule"> {
+export interface GraphContent extends Pick<GraphPayload, "view" | "title" | "language" | "llvmRule" | "showsWhole"> {
   readonly frames: readonly Frame[];
   readonly selected?: number;
   readonly sources?: SourceLines;
@@ -75,6 +75,7 @@ export async function graphView(content: GraphContent): Promise<MimeBundle> {
     frames,
     selected,
     llvmRule,
+    showsWhole: content.showsWhole,
     sources: sources?.lines ?? [],
   };
   const shown = frames[selected].layout;

@@ -244,12 +244,12 @@ export function planPairsView(title: string, pairs: readonly PlanPair[], text: s
     for (const [at, { title, plan }] of sides.entries()) {
       const parent = graph.add({
         kind: "plan-block",
-        title: shorten(title, RECIPE_COLUMNS + WRAPPED_COLUMNS),
+        title: shorten(title, WRAPPED_COLUMNS),
         rows: plan ? undefined : [],
       });
       if (plan) new PlanDrawing({ title, plan }, sources, { graph, parent, differing: marks[at] });
     }
     return { title, graph };
   });
-  return graphView({ view: "vplan", title, language: "vplan", frames, sources, text });
+  return graphView({ view: "vplan", title, language: "vplan", frames, sources, text, showsWhole: true });
 }

@@ -6,6 +6,8 @@ import { add, addNotes, type Canvas, createPanel, type Html } from "./canvas.js"
 type Cell = string | number;
 
 const MOST_UNBROKEN = 18;
+/** One such as a path would make its whole column that wide. */
+const LONG_WORD = /\S{28}/;
 
 export interface Table {
   /** Cells are added with `addCell`. */
@@ -62,7 +64,8 @@ export function addTable(
     const row = table.addRow().attr("data-item", (canvas.live ? items.at(position) : undefined) ?? null);
     for (const text of cells.map(String)) {
       const wrapping = text.length > MOST_UNBROKEN ? "pre-wrap" : "pre";
-      const cell = table.addCell(row, `font-family:${MONO_FONT};white-space:${wrapping}`);
+      const breaking = LONG_WORD.test(text) ? ";overflow-wrap:anywhere" : "";
+      const cell = table.addCell(row, `font-family:${MONO_FONT};white-space:${wrapping}${breaking}`);
       const sign = signColors.get(text.slice(0, 2));
       if (sign) add(cell, "b", `color:${canvas.color(sign)}`).text(text.slice(0, 2));
       cell.node()?.append(canvas.document.createTextNode(sign ? text.slice(2) : text));

@@ -108,6 +108,7 @@ export function mountGraph(payload: GraphPayload, root: Html): void {
   const toolbar = add(root.classed("lb-framed", true), "div").attr("class", "lb-toolbar lb-bar");
   const scene = new GraphScene(payload, root);
   const { viewport } = scene;
+  viewport.showsWhole = payload.showsWhole ?? false;
   const hasSteps = payload.frames.length > 1;
   add(toolbar, "span")
     .attr("class", "lb-title")

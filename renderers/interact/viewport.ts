@@ -35,6 +35,8 @@ export class Viewport {
   private size = { width: 1, height: 1 };
   private focus: Box | undefined;
   private wasMoved = false;
+  /** Whether it first shows all of the width, even where the text is then too small to read. */
+  showsWhole = false;
 
   constructor(parent: Html, title: string, canvas: Canvas, onMove: () => void) {
     const frame = add(parent, "div").attr("class", "lb-viewport");
@@ -82,7 +84,8 @@ export class Viewport {
     const room = this.window.clientWidth;
     if (room === 0) return;
     const whole = Math.min(1, room / width, TALLEST / height);
-    const scale = whole >= READABLE_SCALE ? whole : Math.max(READABLE_SCALE, Math.min(SCROLLING_SCALE, room / width));
+    const least = this.showsWhole ? Math.min(READABLE_SCALE, room / width) : READABLE_SCALE;
+    const scale = whole >= READABLE_SCALE ? whole : Math.max(least, Math.min(SCROLLING_SCALE, room / width));
     this.window.style.height ||= `${Math.min(TALLEST, Math.ceil(height * scale))}px`;
     const [x, y, focusWidth, focusHeight] = (this.focus ?? [0, 0, width, 0]).map((length) => length * scale);
     const top = y - Math.max(EDGE, (this.window.clientHeight - focusHeight) / 2);

@@ -70,6 +70,8 @@ export const graphPayload = z
     selected: index,
     /** Whether the facts that show first are those under LLVM's rule for broadcasts. */
     llvmRule: z.boolean().optional(),
+    /** Its parts stand side by side to be compared, so it first shows whole, however small that is. */
+    showsWhole: z.boolean().optional(),
     sources: sourceLines,
   })
   .refine(({ frames, selected }) => selected < frames.length);

@@ -12,7 +12,7 @@ export interface NamedFunction {
 const ANONYMOUS = "(anonymous namespace)::";
 
 /** `float ns::sum<float>(float*, int)` is `ns::sum`. */
-function qualifiedName(sourceName: string): string {
+export function shortName(sourceName: string): string {
   let name = sourceName.replaceAll(ANONYMOUS, "");
   const innermostBrackets = /<[^<>]*>|\[abi:\w+\]/;
   while (innermostBrackets.test(name)) name = name.replace(innermostBrackets, "");
@@ -23,8 +23,8 @@ function qualifiedName(sourceName: string): string {
 export function symbolNamed(wanted: string, functions: readonly NamedFunction[]): string {
   const fits: ((sourceName: string) => boolean)[] = [
     (sourceName) => sourceName === wanted,
-    (sourceName) => qualifiedName(sourceName) === wanted,
-    (sourceName) => qualifiedName(sourceName).endsWith(`::${wanted}`),
+    (sourceName) => shortName(sourceName) === wanted,
+    (sourceName) => shortName(sourceName).endsWith(`::${wanted}`),
   ];
   if (functions.some(({ name }) => name === wanted)) return wanted;
   for (const fit of fits) {

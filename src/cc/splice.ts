@@ -29,8 +29,11 @@ const DEFINED_NAME = /^(?:([%@](?:"[^"]*"|\S+)) = |(?:declare|define) [^@\n]*(@"
 /** LLVM wants numbered values in order, so they get names. The entry block has a number without a label. */
 function withNames(head: string, body: string): string {
   const entry = LABEL.test(body) ? "" : `${head.match(/ %\d+[,)]/g)?.length ?? 0}:\n`;
-  return `${head}\n${entry}${body}}`.replace(NUMBERED_LOCAL, (whole, value, label) =>
-    value ? `%v.${value}` : label ? `v.${label}:` : whole,
+  const text = `${head}\n${entry}${body}}`;
+  let prefix = "v.";
+  while (text.includes(`%${prefix}`)) prefix = `v${prefix}`;
+  return text.replace(NUMBERED_LOCAL, (whole, value, label) =>
+    value ? `%${prefix}${value}` : label ? `${prefix}${label}:` : whole,
   );
 }
 

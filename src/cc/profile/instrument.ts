@@ -2,19 +2,25 @@
  * Makes LLVM IR record where its time goes, with no clock and no store inside any innermost loop.
  *
  * One variable names the site that is running, and another thread looks at it some thousand times a second
- * (`runtime-source.ts`). Trips are counted in a local, which LLVM mostly computes from the loop's bounds instead.
+ * (`runtime-source.ts`). Counts are kept in locals, which LLVM mostly computes from the loop's bounds instead.
  *
- *   on the way in:    trips = 0; current = &site
+ *   on the way in:    entries += 1; current = &site
  *   in the header:    trips += 1
- *   on the way out:   site.entries += 1; site.trips += trips; current = the loop around it, or the caller's
+ *   on the way out:   current = the loop around it, or the caller's
+ *
+ * An inner loop may run for only a few cycles, so within a nest that calls nothing two things are saved. The counts
+ * stay in their locals until the nest ends. And where the loop around it does little of its own, leaving an inner loop
+ * stores nothing, so the time until the next one starts or is skipped counts as its own.
  *
  * It edits the text, for the reasons that `splice.ts` gives.
  */
 
 import { type CfgLoop, findCfgLoops } from "../../analysis/cfg-loops.js";
-import { addTo } from "../../ir/lists.js";
+import { touchesMemory } from "../../ir/effects.js";
+import { addTo, memoized, reachable } from "../../ir/lists.js";
+import { namesIn } from "../../ir/names.js";
 import type { Block, Operation } from "../../ir/operation.js";
-import { definedFunctions } from "../../ir/symbols.js";
+import { calleeName, definedFunctions } from "../../ir/symbols.js";
 import { bytesOfText, quote } from "../../ir/text.js";
 import { parseLlvm, type ReadOptions } from "../../syntax/llvm/read/module.js";
 import { blocksOf, local, ModuleText } from "../splice.js";
@@ -34,7 +40,26 @@ const SITE_TYPE = "{ i64, i64, i64, ptr }";
 const OUTER = "%lanebook.outer";
 
 const siteName = (number: number): string => `@lanebook.site.${number}`;
-const tripsName = (number: number): string => `%lanebook.trips.${number}`;
+/** By their fields in a site. */
+const COUNTS = { entries: 1, trips: 2 } as const;
+type Count = keyof typeof COUNTS;
+const countNames = namesIn(COUNTS);
+const localName = (count: Count, number: number): string => `%lanebook.${count}.${number}`;
+
+/** A loop with no more loads, stores and divisions of its own than this only prepares its inner loops. */
+const MOST_OWN_WORK = 8;
+
+const opsOf = ({ blocks }: CfgLoop): Operation[] => [...blocks].flatMap((block) => block.ops());
+const isCall = (op: Operation): boolean => op.is("llvm.call", "llvm.invoke") && !calleeName(op)?.startsWith("llvm.");
+/** A call may never return, or may come back into the same loop. */
+const makesCalls = memoized((loop: CfgLoop): boolean => opsOf(loop).some(isCall));
+
+const onlyPrepares = memoized((loop: CfgLoop): boolean => {
+  const own = opsOf(loop).filter(({ block }) => !loop.children.some((child) => child.blocks.has(block)));
+  const isWork = (op: Operation): boolean =>
+    touchesMemory(op) || ["floatDivision", "integerDivision", "polynomial", "call"].includes(op.definition?.cost ?? "");
+  return !own.some(isCall) && own.filter(isWork).length <= MOST_OWN_WORK;
+});
 
 function siteGlobals(site: Site, number: number): string[] {
   const name = siteName(number);
@@ -83,30 +108,64 @@ class FunctionProbes {
     code.push(`  store i64 ${sum}, ptr ${address}`);
   }
 
+  /** The loop on whose way out the counts of this one are stored. */
+  private keeperOf(loop: CfgLoop): CfgLoop {
+    return this.around(loop.header).findLast((outer) => !makesCalls(outer)) ?? loop;
+  }
+
+  private keptBy(keeper: CfgLoop): number[] {
+    return [...this.numbers].flatMap(([loop, number]) => (this.keeperOf(loop) === keeper ? [number] : []));
+  }
+
+  private enter(code: string[], loop: CfgLoop): void {
+    for (const number of this.keptBy(loop))
+      code.push(...countNames.map((count) => `  store i64 0, ptr ${localName(count, number)}`));
+    this.addAt(code, localName("entries", this.numberOf(loop)), "1");
+  }
+
   private leave(code: string[], loop: CfgLoop, from: Block): void {
-    const number = this.numberOf(loop);
-    const field = (index: number): string =>
-      `getelementptr (${SITE_TYPE}, ptr ${siteName(number)}, i32 0, i32 ${index})`;
-    const headers = this.define(code, `load i64, ptr ${tripsName(number)}`);
     // A test at the top has run once more than the body.
-    const isTopTest = from === loop.header && !loop.latches.includes(from);
-    this.addAt(code, field(1), "1");
-    this.addAt(code, field(2), isTopTest ? this.define(code, `sub i64 ${headers}, 1`) : headers);
+    if (from === loop.header && !loop.latches.includes(from))
+      this.addAt(code, localName("trips", this.numberOf(loop)), "-1");
+    for (const number of this.keptBy(loop)) {
+      for (const count of countNames) {
+        const field = `getelementptr (${SITE_TYPE}, ptr ${siteName(number)}, i32 0, i32 ${COUNTS[count]})`;
+        this.addAt(code, field, this.define(code, `load i64, ptr ${localName(count, number)}`));
+      }
+    }
+  }
+
+  private mark(loop: CfgLoop): string {
+    return `  store volatile ptr ${siteName(this.numberOf(loop))}, ptr @${CURRENT_SITE}`;
+  }
+
+  /** The blocks of a loop from which the same iteration can still come to an inner one. */
+  private readonly beforeInnerLoops = memoized((loop: CfgLoop): Set<Block> => {
+    const inner = [...loop.blocks].filter((block) => this.around(block)[0] !== loop);
+    return reachable(inner, (block) => (loop.entries.includes(block) ? [] : block.predecessors()));
+  });
+
+  /** An inner loop that seldom runs must not keep the time of all the iterations that follow. */
+  private skipsInnerLoops(from: Block, to: Block, loop: CfgLoop): boolean {
+    const ahead = this.beforeInnerLoops(loop);
+    return onlyPrepares(loop) && ahead.has(from) && (!ahead.has(to) || loop.entries.includes(to));
   }
 
   private codeBetween(from: Block, to: Block): string[] {
     const [before, after] = [this.around(from), this.around(to)];
     const code: string[] = [];
-    if (before[0] === after[0]) return code;
+    if (before[0] === after[0])
+      return before.length > 0 && this.skipsInnerLoops(from, to, before[0]) ? [this.mark(before[0])] : [];
     for (const loop of before.filter((each) => !after.includes(each))) this.leave(code, loop, from);
-    for (const loop of after.filter((each) => !before.includes(each)))
-      code.push(`  store i64 0, ptr ${tripsName(this.numberOf(loop))}`);
+    for (const loop of after.filter((each) => !before.includes(each)).reverse()) this.enter(code, loop);
     if (before.length === 0) {
       const outer = this.define(code, `load volatile ptr, ptr @${CURRENT_SITE}`);
       code.push(`  store ptr ${outer}, ptr ${OUTER}`);
     }
-    const current = after.length > 0 ? siteName(this.numberOf(after[0])) : this.define(code, `load ptr, ptr ${OUTER}`);
-    return [...code, `  store volatile ptr ${current}, ptr @${CURRENT_SITE}`];
+    if (before.includes(after[0]) && onlyPrepares(after[0])) return code;
+    if (after.length > 0) return [...code, this.mark(after[0])];
+    const caller = this.define(code, `load ptr, ptr ${OUTER}`);
+    return [...code, `  store volatile ptr ${caller}, ptr @${CURRENT_SITE}`];
   }
 
   /** Two edges between the same blocks are two mentions in each, and every call takes the first that is left. */
@@ -132,11 +191,13 @@ class FunctionProbes {
   }
 
   addTo(fn: Operation): string {
-    const slots = Array.from(this.numbers.values(), (number) => `  ${tripsName(number)} = alloca i64`);
+    const slots = [...this.numbers.values()].flatMap((number) =>
+      countNames.map((count) => `  ${localName(count, number)} = alloca i64`),
+    );
     this.putAtStart(fn.body, [...slots, `  ${OUTER} = alloca ptr`]);
     for (const [{ header }, number] of this.numbers) {
       const code: string[] = [];
-      this.addAt(code, tripsName(number), "1");
+      this.addAt(code, localName("trips", number), "1");
       if (!this.catches(header)) this.putAtStart(header, code);
     }
     for (const block of fn.regions[0].blocks) {

@@ -54,7 +54,7 @@ function loopRemarksIn(remarks: readonly Remark[]): LoopRemark[] {
   for (const remark of remarks) {
     const { kind, pass, name, fn, position, message } = remark;
     const add = (outcome: LoopRemark["outcome"], details: readonly string[] = []): void => {
-      found.push({ fn, position, outcome, detail: [...new Set(details)].join("; ") });
+      found.push({ fn, position, outcome, details });
       reasons = [];
     };
     const [vf, uf] = message.match(/(?:vscale x )?\d+/g) ?? [];

@@ -51,7 +51,7 @@ function loopRemarksIn(records: readonly GccRecord[]): LoopRemark[] {
   for (const record of records) {
     const text = record.message.filter((part) => typeof part === "string").join("");
     const add = (outcome: LoopRemark["outcome"], detail: string): void => {
-      found.push({ fn: record.function ?? "", position: positionOf(record), outcome, detail });
+      found.push({ fn: record.function ?? "", position: positionOf(record), outcome, details: detail ? [detail] : [] });
     };
     const [, outcome] = SUCCESSES.find(([pattern]) => record.kind === "success" && pattern.test(text)) ?? [];
     const bytes = /(\d+) byte vectors/.exec(text)?.[1];
@@ -66,7 +66,7 @@ function summarize(all: readonly LoopRemark[], functions: readonly string[]): st
   const own = all.filter((remark) => functions.some((fn) => isVersionOf(remark.fn, fn)));
   const having = (wanted: LoopRemark["outcome"]): LoopRemark[] => own.filter(({ outcome }) => outcome === wanted);
   const telling = having("vectorized").length > 0 ? having("vectorized") : having("not vectorized");
-  const details = [...new Set(telling.map(({ detail }) => detail).filter(Boolean))];
+  const details = [...new Set(telling.flatMap((remark) => remark.details))];
   return telling.length > 0 ? [telling[0].outcome, details.join(", ")].filter(Boolean).join(": ") : "";
 }
 

@@ -9,8 +9,8 @@ export interface LoopRemark {
   readonly position?: Position;
   /** `packed` is straight-line code that was vectorized, which may be the body of an unrolled loop. */
   readonly outcome: "vectorized" | "not vectorized" | "unrolled fully" | "made a library call" | "packed";
-  /** The width, or the reason. It may be empty. */
-  readonly detail: string;
+  /** The width, or the reasons. */
+  readonly details: readonly string[];
 }
 
 export interface OptimizationRecord {
