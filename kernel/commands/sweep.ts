@@ -86,7 +86,7 @@ function describeChoice(loops: readonly LoopVerdict[], { subject }: Call, whose:
   const choices = loops
     .filter((loop) => loop.vectorized)
     .map((loop) => `VF ${loop.vf} × UF ${loop.uf}${loops.length > 1 ? ` for ${nameLoop(loop, subject)}` : ""}`);
-  return `${whose && `For ${whose}: `}The cost model chooses ${choices.join(", and ") || "the scalar loop"}.`;
+  return `${whose ? `For ${whose}, the` : "The"} cost model chooses ${choices.join(", and ") || "the scalar loop"}.`;
 }
 
 /** The speedups of all contenders are over the scalar code of one. */

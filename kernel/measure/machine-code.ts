@@ -2,7 +2,7 @@
 
 import { greatest, rollups } from "d3";
 import { type OwnAssembly, ownAssembly } from "../../src/api/assembly.js";
-import { positionOf, type SourceLoop, SourceLoops } from "../../src/api/source-loops.js";
+import { type SourceLoop, SourceLoops } from "../../src/api/source-loops.js";
 import {
   type Instruction,
   instructionsOf,
@@ -15,6 +15,7 @@ import type { Assembly, AssemblyFile } from "../../src/backends/native/baseline/
 import { isVersionOf } from "../../src/backends/native/baseline/remarks.js";
 import { ALIAS_PREFIX } from "../../src/backends/native/baseline/units.js";
 import { reachable } from "../../src/ir/lists.js";
+import { positionOf } from "../../src/ir/location.js";
 import type { LoopWork } from "../../src/passes/loop-work.js";
 import type { Contender } from "../workspace/contenders.js";
 import { withLoopIds } from "./execute.js";
@@ -74,12 +75,16 @@ function meaningOf(loop: MachineLoop, fn: ShownFunction, sourceLoops: SourceLoop
   const bits = vectorBitsOf(loop);
   const work = own && vote(loop, ({ position }) => [position && own.workAt(position)].flatMap((found) => found ?? []));
   if (work) {
-    const version = work.vectorized || bits === 0 ? work.version : "not vectorized by Lanebook";
+    const version = bits > 0 && work.version === "scalar" ? "with vectors" : work.version;
     return { source: sourceLoops.withId(work.loop.id), work, version: bits > 0 ? `${version}, ${bits} bits` : version };
   }
+  const hasLines = instructionsOf(loop).some(({ position }) => position);
   const source = vote(loop, ({ position }) => {
     const location = position && fn.file.locate(position);
-    return location ? sourceLoops.at(positionOf(location), fn.name) : [];
+    const fitting = location ? sourceLoops.at(positionOf(location), fn.name) : [];
+    const all = hasLines || !loop.isInnermost ? fitting : sourceLoops.innermostOf(fn.name);
+    // A line of a library's loop says nothing of which call of it this is.
+    return new Set(all.map(({ location }) => location.line)).size === 1 ? all : [];
   });
   return { source, version: bits > 0 ? `vector, ${bits} bits` : "scalar" };
 }

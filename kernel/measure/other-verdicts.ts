@@ -61,9 +61,9 @@ export function otherVerdicts(
   let unplaced = 0;
   for (const remark of remarks) {
     const isAboutLoop = remark.outcome.endsWith("vectorized");
-    // Without a line table, all that is known is the function.
-    const ofFunction = () => loops.all.filter((loop) => loop.function === remark.fn && loop.children.length === 0);
-    const fitting = remark.position?.line ? loops.at(remark.position, remark.fn) : isAboutLoop ? ofFunction() : [];
+    const position = remark.origin && loops.startsLoop(remark.origin) ? remark.origin : remark.position;
+    const unlocated = isAboutLoop ? loops.innermostOf(remark.fn) : [];
+    const fitting = position?.line ? loops.at(position, remark.fn) : unlocated;
     for (const loop of fitting) {
       addTo(byLoop, loop, remark);
       if (isAboutLoop) sharers.set(loop, fitting.length);

@@ -61,9 +61,9 @@ export const versionName = (version: string): string => (version === "clang" ? "
 
 export const iterationsOf = (sites: readonly RecordedSite[]): number => sum(sites, ({ trips, width }) => trips * width);
 
-/** One run goes through the vector loop, its epilogues and its remainder. A short one may skip any, so the busiest counts. */
+/** One run goes through the vector loop, its epilogues and its remainder. It may skip either end, so the busier counts. */
 function runsOf(sites: readonly RecordedSite[]): number {
-  const stages = groupBy(sites, ({ follows, width, runs }) => (follows === "epilogue" ? width / runs : follows));
+  const stages = groupBy(sites, ({ follows }) => follows);
   return largest(Array.from(stages.values(), (stage) => sum(stage, ({ entries, runs }) => entries * runs)));
 }
 

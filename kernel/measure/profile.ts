@@ -33,7 +33,7 @@ import { OTHER_WORK } from "./reach.js";
 import { recordOf } from "./record.js";
 import { sample, speedup } from "./timing.js";
 
-/** It gives some 2,000 samples. */
+/** It gives over 1,000 samples. */
 const SAMPLED_NANOSECONDS = 1.2e9;
 const [START, STOP] = ["lanebook.profile.start", "lanebook.profile.stop"];
 

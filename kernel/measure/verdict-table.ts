@@ -4,6 +4,7 @@ import type { TablePayload } from "../../renderers/payloads/text.js";
 import { describePlace } from "../../renderers/verdicts.js";
 import { examineLoops } from "../../src/api/explain.js";
 import { type SourceLoop, SourceLoops } from "../../src/api/source-loops.js";
+import { shortName } from "../../src/api/source-names.js";
 import type { Location } from "../../src/ir/location.js";
 import type { BackendName } from "../../src/runtime/program.js";
 import { summarize } from "../views/loops.js";
@@ -39,7 +40,7 @@ export async function opinionsOf(contender: Contender, backend?: BackendName): P
 }
 
 export function placeText(name: string, location: Location): string {
-  return describePlace({ function: name, at: positionOf(location), file: fileOf(location.source) });
+  return describePlace({ function: shortName(name), at: positionOf(location), file: fileOf(location.source) });
 }
 
 /** Other flags may give other loops, so a loop is known by its place, and by its turn among those of one macro. */

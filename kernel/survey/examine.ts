@@ -20,6 +20,8 @@ export interface SurveyedLoop {
   readonly file: string;
   readonly line: number;
   readonly column: number;
+  /** Those that hold its own code. */
+  readonly lines: readonly number[];
   readonly name: string;
   /** Its first line. */
   readonly code: string;
@@ -50,6 +52,7 @@ export async function examineFile(source: Source, language: "c" | "cpp"): Promis
       file: host.files.resolve(location.source.name),
       line: location.line,
       column: location.column,
+      lines: [...new Set(own?.places.filter(({ source }) => source === location.source).map(({ line }) => line))],
       name: shortName(name),
       code: lineOf(location.source, location.line)?.trim() ?? "",
       ours: { vectorized, text: summarize(loop) },

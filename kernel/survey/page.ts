@@ -53,12 +53,16 @@ function mergeCopies(copies: readonly SurveyedLoop[]): SurveyedLoop {
   };
 }
 
-/** The sites of each loop, and those that are on the line of none. */
+/** The sites of each loop, and those that fit none. A loop that LLVM has rebuilt is known only by a line of its body. */
 function sitesOf(loops: readonly SurveyedLoop[], { sites }: Recording): Map<SurveyedLoop | undefined, RecordedSite[]> {
-  const byLine = groupBy(loops, ({ file, line }) => `${line}:${file}`);
-  return groupBy(sites, (site) =>
-    least(byLine.get(`${site.line}:${site.file}`) ?? [], ({ column }) => Math.abs(column - site.column)),
-  );
+  const byFile = groupBy(loops, ({ file }) => file);
+  return groupBy(sites, ({ file, line, column }) => {
+    const inFile = byFile.get(file) ?? [];
+    const starting = inFile.filter((loop) => loop.line === line);
+    return (
+      least(starting, (loop) => Math.abs(loop.column - column)) ?? inFile.findLast(({ lines }) => lines.includes(line))
+    );
+  });
 }
 
 /** A loop that is vectorized may yet run its fallback. */

@@ -30,7 +30,7 @@ export function sourceLinesAround(
   return [...files.values()].flatMap((own) => {
     const [{ source }] = own;
     const wanted = [...new Set(own.map(({ line }) => line))].sort((a, b) => a - b);
-    const lines: PaneLine[] = files.size > 1 ? [{ text: fileOf(source) ?? "another cell", isHeading: true }] : [];
+    const lines: PaneLine[] = files.size > 1 ? [{ text: fileOf(source) ?? "a cell", isHeading: true }] : [];
     const [first = 1, last = 0] = extent(wanted);
     for (let line = first; line <= last; line++) {
       const next = wanted.find((each) => each > line) ?? line;

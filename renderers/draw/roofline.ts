@@ -64,8 +64,8 @@ export function rooflineTable(payload: RooflinePayload): TimingTable {
       bytes > 0 ? formatNumber(operations / bytes) : "",
       formatNumber(operations / time),
       `${formatBytes(footprint)} in ${level}`,
-      bound,
-      formatPercent(limit / time),
+      limit > 0 ? bound : "",
+      limit > 0 ? formatPercent(limit / time) : "",
     ]),
     notes: [
       ...(peaks.size > 0 ? [`Peak of one core, ${payload.backend}, in Gop/s: ${spell(peaks)}.`] : []),

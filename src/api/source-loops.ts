@@ -13,7 +13,7 @@ import { type CfgLoop, findCfgLoops } from "../analysis/cfg-loops.js";
 import { host } from "../host/index.js";
 import { cloneOp } from "../ir/clone.js";
 import { addTo } from "../ir/lists.js";
-import type { Location, Position } from "../ir/location.js";
+import { type Location, type Position, positionOf } from "../ir/location.js";
 import type { Operation, Region } from "../ir/operation.js";
 import { definedFunctions } from "../ir/symbols.js";
 import { raiseLlvm } from "../passes/lower/raise-llvm.js";
@@ -35,8 +35,6 @@ interface Mention {
   readonly column: number;
   readonly isStart: boolean;
 }
-
-export const positionOf = ({ source, line, column }: Location): Position => ({ file: source.name, line, column });
 
 const lineKey = ({ file, line }: Position): string => `${line}:${host.files.resolve(file)}`;
 
@@ -104,6 +102,18 @@ export class SourceLoops {
     const least = Math.min(...mentions.map(distance));
     const nearest = new Set(mentions.filter((mention) => distance(mention) === least).map(({ loop }) => loop));
     return [...nearest].filter(({ children }) => !children.some((child) => nearest.has(child)));
+  }
+
+  startsLoop(position: Position): boolean {
+    return (
+      this.mentions.get(lineKey(position))?.some(({ column, isStart }) => isStart && column === position.column) ??
+      false
+    );
+  }
+
+  /** All that can be said of a function's code that has no line table. */
+  innermostOf(fn: string): SourceLoop[] {
+    return this.all.filter((loop) => loop.function === fn && loop.children.length === 0);
   }
 
   /** Those that start on the line, or else the innermost that have code there. `file` may be the end of a path. */

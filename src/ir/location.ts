@@ -30,6 +30,8 @@ export interface Location {
 
 export const unknownLocation: Location = { source: { name: "<unknown>", text: "" }, line: 0, column: 0 };
 
+export const positionOf = ({ source, line, column }: Location): Position => ({ file: source.name, line, column });
+
 export function formatLocation({ source, line, column }: Location): string {
   return line === 0 ? source.name : `${source.name}:${line}:${column}`;
 }

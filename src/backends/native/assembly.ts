@@ -10,7 +10,6 @@
  */
 
 import { findCfgLoops } from "../../analysis/cfg-loops.js";
-import { largest } from "../../ir/lists.js";
 import { type Position, unknownLocation } from "../../ir/location.js";
 import { type Block, Operation, Region } from "../../ir/operation.js";
 
@@ -118,20 +117,23 @@ export function readAssembly(text: string): MachineFunction[] {
     .map((fn) => ({ ...fn, loops: findLoops(fn.blocks, inTables) }));
 }
 
-/** Scalar code uses the packed forms of these too, on registers. */
-const ALSO_ON_SCALARS = /^v?(?:mov[au]p[sd]|p?xor\w*|andn?p[sd]|orp[sd]|blendvp[sd]|pternlog\w) /;
-
-function bitsOf({ text }: Instruction): number {
-  if (/%zmm/.test(text)) return 512;
-  if (/%ymm/.test(text)) return 256;
-  const isPacked = /%xmm/.test(text) && /^v?(?:p[a-z]|\w+(?:p[sd]|dq[au]\d*) )/.test(text);
-  const movesMemory = /^v?mov.*\(%(?!rip|rsp)/.test(text);
-  if (isPacked) return movesMemory || !ALSO_ON_SCALARS.test(text) ? 128 : 0;
-  return /\b(?:v\d+\.\d+[bhsd]|q\d+)\b/.test(text) && !/^movi? /.test(text) ? 128 : 0;
-}
-
 export const instructionsOf = ({ blocks }: Pick<MachineLoop, "blocks">): Instruction[] =>
   blocks.flatMap(({ instructions }) => instructions);
 
-/** Of the widest vectors that the loop works on, or 0. */
-export const vectorBitsOf = (loop: MachineLoop): number => largest(instructionsOf(loop).map(bitsOf));
+const PACKED = /^v?(?:p[a-z]\w*|\w+(?:p[sd]|dq[au]\d*)) .*%xmm/;
+const ON_ONE_FLOAT = /^v?(?:add|sub|mul|div|min|max|sqrt|u?comi|cmp\w*|fn?m\w+)s[sd] /;
+const COPY_OR_CLEAR = /^v?(?:mov|p?xor)/;
+/** Other than of a constant or a spill. */
+const ON_MEMORY = /\(%(?!rip|rsp)/;
+const NEON = /^(?!movi? ).*\b(?:v\d+\.\d+[bhsd]|q\d+)\b/;
+
+/** Of the widest vectors that the loop works on, or 0. Code on single floats also uses packed forms, on registers. */
+export function vectorBitsOf(loop: MachineLoop): number {
+  const texts = instructionsOf(loop).map(({ text }) => text);
+  const has = (pattern: RegExp): boolean => texts.some((text) => pattern.test(text));
+  const packed = texts.filter((text) => PACKED.test(text));
+  const computesOnVectors = !has(ON_ONE_FLOAT) && packed.some((text) => !COPY_OR_CLEAR.test(text));
+  if (has(/%zmm/)) return 512;
+  if (has(/%ymm/)) return 256;
+  return computesOnVectors || packed.some((text) => ON_MEMORY.test(text)) || has(NEON) ? 128 : 0;
+}

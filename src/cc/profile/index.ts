@@ -30,7 +30,9 @@ export class ProgramProfile {
       siteOf: (loop, fn) => {
         const marked = markedSite(loop.backEdges[0].op, this.sites);
         if (marked || symbolName(fn).includes(".vectorized.")) return marked;
-        const { source, line, column } = locationOf(loop);
+        // LLVM has moved code about, so only the loop's own id still says where it starts.
+        const latch = loop.backEdges.find(({ op }) => op.attributes.has("loop_annotation"))?.op;
+        const { source, line, column } = latch?.location ?? locationOf(loop);
         const place = { function: symbolName(fn), file: source.name, line, column };
         return { ...place, version: "clang", width: 1, runs: 1, vectorized: false, verdict: "left to clang" };
       },

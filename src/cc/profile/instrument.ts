@@ -1,7 +1,7 @@
 /**
  * Makes LLVM IR record where its time goes, with no clock and no store inside any innermost loop.
  *
- * One variable names the site that is running, and another thread looks at it some thousand times a second
+ * One variable names the site that is running, and another thread looks at it a thousand times a second
  * (`runtime-source.ts`). Counts are kept in locals, which LLVM mostly computes from the loop's bounds instead.
  *
  *   on the way in:    entries += 1; current = &site
@@ -80,6 +80,7 @@ class FunctionProbes {
   constructor(
     text: string,
     private readonly numbers: ReadonlyMap<CfgLoop, number>,
+    private readonly sites: readonly Site[],
     private readonly loopOf: ReadonlyMap<Block, CfgLoop>,
   ) {
     ({ head: this.head, blocks: this.blocks } = blocksOf(text));
@@ -120,7 +121,9 @@ class FunctionProbes {
   private enter(code: string[], loop: CfgLoop): void {
     for (const number of this.keptBy(loop))
       code.push(...countNames.map((count) => `  store i64 0, ptr ${localName(count, number)}`));
-    this.addAt(code, localName("entries", this.numberOf(loop)), "1");
+    // The vector loop in front of an epilogue, or the remainder behind it, has counted the run.
+    if (this.sites[this.numberOf(loop)].follows !== "epilogue")
+      this.addAt(code, localName("entries", this.numberOf(loop)), "1");
   }
 
   private leave(code: string[], loop: CfgLoop, from: Block): void {
@@ -224,7 +227,7 @@ export function instrument(original: string, { siteOf, isThreadLocal, reading }:
       const site = siteOf(loop, fn);
       if (site) numbers.set(loop, sites.push(site) - 1);
     }
-    if (numbers.size > 0) text.edit(fn, (old) => new FunctionProbes(old, numbers, loopOf).addTo(fn));
+    if (numbers.size > 0) text.edit(fn, (old) => new FunctionProbes(old, numbers, sites, loopOf).addTo(fn));
   }
   const current = `@${CURRENT_SITE} = external ${isThreadLocal ? "thread_local(initialexec)" : "hidden"} global ptr`;
   return [text.result() ?? original, current, ...sites.flatMap(siteGlobals), ""].join("\n");

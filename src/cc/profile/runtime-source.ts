@@ -45,7 +45,7 @@ SHARED struct {
 static void *take_samples(void *watched) {
   // The pauses vary, so that they do not fall into step with the program.
   for (unsigned seed = 1; profile.is_on; seed = seed * 1664525 + 1013904223) {
-    nanosleep(&(struct timespec){0, 250000 + (seed >> 13)}, 0);
+    nanosleep(&(struct timespec){0, 700000 + (seed >> 13)}, 0);
     struct site *site = *(struct site *volatile *)watched;
     if (!profile.is_on) break;
     if (site) site->samples++;
@@ -87,7 +87,7 @@ AT_EXIT void ${STOP_PROFILE}(void) {
   }
   for (struct site *site = first; site < end; site++) {
     unsigned long long samples = site->samples, entries = site->entries, trips = site->trips;
-    if (samples || entries)
+    if (samples || entries || trips)
       fprintf(profile.loops, ",\n{%s,\"samples\":%llu,\"entries\":%llu,\"trips\":%llu}", site->description, samples, entries, trips);
     site->samples = site->entries = site->trips = 0;
   }

@@ -1,6 +1,6 @@
 /** Finds the user's programs other than clang. */
 import { existsSync, readdirSync } from "node:fs";
-import { delimiter } from "node:path";
+import { basename, delimiter } from "node:path";
 import which from "which";
 import { fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
@@ -8,6 +8,7 @@ import type { Compiler, ToolName } from "../host.js";
 import { requireClang } from "./clang.js";
 import { versionText } from "./clang-process.js";
 
+const COMPILER_NAME = /(?:^|-)(?:clang|clang\+\+|gcc|g\+\+|cc|c\+\+)(?:-?[\d.]+|-mp-\d+)?$/;
 const LLVM_TOOLS = "apt install llvm-19 or a higher number, or brew install llvm";
 
 const tools: Record<ToolName, { readonly variable: string; readonly install: string }> = {
@@ -48,6 +49,9 @@ export function requireTool(name: ToolName, purpose: string, location: Location)
 }
 
 export function requireCompiler(name: string, location: Location): Omit<Compiler, "run"> & { readonly path: string } {
+  // Nothing else is ever run, and many programs answer `--version` as gcc does.
+  if (!COMPILER_NAME.test(basename(name)))
+    fail(location, `${name} is not the name of a clang or a gcc, such as clang-19 or gcc-14`);
   const path = name === "clang" ? requireClang("The comparison", location) : which.sync(name, { nothrow: true });
   const advice = name.includes("/") ? "Correct the path" : `Install it (apt install ${name}), or name another`;
   if (!path) return fail(location, `there is no program ${name}. ${advice}.`);

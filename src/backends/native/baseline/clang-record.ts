@@ -47,27 +47,50 @@ function readRemark(document: string): Remark {
 const reasonIn = ({ message }: Remark): string =>
   message.replace(/^loop not vectorized: /, "").replace(/\.(?: Use #pragma|\\n).*|; allow reordering.*|\.$/, "");
 
-/** The reasons come first, each at the instruction that it is about, and then one remark at the loop. */
+function outcomeOf({ kind, pass, name }: Remark): LoopRemark["outcome"] | undefined {
+  if (pass === "loop-vectorize") {
+    if (name === "Vectorized") return "vectorized";
+    const isRefusal = /^(?:Interleaved|MissedDetails|MissedExplicitlyDisabled|AllDisabled)$/.test(name);
+    return isRefusal || (kind === "Missed" && name.startsWith("Interleaving")) ? "not vectorized" : undefined;
+  }
+  if (kind !== "Passed") return undefined;
+  if (pass === "loop-unroll") return name === "FullyUnrolled" ? "unrolled fully" : undefined;
+  return pass === "loop-idiom" ? "made a library call" : "packed";
+}
+
+function detailsOf(remark: Remark): string[] {
+  const [first, second] = remark.message.match(/(?:vscale x )?\d+/g) ?? [];
+  if (remark.name === "Vectorized") return [`VF ${first} × UF ${second}`];
+  if (remark.name === "Interleaved") return [`only interleaved by ${first}`];
+  return remark.name.endsWith("Disabled") ? [reasonIn(remark)] : [];
+}
+
+/**
+ * The reasons come first, each at the instruction that it is about, and then one remark at the loop. A few refusals
+ * have only a reason, which is at the loop.
+ */
 function loopRemarksIn(remarks: readonly Remark[]): LoopRemark[] {
   const found: LoopRemark[] = [];
-  let reasons: string[] = [];
+  let reasons: Remark[] = [];
+  const settleReasons = (refusal?: Remark): void => {
+    for (const reason of reasons) {
+      const { fn, position: origin, message } = reason;
+      const isFollowed = refusal?.fn === fn;
+      if (!isFollowed && !message.startsWith("loop not vectorized")) continue;
+      const position = isFollowed ? refusal.position : origin;
+      found.push({ fn, position, origin, outcome: "not vectorized", details: [reasonIn(reason)] });
+    }
+    reasons = [];
+  };
   for (const remark of remarks) {
-    const { kind, pass, name, fn, position, message } = remark;
-    const add = (outcome: LoopRemark["outcome"], details: readonly string[] = []): void => {
-      found.push({ fn, position, outcome, details });
-      reasons = [];
-    };
-    const [vf, uf] = message.match(/(?:vscale x )?\d+/g) ?? [];
-    if (pass !== "loop-vectorize") {
-      if (kind !== "Passed" || (pass === "loop-unroll" && name !== "FullyUnrolled")) continue;
-      add(pass === "loop-unroll" ? "unrolled fully" : pass === "loop-idiom" ? "made a library call" : "packed");
-    } else if (name === "Vectorized") add("vectorized", [`VF ${vf} × UF ${uf}`]);
-    else if (name === "Interleaved") add("not vectorized", [...reasons, `only interleaved by ${vf}`]);
-    else if (name === "MissedDetails") add("not vectorized", reasons);
-    else if (kind === "Missed" && /^Interleaving/.test(name)) add("not vectorized", reasons);
-    else if (name === "MissedExplicitlyDisabled" || name === "AllDisabled") add("not vectorized", [reasonIn(remark)]);
-    else if (!/^Interleaving/.test(name)) reasons.push(reasonIn(remark));
+    const { pass, name, fn, position } = remark;
+    const outcome = outcomeOf(remark);
+    if (outcome) {
+      settleReasons(outcome === "not vectorized" ? remark : undefined);
+      found.push({ fn, position, outcome, details: detailsOf(remark) });
+    } else if (pass === "loop-vectorize" && !name.startsWith("Interleaving")) reasons.push(remark);
   }
+  settleReasons();
   return found;
 }
 

@@ -48,6 +48,7 @@ function reasonIn({ message }: GccRecord): string {
 function loopRemarksIn(records: readonly GccRecord[]): LoopRemark[] {
   const found: LoopRemark[] = [];
   let reason = "";
+  let isNewLoop = true;
   for (const record of records) {
     const text = record.message.filter((part) => typeof part === "string").join("");
     const add = (outcome: LoopRemark["outcome"], detail: string): void => {
@@ -55,6 +56,11 @@ function loopRemarksIn(records: readonly GccRecord[]): LoopRemark[] {
     };
     const [, outcome] = SUCCESSES.find(([pattern]) => record.kind === "success" && pattern.test(text)) ?? [];
     const bytes = /(\d+) byte vectors/.exec(text)?.[1];
+    const last = found.at(-1);
+    // A second vector loop from one analysis is the epilogue of the first.
+    const isEpilogue = bytes && last?.outcome === "vectorized" && last.fn === record.function && !isNewLoop;
+    isNewLoop = text.includes("Analyzing loop at") || (isNewLoop && !outcome);
+    if (isEpilogue) continue;
     if (outcome) add(outcome, bytes ? `${8 * Number(bytes)} bits` : "");
     else if (text.startsWith("couldn't vectorize loop")) add("not vectorized", reason);
     reason = record.kind === "failure" && !text.startsWith("couldn't") ? reasonIn(record) : "";

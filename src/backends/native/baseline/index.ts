@@ -9,7 +9,7 @@ import { isExternallyVisible } from "../../../dialects/llvm/functions.js";
 import { isDefinition, renameSymbols } from "../../../dialects/llvm/linking.js";
 import type { Compiler } from "../../../host/host.js";
 import { host } from "../../../host/index.js";
-import type { Location } from "../../../ir/location.js";
+import { type Location, type Position, positionOf } from "../../../ir/location.js";
 import type { Operation } from "../../../ir/operation.js";
 import { symbolName, symbolTable } from "../../../ir/symbols.js";
 import { readingFlags } from "../../../syntax/c/flags.js";
@@ -107,12 +107,15 @@ export function translate(
     const record = isGcc
       ? await readGccRecord(await host.files.read(base + GCC_RECORD_SUFFIX))
       : readClangRecord(host.files.textAt(base) ?? "");
-    const remarks = record.remarks.map((remark) => {
-      const place = remark.position && locate(remark.position);
-      return place
-        ? { ...remark, position: { file: place.source.name, line: place.line, column: place.column } }
-        : remark;
-    });
+    const placed = (position?: Position): Position | undefined => {
+      const place = position && locate(position);
+      return place && positionOf(place);
+    };
+    const remarks = record.remarks.map((remark) => ({
+      ...remark,
+      position: placed(remark.position),
+      origin: placed(remark.origin),
+    }));
     return { ...record, remarks, text: host.files.textAt(output) ?? "", locate };
   });
 }

@@ -7,6 +7,8 @@ export interface LoopRemark {
   readonly fn: string;
   /** Missing where the input has no line table. */
   readonly position?: Position;
+  /** Where a reason points. If a loop starts there, it is about that one. */
+  readonly origin?: Position;
   /** `packed` is straight-line code that was vectorized, which may be the body of an unrolled loop. */
   readonly outcome: "vectorized" | "not vectorized" | "unrolled fully" | "made a library call" | "packed";
   /** The width, or the reasons. */
