@@ -98,4 +98,13 @@ for (const [line, code, message] of mistakes) {
   });
 }
 
+test("in front of a file, -- only ends the options", () => {
+  assert.match(
+    output("opt --passes none -o out.ll --emit llvm -- saxpy.mlir") + readFileSync(join(cwd, "out.ll")),
+    "@saxpy",
+  );
+  assert.match(output("opt --from mlir -- -", constant("seven", 7)), "@seven");
+  assert.match(lanebook("report -- missing.ipynb").stderr, "there is no notebook missing.ipynb");
+});
+
 test.run();

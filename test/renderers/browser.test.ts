@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { cfgView, listingView, tableView } from "../../kernel/views/index.js";
+import { mimeType } from "../../renderers/payloads/mime.js";
 import { testWith } from "../support/tools.js";
 import { startBrowser } from "./browser.js";
 import { releasedOutputs } from "./released.js";
@@ -297,5 +298,58 @@ browserTest("text stays text, and a damaged payload is not drawn", async ({ page
   await page.evaluate("void (ResizeObserver = realObserver)");
   assert.equal([isDrawn, await count("table")], [false, 1], "a drawing that fails leaves what was there");
 });
+
+function showReleased(page, kind) {
+  const { type, payload } = releasedOutputs().find((output) => output.type === mimeType(kind));
+  return render(page, [type, payload]);
+}
+
+/** The texts of the lit lines of a pane that are in its view. */
+function litIn(pane) {
+  return pane.evaluate((element) => {
+    const { top, bottom } = element.getBoundingClientRect();
+    const lit = [...element.querySelectorAll(".lb-chosen")];
+    return lit
+      .filter((line) => line.getBoundingClientRect().top >= top && line.getBoundingClientRect().top < bottom)
+      .map((line) => line.textContent);
+  });
+}
+
+browserTest("assembly and its source light each other, and scroll to each other", async ({ page }) => {
+  await showReleased(page, "asm");
+  const [source, code] = [0, 1].map((at) => page.locator(".lb-code").nth(at));
+  await source.getByText("s += a[i] * b[i]").hover();
+  assert.match((await litIn(code)).join("\n"), /^ ?9 /);
+  await code
+    .locator("[data-row]", { hasText: /^ ?5 +v?mulps/ })
+    .first()
+    .hover();
+  assert.match((await litIn(source)).join(), "y[i] += k * x[i]");
+});
+
+browserTest("a bar of a profile leads to its loop in the source, and so does a key", async ({ page }) => {
+  await showReleased(page, "profile");
+  await page.locator("svg [data-item]", { hasText: "@all, line 28" }).locator("rect").first().hover({ force: true });
+  assert.match((await litIn(page.locator(".lb-code"))).join(), "c[k] = 0");
+  await page.mouse.move(0, 800);
+  await page.locator(".lb-view").focus();
+  await page.keyboard.press("Home");
+  assert.match(await page.locator("tr.lb-chosen").innerText(), "@saxpy, line 4");
+});
+
+browserTest(
+  "a long table sorts by numbers with their units, and a search hides the other rows",
+  async ({ page, show }) => {
+    const rows = Array.from({ length: 50 }, (_, at) => [`loop ${at}`, at === 7 ? "2 ms" : `${at} µs`]);
+    await show(tableView({ title: "Times", columns: ["name", "time"], rows, notes: [] }));
+    const firstName = () => page.locator("tbody td:visible").first().innerText();
+    await page.getByRole("columnheader", { name: "time" }).click();
+    assert.is(await firstName(), "loop 7");
+    await page.keyboard.press("Enter");
+    assert.is(await firstName(), "loop 0");
+    await page.getByRole("searchbox").fill("loop 4");
+    assert.is(await page.locator("tbody tr:visible").count(), 11);
+  },
+);
 
 test.run();

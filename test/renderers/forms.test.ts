@@ -13,10 +13,11 @@ import { lanebookLanguage } from "../../renderers/highlight/language.js";
 import { tokenize } from "../../renderers/highlight/tokens.js";
 import { wrap } from "../../renderers/metrics.js";
 import { graphPayload } from "../../renderers/payloads/graph.js";
-import { benchPayload, lanesPayload, sweepPayload } from "../../renderers/payloads/measurements.js";
+import { asmPayload, profilePayload } from "../../renderers/payloads/machine-code.js";
+import { benchPayload, lanesPayload, rooflinePayload, sweepPayload } from "../../renderers/payloads/measurements.js";
 import { mimeType, payloadKinds } from "../../renderers/payloads/mime.js";
 import { passesPayload } from "../../renderers/payloads/passes.js";
-import { listingPayload, loopsPayload, tablePayload } from "../../renderers/payloads/text.js";
+import { diffPayload, listingPayload, loopsPayload, tablePayload } from "../../renderers/payloads/text.js";
 import { optimizeInPlace } from "../../src/api/optimize.js";
 import { enclosingModule } from "../../src/ir/symbols.js";
 import { printMlir } from "../../src/syntax/mlir/index.js";
@@ -74,6 +75,10 @@ test("each kind of payload has a released one, and its schema keeps every field 
     bench: benchPayload,
     sweep: sweepPayload,
     lanes: lanesPayload,
+    diff: diffPayload,
+    asm: asmPayload,
+    profile: profilePayload,
+    roofline: rooflinePayload,
   };
   const released = releasedOutputs();
   for (const kind of payloadKinds) {

@@ -1,0 +1,248 @@
+/** Profiles of calls and of whole programs, and the survey of a project. `bench/profile.ts` judges the shares. */
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { rankLoops } from "../../renderers/draw/profile.js";
+import { findTool, testWith } from "../support/tools.js";
+import { cli } from "./built.js";
+import "./served.js";
+import { openSession, saxpy, scratchFolder } from "./support.js";
+
+/** By line: how often the loop started, and the iterations of each version. */
+function countsOf(profile) {
+  const versionsOf = ({ versions }) => Object.fromEntries(versions.map(({ name, iterations }) => [name, iterations]));
+  return Object.fromEntries(profile.loops.map((loop) => [loop.at.line, [loop.runs, versionsOf(loop)]]));
+}
+
+const LOOPS = `%%c
+void add(int n, int *to, const int *from) {
+  for (int i = 0; i < n; i++) to[i] += from[i];
+}
+static int count(int n) {
+  int calls = 1;
+  for (int i = 0; i < n; i++) calls += count(i);
+  return calls;
+}
+int all(int n, int *a, int *b, int lag) {
+  for (int round = 0; round < n / 5; round++) {
+    add(n, a, b);
+    add(n - 1, a + lag, a);
+  }
+  return count(n / 3);
+}
+void product(int n, float *restrict a, float *restrict b, float *restrict c) {
+  for (int r = 0; r < n; r++)
+    for (int j = 0; j < n; j++) {
+      float s = 0;
+      for (int k = 0; k < n; k++) s += a[r * n + k] * b[k * n + j];
+      c[r * n + j] = s;
+    }
+}
+unsigned seldom(int n, unsigned x, unsigned *a) {
+  for (int i = 0; i < n; i++) {
+    if (i == 0)
+      for (int k = 0; a[k]; k++) x += a[k];
+    x = x * x + 1;
+  }
+  return x;
+}`;
+
+testWith(["clang"], "a profile counts runs and iterations, by the version that did them", async () => {
+  const { succeeds, fails, session } = openSession();
+  try {
+    await succeeds(LOOPS);
+    const {
+      payloads: [all],
+      text,
+    } = await succeeds("%profile @all(19, i32[19], i32[19], 1) --vf 4 --uf 1");
+    assert.equal(countsOf(all), {
+      3: [6, { vector: 3 * 16, remainder: 3 * 3, fallback: 3 * 18 }],
+      7: [64, { scalar: 63 }],
+      11: [1, { scalar: 3 }],
+    });
+    assert.match(text, /The overhead of profiling was -?\d/);
+    assert.ok(all.timings.samples > 0 && all.timings.loops.flat().reduce((a, b) => a + b) <= all.timings.samples);
+
+    const [product] = (await succeeds("%profile @product(23, f32[529], f32[529], f32[529])")).payloads;
+    const trips = rankLoops(product).map(({ at, runs, iterations }) => [at.line, runs, iterations]);
+    assert.equal(trips.sort(), [
+      [18, 1, 23],
+      [19, 23, 23 ** 2],
+      [21, 23 ** 2, 23 ** 3],
+    ]);
+
+    // The inner loop does two of a million iterations, so no load on the machine can put it first.
+    const [seldom] = (await succeeds("%profile @seldom(1e6, 3, u32[] [1, 2, 0])")).payloads;
+    assert.is(rankLoops(seldom)[0].at.line, 26);
+
+    await succeeds("%expect @add(19, i32[19], i32[19]) line 3 trips == 19");
+    await fails("%expect @add(19, i32[19], i32[19]) line 4 trips == 19", "no loop on that line ran, only on 3");
+    await fails("%profile @add(19, 0, 0)", "segmentation fault");
+    await succeeds("%run @add(3, i32[3], i32[3]) --backend native");
+  } finally {
+    await session.close();
+  }
+});
+
+test("without clang, loops are ranked by their iterations, and a note says what to install", async () => {
+  process.env.LANEBOOK_CLANG = "no-such-program";
+  const { succeeds, session } = openSession();
+  try {
+    const { payloads, text } = await succeeds(`${saxpy}\n%profile @saxpy(2, f32[9], f32[9]) --vf 4 --uf 1`);
+    assert.equal(countsOf(payloads[1]), { 5: [undefined, { vector: 8, remainder: 1 }] });
+    assert.match(
+      text,
+      "There are no times, so the loops are ranked by their iterations: Sampling native code needs clang",
+    );
+  } finally {
+    delete process.env.LANEBOOK_CLANG;
+    await session.close();
+  }
+});
+
+const files = {
+  "include/shared.h": `static inline void clear(int *a, int n) {
+  for (int i = 0; i < n; i++) a[i] = i ^ 5;
+}
+`,
+  "scan.c": `#include "shared.h"
+void scan(int *restrict out, int n) {
+  clear(out, n);
+  int running = 0;
+  for (int i = 0; i < n; i++) out[i] = running += out[i];
+}
+`,
+  "main.cpp": `#include <cstdio>
+#include <unistd.h>
+#include "shared.h"
+extern "C" void scan(int *, int);
+namespace dsp {
+template <class T> __attribute__((noinline)) T total(const T *a, int n) {
+  T sum = 0;
+  for (int i = 0; i < n; i++) sum += a[i]; // </td><script>
+  return sum;
+}
+}
+static int whole[1001];
+static float parts[1001];
+int main(int count, char **) {
+  if (fork() == 0) return 0;
+  float sum = 0;
+  for (int round = 0; round < 3000 * count; round++) {
+    scan(whole, 1000 + count);
+    parts[round % 1001] = whole[1000];
+    sum += dsp::total(parts, 1000 + count);
+  }
+  clear(whole, count);
+  std::printf("%d %g", whole[1000], sum);
+}
+`,
+  "broken.c": "int f( {\n",
+};
+
+const cwd = join(scratchFolder(), "a project");
+mkdirSync(join(cwd, "include"), { recursive: true });
+for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
+const commands = ["scan.c", "main.cpp", "broken.c"].map((file) => ({
+  directory: ".",
+  file,
+  command: `cc -O2 -Iinclude -c ${file}`,
+}));
+writeFileSync(join(cwd, "compile_commands.json"), JSON.stringify(commands));
+
+function run(command, variables = {}) {
+  const env = { ...process.env, XDG_CACHE_HOME: join(cwd, "cache"), ...variables };
+  const result = spawnSync(command[0], command.slice(1), { cwd, env, encoding: "utf8" });
+  assert.is(result.status, 0, result.stderr);
+  return result;
+}
+
+const lanebook = (line, variables) => run([process.execPath, cli, ...line.split(" ")], variables);
+
+function buildAndRun(LANEBOOK_CC_PROFILE) {
+  const lines = [
+    "cc -O2 -Iinclude -fPIC -shared scan.c -o libscan.so",
+    "c++ -O2 -Iinclude -c main.cpp",
+    "c++ main.o -L. -lscan -Wl,-rpath,. -o main",
+  ];
+  for (const line of lines) assert.is(lanebook(line, { LANEBOOK_CC_PROFILE }).stderr, "");
+  return run(["./main"]).stdout;
+}
+
+testWith(["clang", "g++"], "a program and its shared library write one profile, which a notebook shows", async () => {
+  assert.is(buildAndRun(""), buildAndRun("1"));
+  const { succeeds, fails, session } = openSession(cwd);
+  try {
+    const [profile] = (await succeeds("%profile lanebook-profile.json")).payloads;
+    const loops = Object.fromEntries(rankLoops(profile).map((loop) => [`${loop.file}:${loop.at.line}`, loop]));
+    const facts = ({ function: name, runs, iterations, vectorized }) => [name, runs, iterations, vectorized];
+    assert.equal(facts(loops["scan.c:5"]), ["scan", 3000, 3000 * 1001, true]);
+    assert.equal(facts(loops["main.cpp:17"]), ["main", 1, 3000, false]);
+    assert.equal(facts(loops["main.cpp:8"]).slice(0, 3), ["dsp::total", 3000, 3000 * 1001]);
+    assert.is(loops["include/shared.h:2"].iterations, 3000 * 1001 + 1);
+    await fails("%profile scan.c", "it is no profile of a program");
+    await fails("%profile nothing.json", "cannot read nothing.json");
+  } finally {
+    await session.close();
+  }
+});
+
+testWith(
+  ["clang", "g++", "chromium"],
+  "a survey lists each loop once, outlives a bad file, and redoes only what changed",
+  async () => {
+    const survey = () => lanebook("survey --project . --profile lanebook-profile.json -o loops.html").stderr;
+    const first = survey();
+    assert.match(first, /\[\d\/3\] broken.c: failed: .*broken.c:1:8: error:/);
+    assert.not.match(first, "unchanged");
+    assert.is(survey().match(/unchanged/g).length, 2);
+    writeFileSync(join(cwd, "scan.c"), `${files["scan.c"]}// A comment.\n`);
+    assert.equal(survey().match(/\S+(?=: \d+ loops?, unchanged)/g), ["main.cpp"]);
+    writeFileSync(join(cwd, "include/shared.h"), files["include/shared.h"].replace("^ 5", "^ 6"));
+    assert.not.match(survey(), "unchanged");
+    assert.not.match(readFileSync(join(cwd, "loops.html"), "utf8"), "</td><script>");
+
+    const browser = await chromium.launch({ executablePath: findTool("chromium") });
+    try {
+      const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
+      await page.goto(pathToFileURL(join(cwd, "loops.html")).href);
+      const table = page.locator(".live").first();
+      const rows = () =>
+        table
+          .locator("tbody tr")
+          .evaluateAll((all) => all.map((row) => Array.from(row.cells, (cell) => cell.textContent)));
+      await table.getByRole("columnheader", { name: "loop" }).click();
+      const sorted = await rows();
+      assert.equal(
+        sorted.map((row) => row[2].split("\n")[0]),
+        ["include/shared.h:2", "main.cpp:8", "main.cpp:17", "scan.c:5"],
+      );
+      const [time, , , code, ours, clang] = sorted[3];
+      assert.match(time, /%$/);
+      assert.equal([code.slice(0, 9), ours[0], clang[0]], ["for (int ", "✓", "✗"]);
+      assert.match(sorted[1][3], "// </td><script>");
+      assert.match(sorted[1].slice(6).join(" "), /reassociate.* [\d.]+×$/);
+      await table.getByRole("searchbox").fill("dsp::");
+      assert.is(await table.locator("tr.lb-match").count(), 1);
+      assert.match(await page.locator("main").innerText(), /broken\.c\s+\S.*expected parameter/);
+    } finally {
+      await browser.close();
+    }
+  },
+);
+
+testWith(["clang"], "remarks can be kept to a function or a line", () => {
+  const places = (options) =>
+    JSON.parse(lanebook(`remarks scan.c --project . --json ${options}`).stdout).map(
+      ({ name, line }) => `${name}:${line}`,
+    );
+  assert.equal(places("--function clear"), ["clear:2"]);
+  assert.equal(places("--line shared.h:2"), ["clear:2"]);
+  assert.equal(places("--line 5"), ["scan:5"]);
+});
+
+test.run();
