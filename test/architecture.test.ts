@@ -21,7 +21,7 @@ const allowed = {
   "src/backends": below("ir", "targets", "dialects", "analysis", "syntax", "runtime", "host"),
   "src/runtime": below("ir", "targets", "dialects", "analysis", "syntax"),
   "src/check": below("ir", "targets", "dialects", "analysis", "syntax", "vectorizer", "passes", "runtime", "backends"),
-  "src/cc": below("ir", "targets", "dialects", "analysis", "syntax", "vectorizer", "passes", "backends"),
+  "src/cc": below("ir", "host", "targets", "dialects", "analysis", "syntax", "vectorizer", "passes", "backends"),
   "src/api": ["src"],
   kernel: ["src", "renderers"],
   renderers: [],

@@ -22,7 +22,7 @@ import { inWorkspace } from "../../src/host/node/workspace.js";
 import { unknownLocation } from "../../src/ir/location.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
 import type { DebugLocation } from "../../src/syntax/llvm/vocabulary.js";
-import { tuneForOneCompilation } from "./tuning.js";
+import { tuneForOneCompilation } from "../tuning.js";
 
 /** The driver itself acts on these, and no job does. */
 const DRIVER_ONLY = /^(?:-###$|-v$|--verbose$|-MJ)/;

@@ -12,8 +12,8 @@ import {
 } from "../../src/api/choices.js";
 import { EXTENSIONS, inputKinds, kindOfPath } from "../../src/api/languages.js";
 import { version } from "../package.js";
+import { tuneForOneCompilation } from "../tuning.js";
 import { reportFailure } from "./errors.js";
-import { tuneForOneCompilation } from "./tuning.js";
 
 /** `--` begins the flags of a file's compiler. In front of a file's name it ends the options, as everywhere. */
 function findSeparator(words: readonly string[]): number {

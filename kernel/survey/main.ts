@@ -13,9 +13,9 @@ import { host } from "../../src/host/index.js";
 import { readSource } from "../../src/host/node/files.js";
 import { type Source, unknownLocation } from "../../src/ir/location.js";
 import { readingFlags } from "../../src/syntax/c/flags.js";
-import { tuneForOneCompilation } from "../cli/tuning.js";
 import { version } from "../package.js";
 import { saveAtomically } from "../server/saving.js";
+import { tuneForOneCompilation } from "../tuning.js";
 import type { Answer, Task } from "./task.js";
 
 /** The preprocessed text stands for the file and all its headers, and this module's text for the build of Lanebook. */

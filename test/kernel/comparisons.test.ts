@@ -446,4 +446,19 @@ sessionTest(["clang"], "%why can be kept to a function or a line", async ({ succ
   await fails("%why @all --line 17", "there is no loop on line 17; the nearest starts on line 19");
 });
 
+const manualCells = Array.from(
+  readFileSync("docs/comparing.md", "utf8").matchAll(/^```lanebook\n(.*?)^```/gms),
+  ([, cell]) => cell,
+);
+
+sessionTest(
+  ["clang", "gcc", "opt"],
+  "the manual's comparisons run",
+  async ({ succeeds }) => {
+    assert.ok(manualCells.length > 5);
+    for (const cell of manualCells.slice(1)) await succeeds(cell);
+  },
+  manualCells[0],
+);
+
 test.run();

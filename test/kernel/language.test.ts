@@ -138,7 +138,7 @@ const state = withBinding(
 
 test("completion knows where it is", () => {
   const matches = (code) => complete(state, code, code.length).matches;
-  assert.equal(matches("%r"), ["%regions", "%run"]);
+  assert.equal(matches("%r"), ["%regions", "%roofline", "%run"]);
   assert.equal(matches("%%l"), ["%%llvm"]);
   assert.equal(matches("%run @s"), ["@saxpy"]);
   assert.equal(matches("small = 1\n%run @saxpy(s"), ["size", "small"]);
