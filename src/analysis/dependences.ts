@@ -70,7 +70,7 @@ function alternate(a: LoopAccess, b: LoopAccess, loop: Operation): boolean {
   return inner !== undefined && inner === innerLoopOf(b, loop);
 }
 
-function separateObjects(a: LoopAccess, b: LoopAccess, loop: Operation): Finding | undefined {
+export function separateObjects(a: LoopAccess, b: LoopAccess, loop: Operation): Finding | undefined {
   if (a === b) return undefined;
   if (areDistinctObjects(a.pointer, b.pointer)) return apart("they point into different objects");
   if (typesNeverMeet(a.op, b.op) || scopesAreApartAcrossIterations(a.op, b.op, loop))

@@ -22,7 +22,7 @@ const DIRECTIONS: readonly Direction[] = ["<", "=", ">"];
 const ZERO = Polynomial.of(0);
 
 /** From `outermost` inwards. */
-function loopsAround(op: Operation, outermost: Operation | undefined): Operation[] {
+export function loopsAround(op: Operation, outermost: Operation | undefined): Operation[] {
   const loop = op === outermost ? undefined : parentLoop(op);
   return loop ? [...loopsAround(loop, outermost), loop] : [];
 }

@@ -25,7 +25,7 @@ export function gcd(a: bigint, b: bigint): bigint {
 
 /** How often the divisor goes into the polynomial, judged by its term of the highest degree. */
 function ratio(polynomial: Polynomial, divisor: Polynomial): bigint {
-  const [leading] = divisor.terms.toSorted((a, b) => b.atoms.length - a.atoms.length);
+  const leading = divisor.leadingTerm;
   const alike = polynomial.terms.find(({ monomial }) => monomial === leading.monomial);
   return (alike?.coefficient ?? 0n) / leading.coefficient;
 }
@@ -106,15 +106,27 @@ export class IterationSpace {
     });
     const common = Polynomial.of(moves.reduce((divisor, { slope }) => gcd(divisor, slope.constant ?? 1n), 0n));
     const start = moves.reduce((rest, { counter }) => rest.given(counter, 0n), polynomial);
-    for (const pitch of [...moves.flatMap(({ slope }) => [slope, slope.scaled(-1)]), common]) {
+    const pitches = [...moves.flatMap(({ slope }) => [slope, slope.scaled(-1)]), common];
+    const byWholeSlopes = pitches.map((pitch) => {
+      const rowsOf = (): Polynomial =>
+        moves
+          .filter(({ slope }) => pitch.scaled(ratio(slope, pitch)).key === slope.key)
+          .reduce(
+            (sum, { counter, slope }) => sum.plus(Polynomial.atom(counter).scaled(ratio(slope, pitch))),
+            Polynomial.of(ratio(start, pitch)),
+          );
+      return { pitch, rowsOf };
+    });
+    // A diagonal has the slope `n + 1`, and the row may be an unknown.
+    const byTerms = moves
+      .filter(({ slope }) => slope.constant === undefined)
+      .flatMap(({ slope }) => [1, -1].map((sign) => Polynomial.sum([slope.leadingTerm]).scaled(sign)))
+      .map((pitch) => ({ pitch, rowsOf: (): Polynomial => polynomial.dividedBy(pitch.leadingTerm) }));
+    for (const { pitch, rowsOf } of [...byWholeSlopes, ...byTerms]) {
       if (pitch.constant === 1n || !this.isAtLeast(pitch, 1n)) continue;
-      const across = moves.filter(({ slope }) => pitch.scaled(ratio(slope, pitch)).key === slope.key);
-      const rows = across.reduce(
-        (sum, { counter, slope }) => sum.plus(Polynomial.atom(counter).scaled(ratio(slope, pitch))),
-        Polynomial.of(0),
-      );
+      const rows = rowsOf();
       for (const shift of [0n, 1n, -1n]) {
-        const row = rows.plus(ratio(start, pitch) + shift);
+        const row = rows.plus(shift);
         const column = polynomial.minus(pitch.times(row));
         if (this.isAtLeast(pitch.plus(column), high + 1n) && this.isAtLeast(pitch.minus(column), 1n - low))
           return { row, column };

@@ -76,6 +76,25 @@ export class Polynomial<V extends Unknown = Value> {
     return this.terms.find((term) => term.monomial === "")?.coefficient ?? 0n;
   }
 
+  /** A term of the highest degree. The polynomial must not be zero. */
+  get leadingTerm(): Term<V> {
+    return this.terms.reduce((leading, term) => (term.atoms.length > leading.atoms.length ? term : leading));
+  }
+
+  /** The quotient of the terms that `divisor` divides. The other terms are left out. */
+  dividedBy(divisor: Term<V>): Polynomial<V> {
+    const divide = ({ coefficient, atoms }: Term<V>): Term<V>[] => {
+      const rest = [...atoms];
+      for (const atom of divisor.atoms) {
+        const place = rest.findIndex((other) => isSameAtom(atom, other));
+        if (place < 0) return [];
+        rest.splice(place, 1);
+      }
+      return coefficient % divisor.coefficient === 0n ? [termOf(coefficient / divisor.coefficient, rest)] : [];
+    };
+    return Polynomial.sum(this.terms.flatMap(divide));
+  }
+
   /** All but the constant term. */
   get symbolicPart(): Polynomial<V> {
     return new Polynomial(this.terms.filter((term) => term.monomial !== ""));

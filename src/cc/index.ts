@@ -14,7 +14,7 @@ import { CoreBuilder } from "../dialects/core-builder.js";
 import { FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../dialects/llvm/functions.js";
 import { isDefinition, renameSymbols } from "../dialects/llvm/linking.js";
 import { featuresOf, OWN_PROCESSOR, targetOfFunction } from "../dialects/llvm/processor.js";
-import { findHint, loopHints, loopVersion, setLoopHints, sourceLoopId } from "../dialects/loop-attributes.js";
+import { findHint, loopHints, loopVersion, setLoopHints } from "../dialects/loop-attributes.js";
 import { enumAttr, unitAttr } from "../ir/attributes.js";
 import { DominatorTree } from "../ir/dominance.js";
 import type { Source } from "../ir/location.js";
@@ -58,18 +58,22 @@ function optimizeNest(
   profile?: ProgramProfile,
 ): LoopVerdict[] | undefined {
   const inherited = stringsOf(owner, FUNCTION_ATTRIBUTES).filter((attribute) => INHERITED.test(attribute));
-  fn.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr([...inherited, "alwaysinline", "nounwind"]));
+  const setInlining = (attribute: string): unknown =>
+    fn.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr([...inherited, attribute, "nounwind"]));
+  setInlining("alwaysinline");
   fn.attributes.set(OWN_PROCESSOR, unitAttr);
   if (featuresOf(owner).has("fma") || target.triple.startsWith("aarch64")) fuseAsClangWould(fn);
   const { remarks } = runPasses(module, defaultPipeline, { target, wanted: "code", keepsShortLoops: true });
   const { loops } = remarks;
+  // The buffers of tiles stay out of the owner's frame, since the owner may call itself.
+  if (remarks.all.some(({ code }) => code === "cache-tiling")) setInlining("noinline");
   const isScalar = (inner: Operation): boolean =>
     loopsWithin(inner).length === 0 &&
     !loopVersion(inner) &&
     !enclosing(inner, (outer) => loopVersion(outer) !== undefined);
   const vectorized = loops.filter((verdict) => verdict.vectorized);
   // A part that we have split off is scalar by our choice. A whole loop may be one that LLVM can vectorize.
-  const isLeftOver = (inner: Operation): boolean => isScalar(inner) && !loops[sourceLoopId(inner) ?? -1]?.vectorized;
+  const isLeftOver = (inner: Operation): boolean => isScalar(inner) && remarks.verdictOf(inner)?.vectorized === false;
   if (vectorized.length === 0 || (loop.children.length > 0 && loopsWithin(fn).some(isLeftOver))) return undefined;
   if (profile) {
     markSites(module, remarks, profile.sites, ({ vectorized, vf, uf }) => ({

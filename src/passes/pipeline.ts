@@ -8,10 +8,12 @@ import { distribute } from "./loops/distribute.js";
 import { peelEnds } from "./loops/ends/index.js";
 import { hoistReloads } from "./loops/hoist-reloads.js";
 import { interchange } from "./loops/interchange.js";
+import { tileProducts } from "./loops/products/index.js";
 import { promoteAccumulators } from "./loops/promote-accumulators.js";
 import { softwarePipeline } from "./loops/software-pipeline.js";
 import { specializeLoops } from "./loops/specialize.js";
 import { splitCopies } from "./loops/split-copies.js";
+import { splitIterations } from "./loops/split-iterations.js";
 import { tileRegisters } from "./loops/tile-registers.js";
 import { transposeLoads } from "./loops/transpose-loads.js";
 import { unroll, unrollFull } from "./loops/unroll.js";
@@ -84,11 +86,13 @@ export const defaultPipeline: readonly Pass[] = [
   simplifyCarried,
   unrollFull,
   unswitch,
+  tileProducts,
   interchange,
   tileRegisters,
   promoteAccumulators,
   carryLoads,
   peelEnds,
+  splitIterations,
   specializeLoops,
   rerollLoops,
   distribute,
@@ -119,6 +123,7 @@ const ORDERING_RULES: readonly OrderingRule[] = [
   ["memrefs leave n-D vectors, and both compute in index", lowerMemref, lowerVector, lowerIndex],
   ["the loop transforms know only the core", lowerIndex, unrollFull],
   ["interchange picks the innermost loop, which the others work on", unswitch, interchange, tileRegisters, promoteAccumulators],
+  ["a product is found in any order of its loops, and its kernel is left to be jammed", unswitch, tileProducts, interchange, tileRegisters],
   ["a flag hides the test that a loop is counted by", raiseCfg, removeExitFlags, raiseLoops],
   ["a body's copies show once its short loops are unrolled and its cells are registers", unrollFull, promoteAccumulators, rerollLoops, vectorize],
   ["a cell in a register is a reduction, and a carried element an argmax", promoteAccumulators, carryLoads, vectorize],

@@ -101,6 +101,8 @@ export interface Cpu {
   /** How many ops start in one cycle, and how many of them may touch memory. */
   readonly issueWidth: number;
   readonly memoryPorts: number;
+  /** The size of the first data cache. Where the models differ, the smallest. */
+  readonly firstCacheBytes: number;
   /** Whether a masked store is so slow, whatever the mask, that two branches to avoid it pay. */
   readonly avoidsMaskedStores?: boolean;
 }

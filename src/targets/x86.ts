@@ -16,6 +16,7 @@ export const zen3: Cpu = {
   },
   issueWidth: 4,
   memoryPorts: 2,
+  firstCacheBytes: 32 * 1024,
   avoidsMaskedStores: true,
 };
 

@@ -18,7 +18,7 @@ import { hasTransformHints } from "../hints/fates.js";
 import { definePass } from "../pass.js";
 import { jam, jamFault } from "./unroll-and-jam.js";
 
-const ROWS = 4;
+export const ROWS = 4;
 /** In a longer body, the accesses that are saved count for little. */
 const MAX_OPS = 32;
 

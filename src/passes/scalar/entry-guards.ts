@@ -8,7 +8,7 @@ import { emitRuns } from "../../edits/expand.js";
 import type { Operation, Value } from "../../ir/operation.js";
 
 /** Whether the condition having this truth is the test that the loop makes before its first iteration. */
-function isEntryTest(condition: Value, truth: boolean, loop: Operation): boolean {
+export function isEntryTest(condition: Value, truth: boolean, loop: Operation): boolean {
   const { lower, upper, isUnsigned } = forParts(loop);
   const test = definedBy(condition, "arith.cmpi");
   if (!test?.operands.includes(lower) || !test.operands.includes(upper)) return false;

@@ -1,6 +1,7 @@
 /** Writes what the vectorizer found into the verdict of the source loop. */
 
 import type { LoopAccess } from "../../analysis/accesses.js";
+import { loopsAround } from "../../analysis/directions.js";
 import { loopsWithin } from "../../analysis/loops.js";
 import { describeAccess, describeOp, listed } from "../../analysis/naming.js";
 import { mayFuse } from "../../dialects/accessors.js";
@@ -25,7 +26,7 @@ import {
   type Remarks,
 } from "../remarks.js";
 
-function summarizeAccess(access: LoopAccess): AccessSummary {
+export function summarizeAccess(access: LoopAccess): AccessSummary {
   return { kind: access.writes ? "store" : "load", text: describeAccess(access), location: access.op.location };
 }
 
@@ -64,7 +65,8 @@ export function recordVerdict(remarks: Remarks, loop: Operation, findings: Parti
   const host = symbolName(fn);
   const isUndecided = !verdict.vectorized && verdict.blockers.length === 0;
   const vectorized = findings.vectorized === true;
-  const speaks = isUndecided || (vectorized === verdict.vectorized ? host === verdict.function : vectorized);
+  const isOwnMainCopy = host === verdict.function && !isInFallback(loop);
+  const speaks = isUndecided || (vectorized === verdict.vectorized ? isOwnMainCopy : vectorized);
   const isScalarLoop = findings.blockers?.some(({ code }) => code !== "unrolled" && code !== "outer-loop");
   if (vectorized || (isScalarLoop && !isInFallback(loop)))
     verdict.copies.push({ function: host, vectorized, plan: findings.plan });
@@ -96,7 +98,8 @@ export function recordVectorized(
 ): void {
   const [{ plan, uf }] = decision.stages;
   const { legality, vf } = plan;
-  const guarded = [loop, ...loopsWithin(loop)].filter((each) => remarks.guardsOf(each).length > 0 && hasFallback(each));
+  const related = [...loopsAround(loop, undefined), loop, ...loopsWithin(loop)];
+  const guarded = related.filter((each) => remarks.guardsOf(each).length > 0 && hasFallback(each));
   const guards = guarded.flatMap((each) => remarks.guardsOf(each));
   const known = remarks.verdictOf(loop);
   const ofOtherParts = known?.host === enclosingFunction(loop)?.text("sym_name") ? (known?.conditions ?? []) : [];

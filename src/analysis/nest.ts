@@ -1,0 +1,88 @@
+/**
+ * The dependences of a whole nest, on the premise that different pointers lead to different memory. The pairs that
+ * rest on that premise are listed, with the bytes that each may touch, so that one check in front of the nest can confirm it.
+ *
+ *   for i < n { for j <= i { c[i * n + j] = a[j] } }      c: 0 to 8n² bytes, if n >= 0;   a: 0 to 8n bytes
+ */
+
+import { ownEffects } from "../ir/effects.js";
+import type { Operation } from "../ir/operation.js";
+import { accessesIn, type Extent, type LoopAccess } from "./accesses.js";
+import { separateObjects } from "./dependences.js";
+import { type Direction, directionVectors, loopsAround } from "./directions.js";
+import { isSameObject } from "./objects.js";
+import { counterOf, type Polynomial } from "./polynomial.js";
+import { evolutionOf } from "./scalar-evolution.js";
+
+export interface NestDependence {
+  /** In program order. A store is also paired with itself. */
+  readonly first: LoopAccess;
+  readonly second: LoopAccess;
+  readonly vectors: readonly (readonly Direction[])[];
+}
+
+/** All that an access touches in one run of the nest. */
+export interface Footprint extends Extent {
+  readonly access: LoopAccess;
+  /** It holds only if none of these is negative. */
+  readonly naturals: readonly Polynomial[];
+}
+
+export interface NestAnalysis {
+  readonly nest: Operation;
+  readonly accesses: readonly LoopAccess[];
+  readonly dependences: readonly NestDependence[];
+  /** The one that is stored to comes first. */
+  readonly unproved: readonly (readonly [Footprint, Footprint])[];
+}
+
+const MAX_ACCESSES = 64;
+
+function footprintOf(access: LoopAccess, nest: Operation): Footprint | undefined {
+  if (!access.linear) return undefined;
+  const evolution = evolutionOf(nest);
+  const naturals: Polynomial[] = [];
+  const extreme = (sign: 1n | -1n): Polynomial | undefined => {
+    let bound = access.offset;
+    for (const loop of loopsAround(access.op, nest).toReversed()) {
+      const slope = bound.slope(counterOf(loop));
+      if (!slope || !evolution.isInvariant(slope)) return undefined;
+      if (slope.constant === 0n) continue;
+      const slopeSign = slope.leadingTerm.coefficient > 0n ? 1n : -1n;
+      if (slope.constant === undefined) naturals.push(slope.scaled(slopeSign));
+      const end = slopeSign === sign ? evolution.lastIterationInNest(loop) : 0n;
+      if (end === undefined) return undefined;
+      bound = bound.given(counterOf(loop), end);
+    }
+    return evolution.isInvariant(bound) ? bound : undefined;
+  };
+  const [low, high] = [extreme(-1n), extreme(1n)];
+  return low && high && { access, low, high: high.plus(access.size), naturals };
+}
+
+/** Undefined if the nest has effects other than plain loads and stores, or too many of those. */
+export function analyzeNest(nest: Operation): NestAnalysis | undefined {
+  const effects = nest.nested().filter((op) => ownEffects(op).length > 0);
+  if (effects.length > MAX_ACCESSES) return undefined;
+  const accesses = accessesIn(nest, effects).map((access) =>
+    access.assumptions.length > 0 ? { ...access, linear: undefined } : access,
+  );
+  if (accesses.length < effects.length) return undefined;
+
+  const footprints = new Map(accesses.map((access) => [access, footprintOf(access, nest)]));
+  const dependences: NestDependence[] = [];
+  const unproved: [Footprint, Footprint][] = [];
+  for (const [position, first] of accesses.entries()) {
+    for (const second of accesses.slice(position)) {
+      if (!(first.writes || second.writes) || separateObjects(first, second, nest)) continue;
+      const [a, b] = [footprints.get(first), footprints.get(second)];
+      if (a && b && !isSameObject(first.base, second.base)) {
+        unproved.push(first.writes ? [a, b] : [b, a]);
+        continue;
+      }
+      const vectors = directionVectors(first, second, evolutionOf(nest));
+      if (vectors.length > 0) dependences.push({ first, second, vectors });
+    }
+  }
+  return { nest, accesses, dependences, unproved };
+}
