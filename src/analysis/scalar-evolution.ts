@@ -10,7 +10,7 @@
  * An `scf.while` is seen along the path that goes on. What it does not define is then left whole, as an atom.
  */
 
-import { constantInteger, forParts, hasOverflowFlag } from "../dialects/accessors.js";
+import { constantInteger, forParts, hasOverflowFlag, integerPredicate } from "../dialects/accessors.js";
 import { STRUCTURED_GEP, structuredPath } from "../dialects/llvm/structured-gep.js";
 import { required } from "../ir/diagnostics.js";
 import { cachedUntilEdit } from "../ir/edit-count.js";
@@ -22,7 +22,7 @@ import { isInteger, laneWidth } from "../ir/types.js";
 import { type DataLayout, dataLayoutOf } from "../targets/data-layout.js";
 import { logicalLayoutOf } from "../targets/logical-layout.js";
 import { constantTripCount, type Induction, type Iteration, inductionOf } from "./inductions.js";
-import { displacementOf } from "./patterns.js";
+import { definedBy, displacementOf } from "./patterns.js";
 import { type Atom, counterOf, Polynomial } from "./polynomial.js";
 
 /** In every iteration, `value` fits in `bits` bits. It is linear in the loop's counter. */
@@ -149,8 +149,33 @@ export class ScalarEvolution {
     const { lower, upper, step, isUnsigned } = forParts(loop);
     if (constantInteger(step) !== 1n) return undefined;
     const extension = isUnsigned ? "unsigned" : "signed";
-    const count = combine(this.extended(upper, extension), this.extended(lower, extension), "minus");
+    const end = (constantInteger(lower) === 0n && this.countUnlessZero(upper)) || this.extended(upper, extension);
+    const count = combine(end, this.extended(lower, extension), "minus");
     return count.assumptions.length === 0 ? count.value : undefined;
+  }
+
+  /**
+   * A loop that counts down is raised to one from 0 to `high >= low ? zext(high - low) + 1 : 0`. If it runs, the
+   * comparison has held, and so the difference is exact.
+   */
+  private countUnlessZero(upper: Value): Evolution | undefined {
+    const [condition, count, otherwise] = definedBy(upper, "arith.select")?.operands ?? [];
+    const test = condition && definedBy(condition, "arith.cmpi");
+    if (!test || constantInteger(otherwise) !== 0n || laneWidth(upper.type) !== 64) return undefined;
+    const predicate = integerPredicate(test);
+    if (predicate === "eq" || predicate === "ne") return undefined;
+    const [high, low] = predicate[1] === "g" ? test.operands : test.operands.toReversed();
+    const reading = predicate[0] === "s" ? "signed" : "unsigned";
+    const difference = combine(this.extended(high, reading), this.extended(low, reading), "minus");
+    const isDifference = (value: Value): boolean => {
+      const excess = this.modular(value).value.minus(this.modular(high).value).plus(this.modular(low).value);
+      return value.type === high.type && excess.wrapped(laneWidth(value.type)).constant === 0n;
+    };
+    const { value, assumptions } = this.modular(count);
+    const exact = value.mapAtoms((atom) =>
+      atom.kind === "value" && atom.extension === "unsigned" && isDifference(atom.value) ? difference.value : undefined,
+    );
+    return { value: exact, assumptions: [...assumptions, ...difference.assumptions] };
   }
 
   /** The counter's value in the last iteration. It may depend on the counters of the loops around it. */

@@ -21,6 +21,8 @@ export const SIMD = "lanebook.simd";
 export const IVDEP = "lanebook.ivdep";
 /** On a loop: its promise is OpenMP's, which allows a dependence from one statement to a later one. */
 export const LOCKSTEP = "lanebook.lockstep";
+/** On a loop within a vectorized one: no two of its iterations touch a byte that is stored, and each loads before it stores. */
+export const ITERATIONS_APART = "lanebook.apart";
 /** Starts the name of a hint that a pragma asked for and clang left out. */
 export const DROPPED_HINT = "lanebook.dropped.";
 
@@ -34,6 +36,7 @@ export const loopAttributeNames: readonly AttributeName[] = [
   SIMD,
   IVDEP,
   LOCKSTEP,
+  ITERATIONS_APART,
 ];
 
 export function copyLoopAttributes(from: Operation, to: Operation): void {

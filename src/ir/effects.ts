@@ -22,9 +22,13 @@ export function effectsOf(op: Operation): readonly Effect[] {
 export const touchesMemory = (op: Operation): boolean =>
   ownEffects(op).some(({ kind }) => kind === "read" || kind === "write");
 
-/** Whether it matters that the op has run, even if nothing uses its results. */
-export const hasLastingEffect = (op: Operation): boolean =>
-  ownEffects(op).some(({ kind }) => kind !== "read" && kind !== "allocate");
+const lasts = ({ kind }: Effect): boolean => kind !== "read" && kind !== "allocate";
+
+/** Whether it matters that the op itself has run, even if nothing uses its results. The ops within it do not count. */
+export const hasLastingEffect = (op: Operation): boolean => ownEffects(op).some(lasts);
+
+/** Whether the op, or one within it, has a lasting effect. */
+export const changesAnything = (op: Operation): boolean => effectsOf(op).some(lasts);
 
 /** Whether the op, or one within it, may print, trap or end the program, so that later ops need not run. */
 export const mayInterrupt = (op: Operation): boolean => effectsOf(op).some(({ kind }) => kind === "other");

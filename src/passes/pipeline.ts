@@ -15,7 +15,7 @@ import { specializeLoops } from "./loops/specialize.js";
 import { splitCopies } from "./loops/split-copies.js";
 import { splitIterations } from "./loops/split-iterations.js";
 import { tileRegisters } from "./loops/tile-registers.js";
-import { transposeLoads } from "./loops/transpose-loads.js";
+import { transposeRows } from "./loops/transpose-rows.js";
 import { unroll, unrollFull } from "./loops/unroll.js";
 import { unrollAndJam } from "./loops/unroll-and-jam.js";
 import { rerollLoops } from "./loops/unrolled/index.js";
@@ -97,7 +97,7 @@ export const defaultPipeline: readonly Pass[] = [
   rerollLoops,
   distribute,
   vectorize,
-  transposeLoads,
+  transposeRows,
   unrollAndJam,
   unroll,
   softwarePipeline,

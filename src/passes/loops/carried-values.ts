@@ -16,7 +16,7 @@ import { CoreBuilder } from "../../dialects/core-builder.js";
 import { loopVersion } from "../../dialects/loop-attributes.js";
 import { Mapping } from "../../ir/clone.js";
 import { required } from "../../ir/diagnostics.js";
-import { hasLastingEffect } from "../../ir/effects.js";
+import { changesAnything } from "../../ir/effects.js";
 import { getOrAdd, sameItems } from "../../ir/lists.js";
 import type { ByOp } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
@@ -118,7 +118,7 @@ function replaceReloads(loop: Operation): boolean {
   const loads = iterArgs
     .flatMap((argument) => argument.users())
     .filter((op) => op.name === "llvm.load" && memoryAccess(op));
-  if (loads.length === 0 || hasLastingEffect(loop)) return false;
+  if (loads.length === 0 || changesAnything(loop)) return false;
   const known = loads.flatMap((load) => {
     const element = iterArgs.find(
       (argument) => argument.type === load.result.type && mirrors(argument, load.operands[0], loop),

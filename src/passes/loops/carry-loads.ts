@@ -47,6 +47,12 @@ export const carryLoads = defineLoopPass(
   },
 );
 
+/** Gives the values that are now carried. */
+export function forwardStoresIn(loop: Operation): Value[] {
+  const stores = isInnermostFor(loop) && loop.body.ops().some(isStore);
+  return stores ? carryWhere(loop, ({ sources }) => sources.every(isStore)) : [];
+}
+
 /**
  * For loops that stay scalar. It runs after the vectorizer, so that verdicts speak of the accesses as they were written.
  *
@@ -56,8 +62,6 @@ export const forwardStores = definePass(
   "forward-stores",
   "Keeps in a register what a loop stores and soon loads again.",
   (fn) => {
-    for (const loop of loopsWithin(fn).filter(isInnermostFor).filter(runsInFull)) {
-      if (loop.body.ops().some(isStore)) carryWhere(loop, ({ sources }) => sources.every(isStore));
-    }
+    for (const loop of loopsWithin(fn).filter(runsInFull)) forwardStoresIn(loop);
   },
 );

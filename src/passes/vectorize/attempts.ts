@@ -111,7 +111,9 @@ function attemptAs(loop: Operation, options: PassOptions, variant: Variant): Att
   return { ...examined, decision, gain: isDemanded ? Infinity : gain };
 }
 
-export function succeeded(tried: Attempt): tried is Attempt & { readonly decision: Decision } {
+export type Success = Attempt & { readonly decision: Decision };
+
+export function succeeded(tried: Attempt): tried is Success {
   return tried.decision !== undefined && tried.blockers.length === 0;
 }
 

@@ -30,11 +30,20 @@ import { analyzeLegality } from "../../vectorizer/legality/index.js";
 import { asksForJam } from "../hints/fates.js";
 import { passOnVectorizeHints, requestOf, scalarInterleaveCount, settleScalarInterleave } from "../hints/vectorize.js";
 import { definePass, type Pass, type PassContext } from "../pass.js";
-import { type Attempt, alreadyVectorCode, attempt, examine, needsReasons, succeeded } from "./attempts.js";
+import {
+  type Attempt,
+  alreadyVectorCode,
+  attempt,
+  examine,
+  needsReasons,
+  type Success,
+  succeeded,
+} from "./attempts.js";
 import { withSplitAccesses } from "./chosen-pointers.js";
 import { isBlockedByChains, paysWithSerialChains } from "./estimates.js";
 import { applyPlan, reportRefusal } from "./outcomes.js";
 import { causesOf, type Examined } from "./reloads.js";
+import { isTransposition, markTransposableLoops, withRowsForwarded } from "./rows.js";
 import { vectorizeSearch } from "./search-loops.js";
 
 /** The cycles for each iteration that a vector loop must beat to be taken instead. */
@@ -124,6 +133,25 @@ function reportOtherChosen(loop: Operation, context: PassContext, outer?: Operat
   reportRefusal({ loop, blockers: [alreadyVectorCode(loop) ?? { code, message, location }], gain: 0 }, context);
 }
 
+/** The estimates take a row element by element, so they miss what a transposition gains. */
+function isBetterAsWhole({ gain, legality }: Attempt, inner: readonly Attempt[], innerGain: number): boolean {
+  if (1 / gain < costToBeat("vectorize", 1 / innerGain)) return true;
+  const innerLegalities = inner.map((tried) => tried.legality);
+  return innerGain !== Infinity && legality !== undefined && isTransposition(legality, innerLegalities);
+}
+
+/** Puts a loop whose rows carry their recurrences in registers in place of one that reloads them. */
+function tryForwardedRows(whole: Success, { options }: PassContext): Success {
+  const copy = whole.legality && withRowsForwarded(whole.legality);
+  const forwarded = copy && attempt(copy, options);
+  if (forwarded && succeeded(forwarded)) {
+    whole.loop.replaceWith(copy.results);
+    return forwarded;
+  }
+  copy?.erase();
+  return whole;
+}
+
 /** `outer` holds loops, and they hold none. */
 function vectorizeNest(outer: Operation, context: PassContext): void {
   const inner = loopsWithin(outer)
@@ -134,9 +162,11 @@ function vectorizeNest(outer: Operation, context: PassContext): void {
   const isForbidden =
     isLeftToJam || inner.some(({ blockers }) => ["disabled", "already-vector"].includes(blockers[0]?.code));
   const whole = isForbidden ? undefined : attempt(outer, context.options);
-  if (whole && succeeded(whole) && 1 / whole.gain < costToBeat("vectorize", 1 / innerGain)) {
+  if (whole && succeeded(whole) && isBetterAsWhole(whole, inner, innerGain)) {
     for (const { loop } of inner) reportOtherChosen(loop, context, outer);
-    applyPlan(whole, context);
+    const best = tryForwardedRows(whole, context);
+    markTransposableLoops(best.decision.stages[0].plan.legality);
+    applyPlan(best, context);
     return;
   }
   if (whole && innerGain === 0 && inner.length > 0) reportRefusal(withRootCauses(whole, context), context);

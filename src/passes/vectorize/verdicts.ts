@@ -76,7 +76,7 @@ export function recordVerdict(remarks: Remarks, loop: Operation, findings: Parti
   return speaks;
 }
 
-function isInFallback(loop: Operation): boolean {
+export function isInFallback(loop: Operation): boolean {
   return enclosing(loop, (outer) => loopVersion(outer) !== undefined) !== undefined;
 }
 
