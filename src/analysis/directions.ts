@@ -33,6 +33,7 @@ export function mayMeet(
   second: LoopAccess,
   directions: readonly Direction[],
   evolution: ScalarEvolution,
+  premises: readonly Polynomial[] = [],
 ): boolean {
   const isComparable =
     [first, second].every(({ linear, mayLag }) => linear && !mayLag) && isSameObject(first.base, second.base);
@@ -59,16 +60,23 @@ export function mayMeet(
       { ...later, low: Polynomial.atom(earlier.counter).plus(1) },
     ];
   };
-  const space = new IterationSpace([...new Set([...ours, ...theirs])].flatMap(dimensionsOf));
+  const space = new IterationSpace([...new Set([...ours, ...theirs])].flatMap(dimensionsOf), premises);
   const gap = forSecond(second.offset).minus(first.offset);
   return !space.isEmpty && space.mayLieIn(gap, BigInt(1 - second.size), BigInt(first.size - 1));
 }
 
-/** All the vectors in which the two may meet. */
-export function directionVectors(first: LoopAccess, second: LoopAccess, evolution: ScalarEvolution): Direction[][] {
+/** All the vectors in which the two may meet, if none of the `premises` is negative. */
+export function directionVectors(
+  first: LoopAccess,
+  second: LoopAccess,
+  evolution: ScalarEvolution,
+  premises: readonly Polynomial[] = [],
+): Direction[][] {
   const shared = loopsAround(first.op, evolution.loop).filter((loop) => loop.contains(second.op));
   const refine = (vector: readonly Direction[]): Direction[][] =>
-    DIRECTIONS.map((direction) => [...vector, direction]).filter((longer) => mayMeet(first, second, longer, evolution));
+    DIRECTIONS.map((direction) => [...vector, direction]).filter((longer) =>
+      mayMeet(first, second, longer, evolution, premises),
+    );
   return shared.reduce((vectors: Direction[][]) => vectors.flatMap(refine), [[]]);
 }
 

@@ -35,11 +35,16 @@ export class IterationSpace {
   /** The keys of the atoms that are not negative, once they are renamed. */
   private readonly natural: Set<string>;
 
-  constructor(private readonly dimensions: readonly Dimension[]) {
+  /** None of the `premises` is negative. */
+  constructor(
+    private readonly dimensions: readonly Dimension[],
+    premises: readonly Polynomial[] = [],
+  ) {
     this.natural = new Set(dimensions.map(({ counter }) => atomKey(counter)));
     for (const { low, high } of dimensions) {
       if (high) this.learn(this.renamed(high.plus(-low.constantTerm)));
     }
+    for (const premise of premises) this.learn(this.renamed(premise));
   }
 
   get isEmpty(): boolean {

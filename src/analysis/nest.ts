@@ -3,6 +3,9 @@
  * rest on that premise are listed, with the bytes that each may touch, so that one check in front of the nest can confirm it.
  *
  *   for i < n { for j <= i { c[i * n + j] = a[j] } }      c: 0 to 8n² bytes, if n >= 0;   a: 0 to 8n bytes
+ *
+ * A second premise is that the rows of a matrix do not overlap, where their length is an unknown of its own, as the
+ * `ldc` in `c[i * ldc + j]` is.
  */
 
 import { ownEffects } from "../ir/effects.js";
@@ -11,7 +14,7 @@ import { accessesIn, type Extent, type LoopAccess } from "./accesses.js";
 import { separateObjects } from "./dependences.js";
 import { type Direction, directionVectors, loopsAround } from "./directions.js";
 import { isSameObject } from "./objects.js";
-import { counterOf, type Polynomial } from "./polynomial.js";
+import { counterOf, Polynomial } from "./polynomial.js";
 import { evolutionOf } from "./scalar-evolution.js";
 
 export interface NestDependence {
@@ -32,6 +35,8 @@ export interface NestAnalysis {
   readonly nest: Operation;
   readonly accesses: readonly LoopAccess[];
   readonly dependences: readonly NestDependence[];
+  /** The dependences hold only if none of these is negative. */
+  readonly rowPremises: readonly Polynomial[];
   /** The one that is stored to comes first. */
   readonly unproved: readonly (readonly [Footprint, Footprint])[];
 }
@@ -60,6 +65,23 @@ function footprintOf(access: LoopAccess, nest: Operation): Footprint | undefined
   return low && high && { access, low, high: high.plus(access.size), naturals };
 }
 
+/** That the unknown length of the store's rows is at least what all accesses of that matrix take of a row. */
+function rowPremiseOf(store: LoopAccess, accesses: readonly LoopAccess[], nest: Operation): Polynomial[] {
+  const strides = store.linear ? [store.linear, ...store.linear.inner].map(({ stride }) => stride) : [];
+  const pitch = strides.find(({ terms }) => terms.length === 1 && terms[0].atoms.length === 1);
+  if (!pitch || pitch.leadingTerm.coefficient < 0n) return [];
+  const [{ coefficient, atoms }] = pitch.terms;
+  const withinRow = (access: LoopAccess): Footprint | undefined =>
+    footprintOf({ ...access, offset: access.offset.given(atoms[0], 0n) }, nest);
+  const rows = accesses
+    .filter(({ base }) => isSameObject(base, store.base))
+    .flatMap((access) => withinRow(access) ?? []);
+  const widths = rows.flatMap(({ high }) => rows.map(({ low }) => high.minus(low)));
+  const widest = widths.reduce((a, b) => ((b.minus(a).constant ?? 0n) > 0n ? b : a), widths[0]);
+  if (!widest || widest.mentions(atoms[0])) return [];
+  return [pitch.minus(widest).dividedBy(Polynomial.of(coefficient).leadingTerm)];
+}
+
 /** Undefined if the nest has effects other than plain loads and stores, or too many of those. */
 export function analyzeNest(nest: Operation): NestAnalysis | undefined {
   const effects = nest.nested().filter((op) => ownEffects(op).length > 0);
@@ -70,19 +92,30 @@ export function analyzeNest(nest: Operation): NestAnalysis | undefined {
   if (accesses.length < effects.length) return undefined;
 
   const footprints = new Map(accesses.map((access) => [access, footprintOf(access, nest)]));
-  const dependences: NestDependence[] = [];
+  const compared: [LoopAccess, LoopAccess][] = [];
   const unproved: [Footprint, Footprint][] = [];
   for (const [position, first] of accesses.entries()) {
     for (const second of accesses.slice(position)) {
       if (!(first.writes || second.writes) || separateObjects(first, second, nest)) continue;
       const [a, b] = [footprints.get(first), footprints.get(second)];
-      if (a && b && !isSameObject(first.base, second.base)) {
-        unproved.push(first.writes ? [a, b] : [b, a]);
-        continue;
-      }
-      const vectors = directionVectors(first, second, evolutionOf(nest));
-      if (vectors.length > 0) dependences.push({ first, second, vectors });
+      if (a && b && !isSameObject(first.base, second.base)) unproved.push(first.writes ? [a, b] : [b, a]);
+      else compared.push([first, second]);
     }
   }
-  return { nest, accesses, dependences, unproved };
+
+  const given = (rowPremises: readonly Polynomial[]): NestAnalysis => {
+    const dependences = compared
+      .map(([first, second]) => ({
+        first,
+        second,
+        vectors: directionVectors(first, second, evolutionOf(nest), rowPremises),
+      }))
+      .filter(({ vectors }) => vectors.length > 0);
+    return { nest, accesses, dependences, rowPremises, unproved };
+  };
+  const premises = accesses.filter(({ writes }) => writes).flatMap((store) => rowPremiseOf(store, accesses, nest));
+  const countVectors = ({ dependences }: NestAnalysis): number => dependences.flatMap(({ vectors }) => vectors).length;
+  const certain = given([]);
+  const assuming = premises.length > 0 ? given(premises) : certain;
+  return countVectors(assuming) < countVectors(certain) ? assuming : certain;
 }

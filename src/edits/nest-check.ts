@@ -43,7 +43,8 @@ export function arrayPairsOf({ unproved }: NestAnalysis): [stored: Footprint[], 
 /** The conditions under which the analysis holds. None is poison. */
 export function emitNestCheck(builder: CoreBuilder, analysis: NestAnalysis): Value[] {
   const footprints = analysis.unproved.flat();
-  const polynomials = footprints.flatMap(({ low, high, naturals }) => [low, high, ...naturals]);
+  const naturals = distinct([...analysis.rowPremises, ...footprints.flatMap((footprint) => footprint.naturals)]);
+  const polynomials = [...naturals, ...footprints.flatMap(({ low, high }) => [low, high])];
   // A value that only an unreached access needs may be poison, and must not spoil the ranges of the others.
   const frozen = new Map<string, Value>();
   const freeze = (atom: Atom): Value =>
@@ -59,8 +60,7 @@ export function emitNestCheck(builder: CoreBuilder, analysis: NestAnalysis): Val
   if (atomBits < 0) return [builder.cmpi("ne", builder.constant(0, i64), 0)];
   const atoms = new Set(polynomials.flatMap((polynomial) => polynomial.atoms.map(freeze)));
   const areExact = Array.from(atoms, (atom) => emitIsSmall(builder, atom, atomBits));
-  const naturals = distinct(footprints.flatMap((footprint) => footprint.naturals));
-  const haveTheirSigns = naturals.map((slope) => builder.cmpi("sge", expand(slope), 0));
+  const haveTheirSigns = naturals.map((natural) => builder.cmpi("sge", expand(natural), 0));
 
   const rangeOf = (array: readonly Footprint[]): { base: Value; low: Value; high: Value } => {
     const extreme = (end: "low" | "high", pick: "arith.minsi" | "arith.maxsi"): Value =>

@@ -39,7 +39,8 @@ function guardOf(analysis: NestAnalysis, further: readonly Condition[]): Guard {
     const [first, second] = inOrder.map(summarizeAccess);
     return { first, second, status: "checked", reason: "their ranges are checked once, in front of the whole nest" };
   });
-  return { conditions: [...apart, ...further.map(({ clause }) => clause)], aliasChecks: arrays.length, pairs };
+  const rows = analysis.rowPremises.length > 0 ? ["the rows that it stores to do not overlap"] : [];
+  return { conditions: [...apart, ...rows, ...further.map(({ clause }) => clause)], aliasChecks: arrays.length, pairs };
 }
 
 /** The nest must have no results. Where a condition fails, it runs as it was. */

@@ -12,6 +12,8 @@ export class Tally {
   vectorized = 0;
   /** Of those that are vectorized, the ones in which an input reached the vector loop. */
   ranVectors = 0;
+  /** For each transform of nests, the functions that it was applied to. */
+  transformed = { "cache-tiling": 0, interchange: 0, "split-iterations": 0, "transpose-loads": 0 };
   /** The seeds of functions that the oracle finds undefined, which is a fault of the generator. */
   discarded = [];
 
@@ -22,7 +24,8 @@ export class Tally {
 
   toString() {
     const seeds = this.discarded.length > 0 ? ` (seeds ${this.discarded.slice(0, 10).join(", ")})` : "";
-    return `${this.functions} functions, ${this.vectorized} vectorized, ${this.ranVectors} ran a vector loop, ${this.discarded.length} discarded${seeds}`;
+    const transforms = Object.entries(this.transformed).map(([code, count]) => `${count} ${code}`);
+    return `${this.functions} functions (${transforms.join(", ")}), ${this.vectorized} vectorized, ${this.ranVectors} ran a vector loop, ${this.discarded.length} discarded${seeds}`;
   }
 }
 
@@ -44,11 +47,13 @@ function judge(recipes, tally) {
 async function compareTogether(judged, settings, tally) {
   const recipes = judged.map(({ recipe }) => recipe);
   const calls = recipes.map(({ seed }) => ({ name: `check${seed}` }));
-  const { loops, outputs, counts } = await runSubject(writeProgram(recipes), calls, settings);
+  const { loops, remarks, outputs, counts } = await runSubject(writeProgram(recipes), calls, settings);
   return judged.flatMap(({ recipe, expected }, position) => {
     const isOwn = (loop) => loop.function === `fn${recipe.seed}`;
     tally.functions++;
     tally.vectorized += Number(loops.some((loop) => isOwn(loop) && loop.vectorized));
+    const applied = remarks.filter(({ loop }) => loop !== undefined && isOwn(loops[loop])).map(({ code }) => code);
+    for (const code of Object.keys(tally.transformed)) tally.transformed[code] += Number(applied.includes(code));
     tally.ranVectors += Number(counts.some(({ loop, trips }) => isOwn(loop) && trips > 0));
     return outputs[position] === expected ? [] : [{ recipe, expected, actual: outputs[position] }];
   });

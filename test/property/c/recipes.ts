@@ -4,10 +4,12 @@
  *
  *   { seed: 7, body: [{ seed, extent: "sized", hasPragma: true, body: [{ seed, pattern: "sum" }] }] }
  */
+
 import { Random } from "../../../src/check/random.js";
 import { carryingPatterns, declaringPatterns } from "./carrying-patterns.js";
 import { effectPatterns } from "./effect-patterns.js";
 import { CFunction } from "./function.js";
+import { largeNests, writeLargeNest } from "./large-nests.js";
 import { writeLoop } from "./loops.js";
 import { nestPatterns } from "./nest-patterns.js";
 import { Scope } from "./scope.js";
@@ -21,7 +23,7 @@ const patterns = {
   ...nestPatterns,
   ...effectPatterns,
 };
-export const patternNames = Object.keys(patterns);
+export const patternNames = [...Object.keys(patterns), ...Object.keys(largeNests)];
 
 const common = [
   "assign",
@@ -38,7 +40,7 @@ const common = [
   "tangle",
   "earlyExit",
 ];
-const weighted = [...patternNames.filter((name) => !(name in nestPatterns)), ...common];
+const weighted = [...Object.keys(patterns).filter((name) => !(name in nestPatterns)), ...common];
 
 /** Whether a pattern can stand here, and keep the promises of the loops around it. */
 function isAllowed(name, { loops, counters, isParallel, mayReorder }) {
@@ -73,6 +75,7 @@ function randomLoop(random, levels, pattern, innerExtent) {
 }
 
 export function randomRecipe(seed, pattern) {
+  if (pattern in largeNests) return { seed, maxDepth: 0, body: [{ pattern }] };
   const random = new Random(seed);
   const straight = () =>
     random.chance(0.08) ? [{ seed: random.bits(), pattern: random.pick(Object.keys(independentPatterns)) }] : [];
@@ -96,6 +99,7 @@ function writeNodes(scope, nodes) {
 }
 
 export function writeFunction({ seed, levels, maxDepth, body, input }) {
+  if (body[0]?.pattern in largeNests) return writeLargeNest(seed, body[0].pattern);
   const fn = Object.assign(new CFunction(seed, levels), { maxDepth });
   const lines = new Scope(fn).capture((scope) => writeNodes(scope, body));
   return fn.finish(lines, (_, position) => input === undefined || position === input);
