@@ -11,10 +11,11 @@ import {
   readAssembly,
   vectorBitsOf,
 } from "../../src/backends/native/assembly.js";
+import { type Datum, readData, symbolsIn } from "../../src/backends/native/assembly-data.js";
 import type { Assembly, AssemblyFile } from "../../src/backends/native/baseline/link.js";
 import { isVersionOf } from "../../src/backends/native/baseline/remarks.js";
 import { ALIAS_PREFIX } from "../../src/backends/native/baseline/units.js";
-import { reachable } from "../../src/ir/lists.js";
+import { memoized, reachable } from "../../src/ir/lists.js";
 import { positionOf } from "../../src/ir/location.js";
 import type { LoopWork } from "../../src/passes/loop-work.js";
 import type { Contender } from "../workspace/contenders.js";
@@ -59,13 +60,31 @@ function vote<Item>(loop: MachineLoop, candidatesOf: (instruction: Instruction) 
   return commonest(jumpsBack.flatMap(candidatesOf)) ?? commonest(instructions.flatMap(candidatesOf));
 }
 
-/** The function, and those that its code names. What was inlined everywhere is left out. */
-function neededBy(name: string, all: readonly ShownFunction[]): ShownFunction[] {
+const dataIn = memoized(({ text }: AssemblyFile) => readData(text));
+
+/** What the function's instructions name, and what that names in turn, in the order of first use. */
+function dataOf(fn: ShownFunction, files: readonly AssemblyFile[]): Datum[] {
+  const homes = new Map<Datum, AssemblyFile>();
+  const namedIn = (lines: readonly string[], own: AssemblyFile): Datum[] =>
+    lines.flatMap(symbolsIn).flatMap((symbol) => {
+      // Each file has its own local labels.
+      const searched = symbol.startsWith(".L") ? [own] : [own, ...files];
+      const home = searched.find((file) => dataIn(file).has(symbol));
+      const datum = home && dataIn(home).get(symbol);
+      if (datum) homes.set(datum, home);
+      return datum ?? [];
+    });
+  const code = instructionsOf(fn).map(({ text }) => text);
+  return [...reachable(namedIn(code, fn.file), (datum) => namedIn(datum.directives, homes.get(datum) ?? fn.file))];
+}
+
+/** The function, and those that its code or its data names. What was inlined everywhere is left out. */
+function neededBy(name: string, all: readonly ShownFunction[], files: readonly AssemblyFile[]): ShownFunction[] {
   const own = all.filter((fn) => fn.name.replace(ALIAS_PREFIX, "").replace(/^_(?!Z)/, "") === name || fn.name === name);
   const namedIn = (fn: ShownFunction): ShownFunction[] => {
-    const words = new Set(
-      instructionsOf(fn).flatMap(({ text }) => text.replace(/\.L(\S+)\$local/, "$1").match(/[\w.$]+/g) ?? []),
-    );
+    const code = instructionsOf(fn).map(({ text }) => text);
+    const lines = [...code, ...dataOf(fn, files).flatMap(({ directives }) => directives)];
+    const words = new Set(lines.flatMap((text) => symbolsIn(text.replace(/\.L(\S+)\$local/, "$1"))));
     return all.filter((other) => words.has(other.name) || other.name === `${fn.name}.cold`);
   };
   return [...reachable(own.length > 0 ? own : all.filter((fn) => isVersionOf(fn.name, name)), namedIn)];
@@ -97,7 +116,7 @@ export async function machineCodeOf(contender: Contender): Promise<MachineCode> 
   };
   const assembly = await (contender.compiler ? baselineOf(contender) : compileOwn());
   const all = assembly.files.flatMap((file) => readAssembly(file.text).map((fn) => ({ ...fn, file })));
-  const functions = neededBy(subject.name, all);
+  const functions = neededBy(subject.name, all, assembly.files);
   const sourceLoops = new SourceLoops(subject.module);
   const own = "workAt" in assembly ? assembly : undefined;
   const loops = functions.flatMap((fn) =>
@@ -106,14 +125,18 @@ export async function machineCodeOf(contender: Contender): Promise<MachineCode> 
   return { assembly, functions, loops: new Map(loops), notes: "notes" in assembly ? assembly.notes : [] };
 }
 
-/** As plain lines, for a diff or a claim. */
-export function assemblyText({ functions }: MachineCode): string {
-  const lines = functions.flatMap(({ name, blocks }) => [
+/** As plain lines, for a diff or a claim: the code, and then the data that it refers to. */
+export function assemblyText({ functions, assembly }: MachineCode): string {
+  const code = functions.flatMap(({ name, blocks }) => [
     `${name}:`,
     ...blocks.flatMap(({ labels, instructions }) => [
       ...labels.map((label) => `${label}:`),
       ...instructions.map(({ text }) => `  ${text}`),
     ]),
   ]);
-  return lines.join("\n");
+  const data = [...new Set(functions.flatMap((fn) => dataOf(fn, assembly.files)))].flatMap(({ labels, directives }) => [
+    ...labels.map((label) => `${label}:`),
+    ...directives.map((directive) => `  ${directive}`),
+  ]);
+  return [...code, ...data].join("\n");
 }

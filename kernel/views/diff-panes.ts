@@ -32,22 +32,27 @@ const NAMES: Partial<Record<Language, RegExp>> = {
   mlir: IR_NAMES,
   llvm: IR_NAMES,
   vplan: /(?:ir|vp)<%[^>]*>/g,
-  asm: /\.L\w+/g,
+  asm: /\.L[\w.$]+/g,
   wat: /\$[\w.]+/g,
 };
+const STRING = /"(?:\\.|[^"\\])*"/;
 
 function linesOf({ text, language, symbol }: Side): { text: string; shape: string; names: string[] }[] {
-  const own = new RegExp(`(?<![\\w.$%])${symbol.replace(/\W/g, "\\$&")}(?![\\w.$])(?=[(:,]|$)`, "g");
+  const escaped = symbol.replace(/\W/g, "\\$&");
+  const own = `(?<=@|\\(export )"${escaped}"|(?<![\\w.$%])${escaped}(?=[(:,@]|$)`;
+  // A string is matched whole, since what looks like a name in it is data.
+  const parts = new RegExp(`(${NAMES[language]?.source ?? "(?!)"})|(${own})|${STRING.source}`, "g");
   return text
     .trimEnd()
     .split("\n")
     .map((line) => {
       const names: string[] = [];
-      const unnamed = line.trim().replace(NAMES[language] ?? /$^/g, (name) => {
+      const shape = line.trim().replace(parts, (whole: string, name?: string, ownName?: string) => {
+        if (name === undefined) return ownName === undefined ? whole : "";
         names.push(name.replace(/^%/, ""));
         return "_";
       });
-      return { text: line, shape: unnamed.replace(own, ""), names };
+      return { text: line, shape, names };
     });
 }
 

@@ -8,6 +8,7 @@ import { sideBySide } from "../../kernel/views/diff-panes.js";
 import { roofedRows } from "../../renderers/draw/roofline.js";
 import { downloadsHtml } from "../../renderers/notebook/downloads.js";
 import { readAssembly, vectorBitsOf } from "../../src/backends/native/assembly.js";
+import { readData } from "../../src/backends/native/assembly-data.js";
 import { host } from "../../src/host/index.js";
 import { findTool, testWith } from "../support/tools.js";
 import { openSession, saxpy, scratchFolder } from "./support.js";
@@ -444,6 +445,68 @@ sessionTest(["clang"], "%why can be kept to a function or a line", async ({ succ
   assert.equal(await linesOf("--line 4"), [3]);
   assert.equal(await linesOf("--line 20"), [19]);
   await fails("%why @all --line 17", "there is no loop on line 17; the nearest starts on line 19");
+});
+
+const CONSTANTS = `%%c
+#ifndef K
+#define K 3
+#endif
+int printf(const char *, ...);
+float triple(float x) { return x * 3.0f; }
+float thrice(float x) { return x * 3.0f; }
+float fivefold(float x) { return x * 5.0f; }
+static const int table[] = {1, 9, K, 4};
+int look(int i) { return table[i]; }
+static int add(int x) { return x + K; }
+static int negate(int x) { return -x; }
+static int (*const steps[])(int) = {add, negate};
+int step(int i) { return steps[i](i); }
+void decimal(int x) { printf("%d .La $a", x); }
+void hex(int x) { printf("%x .La $a", x); }
+void label(int x) { printf("%d .Lb $a", x); }
+void dollar(int x) { printf("%d .La $b", x); }`;
+
+sessionTest(
+  ["clang", "gcc"],
+  "a diff sees the data that code refers to, and not the function's own name",
+  async ({ succeeds }) => {
+    for (const by of ["", "--with gcc", "--with clang"]) {
+      await succeeds(`%expect @triple {${by}} differs from @fivefold {${by}} --as asm
+%expect @triple {${by}} same as @thrice {${by}} --as asm
+%expect @triple {${by}} same as @triple {${by} -DK=7} --as asm
+%expect @look {${by}} differs from @look {${by} -DK=7} --as asm
+%expect @step {${by}} differs from @step {${by} -DK=7} --as asm
+%expect @decimal {${by}} differs from @label {${by}} --as asm`);
+    }
+    await succeeds(`%expect @triple same as @thrice --as wat
+%expect @triple differs from @fivefold --as wat
+%expect @decimal differs from @dollar --as wat
+%expect @decimal differs from @hex --as llvm
+%expect @decimal differs from @hex --as mlir`);
+  },
+  CONSTANTS,
+);
+
+test("data is found behind another name, and behind an anchor", () => {
+  const data = readData(`.set .LANCHOR0,. + 0
+  a:
+    .word 1
+  b:
+    .string "x  y"
+    .set .LC1,b+2
+    .text
+  f:
+    ret
+    .long 9`);
+  assert.equal(
+    Array.from(data, ([label, { directives }]) => [label, ...directives]),
+    [
+      [".LANCHOR0", ".word 1", '.string "x  y"'],
+      ["a", ".word 1"],
+      ["b", '.string "x  y"'],
+      [".LC1", ".set .LC1,b+2"],
+    ],
+  );
 });
 
 const manualCells = Array.from(

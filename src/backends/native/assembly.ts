@@ -43,7 +43,7 @@ export interface MachineFunction {
   readonly loops: readonly MachineLoop[];
 }
 
-const LABEL = /^("[^"]*"|[\w.$]+):/;
+export const LABEL = /^("[^"]*"|[\w.$]+):/;
 const LOCAL_LABEL = /^(?:\.L|L[A-Za-z]|\d)/;
 const BLOCK_LABEL = /\.?LBB\d+_\d+|\.L\d+/g;
 const COMMENT = /\s*(?:#(?: |#|$|[A-Z_]+$)|\/\/|; ).*/;
