@@ -43,6 +43,13 @@ function observations(fn: Operation, { args, results }: Outcome): Observed[] {
   return [...returned.filter(({ type }) => type.kind !== "pointer"), ...arrays];
 }
 
+/** What `compareOutcomes` looks at in such a call. */
+export function comparedParts(fn: Operation, outcome: Outcome): ("results" | "array arguments")[] {
+  const observed = observations(fn, outcome).length;
+  const arrays = outcome.args.flatMap((value) => arraysIn([value])).length;
+  return [...(observed > arrays ? ["results" as const] : []), ...(arrays > 0 ? ["array arguments" as const] : [])];
+}
+
 function haveSameBytes(a: HostValue, b: HostValue): boolean {
   return isArrayValue(a) && isArrayValue(b) && Buffer.compare(bytesOf(a), bytesOf(b)) === 0;
 }

@@ -1,8 +1,11 @@
 /** Enters contenders into a trial, against one baseline. Another compiler that fails loses its row, and the rest stay. */
 
+import { reachableSymbols } from "../../src/dialects/llvm/reachability.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import type { BackendName } from "../../src/runtime/program.js";
 import type { Contender } from "../workspace/contenders.js";
+import type { Subject } from "../workspace/subject.js";
+import { comparedParts } from "./agreement.js";
 import { type Overrides, type TimedEntry, TimingFault, type Trial, type Variant } from "./trial.js";
 
 export interface Rows {
@@ -63,10 +66,27 @@ export async function timeLineUp(trial: Trial, { contenders, baseline, backend, 
   }
 }
 
+function usesVariables({ module, fn }: Subject): boolean {
+  return [...reachableSymbols(module, [fn])].some(
+    (symbol) => symbol.is("llvm.mlir.global", "memref.global") && !symbol.attributes.has("constant"),
+  );
+}
+
 /** A row that does not agree has a warning of its own. */
 export function agreementNote({ entries }: Rows, { name }: Contender): string[] {
   const compared = entries.filter(({ baseline }) => baseline);
   if (compared.length === 0 || compared.some(({ difference }) => difference)) return [];
+  const parts = new Set(
+    compared.flatMap(({ variant, outcome, printed }) => [
+      ...comparedParts(variant.call.subject.fn, outcome),
+      ...(printed ? ["printed text"] : []),
+    ]),
+  );
+  const hasGlobals = entries.some(({ variant }) => usesVariables(variant.call.subject));
+  const unseen = hasGlobals ? " Global variables are not compared." : "";
+  if (parts.size === 0)
+    return [`Nothing was compared: the call returns no number, takes no array and prints nothing.${unseen}`];
+  const what = new Intl.ListFormat("en-GB").format(parts);
   const how = compared.some(({ error }) => error > 0) ? "but for the rounding of floats" : "bit for bit";
-  return [`All variants agree with the baseline, ${name}, ${how}.`];
+  return [`All variants agree with the baseline, ${name}, in their ${what}, ${how}.${unseen}`];
 }

@@ -1,5 +1,6 @@
 /** A set of compiled variants of a call: each is checked against its baseline, and then all are timed together. */
 
+import { createHash, type Hash } from "node:crypto";
 import type { Timing } from "../../renderers/payloads/measurements.js";
 import { load } from "../../src/api/emit.js";
 import type { OptimizeOptions } from "../../src/api/optimize.js";
@@ -10,7 +11,7 @@ import { DiagnosticError, errorAt, note } from "../../src/ir/diagnostics.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { laneCount } from "../../src/ir/types.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
-import { type BackendName, type Program, type Timer, Trap } from "../../src/runtime/program.js";
+import { type BackendName, type Program, type RunOptions, type Timer, Trap } from "../../src/runtime/program.js";
 import { locate } from "../language/cursor.js";
 import type { BoundValue } from "../language/values.js";
 import { summarize } from "../views/loops.js";
@@ -51,6 +52,8 @@ export interface Entry {
   readonly variant: Variant;
   readonly overrides: Overrides;
   readonly outcome: Outcome;
+  /** A digest of what the call wrote to standard output, if it wrote anything. */
+  readonly printed?: string;
   readonly baseline?: Entry;
   readonly reach?: Reach;
   /** The largest relative difference from the baseline's floats that was tolerated. */
@@ -112,6 +115,9 @@ function timerOf(entry: Entry): Timer {
 export class Trial {
   private entries: Entry[] = [];
   private readonly programs: Program[] = [];
+  /** Set only during a call that is compared, so that timed calls pay nothing for it. */
+  private listener?: (text: string) => void;
+  private readonly output: RunOptions = { write: (text) => this.listener?.(text), writeError: () => {} };
 
   constructor(private readonly progress: Pick<Progress, "report">) {}
 
@@ -121,7 +127,7 @@ export class Trial {
     const { module, fn, loops } = subject.optimize(withLoopIds(tuning));
     // Unoptimized C stores every parameter, while lowering gives a memref several.
     const uses = (fn.name === "llvm.func" ? fn : subject.fn).body.args.map((parameter) => parameter.isUsed);
-    const options: NativeOptions = { write: () => {}, keepsLoops: tuning.vf === 1 };
+    const options: NativeOptions = { ...this.output, keepsLoops: tuning.vf === 1 };
     const program = await load(module, backend, { ...options, entries: [subject.name] });
     this.programs.push(program);
     const isVectorized = loops.some((loop) => loop.vectorized);
@@ -146,7 +152,7 @@ export class Trial {
     this.progress.report(`${call.text}: compiling with ${compiler} alone`);
     const baseline = await (await import("./other-compilers.js")).baselineOf(contender);
     const { loadAssembly } = await import("../../src/backends/native/baseline/link.js");
-    const program = await loadAssembly(baseline, { write: () => {} });
+    const program = await loadAssembly(baseline, this.output);
     this.programs.push(program);
     return { ...baseline, program, call, backend: "native", name, loops: [], warnings: [] };
   }
@@ -156,21 +162,30 @@ export class Trial {
     const { call, program, probe, name, backend } = variant;
     const inputs = call.inputs(overrides);
     let outcome: Outcome;
+    let digest: Hash | undefined;
+    this.listener = (text) => {
+      if (text) digest = (digest ?? createHash("sha256")).update(text);
+    };
     try {
       outcome = callOnce(program, call.subject.name, inputs);
     } catch (error) {
       if (!(error instanceof Trap && baseline && agreement === "required")) throw error;
       const contrast = `${name} faults on ${backend}, and ${baseline.variant.name} does not; ${ADVICE}`;
       throw new Disagreement([...error.diagnostics, note(locate(call.at), contrast)]);
+    } finally {
+      this.listener = undefined;
     }
-    const { difference, error = 0 } =
-      baseline && agreement !== "ignored" ? compareWith(baseline, variant, outcome) : {};
+    const printed = digest?.digest("hex");
+    const isCompared = baseline && agreement !== "ignored";
+    const { difference, error = 0 } = isCompared ? compareWith(baseline, variant, outcome) : {};
     if (difference && agreement === "required") {
       const message = `${name} and ${baseline?.variant.name} disagree on ${backend}: ${difference}; ${ADVICE}`;
       throw new Disagreement([errorAt(locate(call.at), message)]);
     }
     const reach = probe && measureReach(probe, call.inputs(overrides).args);
-    return { variant, overrides, outcome, baseline, reach, error, difference };
+    // A program may print a time or an address, so this never fails the cell.
+    const misprint = isCompared && printed !== baseline.printed ? "it prints other text" : undefined;
+    return { variant, overrides, outcome, printed, baseline, reach, error, difference: difference ?? misprint };
   }
 
   /** Runs the variant, and gives it a row. */

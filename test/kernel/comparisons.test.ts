@@ -95,7 +95,10 @@ sessionTest(
     assert.match(bench.rows[1].verdict, "reorders a float reduction");
     assert.equal(bench.setups[1].sourceFlags, ["-ffast-math"]);
     assert.is(bench.setups[3].flags.at(-1), "-O1");
-    assert.ok(bench.notes.includes("All variants agree with the baseline, fast, but for the rounding of floats."));
+    assert.match(
+      bench.notes.join("\n"),
+      "baseline, fast, in their results and array arguments, but for the rounding of floats.",
+    );
   },
 );
 
@@ -508,6 +511,33 @@ test("data is found behind another name, and behind an anchor", () => {
     ],
   );
 });
+
+const EFFECTS = `%%c
+#ifndef K
+#define K 1
+#endif
+int printf(const char *, ...);
+int table[64];
+void fill(int n) { for (int i = 0; i < n; i++) table[i] = K * i; }
+int last(int n) { fill(n); return n; }
+void say(int n) { printf("%d", K * n); }`;
+
+sessionTest(
+  ["clang", "gcc"],
+  "%bench says what it compared, and compares printed text",
+  async ({ succeeds }) => {
+    const textOf = async (variants) => (await succeeds(`%bench ${variants}`)).text;
+    const unseen = await textOf("@fill(64) {} {-DK=2}");
+    assert.match(unseen, /Nothing was compared: .* Global variables are not compared\./);
+    assert.not.match(unseen, "agree");
+    assert.match(await textOf("@last(64) {} {-DK=2}"), "in their results, bit for bit. Global variables are not");
+    const misprinted = await textOf("@say(64) {} {-DK=2}");
+    assert.match(misprinted, /Warning for .*-DK=2: .* it prints other text/);
+    assert.not.match(misprinted, "agree");
+    assert.match(await textOf("@say(64) {} {--with gcc} {--with clang}"), /in their printed text, bit for bit\.$/m);
+  },
+  EFFECTS,
+);
 
 const manualCells = Array.from(
   readFileSync("docs/comparing.md", "utf8").matchAll(/^```lanebook\n(.*?)^```/gms),
