@@ -10,12 +10,14 @@
  */
 
 import { type CfgLoop, findCfgLoops } from "../analysis/cfg-loops.js";
+import { isVersionOf } from "../backends/native/baseline/remarks.js";
+import { reachableSymbols } from "../dialects/llvm/reachability.js";
 import { host } from "../host/index.js";
 import { cloneOp } from "../ir/clone.js";
 import { addTo } from "../ir/lists.js";
 import { type Location, type Position, positionOf } from "../ir/location.js";
 import type { Operation, Region } from "../ir/operation.js";
-import { definedFunctions } from "../ir/symbols.js";
+import { definedFunctions, symbolName } from "../ir/symbols.js";
 import { raiseLlvm } from "../passes/lower/raise-llvm.js";
 import type { LoopVerdict, Remarks } from "../passes/remarks.js";
 import { identifyLoops } from "../passes/structure/identify-loops.js";
@@ -50,7 +52,7 @@ export class SourceLoops {
   private readonly mentions = new Map<string, Mention[]>();
 
   /** Leaves the module as it is. */
-  constructor(input: Operation) {
+  constructor(private readonly input: Operation) {
     const module = cloneOp(input);
     const { remarks } = optimizeInPlace(module, { passes: [raiseLlvm, identifyLoops] });
     for (const fn of definedFunctions(module)) this.walk(fn.regions[0], undefined, remarks);
@@ -109,6 +111,19 @@ export class SourceLoops {
       this.mentions.get(lineKey(position))?.some(({ column, isStart }) => isStart && column === position.column) ??
       false
     );
+  }
+
+  /** Those of a function and of its callees, which a compiler may have inlined. A clone such as `f.part.0` counts as `f`. */
+  reachedFrom(fn: string): SourceLoop[] {
+    const roots = definedFunctions(this.input).filter((each) => isVersionOf(fn, symbolName(each)));
+    const called = new Set(Array.from(reachableSymbols(this.input, roots), symbolName));
+    return this.all.filter((loop) => called.has(loop.function));
+  }
+
+  /** Whether the place is in the loop's file, and not below its first line. */
+  leadsTo({ file, line }: Position, { location }: SourceLoop): boolean {
+    const start = positionOf(location);
+    return line <= start.line && host.files.resolve(file) === host.files.resolve(start.file);
   }
 
   /** All that can be said of a function's code that has no line table. */

@@ -539,6 +539,68 @@ sessionTest(
   EFFECTS,
 );
 
+const JUMPS = `%%c
+void one(int n, int *restrict a) {
+  int i = 0;
+again:
+  a[i] *= 5;
+  if (++i < n) goto again;
+}
+void nested(int n, int m, int *restrict a) {
+  for (int row = 0; row < m; row++) {
+    int i = 0;
+  again:
+    a[row * n + i] *= 5;
+    if (++i < n) goto again;
+  }
+}
+void two(int n, int *restrict a, int *restrict b) {
+  int i = 0, k = 0;
+first:
+  a[i] *= 5;
+  if (++i < n) goto first;
+second:
+  b[k] *= 7;
+  if (++k < n) goto second;
+}
+void after(int n, int *restrict a, int *restrict b) {
+  int k = 0;
+  for (int i = 0; i < n; i++) a[i] = a[a[i]];
+again:
+  b[k] *= 7;
+  if (++k < n) goto again;
+}
+void chain(int n, int *a) {
+  int i = 0;
+again:
+  a[i] = a[a[i]];
+  if (++i < n) goto again;
+}
+void partly(int n, int *restrict a, int *restrict b) {
+  int i = 0;
+again:
+  a[i] = 0;
+  b[i] *= 5;
+  if (++i < n) goto again;
+}`;
+
+sessionTest(
+  ["clang"],
+  "a remark in front of a loop of goto is about that loop, or leaves it in doubt",
+  async ({ succeeds, fails }) => {
+    await succeeds(`%expect @one vectorized --with clang
+%expect @nested loop 1 not vectorized --with clang
+%expect @nested loop 2 vectorized --with clang
+%expect @after loop 1 not vectorized --with clang
+%expect @after loop 2 vectorized --with clang
+%expect @partly vectorized --with clang
+%expect @chain not vectorized --with clang`);
+    for (const loop of ["@one", "@two loop 1", "@two loop 2"])
+      await fails(`%expect ${loop} not vectorized --with clang`, "vectorized");
+  },
+  JUMPS,
+);
+
 const manualCells = Array.from(
   readFileSync("docs/comparing.md", "utf8").matchAll(/^```lanebook\n(.*?)^```/gms),
   ([, cell]) => cell,
