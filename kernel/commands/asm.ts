@@ -59,29 +59,39 @@ async function orNote<Result>(notes: string[], lack: string, part: () => Promise
   }
 }
 
-/** Interchange may have put any loop of a nest innermost, so this counts the busiest of those within. */
-async function sourceIterations(call: Call, loop: SourceLoop): Promise<number> {
+/** The loop of the source by whose iterations the cycles are divided. */
+interface Divisor {
+  readonly loop: SourceLoop;
+  readonly iterations: number;
+}
+
+/** Interchange or unrolling may have put any loop of a nest innermost, so this takes the busiest. */
+async function busiestOf(call: Call, nest: readonly SourceLoop[]): Promise<Divisor | undefined> {
   const { counts } = await execute(
     call,
     { backend: "native", tuning: () => ({ passes: ["none"] }) },
     { print: () => {} },
   );
-  const within = new Set(
-    Array.from(
-      reachable([loop], ({ children }) => children),
-      ({ id }) => id,
-    ),
+  const ran = nest.flatMap((loop) =>
+    counts
+      .filter((count) => count.loop.id === loop.id && count.trips > 0)
+      .map(({ trips }) => ({ loop, iterations: trips })),
   );
-  return greatest(counts.flatMap((count) => (within.has(count.loop.id) ? [count.trips] : []))) ?? 0;
+  return greatest(ran, ({ iterations }) => iterations);
 }
 
-async function timeCall({ assembly }: MachineCode, call: Call, iterations: number): Promise<AsmPayload["timings"]> {
+async function timeCall(
+  { assembly }: MachineCode,
+  call: Call,
+  { loop, iterations }: Divisor,
+): Promise<AsmPayload["timings"]> {
   const limits = new MachineLimits("native", hostTarget());
   try {
     const clock = await limits.clock();
     return await withProgram(loadAssembly(assembly, { write: () => {} }), (program) => {
       const [own, chain] = sample([program.timer(call.subject.name, call.inputs().args), clock.timer], () => {});
-      return { call: summarizeSamples(own), iterations, cycle: summarizeSamples(chain).median / clock.amount };
+      const cycle = summarizeSamples(chain).median / clock.amount;
+      return { call: summarizeSamples(own), loop: nameLoop(loop, call.subject), iterations, cycle };
     });
   } finally {
     limits.dispose();
@@ -126,14 +136,15 @@ async function describeCode(contender: Contender): Promise<MimeBundle> {
     notes.push("The hot loop is a guess. With arguments, the trips are counted and the call is timed.");
 
   const source = hot && meaningOf(hot).source;
-  const iterations = source && counts ? await sourceIterations(call, source) : 0;
+  const nest = source ? [...reachable([source], ({ children }) => children)] : [];
+  const divisor = source && counts ? await busiestOf(call, nest) : undefined;
   const estimates = hot ? ownEstimate(meaningOf(hot)) : [];
-  if (mca && hot?.isInnermost && iterations > 0) {
-    const versions = innermost.filter((loop) => meaningOf(loop).source === source);
+  if (mca && hot?.isInnermost && divisor) {
+    const versions = innermost.filter((loop) => nest.some((each) => each === meaningOf(loop).source));
     const cycles = sum(versions, (loop) => (counts?.get(loop.header) ?? 0) * (simulationOf(loop)?.cycles ?? 0));
     estimates.push({
       by: "llvm-mca",
-      cycles: cycles / iterations,
+      cycles: cycles / divisor.iterations,
       basis: `its model of ${mca.cpu}, for all versions that ran`,
     });
   }
@@ -174,8 +185,8 @@ async function describeCode(contender: Contender): Promise<MimeBundle> {
       ports: simulationOf(loop)?.ports.slice(),
     })),
     estimates,
-    timings: iterations > 0 ? await timeCall(code, call, iterations) : undefined,
-    record: iterations > 0 ? await recordOf([variant], [call.inputs()]) : undefined,
+    timings: divisor && (await timeCall(code, call, divisor)),
+    record: divisor && (await recordOf([variant], [call.inputs()])),
     notes,
   });
 }

@@ -1,5 +1,5 @@
 /** The outputs that set things side by side: diffs, assembly, profiles and rooflines. */
-import { asmTable, cycleCounts, drawAsm, ITERATION_TITLE } from "../../renderers/draw/asm.js";
+import { asmTable, cycleCounts, drawAsm, iterationTitle } from "../../renderers/draw/asm.js";
 import { abridge, drawDiff } from "../../renderers/draw/panes.js";
 import { drawProfile, profileTable } from "../../renderers/draw/profile.js";
 import { drawRoofline, rooflineTable } from "../../renderers/draw/roofline.js";
@@ -44,7 +44,7 @@ function asmText(payload: AsmPayload): string {
     ?.ports?.map(({ name, cycles }) => `${name} ${formatNumber(cycles)}`);
   return [
     ...[title, ...source, "", ...code, "", tableText({ title: "", ...loops, notes: [] })],
-    ...(cycles.length > 0 ? [`${ITERATION_TITLE}:`, ...cycles] : []),
+    ...(cycles.length > 0 ? [`${iterationTitle(payload)}:`, ...cycles] : []),
     ...(ports ? [`port pressure in the hot loop, in busy cycles of a trip: ${ports.join(", ")}`] : []),
     ...notes,
   ].join("\n");

@@ -64,7 +64,9 @@ function drawBars(title: string, bars: readonly Bar[], most: number, canvas: Can
   return svg;
 }
 
-export const ITERATION_TITLE = "cycles for each iteration of the hot loop's source";
+export function iterationTitle({ timings }: AsmPayload): string {
+  return `cycles for each iteration of ${timings?.loop ?? "the hot loop's source"}`;
+}
 
 function drawCycles(payload: AsmPayload, canvas: Canvas): Svg[] {
   const counts = cycleCounts(payload).map(({ by, cycles, basis }): Bar => {
@@ -81,7 +83,9 @@ function drawCycles(payload: AsmPayload, canvas: Canvas): Svg[] {
   });
   const portTitle = `port pressure in ${label}: busy cycles, of the ${formatNumber(whole)} of a trip`;
   return [
-    ...(counts.length > 0 ? [drawBars(ITERATION_TITLE, counts, max(counts, ({ cycles }) => cycles) || 1, canvas)] : []),
+    ...(counts.length > 0
+      ? [drawBars(iterationTitle(payload), counts, max(counts, ({ cycles }) => cycles) || 1, canvas)]
+      : []),
     ...(busiest.length > 0 ? [drawBars(portTitle, busiest, whole || 1, canvas)] : []),
   ];
 }

@@ -23,10 +23,12 @@ export const asmPayload = z.object({
   ...common,
   panes: z.tuple([pane, pane]),
   loops: z.array(machineLoop),
-  /** Cycles for each iteration of the hot loop's source, by who says so. */
+  /** Cycles for each iteration of the loop that `timings` names, or else of the hot loop's source, by who says so. */
   estimates: z.array(z.object({ by: z.string(), cycles: z.number(), basis: z.string() })),
-  /** One call, its iterations of that loop, and one cycle of the processor. */
-  timings: z.object({ call: timing, iterations: z.number(), cycle: z.number() }).optional(),
+  /** One call, the busiest loop in the hot loop's source with its iterations, and one cycle of the processor. */
+  timings: z
+    .object({ call: timing, loop: z.string().optional(), iterations: z.number(), cycle: z.number() })
+    .optional(),
   record: record.optional(),
 });
 

@@ -601,6 +601,30 @@ sessionTest(
   JUMPS,
 );
 
+sessionTest(
+  ["clang"],
+  "%asm names the loop whose iterations divide the cycles",
+  async ({ succeeds }) => {
+    for (const call of ["@triangle(100, f32[10000]) --with clang", "@rows(100, f32[10000]) --with clang"]) {
+      const { payloads, text } = await succeeds(`%asm ${call}`);
+      const [line, iterations] = call.includes("triangle") ? [4, 4950] : [9, 300];
+      assert.is(payloads[0].timings.iterations, iterations);
+      assert.match(text, `cycles for each iteration of the loop at line ${line}:`);
+    }
+  },
+  `%%c
+void triangle(int n, float *a) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < i; j++)
+      a[i * n + j] += 1;
+}
+void rows(int n, float *a) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < 3; j++)
+      a[i * n + j] += 1;
+}`,
+);
+
 const manualCells = Array.from(
   readFileSync("docs/comparing.md", "utf8").matchAll(/^```lanebook\n(.*?)^```/gms),
   ([, cell]) => cell,
