@@ -5,7 +5,7 @@ import type { Timing } from "../../renderers/payloads/measurements.js";
 import { load } from "../../src/api/emit.js";
 import type { OptimizeOptions } from "../../src/api/optimize.js";
 import type { NativeOptions, NativeProgram } from "../../src/backends/native/index.js";
-import { mayFuse } from "../../src/dialects/accessors.js";
+import { mayFuse, mayReorder } from "../../src/dialects/accessors.js";
 import type { Compiler } from "../../src/host/host.js";
 import { DiagnosticError, errorAt, note } from "../../src/ir/diagnostics.js";
 import type { Operation } from "../../src/ir/operation.js";
@@ -238,7 +238,9 @@ function compareWith(baseline: Entry, variant: Variant, outcome: Outcome): Agree
   // Other compilers do not say when they reorder floats, and their math library is another.
   const floatsMayDiffer = [variant, baseline.variant].some(
     ({ call, tuning, loops }) =>
-      !tuning || loops.some((loop) => loop.reordersFloats) || call.subject.module.nested().some(mayFuse),
+      !tuning ||
+      loops.some((loop) => loop.reordersFloats) ||
+      call.subject.module.nested().some((op) => mayFuse(op) || mayReorder(op)),
   );
   const { fn } = baseline.variant.call.subject;
   return compareOutcomes([variant.call.subject.fn, outcome], [fn, baseline.outcome], floatsMayDiffer);

@@ -4,7 +4,7 @@
  * Both run in the interpreter on the same inputs, and the later one then runs on each backend that is given.
  */
 
-import { hasFastMathFlag } from "../dialects/accessors.js";
+import { hasFastMathFlag, mayReorder } from "../dialects/accessors.js";
 import { spellSignature } from "../dialects/declaration/index.js";
 import { neededSymbols } from "../dialects/llvm/reachability.js";
 import { cloneOp } from "../ir/clone.js";
@@ -58,6 +58,8 @@ export async function checkPasses(
   });
   const verdicts = pipelines.flatMap((pipeline) => pipeline.verdicts);
   const reordered = verdicts.find((verdict) => verdict.reordersFloats);
+  const reduction = read.nested().find(mayReorder);
+  const permission = reduction && `line ${reduction.location.line} allows a float reduction to be reordered`;
   const widths = verdicts.filter((verdict) => verdict.vectorized).map(({ vf, uf }) => vf * uf);
   return new Checker({
     original,
@@ -73,7 +75,7 @@ export async function checkPasses(
     others: pipelines.map(({ module }) => module),
     widths: widths.length > 0 ? widths : DEFAULT_WIDTHS,
     vectorizes: widths.length > 0,
-    reordering: reordered && `the loop on line ${reordered.location.line} reorders a float reduction`,
+    reordering: reordered ? `the loop on line ${reordered.location.line} reorders a float reduction` : permission,
   }).run();
 }
 

@@ -145,3 +145,11 @@ export function mayFuse(op: Operation): boolean {
     op.name === "llvm.intr.fmuladd" || (op.is("arith.addf", "arith.subf") && op.operands.some(isProduct));
   return addsProduct && hasFastMathFlag(op, "contract");
 }
+
+/** A sum or product of a vector's floats, whose order each backend may choose. */
+export function mayReorder(op: Operation): boolean {
+  const isSumOrProduct =
+    /^llvm\.intr\.vector\.reduce\.f(?:add|mul)$/.test(op.name) ||
+    (op.is("vector.reduction") && op.cases("kind").some((kind) => kind === "add" || kind === "mul"));
+  return isSumOrProduct && hasFastMathFlag(op, "reassoc");
+}

@@ -625,6 +625,30 @@ void rows(int n, float *a) {
 }`,
 );
 
+sessionTest(
+  ["clang", "opt"],
+  "%check lets a backend reorder a reduction only if the input allows it",
+  async ({ succeeds }) => {
+    const { text } = await succeeds("%opt default<O2> @total as @wide\n%check @wide");
+    assert.match(text, "allows a float reduction to be reordered");
+    await succeeds(`%%llvm
+declare float @llvm.vector.reduce.fadd.v4f32(float, <4 x float>)
+define float @ordered(ptr %a) {
+  %lanes = load <4 x float>, ptr %a, align 4
+  %first = call float @llvm.vector.reduce.fadd.v4f32(float 0.0, <4 x float> %lanes)
+  %sum = fadd reassoc float %first, 1.0
+  ret float %sum
+}`);
+    assert.not.match((await succeeds("%check @ordered")).text, "reordered");
+  },
+  `%%c -ffast-math
+float total(int n, const float *a) {
+  float sum = 0;
+  for (int i = 0; i < n; i++) sum += a[i];
+  return sum;
+}`,
+);
+
 const manualCells = Array.from(
   readFileSync("docs/comparing.md", "utf8").matchAll(/^```lanebook\n(.*?)^```/gms),
   ([, cell]) => cell,
