@@ -50,7 +50,7 @@ async function measure(
   );
   const rows = works.map((work, at) => {
     const { name: variant, verdict } = entries[at].variant;
-    const footprint = Math.min(described.setups[at].bytes, work.bytes);
+    const { footprint } = work;
     const level = memoryLevels().find(({ bytes }) => footprint <= PARTLY_CACHED * bytes)?.name ?? "";
     return { variant, verdict, operations: work.operations, bytes: work.bytes, footprint, peak: peakName(work), level };
   });

@@ -22,12 +22,15 @@ import type { BackendName } from "../../src/runtime/program.js";
 import type { Call } from "../workspace/subject.js";
 import { defineCounter, increment } from "./counters.js";
 import { withProgram } from "./execute.js";
+import { Footprint, GET_FOOTPRINT, START_FOOTPRINT } from "./footprint.js";
 import type { Arithmetic } from "./machine-limits.js";
 
 export interface Work extends Arithmetic {
   /** On `type`, which is the float that has the most, or else the integer. */
   readonly operations: number;
   readonly bytes: number;
+  /** The bytes of the cache lines that it touches. */
+  readonly footprint: number;
   /** The operations on other types. */
   readonly others: ReadonlyMap<string, number>;
 }
@@ -77,16 +80,20 @@ function operationsOf(op: Operation, data: ReadonlySet<Value>): number {
 function addWorkCounters(module: Operation): string[] {
   const ops = module.nested();
   const data = dataIn(ops);
+  const blocks = ops.flatMap((op) => op.blocks).filter(({ last }) => last?.has("terminator"));
   const names = new Set([BYTES]);
-  for (const block of ops.flatMap(({ blocks }) => blocks).filter(({ last }) => last?.has("terminator"))) {
+  const footprint = new Footprint(module);
+  for (const block of blocks) {
     const amounts = new Map<string, number>();
     const add = (name: string, amount: number): void => void amounts.set(name, (amounts.get(name) ?? 0) + amount);
     for (const op of block.ops()) {
       const [moved, operations, copies] = [movedBy(op), operationsOf(op, data), COPIES[op.name]];
       const type = operations > 0 ? spellType(laneType(op.operands[0].type)) : "";
       if (moved) add(BYTES, hostLayout.storeSizeOf(moved.type));
+      if (moved) footprint.watchAccess(op, moved);
       if (COUNTED_TYPES.includes(type)) add(type, operations);
       if (!copies) continue;
+      footprint.watchCopy(op);
       const builder = CoreBuilder.before(op);
       increment(builder, counterName(BYTES), builder.mul(builder.resize(op.operands[2], i64, "unsigned"), copies));
     }
@@ -109,18 +116,27 @@ export async function workOfCall(call: Call, backend: BackendName, tuning: Optim
   const isFused = backend === "native" && module.nested().some(fuses);
   const names = addWorkCounters(module);
   const getters = names.map((name) => `${counterName(name)}.get`);
-  const counts = await withProgram(
-    load(module, backend, { entries: [subject.name, ...getters], write: () => {} }),
-    (program) => {
-      const read = (): number[] => getters.map((getter) => Number(program.call(getter, [])[0]));
-      const before = read();
-      program.call(subject.name, call.inputs().args);
-      return new Map(read().map((count, at) => [names[at], count - before[at]]));
-    },
-  );
+  const entries = [subject.name, START_FOOTPRINT, GET_FOOTPRINT, ...getters];
+  const { counts, footprint } = await withProgram(load(module, backend, { entries, write: () => {} }), (program) => {
+    const read = (): number[] => getters.map((getter) => Number(program.call(getter, [])[0]));
+    const before = read();
+    program.call(START_FOOTPRINT, []);
+    program.call(subject.name, call.inputs().args);
+    return {
+      counts: new Map(read().map((count, at) => [names[at], count - before[at]])),
+      footprint: Number(program.call(GET_FOOTPRINT, [])[0]),
+    };
+  });
   const done = [...counts].filter(([name, count]) => name !== BYTES && count > 0);
   const onFloats = done.filter(([name]) => name.startsWith("f"));
   const [type, operations] = greatest(onFloats.length > 0 ? onFloats : done, ([, count]) => count) ?? ["i32", 0];
   const others = new Map(done.filter(([name]) => name !== type));
-  return { type, isFused: isFused && type.startsWith("f"), operations, bytes: counts.get(BYTES) ?? 0, others };
+  return {
+    type,
+    isFused: isFused && type.startsWith("f"),
+    operations,
+    bytes: counts.get(BYTES) ?? 0,
+    footprint,
+    others,
+  };
 }

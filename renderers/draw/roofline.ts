@@ -34,10 +34,12 @@ export function roofedRows(payload: RooflinePayload): RoofedRow[] {
   const [peaks, bandwidths] = [ratesOf(payload, "peak"), ratesOf(payload, "bandwidth")];
   const [[first, fastest]] = bandwidths;
   return payload.rows.map((row, at) => {
+    // Whole lines move between the levels, but not out of the first.
+    const fetched = row.level === first ? 0 : row.footprint;
     const limits = [
       { bound: `the ${row.peak} peak`, limit: row.operations / (peaks.get(row.peak) ?? Infinity) },
       { bound: `${first} bandwidth`, limit: row.bytes / fastest },
-      { bound: `${row.level} bandwidth`, limit: row.footprint / (bandwidths.get(row.level) ?? Infinity) },
+      { bound: `${row.level} bandwidth`, limit: fetched / (bandwidths.get(row.level) ?? Infinity) },
     ];
     return { ...row, time: payload.timings[at].median, ...(greatest(limits, ({ limit }) => limit) ?? limits[0]) };
   });

@@ -108,7 +108,7 @@ export const rooflinePayload = z
         /** In one call: the operations on the type that has the most, and the bytes that it loads and stores. */
         operations: z.number(),
         bytes: z.number(),
-        /** The bytes of its data. */
+        /** The bytes of the cache lines that it touches. */
         footprint: z.number(),
         /** The names of its roofs: the peak for its type, and the level of memory that holds its data. */
         peak: z.string(),

@@ -649,6 +649,40 @@ float total(int n, const float *a) {
 }`,
 );
 
+const TOUCHING = `%%c
+void smooth(int rounds, int n, float *restrict a, float *restrict b) {
+  for (int round = 0; round < rounds; round++) {
+    for (int i = 1; i < n - 1; i++) b[i] = a[i - 1] + a[i + 1];
+    for (int i = 1; i < n - 1; i++) a[i] = b[i - 1] * b[i + 1];
+  }
+}
+_Alignas(64) float own[1 << 20];
+__attribute__((constructor)) static void prepare(void) { for (int i = 0; i < 1 << 20; i++) own[i] = 1; }
+void column(int n, int stride) { for (int i = 0; i < n; i++) own[i * stride] += 1; }
+void copy(int n) { __builtin_memcpy(own, own + 4096, n); }
+void pick(int n, float *restrict to, const int *restrict at) {
+#pragma clang loop vectorize_width(8)
+  for (int i = 0; i < n; i++) if (at[i] % 2) to[i] = 2 * own[at[i] * 64];
+}`;
+
+sessionTest(
+  ["clang"],
+  "%roofline takes the lines that a call touches as its data",
+  async ({ succeeds }) => {
+    for (const backend of ["native", "wasm"]) {
+      const calls =
+        "@smooth(50, 1024, f32[4e6], f32[4e6]) @column(100, 1024) @copy(640) @pick(64, f32[64], i32[64] iota)";
+      const [{ rows }] = (await succeeds(`%roofline ${calls} --backend ${backend}`)).payloads;
+      assert.equal(
+        rows.map(({ footprint }) => footprint),
+        [2 * 4096, 100 * 64, 2 * 640, 2 * 256 + 32 * 64],
+      );
+      assert.is(rows[0].level, "L1");
+    }
+  },
+  TOUCHING,
+);
+
 const manualCells = Array.from(
   readFileSync("docs/comparing.md", "utf8").matchAll(/^```lanebook\n(.*?)^```/gms),
   ([, cell]) => cell,
