@@ -89,11 +89,13 @@ function withCall(text: string, nest: Outlined): string {
   const scope = /!dbg (!\d+)/.exec(head)?.[1];
   const place = scope ? (/, !dbg !\d+/.exec(replaced)?.[0] ?? `, !dbg !DILocation(line: 0, scope: ${scope})`) : "";
   const call = callOf(nest, place);
-  const gone = new Set(replaced.match(/(?<=^ {2})%\S+(?= = )/gm));
+  const gone = new Set(replaced.match(/(?<=^ {2})%(?:"[^"]*"|\S+)(?= = )/gm));
   for (const output of nest.outputs) gone.delete(local(output));
   // A debugger may have been told that a variable lies in a value of the nest.
   const forget = (line: string): string =>
-    /#dbg_|@llvm\.dbg\./.test(line) ? line.replace(/%[-\w$.]+/g, (name) => (gone.has(name) ? "poison" : name)) : line;
+    /#dbg_|@llvm\.dbg\./.test(line)
+      ? line.replace(/%(?:"[^"]*"|[-\w$.]+)/g, (name) => (gone.has(name) ? "poison" : name))
+      : line;
   const kept = [...blocks].flatMap(([name, old]) => {
     if (!inNest.has(name)) return old.map(forget);
     return call.has(name) ? [old[0], ...(call.get(name) ?? []).map((line) => `  ${line}`)] : [];

@@ -235,6 +235,43 @@ testWith(
   },
 );
 
+/** Builds one file with a profile, runs it, and gives what was printed and recorded. */
+function profileOf(name, text, flags = "-O2") {
+  writeFileSync(join(cwd, name), text);
+  const driver = name.endsWith(".cpp") ? "c++" : "cc";
+  const { stderr } = lanebook(`${driver} ${flags} ${name} -o single`, { LANEBOOK_CC_PROFILE: "1" });
+  const { stdout } = run(["./single"], { LANEBOOK_PROFILE: "single.json" });
+  return { stderr, stdout, ...JSON.parse(readFileSync(join(cwd, "single.json"), "utf8")) };
+}
+
+const LAMBDAS = `#include <algorithm>
+#include <cstdio>
+#include <thread>
+__attribute__((noinline)) void order(int *a, int n) { std::sort(a, a + n, [](int x, int y) { return x > y; }); }
+__attribute__((noinline)) void triple(int n, int *a) {
+  std::thread worker([=] { for (int i = 0; i < n; i++) a[i] *= 3; });
+  worker.join();
+}
+int main() {
+  static int a[100];
+  for (int i = 0; i < 100; i++) a[i] = i;
+  order(a, 100);
+  triple(100, a);
+  std::printf("%d %d", a[0], a[98]);
+}
+`;
+
+testWith(["clang", "g++"], "the loops of lambdas, whose symbols LLVM quotes, are vectorized and profiled", () => {
+  for (const flags of ["-O2", "-O2 -g -fno-discard-value-names"]) {
+    const { stderr, stdout, sites } = profileOf("lambdas.cpp", LAMBDAS, flags);
+    assert.equal([stderr, stdout], ["", "297 3"]);
+    assert.ok(sites.some((site) => site.function.includes("$") && site.line === 6 && site.vectorized));
+  }
+  const { stderr } = lanebook("c++ -O2 -c lambdas.cpp", { LANEBOOK_CC_REMARKS: "1" });
+  assert.match(stderr, /a loop of \S*\$\S* is vectorized/);
+  assert.not.match(stderr, "warning");
+});
+
 testWith(["clang"], "remarks can be kept to a function or a line", () => {
   const places = (options) =>
     JSON.parse(lanebook(`remarks scan.c --project . --json ${options}`).stdout).map(

@@ -1,8 +1,9 @@
 /** Strings and names. */
 import { quote } from "../../../ir/text.js";
 
+/** As LLVM prints it, so that a name can be looked up in LLVM's text. It reads `$` bare, but quotes it. */
 export function spellName(name: string): string {
-  return /^[-a-zA-Z._][-\w$.]*$/.test(name) ? name : quote(name);
+  return /^[-a-zA-Z._][-\w.]*$/.test(name) ? name : quote(name);
 }
 
 /** Joins the parts that are there with spaces. */
