@@ -48,6 +48,7 @@ function mayLoop(body: string): boolean {
 }
 
 const symbolIn = (head: string): string => /@(?:"[^"]*"|[^(]*)/.exec(head)?.[0] ?? "";
+const symbolOf = (fn: Operation): string => `@${spellName(symbolName(fn))}`;
 export const local = ({ name = "" }: Value | Block): string => `%${spellName(name)}`;
 
 function operand(value: Value): string {
@@ -108,24 +109,27 @@ function firstFree(text: string, pattern: RegExp): number {
 }
 
 export class ModuleText {
-  /** The functions that may hold a loop, by their symbol. */
+  /** The functions that may hold a loop or are wanted, by their symbol. */
   private readonly functions = new Map<string, string>();
   private readonly edited = new Map<string, string>();
   private readonly additions: string[] = [];
   private readonly defined: Set<string>;
   private readonly next: Record<string, number>;
 
-  constructor(readonly original: string) {
+  constructor(
+    readonly original: string,
+    isWanted: (body: string) => boolean = () => false,
+  ) {
     for (const [, head, body] of original.matchAll(FUNCTION)) {
       // Other code may name the blocks of a function with an indirect branch.
-      if (mayLoop(body) && !/\b(?:indirectbr|callbr)\b/.test(body))
+      if ((mayLoop(body) || isWanted(body)) && !/\b(?:indirectbr|callbr)\b/.test(body))
         this.functions.set(symbolIn(head), withNames(head, body));
     }
     this.defined = new Set(Array.from(original.matchAll(DEFINED_NAME), ([, name, symbol]) => name ?? symbol));
     this.next = { "!": firstFree(original, /^!(\d+) = /gm), "#": firstFree(original, /^attributes #(\d+)/gm) };
   }
 
-  /** The module with an empty body for each function that has no loop. Undefined if none has one. */
+  /** The module with an empty body for each function that has no loop and is not wanted. Undefined if that is all. */
   withLoopsOnly(): string | undefined {
     if (this.functions.size === 0) return undefined;
     return this.original.replace(
@@ -134,13 +138,13 @@ export class ModuleText {
     );
   }
 
-  /** `fn` is a function of `withLoopsOnly`, as it was read. */
+  /** `fn` is a function of `withLoopsOnly`, as it was read. Undefined if its body was left out. */
+  textOf(fn: Operation): string | undefined {
+    return this.edited.get(symbolOf(fn)) ?? this.functions.get(symbolOf(fn));
+  }
+
   edit(fn: Operation, change: (text: string) => string): void {
-    const symbol = `@${spellName(symbolName(fn))}`;
-    this.edited.set(
-      symbol,
-      change(required(this.edited.get(symbol) ?? this.functions.get(symbol), "text of a function")),
-    );
+    this.edited.set(symbolOf(fn), change(required(this.textOf(fn), "text of a function")));
   }
 
   /** `printed` is the nest's module, as LLVM IR. */

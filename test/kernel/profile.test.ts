@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { sum } from "d3";
 import { chromium } from "playwright-core";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -270,6 +271,36 @@ testWith(["clang", "g++"], "the loops of lambdas, whose symbols LLVM quotes, are
   const { stderr } = lanebook("c++ -O2 -c lambdas.cpp", { LANEBOOK_CC_REMARKS: "1" });
   assert.match(stderr, /a loop of \S*\$\S* is vectorized/);
   assert.not.match(stderr, "warning");
+});
+
+/** Each way out of `leave` is followed by a sleep in no loop, and then by one in the loop on line 12. */
+const leaving = (leap, guarded) => `#include <setjmp.h>
+#include <unistd.h>
+static jmp_buf back;
+__attribute__((noinline)) void stop(int i) { if (i == 3) ${leap}; }
+__attribute__((noinline)) void leave(int n) {
+  for (int i = 0; i < n; i++) stop(i);
+}
+__attribute__((noinline)) void outside(int n) { ${guarded} usleep(100000); }
+int main(int count, char **words) {
+  outside(9 * count);
+  volatile int n = 9;
+  for (volatile int round = 0; round < count; round = round + 1) { ${guarded} usleep(100000); }
+}
+`;
+
+testWith(["clang", "g++"], "the time after an exception or a longjmp is not that of the loop that it left", () => {
+  const programs = {
+    "throws.cpp": leaving("throw i", "try { leave(n); } catch (float) {} catch (int) {}"),
+    "jumps.c": leaving("longjmp(back, 1)", "if (!setjmp(back)) leave(n);"),
+  };
+  for (const [name, text] of Object.entries(programs)) {
+    const { stderr, samples, sites } = profileOf(name, text);
+    const samplesOn = (line) => sum(sites, (site) => (site.line === line ? site.samples : 0));
+    assert.is(stderr, "");
+    assert.ok(samplesOn(6) < samplesOn(12), `${name}: the catching loop has its sleep`);
+    assert.ok(samplesOn(6) < samples - samplesOn(6) - samplesOn(12), `${name}: the first sleep is in no loop`);
+  }
 });
 
 testWith(["clang"], "remarks can be kept to a function or a line", () => {

@@ -8,6 +8,8 @@
  *   in the header:    trips += 1
  *   on the way out:   current = the loop around it, or the caller's
  *
+ * An exception or a `longjmp` takes no way out, so `current` is also set where one may arrive.
+ *
  * An inner loop may run for only a few cycles, so within a nest that calls nothing two things are saved. The counts
  * stay in their locals until the nest ends. And where the loop around it does little of its own, leaving an inner loop
  * stores nothing, so the time until the next one starts or is skipped counts as its own.
@@ -38,6 +40,13 @@ export interface ProfileOptions {
 /** As `struct site` of the runtime: samples, entries, trips, description. */
 const SITE_TYPE = "{ i64, i64, i64, ptr }";
 const OUTER = "%lanebook.outer";
+/** The site that was running when the function was called. */
+const CALLER = "%lanebook.caller";
+
+const CALL_THAT_RETURNS_TWICE = /^ {2}[^"\n]*\bcall [^"\n]*@(?:_*(?:sig)?setjmp|getcontext|llvm\.eh\.sjlj\.setjmp)\(/m;
+/** A landing pad without one only cleans up, and passes the exception on. */
+const PAD_CLAUSE = /^ +(?:catch|filter) /m;
+const hasArrival = (text: string): boolean => PAD_CLAUSE.test(text) || CALL_THAT_RETURNS_TWICE.test(text);
 
 const siteName = (number: number): string => `@lanebook.site.${number}`;
 /** By their fields in a site. */
@@ -193,7 +202,34 @@ class FunctionProbes {
     return this.blocks.get(local(block))?.some((line) => / = landingpad /.test(line)) ?? false;
   }
 
+  private markAgain(block: Block): string[] {
+    const [loop] = this.around(block);
+    if (loop) return [this.mark(loop)];
+    const code: string[] = [];
+    const caller = this.define(code, `load volatile ptr, ptr ${CALLER}`);
+    return [...code, `  store volatile ptr ${caller}, ptr @${CURRENT_SITE}`];
+  }
+
+  private markArrivals(fn: Operation): void {
+    let hasArrivals = false;
+    for (const block of fn.regions[0].blocks) {
+      const lines = this.blocks.get(local(block)) ?? [];
+      for (let at = lines.length - 1; at >= 0; at--) {
+        const isLastClause = PAD_CLAUSE.test(lines[at]) && !PAD_CLAUSE.test(lines[at + 1]);
+        if (!isLastClause && !CALL_THAT_RETURNS_TWICE.test(lines[at])) continue;
+        lines.splice(at + 1, 0, ...this.markAgain(block));
+        hasArrivals = true;
+      }
+    }
+    if (!hasArrivals) return;
+    // Only what is volatile is sure to outlive a `longjmp`.
+    const code = [`  ${CALLER} = alloca ptr`];
+    const caller = this.define(code, `load volatile ptr, ptr @${CURRENT_SITE}`);
+    this.putAtStart(fn.body, [...code, `  store volatile ptr ${caller}, ptr ${CALLER}`]);
+  }
+
   addTo(fn: Operation): string {
+    this.markArrivals(fn);
     const slots = [...this.numbers.values()].flatMap((number) =>
       countNames.map((count) => `  ${localName(count, number)} = alloca i64`),
     );
@@ -216,7 +252,7 @@ class FunctionProbes {
 const isPhi = (line: string): boolean => /^ {2}%(?:"[^"]*"|\S+) = phi /.test(line);
 
 export function instrument(original: string, { siteOf, isThreadLocal, reading }: ProfileOptions): string {
-  const text = new ModuleText(original);
+  const text = new ModuleText(original, hasArrival);
   const withLoops = text.withLoopsOnly();
   if (withLoops === undefined) return original;
   const sites: Site[] = [];
@@ -227,7 +263,8 @@ export function instrument(original: string, { siteOf, isThreadLocal, reading }:
       const site = siteOf(loop, fn);
       if (site) numbers.set(loop, sites.push(site) - 1);
     }
-    if (numbers.size > 0) text.edit(fn, (old) => new FunctionProbes(old, numbers, sites, loopOf).addTo(fn));
+    if (numbers.size > 0 || hasArrival(text.textOf(fn) ?? ""))
+      text.edit(fn, (old) => new FunctionProbes(old, numbers, sites, loopOf).addTo(fn));
   }
   const current = `@${CURRENT_SITE} = external ${isThreadLocal ? "thread_local(initialexec)" : "hidden"} global ptr`;
   return [text.result() ?? original, current, ...sites.flatMap(siteGlobals), ""].join("\n");
