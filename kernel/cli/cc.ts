@@ -11,6 +11,7 @@ import {
   isCxx,
   isVectorizing,
   type Job,
+  obstacleIn,
   readDriverPlan,
   secondHalf,
   sourceOf,
@@ -28,6 +29,8 @@ import { tuneForOneCompilation } from "../tuning.js";
 const DRIVER_ONLY = /^(?:-###$|-v$|--verbose$|-MJ)/;
 
 const isProfiling = (): boolean => Boolean(process.env.LANEBOOK_CC_PROFILE);
+
+const warn = (message: string): void => console.error(`lanebook: warning: ${message}`);
 
 /** With its input and output on ours. Gives the exit code. */
 async function execute([program, ...args]: Job): Promise<number> {
@@ -47,6 +50,7 @@ async function finishWithOurLoops(job: Job, path: string, llvm: number): Promise
   const profile = isProfiling()
     ? new (await import("../../src/cc/profile/index.js")).ProgramProfile(isCxx(job))
     : undefined;
+  for (const warning of profile?.warningsOn(source.text) ?? []) warn(`${sourceOf(job)}: ${warning}`);
   const improved = improve(source, llvm, profile);
   const changed = profile ? profile.instrument(improved?.text ?? source.text) : improved?.text;
   if (changed === undefined) return false;
@@ -73,7 +77,7 @@ async function compile(planned: Job, folder: string, llvm: number): Promise<numb
     if (await finishWithOurLoops(job, path, llvm)) return 0;
   } catch (error) {
     const [reason] = (error as Error).message.split("\n");
-    console.error(`lanebook: warning: clang compiles ${sourceOf(job)} alone, since Lanebook failed on it: ${reason}`);
+    warn(`clang compiles ${sourceOf(job)} alone, since Lanebook failed on it: ${reason}`);
   }
   // The first half has given the warnings.
   return execute(job.toSpliced(-3, 0, "-w"));
@@ -94,6 +98,13 @@ async function profileArguments(clang: string, args: readonly string[], folder: 
   return ["-pthread", "-Xlinker", await compileObject(runtimeForProgram, folder, unknownLocation)];
 }
 
+function warnOfMissingProbes(jobs: readonly Job[]): void {
+  for (const job of jobs) {
+    const flag = obstacleIn(job);
+    if (flag) warn(`${sourceOf(job)}: the profile will lack its loops, since clang compiles it alone under ${flag}`);
+  }
+}
+
 /** Gives the exit code. */
 export async function cc(language: "cc" | "c++", given: readonly string[]): Promise<number> {
   tuneForOneCompilation();
@@ -103,6 +114,7 @@ export async function cc(language: "cc" | "c++", given: readonly string[]): Prom
     const args = isProfiling() ? [...(await profileArguments(clang, asWritten, folder)), ...asWritten] : asWritten;
     const asked = askDriver(clang, args, folder);
     const { jobs, messages } = readDriverPlan(asked.stderr);
+    if (isProfiling()) warnOfMissingProbes(jobs);
     const isPlain =
       asked.status === 0 && !/^\S+: error: /m.test(asked.stderr) && !given.some((arg) => DRIVER_ONLY.test(arg));
     if (!isPlain || !jobs.some(isVectorizing)) return execute([clang, ...args]);

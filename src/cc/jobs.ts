@@ -40,14 +40,22 @@ export const isCompilation = (job: Job): boolean => job[1] === "-cc1" || job[1] 
 /** A compilation ends in `-x LANGUAGE FILE`. */
 export const sourceOf = (job: Job): string => job[job.length - 1];
 
-/** Whether the job turns a C or C++ file into machine code, with clang's loop vectorizer on. */
-export function isVectorizing(job: Job): boolean {
+/** Whether the job compiles a C or C++ file with clang's loop vectorizer on. */
+function wantsVectors(job: Job): boolean {
   const hasAny = (flags: readonly string[]): boolean => flags.some((flag) => job.includes(flag));
   const readsFile = job.at(-3) === "-x" && SOURCE_LANGUAGES.includes(job[job.length - 2]) && sourceOf(job) !== "-";
   const optimizes = hasAny(LEVELS) && job.includes("-vectorize-loops");
-  return (
-    job[1] === "-cc1" && readsFile && hasAny(OUTPUT_KINDS) && optimizes && !job.some((flag) => ONE_PASS_ONLY.test(flag))
-  );
+  return job[1] === "-cc1" && readsFile && hasAny([...OUTPUT_KINDS, "-emit-llvm-bc"]) && optimizes;
+}
+
+/** The flag for which a job that wants vectors must be left to clang, if there is one. */
+export function obstacleIn(job: Job): string | undefined {
+  return wantsVectors(job) ? job.find((flag) => ONE_PASS_ONLY.test(flag)) : undefined;
+}
+
+/** Whether the job also makes machine code, and can be run in two halves. */
+export function isVectorizing(job: Job): boolean {
+  return wantsVectors(job) && OUTPUT_KINDS.some((flag) => job.includes(flag)) && !obstacleIn(job);
 }
 
 function without(job: Job, flag: string): Job {

@@ -20,6 +20,7 @@ import { describeType, returnType } from "../syntax/llvm/print/types.js";
 import type { Outlined } from "./outline.js";
 
 const FUNCTION = /^(define .*\{)\n([\s\S]*?)^\}$/gm;
+const INDIRECT_BRANCH = /\b(?:indirectbr|callbr)\b/;
 const LABEL = /^("[^"]*"|[-\w$.]+):/;
 /** The patterns that start with this leave what stands in quotes alone. */
 const NUMBERED_LOCAL = /"[^"\n]*"|%(\d+)\b|^(\d+):/gm;
@@ -109,6 +110,8 @@ function firstFree(text: string, pattern: RegExp): number {
 }
 
 export class ModuleText {
+  /** The symbols of the functions that may hold a loop, but cannot be edited. */
+  readonly untouchable: string[] = [];
   /** The functions that may hold a loop or are wanted, by their symbol. */
   private readonly functions = new Map<string, string>();
   private readonly edited = new Map<string, string>();
@@ -122,8 +125,9 @@ export class ModuleText {
   ) {
     for (const [, head, body] of original.matchAll(FUNCTION)) {
       // Other code may name the blocks of a function with an indirect branch.
-      if ((mayLoop(body) || isWanted(body)) && !/\b(?:indirectbr|callbr)\b/.test(body))
-        this.functions.set(symbolIn(head), withNames(head, body));
+      if (INDIRECT_BRANCH.test(body)) {
+        if (mayLoop(body)) this.untouchable.push(symbolIn(head));
+      } else if (mayLoop(body) || isWanted(body)) this.functions.set(symbolIn(head), withNames(head, body));
     }
     this.defined = new Set(Array.from(original.matchAll(DEFINED_NAME), ([, name, symbol]) => name ?? symbol));
     this.next = { "!": firstFree(original, /^!(\d+) = /gm), "#": firstFree(original, /^attributes #(\d+)/gm) };

@@ -303,6 +303,31 @@ testWith(["clang", "g++"], "the time after an exception or a longjmp is not that
   }
 });
 
+const DISPATCH = `int run(const char *code) {
+  static void *steps[] = {&&done, &&more};
+  int count = 0;
+more:
+  count++;
+  goto *steps[(int)*code++];
+done:
+  return count;
+}
+int plain(const char *code) { int count = 0; while (code[count] > 1) count++; return count; }
+`;
+
+testWith(["clang"], "a profile build warns of the loops that get no probes", () => {
+  writeFileSync(join(cwd, "dispatch.c"), DISPATCH);
+  const warningsOf = (flags, LANEBOOK_CC_PROFILE) =>
+    lanebook(`cc ${flags} -c dispatch.c`, { LANEBOOK_CC_PROFILE }).stderr;
+  assert.is(
+    warningsOf("-O2", "1"),
+    "lanebook: warning: dispatch.c: the profile will lack the loops of @run, which has a computed goto or an asm goto\n",
+  );
+  for (const flag of ["-flto=full", "-flto=thin"])
+    assert.match(warningsOf(`-O2 ${flag}`, "1"), `will lack its loops, since clang compiles it alone under ${flag}`);
+  assert.equal([warningsOf("-O2", ""), warningsOf("-O2 -flto", "")], ["", ""]);
+});
+
 testWith(["clang"], "remarks can be kept to a function or a line", () => {
   const places = (options) =>
     JSON.parse(lanebook(`remarks scan.c --project . --json ${options}`).stdout).map(

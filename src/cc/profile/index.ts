@@ -5,6 +5,7 @@ import { symbolName } from "../../ir/symbols.js";
 import { locationOf } from "../../passes/structure/identify-loops.js";
 import { isLibraryFile } from "../../syntax/c/locations.js";
 import type { ReadOptions } from "../../syntax/llvm/read/module.js";
+import { ModuleText } from "../splice.js";
 import { instrument } from "./instrument.js";
 import { markedSite, type Site } from "./sites.js";
 
@@ -21,6 +22,13 @@ export class ProgramProfile {
       },
       isOwn: (file) => !isCxx || !isLibraryFile(file),
     };
+  }
+
+  /** About the functions of the text that get no probes. */
+  warningsOn(text: string): string[] {
+    return new ModuleText(text).untouchable.map(
+      (symbol) => `the profile will lack the loops of ${symbol}, which has a computed goto or an asm goto`,
+    );
   }
 
   instrument(text: string): string {
