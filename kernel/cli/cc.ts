@@ -15,6 +15,7 @@ import {
   readDriverPlan,
   secondHalf,
   sourceOf,
+  versionScriptsOf,
   withLineTables,
 } from "../../src/cc/jobs.js";
 import { llvmVersionOf, requireClang } from "../../src/host/node/clang.js";
@@ -27,6 +28,8 @@ import { tuneForOneCompilation } from "../tuning.js";
 
 /** The driver itself acts on these, and no job does. */
 const DRIVER_ONLY = /^(?:-###$|-v$|--verbose$|-MJ)/;
+/** In a version script. */
+const HIDES_THE_REST = /\blocal\s*:(?:[^}]*[\s;])?\*\s*;/;
 
 const isProfiling = (): boolean => Boolean(process.env.LANEBOOK_CC_PROFILE);
 
@@ -94,7 +97,15 @@ async function profileArguments(clang: string, args: readonly string[], folder: 
   const last = readDriverPlan(askDriver(clang, args, folder).stderr).jobs.at(-1);
   if (!last?.some((word) => /^-l(?:c|System)$/.test(word))) return [];
   const { compileObject } = await import("../../src/backends/native/compiler.js");
-  const { runtimeForProgram } = await import("../../src/cc/profile/runtime-source.js");
+  const { runtimeForProgram, SHARED_PREFIX } = await import("../../src/cc/profile/runtime-source.js");
+  for (const path of versionScriptsOf(last)) {
+    // The linker reports a script that is missing.
+    const script = await readFile(path, "utf8").catch(() => "");
+    if (HIDES_THE_REST.test(script) && !script.includes(SHARED_PREFIX))
+      warn(
+        `${path}: list ${SHARED_PREFIX}* as global, or the profiles of a program and its libraries overwrite each other`,
+      );
+  }
   return ["-pthread", "-Xlinker", await compileObject(runtimeForProgram, folder, unknownLocation)];
 }
 

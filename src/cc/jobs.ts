@@ -76,6 +76,14 @@ export function secondHalf(job: Job, input: string): Job {
 
 export const isCxx = (job: Job): boolean => job[job.length - 2].startsWith("c++");
 
+/** The version scripts of a job that links. */
+export function versionScriptsOf(job: Job): string[] {
+  return job.flatMap((word, at) => {
+    const [flag, path] = /^--?version-script(?:=(.*))?$/.exec(word) ?? [];
+    return flag ? (path ?? job.at(at + 1) ?? []) : [];
+  });
+}
+
 /** A profile names each loop by its line. */
 export function withLineTables(job: Job): Job {
   const hasSome = job.some((flag) => flag.startsWith("-debug-info-kind="));

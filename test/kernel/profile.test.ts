@@ -328,6 +328,20 @@ testWith(["clang"], "a profile build warns of the loops that get no probes", () 
   assert.equal([warningsOf("-O2", ""), warningsOf("-O2 -flto", "")], ["", ""]);
 });
 
+testWith(["clang"], "a version script that hides the profile is warned of, and the advice gives one profile", () => {
+  const build = (line) => lanebook(`cc -O2 -Iinclude ${line}`, { LANEBOOK_CC_PROFILE: "1" }).stderr;
+  const link = (script) => {
+    writeFileSync(join(cwd, "exports.map"), script);
+    return build("-fPIC -shared scan.c -Wl,--version-script=exports.map -o libhidden.so");
+  };
+  assert.match(link("{ global: scan; local: *; };"), "exports.map: list lanebook_profile* as global");
+  assert.is(link("{ global: scan; lanebook_profile*; local: *; };"), "");
+  const caller =
+    "void scan(int *, int);\nint a[99];\nint main(int n, char **w) { for (int i = 0; i < 7 * n; i++) scan(a, 99); }\n";
+  const { sites } = profileOf("caller.c", caller, "-O2 -L. -Wl,--no-as-needed,-rpath,. -lhidden");
+  assert.equal([...new Set(sites.map((site) => site.function))].sort(), ["main", "scan"]);
+});
+
 testWith(["clang"], "remarks can be kept to a function or a line", () => {
   const places = (options) =>
     JSON.parse(lanebook(`remarks scan.c --project . --json ${options}`).stdout).map(

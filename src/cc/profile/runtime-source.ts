@@ -6,6 +6,8 @@
 import { host } from "../../host/index.js";
 
 export const CURRENT_SITE = "lanebook_profile_site";
+/** Starts the names that a program and its libraries must share. */
+export const SHARED_PREFIX = "lanebook_profile";
 export const SITE_SECTION = `${host.isMacOS ? "__DATA," : ""}lanebook_loops`;
 export const [START_PROFILE, STOP_PROFILE] = ["lanebook_profile_start", "lanebook_profile_stop"];
 export const DEFAULT_PROFILE = "lanebook-profile.json";
