@@ -18,6 +18,8 @@ import { lineOf } from "../views/source.js";
 export interface SurveyedLoop {
   /** An absolute path. */
   readonly file: string;
+  /** The absolute path of the file that was compiled, which may only include the loop's. */
+  readonly unit: string;
   readonly line: number;
   readonly column: number;
   /** Those that hold its own code. */
@@ -50,6 +52,7 @@ export async function examineFile(source: Source, language: "c" | "cpp"): Promis
     const own = byId.get(loop.id);
     return {
       file: host.files.resolve(location.source.name),
+      unit: host.files.resolve(source.name),
       line: location.line,
       column: location.column,
       lines: [...new Set(own?.places.filter(({ source }) => source === location.source).map(({ line }) => line))],

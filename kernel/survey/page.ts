@@ -35,15 +35,18 @@ const METHOD =
   "Both verdicts are for the processor that each file's flags choose. clang compiles at -O3 with those flags, and like Lanebook with -fno-math-errno and -fopenmp-simd. A remedy was tried on a copy, and its gain is the cost model's estimate for that loop.";
 
 /** A header's loop comes with each file that includes it, and a template's with each instance. */
-function mergeCopies(copies: readonly SurveyedLoop[]): SurveyedLoop {
+function mergeCopies(copies: readonly SurveyedLoop[], nameOf: (file: string) => string): SurveyedLoop {
   const merged = (side: "ours" | "clang"): ShortVerdict => {
-    const verdicts = copies.map((copy) => copy[side]);
-    const vectorized = verdicts.filter((verdict) => verdict.vectorized);
-    if (vectorized.length === 0) return verdicts.find((verdict) => verdict.vectorized === false) ?? verdicts[0];
-    const reservation = verdicts.some((verdict) => verdict.vectorized === false)
-      ? ` (in ${vectorized.length} of ${copies.length} copies)`
-      : "";
-    return { vectorized: true, text: vectorized[0].text + reservation };
+    const having = (wanted: boolean): SurveyedLoop[] => copies.filter((copy) => copy[side].vectorized === wanted);
+    const [vectorized, refused] = [having(true), having(false)];
+    const [shown] = [...vectorized, ...refused, ...copies];
+    const { text } = shown[side];
+    const isOneOfSeveral = copies.some((copy) => copy.unit !== shown.unit && copy[side].text !== text);
+    const reservations = [
+      ...(isOneOfSeveral ? [`for ${nameOf(shown.unit)}`] : []),
+      ...(vectorized.length > 0 && refused.length > 0 ? [`in ${vectorized.length} of ${copies.length} copies`] : []),
+    ];
+    return { ...shown[side], text: reservations.length > 0 ? `${text} (${reservations.join("; ")})` : text };
   };
   return {
     ...copies[0],
@@ -104,7 +107,7 @@ export async function surveyPage(survey: Survey): Promise<string> {
   };
   const loops = Array.from(
     groupBy(survey.loops, ({ file, line, column }) => `${line}:${column}:${file}`).values(),
-    mergeCopies,
+    (copies) => mergeCopies(copies, nameOf),
   );
   const count = (isCounted: (loop: SurveyedLoop) => unknown): number => loops.filter(isCounted).length;
   const summary = [

@@ -342,6 +342,25 @@ testWith(["clang"], "a version script that hides the profile is warned of, and t
   assert.equal([...new Set(sites.map((site) => site.function))].sort(), ["main", "scan"]);
 });
 
+testWith(["clang"], "a survey names the file whose verdict it shows for a header's loop", () => {
+  const folder = join(cwd, "steps");
+  mkdirSync(folder);
+  writeFileSync(
+    join(folder, "sum.h"),
+    "float sum(float *a, int n) { float s = 0; for (int i = 0; i < n; i++) s += a[i]; return s; }\n",
+  );
+  const entries = Object.entries({ "exact.c": "", "fast.c": "-ffast-math" }).map(([file, flag]) => {
+    writeFileSync(join(folder, file), '#include "sum.h"\n');
+    return { directory: ".", file, command: `cc -O2 ${flag} -c ${file}` };
+  });
+  writeFileSync(join(folder, "compile_commands.json"), JSON.stringify(entries));
+  lanebook("survey --project steps -o steps.html");
+  assert.match(
+    readFileSync(join(cwd, "steps.html"), "utf8"),
+    /✓ vectorized, VF \d+ × UF \d+ \(for fast\.c; in 1 of 2 copies\)/,
+  );
+});
+
 testWith(["clang"], "remarks can be kept to a function or a line", () => {
   const places = (options) =>
     JSON.parse(lanebook(`remarks scan.c --project . --json ${options}`).stdout).map(
