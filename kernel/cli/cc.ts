@@ -11,9 +11,11 @@ import {
   isCxx,
   isVectorizing,
   type Job,
+  obstacleIn,
   readDriverPlan,
   secondHalf,
   sourceOf,
+  versionScriptsOf,
   withLineTables,
 } from "../../src/cc/jobs.js";
 import { llvmVersionOf, requireClang } from "../../src/host/node/clang.js";
@@ -26,8 +28,12 @@ import { tuneForOneCompilation } from "../tuning.js";
 
 /** The driver itself acts on these, and no job does. */
 const DRIVER_ONLY = /^(?:-###$|-v$|--verbose$|-MJ)/;
+/** In a version script. */
+const HIDES_THE_REST = /\blocal\s*:(?:[^}]*[\s;])?\*\s*;/;
 
 const isProfiling = (): boolean => Boolean(process.env.LANEBOOK_CC_PROFILE);
+
+const warn = (message: string): void => console.error(`lanebook: warning: ${message}`);
 
 /** With its input and output on ours. Gives the exit code. */
 async function execute([program, ...args]: Job): Promise<number> {
@@ -47,6 +53,7 @@ async function finishWithOurLoops(job: Job, path: string, llvm: number): Promise
   const profile = isProfiling()
     ? new (await import("../../src/cc/profile/index.js")).ProgramProfile(isCxx(job))
     : undefined;
+  for (const warning of profile?.warningsOn(source.text) ?? []) warn(`${sourceOf(job)}: ${warning}`);
   const improved = improve(source, llvm, profile);
   const changed = profile ? profile.instrument(improved?.text ?? source.text) : improved?.text;
   if (changed === undefined) return false;
@@ -73,7 +80,7 @@ async function compile(planned: Job, folder: string, llvm: number): Promise<numb
     if (await finishWithOurLoops(job, path, llvm)) return 0;
   } catch (error) {
     const [reason] = (error as Error).message.split("\n");
-    console.error(`lanebook: warning: clang compiles ${sourceOf(job)} alone, since Lanebook failed on it: ${reason}`);
+    warn(`clang compiles ${sourceOf(job)} alone, since Lanebook failed on it: ${reason}`);
   }
   // The first half has given the warnings.
   return execute(job.toSpliced(-3, 0, "-w"));
@@ -90,8 +97,23 @@ async function profileArguments(clang: string, args: readonly string[], folder: 
   const last = readDriverPlan(askDriver(clang, args, folder).stderr).jobs.at(-1);
   if (!last?.some((word) => /^-l(?:c|System)$/.test(word))) return [];
   const { compileObject } = await import("../../src/backends/native/compiler.js");
-  const { runtimeForProgram } = await import("../../src/cc/profile/runtime-source.js");
+  const { runtimeForProgram, SHARED_PREFIX } = await import("../../src/cc/profile/runtime-source.js");
+  for (const path of versionScriptsOf(last)) {
+    // The linker reports a script that is missing.
+    const script = await readFile(path, "utf8").catch(() => "");
+    if (HIDES_THE_REST.test(script) && !script.includes(SHARED_PREFIX))
+      warn(
+        `${path}: list ${SHARED_PREFIX}* as global, or the profiles of a program and its libraries overwrite each other`,
+      );
+  }
   return ["-pthread", "-Xlinker", await compileObject(runtimeForProgram, folder, unknownLocation)];
+}
+
+function warnOfMissingProbes(jobs: readonly Job[]): void {
+  for (const job of jobs) {
+    const flag = obstacleIn(job);
+    if (flag) warn(`${sourceOf(job)}: the profile will lack its loops, since clang compiles it alone under ${flag}`);
+  }
 }
 
 /** Gives the exit code. */
@@ -103,6 +125,7 @@ export async function cc(language: "cc" | "c++", given: readonly string[]): Prom
     const args = isProfiling() ? [...(await profileArguments(clang, asWritten, folder)), ...asWritten] : asWritten;
     const asked = askDriver(clang, args, folder);
     const { jobs, messages } = readDriverPlan(asked.stderr);
+    if (isProfiling()) warnOfMissingProbes(jobs);
     const isPlain =
       asked.status === 0 && !/^\S+: error: /m.test(asked.stderr) && !given.some((arg) => DRIVER_ONLY.test(arg));
     if (!isPlain || !jobs.some(isVectorizing)) return execute([clang, ...args]);

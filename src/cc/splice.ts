@@ -20,6 +20,7 @@ import { describeType, returnType } from "../syntax/llvm/print/types.js";
 import type { Outlined } from "./outline.js";
 
 const FUNCTION = /^(define .*\{)\n([\s\S]*?)^\}$/gm;
+const INDIRECT_BRANCH = /\b(?:indirectbr|callbr)\b/;
 const LABEL = /^("[^"]*"|[-\w$.]+):/;
 /** The patterns that start with this leave what stands in quotes alone. */
 const NUMBERED_LOCAL = /"[^"\n]*"|%(\d+)\b|^(\d+):/gm;
@@ -48,6 +49,7 @@ function mayLoop(body: string): boolean {
 }
 
 const symbolIn = (head: string): string => /@(?:"[^"]*"|[^(]*)/.exec(head)?.[0] ?? "";
+const symbolOf = (fn: Operation): string => `@${spellName(symbolName(fn))}`;
 export const local = ({ name = "" }: Value | Block): string => `%${spellName(name)}`;
 
 function operand(value: Value): string {
@@ -89,11 +91,13 @@ function withCall(text: string, nest: Outlined): string {
   const scope = /!dbg (!\d+)/.exec(head)?.[1];
   const place = scope ? (/, !dbg !\d+/.exec(replaced)?.[0] ?? `, !dbg !DILocation(line: 0, scope: ${scope})`) : "";
   const call = callOf(nest, place);
-  const gone = new Set(replaced.match(/(?<=^ {2})%\S+(?= = )/gm));
+  const gone = new Set(replaced.match(/(?<=^ {2})%(?:"[^"]*"|\S+)(?= = )/gm));
   for (const output of nest.outputs) gone.delete(local(output));
   // A debugger may have been told that a variable lies in a value of the nest.
   const forget = (line: string): string =>
-    /#dbg_|@llvm\.dbg\./.test(line) ? line.replace(/%[-\w$.]+/g, (name) => (gone.has(name) ? "poison" : name)) : line;
+    /#dbg_|@llvm\.dbg\./.test(line)
+      ? line.replace(/%(?:"[^"]*"|[-\w$.]+)/g, (name) => (gone.has(name) ? "poison" : name))
+      : line;
   const kept = [...blocks].flatMap(([name, old]) => {
     if (!inNest.has(name)) return old.map(forget);
     return call.has(name) ? [old[0], ...(call.get(name) ?? []).map((line) => `  ${line}`)] : [];
@@ -106,24 +110,30 @@ function firstFree(text: string, pattern: RegExp): number {
 }
 
 export class ModuleText {
-  /** The functions that may hold a loop, by their symbol. */
+  /** The symbols of the functions that may hold a loop, but cannot be edited. */
+  readonly untouchable: string[] = [];
+  /** The functions that may hold a loop or are wanted, by their symbol. */
   private readonly functions = new Map<string, string>();
   private readonly edited = new Map<string, string>();
   private readonly additions: string[] = [];
   private readonly defined: Set<string>;
   private readonly next: Record<string, number>;
 
-  constructor(readonly original: string) {
+  constructor(
+    readonly original: string,
+    isWanted: (body: string) => boolean = () => false,
+  ) {
     for (const [, head, body] of original.matchAll(FUNCTION)) {
       // Other code may name the blocks of a function with an indirect branch.
-      if (mayLoop(body) && !/\b(?:indirectbr|callbr)\b/.test(body))
-        this.functions.set(symbolIn(head), withNames(head, body));
+      if (INDIRECT_BRANCH.test(body)) {
+        if (mayLoop(body)) this.untouchable.push(symbolIn(head));
+      } else if (mayLoop(body) || isWanted(body)) this.functions.set(symbolIn(head), withNames(head, body));
     }
     this.defined = new Set(Array.from(original.matchAll(DEFINED_NAME), ([, name, symbol]) => name ?? symbol));
     this.next = { "!": firstFree(original, /^!(\d+) = /gm), "#": firstFree(original, /^attributes #(\d+)/gm) };
   }
 
-  /** The module with an empty body for each function that has no loop. Undefined if none has one. */
+  /** The module with an empty body for each function that has no loop and is not wanted. Undefined if that is all. */
   withLoopsOnly(): string | undefined {
     if (this.functions.size === 0) return undefined;
     return this.original.replace(
@@ -132,13 +142,13 @@ export class ModuleText {
     );
   }
 
-  /** `fn` is a function of `withLoopsOnly`, as it was read. */
+  /** `fn` is a function of `withLoopsOnly`, as it was read. Undefined if its body was left out. */
+  textOf(fn: Operation): string | undefined {
+    return this.edited.get(symbolOf(fn)) ?? this.functions.get(symbolOf(fn));
+  }
+
   edit(fn: Operation, change: (text: string) => string): void {
-    const symbol = `@${spellName(symbolName(fn))}`;
-    this.edited.set(
-      symbol,
-      change(required(this.edited.get(symbol) ?? this.functions.get(symbol), "text of a function")),
-    );
+    this.edited.set(symbolOf(fn), change(required(this.textOf(fn), "text of a function")));
   }
 
   /** `printed` is the nest's module, as LLVM IR. */

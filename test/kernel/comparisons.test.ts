@@ -8,6 +8,7 @@ import { sideBySide } from "../../kernel/views/diff-panes.js";
 import { roofedRows } from "../../renderers/draw/roofline.js";
 import { downloadsHtml } from "../../renderers/notebook/downloads.js";
 import { readAssembly, vectorBitsOf } from "../../src/backends/native/assembly.js";
+import { readData } from "../../src/backends/native/assembly-data.js";
 import { host } from "../../src/host/index.js";
 import { findTool, testWith } from "../support/tools.js";
 import { openSession, saxpy, scratchFolder } from "./support.js";
@@ -94,7 +95,10 @@ sessionTest(
     assert.match(bench.rows[1].verdict, "reorders a float reduction");
     assert.equal(bench.setups[1].sourceFlags, ["-ffast-math"]);
     assert.is(bench.setups[3].flags.at(-1), "-O1");
-    assert.ok(bench.notes.includes("All variants agree with the baseline, fast, but for the rounding of floats."));
+    assert.match(
+      bench.notes.join("\n"),
+      "baseline, fast, in their results and array arguments, but for the rounding of floats.",
+    );
   },
 );
 
@@ -445,6 +449,239 @@ sessionTest(["clang"], "%why can be kept to a function or a line", async ({ succ
   assert.equal(await linesOf("--line 20"), [19]);
   await fails("%why @all --line 17", "there is no loop on line 17; the nearest starts on line 19");
 });
+
+const CONSTANTS = `%%c
+#ifndef K
+#define K 3
+#endif
+int printf(const char *, ...);
+float triple(float x) { return x * 3.0f; }
+float thrice(float x) { return x * 3.0f; }
+float fivefold(float x) { return x * 5.0f; }
+static const int table[] = {1, 9, K, 4};
+int look(int i) { return table[i]; }
+static int add(int x) { return x + K; }
+static int negate(int x) { return -x; }
+static int (*const steps[])(int) = {add, negate};
+int step(int i) { return steps[i](i); }
+void decimal(int x) { printf("%d .La $a", x); }
+void hex(int x) { printf("%x .La $a", x); }
+void label(int x) { printf("%d .Lb $a", x); }
+void dollar(int x) { printf("%d .La $b", x); }`;
+
+sessionTest(
+  ["clang", "gcc"],
+  "a diff sees the data that code refers to, and not the function's own name",
+  async ({ succeeds }) => {
+    for (const by of ["", "--with gcc", "--with clang"]) {
+      await succeeds(`%expect @triple {${by}} differs from @fivefold {${by}} --as asm
+%expect @triple {${by}} same as @thrice {${by}} --as asm
+%expect @triple {${by}} same as @triple {${by} -DK=7} --as asm
+%expect @look {${by}} differs from @look {${by} -DK=7} --as asm
+%expect @step {${by}} differs from @step {${by} -DK=7} --as asm
+%expect @decimal {${by}} differs from @label {${by}} --as asm`);
+    }
+    await succeeds(`%expect @triple same as @thrice --as wat
+%expect @triple differs from @fivefold --as wat
+%expect @decimal differs from @dollar --as wat
+%expect @decimal differs from @hex --as llvm
+%expect @decimal differs from @hex --as mlir`);
+  },
+  CONSTANTS,
+);
+
+test("data is found behind another name, and behind an anchor", () => {
+  const data = readData(`.set .LANCHOR0,. + 0
+  a:
+    .word 1
+  b:
+    .string "x  y"
+    .set .LC1,b+2
+    .text
+  f:
+    ret
+    .long 9`);
+  assert.equal(
+    Array.from(data, ([label, { directives }]) => [label, ...directives]),
+    [
+      [".LANCHOR0", ".word 1", '.string "x  y"'],
+      ["a", ".word 1"],
+      ["b", '.string "x  y"'],
+      [".LC1", ".set .LC1,b+2"],
+    ],
+  );
+});
+
+const EFFECTS = `%%c
+#ifndef K
+#define K 1
+#endif
+int printf(const char *, ...);
+int table[64];
+void fill(int n) { for (int i = 0; i < n; i++) table[i] = K * i; }
+int last(int n) { fill(n); return n; }
+void say(int n) { printf("%d", K * n); }`;
+
+sessionTest(
+  ["clang", "gcc"],
+  "%bench says what it compared, and compares printed text",
+  async ({ succeeds }) => {
+    const textOf = async (variants) => (await succeeds(`%bench ${variants}`)).text;
+    const unseen = await textOf("@fill(64) {} {-DK=2}");
+    assert.match(unseen, /Nothing was compared: .* Global variables are not compared\./);
+    assert.not.match(unseen, "agree");
+    assert.match(await textOf("@last(64) {} {-DK=2}"), "in their results, bit for bit. Global variables are not");
+    const misprinted = await textOf("@say(64) {} {-DK=2}");
+    assert.match(misprinted, /Warning for .*-DK=2: .* it prints other text/);
+    assert.not.match(misprinted, "agree");
+    assert.match(await textOf("@say(64) {} {--with gcc} {--with clang}"), /in their printed text, bit for bit\.$/m);
+  },
+  EFFECTS,
+);
+
+const JUMPS = `%%c
+void one(int n, int *restrict a) {
+  int i = 0;
+again:
+  a[i] *= 5;
+  if (++i < n) goto again;
+}
+void nested(int n, int m, int *restrict a) {
+  for (int row = 0; row < m; row++) {
+    int i = 0;
+  again:
+    a[row * n + i] *= 5;
+    if (++i < n) goto again;
+  }
+}
+void two(int n, int *restrict a, int *restrict b) {
+  int i = 0, k = 0;
+first:
+  a[i] *= 5;
+  if (++i < n) goto first;
+second:
+  b[k] *= 7;
+  if (++k < n) goto second;
+}
+void after(int n, int *restrict a, int *restrict b) {
+  int k = 0;
+  for (int i = 0; i < n; i++) a[i] = a[a[i]];
+again:
+  b[k] *= 7;
+  if (++k < n) goto again;
+}
+void chain(int n, int *a) {
+  int i = 0;
+again:
+  a[i] = a[a[i]];
+  if (++i < n) goto again;
+}
+void partly(int n, int *restrict a, int *restrict b) {
+  int i = 0;
+again:
+  a[i] = 0;
+  b[i] *= 5;
+  if (++i < n) goto again;
+}`;
+
+sessionTest(
+  ["clang"],
+  "a remark in front of a loop of goto is about that loop, or leaves it in doubt",
+  async ({ succeeds, fails }) => {
+    await succeeds(`%expect @one vectorized --with clang
+%expect @nested loop 1 not vectorized --with clang
+%expect @nested loop 2 vectorized --with clang
+%expect @after loop 1 not vectorized --with clang
+%expect @after loop 2 vectorized --with clang
+%expect @partly vectorized --with clang
+%expect @chain not vectorized --with clang`);
+    for (const loop of ["@one", "@two loop 1", "@two loop 2"])
+      await fails(`%expect ${loop} not vectorized --with clang`, "vectorized");
+  },
+  JUMPS,
+);
+
+sessionTest(
+  ["clang"],
+  "%asm names the loop whose iterations divide the cycles",
+  async ({ succeeds }) => {
+    for (const call of ["@triangle(100, f32[10000]) --with clang", "@rows(100, f32[10000]) --with clang"]) {
+      const { payloads, text } = await succeeds(`%asm ${call}`);
+      const [line, iterations] = call.includes("triangle") ? [4, 4950] : [9, 300];
+      assert.is(payloads[0].timings.iterations, iterations);
+      assert.match(text, `cycles for each iteration of the loop at line ${line}:`);
+    }
+  },
+  `%%c
+void triangle(int n, float *a) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < i; j++)
+      a[i * n + j] += 1;
+}
+void rows(int n, float *a) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < 3; j++)
+      a[i * n + j] += 1;
+}`,
+);
+
+sessionTest(
+  ["clang", "opt"],
+  "%check lets a backend reorder a reduction only if the input allows it",
+  async ({ succeeds }) => {
+    const { text } = await succeeds("%opt default<O2> @total as @wide\n%check @wide");
+    assert.match(text, "allows a float reduction to be reordered");
+    await succeeds(`%%llvm
+declare float @llvm.vector.reduce.fadd.v4f32(float, <4 x float>)
+define float @ordered(ptr %a) {
+  %lanes = load <4 x float>, ptr %a, align 4
+  %first = call float @llvm.vector.reduce.fadd.v4f32(float 0.0, <4 x float> %lanes)
+  %sum = fadd reassoc float %first, 1.0
+  ret float %sum
+}`);
+    assert.not.match((await succeeds("%check @ordered")).text, "reordered");
+  },
+  `%%c -ffast-math
+float total(int n, const float *a) {
+  float sum = 0;
+  for (int i = 0; i < n; i++) sum += a[i];
+  return sum;
+}`,
+);
+
+const TOUCHING = `%%c
+void smooth(int rounds, int n, float *restrict a, float *restrict b) {
+  for (int round = 0; round < rounds; round++) {
+    for (int i = 1; i < n - 1; i++) b[i] = a[i - 1] + a[i + 1];
+    for (int i = 1; i < n - 1; i++) a[i] = b[i - 1] * b[i + 1];
+  }
+}
+_Alignas(64) float own[1 << 20];
+__attribute__((constructor)) static void prepare(void) { for (int i = 0; i < 1 << 20; i++) own[i] = 1; }
+void column(int n, int stride) { for (int i = 0; i < n; i++) own[i * stride] += 1; }
+void copy(int n) { __builtin_memcpy(own, own + 4096, n); }
+void pick(int n, float *restrict to, const int *restrict at) {
+#pragma clang loop vectorize_width(8)
+  for (int i = 0; i < n; i++) if (at[i] % 2) to[i] = 2 * own[at[i] * 64];
+}`;
+
+sessionTest(
+  ["clang"],
+  "%roofline takes the lines that a call touches as its data",
+  async ({ succeeds }) => {
+    for (const backend of ["native", "wasm"]) {
+      const calls =
+        "@smooth(50, 1024, f32[4e6], f32[4e6]) @column(100, 1024) @copy(640) @pick(64, f32[64], i32[64] iota)";
+      const [{ rows }] = (await succeeds(`%roofline ${calls} --backend ${backend}`)).payloads;
+      assert.equal(
+        rows.map(({ footprint }) => footprint),
+        [2 * 4096, 100 * 64, 2 * 640, 2 * 256 + 32 * 64],
+      );
+      assert.is(rows[0].level, "L1");
+    }
+  },
+  TOUCHING,
+);
 
 const manualCells = Array.from(
   readFileSync("docs/comparing.md", "utf8").matchAll(/^```lanebook\n(.*?)^```/gms),

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { sum } from "d3";
 import { chromium } from "playwright-core";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -234,6 +235,131 @@ testWith(
     }
   },
 );
+
+/** Builds one file with a profile, runs it, and gives what was printed and recorded. */
+function profileOf(name, text, flags = "-O2") {
+  writeFileSync(join(cwd, name), text);
+  const driver = name.endsWith(".cpp") ? "c++" : "cc";
+  const { stderr } = lanebook(`${driver} ${flags} ${name} -o single`, { LANEBOOK_CC_PROFILE: "1" });
+  const { stdout } = run(["./single"], { LANEBOOK_PROFILE: "single.json" });
+  return { stderr, stdout, ...JSON.parse(readFileSync(join(cwd, "single.json"), "utf8")) };
+}
+
+const LAMBDAS = `#include <algorithm>
+#include <cstdio>
+#include <thread>
+__attribute__((noinline)) void order(int *a, int n) { std::sort(a, a + n, [](int x, int y) { return x > y; }); }
+__attribute__((noinline)) void triple(int n, int *a) {
+  std::thread worker([=] { for (int i = 0; i < n; i++) a[i] *= 3; });
+  worker.join();
+}
+int main() {
+  static int a[100];
+  for (int i = 0; i < 100; i++) a[i] = i;
+  order(a, 100);
+  triple(100, a);
+  std::printf("%d %d", a[0], a[98]);
+}
+`;
+
+testWith(["clang", "g++"], "the loops of lambdas, whose symbols LLVM quotes, are vectorized and profiled", () => {
+  for (const flags of ["-O2", "-O2 -g -fno-discard-value-names"]) {
+    const { stderr, stdout, sites } = profileOf("lambdas.cpp", LAMBDAS, flags);
+    assert.equal([stderr, stdout], ["", "297 3"]);
+    assert.ok(sites.some((site) => site.function.includes("$") && site.line === 6 && site.vectorized));
+  }
+  const { stderr } = lanebook("c++ -O2 -c lambdas.cpp", { LANEBOOK_CC_REMARKS: "1" });
+  assert.match(stderr, /a loop of \S*\$\S* is vectorized/);
+  assert.not.match(stderr, "warning");
+});
+
+/** Each way out of `leave` is followed by a sleep in no loop, and then by one in the loop on line 12. */
+const leaving = (leap, guarded) => `#include <setjmp.h>
+#include <unistd.h>
+static jmp_buf back;
+__attribute__((noinline)) void stop(int i) { if (i == 3) ${leap}; }
+__attribute__((noinline)) void leave(int n) {
+  for (int i = 0; i < n; i++) stop(i);
+}
+__attribute__((noinline)) void outside(int n) { ${guarded} usleep(100000); }
+int main(int count, char **words) {
+  outside(9 * count);
+  volatile int n = 9;
+  for (volatile int round = 0; round < count; round = round + 1) { ${guarded} usleep(100000); }
+}
+`;
+
+testWith(["clang", "g++"], "the time after an exception or a longjmp is not that of the loop that it left", () => {
+  const programs = {
+    "throws.cpp": leaving("throw i", "try { leave(n); } catch (float) {} catch (int) {}"),
+    "jumps.c": leaving("longjmp(back, 1)", "if (!setjmp(back)) leave(n);"),
+  };
+  for (const [name, text] of Object.entries(programs)) {
+    const { stderr, samples, sites } = profileOf(name, text);
+    const samplesOn = (line) => sum(sites, (site) => (site.line === line ? site.samples : 0));
+    assert.is(stderr, "");
+    assert.ok(samplesOn(6) < samplesOn(12), `${name}: the catching loop has its sleep`);
+    assert.ok(samplesOn(6) < samples - samplesOn(6) - samplesOn(12), `${name}: the first sleep is in no loop`);
+  }
+});
+
+const DISPATCH = `int run(const char *code) {
+  static void *steps[] = {&&done, &&more};
+  int count = 0;
+more:
+  count++;
+  goto *steps[(int)*code++];
+done:
+  return count;
+}
+int plain(const char *code) { int count = 0; while (code[count] > 1) count++; return count; }
+`;
+
+testWith(["clang"], "a profile build warns of the loops that get no probes", () => {
+  writeFileSync(join(cwd, "dispatch.c"), DISPATCH);
+  const warningsOf = (flags, LANEBOOK_CC_PROFILE) =>
+    lanebook(`cc ${flags} -c dispatch.c`, { LANEBOOK_CC_PROFILE }).stderr;
+  assert.is(
+    warningsOf("-O2", "1"),
+    "lanebook: warning: dispatch.c: the profile will lack the loops of @run, which has a computed goto or an asm goto\n",
+  );
+  for (const flag of ["-flto=full", "-flto=thin"])
+    assert.match(warningsOf(`-O2 ${flag}`, "1"), `will lack its loops, since clang compiles it alone under ${flag}`);
+  assert.equal([warningsOf("-O2", ""), warningsOf("-O2 -flto", "")], ["", ""]);
+});
+
+testWith(["clang"], "a version script that hides the profile is warned of, and the advice gives one profile", () => {
+  const build = (line) => lanebook(`cc -O2 -Iinclude ${line}`, { LANEBOOK_CC_PROFILE: "1" }).stderr;
+  const link = (script) => {
+    writeFileSync(join(cwd, "exports.map"), script);
+    return build("-fPIC -shared scan.c -Wl,--version-script=exports.map -o libhidden.so");
+  };
+  assert.match(link("{ global: scan; local: *; };"), "exports.map: list lanebook_profile* as global");
+  assert.is(link("{ global: scan; lanebook_profile*; local: *; };"), "");
+  const caller =
+    "void scan(int *, int);\nint a[99];\nint main(int n, char **w) { for (int i = 0; i < 7 * n; i++) scan(a, 99); }\n";
+  const { sites } = profileOf("caller.c", caller, "-O2 -L. -Wl,--no-as-needed,-rpath,. -lhidden");
+  assert.equal([...new Set(sites.map((site) => site.function))].sort(), ["main", "scan"]);
+});
+
+testWith(["clang"], "a survey names the file whose verdict it shows for a header's loop", () => {
+  const folder = join(cwd, "steps");
+  mkdirSync(folder);
+  writeFileSync(
+    join(folder, "sum.h"),
+    "float sum(float *a, int n) { float s = 0; for (int i = 0; i < n; i++) s += a[i]; return s; }\n",
+  );
+  const entries = Object.entries({ "exact.c": "", "fast.c": "-ffast-math" }).map(([file, flag]) => {
+    writeFileSync(join(folder, file), '#include "sum.h"\n');
+    return { directory: ".", file, command: `cc -O2 ${flag} -c ${file}` };
+  });
+  writeFileSync(join(folder, "compile_commands.json"), JSON.stringify(entries));
+  lanebook("survey --project steps -o steps.html");
+  assert.match(
+    readFileSync(join(cwd, "steps.html"), "utf8"),
+    /✓ vectorized, VF \d+ × UF \d+ \(for fast\.c; in 1 of 2 copies\)/,
+  );
+});
 
 testWith(["clang"], "remarks can be kept to a function or a line", () => {
   const places = (options) =>
