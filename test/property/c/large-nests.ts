@@ -61,10 +61,10 @@ class NestWriter {
   }
 
   /** Gives the element at a row and a column, either of which may be absent, moved down and right. */
-  matrix(width) {
+  matrix(width, pitches = [width, width, `${width} + 2`, "w"]) {
     const array = { name: `a${this.arrays.length}`, lengths: [] };
     this.arrays.push(array);
-    const pitch = this.random.pick([width, width, `${width} + 2`, "w"]);
+    const pitch = this.random.pick(pitches);
     const pitchIn = (input) => input[pitch] ?? input[width] + 2;
     return (row, column, down = 0, right = 0) => {
       const last = (counter, input) => (counter ? Math.max(0, input[counter.size] - 1) : 0);
@@ -200,8 +200,10 @@ function columnSolve(w) {
 function rowSweeps(w) {
   const { random } = w;
   const [i, j] = [w.counter("i", "n"), w.counter("j", "m")];
-  const [a, b] = [w.matrix(j.size), w.matrix(j.size)];
-  const columns = w.matrix(i.size);
+  if (TYPES[w.type] < 4) w.type = "f32";
+  if (!w.twist(4)) w.sizeType = "i32";
+  const roomy = ({ size }) => w.matrix(size, w.twist(6) ? undefined : [`${size} + 2`]);
+  const [a, b, columns] = [j, j, i].map(roomy);
   const statement = (isDownwards) => {
     const [to, from] = random.chance(0.5) ? [a, b] : [b, a];
     const distance = random.pick([1, 1, 1, 2]);
@@ -219,7 +221,8 @@ function rowSweeps(w) {
     const body = Array.from({ length: random.pick([1, 1, 1, 2]) }, () => statement(isDownwards));
     return w.loop(j, body, { isDownwards });
   };
-  return w.loop(i, [`${w.type} s = 1;`, ...Array.from({ length: random.pick([1, 1, 2]) }, sweep)]);
+  const pragma = random.chance(0.6) ? `#pragma clang loop vectorize_width(${random.pick([2, 4, 8, 16])})\n` : "";
+  return pragma + w.loop(i, [`${w.type} s = 1;`, ...Array.from({ length: random.pick([1, 1, 2]) }, sweep)]);
 }
 
 /** One iteration of the inner loop stores to the element that all of them load. */
