@@ -1,5 +1,5 @@
 /** The words for loops and pairs of accesses, in every form of an output. */
-import type { LoopReport, Position } from "./payloads/text.js";
+import type { IterationSpace, LoopReport, Position } from "./payloads/text.js";
 import type { Role } from "./theme.js";
 
 type Pair = LoopReport["pairs"][number];
@@ -33,4 +33,28 @@ export function pairNotes({ pairs, unexamined = [] }: LoopReport): string[] {
 
 export function consequencesHeading(count: number): string {
   return count === 1 ? "1 consequence" : `${count} consequences`;
+}
+
+/** A title, and then sentences. */
+export function describeSpace({
+  function: name,
+  line,
+  axes,
+  points,
+  arrows,
+  changes,
+  notes,
+}: IterationSpace): string[] {
+  const direction = (difference: number): string => ["<", "=", ">"][1 - Math.sign(difference)];
+  const vectors = arrows.map(({ from, to }) => {
+    const [earlier, later] = [points[from], points[to]];
+    return `(${direction(later.row - earlier.row)}, ${direction(later.column - earlier.column)})`;
+  });
+  const directions = [...new Set(vectors)].sort().join(", ");
+  return [
+    `@${name}, line ${line}: the iterations of ${axes.join(" and ")}`,
+    directions ? `Here, dependences have the directions ${directions}.` : "Here, no iteration depends on another.",
+    changes.length > 0 ? `Optimized: ${changes.join(", and ")}.` : "The order stays as written.",
+    ...notes,
+  ];
 }

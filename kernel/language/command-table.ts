@@ -72,7 +72,8 @@ export const commands: readonly CommandEntry[] = [
   {
     name: "deps",
     operands: "[@f]",
-    summary: "Lists each pair of accesses: proved safe, promised, checked at run time, or blocking.",
+    summary:
+      "Lists each pair of accesses: proved safe, promised, checked at run time, or blocking. Draws the iterations of nests.",
     options: tuning,
   },
   {

@@ -2,7 +2,14 @@
 
 import { counted, formatNumber } from "../../renderers/format.js";
 import type { LoopReport, LoopsPayload, Position } from "../../renderers/payloads/text.js";
-import { describeAccess, describeLine, describePlace, pairNotes, pairStyles } from "../../renderers/verdicts.js";
+import {
+  describeAccess,
+  describeLine,
+  describePlace,
+  describeSpace,
+  pairNotes,
+  pairStyles,
+} from "../../renderers/verdicts.js";
 import { listed } from "../../src/analysis/naming.js";
 import type { Location } from "../../src/ir/location.js";
 import { describeRemedy, type LoopVerdict, type Remark } from "../../src/passes/remarks.js";
@@ -164,6 +171,7 @@ export function loopsPayloadOf(
   return { version: 1, view, loops: verdicts.map((verdict) => reportOf(verdict, view, remarks)) };
 }
 
-export function loopsText({ loops, view }: LoopsPayload): string {
-  return loops.flatMap((loop) => reportText(loop, view)).join("\n") || "No loops.";
+export function loopsText({ loops, view, spaces = [] }: LoopsPayload): string {
+  const reports = loops.flatMap((loop) => reportText(loop, view));
+  return [...reports, ...spaces.map((space) => describeSpace(space).join("\n  "))].join("\n") || "No loops.";
 }

@@ -1,4 +1,5 @@
 /** The outputs that need no layout: listings, tables, verdicts and measurements. */
+
 import { benchTable, drawBench } from "../../renderers/draw/bench.js";
 import { drawLanes, laneColumns, laneText } from "../../renderers/draw/lanes.js";
 import { drawListing } from "../../renderers/draw/listing.js";
@@ -9,9 +10,11 @@ import { describeMachine, type TimingTable } from "../../renderers/draw/timings.
 import type { BenchPayload, LanesPayload, RunRecord, SweepPayload } from "../../renderers/payloads/measurements.js";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import type { ListingPayload, LoopsPayload, TablePayload } from "../../renderers/payloads/text.js";
+import type { NestSpace } from "../../src/api/spaces.js";
 import type { LoopVerdict, Remark } from "../../src/passes/remarks.js";
 import { bundle, staticCanvas } from "./bundle.js";
 import { loopsPayloadOf, loopsText } from "./loops.js";
+import { spacePayloadOf } from "./spaces.js";
 
 export type Content<Payload> = Omit<Payload, "version">;
 
@@ -63,7 +66,9 @@ export function loopsView(
   view: LoopsPayload["view"],
   verdicts: readonly LoopVerdict[],
   remarks: readonly Remark[] = [],
+  nests: readonly NestSpace[] = [],
 ): MimeBundle {
-  const payload = loopsPayloadOf(view, verdicts, remarks);
+  const spaces = nests.length > 0 ? nests.map(spacePayloadOf) : undefined;
+  const payload = { ...loopsPayloadOf(view, verdicts, remarks), ...(spaces && { spaces }) };
   return bundle("loops", payload, drawLoops(payload, staticCanvas), loopsText(payload));
 }

@@ -1,4 +1,5 @@
 /** Verdicts: one line for each loop, or with its blockers or its pairs of accesses drawn on the source. */
+
 import { MONO_FONT } from "../metrics.js";
 import type { LoopReport, LoopsPayload, Position } from "../payloads/text.js";
 import type { Role } from "../theme.js";
@@ -12,6 +13,7 @@ import {
 } from "../verdicts.js";
 import { add, addNotes, type Canvas, createPanel, type Html } from "./canvas.js";
 import { drawExcerpt, type Mark } from "./excerpt.js";
+import { addSpace } from "./space.js";
 import { createTable } from "./table.js";
 
 /** More arcs than this hide each other. The table still lists every pair. */
@@ -89,7 +91,7 @@ function addPairs(parent: Html, loop: LoopReport, canvas: Canvas): void {
   });
 }
 
-export function drawLoops({ view, loops }: LoopsPayload, canvas: Canvas): Html {
+export function drawLoops({ view, loops, spaces = [] }: LoopsPayload, canvas: Canvas): Html {
   const panel = createPanel(canvas);
   if (loops.length === 0) addNotes(panel, ["No loops."], canvas);
   for (const loop of loops) {
@@ -101,5 +103,6 @@ export function drawLoops({ view, loops }: LoopsPayload, canvas: Canvas): Html {
     if (view !== "deps" && loop.notes.length > 0)
       addNotes(add(section, "div", "padding-left:18px"), loop.notes, canvas);
   }
+  for (const space of spaces) addSpace(panel, space, canvas);
   return panel;
 }

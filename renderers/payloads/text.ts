@@ -86,16 +86,34 @@ const loopVerdict = z.object({
   unexamined: z.array(z.string()).optional(),
 });
 
+const index = z.number().int().nonnegative();
+
+/** A small plane of a nest. The points are in the order of the source; those with one `step` run as one vector. */
+const iterationSpace = z
+  .object({
+    function: z.string(),
+    line: z.number(),
+    /** The loops of the rows and of the columns. */
+    axes: z.tuple([z.string(), z.string()]),
+    points: z.array(z.object({ row: index, column: index, step: index, tile: index.optional() })),
+    arrows: z.array(z.object({ from: index, to: index, kind: z.enum(["flow", "order"]) })),
+    changes: z.array(z.string()),
+    notes: z.array(z.string()),
+  })
+  .refine(({ points, arrows }) => arrows.every(({ from, to }) => Math.max(from, to) < points.length));
+
 /** Verdicts: under a cell that defines functions, `%why` and `%deps`. */
 export const loopsPayload = z.object({
   version: z.literal(1),
   view: z.enum(["verdicts", "why", "deps"]),
   loops: z.array(loopVerdict),
+  spaces: z.array(iterationSpace).optional(),
 });
 
 export type SourceLine = z.infer<typeof sourceLines>[number];
 export type Language = z.infer<typeof language>;
 export type LoopReport = z.infer<typeof loopVerdict>;
+export type IterationSpace = z.infer<typeof iterationSpace>;
 export type Position = z.infer<typeof position>;
 export type ListingPayload = z.infer<typeof listingPayload>;
 export type TablePayload = z.infer<typeof tablePayload>;

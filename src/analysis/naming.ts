@@ -130,3 +130,9 @@ export function listed(words: readonly string[], junction: "and" | "or" = "and")
 }
 
 export const them = (names: readonly string[]): string => (new Set(names).size > 1 ? "them" : "it");
+
+/** A loop in a sentence: by its counter, or else by its line. */
+export function counterName(loop: Operation): string {
+  const counter = loop.name === "scf.for" ? sourceName(loop.body.args[0]) : undefined;
+  return counter ?? `the loop on line ${loop.location.line}`;
+}

@@ -83,6 +83,9 @@ export interface Guard {
   readonly pairs: readonly PairSummary[];
 }
 
+/** A tiled product: its loops by their ids, and how many iterations of each a tile has. */
+export type Tiling = Readonly<Record<"lanes" | "depth", { readonly loop?: number; readonly size: number }>>;
+
 export const NOT_EXAMINED = "The accesses of this loop were not examined.";
 
 function guardKey(loop: Operation): string {
@@ -98,6 +101,7 @@ export class Remarks {
   readonly all: Remark[] = [];
   /** Indexed by source loop id. */
   readonly loops: LoopVerdict[] = [];
+  readonly tilings: Tiling[] = [];
   /** The pass that is running. */
   pass = "";
   private readonly guards = new Map<string, Map<string, Guard>>();

@@ -34,11 +34,18 @@ function guardOf(analysis: NestAnalysis, further: readonly Condition[]): Guard {
       return `${stored} does not overlap ${listed(others, "or")}`;
     },
   );
-  const pairs = analysis.unproved.map((pair): PairSummary => {
+  const checked = analysis.unproved.map((pair): PairSummary => {
     const inOrder = analysis.accesses.filter((access) => pair.some((footprint) => footprint.access === access));
     const [first, second] = inOrder.map(summarizeAccess);
     return { first, second, status: "checked", reason: "their ranges are checked once, in front of the whole nest" };
   });
+  const kept = analysis.dependences
+    .filter(({ first, second }) => first !== second)
+    .map((pair): PairSummary => {
+      const [first, second] = [pair.first, pair.second].map(summarizeAccess);
+      return { first, second, status: "safe", reason: "wherever they meet, the new nest keeps their order" };
+    });
+  const pairs = [...checked, ...kept];
   const rows = analysis.rowPremises.length > 0 ? ["the rows that it stores to do not overlap"] : [];
   return { conditions: [...apart, ...rows, ...further.map(({ clause }) => clause)], aliasChecks: arrays.length, pairs };
 }

@@ -105,6 +105,8 @@ export function recordVectorized(
   const ofOtherParts = known?.host === enclosingFunction(loop)?.text("sym_name") ? (known?.conditions ?? []) : [];
   const ofGuards = guards.flatMap((guard) => guard.conditions);
   const conditions = [...ofOtherParts, ...assumed, ...ofGuards, ...conditionsOf(plan)];
+  // The accesses of a tile's kernel are not those of the source.
+  const worksOnBuffers = !isInFallback(loop) && remarks.tilings.some(({ lanes }) => lanes.loop === known?.id);
   const speaks = recordVerdict(remarks, loop, {
     vectorized: true,
     vf,
@@ -113,7 +115,7 @@ export function recordVectorized(
     conditions: [...new Set(conditions)],
     reordersFloats: legality.carried.some(reordersFloats),
     fusesFloats: loop.nested().some(mayFuse),
-    pairs: [...guards.flatMap((guard) => guard.pairs), ...summarizePairs(legality)],
+    pairs: [...guards.flatMap((guard) => guard.pairs), ...(worksOnBuffers ? [] : summarizePairs(legality))],
     unexamined: unexaminedBy(legality),
     plan: record,
   });

@@ -3,10 +3,11 @@
 import { accessesIn, constantStride } from "../../../analysis/accesses.js";
 import { constantTripCount } from "../../../analysis/inductions.js";
 import { isInnermostFor, loopsWithin } from "../../../analysis/loops.js";
-import { sourceName } from "../../../analysis/naming.js";
+import { counterName } from "../../../analysis/naming.js";
 import { forParts } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { lookUpSymbol } from "../../../dialects/declaration/symbol-lookup.js";
+import { sourceLoopId } from "../../../dialects/loop-attributes.js";
 import { emitIsSmall } from "../../../edits/nest-check.js";
 import { rebuild } from "../../../edits/rebuild.js";
 import { Mapping } from "../../../ir/clone.js";
@@ -19,7 +20,7 @@ import type { Target } from "../../../targets/target.js";
 import { defineLoopPass, type PassContext } from "../../pass.js";
 import { replaceNest } from "../nest-guard.js";
 import { ROWS } from "../tile-registers.js";
-import { counterIn, findProduct, type Product } from "./product.js";
+import { findProduct, type Product } from "./product.js";
 import { bytesOf, cloneStatements, emitTiles, lanesOfRow, type Span, spanOf, type TileSizes } from "./tiles.js";
 
 /** With fewer rows, packing costs more than they gain from it; with less depth, copying the sums does. */
@@ -102,10 +103,13 @@ function explain(product: Product, sizes: TileSizes, { remarks }: PassContext): 
       "distribute-nest",
       "it is split, so that the product within it is a nest of its own",
     );
-  const name = (loop: Operation): string => sourceName(counterIn(loop)) ?? `line ${loop.location.line}`;
-  const shape = `${sizes.rows} × ${sizes.lanes} × ${sizes.depth} iterations of ${[rows, lanes, depth].map(name).join(", ")}`;
+  const shape = `${sizes.rows} × ${sizes.lanes} × ${sizes.depth} iterations of ${[rows, lanes, depth].map(counterName).join(", ")}`;
   const message = `the nest runs in tiles of ${shape}; what the rows share is packed first, and each sum keeps its order`;
   remarks.applied(lanes, "cache-tiling", message);
+  remarks.tilings.push({
+    lanes: { loop: sourceLoopId(lanes), size: sizes.lanes },
+    depth: { loop: sourceLoopId(depth), size: sizes.depth },
+  });
 }
 
 function tileAround(inner: Operation, context: PassContext): boolean {
