@@ -23,6 +23,7 @@ import { getOrAdd, groupBy, range } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { laneCount, laneType, vectorType } from "../../ir/types.js";
 import { defineLoopPass, type PassContext } from "../pass.js";
+import { isTransposable } from "../vectorize/rows.js";
 import { isInFallback } from "../vectorize/verdicts.js";
 
 /** One access for each lane, each of which moves on to the next element of its row. */
@@ -36,8 +37,6 @@ interface Rows {
 
 const BLOCK_BYTES = 16;
 const MOST_OPS = 1200;
-
-export const isTransposable = (size: number): boolean => size === 4 || size === 8;
 
 function rowsOf(ops: readonly Operation[], vector: Value, loop: Operation): Rows[] {
   const accesses = accessesIn(loop, ops);

@@ -6,12 +6,13 @@ import { directionVectors } from "../../analysis/directions.js";
 import { loopsWithin } from "../../analysis/loops.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { ITERATIONS_APART } from "../../dialects/loop-attributes.js";
+import { forwardStoresIn } from "../../edits/carry.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { changesAnything, hasLastingEffect } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
 import type { Legality } from "../../vectorizer/legality/index.js";
-import { forwardStoresIn } from "../loops/carry-loads.js";
-import { isTransposable } from "../loops/transpose-rows.js";
+
+export const isTransposable = (size: number): boolean => size === 4 || size === 8;
 
 const jumps = (access: LoopAccess): boolean => Math.abs(constantStride(access) ?? Infinity) > access.size;
 

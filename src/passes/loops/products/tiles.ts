@@ -43,7 +43,7 @@ interface Area {
 }
 
 /** On the stack, with one tile's lanes in each line. */
-interface Buffer {
+interface Scratch {
   readonly address: Value;
   readonly type: Type;
 }
@@ -117,15 +117,15 @@ function standFor(made: Operation, source: Operation): Operation {
 }
 
 class TileEmitter {
-  private readonly sums: Buffer[];
-  private readonly panels: Buffer[];
+  private readonly sums: Scratch[];
+  private readonly panels: Scratch[];
 
   constructor(
     frame: CoreBuilder,
     private readonly product: Product,
     private readonly sizes: TileSizes,
   ) {
-    const allocate = (name: string, { type }: Value, lines: number): Buffer => {
+    const allocate = (name: string, { type }: Value, lines: number): Scratch => {
       const attributes = { elem_type: typeAttr(type), alignment: integerAttr(LINE_BYTES) };
       const address = frame.value("llvm.alloca", [frame.constant(lines * sizes.lanes, i64)], ptr, attributes);
       address.name = name;
@@ -135,11 +135,11 @@ class TileEmitter {
     this.panels = product.packed.map((value) => allocate("panel", value, sizes.depth));
   }
 
-  private element(builder: CoreBuilder, { address, type }: Buffer, line: Value, lane: Value): Value {
+  private element(builder: CoreBuilder, { address, type }: Scratch, line: Value, lane: Value): Value {
     return builder.gep(address, type, [builder.add(builder.mul(line, this.sizes.lanes), lane)]);
   }
 
-  private clearLine(builder: CoreBuilder, buffers: readonly Buffer[], line: Value): void {
+  private clearLine(builder: CoreBuilder, buffers: readonly Scratch[], line: Value): void {
     for (const buffer of buffers) {
       const zeros = builder.constant(0, vectorType([this.sizes.lanes], buffer.type));
       builder.store(zeros, this.element(builder, buffer, line, builder.constant(0, i64)), bytesOf(buffer));
