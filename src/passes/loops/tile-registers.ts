@@ -12,6 +12,7 @@ import { mayAlias, memoryAccess, mustAlias } from "../../analysis/alias.js";
 import { constantTripCount } from "../../analysis/inductions.js";
 import { loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { counterOf } from "../../analysis/polynomial.js";
+import { setLoopVersion } from "../../dialects/loop-attributes.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
 import { hasTransformHints } from "../hints/fates.js";
@@ -66,7 +67,10 @@ export const tileRegisters = definePass(
     const jammed = tiles.map((outer) => {
       const message = `${ROWS} iterations run side by side, and share their loads`;
       remarks.applied(outer, "register-tiling", message);
-      return jam(outer, ROWS).main;
+      const { main, remainder } = jam(outer, ROWS);
+      // Also in a fallback: it goes on with a run, and starts none.
+      setLoopVersion(remainder, "remainder");
+      return main;
     });
     if (tiles.length > 0) context.cleanUp(fn);
     for (const inner of jammed.filter((loop) => !loop.isErased).flatMap(loopsWithin)) eraseOverwrittenStores(inner);
