@@ -68,7 +68,9 @@ function footprintOf(access: LoopAccess, nest: Operation): Footprint | undefined
 /** That the unknown length of the store's rows is at least what all accesses of that matrix take of a row. */
 function rowPremiseOf(store: LoopAccess, accesses: readonly LoopAccess[], nest: Operation): Polynomial[] {
   const strides = store.linear ? [store.linear, ...store.linear.inner].map(({ stride }) => stride) : [];
-  const pitch = strides.find(({ terms }) => terms.length === 1 && terms[0].atoms.length === 1);
+  const pitch = strides
+    .map(({ symbolicPart }) => symbolicPart)
+    .find(({ terms }) => terms.length === 1 && terms[0].atoms.length === 1);
   if (!pitch || pitch.leadingTerm.coefficient < 0n) return [];
   const [{ coefficient, atoms }] = pitch.terms;
   const withinRow = (access: LoopAccess): Footprint | undefined =>

@@ -10,6 +10,7 @@ import { hoistReloads } from "./loops/hoist-reloads.js";
 import { interchange } from "./loops/interchange.js";
 import { tileProducts } from "./loops/products/index.js";
 import { promoteAccumulators } from "./loops/promote-accumulators.js";
+import { skipIdleWork } from "./loops/skip-idle-work.js";
 import { softwarePipeline } from "./loops/software-pipeline.js";
 import { specializeLoops } from "./loops/specialize.js";
 import { splitCopies } from "./loops/split-copies.js";
@@ -98,6 +99,7 @@ export const defaultPipeline: readonly Pass[] = [
   distribute,
   vectorize,
   transposeRows,
+  skipIdleWork,
   unrollAndJam,
   unroll,
   softwarePipeline,

@@ -53,6 +53,10 @@ const loops = [
   ["reorders-statements", "float", `${each} { b[i] = c[i] + a[i]; c[i + 3] = b[i + 2] - a[i]; }`],
   ["register-tiling", "float", `for (int r = 0; r < n % 11; r++) ${each} c[i] += b[r] * a[r * n + i];`],
   ["switch", "int", `${each} switch (a[i] & 3) { case 0: c[i] = b[i] ^ 5; break; case 1: c[i] = a[i] / 3; break; default: c[i] = 0; }`],
+  ["skip-idle-work", "float", `${each} if (a[i] > 0) c[i] = __builtin_sqrtf(a[i]) / b[i];`],
+  ["skip-idle-work", "float", `${each} c[i] = a[i] > 0 ? b[i] : 1 / (1 + b[i] / a[i]);`],
+  ["split-iterations", "unsigned", `${each} c[i] += c[n / 3] ^ a[i];`],
+  ["split-iterations", "unsigned", `for (int i = n - 1; i >= 0; i--) c[i] = c[i] * 3 + ((unsigned char *)c)[n + 1];`],
   ["vector-math", "float", `${each} c[i] = __builtin_cosf(a[i]);`],
 ];
 

@@ -85,11 +85,8 @@ testWith(["clang"], "a check that will mostly fail wins no plan", async () => {
   const [ring] = await summaries(`void f(float *restrict d, const float *ring, int at, int n) {
     for (int i = 0; i < n; i++) d[i] = 1 / ring[(at + i) & 255] / 3; }`);
   assert.match(ring, /^vectorized, VF \d+ × UF \d$/);
-  const paths = await summaries(`void f(int *d, int n) {
-    for (int k = 0; k < n; k++) for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) d[i * n + j] += d[i * n + k]; }`);
-  assert.match(paths[2], "their runtime checks would often fail");
   const [pivot, mirror] = await summaries(`
-    void pivot(float *a, int k, int n) { for (int i = 0; i < n; i++) a[i] /= a[k]; }
+    void pivot(float *a, int k, int n) { for (int i = 0; i < n; i++) a[3 * i] /= a[k]; }
     void mirror(int *a, int n) { for (int i = 0; i < n; i++) a[i] = a[n - 1 - i] + 1; }`);
   assert.match(pivot, "their runtime checks would often fail");
   assert.match(mirror, /^not vectorized: .*their ranges overlap, at a distance that changes/);

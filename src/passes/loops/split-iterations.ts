@@ -32,7 +32,7 @@ import { attempt, succeeded } from "../vectorize/attempts.js";
 interface Crossing {
   readonly load: LoopAccess;
   readonly store: LoopAccess;
-  /** In bytes: the store's step, and how far ahead of its start the load lies. */
+  /** In bytes: the store's step, and how far past its start the load lies. */
   readonly stride: number;
   readonly gap: Polynomial;
 }
@@ -58,8 +58,9 @@ function findCrossing(loop: Operation): Crossing | undefined {
       ({ first, second, status }) => status !== "safe" && [first, second].every((end) => end === load || end === store),
     );
     const stride = constantStride(store) ?? 0;
-    const isNarrow = stride >= Math.max(load.size, store.size) && isPowerOfTwo(BigInt(stride));
-    if (isOpen && isNarrow && isSameObject(load.base, store.base))
+    const distance = Math.abs(stride);
+    const passesQuickly = distance >= Math.max(load.size, store.size) && isPowerOfTwo(BigInt(distance));
+    if (isOpen && passesQuickly && isSameObject(load.base, store.base))
       return { load, store, stride, gap: load.linear.start.minus(store.linear.start) };
   }
   return undefined;
@@ -68,12 +69,15 @@ function findCrossing(loop: Operation): Crossing | undefined {
 /** The first iteration whose store may reach the load, and the first after it that cannot. Both are at most `trips`. */
 function emitMeeting(builder: CoreBuilder, { load, store, stride, gap }: Crossing, trips: Value): Value[] {
   const offsetType = integerType(dataLayoutOf(load.op).indexBits(0));
-  const bytes = builder.resize(expandInteger(builder, gap, offsetType), i64, "signed");
+  const ahead = builder.resize(expandInteger(builder, gap.scaled(Math.sign(stride)), offsetType), i64, "signed");
+  const distance = Math.abs(stride);
+  // Backwards, all is mirrored, and the two sizes change roles.
+  const [near, far] = stride > 0 ? [store.size, load.size] : [load.size, store.size];
   const iterationAt = (shift: number): Value => {
-    const floored = builder.apply("arith.shrsi", [builder.add(bytes, shift), Math.log2(stride)]);
+    const floored = builder.apply("arith.shrsi", [builder.add(ahead, shift), Math.log2(distance)]);
     return builder.apply("arith.minsi", [builder.apply("arith.maxsi", [floored, 0]), trips]);
   };
-  return [iterationAt(stride - store.size), iterationAt(stride + load.size - 1)];
+  return [iterationAt(distance - near), iterationAt(distance + far - 1)];
 }
 
 /** A copy of the loop for some iterations, with the load in front of it. The loop as a whole must run. */

@@ -237,7 +237,7 @@ function crossing(w) {
     `{ ${w.type} x = ${fixed}; if (${other} > 4) ${cell} = x + 1; }`,
     `${cell} += 1; ${w.matrix(j.size)(i, j)} = ${fixed};`,
   ]);
-  return w.loop(via, w.loop(i, w.loop(j, body, w.shapeOf(j, i))), {
+  return w.loop(via, w.loop(i, w.loop(j, body, { ...w.shapeOf(j, i), isDownwards: random.chance(0.3) })), {
     to: random.pick([via.size, `(${via.size} + 7) / 8`]),
   });
 }
