@@ -49,7 +49,9 @@ function compilerCommand(name: string, description: string): Command {
     .option("--project <folder>", "take the file's flags from FOLDER/compile_commands.json")
     .hook("preAction", (command) => void command.setOptionValue("compilerFlags", compilerFlags))
     .addOption(new Option("--from <language>", "the language, where the extension does not say").choices(inputKinds))
-    .option("--passes <a,b,c>", "the pipeline: names of passes, default, or none", (text) => text.split(/\s*,\s*/))
+    .option("--passes <a,b,c>", "the pipeline: names of passes, default, no-NAME, or none", (text) =>
+      text.split(/\s*,\s*/),
+    )
     .addOption(factorOption("vf"))
     .addOption(factorOption("uf"))
     .addOption(new Option("--target <name>", tuningDocs.target).choices(targetNames))

@@ -5,12 +5,13 @@ import type { IterationSpace } from "../../renderers/payloads/text.js";
 import { listed } from "../../src/analysis/naming.js";
 import { DRAWN_WIDTH, type NestSpace } from "../../src/api/spaces.js";
 
-function notesOf({ choices, changes, unknownAccesses }: NestSpace): string[] {
+function notesOf({ choices, changes, unknownAccesses, isCut }: NestSpace): string[] {
   const sample = choices.length > 0 ? `Drawn for ${listed(choices)}` : "Only the first iterations are drawn";
   const unknown = `${counted(unknownAccesses, "pointer")} cannot be followed, so dependences may be missing.`;
   return [
     `${sample}, with every branch taken, and with arrays that do not overlap.`,
-    ...(changes.length > 0 ? [`Vectors and tiles are drawn ${DRAWN_WIDTH} wide.`] : []),
+    ...(changes.length > 0 ? [`Vectors and tiles are drawn at most ${DRAWN_WIDTH} wide.`] : []),
+    ...(isCut ? ["Longer loops are cut off, which may hide dependences."] : []),
     ...(unknownAccesses > 0 ? [unknown] : []),
   ];
 }

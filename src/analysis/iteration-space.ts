@@ -38,7 +38,7 @@ export class IterationSpace {
   /** None of the `premises` is negative. */
   constructor(
     private readonly dimensions: readonly Dimension[],
-    premises: readonly Polynomial[] = [],
+    private readonly premises: readonly Polynomial[] = [],
   ) {
     this.natural = new Set(dimensions.map(({ counter }) => atomKey(counter)));
     for (const { low, high } of dimensions) {
@@ -86,7 +86,11 @@ export class IterationSpace {
       if (!end || !(rises || this.isPlainlyNatural(this.renamed(slope.scaled(-1))))) return false;
       least = least.given(counter, end);
     }
-    return this.isPlainlyNatural(this.renamed(least));
+    // A premise such as `1100 - n` bounds an atom from above, which no renaming can say.
+    const remainders = this.premises
+      .filter((premise) => premise.constant === undefined && ratio(least, premise) > 0n)
+      .map((premise) => least.minus(premise.scaled(ratio(least, premise))));
+    return [least, ...remainders].some((rest) => this.isPlainlyNatural(this.renamed(rest)));
   }
 
   /** False only if the polynomial lies outside `low` to `high` at every point. */

@@ -4,8 +4,8 @@
  *
  *   for i < n { for j <= i { c[i * n + j] = a[j] } }      c: 0 to 8n² bytes, if n >= 0;   a: 0 to 8n bytes
  *
- * A second premise is that the rows of a matrix do not overlap, where their length is an unknown of its own, as the
- * `ldc` in `c[i * ldc + j]` is.
+ * A second premise is that the rows of a matrix do not overlap, where nothing says how their length compares with the
+ * loops' bounds, as in `c[i * ldc + j]`, or in `c[i][j]` for `j < m` and rows of a fixed size.
  */
 
 import { ownEffects } from "../ir/effects.js";
@@ -14,7 +14,7 @@ import { accessesIn, type Extent, type LoopAccess } from "./accesses.js";
 import { separateObjects } from "./dependences.js";
 import { type Direction, directionVectors, loopsAround } from "./directions.js";
 import { isSameObject } from "./objects.js";
-import { counterOf, Polynomial } from "./polynomial.js";
+import { counterOf, Polynomial, type Term } from "./polynomial.js";
 import { evolutionOf } from "./scalar-evolution.js";
 
 export interface NestDependence {
@@ -65,23 +65,27 @@ function footprintOf(access: LoopAccess, nest: Operation): Footprint | undefined
   return low && high && { access, low, high: high.plus(access.size), naturals };
 }
 
-/** That the unknown length of the store's rows is at least what all accesses of that matrix take of a row. */
+/** In bytes: the term of its strides that is most like the length of a row. */
+function pitchOf({ linear }: LoopAccess): Term | undefined {
+  const terms = linear ? [linear, ...linear.inner].flatMap(({ stride }) => stride.terms) : [];
+  const candidates = terms.filter(({ coefficient, atoms }) => coefficient > 0n && atoms.length <= 1);
+  return candidates.toSorted((a, b) => b.atoms.length - a.atoms.length || Number(b.coefficient - a.coefficient)).at(0);
+}
+
+/** That the store's rows are at least as long as what all accesses of that matrix take of a row. */
 function rowPremiseOf(store: LoopAccess, accesses: readonly LoopAccess[], nest: Operation): Polynomial[] {
-  const strides = store.linear ? [store.linear, ...store.linear.inner].map(({ stride }) => stride) : [];
-  const pitch = strides
-    .map(({ symbolicPart }) => symbolicPart)
-    .find(({ terms }) => terms.length === 1 && terms[0].atoms.length === 1);
-  if (!pitch || pitch.leadingTerm.coefficient < 0n) return [];
-  const [{ coefficient, atoms }] = pitch.terms;
-  const withinRow = (access: LoopAccess): Footprint | undefined =>
-    footprintOf({ ...access, offset: access.offset.given(atoms[0], 0n) }, nest);
-  const rows = accesses
-    .filter(({ base }) => isSameObject(base, store.base))
-    .flatMap((access) => withinRow(access) ?? []);
+  const term = pitchOf(store);
+  if (!term) return [];
+  const pitch = Polynomial.sum([term]);
+  const withinRow = (access: LoopAccess): Footprint[] => {
+    const offset = access.offset.minus(access.offset.dividedBy(term).times(pitch));
+    return [footprintOf({ ...access, offset }, nest) ?? []].flat();
+  };
+  const rows = accesses.filter(({ base }) => isSameObject(base, store.base)).flatMap(withinRow);
   const widths = rows.flatMap(({ high }) => rows.map(({ low }) => high.minus(low)));
   const widest = widths.reduce((a, b) => ((b.minus(a).constant ?? 0n) > 0n ? b : a), widths[0]);
-  if (!widest || widest.mentions(atoms[0])) return [];
-  return [pitch.minus(widest).dividedBy(Polynomial.of(coefficient).leadingTerm)];
+  const room = widest && pitch.minus(widest).dividedBy(Polynomial.of(store.size).leadingTerm);
+  return room && room.constant === undefined ? [room] : [];
 }
 
 /** Undefined if the nest has effects other than plain loads and stores, or too many of those. */

@@ -41,6 +41,8 @@ export interface SampleSpace {
   readonly choices: readonly string[];
   /** How many accesses have an address that could not be followed. */
   readonly unknownAccesses: number;
+  /** Whether a loop has more iterations than were run. */
+  readonly isCut: boolean;
 }
 
 const SIDE = 8;
@@ -48,6 +50,10 @@ const SIDE = 8;
 const FIXED_ITERATION = 5;
 /** For an unknown that bounds no loop, such as the length of a row. */
 const OTHER_UNKNOWN = 12;
+
+const nameIn = (atom: Atom): string | undefined => (atom.kind === "value" ? sourceName(atom.value) : undefined);
+/** One variable may be several atoms, such as `n` with and without a sign. */
+const keyOf = (atom: Atom): string => nameIn(atom) ?? atomKey(atom);
 
 class Sampler {
   private readonly values = new Map<string, number>();
@@ -58,6 +64,7 @@ class Sampler {
   private readonly history = new Map<string, { writer?: number; readers: number[] }>();
   private readonly accesses: Map<Operation, LoopAccess>;
   private readonly sizes: Set<string>;
+  private isCut = false;
 
   constructor(
     private readonly nest: Operation,
@@ -66,24 +73,26 @@ class Sampler {
   ) {
     this.accesses = new Map(accessesIn(nest, inner.nested()).map((access) => [access.op, access]));
     const lasts = [nest, ...loopsWithin(nest)].flatMap((loop) => evolutionOf(nest).lastIterationInNest(loop) ?? []);
-    this.sizes = new Set(lasts.flatMap((last) => last.atoms).map(atomKey));
+    this.sizes = new Set(lasts.flatMap((last) => last.atoms).map(keyOf));
   }
 
   private choose(atom: Atom): number {
-    const value = this.sizes.has(atomKey(atom)) ? SIDE : OTHER_UNKNOWN;
-    const name = atom.kind === "value" ? sourceName(atom.value) : undefined;
+    const value = this.sizes.has(keyOf(atom)) ? SIDE : OTHER_UNKNOWN;
+    const name = nameIn(atom);
     if (name) this.choices.set(name, `${name} = ${value}`);
     return value;
   }
 
   private evaluate(polynomial: Polynomial): number {
-    const sampleOf = (atom: Atom): number => getOrAdd(this.values, atomKey(atom), () => this.choose(atom));
+    const sampleOf = (atom: Atom): number => getOrAdd(this.values, keyOf(atom), () => this.choose(atom));
     return Number(polynomial.mapAtoms((atom) => Polynomial.of(sampleOf(atom))).constantTerm);
   }
 
   private iterationsOf(loop: Operation): number[] {
     const last = evolutionOf(this.nest).lastIterationInNest(loop);
-    return range(Math.max(0, Math.min(SIDE, last ? this.evaluate(last) + 1 : SIDE)));
+    const count = last ? this.evaluate(last) + 1 : Infinity;
+    if (count > SIDE) this.isCut = true;
+    return range(Math.max(0, Math.min(SIDE, count)));
   }
 
   private enter(loop: Operation, iteration: number): void {
@@ -155,6 +164,7 @@ class Sampler {
       arrows: [...this.arrows.values()],
       choices: [...this.choices.values()],
       unknownAccesses,
+      isCut: this.isCut,
     };
   }
 }

@@ -11,7 +11,7 @@ import { hostTarget, targets } from "../targets/index.js";
 import { factorFault, OptionError, type Tuning } from "./choices.js";
 
 export interface OptimizeOptions extends Tuning {
-  /** Names of passes, or passes of one's own. `default` stands for the whole default pipeline. */
+  /** Names of passes, or passes of one's own. `default` stands for the whole default pipeline, and `no-NAME` takes a pass out again. */
   readonly passes?: readonly (string | Pass)[];
 }
 
@@ -56,7 +56,13 @@ function passesNamed(name: string): readonly Pass[] {
 }
 
 export function resolvePasses(passes: OptimizeOptions["passes"] = ["default"]): Pass[] {
-  return passes.flatMap((pass) => (typeof pass === "string" ? passesNamed(pass) : [pass]));
+  const add = (chosen: Pass[], pass: string | Pass): Pass[] => {
+    if (typeof pass !== "string") return [...chosen, pass];
+    if (!pass.startsWith("no-")) return [...chosen, ...passesNamed(pass)];
+    const dropped = passesNamed(pass.slice("no-".length));
+    return chosen.filter((earlier) => !dropped.includes(earlier));
+  };
+  return passes.reduce(add, []);
 }
 
 /** The start of a pipeline, up to and with `NAME`, its `NAME:2`nd run, `none` or `all`. */

@@ -30,15 +30,23 @@ type Axis = 0 | 1;
 
 interface Order {
   /** Points run in the order of their keys. */
-  keyOf(point: SamplePoint): number[];
+  keyOf(point: SamplePoint, space: SampleSpace): number[];
   tileOf?(point: SamplePoint): number[];
   readonly changes: string[];
 }
 
-/** Vectors and tiles are drawn this wide, whatever their size. */
+/** Vectors and tiles are drawn this wide, unless they are narrower. */
 export const DRAWN_WIDTH = 4;
 
-const groupOf = (iteration: number): number => Math.floor(iteration / DRAWN_WIDTH);
+const groupOf = (iteration: number, width = DRAWN_WIDTH): number =>
+  Math.floor(iteration / Math.min(width, DRAWN_WIDTH));
+
+/** The iteration of that row which stores to what the others load. */
+function crossingIn(row: number, { points, arrows }: SampleSpace): number {
+  const within = arrows.filter(({ from, to }) => [from, to].every((end) => points[end].iterations[0] === row));
+  const ends = within.map(({ from, to, kind }) => (kind === "flow" ? from : to));
+  return ends.length > 0 ? points[ends[0]].iterations[1] : Infinity;
+}
 
 function ranksOf(keys: readonly number[][]): number[] {
   const compare = (a: number[], b: number[]): number => a.map((part, at) => part - b[at]).find(Boolean) ?? 0;
@@ -69,17 +77,21 @@ function untiledOrder(plane: Plane, remarks: Remarks): Order {
   const [outer, inner]: Axis[] = isSwapped ? [1, 0] : [0, 1];
   const lanes = [inner, outer].find((axis) => remarks.verdictOf(plane[axis])?.vectorized);
   const isJammed = lanes === inner && underwent(remarks, plane[outer], "register-tiling");
-  const keyOf = ({ iterations }: SamplePoint): number[] => {
-    const [first, second] = [outer, inner].map((axis) =>
-      axis === lanes ? groupOf(iterations[axis]) : iterations[axis],
-    );
+  const vf = lanes === undefined ? 1 : remarks.verdictOf(plane[lanes])?.vf;
+  const isSplit = lanes === 1 && !isSwapped && underwent(remarks, plane[1], "split-iterations");
+  const keyOf = ({ iterations }: SamplePoint, space: SampleSpace): number[] => {
+    const [row, column] = iterations;
+    const past = column - (isSplit ? crossingIn(row, space) : Infinity);
+    if (isSplit) return [row, Math.sign(past), groupOf(past > 0 ? past - 1 : column, vf)];
+    const [first, second] = [outer, inner].map((axis) => groupOf(iterations[axis], axis === lanes ? vf : 1));
     return isJammed ? [groupOf(first), second, first] : [first, second];
   };
   const names = plane.map(counterName);
   const changes = [
     ...(isSwapped ? [`${names[1]} outside ${names[0]}`] : []),
     ...(isJammed ? [`${ROWS} iterations of ${names[outer]} side by side`] : []),
-    ...(lanes === undefined ? [] : [`${remarks.verdictOf(plane[lanes])?.vf} lanes over ${names[lanes]}`]),
+    ...(lanes === undefined ? [] : [`${vf} lanes over ${names[lanes]}`]),
+    ...(isSplit ? [`one iteration of ${names[1]} alone`] : []),
   ];
   return { keyOf, changes };
 }
@@ -117,7 +129,7 @@ export function nestSpaces(input: Operation, options: OptimizeOptions, remarks: 
       ...space,
       loop,
       axes: [counterName(plane[0]), counterName(plane[1])],
-      steps: ranksOf(space.points.map(order.keyOf)),
+      steps: ranksOf(space.points.map((point) => order.keyOf(point, space))),
       tiles: order.tileOf && ranksOf(space.points.map(order.tileOf)),
       changes: order.changes,
     });

@@ -37,6 +37,9 @@ const nests = [
   ["cache-tiling", false, `FOR(i, 0, n) FOR(j, 0, n) FOR(k, 0, n) c[i + j] += ${TERM};`],
   ["cache-tiling", false, "FOR(i, 0, n) FOR(j, 0, n) FOR(k, 0, n) c[i * n + j] += a[i + j + k] * b[k * n + j];"],
   ["cache-tiling", false, `FOR(i, 0, n) FOR(j, 0, n) FOR(k, 0, n) c[i * n + j] += ${TERM}; if (ld) f(n, ld - 1, a, c, b), *a = 0;`],
+  ["cache-tiling", false, `void next(int); FOR(i, 0, n) FOR(j, 0, n) FOR(k, 0, n) c[i * n + j] += ${TERM}; next(n);`],
+  ["cache-tiling", true, `FOR(i, 0, n) FOR(j, 0, ld) FOR(k, 0, n) ((double (*)[1100])c)[i][j] += ${TERM};`],
+  ["cache-tiling", true, `FOR(i, 0, n) FOR(j, 0, n) { double s = c[i * n + j]; FOR(k, 0, n) c[i * n + j] = s += ${TERM}; }`],
   ["interchange", true, "FOR(j, 0, n) FOR(i, 0, n) FOR(k, 0, i) b[i * n + j] -= a[i * n + k] * b[k * n + j];"],
   ["interchange", false, "FOR(j, 1, n) FOR(i, 0, n) FOR(k, i, n) b[i * n + j] -= a[i * n + k] * b[k * n + j - 1];"],
   ["split-iterations", true, "FOR(j, 0, n) a[j] += a[ld] * b[j];"],
@@ -141,8 +144,39 @@ inC("the new order of an iteration space turns no dependence round", async () =>
     assert.match(space.changes[0], change);
     assert.is(new Set(space.tiles).size, tiles);
     assert.ok(space.arrows.length > 40 && space.arrows.every(({ from, to }) => space.steps[from] < space.steps[to]));
-    assert.ok(new Set(space.steps).size < space.points.length / 3);
+    assert.ok(new Set(space.steps).size < 0.6 * space.points.length);
   }
+});
+
+inC("no value is passed on within one drawn vector", async () => {
+  for (const body of [
+    "FOR(i, 0, n) FOR(j, 2, n) a[i * ld + j] = a[i * ld + j - 2] * 3 / b[j];",
+    "FOR(k, 0, n) FOR(i, 0, n) FOR(j, 0, n) a[i * n + j] += a[i * n + k] * b[j];",
+  ]) {
+    const { arrows, steps, changes } = await spaceOf(body);
+    const flows = arrows.filter(({ kind }) => kind === "flow");
+    assert.match(changes.join(), "lanes over `j`");
+    assert.ok(flows.length > 8 && flows.every(({ from, to }) => steps[from] < steps[to]));
+  }
+});
+
+inC("a space gives a variable one value, and says when it is cut", async () => {
+  const square = await spaceOf("double (*m)[n] = (void *)a; FOR(i, 0, n) FOR(j, 0, n) m[i][j] = m[j][i] + 1;");
+  assert.equal([square.choices, square.isCut], [["`n` = 8"], false]);
+  assert.ok((await spaceOf("FOR(i, 1, n) FOR(j, 0, 64) a[i * 64 + j] = a[i * 64 - 1 - j];")).isCut);
+});
+
+inC("the products of one function share their buffers", async () => {
+  const product = (to) => `FOR(i, 0, n) FOR(j, 0, n) FOR(k, 0, n) ${to}[i * n + j] += a[i * n + k] * a[j * n + k];`;
+  const module = await moduleOf(sourceOf(["b", "c", "b"].map(product).join(" ")));
+  assert.is(optimizeInPlace(module, {}).remarks.tilings.length, 3);
+  assert.is(module.nested().filter(({ name }) => name === "llvm.alloca").length, 2);
+});
+
+inC("`no-` takes a pass out of the pipeline", async () => {
+  const module = await moduleOf(sourceOf(nests[0][2]));
+  const { remarks } = optimizeInPlace(module, { passes: ["default", "no-tile-products"] });
+  assert.equal([remarks.tilings.length, remarks.loops.some(({ vectorized }) => vectorized)], [0, true]);
 });
 
 test.run();

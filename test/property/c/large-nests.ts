@@ -61,11 +61,11 @@ class NestWriter {
   }
 
   /** Gives the element at a row and a column, either of which may be absent, moved down and right. */
-  matrix(width, pitches = [width, width, `${width} + 2`, "w"]) {
+  matrix(width, pitches = [width, width, `${width} + 2`, "w", "42"]) {
     const array = { name: `a${this.arrays.length}`, lengths: [] };
     this.arrays.push(array);
     const pitch = this.random.pick(pitches);
-    const pitchIn = (input) => input[pitch] ?? input[width] + 2;
+    const pitchIn = (input) => input[pitch] ?? (Number(pitch) || input[width] + 2);
     return (row, column, down = 0, right = 0) => {
       const last = (counter, input) => (counter ? Math.max(0, input[counter.size] - 1) : 0);
       array.lengths.push((input) => (last(row, input) + down) * pitchIn(input) + last(column, input) + right + 1);
@@ -165,7 +165,11 @@ function largeProduct(w) {
   const inRegisters = () => {
     const hasTwo = random.chance(0.25);
     const start = random.pick(["0", "0", c(i, j), `(${type})(i + j)`]);
-    const sums = [`s = ${w.combine("s", term())};`, ...(hasTwo ? [`t += ${random.pick(["s", term()])};`] : [])];
+    const alsoInMemory = random.chance(0.2) ? `${c(i, j)} = ` : "";
+    const sums = [
+      `${alsoInMemory}s = ${w.combine("s", term())};`,
+      ...(hasTwo ? [`t += ${random.pick(["s", term()])};`] : []),
+    ];
     const result = random.pick(["s", `s + ${w.times(c(i, j, 0, Number(w.twist(5))), 2)}`]) + (hasTwo ? " - t" : "");
     const mirror = random.chance(0.2) ? [`${c(j, i)} = s;`] : [];
     const guard = random.chance(0.1) ? "if (s > 3) " : "";
@@ -178,6 +182,7 @@ function largeProduct(w) {
     () => w.loop(i, [...[beside()].flat(), w.loop(j, inMemory(), shape), ...[beside()].flat()]),
     () => w.loop(i, [...[beside()].flat(), w.loop(k, w.loop(j, update(), shape), depth), ...[beside()].flat()]),
     () => w.loop(k, w.loop(i, w.loop(j, update(), shape))),
+    () => w.loop(i, [...[beside()].flat(), `if (w & 1) ${w.loop(j, inMemory(), shape)}`]),
     () => w.loop(j, w.loop(i, inRegisters()), isRectangular ? shape : {}),
   ])();
 }

@@ -2,6 +2,7 @@
 
 import { accessesIn, constantStride } from "../../../analysis/accesses.js";
 import { constantTripCount } from "../../../analysis/inductions.js";
+import { libraryFunctionOf } from "../../../analysis/library-calls.js";
 import { isInnermostFor, loopsWithin } from "../../../analysis/loops.js";
 import { counterName } from "../../../analysis/naming.js";
 import { forParts } from "../../../dialects/accessors.js";
@@ -12,9 +13,10 @@ import { emitIsSmall } from "../../../edits/nest-check.js";
 import { rebuild } from "../../../edits/rebuild.js";
 import { Mapping } from "../../../ir/clone.js";
 import { required } from "../../../ir/diagnostics.js";
+import { changesAnything } from "../../../ir/effects.js";
 import { largest, reachable, sum } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
-import { calleeName, enclosingFunction } from "../../../ir/symbols.js";
+import { calleeName, enclosingFunction, hasBody, symbolName } from "../../../ir/symbols.js";
 import { i1 } from "../../../ir/types.js";
 import type { Target } from "../../../targets/target.js";
 import { defineLoopPass, type PassContext } from "../../pass.js";
@@ -28,6 +30,7 @@ const LEAST_ROWS = 16;
 const LEAST_DEPTH = 16;
 /** Counters this small cannot overflow when a tile is added. */
 const COUNTER_BITS = 40;
+const CALLS_NOTHING = new Set<string | undefined>(["malloc", "calloc", "aligned_alloc", "free", "printf", "puts"]);
 
 /**
  * Half of the registers hold sums, for `ROWS` rows at a time. The panels fill three quarters of the first cache. The
@@ -66,6 +69,7 @@ function emitIsLarge(builder: CoreBuilder, product: Product, sizes: TileSizes, l
   const [rows, depth] = [product.rows, product.depth].map((loop) => spanOf(builder, loop));
   const [height, steps] = [rows, depth].map(({ from, to }) => builder.sub(to, from));
   const isDeep = allOf(builder, [
+    ...product.conditions,
     ...areSmall(builder, product.rows, rows),
     ...areSmall(builder, product.depth, depth),
     builder.cmpi("sge", height, LEAST_ROWS),
@@ -85,13 +89,21 @@ function emitIsLarge(builder: CoreBuilder, product: Product, sizes: TileSizes, l
   return builder.ifThen(isDeep, isWide, (otherwise) => [otherwise.constant(0, i1)]).result;
 }
 
-/** Each level of a recursion would have buffers of its own on the stack. */
+/** Each level of a recursion would have buffers of its own on the stack. Code that we do not see may call anything but `main`. */
 function mayRecurse(fn: Operation): boolean {
+  const targetsOf = (call: Operation): Operation[] => {
+    const name = calleeName(call) ?? "";
+    const callee = lookUpSymbol(call, name);
+    if (callee && hasBody(callee)) return [callee];
+    const isKnown =
+      name.startsWith("llvm.") || CALLS_NOTHING.has(libraryFunctionOf(call, callee)) || !changesAnything(call);
+    return isKnown || symbolName(fn) === "main" ? [] : [fn];
+  };
   const calleesOf = (caller: Operation): Operation[] =>
     caller
       .nested()
       .filter((op) => op.is("llvm.call", "func.call", "func.call_indirect"))
-      .map((call) => lookUpSymbol(call, calleeName(call) ?? "") ?? fn);
+      .flatMap(targetsOf);
   return reachable(calleesOf(fn), calleesOf).has(fn);
 }
 

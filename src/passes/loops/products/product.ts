@@ -50,6 +50,8 @@ export interface Product {
   /** The other statements of the outermost loop. */
   readonly prologue: readonly Operation[];
   readonly epilogue: readonly Operation[];
+  /** The invariant conditions that the loops stand under. */
+  readonly conditions: readonly Value[];
   /** What is read from memory for each lane, and is the same for all rows. */
   readonly packed: readonly Value[];
 }
@@ -81,10 +83,14 @@ function bandAround(inner: Operation): Band | undefined {
   return isPlain && countsByOne && middle.nested().length <= MAX_OPS ? band : undefined;
 }
 
-/** Whether the branch only asks if a loop within it runs. Tiles are used only if each loop with fixed bounds does. */
+/**
+ * Whether the branch only asks if a loop within it runs, or can be asked in front of the nest. Tiles are used only if
+ * each loop with fixed bounds runs.
+ */
 function isEntryGuard(branch: Operation, band: Band): boolean {
   if (branch.name !== "scf.if" || branch.results.length > 0) return false;
   if (branch.regions[1].blocks.some((block) => block.ops().length > 1)) return false;
+  if (!band[0].defines(branch.operands[0])) return true;
   return band.some((loop) => {
     if (!branch.contains(loop) || !isEntryTest(branch.operands[0], true, loop)) return false;
     const guardsOnlyIt = branch.nested().every((op) => !hasLastingEffect(op) || loop.contains(op));
@@ -146,23 +152,27 @@ class ProductFinder {
     return place < 0 ? undefined : [statements.slice(0, place), statements.slice(place + 1)];
   }
 
-  /** The innermost body's statements as pairs of a load and a store, where nothing else in it reaches their address. */
-  private sumsInMemory(): { sum: Sum; store: Operation }[] | undefined {
+  /**
+   * The innermost body's statements as stores with their loads, where nothing else in it reaches their address. A store
+   * has no load where its value is also carried, as LLVM leaves it.
+   */
+  private sumsInMemory(): { sum?: Sum; store: Operation }[] | undefined {
     const inner = this.band[2];
     const statements = inner.body.ops().filter(this.isStatement);
     const stores = statements.filter((op) => op.name === "llvm.store");
     const found = stores.flatMap((store) => {
       const load = statements.find((op) => op.name === "llvm.load" && op.isBefore(store) && mustAlias(op, store));
       const [next] = store.operands;
-      if (load?.result.type !== next.type) return [];
+      if (load ? load.result.type !== next.type : !forParts(inner).yields.includes(next)) return [];
       const isAlone = this.analysis.dependences.every(({ first, second }) => {
         const ends = [first.op, second.op];
         const own = ends.filter((end) => end === load || end === store);
         return own.length !== 1 || !ends.every((end) => inner.contains(end));
       });
-      return isAlone ? { sum: { start: load.result, current: load.result, next, result: next }, store } : [];
+      return isAlone ? { sum: load && { start: load.result, current: load.result, next, result: next }, store } : [];
     });
-    return 2 * found.length === statements.length ? found : undefined;
+    const loads = found.filter(({ sum }) => sum);
+    return found.length + loads.length === statements.length ? found : undefined;
   }
 
   /** Undefined if an op that needs both the row and the lane could not also run for lanes past the end. */
@@ -211,7 +221,7 @@ class ProductFinder {
     const inMemory = this.sumsInMemory();
     if (!prologue || !epilogue || !before || !behind || !inMemory) return undefined;
 
-    const addresses = inMemory.flatMap(({ sum, store }) => [store.operands[1], ...(sum.start.op?.operands ?? [])]);
+    const addresses = inMemory.flatMap(({ sum, store }) => [store.operands[1], ...(sum?.start.op?.operands ?? [])]);
     const picksCell = (loop: Operation): boolean =>
       addresses.some((address) => this.sourcesOf(address).includes(counterIn(loop)));
     const depth = this.band.findLast((loop) => !picksCell(loop));
@@ -226,7 +236,8 @@ class ProductFinder {
       next: yields[at],
       result,
     }));
-    const sums = [...carried, ...inMemory.map(({ sum }) => sum)];
+    const loaded = inMemory.flatMap(({ sum }) => sum ?? []);
+    const sums = [...carried, ...loaded];
     const each = (part: keyof Sum): Value[] => sums.map((sum) => sum[part]);
     const canBeRearranged =
       this.follow(addresses, cell) &&
@@ -235,8 +246,8 @@ class ProductFinder {
       this.canRun(before, cell) &&
       this.canRun(behind, [...cell, ...inner.results]) &&
       [prologue, epilogue].every((statements) => this.canRun(statements, [counterIn(outer)]));
-    const areStoredApart = inMemory.every(
-      ({ sum }) =>
+    const areStoredApart = loaded.every(
+      (sum) =>
         this.sourcesOf(sum.next).includes(sum.current) && sums.filter(({ next }) => next === sum.next).length === 1,
     );
     const packed = this.packedValues(sums, cell[0], cell[1]);
@@ -246,7 +257,10 @@ class ProductFinder {
     const isDotProduct = depth === inner && packed.some(resizeOf);
     if (isDotProduct || sums.length + packed.length > MAX_BUFFERS) return undefined;
     const after = [...inMemory.map(({ store }) => store), ...behind];
-    const product = { analysis: this.analysis, rows, lanes, depth, sums, before, after, prologue, epilogue, packed };
+    const guards = outer.nested().filter((op) => op.name === "scf.if" && op.contains(inner));
+    const conditions = guards.map(({ operands }) => operands[0]).filter((condition) => !outer.defines(condition));
+    const parts = { before, after, prologue, epilogue };
+    const product = { analysis: this.analysis, rows, lanes, depth, sums, conditions, packed, ...parts };
     return this.hasConvexBounds(rows, lanes, depth) && this.keepsDependences(product) ? product : undefined;
   }
 }

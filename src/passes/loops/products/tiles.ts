@@ -12,7 +12,7 @@
  * its registers. Lanes outside a row's bounds compute on zeros, and nothing reads their sums.
  */
 
-import { forParts } from "../../../dialects/accessors.js";
+import { constantInteger, forParts } from "../../../dialects/accessors.js";
 import { CoreBuilder } from "../../../dialects/core-builder.js";
 import { copyLoopAttributes, setParallelGroups } from "../../../dialects/loop-attributes.js";
 import { recompute } from "../../../edits/rebuild.js";
@@ -49,6 +49,8 @@ interface Scratch {
 }
 
 const LINE_BYTES = 64;
+/** No two products run at once, so those of one function share their buffers. */
+const scratchSlots = new WeakSet<Operation>();
 
 export const bytesOf = ({ type }: { readonly type: Type }): number => laneWidth(type) / 8;
 
@@ -125,11 +127,19 @@ class TileEmitter {
     private readonly product: Product,
     private readonly sizes: TileSizes,
   ) {
+    const free = new Set(frame.block.ops().filter((op) => scratchSlots.has(op)));
     const allocate = (name: string, { type }: Value, lines: number): Scratch => {
+      const count = BigInt(lines * sizes.lanes);
+      const fits = (slot: Operation): boolean =>
+        slot.required("elem_type", "type").type === type && constantInteger(slot.operands[0]) === count;
       const attributes = { elem_type: typeAttr(type), alignment: integerAttr(LINE_BYTES) };
-      const address = frame.value("llvm.alloca", [frame.constant(lines * sizes.lanes, i64)], ptr, attributes);
-      address.name = name;
-      return { address, type };
+      const create = (): Operation =>
+        frame.create("llvm.alloca", { operands: [frame.constant(count, i64)], resultTypes: [ptr], attributes });
+      const slot = [...free].find(fits) ?? create();
+      free.delete(slot);
+      scratchSlots.add(slot);
+      slot.result.name = name;
+      return { address: slot.result, type };
     };
     this.sums = product.sums.map(({ current }) => allocate("sums", current, sizes.rows));
     this.panels = product.packed.map((value) => allocate("panel", value, sizes.depth));
@@ -201,7 +211,10 @@ class TileEmitter {
   private finishSums(builder: CoreBuilder, area: Area): void {
     const { analysis, after, sums } = this.product;
     this.forEachCell(builder, area, false, (inside, mapping, addresses) => {
-      for (const [at, { result }] of sums.entries()) mapping.set(result, inside.load(result.type, addresses[at]));
+      for (const [at, { result, next }] of sums.entries()) {
+        const last = inside.load(result.type, addresses[at]);
+        mapping.set(result, last).set(next, last);
+      }
       cloneStatements(inside, after, analysis.nest, mapping);
     });
   }
