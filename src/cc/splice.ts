@@ -174,7 +174,9 @@ export class ModuleText {
       this.next[sigil] = Math.max(this.next[sigil], first[sigil] + Number(number) + 1);
       return sigil + (first[sigil] + Number(number));
     };
-    return printed.split("\n").filter(isNew).join("\n").replace(NUMBERED_ENTITY, renumbered);
+    // The module may declare these with the operands of a later LLVM. Under a name of their own, LLVM upgrades ours.
+    const apart = printed.replace(/@llvm\.masked\.[\w.]+/g, "$&.lanebook");
+    return apart.split("\n").filter(isNew).join("\n").replace(NUMBERED_ENTITY, renumbered);
   }
 
   /** Undefined while nothing has been replaced. Lines that start with `^` sum up the module for a linker. */

@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { findTool, testWith } from "../support/tools.js";
+import { findTool, testOnAvx2, testWith } from "../support/tools.js";
 import { cli } from "./built.js";
 import { scratchFolder } from "./support.js";
 
@@ -131,6 +131,23 @@ testWith(["clang"], "response files, -E, -S and errors are as clang has them", (
     const seen = ({ status, stdout, stderr }) => [status, stdout, stderr.replace(/^clang[\w-]*:/gm, "")];
     assert.equal(seen(ours), seen(clangs), args);
   }
+});
+
+testOnAvx2("a file may use the masked stores that our loops use", () => {
+  const { run } = project("masked", {
+    "masked.c": `#include <immintrin.h>
+void by_hand(int *to, const int *from) {
+  __m256i x = _mm256_loadu_si256((const __m256i *)from);
+  _mm256_maskstore_epi32(to, _mm256_cmpgt_epi32(x, _mm256_setzero_si256()), x);
+}
+void by_loop(int *restrict to, const int *restrict from, int n) {
+#pragma clang loop vectorize_width(8)
+  for (int i = 0; i < n; i++) if (from[i] > 0) to[i] = from[i];
+}`,
+  });
+  const { stderr } = run(cc, "-O2", "-mavx2", "-c", "masked.c");
+  assert.not.match(stderr, "warning");
+  assert.match(stderr, "a loop of by_loop is vectorized");
 });
 
 test.run();
