@@ -2,35 +2,27 @@
 
 import { accessesIn, constantStride } from "../../../analysis/accesses.js";
 import { constantTripCount } from "../../../analysis/inductions.js";
-import { libraryFunctionOf } from "../../../analysis/library-calls.js";
 import { isInnermostFor, loopsWithin } from "../../../analysis/loops.js";
 import { counterName } from "../../../analysis/naming.js";
-import { forParts } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
-import { lookUpSymbol } from "../../../dialects/declaration/symbol-lookup.js";
 import { sourceLoopId } from "../../../dialects/loop-attributes.js";
-import { emitIsSmall } from "../../../edits/nest-check.js";
 import { rebuild } from "../../../edits/rebuild.js";
+import { allOf, emitAreSmall, spanOf } from "../../../edits/spans.js";
 import { Mapping } from "../../../ir/clone.js";
-import { required } from "../../../ir/diagnostics.js";
-import { changesAnything } from "../../../ir/effects.js";
-import { largest, reachable, sum } from "../../../ir/lists.js";
+import { largest, sum } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
-import { calleeName, enclosingFunction, hasBody, symbolName } from "../../../ir/symbols.js";
 import { i1 } from "../../../ir/types.js";
 import type { Target } from "../../../targets/target.js";
 import { defineLoopPass, type PassContext } from "../../pass.js";
 import { replaceNest } from "../nest-guard.js";
+import { bytesOf, mayRecurse } from "../scratch.js";
 import { ROWS } from "../tile-registers.js";
 import { findProduct, type Product } from "./product.js";
-import { bytesOf, cloneStatements, emitTiles, lanesOfRow, type Span, spanOf, type TileSizes } from "./tiles.js";
+import { cloneStatements, emitTiles, lanesOfRow, type TileSizes } from "./tiles.js";
 
 /** With fewer rows, packing costs more than they gain from it; with less depth, copying the sums does. */
 const LEAST_ROWS = 16;
 const LEAST_DEPTH = 16;
-/** Counters this small cannot overflow when a tile is added. */
-const COUNTER_BITS = 40;
-const CALLS_NOTHING = new Set<string | undefined>(["malloc", "calloc", "aligned_alloc", "free", "printf", "puts"]);
 
 /**
  * Half of the registers hold sums, for `ROWS` rows at a time. The panels fill three quarters of the first cache. The
@@ -58,20 +50,12 @@ function isKnownToBeSmall({ rows, lanes, depth }: Product, sizes: TileSizes, lea
 }
 
 function emitIsLarge(builder: CoreBuilder, product: Product, sizes: TileSizes, leastOperand: number): Value {
-  const areSmall = (b: CoreBuilder, loop: Operation, { from, to }: Span): Value[] =>
-    [from, to].map((end) =>
-      forParts(loop).isUnsigned ? b.cmpi("ult", end, 2 ** COUNTER_BITS) : emitIsSmall(b, end, COUNTER_BITS),
-    );
-  // The bounds of a loop that is never reached may be poison. The test of a loop around it is then false.
-  const allOf = (b: CoreBuilder, conditions: readonly Value[]): Value =>
-    conditions.map((condition) => b.freeze(condition)).reduce((x, y) => b.and(x, y));
-
   const [rows, depth] = [product.rows, product.depth].map((loop) => spanOf(builder, loop));
   const [height, steps] = [rows, depth].map(({ from, to }) => builder.sub(to, from));
   const isDeep = allOf(builder, [
     ...product.conditions,
-    ...areSmall(builder, product.rows, rows),
-    ...areSmall(builder, product.depth, depth),
+    ...emitAreSmall(builder, product.rows, rows),
+    ...emitAreSmall(builder, product.depth, depth),
     builder.cmpi("sge", height, LEAST_ROWS),
     builder.cmpi("sge", steps, LEAST_DEPTH),
   ]);
@@ -80,31 +64,13 @@ function emitIsLarge(builder: CoreBuilder, product: Product, sizes: TileSizes, l
     const widths = ends.map(({ from, to }) => inside.sub(to, from));
     const width = inside.apply("arith.maxsi", widths);
     const conditions = [
-      ...ends.flatMap((span) => areSmall(inside, product.lanes, span)),
+      ...ends.flatMap((span) => emitAreSmall(inside, product.lanes, span)),
       inside.cmpi("sge", width, sizes.lanes),
       inside.cmpi("sgt", inside.mul(width, steps), leastOperand),
     ];
     return [allOf(inside, conditions)];
   };
   return builder.ifThen(isDeep, isWide, (otherwise) => [otherwise.constant(0, i1)]).result;
-}
-
-/** Each level of a recursion would have buffers of its own on the stack. Code that we do not see may call anything but `main`. */
-function mayRecurse(fn: Operation): boolean {
-  const targetsOf = (call: Operation): Operation[] => {
-    const name = calleeName(call) ?? "";
-    const callee = lookUpSymbol(call, name);
-    if (callee && hasBody(callee)) return [callee];
-    const isKnown =
-      name.startsWith("llvm.") || CALLS_NOTHING.has(libraryFunctionOf(call, callee)) || !changesAnything(call);
-    return isKnown || symbolName(fn) === "main" ? [] : [fn];
-  };
-  const calleesOf = (caller: Operation): Operation[] =>
-    caller
-      .nested()
-      .filter((op) => op.is("llvm.call", "func.call", "func.call_indirect"))
-      .flatMap(targetsOf);
-  return reachable(calleesOf(fn), calleesOf).has(fn);
 }
 
 function explain(product: Product, sizes: TileSizes, { remarks }: PassContext): void {
@@ -127,7 +93,7 @@ function explain(product: Product, sizes: TileSizes, { remarks }: PassContext): 
 function tileAround(inner: Operation, context: PassContext): boolean {
   const { options, remarks } = context;
   const product = options.vf !== 1 && !inner.isErased && isInnermostFor(inner) ? findProduct(inner) : undefined;
-  if (!product || mayRecurse(required(enclosingFunction(inner), "function"))) return false;
+  if (!product || mayRecurse(inner)) return false;
   const sizes = tileSizesFor(product, options.target);
   const leastOperand = leastOperandSize(product, options.target);
   if (isKnownToBeSmall(product, sizes, leastOperand)) return false;

@@ -21,13 +21,14 @@ import { analyzeNest, type NestAnalysis } from "../../../analysis/nest.js";
 import { resizeOf } from "../../../analysis/patterns.js";
 import { evolutionOf } from "../../../analysis/scalar-evolution.js";
 import { constantInteger, forParts } from "../../../dialects/accessors.js";
+import { counterIn } from "../../../edits/spans.js";
 import { hasLastingEffect } from "../../../ir/effects.js";
 import { memoized, reachable } from "../../../ir/lists.js";
 import type { Block, Operation, Value } from "../../../ir/operation.js";
-import { laneWidth } from "../../../ir/types.js";
 import { isEntryTest } from "../../scalar/entry-guards.js";
 import { isSpeculatable } from "../../scalar/safety.js";
 import { isOpenToNestTransforms } from "../nest-guard.js";
+import { fitsBuffer } from "../scratch.js";
 
 export interface Sum {
   readonly start: Value;
@@ -61,10 +62,7 @@ type Band = readonly [outer: Operation, middle: Operation, inner: Operation];
 const MAX_OPS = 200;
 const MAX_BUFFERS = 6;
 
-export const counterIn = (loop: Operation): Value => forParts(loop).inductionVariable;
 const boundsOf = (loop: Operation): readonly Value[] => loop.operands.slice(0, 2);
-const fitsBuffer = ({ type }: Value): boolean =>
-  (type.kind === "float" || type.kind === "integer") && [8, 16, 32, 64].includes(laneWidth(type));
 
 /** What the ops use, and do not define themselves. */
 export function inputsOf(ops: readonly Operation[]): Value[] {

@@ -12,17 +12,25 @@
  * its registers. Lanes outside a row's bounds compute on zeros, and nothing reads their sums.
  */
 
-import { constantInteger, forParts } from "../../../dialects/accessors.js";
-import { CoreBuilder } from "../../../dialects/core-builder.js";
-import { copyLoopAttributes, setParallelGroups } from "../../../dialects/loop-attributes.js";
+import { forParts } from "../../../dialects/accessors.js";
+import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { recompute } from "../../../edits/rebuild.js";
-import { integerAttr, typeAttr, unitAttr } from "../../../ir/attributes.js";
+import {
+  counterIn,
+  forEachTile,
+  intersect,
+  loopOver,
+  narrow,
+  type Span,
+  spanOf,
+  standFor,
+  widen,
+} from "../../../edits/spans.js";
 import { Mapping } from "../../../ir/clone.js";
-import { required } from "../../../ir/diagnostics.js";
 import type { Operation, Value } from "../../../ir/operation.js";
-import { enclosingFunction } from "../../../ir/symbols.js";
-import { i64, laneWidth, ptr, type Type, vectorType } from "../../../ir/types.js";
-import { counterIn, inputsOf, type Product } from "./product.js";
+import { i64, vectorType } from "../../../ir/types.js";
+import { bytesOf, type Scratch, scratchFor } from "../scratch.js";
+import { inputsOf, type Product } from "./product.js";
 
 /** In iterations. */
 export interface TileSizes {
@@ -31,37 +39,9 @@ export interface TileSizes {
   readonly depth: number;
 }
 
-/** The values of a counter from `from` up to, and not including, `to`, as signed i64. */
-export interface Span {
-  readonly from: Value;
-  readonly to: Value;
-}
-
 interface Area {
   readonly rows: Span;
   readonly lanes: Span;
-}
-
-/** On the stack, with one tile's lanes in each line. */
-interface Scratch {
-  readonly address: Value;
-  readonly type: Type;
-}
-
-const LINE_BYTES = 64;
-/** No two products run at once, so those of one function share their buffers. */
-const scratchSlots = new WeakSet<Operation>();
-
-export const bytesOf = ({ type }: { readonly type: Type }): number => laneWidth(type) / 8;
-
-const widen = (builder: CoreBuilder, loop: Operation, value: Value): Value =>
-  builder.resize(value, i64, forParts(loop).isUnsigned ? "unsigned" : "signed");
-const narrow = (builder: CoreBuilder, loop: Operation, value: Value): Value =>
-  builder.resize(value, counterIn(loop).type, "signed");
-
-export function spanOf(builder: CoreBuilder, loop: Operation): Span {
-  const [from, to] = loop.operands.slice(0, 2).map((bound) => widen(builder, loop, bound));
-  return { from, to };
 }
 
 /** The lanes of one row, which is an i64. */
@@ -84,63 +64,17 @@ export function cloneStatements(
   }
 }
 
-function intersect(builder: CoreBuilder, a: Span, b: Span): Span {
-  return { from: builder.apply("arith.maxsi", [a.from, b.from]), to: builder.apply("arith.minsi", [a.to, b.to]) };
-}
-
-function forEachTile(builder: CoreBuilder, span: Span, size: number, body: (b: CoreBuilder, tile: Span) => void): void {
-  builder.forLoop(span.from, span.to, size, [], (inside, [from]) =>
-    body(inside, { from, to: inside.apply("arith.minsi", [inside.add(from, size), span.to]) }),
-  );
-}
-
-/** A loop over part of the source loop's iterations, in that loop's own type, so that its addresses stay linear. */
-function loopOver(
-  builder: CoreBuilder,
-  loop: Operation,
-  { from, to }: Span,
-  body: (builder: CoreBuilder, counter: Value, carried: readonly Value[]) => readonly Value[] | undefined,
-  inits: readonly Value[] = [],
-): Operation {
-  const [lower, upper] = [from, to].map((bound) => narrow(builder, loop, bound));
-  const made = builder.forLoop(lower, upper, 1, inits, (inside, [counter, ...carried]) => {
-    counter.name = counterIn(loop).name;
-    return body(inside, counter, carried);
-  });
-  if (forParts(loop).isUnsigned) made.attributes.set("unsignedCmp", unitAttr);
-  return made;
-}
-
-function standFor(made: Operation, source: Operation): Operation {
-  copyLoopAttributes(source, made);
-  setParallelGroups(made, []);
-  made.location = source.location;
-  return made;
-}
-
 class TileEmitter {
+  /** Each line of a buffer has one tile's lanes. */
   private readonly sums: Scratch[];
   private readonly panels: Scratch[];
 
   constructor(
-    frame: CoreBuilder,
     private readonly product: Product,
     private readonly sizes: TileSizes,
   ) {
-    const free = new Set(frame.block.ops().filter((op) => scratchSlots.has(op)));
-    const allocate = (name: string, { type }: Value, lines: number): Scratch => {
-      const count = BigInt(lines * sizes.lanes);
-      const fits = (slot: Operation): boolean =>
-        slot.required("elem_type", "type").type === type && constantInteger(slot.operands[0]) === count;
-      const attributes = { elem_type: typeAttr(type), alignment: integerAttr(LINE_BYTES) };
-      const create = (): Operation =>
-        frame.create("llvm.alloca", { operands: [frame.constant(count, i64)], resultTypes: [ptr], attributes });
-      const slot = [...free].find(fits) ?? create();
-      free.delete(slot);
-      scratchSlots.add(slot);
-      slot.result.name = name;
-      return { address: slot.result, type };
-    };
+    const take = scratchFor(product.analysis.nest);
+    const allocate = (name: string, { type }: Value, lines: number): Scratch => take(name, type, lines * sizes.lanes);
     this.sums = product.sums.map(({ current }) => allocate("sums", current, sizes.rows));
     this.panels = product.packed.map((value) => allocate("panel", value, sizes.depth));
   }
@@ -286,7 +220,5 @@ class TileEmitter {
 
 /** The buffers become part of the function's frame. */
 export function emitTiles(builder: CoreBuilder, product: Product, sizes: TileSizes): void {
-  const { nest } = product.analysis;
-  const frame = CoreBuilder.atStart(required(enclosingFunction(nest), "function").body, nest);
-  new TileEmitter(frame, product, sizes).emit(builder);
+  new TileEmitter(product, sizes).emit(builder);
 }
