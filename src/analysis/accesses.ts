@@ -39,6 +39,7 @@ export interface Extent {
   readonly high: Polynomial;
 }
 
+export const LINE_BYTES = 64;
 /** A larger stride could wrap around the address space within a loop that ends. */
 const MAX_STRIDE = 2n ** 31n;
 
@@ -101,6 +102,16 @@ export function accessesIn(loop: Operation, ops: readonly Operation[] = loop.nes
 export function constantStride({ linear }: LoopAccess): number | undefined {
   const stride = linear?.stride.constant;
   return stride === undefined ? undefined : Number(stride);
+}
+
+/** In bytes, for the loop that the access is seen from or one within it. Undefined if the access is not linear. */
+export function strideAlong({ linear, offset }: LoopAccess, loop: Operation): Polynomial | undefined {
+  return linear && offset.slope(counterOf(loop));
+}
+
+/** Whether each step may lead to another cache line. */
+export function isJump(stride: Polynomial | undefined): boolean {
+  return Math.abs(Number(stride?.constant ?? Infinity)) >= LINE_BYTES;
 }
 
 /** All that the access can touch, when its strides are constants. `lastIteration` counts from 0. */

@@ -27,6 +27,13 @@ export function loopsAround(op: Operation, outermost: Operation | undefined): Op
   return loop ? [...loopsAround(loop, outermost), loop] : [];
 }
 
+/** For two loops side by side: the first access is more than `by` iterations further in its loop than the second is in its own. */
+export interface Lead {
+  readonly first: Operation;
+  readonly second: Operation;
+  readonly by: number;
+}
+
 /** Whether the two may meet in iterations whose directions start with these. */
 export function mayMeet(
   first: LoopAccess,
@@ -34,6 +41,7 @@ export function mayMeet(
   directions: readonly Direction[],
   evolution: ScalarEvolution,
   premises: readonly Polynomial[] = [],
+  lead?: Lead,
 ): boolean {
   const isComparable =
     [first, second].every(({ linear, mayLag }) => linear && !mayLag) && isSameObject(first.base, second.base);
@@ -50,6 +58,8 @@ export function mayMeet(
     const own = { counter: counterOf(loop), low: ZERO, high: last };
     const other = { counter: primed(own.counter), low: ZERO, high: last && forSecond(last) };
     const direction = directionOf(loop);
+    if (loop === lead?.first)
+      return [{ ...own, low: Polynomial.atom(primed(counterOf(lead.second))).plus(lead.by + 1) }];
     if (!theirs.includes(loop) || direction === "=") return [own];
     if (!ours.includes(loop)) return [other];
     if (!direction) return [own, other];
@@ -60,7 +70,8 @@ export function mayMeet(
       { ...later, low: Polynomial.atom(earlier.counter).plus(1) },
     ];
   };
-  const space = new IterationSpace([...new Set([...ours, ...theirs])].flatMap(dimensionsOf), premises);
+  const loops = new Set(lead ? [...theirs, ...ours] : [...ours, ...theirs]);
+  const space = new IterationSpace([...loops].flatMap(dimensionsOf), premises);
   const gap = forSecond(second.offset).minus(first.offset);
   return !space.isEmpty && space.mayLieIn(gap, BigInt(1 - second.size), BigInt(first.size - 1));
 }

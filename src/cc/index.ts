@@ -65,8 +65,8 @@ function optimizeNest(
   if (featuresOf(owner).has("fma") || target.triple.startsWith("aarch64")) fuseAsClangWould(fn);
   const { remarks } = runPasses(module, defaultPipeline, { target, wanted: "code", keepsShortLoops: true });
   const { loops } = remarks;
-  // The buffers of tiles stay out of the owner's frame, since the owner may call itself.
-  if (remarks.all.some(({ code }) => code === "cache-tiling")) setInlining("noinline");
+  // The buffers of tiles and strips stay out of the owner's frame, since the owner may call itself.
+  if (remarks.all.some(({ code }) => code === "cache-tiling" || code === "expand-scalars")) setInlining("noinline");
   const isScalar = (inner: Operation): boolean =>
     loopsWithin(inner).length === 0 &&
     !loopVersion(inner) &&

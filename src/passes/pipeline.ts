@@ -4,8 +4,10 @@ import { backendPasses } from "./backend-pipeline.js";
 import { settleHints } from "./hints/settle.js";
 import { simplifyCarried } from "./loops/carried-values.js";
 import { carryLoads, forwardStores } from "./loops/carry-loads.js";
+import { expandScalars } from "./loops/columns/index.js";
 import { distribute } from "./loops/distribute.js";
 import { peelEnds } from "./loops/ends/index.js";
+import { fuse } from "./loops/fusion/index.js";
 import { hoistReloads } from "./loops/hoist-reloads.js";
 import { interchange } from "./loops/interchange.js";
 import { tileProducts } from "./loops/products/index.js";
@@ -89,6 +91,8 @@ export const defaultPipeline: readonly Pass[] = [
   unswitch,
   tileProducts,
   interchange,
+  fuse,
+  expandScalars,
   tileRegisters,
   promoteAccumulators,
   carryLoads,
@@ -126,6 +130,7 @@ const ORDERING_RULES: readonly OrderingRule[] = [
   ["the loop transforms know only the core", lowerIndex, unrollFull],
   ["interchange picks the innermost loop, which the others work on", unswitch, interchange, tileRegisters, promoteAccumulators],
   ["a product is found in any order of its loops, and its kernel is left to be jammed", unswitch, tileProducts, interchange, tileRegisters],
+  ["fusion needs neighbours in their last order, and the rows of a sweep are left to be jammed", interchange, fuse, expandScalars, tileRegisters],
   ["a flag hides the test that a loop is counted by", raiseCfg, removeExitFlags, raiseLoops],
   ["a body's copies show once its short loops are unrolled and its cells are registers", unrollFull, promoteAccumulators, rerollLoops, vectorize],
   ["a cell in a register is a reduction, and a carried element an argmax", promoteAccumulators, carryLoads, vectorize],

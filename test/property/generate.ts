@@ -10,13 +10,13 @@ import { createArray } from "../../src/runtime/arrays.js";
 import { Body } from "./body.js";
 import { carryingPatterns } from "./carrying-patterns.js";
 import { writeLoop } from "./loops.js";
-import { nests } from "./nests.js";
+import { largeNests, nests } from "./nests.js";
 import { storingPatterns } from "./storing-patterns.js";
 import { isFloat, Writer, widthOf } from "./writer.js";
 
 const statements = { ...storingPatterns, ...carryingPatterns, ...nests };
 /** `earlyExit` and `hints` are properties of the loop, not statements in it. */
-export const patternNames = [...Object.keys(statements), "earlyExit", "hints"];
+export const patternNames = [...Object.keys(statements), ...Object.keys(largeNests), "earlyExit", "hints"];
 
 const hintChoices = {
   vectorize: [
@@ -43,8 +43,12 @@ function randomHints(random) {
 const plainShape = { lower: 0, step: 1, descends: false, trips: undefined, promise: undefined };
 const plainStyle = { cfg: false, rotated: false, pointers: false, indexType: "index", restricts: false };
 
-/** With `pattern`, the recipe has at least that one. */
+/** With `pattern`, the recipe has at least that one. A large nest stands alone, in a loop of one trip. */
 export function randomRecipe(seed, pattern) {
+  if (pattern in largeNests) {
+    const alone = { parts: [{ name: pattern, seed }], exitSeed: undefined, hints: [], innerHints: [] };
+    return { ...randomRecipe(seed), ...alone, shape: { ...plainShape, trips: 1 } };
+  }
   const random = new Random(seed);
   const names = Array.from({ length: random.pick([1, 1, 1, 2, 2, 3]) }, () => random.pick(Object.keys(statements)));
   if (pattern in statements) names[0] = pattern;
@@ -125,7 +129,8 @@ export function writeFunction(recipe) {
   const lasts = writeLoop(w, range, (position, carry) => {
     const recordedCarry = (init) => carried[carried.push(carry(init)) - 1];
     for (const part of recipe.parts) {
-      statements[part.name](new Body(w, new Random(part.seed), { ...loop, position, carry: recordedCarry }));
+      const write = statements[part.name] ?? largeNests[part.name];
+      write(new Body(w, new Random(part.seed), { ...loop, position, carry: recordedCarry }));
     }
   });
   const results = lasts.map((value, position) => carried[position]?.finish?.(value) ?? value);
@@ -157,7 +162,10 @@ function placeArrays(arrays, overlaps, random) {
 export function makeArguments({ parameters, upperFor, restricts }, { trips, overlaps, seed }) {
   const random = new Random(seed);
   const flavor = random.pick(["small", "small", "wide", "edgy", "edgy"]);
-  const sizeOf = ({ role, most }) => (role === "bound" ? upperFor(trips) : random.between(0, most));
+  const sizeOf = ({ role, least, most }) => {
+    if (role === "bound") return upperFor(trips);
+    return random.between(least && random.chance(0.8) ? least : 0, most);
+  };
   const counts = parameters.filter(({ role }) => role === "bound" || role === "size");
   const sizes = Object.fromEntries(counts.map((parameter) => [parameter.name, sizeOf(parameter)]));
   const arrays = parameters

@@ -21,12 +21,13 @@ const backends = {
   native: async (module) => (await import("../../src/backends/native/index.js")).compileNative(module),
 };
 
-/** Any target's plan must run on any backend, so the cost model is drawn at random too. */
+/** Any target's plan must run on any backend, so the cost model is drawn at random too. A tiny cache makes many tiles. */
 export function randomSettings(seed, backend) {
   const random = new Random(seed);
   const target = backend === "wasm" && random.chance(0.7) ? "wasm" : random.pick(Object.keys(targets));
   const forced = random.chance(0.6) ? { vf: random.pick([2, 4, 4, 8, 16]), uf: random.pick([1, 1, 2, 3]) } : {};
-  return { backend, target, ...forced, aliasChecks: random.chance(0.1) ? "overlap" : "difference" };
+  const aliasChecks = random.chance(0.1) ? "overlap" : "difference";
+  return { backend, target, ...forced, aliasChecks, firstCacheBytes: random.pick([undefined, 128, 256, 256]) };
 }
 
 export class Tally {
@@ -37,6 +38,8 @@ export class Tally {
   traps = 0;
   /** By pattern, for the loops that have only one: `[loops, vectorized]`. */
   patterns = new Map();
+  /** For each transform of nests, the functions that it was applied to. */
+  transformed = { "cache-tiling": 0, fuse: 0, "expand-scalars": 0 };
 
   count(recipe, isVectorized) {
     this.loops++;
@@ -118,7 +121,13 @@ async function testTogether(recipes, settings, tally) {
   const functions = recipes.map(writeFunction);
   const original = parseMlir({ name: "random.mlir", text: functions.map((fn) => fn.text).join("\n") });
   const module = cloneOp(original);
-  const options = { ...settings, target: targets[settings.target], verifyEach: settings.verifyEach ?? true };
+  const { firstCacheBytes } = settings;
+  const cpu = { ...targets[settings.target].cpu, ...(firstCacheBytes && { firstCacheBytes }) };
+  const options = {
+    ...settings,
+    target: { ...targets[settings.target], cpu },
+    verifyEach: settings.verifyEach ?? true,
+  };
   const { remarks } = runPasses(module, defaultPipeline, options);
   // The interpreter would call JavaScript for `exp` and its kin. With our polynomials, every bit must agree.
   for (const interpreted of [original, ...(settings.backend === "interp" ? [module] : [])])
@@ -131,6 +140,8 @@ async function testTogether(recipes, settings, tally) {
     const verdicts = remarks.loops.filter((verdict) => verdict.function === fn.name && verdict.vectorized);
     const width = Math.max(4, ...verdicts.map(({ vf, uf }) => vf * uf));
     tally.count(recipe, verdicts.length > 0);
+    const applied = remarks.all.filter(({ loop }) => remarks.loops[loop]?.function === fn.name).map(({ code }) => code);
+    for (const code of Object.keys(tally.transformed)) tally.transformed[code] += Number(applied.includes(code));
     const problem = testFunction(fn, recipe, { reference, program, width }, tally);
     return problem ? [{ recipe, problem }] : [];
   });

@@ -116,3 +116,100 @@ export const nests = {
     b.store(total);
   },
 };
+
+/** Mostly from `least` on, and now and then anything below. */
+function largeExtent(b, least, most) {
+  const upper = b.w.parameter(b.w.style.indexType, "k", { role: "size", least, most });
+  return { upper, count: (sizes) => sizes[upper.name] };
+}
+
+const over = (b, size, body, bounds = {}) =>
+  writeLoop(b.w, { upper: size.upper, ...bounds }, (position, carry) => body([position, size], carry));
+
+/** The element `down` rows below and `right` places on. */
+function shifted(b, array, [row, rows], column, down, right = 0) {
+  const taller = { count: (sizes) => rows.count(sizes) + down };
+  return cell(b, array, [down ? b.w.indexOp("addi", row, down) : row, taller], column, right);
+}
+
+/** Whole nests, at sizes that reach the tiles, strips and blocks of a small cache. Each stands alone in its function. */
+export const largeNests = {
+  largeProduct(b) {
+    const { w, random } = b;
+    const type = b.anyType();
+    const [left, right, product] = [0, 1, 2].map(() => b.array(type, 0.05));
+    const [rows, columns, depth] = [0, 1, 2].map(() => largeExtent(b, 16, 21));
+    const isTransposed = random.chance(0.5);
+    const add = (total, i, j, k) => {
+      const second = isTransposed ? cell(b, right, j, k) : cell(b, right, k, j);
+      const term = w.op(`mul${type[0]}`, [w.load(left, cell(b, left, i, k)), w.load(right, second)]);
+      return w.op(`add${type[0]}`, [total, term]);
+    };
+    const update = (i, j, k) => {
+      const target = cell(b, product, i, j);
+      w.store(add(w.load(product, target), i, j, k), product, target);
+    };
+    const inRegister = (i, j) => {
+      const [total] = over(b, depth, (k, carry) => {
+        const sum = carry(w.constant(0, type));
+        sum.next = add(sum.value, i, j, k);
+      });
+      w.store(total, product, cell(b, product, i, j));
+    };
+    const row = random.pick([
+      (i) => over(b, columns, (j) => inRegister(i, j)),
+      (i) => over(b, columns, (j) => over(b, depth, (k) => update(i, j, k))),
+      (i) => over(b, depth, (k) => over(b, columns, (j) => update(i, j, k))),
+    ]);
+    over(b, rows, row);
+  },
+
+  /** One or two walks down each column, over all rows or a triangle. Some store where the next column reads. */
+  columnSums(b) {
+    const { w, random } = b;
+    const type = b.anyType();
+    const [matrix, totals] = [b.array(type), b.array(type, 0.1)];
+    const columns = largeExtent(b, 48, 64);
+    const rows = random.chance(0.5) ? columns : largeExtent(b, 44, 52);
+    const walk = (j, start) => {
+      const triangles = [{ lower: j[0] }, ...(rows === columns ? [{ upper: j[0] }] : [])];
+      const step = (i, carry) => {
+        const sum = carry(start);
+        sum.next = w.op(`${random.pick(["add", "sub"])}${type[0]}`, [w.load(matrix, cell(b, matrix, i, j)), sum.value]);
+        if (random.chance(0.3)) w.store(sum.next, matrix, cell(b, matrix, i, j, Number(random.chance(0.3))));
+      };
+      return over(b, rows, step, random.pick([{}, ...triangles]))[0];
+    };
+    over(b, columns, (j) => {
+      const first = walk(j, random.chance(0.5) ? b.invariant(type) : w.load(totals, along(totals, j)));
+      w.store(random.chance(0.25) ? walk(j, first) : first, totals, along(totals, j));
+    });
+  },
+
+  /** Two or three nests over the same matrices. Some read rows that a neighbour has yet to store, or stored long ago. */
+  neighbours(b) {
+    const { w, random } = b;
+    const type = random.pick(["i32", "i64", "f32", "f64"]);
+    const matrices = [w.array(type), w.array(type)];
+    const vectors = [w.array(type), w.array(type)];
+    const [rows, columns] = [largeExtent(b, 44, 56), largeExtent(b, 40, 48)];
+    const combine = (x, y) => w.op(`sub${type[0]}`, [x, y]);
+    const read = (i, j, from = random.pick(matrices)) =>
+      w.load(from, shifted(b, from, i, j, random.pick([0, 0, 0, 1, 2, 6]), Number(random.chance(0.15))));
+    const addTo = (position, term) => {
+      const vector = random.pick(vectors);
+      w.store(combine(w.load(vector, along(vector, position)), term), vector, position[0]);
+    };
+    const map = (i, j) => {
+      const [to, from] = random.chance(0.5) ? matrices : matrices.toReversed();
+      w.store(combine(read(i, j, from), read(i, j, from)), to, cell(b, to, i, j));
+    };
+    const nests = [
+      () => over(b, rows, (i) => over(b, columns, (j) => map(i, j))),
+      () => over(b, rows, (i) => over(b, columns, (j) => map(i, j))),
+      () => over(b, rows, (i) => over(b, columns, (j) => addTo(random.pick([i, j]), read(i, j)))),
+      () => over(b, columns, (j) => over(b, rows, (i) => addTo(j, read(i, j)))),
+    ];
+    for (let count = random.pick([2, 2, 3]); count > 0; count--) random.pick(nests)();
+  },
+};

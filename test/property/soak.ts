@@ -44,6 +44,8 @@ for (let seed = Number(options.seed); seed < end && failed < Number(options.fail
 
 const shares = [...tally.patterns].sort().map(([name, [loops, vectorized]]) => `${name} ${vectorized}/${loops}`);
 console.log(`vectorized, of the loops with one pattern: ${shares.join(", ")}`);
+const transforms = Object.entries(tally.transformed).map(([code, count]) => `${count} ${code}`);
+console.log(`transformed: ${transforms.join(", ")}`);
 console.log(
   `${options.backend}: ${tally.loops} loops, ${tally.vectorized} vectorized, ${tally.runs} runs, ${tally.traps} trapped as written, ${failed} failed`,
 );

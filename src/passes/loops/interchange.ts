@@ -75,7 +75,10 @@ function interchangeAroundLoops(outer: Operation, inner: Operation, remarks: Rem
   const isTurnedRound = (vector: readonly Direction[]): boolean => runsBackWithin(vector.slice(0, 2));
   if (!analysis || analysis.dependences.some(({ vectors }) => vectors.some(isTurnedRound))) return false;
   remarks.applied(outer, "interchange", MESSAGE);
-  replaceNest(analysis, [], remarks, (builder) => emitSwapped(builder, outer, inner));
+  replaceNest(analysis, [], remarks, (builder) => {
+    emitSwapped(builder, outer, inner);
+    return [];
+  });
   return true;
 }
 

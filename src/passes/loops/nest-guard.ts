@@ -2,13 +2,16 @@
 
 import { describeArray, listed } from "../../analysis/naming.js";
 import type { NestAnalysis } from "../../analysis/nest.js";
+import { constantInteger, forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { loopVersion } from "../../dialects/loop-attributes.js";
+import { loopVersion, sourceLoopId } from "../../dialects/loop-attributes.js";
 import { arrayPairsOf, emitNestCheck } from "../../edits/nest-check.js";
 import { version } from "../../edits/rebuild.js";
 import { groupBy } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
+import { i1 } from "../../ir/types.js";
+import type { Target } from "../../targets/target.js";
 import { hasTransformHints } from "../hints/fates.js";
 import type { Guard, PairSummary, Remarks } from "../remarks.js";
 import { summarizeAccess } from "../vectorize/verdicts.js";
@@ -23,6 +26,16 @@ export interface Condition {
 export function isOpenToNestTransforms(loop: Operation | undefined): loop is Operation {
   if (loop?.name !== "scf.for" || loop.isErased || hasTransformHints(loop) || loopVersion(loop)) return false;
   return !enclosing(loop, (outer) => loopVersion(outer) !== undefined);
+}
+
+/** The tables of processors give only the first cache. The second is seldom larger than this. */
+export const secondCacheBytes = ({ cpu }: Target): number => 32 * cpu.firstCacheBytes;
+
+export const countsByOne = (loop: Operation): boolean => constantInteger(forParts(loop).step) === 1n;
+
+/** Such as a loop over tiles, within which the work is already cut to fit a cache. */
+export function isInMadeUpLoop(op: Operation): boolean {
+  return enclosing(op, (outer) => outer.has("loop") && sourceLoopId(outer) === undefined) !== undefined;
 }
 
 function guardOf(analysis: NestAnalysis, further: readonly Condition[]): Guard {
@@ -50,19 +63,41 @@ function guardOf(analysis: NestAnalysis, further: readonly Condition[]): Guard {
   return { conditions: [...apart, ...rows, ...further.map(({ clause }) => clause)], aliasChecks: arrays.length, pairs };
 }
 
-/** The nest must have no results. Where a condition fails, it runs as it was. */
+/** What the nest's check confirms. */
+export const checkedClauses = (analysis: NestAnalysis): readonly string[] => guardOf(analysis, []).conditions;
+
+type Build = (builder: CoreBuilder) => readonly Value[];
+
+/** Where a condition fails, the nest runs as it was. `build` gives the values that stand for its results. */
 export function replaceNest(
   analysis: NestAnalysis,
   further: readonly Condition[],
   remarks: Remarks,
-  build: (builder: CoreBuilder) => void,
+  build: Build,
 ): void {
   const { nest } = analysis;
   const before = CoreBuilder.before(nest);
   const conditions = [...emitNestCheck(before, analysis), ...further.map((condition) => condition.emit(before))];
   if (conditions.length > 0) remarks.recordGuard(nest, guardOf(analysis, further));
-  version(nest, before.all(conditions), (builder) => {
-    build(builder);
-    return [];
-  });
+  version(nest, before.all(conditions), build);
+}
+
+/**
+ * Runs other code in place of the ops where that pays and the nest's check passes. Elsewhere the ops run, and they are no
+ * fallback: later passes treat them as if nothing had happened. They move down to the last of them.
+ */
+export function addVariant(
+  ops: readonly Operation[],
+  analysis: NestAnalysis,
+  emitPays: Condition["emit"],
+  build: Build,
+): void {
+  const builder = CoreBuilder.after(ops[ops.length - 1]);
+  const pays = emitPays(builder);
+  const check: Build = (inside) => [inside.all(emitNestCheck(inside, analysis)) ?? pays];
+  const isTaken = builder.ifThen(pays, check, (otherwise) => [otherwise.constant(0, i1)]).result;
+  const results = ops.flatMap((op) => op.results);
+  const branch = builder.ifThen(isTaken, build, (otherwise) => ops.flatMap((op) => otherwise.insert(op).results));
+  for (const [at, result] of results.entries())
+    result.replaceUses(branch.results[at], ({ op }) => !branch.contains(op));
 }

@@ -1,5 +1,6 @@
 /** The buffers on the stack that the transforms of nests work in. */
 
+import { LINE_BYTES } from "../../analysis/accesses.js";
 import { libraryFunctionOf } from "../../analysis/library-calls.js";
 import { constantInteger } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
@@ -17,7 +18,6 @@ export interface Scratch {
   readonly type: Type;
 }
 
-export const LINE_BYTES = 64;
 const CALLS_NOTHING = new Set<string | undefined>(["malloc", "calloc", "aligned_alloc", "free", "printf", "puts"]);
 /** No two nests with buffers run at once, so those of one function share them. */
 const scratchSlots = new WeakSet<Operation>();

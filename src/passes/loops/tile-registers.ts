@@ -38,7 +38,7 @@ function sharesAccesses(outer: Operation): boolean {
   return shared > 0 && 2 * shared >= accesses.length;
 }
 
-function isWorthTiling(outer: Operation): boolean {
+export function isWorthTiling(outer: Operation): boolean {
   if (outer.name !== "scf.for" || (constantTripCount(outer) ?? Infinity) < ROWS) return false;
   const hasHints = [outer, ...loopsWithin(outer)].some(hasTransformHints);
   return !hasHints && sharesAccesses(outer) && !jamFault(outer, ROWS);

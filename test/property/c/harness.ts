@@ -13,7 +13,14 @@ export class Tally {
   /** Of those that are vectorized, the ones in which an input reached the vector loop. */
   ranVectors = 0;
   /** For each transform of nests, the functions that it was applied to. */
-  transformed = { "cache-tiling": 0, interchange: 0, "split-iterations": 0, "transpose-loads": 0 };
+  transformed = {
+    "cache-tiling": 0,
+    interchange: 0,
+    fuse: 0,
+    "expand-scalars": 0,
+    "split-iterations": 0,
+    "transpose-loads": 0,
+  };
   /** The seeds of functions that the oracle finds undefined, which is a fault of the generator. */
   discarded = [];
 

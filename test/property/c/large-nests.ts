@@ -1,6 +1,6 @@
 /**
- * Whole nests at sizes that reach their tiles: products, solves by columns, serial rows, transpositions, and loops that
- * overwrite an element which they load. About one in three has a twist that makes the transform illegal, and arrays
+ * Whole nests at sizes that reach their tiles: products, solves by columns, serial rows, transpositions, loops that
+ * overwrite an element which they load, sums down columns, and neighbours that share a matrix. About one in three has a twist that makes the transform illegal, and arrays
  * without `restrict` overlap in some inputs. Each array ends with the last element that the nest may touch.
  */
 import { Random } from "../../../src/check/random.js";
@@ -37,6 +37,16 @@ class NestWriter {
     this.isRestrict = random.chance(0.4);
     this.areSquare = random.chance(0.4);
     this.inputs = drawInputs(random, this.areSquare);
+  }
+
+  /** Makes the larger inputs outgrow a small second cache, and gives one of them rows of 64 elements. */
+  growInputs() {
+    for (const [position, input] of this.inputs.entries()) {
+      if (position < 2) continue;
+      input.m = position === 2 ? 64 : this.random.between(46, 110);
+      input.n = this.areSquare ? input.m : this.random.between(30, 130);
+      if (input.w >= input.p) input.w = Math.max(input.n, input.m) + this.random.between(0, 5);
+    }
   }
 
   get isFloat() {
@@ -247,7 +257,106 @@ function crossing(w) {
   });
 }
 
-export const largeNests = { largeProduct, columnSolve, rowSweeps, crossing };
+/** Each column has sums, extrema or running values of its own, which its inner loops carry down the rows. */
+function columnSums(w) {
+  const { random, type } = w;
+  w.growInputs();
+  const [j, i] = [w.counter("j", "m"), w.counter("i", "n")];
+  const [a, out, weights] = [w.matrix(j.size), w.matrix("w"), w.matrix("w")];
+  const result = (right = 0) => out(undefined, j, 0, right);
+  const shift = () => Number(w.twist(10));
+  const sweep = () => {
+    const term = random.pick([
+      () => a(i, j),
+      () => a(i, j, random.between(0, 1), shift()),
+      () => w.times(a(i, j), weights(undefined, i)),
+      () => w.times(`(${a(i, j)} - t)`, 3),
+      () => `(${a(i, j)} + ${w.twist(3) ? out(undefined, i) : `(${type})(i + j)`})`,
+    ])();
+    const body = random.pick([
+      () => `s = ${w.combine("s", term)};`,
+      () => `s = ${w.combine("s", term)}; t += s;`,
+      () => `${a(i, j, 0, shift())} = s = ${w.combine("s", term)};`,
+      () => `if (${term} > s) { s = ${term}; at = i; }`,
+      () => `${result(shift())} += ${term};`,
+      () => `${a(i, j, 1, shift())} -= ${w.combine("s", a(i, j))};`,
+      () => `{ ${type} old = t; t = s; s = old + ${term}; }`,
+    ])();
+    return w.loop(i, body, { ...w.shapeOf(i, j), isDownwards: random.chance(0.15) });
+  };
+  const walkByPointer = () => {
+    a(i, j, 1);
+    return `{ ${type} *q = &${a(undefined, j)}; ${w.loop(i, `s += *q; q += &${a(undefined, j, 1)} - &${a(undefined, j)};`)} }`;
+  };
+  const between = () =>
+    random.pick([
+      () => [],
+      () => [],
+      () => [`t = ${w.combine("s", 2)};`],
+      () => [`${result(shift())} = s;`],
+      () => [`if (s > 2) t = ${result(shift())};`],
+    ])();
+  const part = () => [...between(), random.chance(0.1) ? walkByPointer() : sweep()];
+  const hasTotal = random.chance(0.2);
+  const start = random.pick([() => 0, () => result(shift()), () => a(undefined, j), () => `(${type})j`])();
+  const body = [
+    `${type} s = ${hasTotal && w.twist(4) ? "total" : start}, t = 1; i32 at = -1;`,
+    ...Array.from({ length: random.pick([1, 1, 1, 2, 3]) }, part).flat(),
+    `${random.chance(0.15) ? "if (s > 3) " : ""}${result()} ${random.pick(["=", "+="])} s - t + (${type})at;`,
+    ...(hasTotal ? [`total = ${w.combine("total", "s")};`] : []),
+  ];
+  const nest = w.loop(j, body, { from: random.pick([0, 0, 0, 2]), isDownwards: random.chance(0.1) });
+  return hasTotal ? `${type} total = 0;\n${nest}\n${weights()} = total;` : nest;
+}
+
+/** Loops in a row over the same matrices: by rows, by columns, or as one long array. Some read ahead of the others. */
+function neighbours(w) {
+  const { random, type } = w;
+  w.growInputs();
+  const [i, j] = [w.counter("i", "n"), w.counter("j", "m")];
+  const isFlat = random.chance(0.35);
+  const matrices = [0, 1].map(() => w.matrix(j.size, isFlat ? [j.size] : undefined));
+  const vectors = [0, 1, 2].map(() => w.matrix("w"));
+  const shift = () => random.pick([0, 0, 0, 0, 0, 1, 1, 2, 6]);
+  const vector = (counter) => random.pick(vectors)(undefined, counter, 0, Number(w.twist()));
+  const inTurn = () => (random.chance(0.5) ? matrices : matrices.toReversed());
+  const shape = () => ({ from: random.pick([0, 0, 0, 1]), isDownwards: w.twist(15) });
+
+  const flat = () => {
+    const [to, from] = inTurn();
+    const element = (matrix, right) => matrix(i, j, 0, right).replace(/\[.*/, `[k + ${right}]`);
+    const body = random.pick([
+      () => `${element(to, shift())} = ${w.combine(element(from, shift()), element(to, shift()))};`,
+      () => `${element(to, 0)} = ${w.times(element(from, shift()), 3)};`,
+      () => `${element(to, 0)} += ${random.pick([vector(), vector(), from(i, undefined).replace(/\[.*/, "[0]")])};`,
+      () => `total = ${w.combine("total", element(from, shift()))};`,
+      () => `count += ${element(from, 0)} > 2;`,
+      () => `${vector()} += ${element(from, 0)};`,
+    ])();
+    return w.loop({ name: "k", size: `${i.size} * ${j.size}` }, body, shape());
+  };
+  const nest = () => {
+    const [to, from] = inTurn();
+    const read = () => from(i, j, shift(), random.pick([0, 0, 1]));
+    const byRows = (body) => w.loop(i, body, shape());
+    return random.pick([
+      () => byRows(w.loop(j, `${to(i, j, shift())} = ${w.combine(read(), read())};`)),
+      () => byRows(w.loop(j, `${to(i, j)} += ${w.times(vector(i), read())};`, w.shapeOf(j, i))),
+      () => byRows([`${type} s = 0;`, w.loop(j, `s += ${w.times(read(), vector(j))};`), `${vector(i)} = s;`]),
+      () => byRows(w.loop(j, `${vector(random.pick([i, j]))} += ${read()};`)),
+      () => byRows([`u32 s = 0;`, w.loop(j, `s += ${read()} > 2;`), "count ^= s;"]),
+      () => w.loop(j, w.loop(i, `${vector(j)} -= ${w.times(read(), vector(i))};`, shape())),
+      () => w.loop(j, [`${type} s = ${vector(j)};`, w.loop(i, `s += ${read()};`), `${vector(j)} = s;`]),
+      () => w.loop(j, w.loop(i, `${to(i, j, 1, Number(w.twist(4)))} = ${w.combine(to(i, j), read())};`)),
+    ])();
+  };
+  const member = () => `${w.twist(10) ? "if (w & 1) " : ""}${isFlat ? flat() : nest()}`;
+  const members = Array.from({ length: random.pick([2, 2, 3, 4]) }, member);
+  const all = random.chance(0.2) ? w.loop({ name: "step", size: 2 }, members) : members.join("\n");
+  return `${type} total = 0; u32 count = 0;\n${all}\n${w.matrix("w")()} = total + (${type})(count & 127);`;
+}
+
+export const largeNests = { largeProduct, columnSolve, rowSweeps, crossing, columnSums, neighbours };
 
 export function writeLargeNest(seed, pattern) {
   const writer = new NestWriter(seed);

@@ -114,6 +114,7 @@ function tileAround(inner: Operation, context: PassContext): boolean {
     emitPart(builder, product.prologue);
     emitTiles(builder, product, sizes);
     emitPart(builder, product.epilogue);
+    return [];
   });
   for (const other of parts.flatMap(loopsWithin)) tileAround(other, context);
   return true;

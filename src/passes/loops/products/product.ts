@@ -20,14 +20,14 @@ import { loopsWithin, parentLoop } from "../../../analysis/loops.js";
 import { analyzeNest, type NestAnalysis } from "../../../analysis/nest.js";
 import { resizeOf } from "../../../analysis/patterns.js";
 import { evolutionOf } from "../../../analysis/scalar-evolution.js";
-import { constantInteger, forParts } from "../../../dialects/accessors.js";
+import { forParts } from "../../../dialects/accessors.js";
 import { counterIn } from "../../../edits/spans.js";
 import { hasLastingEffect } from "../../../ir/effects.js";
 import { memoized, reachable } from "../../../ir/lists.js";
 import type { Block, Operation, Value } from "../../../ir/operation.js";
 import { isEntryTest } from "../../scalar/entry-guards.js";
 import { isSpeculatable } from "../../scalar/safety.js";
-import { isOpenToNestTransforms } from "../nest-guard.js";
+import { countsByOne, isOpenToNestTransforms } from "../nest-guard.js";
 import { fitsBuffer } from "../scratch.js";
 
 export interface Sum {
@@ -77,8 +77,7 @@ function bandAround(inner: Operation): Band | undefined {
     return undefined;
   const band = [outer, middle, inner] as const;
   const isPlain = outer.results.length + middle.results.length === 0 && loopsWithin(middle).length === 1;
-  const countsByOne = band.every((loop) => constantInteger(forParts(loop).step) === 1n);
-  return isPlain && countsByOne && middle.nested().length <= MAX_OPS ? band : undefined;
+  return isPlain && band.every(countsByOne) && middle.nested().length <= MAX_OPS ? band : undefined;
 }
 
 /**
