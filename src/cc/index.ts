@@ -22,6 +22,7 @@ import type { Operation } from "../ir/operation.js";
 import { definedFunctions, enclosing, symbolName } from "../ir/symbols.js";
 import { lowerForBackend } from "../passes/backend-pipeline.js";
 import { runPasses } from "../passes/driver.js";
+import { hasScratch } from "../passes/loops/scratch.js";
 import { defaultPipeline } from "../passes/pipeline.js";
 import type { LoopVerdict } from "../passes/remarks.js";
 import { parseLlvm, printLlvm } from "../syntax/llvm/index.js";
@@ -66,7 +67,7 @@ function optimizeNest(
   const { remarks } = runPasses(module, defaultPipeline, { target, wanted: "code", keepsShortLoops: true });
   const { loops } = remarks;
   // The buffers of tiles and strips stay out of the owner's frame, since the owner may call itself.
-  if (remarks.all.some(({ code }) => code === "cache-tiling" || code === "expand-scalars")) setInlining("noinline");
+  if (hasScratch(fn)) setInlining("noinline");
   const isScalar = (inner: Operation): boolean =>
     loopsWithin(inner).length === 0 &&
     !loopVersion(inner) &&

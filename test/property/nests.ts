@@ -1,6 +1,6 @@
 /** Loop nests over row-major matrices. Each is a pattern for the outer loop's body, and writes the inner loops itself. */
 import { writeLoop } from "./loops.js";
-import { isFloat } from "./writer.js";
+import { isFloat, widthOf } from "./writer.js";
 
 /** `row * width + column`, in an array that is made long enough for `rows` by `columns`. */
 function cell(b, array, [row, rows], [column, columns], offset = 0) {
@@ -189,10 +189,10 @@ export const largeNests = {
   /** Two or three nests over the same matrices. Some read rows that a neighbour has yet to store, or stored long ago. */
   neighbours(b) {
     const { w, random } = b;
-    const type = random.pick(["i32", "i64", "f32", "f64"]);
+    const type = random.pick(["i32", "i64", "f32", "f64", "f64"]);
     const matrices = [w.array(type), w.array(type)];
     const vectors = [w.array(type), w.array(type)];
-    const [rows, columns] = [largeExtent(b, 44, 56), largeExtent(b, 40, 48)];
+    const [rows, columns] = [largeExtent(b, 32, 38), largeExtent(b, ...(widthOf(type) === 64 ? [32, 40] : [64, 68]))];
     const combine = (x, y) => w.op(`sub${type[0]}`, [x, y]);
     const read = (i, j, from = random.pick(matrices)) =>
       w.load(from, shifted(b, from, i, j, random.pick([0, 0, 0, 1, 2, 6]), Number(random.chance(0.15))));

@@ -33,9 +33,10 @@ export const secondCacheBytes = ({ cpu }: Target): number => 32 * cpu.firstCache
 
 export const countsByOne = (loop: Operation): boolean => constantInteger(forParts(loop).step) === 1n;
 
-/** Such as a loop over tiles, within which the work is already cut to fit a cache. */
-export function isInMadeUpLoop(op: Operation): boolean {
-  return enclosing(op, (outer) => outer.has("loop") && sourceLoopId(outer) === undefined) !== undefined;
+/** Whether a loop around the op must keep its body: it has a hint, or it is one over tiles, whose work already fits a cache. */
+export function isInTunedLoop(op: Operation): boolean {
+  const isTuned = (loop: Operation): boolean => hasTransformHints(loop) || sourceLoopId(loop) === undefined;
+  return enclosing(op, (outer) => outer.has("loop") && isTuned(outer)) !== undefined;
 }
 
 function guardOf(analysis: NestAnalysis, further: readonly Condition[]): Guard {

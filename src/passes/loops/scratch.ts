@@ -48,6 +48,8 @@ export function mayRecurse(nest: Operation): boolean {
   return reachable(calleesOf(fn), calleesOf).has(fn);
 }
 
+export const hasScratch = (fn: Operation): boolean => fn.nested().some((op) => scratchSlots.has(op));
+
 /** Each call of the result gives the nest another buffer of `count` elements, in its function's frame. */
 export function scratchFor(nest: Operation): (name: string, type: Type, count: number) => Scratch {
   const frame = CoreBuilder.atStart(functionOf(nest).body, nest);

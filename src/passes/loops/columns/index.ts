@@ -18,12 +18,12 @@ import { required } from "../../../ir/diagnostics.js";
 import { sum } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import type { Target } from "../../../targets/target.js";
-import { defineLoopPass, type PassContext } from "../../pass.js";
+import { defineLoopPass, type PassContext, type PassOptions } from "../../pass.js";
 import { attempt, succeeded } from "../../vectorize/attempts.js";
-import { addVariant, checkedClauses, isInMadeUpLoop, replaceNest, secondCacheBytes } from "../nest-guard.js";
+import { addVariant, checkedClauses, isInTunedLoop, replaceNest, secondCacheBytes } from "../nest-guard.js";
 import { bytesOf, mayRecurse } from "../scratch.js";
 import { isWorthTiling } from "../tile-registers.js";
-import { type ColumnNest, findColumnNest } from "./column-nest.js";
+import { type ColumnNest, findColumnNest, type Sweep } from "./column-nest.js";
 import { type Expansion, planExpansion } from "./expansion.js";
 import { edgeAt, emitStrips } from "./strips.js";
 
@@ -31,6 +31,8 @@ const MAX_BUFFERS = 8;
 /** With fewer, filling the buffers and starting each row cost more than rows gain. */
 const LEAST_ROWS = 32;
 const LEAST_COLUMNS = 48;
+/** A band has as many columns in a row as rows in a column, and each row loads across the stores of the last. */
+const LEAST_BAND = 128;
 /** Rows that are a multiple of this share of the first cache apart compete for a few of its sets. */
 const CONFLICTING_PITCH = 1 / 16;
 
@@ -42,18 +44,33 @@ interface Demands {
   readonly pitchUnit: number;
 }
 
-/** With a column in each lane, a second sweep finds its columns in the cache, unless they have driven each other out. */
-function demandsOf({ sweeps }: ColumnNest, hasRival: boolean, target: Target): Demands {
-  if (!hasRival) return { bytes: 0, pitchUnit: 1 };
+/** Whether the vectorizer would give each lane a column of the nest as it is. */
+function takesColumnsAsLanes({ analysis, sweeps }: ColumnNest, options: PassOptions): boolean {
+  const whole = attempt(analysis.nest, options);
+  return succeeded(whole) && sweeps.every(({ loop }) => attempt(loop, options).gain < whole.gain);
+}
+
+/**
+ * With a column in each lane, many sums stay in registers, and a second sweep finds its columns in the cache. Rows beat
+ * that only where the lines of a column drive each other out.
+ */
+function demandsAgainstRival({ sweeps, expanded }: Expansion, target: Target): Demands {
   const conflicting = 2 ** Math.floor(Math.log2(CONFLICTING_PITCH * target.cpu.firstCacheBytes));
-  return { bytes: secondCacheBytes(target), pitchUnit: sweeps.length > 1 ? conflicting : 1 };
+  const isLight = sweeps.length === 1 && expanded.length <= 2;
+  return { bytes: secondCacheBytes(target), pitchUnit: isLight ? 1 : conflicting };
+}
+
+function leastRowsOf({ lower, upper }: Sweep): number {
+  const isBand = lower.slope !== 0 && lower.slope === upper.slope;
+  return isBand ? LEAST_BAND : LEAST_ROWS;
 }
 
 function isKnownNotToPay({ analysis, sweeps }: ColumnNest, { bytes, pitchUnit }: Demands): boolean {
-  return sweeps.some(({ loop, walk }) => {
+  return sweeps.some((sweep) => {
+    const { loop, walk } = sweep;
     const [width, height] = [analysis.nest, loop].map((each) => Number(constantTripCount(each) ?? Infinity));
     const pitch = Math.abs(Number(strideAlong(walk, loop)?.constant ?? Infinity));
-    const isSmall = width < LEAST_COLUMNS || height < LEAST_ROWS || width * height * walk.size < bytes;
+    const isSmall = width < LEAST_COLUMNS || height < leastRowsOf(sweep) || width * height * walk.size < bytes;
     return isSmall || pitch < LEAST_COLUMNS * walk.size || pitch % pitchUnit > 0;
   });
 }
@@ -62,7 +79,8 @@ function isKnownNotToPay({ analysis, sweeps }: ColumnNest, { bytes, pitchUnit }:
 function emitPays(builder: CoreBuilder, { analysis, sweeps }: ColumnNest, { bytes, pitchUnit }: Demands): Value {
   const all = spanOf(builder, analysis.nest);
   const width = builder.sub(all.to, all.from);
-  const conditions = sweeps.flatMap(({ loop, lower, upper, walk }) => {
+  const conditions = sweeps.flatMap((sweep) => {
+    const { loop, lower, upper, walk } = sweep;
     const ends = [all.from, builder.sub(all.to, 1)].map((column) => {
       const [from, to] = [lower, upper].map((edge) => edgeAt(builder, edge, column, all.from));
       return { from, to };
@@ -72,10 +90,10 @@ function emitPays(builder: CoreBuilder, { analysis, sweeps }: ColumnNest, { byte
     const pitch = builder.apply("math.absi", [expandInteger(builder, required(strideAlong(walk, loop), "stride"))]);
     return [
       ...ends.flatMap((span) => emitAreSmall(builder, loop, span)),
-      builder.cmpi("sge", height, LEAST_ROWS),
+      builder.cmpi("sge", height, leastRowsOf(sweep)),
       builder.cmpi("sge", builder.mul(width, height), Math.floor(bytes / walk.size)),
       // Windows that slide over one row share their lines.
-      builder.cmpi("sge", pitch, LEAST_COLUMNS * walk.size),
+      builder.cmpi("sge", pitch, builder.mul(width, walk.size)),
       builder.cmpi("eq", builder.and(pitch, pitchUnit - 1), 0),
     ];
   });
@@ -102,13 +120,13 @@ function transform(nest: ColumnNest, expansion: Expansion, { options, remarks }:
   const columns = analysis.nest;
   const buffers = expansion.expanded.length;
   if (buffers > MAX_BUFFERS || (buffers > 0 && mayRecurse(columns))) return false;
-  const hasRival = succeeded(attempt(columns, options));
-  const demands = demandsOf(nest, hasRival, options.target);
+  const hasRival = takesColumnsAsLanes(nest, options);
+  const demands = hasRival ? demandsAgainstRival(expansion, options.target) : { bytes: 0, pitchUnit: 1 };
   if (isKnownNotToPay(nest, demands)) return false;
 
   const width = stripWidth(expansion, options.target);
   const isLarge = {
-    clause: "the nest is large enough to run by rows",
+    clause: "the matrix is large enough to be walked by rows",
     emit: (builder: CoreBuilder): Value => emitPays(builder, nest, demands),
   };
   const build = (builder: CoreBuilder): readonly Value[] => emitStrips(builder, expansion, sweeps, width);
@@ -122,7 +140,7 @@ function transform(nest: ColumnNest, expansion: Expansion, { options, remarks }:
 }
 
 function expandIn(columns: Operation, context: PassContext): boolean {
-  const nest = context.options.vf === 1 || isInMadeUpLoop(columns) ? undefined : findColumnNest(columns);
+  const nest = context.options.vf === 1 || isInTunedLoop(columns) ? undefined : findColumnNest(columns);
   const around = nest && parentLoop(columns);
   // Rows of a product that run side by side already share each walk down a column.
   if (!nest || (around && isWorthTiling(around))) return false;

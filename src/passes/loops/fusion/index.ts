@@ -25,7 +25,7 @@ import { i64 } from "../../../ir/types.js";
 import { scalarLoopCost } from "../../../vectorizer/cost/index.js";
 import { definePass, type PassContext, type PassOptions } from "../../pass.js";
 import { attempt, succeeded } from "../../vectorize/attempts.js";
-import { addVariant, checkedClauses, isInMadeUpLoop, secondCacheBytes } from "../nest-guard.js";
+import { addVariant, checkedClauses, isInTunedLoop, secondCacheBytes } from "../nest-guard.js";
 import { ROWS } from "../tile-registers.js";
 import { type Draft, emitDraft, type Member, type Schedule, scheduleOf } from "./draft.js";
 import { type Neighbour, runsOfNeighbours, type Stream, sharedStreams } from "./neighbours.js";
@@ -35,6 +35,8 @@ const MAX_MEMBERS = 6;
 const BLOCK_SHARE = 1 / 8;
 /** A loop within the blocks' loop gets at least this many iterations, so that its cell is seldom loaded and stored. */
 const LEAST_DEPTH = 16;
+/** A nest with shorter rows spends its time on starting them. */
+const LEAST_ROW_BYTES = 256;
 /** Loops that take in fewer bytes in each cycle do not wait for memory. */
 const LEAST_BYTES_PER_CYCLE = 4;
 
@@ -92,6 +94,8 @@ function emitBlocks(builder: CoreBuilder, members: readonly Member[], lags: read
   );
 }
 
+const leastStrideOf = ({ loop }: Neighbour): number => (isInnermostFor(loop) ? 0 : LEAST_ROW_BYTES);
+
 function emitIsLarge(builder: CoreBuilder, { members }: Draft, { stride }: Stream, options: PassOptions): Value {
   const trips = members.map(({ axis }) => expandTripCount(builder, axis));
   const step = builder.apply("math.absi", [expandInteger(builder, stride)]);
@@ -100,6 +104,7 @@ function emitIsLarge(builder: CoreBuilder, { members }: Draft, { stride }: Strea
     // The bounds of an axis may be poison if the loop around it does not run.
     ...members.map(({ loop }) => emitRuns(builder, loop)),
     ...trips.map((count) => builder.cmpi("ult", count, 2 ** COUNTER_BITS)),
+    builder.cmpi("sge", step, leastStrideOf(members[0].source)),
     builder.cmpi("sge", builder.mul(trips[0], step), secondCacheBytes(options.target)),
   ]);
 }
@@ -174,9 +179,10 @@ function fuseAll(neighbours: readonly Neighbour[], context: PassContext): boolea
   return isFused;
 }
 
-function isKnownToBeSmall({ axis }: Neighbour, { stride }: Stream, options: PassOptions): boolean {
-  const bytes = Number(constantTripCount(axis) ?? Infinity) * Math.abs(Number(stride.constant ?? Infinity));
-  return bytes < secondCacheBytes(options.target);
+function isKnownToBeSmall(neighbour: Neighbour, { stride }: Stream, { target }: PassOptions): boolean {
+  const step = Math.abs(Number(stride.constant ?? Infinity));
+  const bytes = Number(constantTripCount(neighbour.axis) ?? Infinity) * step;
+  return step < leastStrideOf(neighbour) || bytes < secondCacheBytes(target);
 }
 
 /** Fuses as many as it can from the start of the run, and goes on behind them. Gives whether it has fused any. */
@@ -202,7 +208,7 @@ export const fuse = definePass(
             .filter(holdsLoop)
             .map(({ block }) => block),
     );
-    const runs = [...blocks].flatMap(runsOfNeighbours).filter(([{ op }]) => !isInMadeUpLoop(op));
+    const runs = [...blocks].flatMap(runsOfNeighbours).filter(([{ op }]) => !isInTunedLoop(op));
     if (runs.filter((run) => fuseRun(run, context)).length > 0) context.cleanUp(fn);
   },
 );
