@@ -73,13 +73,18 @@ function tiledOrder(plane: Plane, tiling: Tiling, remarks: Remarks): Order {
 }
 
 function untiledOrder(plane: Plane, remarks: Remarks): Order {
-  const isSwapped = underwent(remarks, plane[0], "interchange");
+  const fusedAxis = ([0, 1] as const).find((axis) => underwent(remarks, plane[axis], "fuse"));
+  // Where the inner loop is cut into blocks, those run in place of the strips.
+  const isExpanded = fusedAxis === undefined && underwent(remarks, plane[0], "expand-scalars");
+  const isSwapped = isExpanded || underwent(remarks, plane[0], "interchange");
   const [outer, inner]: Axis[] = isSwapped ? [1, 0] : [0, 1];
   const lanes = [inner, outer].find((axis) => remarks.verdictOf(plane[axis])?.vectorized);
-  const isJammed = lanes === inner && underwent(remarks, plane[outer], "register-tiling");
+  const isJammed = lanes === inner && fusedAxis !== 1 && underwent(remarks, plane[outer], "register-tiling");
   const vf = lanes === undefined ? 1 : remarks.verdictOf(plane[lanes])?.vf;
   const isSplit = lanes === 1 && !isSwapped && underwent(remarks, plane[1], "split-iterations");
-  const keyOf = ({ iterations }: SamplePoint, space: SampleSpace): number[] => {
+  const keyInBlock = (point: SamplePoint, space: SampleSpace): number[] => {
+    // The rows of a triangle start where their counters do.
+    const iterations = isExpanded ? point.place : point.iterations;
     const [row, column] = iterations;
     const past = column - (isSplit ? crossingIn(row, space) : Infinity);
     if (isSplit) return [row, Math.sign(past), groupOf(past > 0 ? past - 1 : column, vf)];
@@ -88,12 +93,15 @@ function untiledOrder(plane: Plane, remarks: Remarks): Order {
   };
   const names = plane.map(counterName);
   const changes = [
-    ...(isSwapped ? [`${names[1]} outside ${names[0]}`] : []),
+    ...(fusedAxis === undefined ? [] : [`blocks of ${names[fusedAxis]} in turns with a neighbour, in a large nest`]),
+    ...(isSwapped ? [`${names[1]} outside ${names[0]}${isExpanded ? " in a large nest" : ""}`] : []),
     ...(isJammed ? [`${ROWS} iterations of ${names[outer]} side by side`] : []),
     ...(lanes === undefined ? [] : [`${vf} lanes over ${names[lanes]}`]),
     ...(isSplit ? [`one iteration of ${names[1]} alone`] : []),
   ];
-  return { keyOf, changes };
+  if (fusedAxis === undefined) return { keyOf: keyInBlock, changes };
+  const tileOf = ({ iterations }: SamplePoint): number[] => [groupOf(iterations[fusedAxis])];
+  return { tileOf, keyOf: (point, space) => [...tileOf(point), ...keyInBlock(point, space)], changes };
 }
 
 /** The two loops around an innermost body that the transforms have most to do with. */

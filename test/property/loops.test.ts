@@ -23,4 +23,17 @@ test("random loops mean the same after the pipeline", () => agreesOn("interp", [
 test("random loops give the same results on wasm", () => agreesOn("wasm", [2, 3]));
 testWith(["clang"], "random loops give the same results natively", () => agreesOn("native", [4, 5]));
 
+for (const [pattern, code] of [
+  ["largeProduct", "cache-tiling"],
+  ["columnSums", "expand-scalars"],
+  ["neighbours", "fuse"],
+]) {
+  test(`random nests of the kind ${pattern} give the same results, and some get ${code}`, async () => {
+    const tally = new Tally();
+    const recipes = Array.from({ length: 6 }, (_, seed) => randomRecipe(seed, pattern));
+    assert.equal(await testLoops(recipes, { backend: "wasm", target: "avx2", firstCacheBytes: 256 }, tally), []);
+    assert.ok(tally.transformed[code] >= 2, `${tally.transformed[code]} of 6`);
+  });
+}
+
 test.run();

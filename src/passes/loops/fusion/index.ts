@@ -200,15 +200,12 @@ export const fuse = definePass(
   "fuse",
   "Lets neighbouring loops take turns on a large array, block by block.",
   (fn, context) => {
-    const blocks = new Set(
-      context.options.vf === 1
-        ? []
-        : fn
-            .nested()
-            .filter(holdsLoop)
-            .map(({ block }) => block),
-    );
-    const runs = [...blocks].flatMap(runsOfNeighbours).filter(([{ op }]) => !isInTunedLoop(op));
-    if (runs.filter((run) => fuseRun(run, context)).length > 0) context.cleanUp(fn);
+    if (context.options.vf === 1) return;
+    const holders = fn.nested().filter((op) => holdsLoop(op) && !isInTunedLoop(op));
+    let isChanged = false;
+    for (const block of new Set(holders.map((op) => op.block))) {
+      for (const run of runsOfNeighbours(block)) isChanged = fuseRun(run, context) || isChanged;
+    }
+    if (isChanged) context.cleanUp(fn);
   },
 );

@@ -6,7 +6,7 @@
  */
 
 import { accessesIn, isJump, LINE_BYTES, type LoopAccess, strideAlong } from "../../../analysis/accesses.js";
-import { isInnermostFor, loopsWithin, parentLoop } from "../../../analysis/loops.js";
+import { holdsLoop, isInnermostFor, loopsWithin, parentLoop } from "../../../analysis/loops.js";
 import { isSameObject } from "../../../analysis/objects.js";
 import type { Polynomial } from "../../../analysis/polynomial.js";
 import { evolutionOf } from "../../../analysis/scalar-evolution.js";
@@ -108,20 +108,25 @@ export function sharedStreams(earlier: Neighbour, later: Neighbour): Stream[] {
   return areAlike ? later.streams.filter((stream) => earlier.streams.some((other) => areNear(other, stream))) : [];
 }
 
-/** Within a run, nothing but plain arithmetic stands between the loops, and nothing uses what one of them gives. */
-export function runsOfNeighbours(block: Block): Neighbour[][] {
+/**
+ * Within a run, nothing but plain arithmetic stands between the loops, and nothing uses what one of them gives. Each
+ * run is found only when it is asked for, since fusing the last one may replace values that it uses.
+ */
+export function* runsOfNeighbours(block: Block): Generator<Neighbour[]> {
   const ops = block.ops();
-  if (ops.filter(({ regions }) => regions.length > 0).length < 2) return [];
-  const runs: Neighbour[][] = [[]];
+  if (ops.filter(holdsLoop).length < 2) return;
+  let run: Neighbour[] = [];
   for (const op of ops) {
-    const run = runs[runs.length - 1];
-    const found = neighbourAt(op);
-    const neighbour = found && !isRowOfNest(found) ? found : undefined;
-    const usesResult = run.some((each) =>
-      each.op.results.some((result) => result.users().some((user) => op.contains(user))),
-    );
-    if (usesResult || !(neighbour || isSpeculatable(op))) runs.push([]);
-    if (neighbour) runs[runs.length - 1].push(neighbour);
+    const users = run.flatMap((each) => each.op.results.flatMap((result) => result.users()));
+    if (users.some((user) => op.contains(user))) {
+      yield run;
+      run = [];
+    }
+    const neighbour = neighbourAt(op);
+    if (neighbour && !isRowOfNest(neighbour)) run.push(neighbour);
+    else if (!isSpeculatable(op)) {
+      yield run;
+      run = [];
+    }
   }
-  return runs.filter((run) => run.length > 1);
 }
