@@ -9,6 +9,7 @@ import { nestSpaces } from "../../src/api/spaces.js";
 import { loopVersion } from "../../src/dialects/loop-attributes.js";
 import { optimize, parse, run } from "../../src/index.js";
 import { f64 } from "../../src/ir/types.js";
+import { verify } from "../../src/ir/verifier.js";
 import { isInTunedLoop } from "../../src/passes/loops/nest-guard.js";
 import { isInFallback } from "../../src/passes/vectorize/verdicts.js";
 import { compileC } from "../../src/syntax/c/index.js";
@@ -179,7 +180,8 @@ inC("a row length that fused loops compute is there for the next loops to be fus
   const count = "long m = 0; FOR(i, 0, n) a[i] += 1; FOR(i, 0, n) m += a[i] > 0;";
   const scale = (to, from) => `FOR(i, 0, ld) for (long j = 0; j < m; j++) ${to}[i * m + j] = 2 * ${from}[i * m + j];`;
   const module = await moduleOf(sourceOf(count + scale("b", "a") + scale("c", "b")));
-  const { remarks } = optimizeInPlace(module, { target: "avx2", verifyEach: true });
+  const { remarks } = optimizeInPlace(module, { target: "avx2" });
+  verify(module);
   assert.is(remarks.all.filter(({ code }) => code === "fuse").length, 4);
 });
 

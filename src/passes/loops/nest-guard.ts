@@ -64,8 +64,10 @@ function guardOf(analysis: NestAnalysis, further: readonly Condition[]): Guard {
   return { conditions: [...apart, ...rows, ...further.map(({ clause }) => clause)], aliasChecks: arrays.length, pairs };
 }
 
-/** What the nest's check confirms. */
-export const checkedClauses = (analysis: NestAnalysis): readonly string[] => guardOf(analysis, []).conditions;
+/** Ends a remark on a variant: `clauses` say where it pays, and the rest is what the nest's check confirms. */
+export function whenVariantRuns(analysis: NestAnalysis, clauses: readonly string[]): string {
+  return `; it does so only when ${[...clauses, ...guardOf(analysis, []).conditions].join(", and ")}`;
+}
 
 type Build = (builder: CoreBuilder) => readonly Value[];
 

@@ -20,7 +20,7 @@ import type { Operation, Value } from "../../../ir/operation.js";
 import type { Target } from "../../../targets/target.js";
 import { defineLoopPass, type PassContext, type PassOptions } from "../../pass.js";
 import { attempt, succeeded } from "../../vectorize/attempts.js";
-import { addVariant, checkedClauses, isInTunedLoop, replaceNest, secondCacheBytes } from "../nest-guard.js";
+import { addVariant, isInTunedLoop, replaceNest, secondCacheBytes, whenVariantRuns } from "../nest-guard.js";
 import { bytesOf, mayRecurse } from "../scratch.js";
 import { isWorthTiling } from "../tile-registers.js";
 import { type ColumnNest, findColumnNest, type Sweep } from "./column-nest.js";
@@ -112,7 +112,7 @@ function describe({ expanded, sweeps }: Expansion, width: number): string {
   const scalars = names.length > 0 ? listed(names) : "its running values";
   const buffers = expanded.length > 0 ? `, with a buffer for ${scalars}` : "";
   const inner = listed([...new Set(sweeps.map(counterName))]);
-  return `it runs inside ${inner}, ${width} iterations at a time${buffers}, so that memory is walked in order; each sum keeps its order`;
+  return `it runs inside ${inner}, ${width} iterations at a time${buffers}, so that memory is walked by rows and each sum keeps its order`;
 }
 
 function transform(nest: ColumnNest, expansion: Expansion, { options, remarks }: PassContext): boolean {
@@ -131,9 +131,8 @@ function transform(nest: ColumnNest, expansion: Expansion, { options, remarks }:
   };
   const build = (builder: CoreBuilder): readonly Value[] => emitStrips(builder, expansion, sweeps, width);
   const spacing = demands.pitchUnit > 1 ? [`its rows are a multiple of ${demands.pitchUnit} bytes apart`] : [];
-  const clauses = ["the matrix outgrows the cache", ...spacing, ...checkedClauses(analysis)];
-  const where = hasRival ? `where ${listed(clauses)}, ` : "";
-  remarks.applied(columns, "expand-scalars", where + describe(expansion, width));
+  const when = hasRival ? whenVariantRuns(analysis, ["the matrix outgrows the cache", ...spacing]) : "";
+  remarks.applied(columns, "expand-scalars", describe(expansion, width) + when);
   if (hasRival) addVariant([columns], analysis, isLarge.emit, build);
   else replaceNest(analysis, [isLarge], remarks, build);
   return true;

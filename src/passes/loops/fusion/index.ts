@@ -25,7 +25,7 @@ import { i64 } from "../../../ir/types.js";
 import { scalarLoopCost } from "../../../vectorizer/cost/index.js";
 import { definePass, type PassContext, type PassOptions } from "../../pass.js";
 import { attempt, succeeded } from "../../vectorize/attempts.js";
-import { addVariant, checkedClauses, isInTunedLoop, secondCacheBytes } from "../nest-guard.js";
+import { addVariant, isInTunedLoop, secondCacheBytes, whenVariantRuns } from "../nest-guard.js";
 import { ROWS } from "../tile-registers.js";
 import { type Draft, emitDraft, type Member, type Schedule, scheduleOf } from "./draft.js";
 import { type Neighbour, runsOfNeighbours, type Stream, sharedStreams } from "./neighbours.js";
@@ -33,7 +33,7 @@ import { type Neighbour, runsOfNeighbours, type Stream, sharedStreams } from "./
 const MAX_MEMBERS = 6;
 /** The share of the first cache that a block takes of each array. In short blocks, one loop computes while the other's loads are on their way. */
 const BLOCK_SHARE = 1 / 8;
-/** A loop within the blocks' loop gets at least this many iterations, so that its cell is seldom loaded and stored. */
+/** An inner loop that is cut keeps at least this many iterations, so that its sums are seldom loaded and stored. */
 const LEAST_DEPTH = 16;
 /** A nest with shorter rows spends its time on starting them. */
 const LEAST_ROW_BYTES = 256;
@@ -126,17 +126,14 @@ function prospectsInBlocks({ wrapper, members }: Draft, { lags }: Schedule, opti
 function explain(neighbours: readonly Neighbour[], { analysis, lags }: Schedule, { remarks }: PassContext): void {
   const shared = neighbours.flatMap((_, at) => sharedAt(neighbours, at));
   const arrays = [...new Set(shared.map(({ access }) => describeArray(access.op)))];
-  const where = listed([`${arrays[0]} outgrows the cache`, ...checkedClauses(analysis)]);
+  const when = whenVariantRuns(analysis, [`${arrays[0]} outgrows the cache`]);
   for (const [at, { axis }] of neighbours.entries()) {
     const lines = neighbours.filter((other) => other.axis !== axis).map((other) => String(other.axis.location.line));
     const others = lines.length > 1 ? `the loops on lines ${listed(lines)}` : `the loop on line ${lines[0]}`;
     const behind = lags[at] > 0 ? ` and ${lags[at]} behind the first` : "";
     const saving = `${listed(arrays)} ${arrays.length > 1 ? "come" : "comes"} from memory once`;
-    remarks.applied(
-      axis,
-      "fuse",
-      `where ${where}, it takes turns with ${others}, a block of iterations at a time${behind}, so that ${saving}`,
-    );
+    const turns = `it takes turns with ${others}, a block of iterations at a time${behind}`;
+    remarks.applied(axis, "fuse", `${turns}, so that ${saving}${when}`);
   }
 }
 
