@@ -6,7 +6,7 @@
  */
 
 import { scopesAreApartAcrossIterations, typesAreApart } from "../dialects/llvm/alias-tags.js";
-import { isScoped } from "../dialects/loop-attributes.js";
+import { isScoped, UNBOUNDED_TRIPS } from "../dialects/loop-attributes.js";
 import type { Operation } from "../ir/operation.js";
 import { enclosing } from "../ir/symbols.js";
 import { constantStride, extentOf, type LinearOffset, type LoopAccess, subscriptBounds } from "./accesses.js";
@@ -173,6 +173,8 @@ function byRuntimeCheck(a: LoopAccess, b: LoopAccess, query: DependenceQuery): F
   const { loop, aliasChecks } = query;
   if (!isLinear(a) || !isLinear(b))
     return blocking("an address is not a linear function of the iteration, so no check can bound it");
+  if ([...a.linear.inner, ...b.linear.inner].some((inner) => constantTripCount(inner.loop) === UNBOUNDED_TRIPS))
+    return blocking("how far the inner loop goes is not known in front of the nest, so no check can bound it");
   const mayLag = a.mayLag || b.mayLag;
   if (isSameObject(a.base, b.base)) {
     if (mayLag) return blocking("one of them follows a cursor, which may reach the other");

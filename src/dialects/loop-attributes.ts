@@ -23,6 +23,13 @@ export const IVDEP = "lanebook.ivdep";
 export const LOCKSTEP = "lanebook.lockstep";
 /** On a loop within a vectorized one: no two of its iterations touch a byte that is stored, and each loads before it stores. */
 export const ITERATIONS_APART = "lanebook.apart";
+/**
+ * On a stand-in for an inner loop, and on the branches that were made for it: once its first carried value is false,
+ * its iterations do nothing.
+ */
+export const UNTIL_IDLE = "lanebook.until_idle";
+/** The trip count of a stand-in for a loop that only its data ends. */
+export const UNBOUNDED_TRIPS = 2n ** 62n;
 /** Starts the name of a hint that a pragma asked for and clang left out. */
 export const DROPPED_HINT = "lanebook.dropped.";
 

@@ -1,6 +1,7 @@
 /** Builds a plan for each width, transforms and costs it, and picks a width and an interleave count. */
 
 import { constantTripCount } from "../analysis/inductions.js";
+import { UNTIL_IDLE } from "../dialects/loop-attributes.js";
 import { typesOf } from "../ir/operation.js";
 import { bitsOf } from "../targets/op-costs.js";
 import type { Target } from "../targets/target.js";
@@ -78,7 +79,9 @@ function widestUseful(legality: Legality, target: Target): number {
   const types = [...Array.from(legality.accessOf.values(), (access) => access.type), ...typesOf(legality.loop.results)];
   const narrowest = Math.max(8, Math.min(64, ...types.map(bitsOf)));
   const hasLongChain = legality.steps.some(({ op }) => op.definition?.cost === "polynomial");
-  const registers = hasInnerLoop(legality) ? REGISTERS_PER_OUTER_VECTOR : hasLongChain ? REGISTERS_PER_LONG_CHAIN : 1;
+  const isUneven = legality.steps.some(({ op }) => op.attributes.has(UNTIL_IDLE));
+  const forLatency = hasLongChain || isUneven ? REGISTERS_PER_LONG_CHAIN : 1;
+  const registers = hasInnerLoop(legality) && !isUneven ? REGISTERS_PER_OUTER_VECTOR : forLatency;
   return Math.min(MAX_WIDTH, (registers * target.vectorBits) / narrowest);
 }
 

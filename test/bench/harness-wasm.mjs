@@ -1,6 +1,7 @@
 // Checks that wasm builds of one kernel file agree, and times them interleaved at n = 4096.
-// Usage: node harness-wasm.mjs kernels.c label=build.wasm...   The first build is the reference.
+// Usage: node harness-wasm.mjs [-d fresh|on|off] kernels.c label=build.wasm...   As harness.c does it.
 import { readFileSync } from "node:fs";
+import { parseArgs } from "node:util";
 import { setFlagsFromString } from "node:v8";
 
 setFlagsFromString("--no-liftoff");
@@ -17,7 +18,10 @@ const OVERLAPS = [
 ];
 const bytes = (n) => (8 * n + 64) * 8;
 const PITCH = Math.ceil(bytes(N) / 4096) * 4096 + 4096 + 576;
-const [source, ...args] = process.argv.slice(2);
+const {
+  values: { signs },
+  positionals: [source, ...args],
+} = parseArgs({ options: { signs: { type: "string", short: "d" } }, allowPositionals: true });
 
 // There is no libm here, so clang's builds call JavaScript. No kernel gives `fminf` or `fmaxf` a NaN.
 const { exp, log, sin, cos, tanh, min, max } = Math;
@@ -46,6 +50,8 @@ function fill({ view }, f64, n) {
     for (let i = 0; i < array.length; i++) array[i] = value();
   };
   for (const k of [0, 1, 2]) each(view(Float32Array, k, n), unit);
+  const a = view(Float32Array, 0, n);
+  if (signs === "on" || signs === "off") a.set(a.map((value) => Math.abs(value) * (signs === "on" ? 1 : -1)));
   const p = view(Int32Array, 3, n).fill(0);
   for (let i = 0; i < n; i++) {
     const j = next() % (i + 1);
@@ -68,11 +74,22 @@ function same(want, got, close, n) {
   });
 }
 
-function time({ exports, at: [a, b, c, p, q, x, y] }, name, times) {
+function timeBatch({ exports, at: [a, b, c, p, q, x, y] }, name, times) {
   const f = exports[name],
     start = performance.now();
   for (let i = 0; i < times; i++) f(N, a, b, c, p, q, x, y);
   return ((performance.now() - start) * 1e6) / times;
+}
+
+function time(build, name, times) {
+  if (signs !== "fresh") return timeBatch(build, name, times);
+  const a = build.view(Float32Array, 0, N);
+  let total = 0;
+  for (let call = 0; call < times; call++) {
+    for (let i = 0; i < N; i++) a[i] = 2 * Math.random() - 1;
+    total += timeBatch(build, name, 1);
+  }
+  return total / times;
 }
 
 console.log(["kernel", ...builds.map((b) => b.label)].join("\t"));

@@ -2,9 +2,10 @@
  * Times the kernels of a C file as Lanebook, clang and gcc build them, interleaved in one run, after checking that the
  * builds agree.
  *
- *   npm run bench -- [--target wasm|native] [--file kernels.c] [--sweep 4x1,8x2] [--keep DIR] [PART_OF_NAME...]
+ *   npm run bench -- [--target wasm|native] [--file kernels.c] [--sweep 4x1,8x2] [--data KIND] [--keep DIR] [PART_OF_NAME...]
  *
  * `--sweep` adds a build for each forced VF x UF; `all` is a set that suits the target.
+ * `--data` makes the array `a` random anew for each call (`fresh`), all positive (`on`) or all negative (`off`).
  * `--keep` leaves the builds in a folder.
  */
 import { execFile, spawnSync } from "node:child_process";
@@ -66,7 +67,7 @@ async function buildOurs(asRead, path, kind, options) {
   return remarks.loops.filter((verdict) => verdict.vectorized);
 }
 
-async function measure(target, source, folder, sweep) {
+async function measure(target, source, folder, sweep, data) {
   const { kind, flags, peers, harness } = setups[target];
   const pathOf = (label) => join(folder, `${label}.${kind}`);
   for (const [label, [compiler, ...own]] of Object.entries(peers)) {
@@ -80,7 +81,7 @@ async function measure(target, source, folder, sweep) {
   }
   const [program, ...script] = await harness(folder);
   const builds = [...Object.keys(peers), "lanebook", ...sweep].map((label) => `${label}=${pathOf(label)}`);
-  const { stdout } = spawnSync(program, [...script, source, ...builds], {
+  const { stdout } = spawnSync(program, [...script, ...(data ? ["-d", data] : []), source, ...builds], {
     encoding: "utf8",
     stdio: ["ignore", "pipe", "inherit"],
   });
@@ -104,10 +105,11 @@ function report(target, rows, sweep) {
 
 const text = { type: "string" };
 const { values, positionals } = parseArgs({
-  options: { target: text, file: text, sweep: text, keep: text },
+  options: { target: text, file: text, sweep: text, data: text, keep: text },
   allowPositionals: true,
 });
 if (values.target && !(values.target in setups)) throw new Error("the target is wasm or native");
+if (![undefined, "fresh", "on", "off"].includes(values.data)) throw new Error("the data is fresh, on or off");
 const kernels = chooseKernels(readFileSync(values.file ?? here("kernels.c"), "utf8"), positionals);
 
 const folder = values.keep ? resolve(values.keep) : mkdtempSync(join(tmpdir(), "lanebook-bench-"));
@@ -117,7 +119,7 @@ try {
   writeFileSync(source, kernels.text);
   for (const target of values.target ? [values.target] : Object.keys(setups)) {
     const sweep = (values.sweep === "all" ? setups[target].sweep : values.sweep)?.split(",") ?? [];
-    const rows = await measure(target, source, folder, sweep);
+    const rows = await measure(target, source, folder, sweep, values.data);
     if (rows.length < kernels.count)
       throw new Error(`only ${rows.length} of ${kernels.count} kernels ran on ${target}`);
     report(target, rows, sweep);

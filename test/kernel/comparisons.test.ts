@@ -76,6 +76,8 @@ sessionTest(
   ["clang", "gcc"],
   "%bench times sets of options, flags and compilers against a named baseline",
   async ({ succeeds }) => {
+    // The errors of equal terms add up, so any other order rounds differently.
+    await succeeds("a = f32[N] fill(0.1)\nb = f32[N] fill(1)");
     const {
       payloads: [bench],
     } = await succeeds("%bench @dot(N, a, b) {} fast={-ffast-math} {--vf 1} {--with gcc -O1} --baseline fast");

@@ -27,6 +27,9 @@ export interface Attempt {
   readonly gain: number;
 }
 
+/** Enough of an attempt to choose between loops. */
+export type Weighed = Pick<Attempt, "gain" | "blockers" | "legality">;
+
 export type Variant = Pick<LegalityOptions, "search" | "allowsSerial" | "avoidsGuesses">;
 
 /** A float reduction that keeps its order is legal, but seldom worth vectorizing. */

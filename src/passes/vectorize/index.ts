@@ -12,13 +12,14 @@
  * 4. Had it been left to the inner loop, two more forms of that would be tried: with branches in place of a choice
  *    between pointers, and with its recurrences run lane by lane.
  *
- * Deeper nests offer only their two innermost levels. A loop with no trip count goes to `search-loops.ts`.
+ * Deeper nests offer only their two innermost levels. A loop with no trip count goes to `search-loops.ts`, and one
+ * whose inner trip count differs by lane is planned on a stand-in from `uneven-loops.ts`.
  */
 
 import { constantTripCount } from "../../analysis/inductions.js";
 import { loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { loopVersion, setLoopVersion } from "../../dialects/loop-attributes.js";
+import { loopHints, loopVersion, setLoopHints, setLoopVersion } from "../../dialects/loop-attributes.js";
 import { expandTripCount } from "../../edits/expand.js";
 import { unrollBy } from "../../edits/iterations.js";
 import { required } from "../../ir/diagnostics.js";
@@ -27,6 +28,7 @@ import { scalarLoopCost } from "../../vectorizer/cost/index.js";
 import { costToBeat } from "../../vectorizer/cost/margins.js";
 import { rootCauses } from "../../vectorizer/explain/root-causes.js";
 import { analyzeLegality } from "../../vectorizer/legality/index.js";
+import { replaceLoop } from "../../vectorizer/lower/index.js";
 import { asksForJam } from "../hints/fates.js";
 import { passOnVectorizeHints, requestOf, scalarInterleaveCount, settleScalarInterleave } from "../hints/vectorize.js";
 import { definePass, type Pass, type PassContext } from "../pass.js";
@@ -38,13 +40,15 @@ import {
   needsReasons,
   type Success,
   succeeded,
+  type Weighed,
 } from "./attempts.js";
 import { withSplitAccesses } from "./chosen-pointers.js";
 import { isBlockedByChains, paysWithSerialChains } from "./estimates.js";
 import { applyPlan, reportRefusal } from "./outcomes.js";
 import { causesOf, type Examined } from "./reloads.js";
 import { isTransposition, markTransposableLoops, withRowsForwarded } from "./rows.js";
-import { vectorizeSearch } from "./search-loops.js";
+import { vectorizeSearch, weighSearch } from "./search-loops.js";
+import { withEvenInnerLoops } from "./uneven-loops.js";
 
 /** The cycles for each iteration that a vector loop must beat to be taken instead. */
 function costOfKeeping(tried: Attempt, { options }: PassContext): number {
@@ -123,6 +127,7 @@ function vectorizeInnermost(tried: Attempt, context: PassContext): void {
 }
 
 const isCandidate = (loop: Operation): boolean => loop.name === "scf.for" && loopVersion(loop) === undefined;
+const isSearch = (loop: Operation): boolean => loop.name === "scf.while" && loopVersion(loop) === undefined;
 
 /** `outer` is the loop around it, if that was chosen, and not the one within. */
 function reportOtherChosen(loop: Operation, context: PassContext, outer?: Operation): void {
@@ -134,7 +139,7 @@ function reportOtherChosen(loop: Operation, context: PassContext, outer?: Operat
 }
 
 /** The estimates take a row element by element, so they miss what a transposition gains. */
-function isBetterAsWhole({ gain, legality }: Attempt, inner: readonly Attempt[], innerGain: number): boolean {
+function isBetterAsWhole({ gain, legality }: Attempt, inner: readonly Weighed[], innerGain: number): boolean {
   if (1 / gain < costToBeat("vectorize", 1 / innerGain)) return true;
   const innerLegalities = inner.map((tried) => tried.legality);
   return innerGain !== Infinity && legality !== undefined && isTransposition(legality, innerLegalities);
@@ -152,27 +157,48 @@ function tryForwardedRows(whole: Success, { options }: PassContext): Success {
   return whole;
 }
 
-/** `outer` holds loops, and they hold none. */
-function vectorizeNest(outer: Operation, context: PassContext): void {
-  const inner = loopsWithin(outer)
-    .filter(isCandidate)
-    .map((loop) => attempt(loop, context.options));
-  const innerGain = Math.max(0, ...inner.map(({ gain }) => gain));
-  const isLeftToJam = asksForJam(outer) && !requestOf(outer, { ...context.options, vf: undefined }).isForced;
-  const isForbidden =
-    isLeftToJam || inner.some(({ blockers }) => ["disabled", "already-vector"].includes(blockers[0]?.code));
-  const whole = isForbidden ? undefined : attempt(outer, context.options);
-  if (whole && succeeded(whole) && isBetterAsWhole(whole, inner, innerGain)) {
-    for (const { loop } of inner) reportOtherChosen(loop, context, outer);
+/** `whole` was planned on a stand-in if it is not about `outer` itself. */
+function vectorizeWhole(whole: Success, outer: Operation, context: PassContext): void {
+  for (const loop of loopsWithin(outer)) if (!loopVersion(loop)) reportOtherChosen(loop, context, outer);
+  if (whole.loop === outer) {
     const best = tryForwardedRows(whole, context);
     markTransposableLoops(best.decision.stages[0].plan.legality);
     applyPlan(best, context);
     return;
   }
-  if (whole && innerGain === 0 && inner.length > 0) reportRefusal(withRootCauses(whole, context), context);
-  else reportOtherChosen(outer, context);
-  // A plan may read the results of an earlier loop, so it must be lowered before that loop is replaced.
-  for (const tried of inner.toReversed()) vectorizeInnermost(tried, context);
+  applyPlan(whole, context, (stages) => {
+    setLoopHints(outer, loopHints(whole.loop));
+    return replaceLoop(stages, outer);
+  });
+}
+
+const forbidsOuterLoop = ({ blockers }: Weighed): boolean => ["disabled", "already-vector"].includes(blockers[0]?.code);
+
+/** `outer` holds loops, and they hold none. */
+function vectorizeNest(outer: Operation, context: PassContext): void {
+  const { options } = context;
+  const counted = loopsWithin(outer)
+    .filter(isCandidate)
+    .map((loop) => attempt(loop, options));
+  const isLeftToJam = asksForJam(outer) && !requestOf(outer, { ...options, vf: undefined }).isForced;
+  const isForbidden = isLeftToJam || counted.some(forbidsOuterLoop);
+  const standIn = isForbidden ? undefined : withEvenInnerLoops(outer);
+  const whole = isForbidden ? undefined : attempt(standIn ?? outer, options);
+  const searches =
+    whole && (succeeded(whole) || needsReasons(outer, options)) ? loopsWithin(outer).filter(isSearch) : [];
+  const inner = [...counted, ...searches.map((loop) => weighSearch(loop, context))];
+  const innerGain = Math.max(0, ...inner.map(({ gain }) => gain));
+  const isOpen = whole !== undefined && !inner.some(forbidsOuterLoop);
+  if (isOpen && succeeded(whole) && isBetterAsWhole(whole, inner, innerGain)) vectorizeWhole(whole, outer, context);
+  else {
+    if (isOpen && innerGain === 0 && inner.length > 0) {
+      reportRefusal(withRootCauses(whole, context), context);
+      setLoopHints(outer, loopHints(whole.loop));
+    } else reportOtherChosen(outer, context);
+    // A plan may read the results of an earlier loop, so it must be lowered before that loop is replaced.
+    for (const tried of counted.toReversed()) vectorizeInnermost(tried, context);
+  }
+  standIn?.erase();
 }
 
 function vectorizeFunction(fn: Operation, context: PassContext): void {
@@ -187,7 +213,7 @@ function vectorizeFunction(fn: Operation, context: PassContext): void {
   const isNest = (loop: Operation | undefined): boolean =>
     loop !== undefined && isCandidate(loop) && heights.get(loop) === 1;
   const alone = loops.filter((loop) => isCandidate(loop) && !isNest(parentLoop(loop)));
-  const uncounted = loops.filter((loop) => loop.name === "scf.while" && !loopVersion(loop));
+  const uncounted = loops.filter(isSearch);
   const searches = uncounted.filter((loop) => heights.get(loop) === 0);
   for (const loop of uncounted) if (heights.get(loop) !== 0) reportOtherChosen(loop, context);
   for (const loop of alone) {
@@ -195,7 +221,7 @@ function vectorizeFunction(fn: Operation, context: PassContext): void {
     else if (heights.get(loop) === 0) vectorizeInnermost(attempt(loop, context.options), context);
     else reportOtherChosen(loop, context);
   }
-  for (const loop of searches) vectorizeSearch(loop, context);
+  for (const loop of searches) if (fn.contains(loop)) vectorizeSearch(loop, context);
 }
 
 export const vectorize: Pass = {

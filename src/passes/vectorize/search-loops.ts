@@ -11,7 +11,7 @@ import type { Blocker } from "../../analysis/blocker.js";
 import { describeElement, describeOp, listed, sourceName } from "../../analysis/naming.js";
 import { WhileIteration } from "../../analysis/while-iteration.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { copyLoopAttributes, loopHints, setLoopHints } from "../../dialects/loop-attributes.js";
+import { copyLoopAttributes, loopHints, setLoopHints, UNBOUNDED_TRIPS } from "../../dialects/loop-attributes.js";
 import { countIterations } from "../../edits/while-count.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { Mapping } from "../../ir/clone.js";
@@ -24,12 +24,17 @@ import { type Stage, skipAhead } from "../../vectorizer/lower/index.js";
 import type { MemorySize } from "../../vectorizer/lower/readable.js";
 import { emitReadableBytes } from "../lower/readable-bytes.js";
 import type { PassContext } from "../pass.js";
-import { type Attempt, alreadyVectorCode, attempt, examine, needsReasons, succeeded } from "./attempts.js";
+import {
+  type Attempt,
+  alreadyVectorCode,
+  attempt,
+  examine,
+  needsReasons,
+  succeeded,
+  type Weighed,
+} from "./attempts.js";
 import { applyPlan, reportRefusal } from "./outcomes.js";
 import { causesOf, type Examined } from "./reloads.js";
-
-/** With no counted exit, only the size of memory bounds the vector loop. */
-const UNBOUNDED = 2n ** 62n;
 
 interface StandIn {
   /** It ignores the exits, so it is only for planning, and must be erased. */
@@ -44,7 +49,7 @@ function standInFor(search: Operation): StandIn {
   const iteration = new WhileIteration(search);
   const counted = countIterations(iteration);
   const builder = CoreBuilder.before(search);
-  const count = counted ? builder.freeze(counted.count) : builder.constant(UNBOUNDED, i64);
+  const count = counted ? builder.freeze(counted.count) : builder.constant(UNBOUNDED_TRIPS, i64);
   const trips = counted?.assumption ? builder.select(builder.freeze(counted.assumption), count, 0) : count;
 
   const copies = new Map<Value, Value>();
@@ -99,6 +104,14 @@ function attemptSearch(standIn: StandIn, context: PassContext): Attempt {
   if (exits.length === 0) return { loop, blockers: [alreadyVectorCode(loop) ?? uncountedLoop(loop)], gain: 0 };
   const search = { exits, knowsMemorySize: context.options.target.knowsMemorySize };
   return withCountBlocker(attempt(loop, context.options, { search }), standIn);
+}
+
+/** What the search would gain. Its stand-in is gone by then, so the plan cannot be carried out. */
+export function weighSearch(search: Operation, context: PassContext): Weighed {
+  const standIn = standInFor(search);
+  const { gain, blockers } = attemptSearch(standIn, context);
+  standIn.loop.erase();
+  return { gain, blockers };
 }
 
 export function vectorizeSearch(search: Operation, context: PassContext): void {

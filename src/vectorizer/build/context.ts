@@ -5,7 +5,7 @@ import type { Progression } from "../../analysis/progressions.js";
 import { constantLane, forParts } from "../../dialects/accessors.js";
 import { required } from "../../ir/diagnostics.js";
 import { getOrAdd } from "../../ir/lists.js";
-import type { Value } from "../../ir/operation.js";
+import type { Operation, Value } from "../../ir/operation.js";
 import { i1, i8, i64, isInteger, type Type } from "../../ir/types.js";
 import type { Guard } from "../legality/body.js";
 import type { Legality } from "../legality/index.js";
@@ -32,6 +32,8 @@ export class PlanContext {
   nodes: PlanNode[] = [this.header];
   block = this.header;
   readonly values = new Map<Value, PlanValue>();
+  /** The number of the current iteration, for the inner loops that count from 0. */
+  readonly iterations = new Map<Operation, PlanValue>();
   /** The first iteration of the current vector. */
   readonly index: PlanValue;
   /** With a folded tail, the lanes that are within the trip count. */

@@ -2,6 +2,7 @@
 
 import { progressionOf } from "../../analysis/progressions.js";
 import { forParts, integerCasts } from "../../dialects/accessors.js";
+import { UNTIL_IDLE } from "../../dialects/loop-attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
@@ -15,13 +16,13 @@ import { isHint } from "../legality/operations.js";
 import { type InterleaveGroup, schedule } from "../legality/schedule.js";
 import { linkInOrder, PlanBlock, PlanRegion } from "../plan/plan.js";
 import type { PlanValue, Recipe, RecipeKind } from "../plan/recipe.js";
-import { branchOnCount, exitIfAny, resume } from "../recipes/control.js";
+import { branchOnAny, branchOnCount, exitIfAny, resume } from "../recipes/control.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 import { canonicalInduction, undecidedPhi } from "../recipes/phis.js";
 import { beginCarried, unlessSkipped } from "./carried.js";
 import { type CarriedRecipes, PlanContext } from "./context.js";
 import { buildAccess, buildGroup, buildPackedAccess } from "./memory.js";
-import { buildChoice, buildOperation } from "./operations.js";
+import { buildChoice, buildOperation, maskOf } from "./operations.js";
 
 export interface PlanRequest {
   readonly vf: number;
@@ -29,10 +30,16 @@ export interface PlanRequest {
   readonly target: Target;
 }
 
-function closeLoop(context: PlanContext, counter: Recipe, stride: PlanValue, end: PlanValue): void {
+function closeLoop(
+  context: PlanContext,
+  counter: Recipe,
+  stride: PlanValue,
+  end: PlanValue,
+  branch = branchOnCount,
+): void {
   const next = context.emit("arith.addi", [counter.result, stride]);
   counter.operands.push(next);
-  context.emit(branchOnCount, [next, end], undefined, { results: [] });
+  context.emit(branch, [next, end], undefined, { results: [] });
   linkInOrder(context.nodes);
 }
 
@@ -58,7 +65,7 @@ class BodyBuilder {
     const { op, guard, inner } = step;
     const access = context.legality.accessOf.get(op);
     if (isHint(op) || op.name === "arith.constant") return;
-    if (inner) this.define(op.results, this.buildInnerLoop(op, inner));
+    if (inner) this.define(op.results, this.buildInnerLoop(op, inner, guard));
     else if (access && this.atCursors.has(op)) buildPackedAccess(context, step, access);
     else if (access) buildAccess(context, step, access, this.target);
     else this.define(op.results, this.buildResults(op, guard));
@@ -84,10 +91,14 @@ class BodyBuilder {
     }
   }
 
-  /** All lanes run the inner loop together, which its invariant bounds allow. */
-  private buildInnerLoop(loop: Operation, steps: readonly Step[]): PlanValue[] {
+  /** All lanes run the inner loop together, up to its invariant bound or until all of them are idle. */
+  private buildInnerLoop(loop: Operation, steps: readonly Step[], guard: Guard | undefined): PlanValue[] {
     const { context } = this;
     const { lower, upper, step, inductionVariable, inits, iterArgs, yields } = forParts(loop);
+    const runsUntilIdle = loop.attributes.has(UNTIL_IDLE);
+    const starts = inits.map((init) => context.get(init));
+    const entering = guard && maskOf(context, guard);
+    if (entering) starts[0] = context.emit("logical-and", [entering, starts[0]]);
     const name = `inner${++this.innerLoops}`;
     const region = new PlanRegion(`${name} loop`, "loop");
     const outerNodes = context.nodes;
@@ -95,16 +106,18 @@ class BodyBuilder {
     context.nodes = [context.block];
     region.nodes = context.nodes;
 
-    const phi = (argument: Value, init: Value, kind: RecipeKind): Recipe => {
+    const phi = (argument: Value, start: PlanValue, kind: RecipeKind): Recipe => {
       const results = [context.factory.value(argument.type, argument)];
-      context.values.set(argument, context.emit(kind, [context.get(init)], undefined, { results, source: loop }));
+      context.values.set(argument, context.emit(kind, [start], undefined, { results, source: loop }));
       return required(results[0].recipe, "recipe");
     };
-    const counter = phi(inductionVariable, lower, canonicalInduction);
-    const phis = iterArgs.map((argument, index) => phi(argument, inits[index], undecidedPhi));
+    const counter = phi(inductionVariable, context.get(lower), canonicalInduction);
+    if (runsUntilIdle) context.iterations.set(loop, counter.result);
+    const phis = iterArgs.map((argument, index) => phi(argument, starts[index], undecidedPhi));
     for (const innerStep of steps) this.build(innerStep);
     for (const [index, recipe] of phis.entries()) recipe.operands.push(context.get(yields[index]));
-    closeLoop(context, counter, context.get(step), context.get(upper));
+    if (runsUntilIdle) closeLoop(context, counter, context.get(step), context.get(yields[0]), branchOnAny);
+    else closeLoop(context, counter, context.get(step), context.get(upper));
 
     context.block = new PlanBlock(`${name}.exit`);
     context.nodes = outerNodes;

@@ -19,13 +19,23 @@ import { replicate, single } from "../recipes/operations.js";
 import type { PlanContext } from "./context.js";
 import { maskOf } from "./operations.js";
 
+/** Otherwise the address comes from the input's arithmetic. */
+function hasOwnAddress({ iterations }: PlanContext, { linear }: LoopAccess): boolean {
+  return linear?.inner.every(({ loop }) => iterations.has(loop)) ?? false;
+}
+
 /** The address in each lane, moved by `shift` bytes. */
 function linearAddress(context: PlanContext, access: LoopAccess, shift = 0): PlanValue {
   const { factory } = context;
   const { start, inner } = required(access.linear, "linear offset");
-  if (inner.length > 0) return context.offsetBytes(context.get(access.pointer), factory.constant(shift, i64));
+  if (!hasOwnAddress(context, access))
+    return context.offsetBytes(context.get(access.pointer), factory.constant(shift, i64));
 
-  const origin = context.expand(start.symbolicPart, access.base.type, access.base);
+  let origin = context.expand(start.symbolicPart, access.base.type, access.base);
+  for (const { loop, stride } of inner) {
+    const iteration = required(context.iterations.get(loop), "iteration");
+    origin = context.offsetBytes(origin, context.emit("arith.muli", [iteration, context.expand(stride, i64)]));
+  }
   const stride = constantStride(access) ?? 0;
   const moved = (): PlanValue => {
     const isWholeElements = stride % access.size === 0 && isPacked(access);
@@ -71,7 +81,7 @@ function accessMask(context: PlanContext, { op, guard }: Step, access: LoopAcces
 }
 
 export function buildAccess(context: PlanContext, step: Step, access: LoopAccess, target: Target): void {
-  const { op, writes, size, linear } = access;
+  const { op, writes, size } = access;
   const stride = constantStride(access);
   const stored = writes ? [context.get(op.operands[0])] : [];
   const flags: Flag[] = context.legality.speculatable.has(op) ? ["speculated"] : [];
@@ -79,7 +89,7 @@ export function buildAccess(context: PlanContext, step: Step, access: LoopAccess
   const isConsecutive = Math.abs(stride ?? 0) === size && isPacked(access);
   if (isConsecutive || stride === 0) {
     const mask = accessMask(context, step, access);
-    if (isConsecutive && !(mask && linear?.inner.length)) {
+    if (isConsecutive && (!mask || hasOwnAddress(context, access))) {
       buildConsecutive(context, access, mask, flags);
       return;
     }

@@ -1,6 +1,7 @@
 /** Recipes for arithmetic and for branches. Most start undecided; uniformity later says how each is to run. */
 
 import { floatPredicate, gepParts, integerPredicate, type OverflowFlag } from "../../dialects/accessors.js";
+import { UNTIL_IDLE } from "../../dialects/loop-attributes.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
 import { choiceOf, type Guard } from "../legality/body.js";
@@ -41,7 +42,9 @@ function armCondition(context: PlanContext, { branch, arm }: Guard): PlanValue {
 export function maskOf(context: PlanContext, guard: Guard | undefined): PlanValue | undefined {
   if (!guard) return context.headerMask;
   return context.once(guard, () => {
-    const outer = maskOf(context, guard.parent);
+    // The lanes that are on in an uneven loop are among those that entered it.
+    const isOwnFlag = guard.branch.attributes.has(UNTIL_IDLE) && guard.branch.parentOp?.has("loop");
+    const outer = isOwnFlag ? undefined : maskOf(context, guard.parent);
     const condition = armCondition(context, guard);
     return outer ? context.emit("logical-and", [outer, condition]) : condition;
   });

@@ -7,7 +7,9 @@
 
 import { type Dependence, isCarriedFlow } from "../../analysis/dependences.js";
 import { constantTripCount } from "../../analysis/inductions.js";
+import { parentLoop } from "../../analysis/loops.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
+import { UNBOUNDED_TRIPS, UNTIL_IDLE } from "../../dialects/loop-attributes.js";
 import { largest, sum } from "../../ir/lists.js";
 import type { Operation } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
@@ -26,6 +28,8 @@ import { wideInduction } from "../recipes/phis.js";
 
 /** What a loop is taken to run when its bounds do not say. Loops in a nest are shorter. */
 const ASSUMED_TRIPS = { alone: 2048, outermost: 512, nested: 64 };
+/** For an inner loop that its data ends: its mean length, how much longer the slowest lane runs, and the mispredicted exit. */
+const UNEVEN = { trips: 12, slowestLane: 2, exitCycles: 10 };
 /** About how many cycles of one inner loop the processor overlaps with the next. */
 const OVERLAPPED_CYCLES = 16;
 /** A chain within one trip is hidden by the trips around it up to this length, and beyond it all but this share. */
@@ -45,8 +49,16 @@ function scalarChainLatency(loop: Operation, steps: readonly Step[], cpu: Cpu): 
   return largest(iterArgs.map((argument, position) => latencyBetween(argument, yields[position], values, cpu)));
 }
 
-function innerLoopCost(loop: Operation, throughput: number, latency: number): number {
-  const trips = expectedTrips(loop);
+const isUneven = (op: Operation): boolean => op.attributes.has(UNTIL_IDLE);
+
+/** `vf` lanes run it together. */
+function innerLoopCost(loop: Operation, throughput: number, latency: number, vf = 1): number {
+  if (isUneven(loop) && constantTripCount(loop) === UNBOUNDED_TRIPS) {
+    const trips = UNEVEN.trips * (vf > 1 ? UNEVEN.slowestLane : 1);
+    return trips * Math.max(throughput, latency) + UNEVEN.exitCycles;
+  }
+  // In a triangle, the last lane runs further than the first.
+  const trips = expectedTrips(loop) + (isUneven(loop) ? (vf - 1) / 2 : 0);
   return Math.max(trips * throughput, trips * latency - OVERLAPPED_CYCLES);
 }
 
@@ -54,11 +66,15 @@ function scalarThroughput(steps: readonly Step[], cpu: Cpu): number {
   const { costs } = cpu;
   const stepCost = ({ op, inner }: Step): number => {
     if (inner) return innerLoopCost(op, scalarThroughput(inner, cpu), scalarChainLatency(op, inner, cpu));
-    if (isBranch(op)) return costs.branch * (op.regions.length - 1);
+    if (isBranch(op)) return isUneven(op) ? 0 : costs.branch * (op.regions.length - 1);
     const hasConstantDivisor = op.operands.length > 1 && constantInteger(op.operands[1]) !== undefined;
     return scalarCost({ costClass: op.definition?.cost, type: op.result?.type, hasConstantDivisor }, costs);
   };
-  return costs.loop + sum(steps.map((step) => stepCost(step) / 2 ** guardPath(step.guard).length));
+  const share = ({ op, guard }: Step): number => {
+    const loop = parentLoop(op);
+    return 0.5 ** guardPath(guard).filter(({ branch }) => !isUneven(branch) && loop?.contains(branch)).length;
+  };
+  return costs.loop + sum(steps.map((step) => stepCost(step) * share(step)));
 }
 
 export function scalarLoopCost(legality: Legality, target: Target): number {
@@ -112,7 +128,8 @@ function regionCost(region: PlanRegion, pricing: Pricing): RegionCost {
     const inner = regionCost(node, pricing);
     const { source } = endsOf(node).header.recipes[0];
     const spills = Math.max(0, inner.accumulators - target.vectorRegisters / 2) * target.cpu.costs.spill;
-    return source ? innerLoopCost(source, inner.throughput + spills + target.cpu.costs.loop, inner.sharedLatency) : 0;
+    const throughput = inner.throughput + spills + target.cpu.costs.loop;
+    return source ? innerLoopCost(source, throughput, inner.sharedLatency, pricing.vf) : 0;
   };
   const recipes = blocksOf(region.nodes).flatMap((block) => block.recipes);
   const phis = endsOf(region).header.recipes.filter(isHeaderPhi);

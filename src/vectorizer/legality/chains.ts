@@ -1,10 +1,10 @@
 /** How a carried value flows through one iteration. */
 
-import { forParts } from "../../dialects/accessors.js";
+import { constantInteger, forParts } from "../../dialects/accessors.js";
 import { largest, reachable } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { latencyOf } from "../../targets/op-costs.js";
-import type { Cpu } from "../../targets/target.js";
+import type { CostClass, Cpu } from "../../targets/target.js";
 import { inputsOf, isBranch, nextValueOf, type Step, sourcesOf } from "./body.js";
 
 export interface Chain {
@@ -48,12 +48,18 @@ export function inputsOfChain({ links, reach }: Chain): Value[] {
   return [...new Set(links.flatMap(sourcesOf).filter((source) => !reach.has(source)))];
 }
 
+/** A division by a constant is a multiplication. */
+function latencyClass({ op }: Value): CostClass | undefined {
+  const costClass = op?.definition?.cost;
+  return op && costClass === "integerDivision" && constantInteger(op.operands[1]) ? "multiply" : costClass;
+}
+
 /** The longest way from the argument to `next`, in cycles, through `values`, which are in program order. */
 export function latencyBetween(argument: Value, next: Value, values: readonly Value[], cpu: Cpu): number {
   const ready = new Map([[argument, 0]]);
   for (const value of values) {
     const times = sourcesOf(value).flatMap((source) => ready.get(source) ?? []);
-    if (times.length > 0) ready.set(value, largest(times) + latencyOf(value.op?.definition?.cost, cpu));
+    if (times.length > 0) ready.set(value, largest(times) + latencyOf(latencyClass(value), cpu));
   }
   return ready.get(next) ?? 0;
 }

@@ -5,6 +5,7 @@ import type { Blocker } from "../../analysis/blocker.js";
 import { describeOp, isFromC } from "../../analysis/naming.js";
 import { underlyingObject } from "../../analysis/objects.js";
 import { constantInteger } from "../../dialects/accessors.js";
+import { UNTIL_IDLE } from "../../dialects/loop-attributes.js";
 import { effectsOf } from "../../ir/effects.js";
 import type { OpName } from "../../ir/names.js";
 import type { Operation } from "../../ir/operation.js";
@@ -15,6 +16,7 @@ import { allSteps, flatten, isBranch, type Step } from "./body.js";
 const isDivision = (op: Operation): boolean => op.definition?.cost === "integerDivision";
 const HINTS = new Set<OpName>(["llvm.intr.assume", "lanebook.scope_declaration"]);
 const HINT_CALL = /^llvm\.(?:sideeffect$|pseudoprobe$|donothing$|prefetch\b)/;
+const UNSHARED_COUNT = "this inner loop has no trip count that all lanes share";
 
 export function isLaneType({ kind }: Type): boolean {
   return kind === "integer" || kind === "index" || kind === "float" || kind === "pointer";
@@ -38,11 +40,8 @@ export function isSafeForAllLanes(op: Operation): boolean {
 
 function innerLoopBlocker({ op, guard }: Step, loop: Operation): Blocker | undefined {
   const varies = op.operands.slice(0, 3).some((bound) => loop.defines(bound));
-  if (!varies && !guard) return undefined;
-  const message = varies
-    ? "the bounds of this inner loop change from one iteration to the next"
-    : "this inner loop runs under a condition";
-  return { code: "inner-loop", message, location: op.location };
+  if (op.attributes.has(UNTIL_IDLE) || (!varies && !guard)) return undefined;
+  return { code: "inner-loop", message: UNSHARED_COUNT, location: op.location };
 }
 
 function callBlocker(call: Operation): Omit<Blocker, "location"> {
@@ -59,7 +58,7 @@ function callBlocker(call: Operation): Omit<Blocker, "location"> {
 }
 
 function effectBlocker(op: Operation): Omit<Blocker, "location"> {
-  if (op.has("loop")) return { code: "inner-loop", message: "this inner loop has no trip count that all lanes share" };
+  if (op.has("loop")) return { code: "inner-loop", message: UNSHARED_COUNT };
   if (op.is("llvm.call", "func.call")) return callBlocker(op);
   if (op.is("llvm.load", "llvm.store")) {
     const message = `${describeOp(op)} is volatile or atomic, so it must run once for each iteration, in order`;

@@ -76,10 +76,9 @@ function keep(made: Operation[], role: LoopVersion, loop: Operation): readonly V
   return loop.results;
 }
 
-/** Gives every loop that results. */
-export function replaceLoop(stages: readonly Stage[]): Operation[] {
+/** Gives every loop that results. `loop` is another than the plan's own if that is a stand-in. */
+export function replaceLoop(stages: readonly Stage[], loop = stages[0].plan.legality.loop): Operation[] {
   const [{ plan }] = stages;
-  const { loop } = plan.legality;
   const outer = CoreBuilder.before(loop);
   const trips = expandTripCount(outer, loop);
   const made: Operation[] = [];

@@ -12,11 +12,11 @@ import { unitAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import { range } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { i1 } from "../../ir/types.js";
+import { i1, i64 } from "../../ir/types.js";
 import { type LoweringState, typeOf } from "../plan/lowering.js";
 import { blocksOf, PlanBlock, type PlanNode, type PlanRegion } from "../plan/plan.js";
-import type { Recipe } from "../plan/recipe.js";
-import { exitIfAny } from "../recipes/control.js";
+import type { PlanValue, Recipe } from "../plan/recipe.js";
+import { branchOnAny, exitIfAny } from "../recipes/control.js";
 import { endsOf, isHeaderPhi, type LoopPlan } from "../recipes/loop-plan.js";
 import { byResult, lowerOneLane } from "../recipes/operations.js";
 
@@ -76,14 +76,22 @@ function emitSkippingLoop(
   return state.builder.whileLoop([from, ...inits], before, after);
 }
 
+/** A loop that runs once, and again as long as any lane of `mask` is on after a trip. Its first result is the count. */
+function emitLoopUntilIdle(state: LoweringState, mask: PlanValue, inits: readonly Value[], trip: Trip): Operation {
+  const before: Trip = (builder, args) => {
+    const next = trip(builder, args);
+    const isOn = state.within(builder, () => state.vector(mask));
+    return [builder.reduce("or", isOn), builder.add(args[0], 1), ...next];
+  };
+  return state.builder.whileLoop([state.builder.constant(0, i64), ...inits], before, (_, args) => args);
+}
+
 function lowerLoop(state: LoweringState, region: PlanRegion, uf: number): Operation {
   const { header, latch } = endsOf(region);
   const [counter, ...phis] = header.recipes.filter(isHeaderPhi);
-  const [increment, end] = latch.recipes[latch.recipes.length - 1].operands;
-  const bounds = [counter.operands[0], end, required(increment.recipe, "increment").operands[1]].map((value) =>
-    state.lane(value),
-  );
-  const [from, to, stride] = bounds;
+  const branch = latch.recipes[latch.recipes.length - 1];
+  const [increment, end] = branch.operands;
+  const from = state.lane(counter.operands[0]);
   const carrying = phis.map((phi) => required(phi.carrying, "phi"));
   const inits = phis.map((phi, position) => carrying[position].start(state, phi, from, uf));
   const regroup = (values: readonly Value[]): Value[][] => {
@@ -108,12 +116,16 @@ function lowerLoop(state: LoweringState, region: PlanRegion, uf: number): Operat
   };
   const inside: Trip = (builder, args) => state.within(builder, () => trip(builder, args));
   const mayLeave = latch.recipes.some(({ kind }) => kind === exitIfAny);
-  const loop = mayLeave
-    ? emitSkippingLoop(state, bounds, inits.flat(), inside)
-    : state.builder.forLoop(from, to, stride, inits.flat(), inside);
+  const emitLoop = (): Operation => {
+    if (branch.kind === branchOnAny) return emitLoopUntilIdle(state, end, inits.flat(), inside);
+    const [to, stride] = [state.lane(end), state.lane(required(increment.recipe, "increment").operands[1])];
+    if (mayLeave) return emitSkippingLoop(state, [from, to, stride], inits.flat(), inside);
+    return state.builder.forLoop(from, to, stride, inits.flat(), inside);
+  };
+  const loop = emitLoop();
 
   if (mayLeave) state.set(end, loop.result);
-  for (const [position, values] of regroup(loop.results.slice(mayLeave ? 1 : 0)).entries())
+  for (const [position, values] of regroup(loop.results.slice(loop.name === "scf.while" ? 1 : 0)).entries())
     state.set(phis[position].result, values);
   if (counter.source) {
     copyLoopAttributes(counter.source, loop);

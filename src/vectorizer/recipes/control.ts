@@ -5,7 +5,8 @@ import { required } from "../../ir/diagnostics.js";
 import type { Value } from "../../ir/operation.js";
 import { i1, i32, i64, integerType } from "../../ir/types.js";
 import { typeOf } from "../plan/lowering.js";
-import { defineRecipe } from "../plan/recipe.js";
+import type { Pricing } from "../plan/pricing.js";
+import { defineRecipe, type PlanValue } from "../plan/recipe.js";
 
 /** An invariant integer or address. */
 export const expansion = defineRecipe("expansion", {
@@ -77,11 +78,26 @@ export const branchOnCount = defineRecipe("branch-on-count", {
   lower: () => [],
 });
 
+/** Ends a trip of an inner loop, which goes on as long as any lane is on. Its first operand is the next count. */
+export const branchOnAny = defineRecipe("branch-on-any", {
+  gives: "vector",
+  reads: ["first", "vector"],
+  cost: ({ operands }, pricing) => costOfAny(operands[1], pricing),
+  lower: () => [],
+  explain: () => [
+    "uneven-loop",
+    "the inner loop goes on until its last lane is done, and a mask holds the others still",
+  ],
+});
+
+export const costOfAny = (mask: PlanValue, pricing: Pricing): number =>
+  pricing.registers(mask) * pricing.costs.vectorOp;
+
 /** Gives up the whole trip if any lane is on. */
 export const exitIfAny = defineRecipe("exit-if-any", {
   gives: "vector",
   reads: ["vector"],
-  cost: ({ operands }, pricing) => pricing.registers(operands[0]) * pricing.costs.vectorOp,
+  cost: ({ operands }, pricing) => costOfAny(operands[0], pricing),
   lower(state, { operands }) {
     state.exitMasks.push(state.vector(operands[0]));
     return [];

@@ -16,6 +16,7 @@ import type { CostTable } from "../../targets/target.js";
 import { type LoweringState, typeOf } from "../plan/lowering.js";
 import type { Pricing } from "../plan/pricing.js";
 import { defineRecipe, type PlanValue, type Recipe, type RecipeKind } from "../plan/recipe.js";
+import { costOfAny } from "./control.js";
 
 /** A lane that the input did not access promises no alignment. */
 function alignmentOf(recipe: Recipe, type: Type): number {
@@ -187,5 +188,20 @@ export const loadIfRunning = defineRecipe("load-if-running", {
     const type = state.vectorOf(typeOf(result));
     const load = (inner: CoreBuilder): Value[] => [inner.load(type, state.lane(address), 1)];
     return state.builder.ifThen(state.lane(runs), load, (inner) => [inner.poison(type)]).results;
+  },
+});
+
+/** A load from one address for all lanes, which is made if any of them is on. */
+export const loadIfAny = defineRecipe("load-if-any", {
+  gives: "one scalar",
+  reads: ["first", "vector"],
+  cost: ({ operands: [, mask] }, pricing) => costOfAny(mask, pricing) + pricing.costs.load,
+  lower(state, recipe) {
+    const [address, mask] = recipe.operands;
+    const type = typeOf(recipe.result);
+    const load = (inner: CoreBuilder): Value[] =>
+      state.within(inner, () => emitPlainAccess(state, recipe, state.lane(address), type, type));
+    const isNeeded = state.builder.reduce("or", state.vector(mask));
+    return state.builder.ifThen(isNeeded, load, (inner) => [inner.poison(type)]).results;
   },
 });

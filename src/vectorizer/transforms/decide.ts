@@ -5,7 +5,7 @@ import { blocksOf } from "../plan/plan.js";
 import type { PlanValue, Recipe, RecipeKind } from "../plan/recipe.js";
 import { derivedInduction, scalarSteps } from "../recipes/control.js";
 import { endsOf, hasVectorForm, isHeaderPhi, type LoopPlan, loopRegions } from "../recipes/loop-plan.js";
-import { consecutive } from "../recipes/memory.js";
+import { consecutive, indexed, loadIfAny } from "../recipes/memory.js";
 import { extractLast, reverse, splatLast } from "../recipes/movement.js";
 import { replicate, single, undecided, widen } from "../recipes/operations.js";
 import { scalarPhi, undecidedPhi, wideInduction, widePhi } from "../recipes/phis.js";
@@ -14,12 +14,33 @@ import { laneAddresses, rewrite } from "./rewrite.js";
 
 /** Recipes that only move lanes about, and so leave a single scalar as it is. */
 const LANE_MOVES = new Set([reverse, extractLast, splatLast]);
+const GATHERS = new Set([indexed, replicate]);
 
 export function dropMovesOfSingleScalars(loopPlan: LoopPlan): void {
   const facts = analyzeUniformity(loopPlan.plan);
   rewrite(loopPlan, ({ kind, operands: [value] }) =>
     LANE_MOVES.has(kind) && facts.of(value).isSingleScalar ? value : undefined,
   );
+}
+
+/** A masked load whose lanes share their address is made once. */
+export function shareMaskedLoads(loopPlan: LoopPlan): void {
+  const masked = loopPlan.plan
+    .recipes()
+    .filter(({ op, kind, mask }) => op === "llvm.load" && mask && GATHERS.has(kind));
+  if (masked.length === 0) return;
+  const facts = analyzeUniformity(loopPlan.plan);
+  rewrite(loopPlan, (recipe, emit) => {
+    const {
+      operands: [address],
+      mask,
+      result,
+      source,
+      detail,
+    } = recipe;
+    if (!mask || !masked.includes(recipe) || !facts.of(address).isSingleScalar) return undefined;
+    return emit(loadIfAny, [address, mask], undefined, { results: [result], source, detail });
+  });
 }
 
 function decide(recipe: Recipe, facts: Uniformity): RecipeKind {

@@ -6,6 +6,7 @@ import {
   narrowToSingleScalars,
   scalarizeInductions,
   scalarizeLoads,
+  shareMaskedLoads,
 } from "./decide.js";
 import { divideInFloats } from "./divisions.js";
 import { forwardStoredLanes } from "./forward-lanes.js";
@@ -29,7 +30,7 @@ const tidy = [simplifyRecipes, removeDeadRecipes];
 
 export const transforms: readonly Transform[] = [
   { name: "simplify-blends", steps: [simplifyBlends] },
-  { name: "simplify-recipes", steps: [simplifyRecipes, dropMovesOfSingleScalars] },
+  { name: "simplify-recipes", steps: [simplifyRecipes, shareMaskedLoads, dropMovesOfSingleScalars] },
   { name: "remove-dead-recipes", steps: [removeDeadRecipes, reclaimNames] },
   { name: "form-saturating-ops", steps: [formSaturatingOps, ...tidy] },
   { name: "form-narrow-idioms", steps: [formAbsoluteDifferences, formAverages, formDotProducts, ...tidy] },

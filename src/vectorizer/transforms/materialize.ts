@@ -2,7 +2,7 @@
 
 import { linkInOrder, PlanBlock, type PlanNode, PlanRegion } from "../plan/plan.js";
 import { type PlanValue, Recipe, type RecipeKind } from "../plan/recipe.js";
-import { branchOnCount, branchOnMask, predicatedPhi } from "../recipes/control.js";
+import { branchOnAny, branchOnCount, branchOnMask, predicatedPhi } from "../recipes/control.js";
 import { endsOf, isHeaderPhi, type LoopPlan, loopRegions } from "../recipes/loop-plan.js";
 import { broadcast, buildVector, unpack } from "../recipes/movement.js";
 import { replicate } from "../recipes/operations.js";
@@ -49,7 +49,7 @@ export function materializeBroadcastsAndPacks({ plan, factory, preheader }: Loop
   }
   for (const block of blocks) {
     const recipes = block.recipes.flatMap((recipe) => [...(inFrontOf.get(recipe) ?? []), recipe]);
-    const branch = recipes.at(-1)?.kind === branchOnCount ? recipes.splice(-1) : [];
+    const branch = [branchOnCount, branchOnAny].some((kind) => kind === recipes.at(-1)?.kind) ? recipes.splice(-1) : [];
     block.recipes = [...recipes, ...(atEndOf.get(block) ?? []), ...branch];
   }
 }

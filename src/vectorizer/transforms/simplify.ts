@@ -61,9 +61,12 @@ function maskedAddend(
   return emit("arith.addi", [ifFalse, masked]);
 }
 
+const isPoison = ({ recipe, source }: PlanValue): boolean => !recipe && source?.op?.name === "ub.poison";
+
 function simplerSelect({ operands, result }: Recipe, emit: Emit): PlanValue | undefined {
   const [condition, ifTrue, ifFalse] = operands;
-  if (ifTrue === ifFalse) return ifTrue;
+  if (ifTrue === ifFalse || isPoison(ifFalse)) return ifTrue;
+  if (isPoison(ifTrue)) return ifFalse;
   const negation = producer(condition, "not");
   if (negation) return emit("arith.select", [negation.operands[0], ifFalse, ifTrue], result.type);
   // An any-of's stamp is never poison, so `or` loses nothing that the select would have kept.
