@@ -29,8 +29,8 @@ export interface Finding {
   /** In iterations, where it is known exactly. */
   readonly distance?: number;
   /**
-   * `difference` shows that no vector holds a backward dependence; `overlap`, that the two never meet; `stride`, that
-   * each iteration has bytes of its own.
+   * `difference` shows that no vector holds a dependence in the direction that is given as never; `overlap`, that the
+   * two never meet; `stride`, that each iteration has bytes of its own.
    */
   readonly check?: "difference" | "overlap" | "stride";
 }
@@ -193,6 +193,8 @@ function byRuntimeCheck(a: LoopAccess, b: LoopAccess, query: DependenceQuery): F
     const reason = "their distance is checked at run time, and may be 0";
     return { status: "checked", reason, forward: 0, backward: NEVER, check: "difference" };
   }
+  if (constantTripCount(loop) === UNBOUNDED_TRIPS)
+    return blocking("how far the loop goes is not known in front of it, so no check can bound it");
   if (rangesOverlap(a, b, query)) {
     const changes = a.linear.stride.key !== b.linear.stride.key;
     return blocking(

@@ -80,7 +80,7 @@ function widestUseful(legality: Legality, target: Target): number {
   const narrowest = Math.max(8, Math.min(64, ...types.map(bitsOf)));
   const hasLongChain = legality.steps.some(({ op }) => op.definition?.cost === "polynomial");
   const isUneven = legality.steps.some(({ op }) => op.attributes.has(UNTIL_IDLE));
-  const forLatency = hasLongChain || isUneven ? REGISTERS_PER_LONG_CHAIN : 1;
+  const forLatency = hasLongChain || isUneven || legality.aheadOfExit ? REGISTERS_PER_LONG_CHAIN : 1;
   const registers = hasInnerLoop(legality) && !isUneven ? REGISTERS_PER_OUTER_VECTOR : forLatency;
   return Math.min(MAX_WIDTH, (registers * target.vectorBits) / narrowest);
 }
@@ -146,6 +146,8 @@ export function choosePlan(legality: Legality, options: PlannerOptions): Decisio
   const plans = costedPlans(legality, options);
   const scalarCost = scalarLoopCost(legality, target);
   const countsFor = ({ plan }: Costed): number[] => {
+    // A trip that is given up must not have stored anything, so one test covers all of it.
+    if (legality.aheadOfExit) return [1];
     if (options.uf) return [options.uf];
     return hasInnerLoop(legality)
       ? [1]

@@ -1,5 +1,5 @@
 // Loops whose lanes do not keep in step, under the same contract as kernels.c: inner loops of uneven length, searches
-// that store, and updates that may collide.
+// that store, recurrences through memory, and updates that may collide.
 
 typedef unsigned char u8;
 typedef unsigned u32;
@@ -139,6 +139,36 @@ void stop_budget(int n, float *restrict a, float *restrict b, float *restrict c,
     if (total > n) break;
     c[i] = a[i] / (2 + b[i]);
   }
+}
+
+// fill=bytes check=exact: folds the case of a line, whose size is known.
+void stop_fold_line(int n, float *restrict a, float *restrict b, float *restrict c, int *restrict p,
+    int *restrict q, void *restrict x, void *restrict y) {
+  static u8 line[4200];
+  u8 *in = x, *out = y;
+  for (int i = 0; i < n; i++) line[i] = in[i] | 1;
+  line[n] = 0;
+  for (int i = 0; line[i]; i++) out[i] = line[i] >= 'A' && line[i] <= 'Z' ? line[i] + 32 : line[i];
+}
+
+// fill=bytes check=exact: a running total, in place.
+void ripple_sum(int n, float *restrict a, float *restrict b, float *restrict c, int *restrict p,
+    int *restrict q, void *restrict x, void *restrict y) {
+  u32 *totals = y;
+  for (int i = 1; i < n; i++) totals[i] += totals[i - 1];
+}
+
+// fill=bytes check=exact: undoes a delta filter on bytes.
+void ripple_bytes(int n, float *restrict a, float *restrict b, float *restrict c, int *restrict p,
+    int *restrict q, void *restrict x, void *restrict y) {
+  u8 *in = x, *out = y;
+  for (int i = 1; i < n; i++) out[i] = in[i] + out[i - 1];
+}
+
+// fill=bytes check=exact: smooths the lengths of vectors.
+void ripple_smooth(int n, float *restrict a, float *restrict b, float *restrict c, int *restrict p,
+    int *restrict q, void *restrict x, void *restrict y) {
+  for (int i = 1; i < n; i++) c[i] = 0.5f * c[i - 1] + __builtin_sqrtf(a[i] * a[i] + b[i] * b[i]) / (2 + b[i]);
 }
 
 // fill=bytes check=exact: a plain histogram.

@@ -1,5 +1,6 @@
 /** Statements that carry nothing from one iteration to the next but memory. Each writes itself into a `Body`. */
 import { floatTypes, integerTypes } from "./body.js";
+import { writeLoop } from "./loops.js";
 import { isFloat, widthOf } from "./writer.js";
 
 const divisions = ["divsi", "remsi", "divui", "remui"];
@@ -232,6 +233,30 @@ export const storingPatterns = {
     const value = random.chance(0.25) ? w.op("addi", [w.load(table, index), 1]) : b.expression(table.element);
     if (random.chance(0.7)) w.store(value, table, index);
     else w.branch(b.condition(), () => w.store(value, table, index));
+  },
+
+  /** A histogram beside enough work that vectors pay. */
+  collision(b) {
+    const { w, random } = b;
+    const table = b.array(random.pick(integerTypes));
+    const slow = w.op("math.sqrt", [w.op("divf", [w.op("math.sqrt", [b.load("f32")]), b.load("f32")])]);
+    const index = b.anywhereIn(table, b.convert(slow, "i32"));
+    const update = () => w.store(w.op("subi", [b.leaf(table.element), w.load(table, index)]), table, index);
+    if (random.chance(0.7)) update();
+    else w.branch(b.condition(), () => void update());
+  },
+
+  /** An inner loop that its data ends. */
+  unevenLoop(b) {
+    const { w, random } = b;
+    const type = random.pick(integerTypes);
+    const [start, mark] = [b.leaf(type), w.resize(w.op("andi", [b.load("i8"), 7]), w.style.indexType)];
+    const exitIf = random.chance(0.6) ? (position) => w.compare("eq", position, mark) : undefined;
+    const lasts = writeLoop(w, { upper: exitIf ? w.constant(6) : mark, exitIf }, (position, carry) => {
+      const state = carry(start);
+      state.next = w.op("addi", [w.op("muli", [state.value, 3]), w.resize(position, type)]);
+    });
+    b.store(lasts[0]);
   },
 
   invariantAccess(b) {

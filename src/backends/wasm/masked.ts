@@ -86,13 +86,11 @@ function maskedLoad(addressing: Addressing): Handler {
       addressing === "scattered" ? byLane() : makeVector(shapeOf(type), type.shape[0], () => code.variable("v128"));
     if (addressing !== "scattered") {
       const place = placeOf(translation, pointer);
-      code.branch(
-        addressing === "packed"
-          ? testMask(code, translation.vector(mask), "all")
-          : isInMemory(translation, place.address, size * loaded.lanes),
-        () => code.assign(loaded.parts, (load(translation, place, type) as Vector).parts),
-        () => code.assign(loaded.parts, byLane().parts),
-      );
+      const takeWhole = (): void => code.assign(loaded.parts, (load(translation, place, type) as Vector).parts);
+      const takeLanes = (): void => code.assign(loaded.parts, byLane().parts);
+      const test = (quantifier: "any" | "all"): Node => testMask(code, translation.vector(mask), quantifier);
+      if (addressing === "packed") code.branch(test("all"), takeWhole, () => code.branch(test("any"), takeLanes));
+      else code.branch(isInMemory(translation, place.address, size * loaded.lanes), takeWhole, takeLanes);
     }
     if (!otherwise || otherwise.op?.name === "ub.poison" || constantInteger(mask) === -1n) return loaded;
     const [on, kept] = [translation.mask(mask, loaded.shape), translation.vector(otherwise)];
@@ -108,8 +106,14 @@ function storedLanes(translation: Translation, op: Operation): Vector {
 }
 
 const compressStore: Handler = (translation, op) => {
-  const [, pointer, mask] = op.operands;
-  compress(translation, storedLanes(translation, op), translation.vector(mask), translation.scalar(pointer));
+  const { code } = translation;
+  const [value, pointer, mask] = op.operands;
+  const [data, lanes] = [storedLanes(translation, op), translation.vector(mask)];
+  const pack = (): void => compress(translation, data, lanes, translation.scalar(pointer));
+  const whole = (): void => store(translation, placeOf(translation, pointer), translation.held(value), value.type);
+  // Packing one register branches on the count anyway.
+  if (data.parts.length === 1) pack();
+  else code.branch(testMask(code, lanes, "all"), whole, () => code.branch(testMask(code, lanes, "any"), pack));
 };
 
 function maskedStore(addressing: Addressing): Handler {

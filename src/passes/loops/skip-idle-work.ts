@@ -9,10 +9,11 @@
 import { loopsWithin } from "../../analysis/loops.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { loopVersion } from "../../dialects/loop-attributes.js";
+import { changesAnything } from "../../ir/effects.js";
 import { sum } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { laneCount } from "../../ir/types.js";
-import { bitsOf } from "../../targets/op-costs.js";
+import { bitsOf, vectorCost } from "../../targets/op-costs.js";
 import type { Target } from "../../targets/target.js";
 import { definePass, type PassContext } from "../pass.js";
 import { isSpeculatable } from "../scalar/safety.js";
@@ -37,22 +38,32 @@ function maskedUsesBy(user: Operation): MaskedUse[] {
   return [1, 2].map((operand) => ({ user, operand, mask, isInverted: operand === 2 }));
 }
 
+const isLaneLoad = (op: Operation): boolean => op.is("llvm.intr.masked.gather", "llvm.intr.masked.expandload");
+
 /** The ops of the block that nothing else needs, in their order. */
 function workOnlyFor({ user, operand }: MaskedUse): Operation[] {
   const work = new Set<Operation>();
+  let hasPassedEffect = false;
   for (let op = user.previous; op; op = op.previous) {
+    hasPassedEffect ||= changesAnything(op);
+    const canMove = isSpeculatable(op) || (isLaneLoad(op) && !hasPassedEffect);
     const uses = op.results.flatMap((result) => [...result.uses]);
     const servesIt = uses.every((use) => work.has(use.op) || (use.op === user && use.index === operand));
-    if (uses.length > 0 && servesIt && isSpeculatable(op)) work.add(op);
+    if (uses.length > 0 && servesIt && canMove) work.add(op);
   }
   return [...work].reverse();
 }
 
-function slowCycles({ definition, results }: Operation, { cpu, vectorBits }: Target): number {
-  const [{ type }] = results;
-  const costClass = definition?.cost;
-  if (type.kind !== "vector" || (costClass !== "floatDivision" && costClass !== "polynomial")) return 0;
-  return cpu.costs[costClass] * Math.ceil((laneCount(type) * bitsOf(type.element)) / vectorBits);
+function cyclesOf(op: Operation, { cpu: { costs }, vectorBits, hasScatter }: Target): number {
+  const isScatter = op.name === "llvm.intr.masked.scatter";
+  const type = (isScatter ? op.operands[0] : op.result)?.type;
+  if (type?.kind !== "vector") return 0;
+  // Without the instruction, a scatter branches on its mask anyway.
+  if (isScatter) return hasScatter ? laneCount(type) * costs.gather : 0;
+  if (isLaneLoad(op)) return laneCount(type) * costs.gather;
+  const costed = { costClass: op.definition?.cost, type: type.element, hasConstantDivisor: true };
+  const perRegister = op.has("lanewise") ? (vectorCost(costed, costs) ?? 0) : 0;
+  return perRegister * Math.ceil((laneCount(type) * bitsOf(type.element)) / vectorBits);
 }
 
 function branchAround({ user, operand, mask, isInverted }: MaskedUse, work: readonly Operation[]): void {
@@ -69,13 +80,12 @@ function branchAround({ user, operand, mask, isInverted }: MaskedUse, work: read
 }
 
 function skipIn(loop: Operation, { options: { target }, remarks }: PassContext): void {
-  const isSlow = (ops: readonly Operation[]): boolean =>
-    sum(ops.filter(isSpeculatable).map((op) => slowCycles(op, target))) >= LEAST_CYCLES;
+  const isSlow = (ops: readonly Operation[]): boolean => sum(ops.map((op) => cyclesOf(op, target))) >= LEAST_CYCLES;
   if (!isSlow(loop.body.ops())) return;
   for (const use of loop.body.ops().reverse().flatMap(maskedUsesBy)) {
     const isAsFound = !use.user.isErased && use.user.parent === loop.body && use.user.operands.includes(use.mask);
-    const work = isAsFound ? workOnlyFor(use) : [];
-    if (!isSlow(work)) continue;
+    const work = isAsFound ? workOnlyFor(use) : undefined;
+    if (!work || !isSlow([...work, use.user])) continue;
     branchAround(use, work);
     if (!isInFallback(loop)) remarks.applied(loop, "skip-idle-work", "slow work is skipped when no lane needs it");
   }

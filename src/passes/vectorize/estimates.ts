@@ -8,8 +8,11 @@ import { choosePlan, type Decision } from "../../vectorizer/planner.js";
 import { requestOf } from "../hints/vectorize.js";
 import type { PassOptions } from "../pass.js";
 
+const SERIAL_BLOCKERS = ["recurrence", "float-order", "dependence"];
+
+/** Whether all that stands against the loop might run lane by lane. */
 export function isBlockedByChains({ blockers }: Legality): boolean {
-  return blockers.length > 0 && blockers.every(({ code }) => code === "recurrence" || code === "float-order");
+  return blockers.length > 0 && blockers.every(({ code }) => SERIAL_BLOCKERS.includes(code));
 }
 
 export function paysWithSerialChains({ cost, record }: Decision): boolean {

@@ -9,17 +9,19 @@
  * 1. Each innermost loop is tried. The one over k must add in order, and gains nothing.
  * 2. A loop that holds only innermost loops is tried as a whole. The one over r gains, by giving each lane a column.
  * 3. The larger gain wins, here the loop over r. Each other loop of the nest is told which one was chosen.
- * 4. Had it been left to the inner loop, two more forms of that would be tried: with branches in place of a choice
- *    between pointers, and with its recurrences run lane by lane.
+ * 4. Had it been left to the inner loop, more forms of that would be tried: with branches in place of a choice between
+ *    pointers, with a register in place of a store and its reload, and with what is serial run lane by lane.
  *
  * Deeper nests offer only their two innermost levels. A loop with no trip count goes to `search-loops.ts`, and one
  * whose inner trip count differs by lane is planned on a stand-in from `uneven-loops.ts`.
  */
 
+import { isCarriedFlow } from "../../analysis/dependences.js";
 import { constantTripCount } from "../../analysis/inductions.js";
 import { loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { loopHints, loopVersion, setLoopHints, setLoopVersion } from "../../dialects/loop-attributes.js";
+import { forwardStoresIn } from "../../edits/carry.js";
 import { expandTripCount } from "../../edits/expand.js";
 import { unrollBy } from "../../edits/iterations.js";
 import { required } from "../../ir/diagnostics.js";
@@ -72,11 +74,27 @@ function trySplitAccesses(tried: Attempt, context: PassContext): Attempt {
   return tried;
 }
 
-/** Lets chains that fit no pattern run lane by lane. No hint or width forces that: it must pay. */
+/** Lets chains that fit no pattern, and accesses that may collide, run lane by lane. No hint or width forces that: it must pay. */
 function trySerialChains(tried: Attempt, { options }: PassContext): Attempt {
   if (!tried.legality || !isBlockedByChains(tried.legality)) return tried;
   const serial = attempt(tried.loop, options, { allowsSerial: true });
   return succeeded(serial) && paysWithSerialChains(serial.decision) ? serial : tried;
+}
+
+/** Puts a loop that hands a value to its next iteration in a register in place of one that does so through memory. */
+function tryForwardedStores(tried: Attempt, context: PassContext): Attempt {
+  const { loop, legality } = tried;
+  if (!legality?.dependences.some((pair) => pair.status === "blocking" && isCarriedFlow(pair))) return tried;
+  const copy = CoreBuilder.before(loop).clone(loop);
+  const carried = forwardStoresIn(copy);
+  const forwarded = carried.length > 0 ? trySerialChains(attempt(copy, context.options), context) : tried;
+  if (!succeeded(forwarded)) {
+    copy.erase();
+    return tried;
+  }
+  context.remarks.applied(loop, "forward-stores", "what one iteration stores for the next is kept in a register");
+  loop.replaceWith(copy.results.slice(0, loop.results.length));
+  return forwarded;
 }
 
 /** With the blockers of an illegal loop sorted into causes. */
@@ -119,7 +137,7 @@ function keepForShortRuns(loop: Operation, vf: number): void {
 }
 
 function vectorizeInnermost(tried: Attempt, context: PassContext): void {
-  const best = trySerialChains(trySplitAccesses(tried, context), context);
+  const best = trySerialChains(tryForwardedStores(trySplitAccesses(tried, context), context), context);
   if (succeeded(best) && context.options.keepsShortLoops)
     keepForShortRuns(best.loop, Math.min(...best.decision.stages.map(({ plan }) => plan.vf)));
   if (succeeded(best)) applyPlan(best, context);

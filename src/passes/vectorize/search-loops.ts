@@ -116,7 +116,6 @@ export function weighSearch(search: Operation, context: PassContext): Weighed {
 
 export function vectorizeSearch(search: Operation, context: PassContext): void {
   const isExplained = needsReasons(search, context.options);
-  if (!isExplained && search.nested().some((op) => op.name === "llvm.store")) return;
   const standIn = standInFor(search);
   const tried = attemptSearch(standIn, context);
   if (succeeded(tried)) {

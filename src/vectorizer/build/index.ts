@@ -9,14 +9,17 @@ import { i1 } from "../../ir/types.js";
 import type { Target } from "../../targets/target.js";
 import { choiceOf, type Guard, isBranch, type Step } from "../legality/body.js";
 import { type Carried, partialChains } from "../legality/carried.js";
+import { inputsOfSteps } from "../legality/collisions.js";
+import { waitsAcrossExit } from "../legality/exits.js";
 import type { Legality } from "../legality/index.js";
 import { findInterleaveGroups } from "../legality/interleave.js";
 import { isPacked } from "../legality/memory.js";
 import { isHint } from "../legality/operations.js";
-import { type InterleaveGroup, schedule } from "../legality/schedule.js";
+import { type InterleaveGroup, schedule, type Task } from "../legality/schedule.js";
 import { linkInOrder, PlanBlock, PlanRegion } from "../plan/plan.js";
 import type { PlanValue, Recipe, RecipeKind } from "../plan/recipe.js";
 import { branchOnAny, branchOnCount, exitIfAny, resume } from "../recipes/control.js";
+import { laneByLane } from "../recipes/lane-by-lane.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 import { canonicalInduction, undecidedPhi } from "../recipes/phis.js";
 import { beginCarried, unlessSkipped } from "./carried.js";
@@ -128,9 +131,18 @@ class BodyBuilder {
 
 function interleaveGroups(legality: Legality, { vf, foldsTail }: PlanRequest): InterleaveGroup[] {
   if (foldsTail) return [];
-  const unmasked = legality.steps.filter(({ op, guard }) => !guard || legality.speculatable.has(op));
-  const candidates = unmasked.flatMap(({ op }) => legality.accessOf.get(op) ?? []).filter(isPacked);
-  return findInterleaveGroups(candidates, legality, vf);
+  const { steps, speculatable, accessOf, laneByLane: serial = [], aheadOfExit } = legality;
+  const unmasked = steps.filter((step) => (!step.guard || speculatable.has(step.op)) && !serial.includes(step));
+  const candidates = unmasked.flatMap(({ op }) => accessOf.get(op) ?? []).filter(isPacked);
+  const isOnOneSide = ({ members }: InterleaveGroup): boolean =>
+    new Set(Array.from(members.values(), ({ op }) => aheadOfExit?.has(op))).size === 1;
+  return findInterleaveGroups(candidates, legality, vf).filter(isOnOneSide);
+}
+
+function buildLaneByLane(context: PlanContext, steps: readonly Step[]): void {
+  const accesses = steps.map(({ op }) => op).filter((op) => context.legality.accessOf.has(op));
+  const inputs = inputsOfSteps(steps).map((input) => context.get(input));
+  context.emit(laneByLane, inputs, undefined, { results: [], source: accesses.at(-1), detail: { steps, accesses } });
 }
 
 /** For a value that is only used after the loop and repeats a reduction: the argument whose final value it shares. */
@@ -165,10 +177,17 @@ function buildExit(context: PlanContext): void {
   emit(exitIfAny, [leaving], undefined, { results: [] });
 }
 
+function subjectOf(task: Task): Operation | Value {
+  if (task.kind === "carried") return task.carried.chain.argument;
+  return task.kind === "step" ? task.step.op : task.steps[0].op;
+}
+
 /** Undefined when a dependence forbids this width. */
 export function buildPlan(legality: Legality, request: PlanRequest): LoopPlan | undefined {
   const scheduled = schedule(legality, request.vf, interleaveGroups(legality, request));
-  if ("cycle" in scheduled) return undefined;
+  const { aheadOfExit, dependences } = legality;
+  const crossesExit = aheadOfExit && dependences.some((pair) => waitsAcrossExit(pair, aheadOfExit, request.vf));
+  if ("cycle" in scheduled || crossesExit) return undefined;
   const context = new PlanContext(legality, request.vf, request.foldsTail);
   const { inductionVariable } = forParts(legality.loop);
   const progression = required(progressionOf(inductionVariable, legality.evolution), "progression of the counter");
@@ -181,13 +200,22 @@ export function buildPlan(legality: Legality, request: PlanRequest): LoopPlan | 
   );
   const recipes = new Map(planned.map((carried) => [carried, beginCarried(context, carried)]));
   const body = new BodyBuilder(context, request.target);
-  for (const task of scheduled.order) {
+  const buildTask = (task: Task): void => {
     if (task.kind === "step") body.build(task.step);
     else if (task.kind === "group") buildGroup(context, task.group);
+    else if (task.kind === "lane-by-lane") buildLaneByLane(context, task.steps);
     else recipes.get(task.carried)?.computeLanes?.();
+  };
+  const isAhead = (task: Task): boolean => aheadOfExit?.has(subjectOf(task)) ?? true;
+  for (const task of scheduled.order.filter(isAhead)) buildTask(task);
+  if (aheadOfExit) {
+    buildExit(context);
+    context.block = new PlanBlock("vector.stay");
+    context.nodes.push(context.block);
   }
+  for (const task of scheduled.order) if (!isAhead(task)) buildTask(task);
   buildResumeValues(context, recipes.values());
-  if (legality.exits.length > 0) buildExit(context);
+  if (legality.exits.length > 0 && !aheadOfExit) buildExit(context);
 
   const { plan, bounds, preheader, scalarPreheader } = context.result;
   closeLoop(context, required(context.index.recipe, "counter"), bounds.stride, bounds.end);

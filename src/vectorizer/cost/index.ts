@@ -8,19 +8,19 @@
 import { type Dependence, isCarriedFlow } from "../../analysis/dependences.js";
 import { constantTripCount } from "../../analysis/inductions.js";
 import { parentLoop } from "../../analysis/loops.js";
-import { constantInteger, forParts } from "../../dialects/accessors.js";
+import { forParts } from "../../dialects/accessors.js";
 import { UNBOUNDED_TRIPS, UNTIL_IDLE } from "../../dialects/loop-attributes.js";
 import { largest, sum } from "../../ir/lists.js";
 import type { Operation } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
-import { latencyOf, scalarCost } from "../../targets/op-costs.js";
+import { latencyOf } from "../../targets/op-costs.js";
 import type { Cpu, Target } from "../../targets/target.js";
 import { guardPath, isBranch, type Step } from "../legality/body.js";
 import { latencyBetween } from "../legality/chains.js";
 import type { Legality } from "../legality/index.js";
 import { entryOf } from "../legality/operators.js";
 import { blocksOf, PlanBlock, type PlanRegion } from "../plan/plan.js";
-import { Pricing } from "../plan/pricing.js";
+import { Pricing, scalarCostOf } from "../plan/pricing.js";
 import type { PlanValue, Recipe } from "../plan/recipe.js";
 import { endsOf, isHeaderPhi, type LoopPlan, loopRegions } from "../recipes/loop-plan.js";
 import { consecutive } from "../recipes/memory.js";
@@ -29,7 +29,7 @@ import { wideInduction } from "../recipes/phis.js";
 /** What a loop is taken to run when its bounds do not say. Loops in a nest are shorter. */
 const ASSUMED_TRIPS = { alone: 2048, outermost: 512, nested: 64 };
 /** For an inner loop that its data ends: its mean length, how much longer the slowest lane runs, and the mispredicted exit. */
-const UNEVEN = { trips: 12, slowestLane: 2, exitCycles: 10 };
+const UNEVEN = { trips: 12, slowestLane: 3.5, exitCycles: 10 };
 /** About how many cycles of one inner loop the processor overlaps with the next. */
 const OVERLAPPED_CYCLES = 16;
 /** A chain within one trip is hidden by the trips around it up to this length, and beyond it all but this share. */
@@ -54,8 +54,11 @@ const isUneven = (op: Operation): boolean => op.attributes.has(UNTIL_IDLE);
 /** `vf` lanes run it together. */
 function innerLoopCost(loop: Operation, throughput: number, latency: number, vf = 1): number {
   if (isUneven(loop) && constantTripCount(loop) === UNBOUNDED_TRIPS) {
-    const trips = UNEVEN.trips * (vf > 1 ? UNEVEN.slowestLane : 1);
-    return trips * Math.max(throughput, latency) + UNEVEN.exitCycles;
+    const longer = Math.max(throughput, latency);
+    if (vf === 1) return UNEVEN.trips * longer + UNEVEN.exitCycles;
+    // Each trip ends by joining all its masks, so little of the next one overlaps it.
+    const trip = longer + Math.min(throughput, latency) / 2;
+    return UNEVEN.trips * UNEVEN.slowestLane * trip + UNEVEN.exitCycles;
   }
   // In a triangle, the last lane runs further than the first.
   const trips = expectedTrips(loop) + (isUneven(loop) ? (vf - 1) / 2 : 0);
@@ -67,8 +70,7 @@ function scalarThroughput(steps: readonly Step[], cpu: Cpu): number {
   const stepCost = ({ op, inner }: Step): number => {
     if (inner) return innerLoopCost(op, scalarThroughput(inner, cpu), scalarChainLatency(op, inner, cpu));
     if (isBranch(op)) return isUneven(op) ? 0 : costs.branch * (op.regions.length - 1);
-    const hasConstantDivisor = op.operands.length > 1 && constantInteger(op.operands[1]) !== undefined;
-    return scalarCost({ costClass: op.definition?.cost, type: op.result?.type, hasConstantDivisor }, costs);
+    return scalarCostOf(op, costs);
   };
   const share = ({ op, guard }: Step): number => {
     const loop = parentLoop(op);
@@ -127,7 +129,9 @@ function regionCost(region: PlanRegion, pricing: Pricing): RegionCost {
       return sum(blocksOf([node]).flatMap((block) => block.recipes.map((recipe) => recipe.cost ?? 0)));
     const inner = regionCost(node, pricing);
     const { source } = endsOf(node).header.recipes[0];
-    const spills = Math.max(0, inner.accumulators - target.vectorRegisters / 2) * target.cpu.costs.spill;
+    // A spill costs little beside the waits of an uneven loop.
+    const room = source && isUneven(source) ? target.vectorRegisters : target.vectorRegisters / 2;
+    const spills = Math.max(0, inner.accumulators - room) * target.cpu.costs.spill;
     const throughput = inner.throughput + spills + target.cpu.costs.loop;
     return source ? innerLoopCost(source, throughput, inner.sharedLatency, pricing.vf) : 0;
   };

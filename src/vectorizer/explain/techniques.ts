@@ -63,6 +63,8 @@ const TECHNIQUES: readonly Technique[] = [
     "integers are computed in the narrowest lanes that give the same bits"],
   ["early-exit", ({ legality }) => legality.readable !== undefined,
     "vectors skip ahead as far as memory is known to be readable, and scalar code takes the exit"],
+  ["behind-exit", ({ legality }) => legality.aheadOfExit !== undefined,
+    "all lanes are tested for the exit first, and the rest of the body runs only if none leaves"],
   ["stops-at-nan", ({ legality }) => !legality.readable && legality.exits.length > 0,
     "scalar code takes over at the first NaN"],
   ["folded-tail", ({ foldsTail }) => foldsTail,

@@ -11,14 +11,16 @@ import type { Operation } from "../../ir/operation.js";
 import { laneWidth } from "../../ir/types.js";
 import { allSteps, flatten, type Step } from "./body.js";
 import { type Carried, classifyCarried, isRepeatedStore, partialChains } from "./carried.js";
+import { keptInOrder, stepsLaneByLane } from "./collisions.js";
 import { dependenceBlocker } from "./dependence-blockers.js";
-import { analyzeSearch, type Exit, type ReadableSizes, type Search } from "./exits.js";
+import { type AheadOfExit, analyzeSearch, type Exit, type ReadableSizes, type Search } from "./exits.js";
 import { gatherAccesses, speculatableLoads } from "./memory.js";
 import { blockerOf, isHint, isLaneType } from "./operations.js";
 import { type ScheduleQuery, schedule } from "./schedule.js";
 
 export interface LegalityOptions {
   readonly mayReorderFloats: boolean;
+  /** Whether chains that fit no pattern, and accesses that may collide, may run lane by lane. */
   readonly allowsSerial?: boolean;
   /** Leaves out the guesses that only make accesses cheaper: strides of 1, and narrow indices that do not wrap. */
   readonly avoidsGuesses?: boolean;
@@ -39,6 +41,8 @@ export interface Legality extends ScheduleQuery {
   readonly exits: readonly Exit[];
   /** Present for a search. */
   readonly readable?: ReadableSizes;
+  /** Present for a search in which the rest must wait until no lane leaves. */
+  readonly aheadOfExit?: AheadOfExit;
   readonly blockers: readonly Blocker[];
 }
 
@@ -54,13 +58,17 @@ function recurrenceBlocker(carried: Carried, loop: Operation): Blocker {
   return { code: "recurrence", message, location: (chain?.next.op ?? loop).location, ties };
 }
 
+interface Ordering extends ScheduleQuery {
+  readonly blockers: readonly Blocker[];
+}
+
 /** Blames each cycle on one dependence or carried value, and sets that aside to find the next cycle. */
-function findCycles(query: ScheduleQuery, loop: Operation): { blamed: Set<Dependence | Carried>; blockers: Blocker[] } {
+function findCycles(query: ScheduleQuery, loop: Operation): Ordering {
   const blamed = new Set<Dependence | Carried>(query.dependences.filter((pair) => pair.status === "blocking"));
   for (;;) {
     const dependences = query.dependences.filter((pair) => !blamed.has(pair));
     const carried = query.carried.filter((value) => !blamed.has(value));
-    const outcome = schedule({ steps: query.steps, carried, dependences }, 2);
+    const outcome = schedule({ ...query, carried, dependences }, 2);
     if ("order" in outcome) break;
     const causes = outcome.cycle.flatMap((wait) => wait.cause ?? []);
     blamed.add(causes.find((cause) => "status" in cause) ?? causes[0]);
@@ -68,7 +76,19 @@ function findCycles(query: ScheduleQuery, loop: Operation): { blamed: Set<Depend
   const blockers = Array.from(blamed, (cause) =>
     "status" in cause ? dependenceBlocker(cause, loop) : recurrenceBlocker(cause, loop),
   );
-  return { blamed, blockers };
+  const dependences = query.dependences.map(
+    (pair): Dependence => (blamed.has(pair) ? { ...pair, status: "blocking" } : pair),
+  );
+  return { ...query, dependences, blockers };
+}
+
+/** Lifts the blocking pairs, if they can run lane by lane. */
+function withCollisionsInOrder(ordering: Ordering, loop: Operation): Ordering {
+  const colliding = ordering.dependences.filter(({ status }) => status === "blocking");
+  const laneByLane = colliding.length > 0 ? stepsLaneByLane(ordering, colliding, loop) : undefined;
+  if (!laneByLane) return ordering;
+  const serial = { ...ordering, laneByLane, dependences: keptInOrder(ordering.dependences, laneByLane) };
+  return "order" in schedule(serial, 2) ? { ...serial, blockers: [] } : ordering;
 }
 
 /**
@@ -153,20 +173,31 @@ export function analyzeLegality(loop: Operation, options: LegalityOptions): Lega
   const found = findDependences(bounded, { loop, evolution, aliasChecks });
   const { deferred, dependences } = deferStores({ steps, carried, dependences: found }, accessOf);
   const kept = steps.filter((step) => !deferred.has(step.op));
-  const { blamed, blockers: cyclic } = findCycles({ steps: kept, carried, dependences }, loop);
+  const cyclic = findCycles({ steps: kept, carried, dependences }, loop);
+  const ordering = options.allowsSerial && deferred.size === 0 ? withCollisionsInOrder(cyclic, loop) : cyclic;
   const needsScalarTail = deferred.size > 0 || keepsPartialResult(carried);
-  const searching = search && analyzeSearch({ ...basics, carried, needsScalarTail }, search);
+  const searching = search && analyzeSearch({ ...ordering, ...basics, needsScalarTail }, search);
+  const runsAhead = (op: Operation): boolean => searching?.aheadOfExit?.has(op) ?? search !== undefined;
   const unsupported = everyStep.flatMap((step) => blockerOf(step, loop) ?? []);
   const isNew = ({ location }: Blocker): boolean => !unsupported.some((other) => other.location === location);
   return {
     ...basics,
-    steps: kept,
-    carried,
-    dependences: dependences.map((pair) => (blamed.has(pair) ? { ...pair, status: "blocking" } : pair)),
-    speculatable: search ? new Set(accessOf.keys()) : speculatableLoads(steps, accessOf, loop, evolution),
+    ...ordering,
+    dependences: (searching ?? ordering).dependences,
+    speculatable: new Set([
+      ...[...accessOf.keys()].filter(runsAhead),
+      ...speculatableLoads(steps, accessOf, loop, evolution),
+    ]),
     needsScalarTail,
     exits: [...basics.exits, ...carried.flatMap(exitsAtNaN)],
     readable: searching?.readable,
-    blockers: [...unfit, ...unsupported, ...unrecognized, ...cyclic, ...(searching?.blockers.filter(isNew) ?? [])],
+    aheadOfExit: searching?.aheadOfExit,
+    blockers: [
+      ...unfit,
+      ...unsupported,
+      ...unrecognized,
+      ...ordering.blockers,
+      ...(searching?.blockers.filter(isNew) ?? []),
+    ],
   };
 }

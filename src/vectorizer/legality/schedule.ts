@@ -7,10 +7,12 @@
  */
 import type { LoopAccess } from "../../analysis/accesses.js";
 import type { Dependence } from "../../analysis/dependences.js";
+import { reachable } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { allSteps, inputsOf, type Step } from "./body.js";
 import type { Carried } from "./carried.js";
 import { inputsOfChain } from "./chains.js";
+import { inputsOfSteps } from "./collisions.js";
 
 /** Accesses that one wide access and shuffles replace, by their place among `factor` elements. */
 export interface InterleaveGroup {
@@ -21,6 +23,7 @@ export interface InterleaveGroup {
 export type Task =
   | { readonly kind: "step"; readonly step: Step }
   | { readonly kind: "group"; readonly group: InterleaveGroup; readonly steps: readonly Step[] }
+  | { readonly kind: "lane-by-lane"; readonly steps: readonly Step[] }
   /** Computes the lanes of a carried value from values of the same vector iteration. */
   | { readonly kind: "carried"; readonly carried: Extract<Carried, { chain: unknown }> };
 
@@ -34,12 +37,15 @@ export interface ScheduleQuery {
   readonly steps: readonly Step[];
   readonly carried: readonly Carried[];
   readonly dependences: readonly Dependence[];
+  /** Steps that all run for one lane, and then for the next. */
+  readonly laneByLane?: readonly Step[];
 }
 
 const COMPUTED_KINDS: ReadonlySet<Carried["kind"]> = new Set(["recurrence", "scan", "held", "serial"]);
 
-function makeTasks({ steps, carried }: ScheduleQuery, groups: readonly InterleaveGroup[]) {
-  const taskOf = new Map<Operation | Value, Task>();
+function makeTasks({ steps, carried, laneByLane = [] }: ScheduleQuery, groups: readonly InterleaveGroup[]) {
+  const serial: Task = { kind: "lane-by-lane", steps: laneByLane };
+  const taskOf = new Map<Operation | Value, Task>(laneByLane.map(({ op }) => [op, serial]));
   for (const group of groups) {
     const ops = Array.from(group.members.values(), (member) => member.op);
     const task: Task = { kind: "group", group, steps: steps.filter((step) => ops.includes(step.op)) };
@@ -61,10 +67,20 @@ function makeTasks({ steps, carried }: ScheduleQuery, groups: readonly Interleav
 
 function valuesNeeded(task: Task): readonly Value[] {
   if (task.kind === "step") return inputsOf(task.step);
+  if (task.kind === "lane-by-lane") return inputsOfSteps(task.steps);
   if (task.kind === "group")
     return task.steps.flatMap((step) => (step.op.results.length > 0 ? [] : [step.op.operands[0]]));
   const { kind, chain } = task.carried;
   return kind === "recurrence" ? [chain.next] : inputsOfChain(chain);
+}
+
+/** The ops and the carried arguments that must be computed before the values are known. */
+export function neededFor(query: ScheduleQuery, values: readonly Value[]): Set<Operation | Value> {
+  const { taskOf } = makeTasks(query, []);
+  const producers = (needed: readonly Value[]): Task[] =>
+    needed.flatMap((value) => taskOf.get(value.op ?? value) ?? []);
+  const tasks = reachable(producers(values), (task) => producers(valuesNeeded(task)));
+  return new Set([...taskOf].flatMap(([made, task]) => (tasks.has(task) ? [made] : [])));
 }
 
 function findWaits(query: ScheduleQuery, vf: number, groups: readonly InterleaveGroup[]): Map<Task, Wait[]> {

@@ -57,10 +57,13 @@ function isOutside(builder: CoreBuilder, value: Value, low: bigint, high: bigint
 const isWithin = (builder: CoreBuilder, value: Value, low: bigint, high: bigint): Value =>
   builder.not(isOutside(builder, value, low, high));
 
-/** The distances between the two families at which `second` would meet `first` of one of the next `vf - 1` iterations. */
-function unsafeDistances({ first, second }: Dependence, vf: number): { low: bigint; high: bigint } {
+/**
+ * The distances between the two families at which `second` would meet `first` of one of the next `vf - 1` iterations.
+ * Where `second` is to overtake `first`, it is this iteration and those before.
+ */
+function unsafeDistances({ first, second, forward }: Dependence, vf: number): { low: bigint; high: bigint } {
   const stride = constantStride(first) ?? 0;
-  const travels = [stride, stride * (vf - 1)];
+  const travels = forward === Infinity ? [0, stride * (1 - vf)] : [stride, stride * (vf - 1)];
   const shift = startOf(second).constantTerm - startOf(first).constantTerm;
   return {
     low: BigInt(Math.min(...travels) - second.size + 1) - shift,
@@ -80,15 +83,16 @@ function differenceChecks(builder: CoreBuilder, pairs: readonly Dependence[], vf
 }
 
 /** The lowest address that the accesses of one family touch, and the one past their highest. */
-function familyBounds(builder: CoreBuilder, family: readonly LoopAccess[], loop: Operation): [Value, Value] {
+function familyBounds(builder: CoreBuilder, family: readonly LoopAccess[], trips: Value): [Value, Value] {
   const { stride, inner } = required(family[0].linear, "linear offset");
   const origin = familyAddress(builder, family[0]);
   const lows = family.map((access) => startOf(access).constantTerm);
   const highs = family.map((access, index) => lows[index] + BigInt(access.size));
   let low = builder.add(origin, lows.reduce(smaller));
   let high = builder.add(origin, highs.reduce(larger));
-  for (const dimension of [{ loop, stride }, ...inner]) {
-    const last = builder.sub(expandTripCount(builder, dimension.loop), 1);
+  const within = inner.map((dimension) => ({ ...dimension, trips: expandTripCount(builder, dimension.loop) }));
+  for (const dimension of [{ trips, stride }, ...within]) {
+    const last = builder.sub(dimension.trips, 1);
     const travel = builder.mul(last, expandInteger(builder, dimension.stride));
     const sign = dimension.stride.constant;
     if (sign === undefined || sign < 0n)
@@ -99,10 +103,10 @@ function familyBounds(builder: CoreBuilder, family: readonly LoopAccess[], loop:
   return [low, high];
 }
 
-function overlapCheck(builder: CoreBuilder, pairs: readonly Dependence[], loop: Operation): Value {
+function overlapCheck(builder: CoreBuilder, pairs: readonly Dependence[], trips: Value): Value {
   const familyOf = (side: "first" | "second"): LoopAccess[] => pairs.map((pair) => pair[side]);
-  const [lowA, highA] = familyBounds(builder, familyOf("first"), loop);
-  const [lowB, highB] = familyBounds(builder, familyOf("second"), loop);
+  const [lowA, highA] = familyBounds(builder, familyOf("first"), trips);
+  const [lowB, highB] = familyBounds(builder, familyOf("second"), trips);
   return builder.or(builder.cmpi("sle", highA, lowB), builder.cmpi("sle", highB, lowA));
 }
 
@@ -115,14 +119,14 @@ function strideCheck(builder: CoreBuilder, pairs: readonly Dependence[]): Value 
   );
 }
 
-function aliasChecks(builder: CoreBuilder, { dependences, loop }: Legality, vf: number): Value[] {
+function aliasChecks(builder: CoreBuilder, { dependences }: Legality, vf: number, trips: Value): Value[] {
   const checked = dependences.filter((pair) => pair.status === "checked");
   const keyOf = ({ check, first, second }: Dependence): string =>
     // Ranges within one family are apart only access by access.
     `${check} ${familyKey(first)} ${familyKey(second)} ${familyKey(first) === familyKey(second) ? [first.op.id, second.op.id] : ""}`;
   return [...groupBy(checked, keyOf).values()].flatMap((pairs) => {
     if (pairs[0].check === "difference") return differenceChecks(builder, pairs, vf);
-    return pairs[0].check === "stride" ? strideCheck(builder, pairs) : overlapCheck(builder, pairs, loop);
+    return pairs[0].check === "stride" ? strideCheck(builder, pairs) : overlapCheck(builder, pairs, trips);
   });
 }
 
@@ -159,7 +163,7 @@ export function emitChecks(
     ...unitStrides.map((atom) => builder.cmpi("eq", expandInteger(builder, Polynomial.atom(atom)), 1)),
     ...assumptionsOf(legality).flatMap((assumption) => noWrapChecks(builder, assumption, loop, trips)),
     ...(hasNarrowStamps && !hasShortTripCount(loop) ? [isWithin(builder, trips, 0n, MAX_STAMPED_TRIPS)] : []),
-    ...aliasChecks(builder, legality, vf),
+    ...aliasChecks(builder, legality, vf, trips),
   ];
   // An address that no iteration uses may be poison. Each condition is frozen alone, so that it cannot void the others.
   return builder.all(conditions.map((condition) => builder.freeze(condition)));

@@ -27,6 +27,9 @@ import { emitChecks } from "./checks.js";
 import { type MemorySize, readableTrips } from "./readable.js";
 import { lowerPlan } from "./regions.js";
 
+/** A search's bound may be far more than it ever runs, and a range of that many elements could wrap around. */
+const MAX_CHECKED_TRIPS = 2n ** 31n;
+
 export interface Stage {
   readonly plan: LoopPlan;
   readonly uf: number;
@@ -97,10 +100,13 @@ export function skipAhead(
   memorySize: MemorySize | undefined,
 ): Operation[] {
   const [{ plan }] = stages;
-  const { loop, readable } = plan.legality;
+  const { loop, readable, dependences } = plan.legality;
   const builder = CoreBuilder.before(search);
   const sizes = required(readable, "readable sizes");
-  const trips = readableTrips(builder, sizes, expandTripCount(builder, loop), memorySize);
+  const count = expandTripCount(builder, loop);
+  const checksRanges = dependences.some(({ check }) => check === "overlap");
+  const bounded = checksRanges ? builder.apply("arith.minui", [count, MAX_CHECKED_TRIPS]) : count;
+  const trips = readableTrips(builder, sizes, bounded, memorySize);
   const checks = emitChecks(builder, plan, trips);
   const made: Operation[] = [];
   const { starts } = emitStages(builder, stages, checks ? builder.select(checks, trips, 0) : trips, made);

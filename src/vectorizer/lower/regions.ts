@@ -50,6 +50,11 @@ function lowerReplicateRegion(state: LoweringState, region: PlanRegion): void {
 
 type Trip = (builder: CoreBuilder, args: readonly Value[]) => Value[];
 
+function noLaneLeaves({ exitMasks }: LoweringState, builder: CoreBuilder): Value {
+  const leaving = exitMasks.reduce((a, b) => builder.or(a, b));
+  return builder.not(builder.reduce("or", leaving));
+}
+
 /**
  * A loop that ends, with the values that it had, in front of the first trip in which a lane would leave. Its first
  * result is the iteration at which that trip starts.
@@ -62,8 +67,7 @@ function emitSkippingLoop(
 ): Operation {
   const tryTrip = (builder: CoreBuilder, args: readonly Value[]): Value[] => {
     const next = trip(builder, args);
-    const leaving = state.exitMasks.reduce((a, b) => builder.or(a, b));
-    return [builder.not(builder.reduce("or", leaving)), ...next];
+    return [noLaneLeaves(state, builder), ...next];
   };
   const before = (builder: CoreBuilder, args: readonly Value[]): Value[] => {
     const [index, ...carried] = args;
@@ -99,8 +103,18 @@ function lowerLoop(state: LoweringState, region: PlanRegion, uf: number): Operat
     return inits.map((parts) => rest.splice(0, parts.length));
   };
 
+  const exit = region.nodes.findIndex((node) => blocksOf([node])[0].recipes.some(({ kind }) => kind === exitIfAny));
+  const mayLeave = exit >= 0;
+  const behindExit = mayLeave ? region.nodes.slice(exit + 1) : [];
+  const ahead = region.nodes.filter((node) => !behindExit.includes(node));
+  const finishPart: Trip = (builder, args) =>
+    state.within(builder, () => {
+      lowerNodes(state, behindExit, 1);
+      return regroup(args).flatMap((values, position) => carrying[position].advance(state, phis[position], values));
+    });
+
   const trip: Trip = (builder, [index, ...args]) => {
-    const carried = regroup(args);
+    let carried = regroup(args);
     index.name = counter.result.source?.name ?? "index";
     for (const [position, phi] of phis.entries()) {
       for (const value of carried[position]) value.name = phi.result.source?.name;
@@ -108,14 +122,19 @@ function lowerLoop(state: LoweringState, region: PlanRegion, uf: number): Operat
     for (const part of range(uf)) {
       state.set(counter.result, part === 0 ? index : builder.add(index, part * state.width.lanes));
       for (const [position, phi] of phis.entries()) state.set(phi.result, carried[position][0]);
-      lowerNodes(state, region.nodes, 1);
-      for (const [position, phi] of phis.entries())
-        carried[position] = carrying[position].advance(state, phi, carried[position]);
+      lowerNodes(state, ahead, 1);
+      const before = carried.flat();
+      const ifAllStay = (): Value[] =>
+        builder.ifThen(
+          noLaneLeaves(state, builder),
+          (inner) => finishPart(inner, before),
+          () => before,
+        ).results;
+      carried = regroup(behindExit.length > 0 ? ifAllStay() : finishPart(builder, before));
     }
     return carried.flat();
   };
   const inside: Trip = (builder, args) => state.within(builder, () => trip(builder, args));
-  const mayLeave = latch.recipes.some(({ kind }) => kind === exitIfAny);
   const emitLoop = (): Operation => {
     if (branch.kind === branchOnAny) return emitLoopUntilIdle(state, end, inits.flat(), inside);
     const [to, stride] = [state.lane(end), state.lane(required(increment.recipe, "increment").operands[1])];

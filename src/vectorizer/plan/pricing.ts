@@ -1,5 +1,7 @@
 /** What the costs of recipes are made of, at one width on one target. */
 
+import { constantInteger } from "../../dialects/accessors.js";
+import type { Operation } from "../../ir/operation.js";
 import { bitsOf, type Costed, latencyOf, scalarCost } from "../../targets/op-costs.js";
 import type { CostTable, Target } from "../../targets/target.js";
 import { entryOf } from "../legality/operators.js";
@@ -58,4 +60,10 @@ export function costedOp({ op, operands, result }: Recipe): Costed {
     type: isOfOperands ? operands[0].type : result?.type,
     hasConstantDivisor: operands[1]?.constant !== undefined,
   };
+}
+
+/** An op of the input, as scalar code. */
+export function scalarCostOf({ definition, operands, result }: Operation, costs: CostTable): number {
+  const hasConstantDivisor = operands.length > 1 && constantInteger(operands[1]) !== undefined;
+  return scalarCost({ costClass: definition?.cost, type: result?.type, hasConstantDivisor }, costs);
 }

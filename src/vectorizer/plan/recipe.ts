@@ -9,6 +9,7 @@ import type { Scalar } from "../../ir/definition.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import type { Signedness } from "../../ir/ranges.js";
 import type { Type } from "../../ir/types.js";
+import type { Step } from "../legality/body.js";
 import type { Chain } from "../legality/chains.js";
 import type { LaneOp } from "../legality/operators.js";
 import type { LoweringState } from "./lowering.js";
@@ -117,6 +118,8 @@ export interface RecipeDetail {
   scale?: number;
   /** A serial recipe: what it runs for each lane. */
   readonly chain?: Chain;
+  /** A lane-by-lane recipe: what it runs for each lane. */
+  readonly steps?: readonly Step[];
   /** A memory recipe: the accesses that it stands for. */
   readonly accesses?: readonly Operation[];
   /** A splice: how many lanes it takes from its first operand. */

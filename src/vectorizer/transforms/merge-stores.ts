@@ -13,6 +13,7 @@ import { structuralKey } from "../../ir/types.js";
 import type { Target } from "../../targets/target.js";
 import type { PlanBlock } from "../plan/plan.js";
 import type { PlanValue, Recipe, RecipeKind } from "../plan/recipe.js";
+import { laneByLane } from "../recipes/lane-by-lane.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 import { consecutive, interleaveGroup } from "../recipes/memory.js";
 import { isAccess, replicate, widen } from "../recipes/operations.js";
@@ -23,7 +24,8 @@ const isMaskedStore = ({ kind, op, mask, flags }: Recipe): boolean =>
 
 function areApart(first: Recipe, second: Recipe): boolean {
   const [a, b] = [first, second].map(({ source }) => source && memoryAccess(source)?.address);
-  return a !== undefined && b !== undefined && second.kind !== interleaveGroup && areDistinctObjects(a, b);
+  const isOneAccess = second.kind !== interleaveGroup && second.kind !== laneByLane;
+  return a !== undefined && b !== undefined && isOneAccess && areDistinctObjects(a, b);
 }
 
 const negates = (a: Recipe, b: Recipe): boolean => a.mask?.recipe?.op === "not" && a.mask.recipe.operands[0] === b.mask;

@@ -14,6 +14,8 @@ export class Tally {
   ranVectors = 0;
   /** For each transform of nests, the functions that it was applied to. */
   transformed = { "cache-tiling": 0, interchange: 0, "split-iterations": 0, "transpose-loads": 0 };
+  /** The same for the ways in which lanes that do not keep in step are vectorized. */
+  irregular = { "uneven-loop": 0, "behind-exit": 0, "lane-by-lane": 0, "forward-stores": 0 };
   /** The seeds of functions that the oracle finds undefined, which is a fault of the generator. */
   discarded = [];
 
@@ -24,7 +26,9 @@ export class Tally {
 
   toString() {
     const seeds = this.discarded.length > 0 ? ` (seeds ${this.discarded.slice(0, 10).join(", ")})` : "";
-    const transforms = Object.entries(this.transformed).map(([code, count]) => `${count} ${code}`);
+    const transforms = Object.entries({ ...this.transformed, ...this.irregular }).map(
+      ([code, count]) => `${count} ${code}`,
+    );
     return `${this.functions} functions (${transforms.join(", ")}), ${this.vectorized} vectorized, ${this.ranVectors} ran a vector loop, ${this.discarded.length} discarded${seeds}`;
   }
 }
@@ -53,7 +57,8 @@ async function compareTogether(judged, settings, tally) {
     tally.functions++;
     tally.vectorized += Number(loops.some((loop) => isOwn(loop) && loop.vectorized));
     const applied = remarks.filter(({ loop }) => loop !== undefined && isOwn(loops[loop])).map(({ code }) => code);
-    for (const code of Object.keys(tally.transformed)) tally.transformed[code] += Number(applied.includes(code));
+    for (const counts of [tally.transformed, tally.irregular])
+      for (const code of Object.keys(counts)) counts[code] += Number(applied.includes(code));
     tally.ranVectors += Number(counts.some(({ loop, trips }) => isOwn(loop) && trips > 0));
     return outputs[position] === expected ? [] : [{ recipe, expected, actual: outputs[position] }];
   });

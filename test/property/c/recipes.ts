@@ -9,6 +9,7 @@ import { Random } from "../../../src/check/random.js";
 import { carryingPatterns, declaringPatterns } from "./carrying-patterns.js";
 import { effectPatterns } from "./effect-patterns.js";
 import { CFunction } from "./function.js";
+import { irregularPatterns } from "./irregular-patterns.js";
 import { largeNests, writeLargeNest } from "./large-nests.js";
 import { writeLoop } from "./loops.js";
 import { nestPatterns } from "./nest-patterns.js";
@@ -22,6 +23,7 @@ const patterns = {
   ...carryingPatterns,
   ...nestPatterns,
   ...effectPatterns,
+  ...irregularPatterns,
 };
 export const patternNames = [...Object.keys(patterns), ...Object.keys(largeNests)];
 
@@ -48,6 +50,7 @@ function isAllowed(name, { loops, counters, isParallel, mayReorder }) {
   const loop = loops.at(-1);
   if (!loop) return false;
   if (name in nestPatterns) return !isParallel && !mayReorder && counters.length > 1;
+  if (name in irregularPatterns) return !isParallel && !mayReorder;
   if (name === "orderedUpdate")
     return loop.pragma?.startsWith("#pragma omp") && !loop.pragma.includes("order(") && loops.length === 1;
   if (name === "sumInMemory" || name in effectPatterns) return !isParallel;
