@@ -23,6 +23,8 @@ export function carryLoad(loop: Operation, load: Operation, next: Value): Value 
   };
   const outside = CoreBuilder.before(loop);
   const first = outside.ifThen(emitRuns(outside, loop), loadFirst, (builder) => [builder.poison(type)]);
+  // Remarks name a carried value after its start.
+  first.location = load.location;
   const carried = appendCarried(loop, first.result, () => next);
   load.replaceWith([carried]);
   return carried;

@@ -174,12 +174,15 @@ testWith(["clang"], "a forced transform that cannot run warns, and its followups
   const warnings = (fn) =>
     remarksOn(fn).flatMap(({ kind, message }) => (kind === "warning" ? message.split(":")[0] : []));
   assert.equal(["carried", "opaque", "unknown_trips", "nothing_to_split"].flatMap(warnings), [
-    "loop not vectorized",
     "loop not interleaved",
     "loop not unrolled",
     "loop not distributed",
   ]);
-  assert.is(fates(loopsOf("carried")[0])["unroll.count"], "applied");
+  // LLVM refuses this one, which is a scan through memory.
+  assert.ok(loopsOf("carried")[0].vectorized);
+  const asWritten = await study("loop-forced-failure.c", { vf: 4 });
+  assert.match(asWritten.remarksOn("carried").find(({ kind }) => kind === "warning").message, "loop not vectorized");
+  assert.is(fates(asWritten.loopsOf("carried")[0])["unroll.count"], "applied");
   assert.is(loopsOf("nothing_to_split")[0].vf, 8);
   // LLVM warns here only because its pass is off by default.
   assert.is(fates(loopsOf("jam")[0])["unroll_and_jam.count"], "applied");

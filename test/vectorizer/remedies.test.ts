@@ -47,7 +47,7 @@ const functions = [
     "",
     "local",
   ],
-  ["void prefix(int *p, int n)", "for (int i = 1; i < n; i++) p[i] = p[i] + p[i - 1];", "", "carry"],
+  ["void prefix(int *p, int n)", "for (int i = 1; i < n; i++) p[i] = p[i] + p[i - 1];", ""],
   [
     "void prefixes(float *p, const float *restrict q, int n)",
     "for (int i = 1; i < n; i++) p[i] = q[i] + p[i - 1];",
@@ -114,7 +114,7 @@ const functions = [
   ["void mirror(int *a, int n)", "for (int i = 0; i < n; i++) a[i] = a[n - 1 - i] + 1;", ""],
   ["void bins(int *h, const float *restrict x, int n)", "for (int i = 0; i < n; i++) h[(int)(x[i] * 10)]++;", ""],
   ["void shuffle(float *a, const int *k, int n)", "for (int i = 0; i < n; i++) a[i] = a[k[i] & 15] / 3;", ""],
-  ["void copy(char *d, const char *s)", "while (*s) *d++ = *s++;", ""],
+  ["void copy(char *d, const char *s)", "while (*s) *d++ = *s++;", "", "size"],
 ];
 
 const namesIn = (list) => list.replaceAll("`", "").split(/, | or | and /);

@@ -57,6 +57,15 @@ const loops = [
   ["skip-idle-work", "float", `${each} c[i] = a[i] > 0 ? b[i] : 1 / (1 + b[i] / a[i]);`],
   ["split-iterations", "unsigned", `${each} c[i] += c[n / 3] ^ a[i];`],
   ["split-iterations", "unsigned", `for (int i = n - 1; i >= 0; i--) c[i] = c[i] * 3 + ((unsigned char *)c)[n + 1];`],
+  ["skip-idle-work", "float", `${each} if (a[i] > 0) { float s = 1; for (int j = 0; j < 8; j++) s = (s * b[i] + 2) * b[i] + a[i]; c[i] = s; }`],
+  ["forward-stores", "unsigned", `for (int i = 1; i < n; i++) a[i] += a[i - 1];`],
+  ["forward-stores", "float", `${each} c[i + 1] = 0.5f * c[i] + __builtin_sqrtf(a[i]) / b[i];`],
+  ["forward-stores", "int", `int *d = b[1] > 0 ? b : c; b[0] = n; for (int i = 0; i < b[0]; i++) d[i + 3] ^= d[i + 2];`],
+  ["behind-exit", "unsigned char", `${each} { if (a[i] == 201) break; c[i] = a[i] ^ b[i]; }`],
+  ["behind-exit", "int", `for (; k < n; k++) { c[k] = b[k] / (a[k] & 7 | 1) ^ k; if (a[k] == 12345) break; }`],
+  ["lane-by-lane", "unsigned", `${each} c[(int)__builtin_sqrtf((a[i] >> 8) / (1.0f + (b[i] >> 8))) & 3] += a[i];`],
+  ["lane-by-lane", "unsigned", `${each} { int at = (int)__builtin_sqrtf((a[i] >> 8) / (1.0f + (b[i] >> 8))) & 3; if (c[at] < b[i]) c[at] = b[i]; }`],
+  ["uneven-loop", "float", `${each} { float x = a[i]; int j = 0; for (; j < 30 && x < 50; j++) x = x * x / 3 + b[i]; c[i] = j; }`],
   ["vector-math", "float", `${each} c[i] = __builtin_cosf(a[i]);`],
 ];
 
@@ -141,6 +150,48 @@ inC("updates of one row keep their order where a middle loop repeats them", asyn
   await run(module, "f", [4, a, new Int32Array(32), 0]);
   const expected = [0, 7, 1, 8, 2, 9, 3, 10].reduce((value, added) => value * 3 + added);
   assert.equal([...a], Array(4).fill(expected));
+});
+
+inC("a copy up to a mark stores nothing past it, at any distance between the arrays", async () => {
+  for (const loop of ["while ((*to++ = *from++));", "for (;; to++, from++) { *to = *from + 1; if (!*from) break; }"]) {
+    const text = `void f(char *all, int source, int target) { char *from = all + source, *to = all + target; ${loop} }`;
+    const input = await parse(text, { language: "c" });
+    const { module, loops } = optimize(input, { vf: 8 });
+    assert.ok(loops[0].vectorized);
+    for (const target of [0, 11, 12, 13, 19, 100]) {
+      const [expected, actual] = [0, 1].map(() => Int8Array.from({ length: 200 }, (_, at) => (at === 63 ? 0 : 5)));
+      await run(input, "f", [expected, 20, target], { backend: "interp" });
+      await run(module, "f", [actual, 20, target]);
+      assert.equal(actual, expected);
+    }
+  }
+});
+
+inC("a search stays scalar if its exit reads what it has just stored", async () => {
+  const { loops } = await optimized(functionOf("int", `${each} { a[i + 1] = b[i]; if (a[i] == 3) break; }`), { vf: 4 });
+  assert.match(loops[0].blockers[0].message, "the exit depends on the load from a[i]");
+});
+
+inC("lanes that count into one bin are all counted", async () => {
+  const body = `${each} c[(int)__builtin_sqrtf(a[i] / (1.0f + b[i]))]++;`;
+  const { module, loops } = await optimized(functionOf("int", body));
+  const bins = new Int32Array(3);
+  const squares = Int32Array.from({ length: 101 }, (_, at) => (at % 10 === 0 ? 4 : 1));
+  await run(module, "f", [101, squares, new Int32Array(101), bins]);
+  assert.equal([loops[0].vectorized, ...bins], [true, 0, 90, 11]);
+});
+
+inC("a plain histogram stays scalar", async () => {
+  const { loops } = await optimized(functionOf("int", `${each} c[a[i] & 255]++;`));
+  assert.is(loops[0].blockers[0].code, "dependence");
+});
+
+inC("a lane whose inner loop has ended divides no more", async () => {
+  const body = `${each} { int x = a[i], y = b[i]; while (y) { int r = x % y; x = y; y = r; } c[i] = x; }`;
+  const { module, loops } = await optimized(functionOf("int", body), { vf: 4 });
+  const c = new Int32Array(5);
+  await run(module, "f", [5, Int32Array.of(12, 7, 89, 0, 9), Int32Array.of(18, 0, 55, 5, 6), c], { backend: "interp" });
+  assert.equal([loops[0].vectorized, ...c], [true, 6, 7, 1, 5, 3]);
 });
 
 inC("a held value may be a pointer", async () => {

@@ -31,6 +31,7 @@ import { foldWithin } from "../scalar/canonicalize.js";
 import { isSpeculatable } from "../scalar/safety.js";
 import { raiseLoop } from "../structure/raise-loops.js";
 import { attempt, succeeded } from "../vectorize/attempts.js";
+import { trySerialForms } from "../vectorize/other-forms.js";
 import { steeringValues } from "../vectorize/reloads.js";
 import { guardOf } from "../vectorize/verdicts.js";
 
@@ -122,7 +123,7 @@ function emitFastLoop(branch: Operation, loop: Operation, hoisted: Mapping, cont
   );
   for (const { op } of unused) op.erase();
   foldWithin(fast);
-  return succeeded(attempt(fast, context.options))
+  return succeeded(trySerialForms(attempt(fast, context.options), context))
     ? { condition: checks ?? builder.constant(1, i1), guard }
     : undefined;
 }

@@ -9,24 +9,20 @@
  * 1. Each innermost loop is tried. The one over k must add in order, and gains nothing.
  * 2. A loop that holds only innermost loops is tried as a whole. The one over r gains, by giving each lane a column.
  * 3. The larger gain wins, here the loop over r. Each other loop of the nest is told which one was chosen.
- * 4. Had it been left to the inner loop, more forms of that would be tried: with branches in place of a choice between
- *    pointers, with a register in place of a store and its reload, and with what is serial run lane by lane.
+ * 4. Had it been left to the inner loop, `other-forms.ts` would try more forms of that.
  *
  * Deeper nests offer only their two innermost levels. A loop with no trip count goes to `search-loops.ts`, and one
  * whose inner trip count differs by lane is planned on a stand-in from `uneven-loops.ts`.
  */
 
-import { isCarriedFlow } from "../../analysis/dependences.js";
 import { constantTripCount } from "../../analysis/inductions.js";
 import { loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { loopHints, loopVersion, setLoopHints, setLoopVersion } from "../../dialects/loop-attributes.js";
-import { forwardStoresIn } from "../../edits/carry.js";
 import { expandTripCount } from "../../edits/expand.js";
 import { unrollBy } from "../../edits/iterations.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation } from "../../ir/operation.js";
-import { scalarLoopCost } from "../../vectorizer/cost/index.js";
 import { costToBeat } from "../../vectorizer/cost/margins.js";
 import { rootCauses } from "../../vectorizer/explain/root-causes.js";
 import { analyzeLegality } from "../../vectorizer/legality/index.js";
@@ -44,58 +40,12 @@ import {
   succeeded,
   type Weighed,
 } from "./attempts.js";
-import { withSplitAccesses } from "./chosen-pointers.js";
-import { isBlockedByChains, paysWithSerialChains } from "./estimates.js";
+import { trySerialForms, trySplitAccesses } from "./other-forms.js";
 import { applyPlan, reportRefusal } from "./outcomes.js";
 import { causesOf, type Examined } from "./reloads.js";
 import { isTransposition, markTransposableLoops, withRowsForwarded } from "./rows.js";
 import { vectorizeSearch, weighSearch } from "./search-loops.js";
 import { withEvenInnerLoops } from "./uneven-loops.js";
-
-/** The cycles for each iteration that a vector loop must beat to be taken instead. */
-function costOfKeeping(tried: Attempt, { options }: PassContext): number {
-  if (succeeded(tried)) return tried.decision.cost;
-  const { loop, legality } = tried;
-  return legality && !requestOf(loop, options).isForced
-    ? costToBeat("vectorize", scalarLoopCost(legality, options.target))
-    : Infinity;
-}
-
-/** Puts a loop that branches between accesses in place of one that chooses between pointers, if that is cheaper. */
-function trySplitAccesses(tried: Attempt, context: PassContext): Attempt {
-  const copy = withSplitAccesses(tried.loop);
-  if (!copy) return tried;
-  const split = attempt(copy, context.options);
-  if (succeeded(split) && split.decision.cost < costOfKeeping(tried, context)) {
-    tried.loop.replaceWith(copy.results);
-    return split;
-  }
-  copy.erase();
-  return tried;
-}
-
-/** Lets chains that fit no pattern, and accesses that may collide, run lane by lane. No hint or width forces that: it must pay. */
-function trySerialChains(tried: Attempt, { options }: PassContext): Attempt {
-  if (!tried.legality || !isBlockedByChains(tried.legality)) return tried;
-  const serial = attempt(tried.loop, options, { allowsSerial: true });
-  return succeeded(serial) && paysWithSerialChains(serial.decision) ? serial : tried;
-}
-
-/** Puts a loop that hands a value to its next iteration in a register in place of one that does so through memory. */
-function tryForwardedStores(tried: Attempt, context: PassContext): Attempt {
-  const { loop, legality } = tried;
-  if (!legality?.dependences.some((pair) => pair.status === "blocking" && isCarriedFlow(pair))) return tried;
-  const copy = CoreBuilder.before(loop).clone(loop);
-  const carried = forwardStoresIn(copy);
-  const forwarded = carried.length > 0 ? trySerialChains(attempt(copy, context.options), context) : tried;
-  if (!succeeded(forwarded)) {
-    copy.erase();
-    return tried;
-  }
-  context.remarks.applied(loop, "forward-stores", "what one iteration stores for the next is kept in a register");
-  loop.replaceWith(copy.results.slice(0, loop.results.length));
-  return forwarded;
-}
 
 /** With the blockers of an illegal loop sorted into causes. */
 function withRootCauses(tried: Attempt, { options }: PassContext): Attempt {
@@ -137,7 +87,7 @@ function keepForShortRuns(loop: Operation, vf: number): void {
 }
 
 function vectorizeInnermost(tried: Attempt, context: PassContext): void {
-  const best = trySerialChains(tryForwardedStores(trySplitAccesses(tried, context), context), context);
+  const best = trySerialForms(trySplitAccesses(tried, context), context);
   if (succeeded(best) && context.options.keepsShortLoops)
     keepForShortRuns(best.loop, Math.min(...best.decision.stages.map(({ plan }) => plan.vf)));
   if (succeeded(best)) applyPlan(best, context);
