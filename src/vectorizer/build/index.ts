@@ -2,26 +2,30 @@
 
 import { progressionOf } from "../../analysis/progressions.js";
 import { forParts, integerCasts } from "../../dialects/accessors.js";
+import { UNTIL_IDLE } from "../../dialects/loop-attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i1 } from "../../ir/types.js";
 import type { Target } from "../../targets/target.js";
 import { choiceOf, type Guard, isBranch, type Step } from "../legality/body.js";
 import { type Carried, partialChains } from "../legality/carried.js";
+import { inputsOfSteps } from "../legality/collisions.js";
+import { waitsAcrossExit } from "../legality/exits.js";
 import type { Legality } from "../legality/index.js";
 import { findInterleaveGroups } from "../legality/interleave.js";
 import { isPacked } from "../legality/memory.js";
 import { isHint } from "../legality/operations.js";
-import { type InterleaveGroup, schedule } from "../legality/schedule.js";
+import { type InterleaveGroup, schedule, type Task } from "../legality/schedule.js";
 import { linkInOrder, PlanBlock, PlanRegion } from "../plan/plan.js";
 import type { PlanValue, Recipe, RecipeKind } from "../plan/recipe.js";
-import { branchOnCount, exitIfAny, resume } from "../recipes/control.js";
+import { branchOnAny, branchOnCount, exitIfAny, resume } from "../recipes/control.js";
+import { laneByLane } from "../recipes/lane-by-lane.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 import { canonicalInduction, undecidedPhi } from "../recipes/phis.js";
 import { beginCarried, unlessSkipped } from "./carried.js";
 import { type CarriedRecipes, PlanContext } from "./context.js";
 import { buildAccess, buildGroup, buildPackedAccess } from "./memory.js";
-import { buildChoice, buildOperation } from "./operations.js";
+import { buildChoice, buildOperation, maskOf } from "./operations.js";
 
 export interface PlanRequest {
   readonly vf: number;
@@ -29,10 +33,16 @@ export interface PlanRequest {
   readonly target: Target;
 }
 
-function closeLoop(context: PlanContext, counter: Recipe, stride: PlanValue, end: PlanValue): void {
+function closeLoop(
+  context: PlanContext,
+  counter: Recipe,
+  stride: PlanValue,
+  end: PlanValue,
+  branch = branchOnCount,
+): void {
   const next = context.emit("arith.addi", [counter.result, stride]);
   counter.operands.push(next);
-  context.emit(branchOnCount, [next, end], undefined, { results: [] });
+  context.emit(branch, [next, end], undefined, { results: [] });
   linkInOrder(context.nodes);
 }
 
@@ -58,7 +68,7 @@ class BodyBuilder {
     const { op, guard, inner } = step;
     const access = context.legality.accessOf.get(op);
     if (isHint(op) || op.name === "arith.constant") return;
-    if (inner) this.define(op.results, this.buildInnerLoop(op, inner));
+    if (inner) this.define(op.results, this.buildInnerLoop(op, inner, guard));
     else if (access && this.atCursors.has(op)) buildPackedAccess(context, step, access);
     else if (access) buildAccess(context, step, access, this.target);
     else this.define(op.results, this.buildResults(op, guard));
@@ -84,10 +94,14 @@ class BodyBuilder {
     }
   }
 
-  /** All lanes run the inner loop together, which its invariant bounds allow. */
-  private buildInnerLoop(loop: Operation, steps: readonly Step[]): PlanValue[] {
+  /** All lanes run the inner loop together, up to its invariant bound or until all of them are idle. */
+  private buildInnerLoop(loop: Operation, steps: readonly Step[], guard: Guard | undefined): PlanValue[] {
     const { context } = this;
     const { lower, upper, step, inductionVariable, inits, iterArgs, yields } = forParts(loop);
+    const runsUntilIdle = loop.attributes.has(UNTIL_IDLE);
+    const starts = inits.map((init) => context.get(init));
+    const entering = guard && maskOf(context, guard);
+    if (entering) starts[0] = context.emit("logical-and", [entering, starts[0]]);
     const name = `inner${++this.innerLoops}`;
     const region = new PlanRegion(`${name} loop`, "loop");
     const outerNodes = context.nodes;
@@ -95,16 +109,18 @@ class BodyBuilder {
     context.nodes = [context.block];
     region.nodes = context.nodes;
 
-    const phi = (argument: Value, init: Value, kind: RecipeKind): Recipe => {
+    const phi = (argument: Value, start: PlanValue, kind: RecipeKind): Recipe => {
       const results = [context.factory.value(argument.type, argument)];
-      context.values.set(argument, context.emit(kind, [context.get(init)], undefined, { results, source: loop }));
+      context.values.set(argument, context.emit(kind, [start], undefined, { results, source: loop }));
       return required(results[0].recipe, "recipe");
     };
-    const counter = phi(inductionVariable, lower, canonicalInduction);
-    const phis = iterArgs.map((argument, index) => phi(argument, inits[index], undecidedPhi));
+    const counter = phi(inductionVariable, context.get(lower), canonicalInduction);
+    if (runsUntilIdle) context.iterations.set(loop, counter.result);
+    const phis = iterArgs.map((argument, index) => phi(argument, starts[index], undecidedPhi));
     for (const innerStep of steps) this.build(innerStep);
     for (const [index, recipe] of phis.entries()) recipe.operands.push(context.get(yields[index]));
-    closeLoop(context, counter, context.get(step), context.get(upper));
+    if (runsUntilIdle) closeLoop(context, counter, context.get(step), context.get(yields[0]), branchOnAny);
+    else closeLoop(context, counter, context.get(step), context.get(upper));
 
     context.block = new PlanBlock(`${name}.exit`);
     context.nodes = outerNodes;
@@ -115,9 +131,18 @@ class BodyBuilder {
 
 function interleaveGroups(legality: Legality, { vf, foldsTail }: PlanRequest): InterleaveGroup[] {
   if (foldsTail) return [];
-  const unmasked = legality.steps.filter(({ op, guard }) => !guard || legality.speculatable.has(op));
-  const candidates = unmasked.flatMap(({ op }) => legality.accessOf.get(op) ?? []).filter(isPacked);
-  return findInterleaveGroups(candidates, legality, vf);
+  const { steps, speculatable, accessOf, laneByLane: serial = [], aheadOfExit } = legality;
+  const unmasked = steps.filter((step) => (!step.guard || speculatable.has(step.op)) && !serial.includes(step));
+  const candidates = unmasked.flatMap(({ op }) => accessOf.get(op) ?? []).filter(isPacked);
+  const isOnOneSide = ({ members }: InterleaveGroup): boolean =>
+    new Set(Array.from(members.values(), ({ op }) => aheadOfExit?.has(op))).size === 1;
+  return findInterleaveGroups(candidates, legality, vf).filter(isOnOneSide);
+}
+
+function buildLaneByLane(context: PlanContext, steps: readonly Step[]): void {
+  const accesses = steps.map(({ op }) => op).filter((op) => context.legality.accessOf.has(op));
+  const inputs = inputsOfSteps(steps).map((input) => context.get(input));
+  context.emit(laneByLane, inputs, undefined, { results: [], source: accesses.at(-1), detail: { steps, accesses } });
 }
 
 /** For a value that is only used after the loop and repeats a reduction: the argument whose final value it shares. */
@@ -152,10 +177,17 @@ function buildExit(context: PlanContext): void {
   emit(exitIfAny, [leaving], undefined, { results: [] });
 }
 
+function subjectOf(task: Task): Operation | Value {
+  if (task.kind === "carried") return task.carried.chain.argument;
+  return task.kind === "step" ? task.step.op : task.steps[0].op;
+}
+
 /** Undefined when a dependence forbids this width. */
 export function buildPlan(legality: Legality, request: PlanRequest): LoopPlan | undefined {
   const scheduled = schedule(legality, request.vf, interleaveGroups(legality, request));
-  if ("cycle" in scheduled) return undefined;
+  const { aheadOfExit, dependences } = legality;
+  const crossesExit = aheadOfExit && dependences.some((pair) => waitsAcrossExit(pair, aheadOfExit, request.vf));
+  if ("cycle" in scheduled || crossesExit) return undefined;
   const context = new PlanContext(legality, request.vf, request.foldsTail);
   const { inductionVariable } = forParts(legality.loop);
   const progression = required(progressionOf(inductionVariable, legality.evolution), "progression of the counter");
@@ -168,13 +200,22 @@ export function buildPlan(legality: Legality, request: PlanRequest): LoopPlan | 
   );
   const recipes = new Map(planned.map((carried) => [carried, beginCarried(context, carried)]));
   const body = new BodyBuilder(context, request.target);
-  for (const task of scheduled.order) {
+  const buildTask = (task: Task): void => {
     if (task.kind === "step") body.build(task.step);
     else if (task.kind === "group") buildGroup(context, task.group);
+    else if (task.kind === "lane-by-lane") buildLaneByLane(context, task.steps);
     else recipes.get(task.carried)?.computeLanes?.();
+  };
+  const isAhead = (task: Task): boolean => aheadOfExit?.has(subjectOf(task)) ?? true;
+  for (const task of scheduled.order.filter(isAhead)) buildTask(task);
+  if (aheadOfExit) {
+    buildExit(context);
+    context.block = new PlanBlock("vector.stay");
+    context.nodes.push(context.block);
   }
+  for (const task of scheduled.order) if (!isAhead(task)) buildTask(task);
   buildResumeValues(context, recipes.values());
-  if (legality.exits.length > 0) buildExit(context);
+  if (legality.exits.length > 0 && !aheadOfExit) buildExit(context);
 
   const { plan, bounds, preheader, scalarPreheader } = context.result;
   closeLoop(context, required(context.index.recipe, "counter"), bounds.stride, bounds.end);

@@ -12,11 +12,11 @@ import { unitAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import { range } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { i1 } from "../../ir/types.js";
+import { i1, i64 } from "../../ir/types.js";
 import { type LoweringState, typeOf } from "../plan/lowering.js";
 import { blocksOf, PlanBlock, type PlanNode, type PlanRegion } from "../plan/plan.js";
-import type { Recipe } from "../plan/recipe.js";
-import { exitIfAny } from "../recipes/control.js";
+import type { PlanValue, Recipe } from "../plan/recipe.js";
+import { branchOnAny, exitIfAny } from "../recipes/control.js";
 import { endsOf, isHeaderPhi, type LoopPlan } from "../recipes/loop-plan.js";
 import { byResult, lowerOneLane } from "../recipes/operations.js";
 
@@ -50,6 +50,11 @@ function lowerReplicateRegion(state: LoweringState, region: PlanRegion): void {
 
 type Trip = (builder: CoreBuilder, args: readonly Value[]) => Value[];
 
+function noLaneLeaves({ exitMasks }: LoweringState, builder: CoreBuilder): Value {
+  const leaving = exitMasks.reduce((a, b) => builder.or(a, b));
+  return builder.not(builder.reduce("or", leaving));
+}
+
 /**
  * A loop that ends, with the values that it had, in front of the first trip in which a lane would leave. Its first
  * result is the iteration at which that trip starts.
@@ -62,8 +67,7 @@ function emitSkippingLoop(
 ): Operation {
   const tryTrip = (builder: CoreBuilder, args: readonly Value[]): Value[] => {
     const next = trip(builder, args);
-    const leaving = state.exitMasks.reduce((a, b) => builder.or(a, b));
-    return [builder.not(builder.reduce("or", leaving)), ...next];
+    return [noLaneLeaves(state, builder), ...next];
   };
   const before = (builder: CoreBuilder, args: readonly Value[]): Value[] => {
     const [index, ...carried] = args;
@@ -76,14 +80,22 @@ function emitSkippingLoop(
   return state.builder.whileLoop([from, ...inits], before, after);
 }
 
+/** A loop that runs once, and again as long as any lane of `mask` is on after a trip. Its first result is the count. */
+function emitLoopUntilIdle(state: LoweringState, mask: PlanValue, inits: readonly Value[], trip: Trip): Operation {
+  const before: Trip = (builder, args) => {
+    const next = trip(builder, args);
+    const isOn = state.within(builder, () => state.vector(mask));
+    return [builder.reduce("or", isOn), builder.add(args[0], 1), ...next];
+  };
+  return state.builder.whileLoop([state.builder.constant(0, i64), ...inits], before, (_, args) => args);
+}
+
 function lowerLoop(state: LoweringState, region: PlanRegion, uf: number): Operation {
   const { header, latch } = endsOf(region);
   const [counter, ...phis] = header.recipes.filter(isHeaderPhi);
-  const [increment, end] = latch.recipes[latch.recipes.length - 1].operands;
-  const bounds = [counter.operands[0], end, required(increment.recipe, "increment").operands[1]].map((value) =>
-    state.lane(value),
-  );
-  const [from, to, stride] = bounds;
+  const branch = latch.recipes[latch.recipes.length - 1];
+  const [increment, end] = branch.operands;
+  const from = state.lane(counter.operands[0]);
   const carrying = phis.map((phi) => required(phi.carrying, "phi"));
   const inits = phis.map((phi, position) => carrying[position].start(state, phi, from, uf));
   const regroup = (values: readonly Value[]): Value[][] => {
@@ -91,8 +103,18 @@ function lowerLoop(state: LoweringState, region: PlanRegion, uf: number): Operat
     return inits.map((parts) => rest.splice(0, parts.length));
   };
 
+  const exit = region.nodes.findIndex((node) => blocksOf([node])[0].recipes.some(({ kind }) => kind === exitIfAny));
+  const mayLeave = exit >= 0;
+  const behindExit = mayLeave ? region.nodes.slice(exit + 1) : [];
+  const ahead = region.nodes.filter((node) => !behindExit.includes(node));
+  const finishPart: Trip = (builder, args) =>
+    state.within(builder, () => {
+      lowerNodes(state, behindExit, 1);
+      return regroup(args).flatMap((values, position) => carrying[position].advance(state, phis[position], values));
+    });
+
   const trip: Trip = (builder, [index, ...args]) => {
-    const carried = regroup(args);
+    let carried = regroup(args);
     index.name = counter.result.source?.name ?? "index";
     for (const [position, phi] of phis.entries()) {
       for (const value of carried[position]) value.name = phi.result.source?.name;
@@ -100,20 +122,29 @@ function lowerLoop(state: LoweringState, region: PlanRegion, uf: number): Operat
     for (const part of range(uf)) {
       state.set(counter.result, part === 0 ? index : builder.add(index, part * state.width.lanes));
       for (const [position, phi] of phis.entries()) state.set(phi.result, carried[position][0]);
-      lowerNodes(state, region.nodes, 1);
-      for (const [position, phi] of phis.entries())
-        carried[position] = carrying[position].advance(state, phi, carried[position]);
+      lowerNodes(state, ahead, 1);
+      const before = carried.flat();
+      const ifAllStay = (): Value[] =>
+        builder.ifThen(
+          noLaneLeaves(state, builder),
+          (inner) => finishPart(inner, before),
+          () => before,
+        ).results;
+      carried = regroup(behindExit.length > 0 ? ifAllStay() : finishPart(builder, before));
     }
     return carried.flat();
   };
   const inside: Trip = (builder, args) => state.within(builder, () => trip(builder, args));
-  const mayLeave = latch.recipes.some(({ kind }) => kind === exitIfAny);
-  const loop = mayLeave
-    ? emitSkippingLoop(state, bounds, inits.flat(), inside)
-    : state.builder.forLoop(from, to, stride, inits.flat(), inside);
+  const emitLoop = (): Operation => {
+    if (branch.kind === branchOnAny) return emitLoopUntilIdle(state, end, inits.flat(), inside);
+    const [to, stride] = [state.lane(end), state.lane(required(increment.recipe, "increment").operands[1])];
+    if (mayLeave) return emitSkippingLoop(state, [from, to, stride], inits.flat(), inside);
+    return state.builder.forLoop(from, to, stride, inits.flat(), inside);
+  };
+  const loop = emitLoop();
 
   if (mayLeave) state.set(end, loop.result);
-  for (const [position, values] of regroup(loop.results.slice(mayLeave ? 1 : 0)).entries())
+  for (const [position, values] of regroup(loop.results.slice(loop.name === "scf.while" ? 1 : 0)).entries())
     state.set(phis[position].result, values);
   if (counter.source) {
     copyLoopAttributes(counter.source, loop);
