@@ -35,6 +35,7 @@ import { expandIntegers } from "./lower/wasm/integers.js";
 import { reduceStrength } from "./lower/wasm/reduce-strength.js";
 import { widenCounters } from "./lower/widen-counters.js";
 import type { Pass, PassOptions } from "./pass.js";
+import { pinMaskedLoads } from "./pin-masked-loads.js";
 import { raiseCfg } from "./structure/raise-cfg.js";
 import { lowerStructuredGep } from "./structured-gep/lower.js";
 
@@ -74,6 +75,7 @@ const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
     useByteSums,
     expandLanes,
     tuneMaskedStores,
+    pinMaskedLoads,
     lowerScf,
   ],
   c: [defineReadableBytes, raiseCfg, ...forMachines, expandArith, expandMath, expandLanes],
