@@ -1,7 +1,7 @@
 /** What the passes decided and why, as data. Each source loop has one verdict, however often it is copied. */
 
 import type { Blocker } from "../analysis/blocker.js";
-import { loopHints, setSourceLoopId, sourceLoopId } from "../dialects/loop-attributes.js";
+import { loopHints, loopVersion, setSourceLoopId, sourceLoopId } from "../dialects/loop-attributes.js";
 import type { Hint } from "../ir/attributes.js";
 import { getOrAdd } from "../ir/lists.js";
 import type { Location } from "../ir/location.js";
@@ -141,7 +141,9 @@ export class Remarks {
     getOrAdd(this.guards, guardKey(loop), () => new Map()).set(this.pass, guard);
   }
 
+  /** A fallback runs where they fail. */
   guardsOf(loop: Operation): Guard[] {
+    if (loopVersion(loop) === "fallback") return [];
     return [...(this.guards.get(guardKey(loop))?.values() ?? [])];
   }
 

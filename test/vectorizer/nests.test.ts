@@ -185,6 +185,17 @@ inC("a row length that fused loops compute is there for the next loops to be fus
   assert.is(remarks.all.filter(({ code }) => code === "fuse").length, 4);
 });
 
+inC("a loop that is vectorized only in the fallback does not list the conditions of the strips", async () => {
+  const text = sourceOf(`FOR(j, 0, n) { long s = 0; FOR(i, j, n) s += ${CELL}; c[j] = s; }`).replaceAll(
+    "double",
+    "int",
+  );
+  const [columns, rows] = optimizeInPlace(await moduleOf(text), { target: "avx512", vf: 4 }).remarks.loops;
+  assert.match(columns.conditions.join(), "walked by rows");
+  assert.ok(rows.vectorized);
+  assert.not.match(rows.conditions.join(), "walked by rows");
+});
+
 inC("fused loops keep their verdicts, and a width of 1 turns both transforms off", async () => {
   const text = sourceOf(`FOR(i, 0, n) FOR(j, 0, n) ${CELL} += b[j]; FOR(j, 0, n) FOR(i, 0, n) c[j] += ${CELL};`);
   const outcomeOf = async (options) => {

@@ -18,9 +18,9 @@ import { required } from "../../../ir/diagnostics.js";
 import { sum } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import type { Target } from "../../../targets/target.js";
-import { defineLoopPass, type PassContext, type PassOptions } from "../../pass.js";
-import { attempt, succeeded } from "../../vectorize/attempts.js";
+import { defineLoopPass, type PassContext } from "../../pass.js";
 import { addVariant, isInTunedLoop, replaceNest, secondCacheBytes, whenVariantRuns } from "../nest-guard.js";
+import { prospectOf } from "../prospects.js";
 import { bytesOf, mayRecurse } from "../scratch.js";
 import { isWorthTiling } from "../tile-registers.js";
 import { type ColumnNest, findColumnNest, type Sweep } from "./column-nest.js";
@@ -42,12 +42,6 @@ interface Demands {
   readonly bytes: number;
   /** A power of two that divides the distance between rows. */
   readonly pitchUnit: number;
-}
-
-/** Whether the vectorizer would give each lane a column of the nest as it is. */
-function takesColumnsAsLanes({ analysis, sweeps }: ColumnNest, options: PassOptions): boolean {
-  const whole = attempt(analysis.nest, options);
-  return succeeded(whole) && sweeps.every(({ loop }) => attempt(loop, options).gain < whole.gain);
 }
 
 /**
@@ -120,8 +114,10 @@ function transform(nest: ColumnNest, expansion: Expansion, { options, remarks }:
   const columns = analysis.nest;
   const buffers = expansion.expanded.length;
   if (buffers > MAX_BUFFERS || (buffers > 0 && mayRecurse(columns))) return false;
-  const hasRival = takesColumnsAsLanes(nest, options);
-  const demands = hasRival ? demandsAgainstRival(expansion, options.target) : { bytes: 0, pitchUnit: 1 };
+  const hasRival = prospectOf(columns, options).hasOwnLanes;
+  // Lanes that start in different rows load lane by lane, which is slow at any size.
+  const startsAlike = sweeps.every(({ lower }) => lower.slope === 0);
+  const demands = hasRival && startsAlike ? demandsAgainstRival(expansion, options.target) : { bytes: 0, pitchUnit: 1 };
   if (isKnownNotToPay(nest, demands)) return false;
 
   const width = stripWidth(expansion, options.target);
@@ -131,7 +127,9 @@ function transform(nest: ColumnNest, expansion: Expansion, { options, remarks }:
   };
   const build = (builder: CoreBuilder): readonly Value[] => emitStrips(builder, expansion, sweeps, width);
   const spacing = demands.pitchUnit > 1 ? [`its rows are a multiple of ${demands.pitchUnit} bytes apart`] : [];
-  const when = hasRival ? whenVariantRuns(analysis, ["the matrix outgrows the cache", ...spacing]) : "";
+  const when = hasRival
+    ? whenVariantRuns(analysis, [demands.bytes > 0 ? "the matrix outgrows the cache" : isLarge.clause, ...spacing])
+    : "";
   remarks.applied(columns, "expand-scalars", describe(expansion, width) + when);
   if (hasRival) addVariant([columns], analysis, isLarge.emit, build);
   else replaceNest(analysis, [isLarge], remarks, build);

@@ -22,10 +22,9 @@ import { Mapping } from "../../../ir/clone.js";
 import { largest, sum } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i64 } from "../../../ir/types.js";
-import { scalarLoopCost } from "../../../vectorizer/cost/index.js";
 import { definePass, type PassContext, type PassOptions } from "../../pass.js";
-import { attempt, succeeded } from "../../vectorize/attempts.js";
 import { addVariant, isInTunedLoop, secondCacheBytes, whenVariantRuns } from "../nest-guard.js";
+import { eraseBackTo, type Prospect, prospectOf } from "../prospects.js";
 import { ROWS } from "../tile-registers.js";
 import { type Draft, emitDraft, type Member, type Schedule, scheduleOf } from "./draft.js";
 import { type Neighbour, runsOfNeighbours, type Stream, sharedStreams } from "./neighbours.js";
@@ -39,27 +38,6 @@ const LEAST_DEPTH = 16;
 const LEAST_ROW_BYTES = 256;
 /** Loops that take in fewer bytes in each cycle do not wait for memory. */
 const LEAST_BYTES_PER_CYCLE = 4;
-
-/** What the vectorizer would make of a loop and those within it. */
-interface Prospect {
-  /** The estimated speedup, or 0 if an innermost loop would stay scalar. */
-  readonly gain: number;
-  /** For one iteration of each innermost loop. Infinity if one would stay scalar. */
-  readonly cycles: number;
-  /** How many iterations of the loop itself one vector trip takes. */
-  readonly width: number;
-}
-
-function prospectOf(loop: Operation, options: PassOptions): Prospect {
-  const tuning = { ...options, vf: undefined, uf: undefined };
-  const whole = attempt(loop, tuning);
-  const inner = isInnermostFor(loop) ? [whole] : loopsWithin(loop).map((each) => attempt(each, tuning));
-  const ownGain = succeeded(whole) ? whole.gain : 0;
-  const gain = Math.max(ownGain, Math.min(...inner.map((tried) => (succeeded(tried) ? tried.gain : 0))));
-  const scalar = sum(inner.map(({ legality }) => (legality ? scalarLoopCost(legality, options.target) : Infinity)));
-  const stage = ownGain === gain ? whole.decision?.stages[0] : undefined;
-  return { gain, cycles: scalar / gain, width: stage ? stage.plan.vf * stage.uf : 1 };
-}
 
 /** A block has a whole number of quanta, and about that many bytes of the stream. */
 function emitBlockSize(builder: CoreBuilder, { stride }: Stream, quantum: number, bytes: number): Value {
@@ -138,7 +116,8 @@ function explain(neighbours: readonly Neighbour[], { analysis, lags }: Schedule,
 }
 
 function fuseDraft(neighbours: readonly Neighbour[], draft: Draft, context: PassContext): boolean {
-  const { options } = context;
+  // A forced width says nothing of what pays.
+  const options = { ...context.options, vf: undefined, uf: undefined };
   const schedule = scheduleOf(draft);
   if (!schedule) return false;
   const prospects = neighbours.map(({ loop }) => prospectOf(loop, options));
@@ -146,9 +125,8 @@ function fuseDraft(neighbours: readonly Neighbour[], draft: Draft, context: Pass
   const cycles = sum(prospects.map((prospect) => prospect.cycles));
   if (cycles * LEAST_BYTES_PER_CYCLE > sum(neighbours.map(bytesOf))) return false;
   const inBlocks = prospectsInBlocks(draft, schedule, options);
-  const hasOwnLanes = ({ width }: Prospect): boolean => width > 1;
   const keepsItsLanes = (now: Prospect, at: number): boolean =>
-    now.gain > 0 && hasOwnLanes(now) === hasOwnLanes(prospects[at]);
+    now.cycles < Infinity && now.hasOwnLanes === prospects[at].hasOwnLanes;
   if (!inBlocks.every(keepsItsLanes)) return false;
 
   explain(neighbours, schedule, context);
@@ -172,7 +150,7 @@ function fuseAll(neighbours: readonly Neighbour[], context: PassContext): boolea
   const draft = emitDraft(CoreBuilder.before(last), neighbours);
   const isFused = fuseDraft(neighbours, draft, context);
   draft.wrapper.erase();
-  while (!isFused && last.previous !== previous) last.previous?.erase();
+  if (!isFused) eraseBackTo(previous, last);
   return isFused;
 }
 
