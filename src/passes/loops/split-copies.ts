@@ -26,13 +26,20 @@ function fieldsOf(type: Type): Type[] {
   return [type.kind === "float" ? integerType(type.width) : type];
 }
 
+/** A union has the type of one member. If that is a pointer, which has 32 bits on wasm, it cannot carry the bytes of the others. */
+function hasPointerInUnion(type: Type): boolean {
+  const isUnion = type.kind === "struct" && type.name?.startsWith("union.");
+  if (isUnion) return fieldsOf(type).some(({ kind }) => kind === "pointer");
+  return isAggregate(type) && memberTypes(type).some(hasPointerInUnion);
+}
+
 function partsOf(copy: Operation, size: number): Type[] | undefined {
   const layout = dataLayoutOf(copy);
   const elements = copy.operands.flatMap(({ op }) => op?.attribute("elem_type", "type")?.type ?? []);
   const whole = elements.find((type) => layout.isSized(type) && layout.sizeOf(type) === size);
   const fields = whole && size <= 8 * MOST_FIELDS ? fieldsOf(whole) : [];
   const hasPadding = whole !== undefined && sum(fields.map((field) => layout.storeSizeOf(field))) !== size;
-  if (hasPadding) return undefined;
+  if (hasPadding || (whole && fields.length > 0 && hasPointerInUnion(whole))) return undefined;
   if (WORD_SIZES.includes(size) && !fields.some(({ kind }) => kind === "pointer")) return [integerType(8 * size)];
   return fields.length > 0 && fields.length <= MOST_FIELDS && fields.every(isLaneType) ? fields : undefined;
 }
