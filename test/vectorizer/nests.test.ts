@@ -143,9 +143,9 @@ inC("strips run only where a triangle is large and apart, and each sum has the s
   const body = "FOR(j, 0, n) { double s = b[j]; FOR(i, 0, j + 1 - ld) s += a[i * n + j]; c[j] = s / 3; }";
   for (const [n, ld, isApart, isByRows] of [
     [5000, 4900, true, true],
-    [61, 0, true, true],
-    [61, 0, false, false],
-    [20, 0, true, false],
+    [401, 0, true, true],
+    [401, 0, false, false],
+    [61, 0, true, false],
   ]) {
     const size = (n - ld) * n;
     const [b, c] = [size, isApart ? size + n : 2 * n - 1];
