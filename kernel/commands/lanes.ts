@@ -59,6 +59,8 @@ function notesOn({ loop, reverses }: LaneWatcher): string[] {
 function adviceOn(iteration: number, watchers: readonly LaneWatcher[], epilogueWidths: ReadonlySet<number>): string {
   const first = Math.min(...watchers.map(({ loop }) => firstIteration(loop)));
   if (iteration < first) return `the iterations before ${first} are peeled, and run as scalar code`;
+  if (watchers.some(({ trip }) => trip))
+    return "a search runs in vectors only as far as memory is known to be readable, and for the interpreter that takes an array of known size";
   if (epilogueWidths.size === 0) return "%run shows which versions of its loops run";
   return `its epilogue is not watched, but --vf ${Math.min(...epilogueWidths)} shows vectors of that width`;
 }
@@ -101,13 +103,13 @@ export default async function lanes(invocation: Invocation): Promise<void> {
   program.call(name, args);
 
   const watchers = watched.map(({ watcher }) => watcher);
-  if (watchers.every(({ trip }) => !trip)) {
+  if (watchers.every(({ hasWatchedWork }) => !hasWatchedWork)) {
     const what = chosen ? `reaches iteration ${chosen.join(", ")}` : "runs";
     const advice = adviceOn(chosen?.at(-1) ?? Infinity, watchers, epilogueWidths);
     fail(locate(call.at), `no vector loop of @${name} ${what}; ${advice}`);
   }
   for (const { loop, watcher } of watched) {
-    if (!watcher.trip) continue;
+    if (!watcher.trip || !watcher.hasWatchedWork) continue;
     const title = titleOf(loop, watcher.trip, remarks);
     workspace.show(
       lanesView({ title, lanes: watcher.vf, rows: watcher.rows(unsignedAccesses), notes: notesOn(watcher) }),

@@ -66,6 +66,10 @@ function iterationBlocks({ header, blocks, latches }: CfgLoop): Block[] {
 type Attribution = (op: Operation, remarks: Remarks) => Omit<Counter, "getter"> | undefined;
 
 function asItself(op: Operation, remarks: Remarks): ReturnType<Attribution> {
+  const work = workOf(op, remarks);
+  // Within a vectorized loop, a trip works for all the lanes.
+  if (work?.vectorized && work.vectorized !== work.loop)
+    return { loop: work.loop, version: work.version, width: work.width };
   const loop = remarks.verdictOf(op);
   return loop && { loop, version: loopVersion(op) ?? "scalar", width: iterationsPerTrip(op) };
 }

@@ -107,6 +107,11 @@ export class LaneWatcher {
     );
   }
 
+  /** A search tests its bound in a trip of its own, in which nothing else runs. */
+  get hasWatchedWork(): boolean {
+    return this.trip !== undefined && [...this.seen.keys()].some((op) => op !== this.counter && !this.latest.has(op));
+  }
+
   /** Whether some vectors are in the order of memory, and so against that of the iterations. */
   get reverses(): boolean {
     return this.recipes.some((recipe) => recipe.kind === reverse);

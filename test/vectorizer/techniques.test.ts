@@ -172,6 +172,26 @@ inC("a search stays scalar if its exit reads what it has just stored", async () 
   assert.match(loops[0].blockers[0].message, "the exit depends on the load from a[i]");
 });
 
+inC("a maximum behind an exit hands over to scalar code at a NaN", async () => {
+  const text = `int id[40]; float f(const float x[static 40]) {
+    float m = 0;
+    for (int i = 0; i < 40; i++) { if (id[i] < 0) break; float v = x[i]; m = m > v ? m : v; }
+    return m;
+  }`;
+  const unknownSize = await optimized(text.replace("x[static 40]", "*x"), { target: "avx2" });
+  assert.match(unknownSize.loops[0].blockers[0].message, "could fault");
+  const { module, loops } = await optimized(text, { vf: 4 });
+  const x = Float32Array.from({ length: 40 }, (_, at) => (at === 20 ? Number.NaN : 40 - at));
+  assert.equal([loops[0].vectorized, await run(module, "f", [x])], [true, [19]]);
+});
+
+inC("a loop around a scalar one is told that its bound may change", async () => {
+  const text = `struct job { int n; int *out; };
+    void f(struct job *j) { for (int i = 0; i < j->n; i++) { int k = 0; for (unsigned v = i; v > 1; k++) v = v & 1 ? 3 * v + 1 : v / 2; j->out[i] = k; } }`;
+  const { loops } = await optimized(text, { target: "avx2" });
+  assert.match(loops[0].blockers[0].message, "may change j->n");
+});
+
 inC("lanes that count into one bin are all counted", async () => {
   const body = `${each} c[(int)__builtin_sqrtf(a[i] / (1.0f + b[i]))]++;`;
   const { module, loops } = await optimized(functionOf("int", body));

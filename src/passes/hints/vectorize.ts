@@ -72,7 +72,8 @@ export function settleAppliedHints(loop: Operation, { plan, uf }: Stage, remarks
   settle(WIDTH, width === plan.vf, tooWide, options.vf && options.vf !== width ? "--vf" : undefined);
   const tooMany = `an interleave count is at most ${MAX_INTERLEAVE}`;
   settle(COUNT, numberHint(loop, COUNT) === uf, tooMany, options.uf ? "--uf" : undefined);
-  const needsNoMask = "the last iteration, or an inner loop, must run without a mask";
+  const needsNoMask =
+    "the last iteration, an inner loop, an exit or work that runs lane by lane must go without a mask";
   settle(PREDICATE, booleanHint(loop, PREDICATE) === plan.foldsTail, needsNoMask);
   settle(SCALABLE, !booleanHint(loop, SCALABLE), "no target has scalable vectors, so the width is fixed");
 }

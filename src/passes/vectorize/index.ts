@@ -44,7 +44,7 @@ import { trySerialForms, trySplitAccesses } from "./other-forms.js";
 import { applyPlan, reportRefusal } from "./outcomes.js";
 import { causesOf, type Examined } from "./reloads.js";
 import { isTransposition, markTransposableLoops, withRowsForwarded } from "./rows.js";
-import { vectorizeSearch, weighSearch } from "./search-loops.js";
+import { vectorizeSearch, weighSearch, whyUncounted } from "./search-loops.js";
 import { withEvenInnerLoops } from "./uneven-loops.js";
 
 /** With the blockers of an illegal loop sorted into causes. */
@@ -169,6 +169,14 @@ function vectorizeNest(outer: Operation, context: PassContext): void {
   standIn?.erase();
 }
 
+/** Its missing count is the reason only where the loops within it have stayed scalar too. */
+function reportUncountedNest(loop: Operation, context: PassContext): void {
+  const isAllScalar = loopsWithin(loop).every((inner) => !loopVersion(inner) && !alreadyVectorCode(inner));
+  const blockers = isAllScalar && needsReasons(loop, context.options) ? whyUncounted(loop, context) : [];
+  if (blockers.length > 0) reportRefusal({ loop, blockers, gain: 0 }, context);
+  else reportOtherChosen(loop, context);
+}
+
 function vectorizeFunction(fn: Operation, context: PassContext): void {
   const loops = loopsWithin(fn);
   // A loop's height is 0 if it is innermost.
@@ -183,13 +191,15 @@ function vectorizeFunction(fn: Operation, context: PassContext): void {
   const alone = loops.filter((loop) => isCandidate(loop) && !isNest(parentLoop(loop)));
   const uncounted = loops.filter(isSearch);
   const searches = uncounted.filter((loop) => heights.get(loop) === 0);
-  for (const loop of uncounted) if (heights.get(loop) !== 0) reportOtherChosen(loop, context);
+  for (const loop of uncounted) if ((heights.get(loop) ?? 0) > 1) reportOtherChosen(loop, context);
+  const uncountedNests = uncounted.filter((loop) => heights.get(loop) === 1);
   for (const loop of alone) {
     if (isNest(loop)) vectorizeNest(loop, context);
     else if (heights.get(loop) === 0) vectorizeInnermost(attempt(loop, context.options), context);
     else reportOtherChosen(loop, context);
   }
   for (const loop of searches) if (fn.contains(loop)) vectorizeSearch(loop, context);
+  for (const loop of uncountedNests) reportUncountedNest(loop, context);
 }
 
 export const vectorize: Pass = {

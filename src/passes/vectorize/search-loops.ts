@@ -114,6 +114,18 @@ export function weighSearch(search: Operation, context: PassContext): Weighed {
   return { gain, blockers };
 }
 
+/** Why a loop that holds others has no trip count, which keeps it from giving them its lanes. */
+export function whyUncounted(loop: Operation, context: PassContext): Blocker[] {
+  const standIn = standInFor(loop);
+  const tried = attemptSearch(standIn, context);
+  const causes = tried.legality ? causesOf(tried, loop, (copy) => reexamineSearch(copy, context)) : [];
+  standIn.loop.erase();
+  const isAboutCount = ({ code }: Blocker): boolean => code === "trip-count";
+  return causes
+    .filter(isAboutCount)
+    .map((cause) => ({ ...cause, consequences: cause.consequences?.filter(isAboutCount) }));
+}
+
 export function vectorizeSearch(search: Operation, context: PassContext): void {
   const isExplained = needsReasons(search, context.options);
   const standIn = standInFor(search);

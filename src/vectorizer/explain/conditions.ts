@@ -23,7 +23,7 @@ function endsOf({ first, second }: Dependence): [stored: string, other: string] 
   return a === b ? [`what is stored to ${a}`, "its other accesses"] : [a, b];
 }
 
-function aliasConditions({ dependences }: Legality): string[] {
+function aliasConditions({ dependences, readable }: Legality): string[] {
   const checked = dependences.filter(({ status }) => status === "checked");
   const strides = checked.filter(({ check }) => check === "stride");
   const apart = Object.entries(RELATIONS).flatMap(([kind, [relation, junction]]) => {
@@ -31,7 +31,9 @@ function aliasConditions({ dependences }: Legality): string[] {
     for (const [stored, other] of checked.filter(({ check }) => check === kind).map(endsOf)) {
       if (!others.get(other)?.includes(stored)) addTo(others, stored, other);
     }
-    return Array.from(others, ([stored, names]) => `${stored} ${relation} ${listed(names, junction)}`);
+    // A search may leave long before its bound, but the check cannot know that.
+    const extent = readable && kind === "overlap" ? ", as far as the loop's bound would take them" : "";
+    return Array.from(others, ([stored, names]) => `${stored} ${relation} ${listed(names, junction)}${extent}`);
   });
   const strided = strides.map(({ first }) => describeArray(first.op));
   return strided.length > 0 ? [`the stride in ${listed(strided)} is not 0`, ...apart] : apart;

@@ -4,6 +4,7 @@ import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import { mustAlias } from "../../analysis/alias.js";
 import type { Blocker } from "../../analysis/blocker.js";
 import type { Dependence } from "../../analysis/dependences.js";
+import { parentLoop } from "../../analysis/loops.js";
 import { describeAccess, describeElement, sourceName } from "../../analysis/naming.js";
 import { isSameObject, underlyingObject } from "../../analysis/objects.js";
 import { reachable } from "../../ir/lists.js";
@@ -31,6 +32,9 @@ function irregularity({ op, pointer }: LoopAccess, loop: Operation): string {
   const ingredients = ingredientsOf(pointer, loop);
   const loaded = ingredients.find((value) => value.op?.name === "llvm.load")?.op;
   if (loaded) return `${address} depends on what is loaded from ${describeElement(loaded)}`;
+  const inner = parentLoop(op);
+  const followsInnerLoop = inner !== loop && ingredients.some(({ owner }) => owner === inner?.body);
+  if (followsInnerLoop) return `${address} follows an inner loop whose range is not known in front of the nest`;
   const carried = ingredients.find((value) => value.owner === loop.body && value.index > 0);
   const name = carried && sourceName(carried);
   return name ? `${address} follows ${name}, which has no fixed step` : `${address} does not move by a fixed step`;

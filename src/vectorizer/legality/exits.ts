@@ -37,6 +37,8 @@ export type ReadableSizes = ReadonlyMap<LoopAccess, readonly Polynomial[]>;
 interface Basis extends Pick<CarriedQuery, "loop" | "steps" | "accessOf" | "evolution"> {
   readonly carried: readonly Carried[];
   readonly dependences: readonly Dependence[];
+  /** Those of the search, and those at a NaN. */
+  readonly exits: readonly Exit[];
   readonly needsScalarTail: boolean;
 }
 
@@ -163,7 +165,7 @@ export function analyzeSearch(basis: Basis, search: Search): Searching {
 
   const aheadOfExit = neededFor(
     basis,
-    search.exits.map(({ value }) => value),
+    basis.exits.map(({ value }) => value),
   );
   const early = basis.steps.filter(({ op, inner }) => inner || aheadOfExit.has(op));
   const { readable, blockers } = runningAhead(early, basis, search);

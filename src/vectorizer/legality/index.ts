@@ -176,7 +176,8 @@ export function analyzeLegality(loop: Operation, options: LegalityOptions): Lega
   const cyclic = findCycles({ steps: kept, carried, dependences }, loop);
   const ordering = options.allowsSerial && deferred.size === 0 ? withCollisionsInOrder(cyclic, loop) : cyclic;
   const needsScalarTail = deferred.size > 0 || keepsPartialResult(carried);
-  const searching = search && analyzeSearch({ ...ordering, ...basics, needsScalarTail }, search);
+  const exits = [...basics.exits, ...carried.flatMap(exitsAtNaN)];
+  const searching = search && analyzeSearch({ ...ordering, ...basics, exits, needsScalarTail }, search);
   const runsAhead = (op: Operation): boolean => searching?.aheadOfExit?.has(op) ?? search !== undefined;
   const unsupported = everyStep.flatMap((step) => blockerOf(step, loop) ?? []);
   const isNew = ({ location }: Blocker): boolean => !unsupported.some((other) => other.location === location);
@@ -189,7 +190,7 @@ export function analyzeLegality(loop: Operation, options: LegalityOptions): Lega
       ...speculatableLoads(steps, accessOf, loop, evolution),
     ]),
     needsScalarTail,
-    exits: [...basics.exits, ...carried.flatMap(exitsAtNaN)],
+    exits,
     readable: searching?.readable,
     aheadOfExit: searching?.aheadOfExit,
     blockers: [

@@ -93,6 +93,8 @@ export function expandIntrinsic(builder: CoreBuilder, name: string, args: Value[
   const [first] = args;
   if (!first) return undefined;
   if (/^[su](add|sub|mul)\.with\.overflow$/.test(name)) return withOverflow(builder, name.slice(0, 4), args, type);
+  // No is always a right answer.
+  if (name === "is.constant") return builder.constant(0, type);
   if (name === "sincos") {
     return builder.aggregate(type, [builder.apply("math.sin", [first]), builder.apply("math.cos", [first])]);
   }
