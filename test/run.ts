@@ -16,7 +16,8 @@ const filters = process.argv.slice(2);
 function execute(file) {
   return new Promise((resolve) => {
     const child = spawn(process.execPath, ["--no-liftoff", "--import", "tsx", file], {
-      env: { ...process.env, NO_COLOR: "1", FORCE_COLOR: "0" },
+      // Costs that the developer has measured would change the plans.
+      env: { ...process.env, LANEBOOK_COSTS: "no-measured-costs.json", NO_COLOR: "1", FORCE_COLOR: "0" },
       stdio: ["ignore", "pipe", "pipe"],
     });
     let output = "";

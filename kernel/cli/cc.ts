@@ -23,6 +23,7 @@ import { timeLimit } from "../../src/host/node/clang-process.js";
 import { inWorkspace } from "../../src/host/node/workspace.js";
 import { unknownLocation } from "../../src/ir/location.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
+import { describeWidth } from "../../src/passes/remarks.js";
 import type { DebugLocation } from "../../src/syntax/llvm/vocabulary.js";
 import { tuneForOneCompilation } from "../tuning.js";
 
@@ -41,9 +42,10 @@ async function execute([program, ...args]: Job): Promise<number> {
   return code ?? 1;
 }
 
-function verdictLine({ location, function: name, vf, uf }: LoopVerdict): string {
+function verdictLine(verdict: LoopVerdict): string {
+  const { location, function: name } = verdict;
   const { debug } = location as DebugLocation;
-  return `${debug ? `${debug.file}:${debug.line}` : "lanebook"}: remark: a loop of ${name} is vectorized, VF ${vf} × UF ${uf}`;
+  return `${debug ? `${debug.file}:${debug.line}` : "lanebook"}: remark: a loop of ${name} is vectorized, ${describeWidth(verdict)}`;
 }
 
 /** Whether it has written the job's output. It throws if our code, or clang on our code, fails. */

@@ -3,6 +3,7 @@
 import { writeFile } from "node:fs/promises";
 import { OptionError } from "../../src/api/choices.js";
 import { detectLanguage, type InputKind, kindOfPath } from "../../src/api/languages.js";
+import { adoptOwnMachine, namedMachine, translationFlags } from "../../src/api/machines.js";
 import { type OptimizeOptions, optimizeInPlace, resolvePasses } from "../../src/api/optimize.js";
 import { read } from "../../src/api/read.js";
 import { readSource } from "../../src/host/node/files.js";
@@ -11,6 +12,7 @@ import type { Source } from "../../src/ir/location.js";
 import type { Operation } from "../../src/ir/operation.js";
 import type { PassOptions } from "../../src/passes/pass.js";
 import type { Remarks } from "../../src/passes/remarks.js";
+import type { Target } from "../../src/targets/target.js";
 import { withFlags } from "../language/project.js";
 
 export interface CompilerFlags extends OptimizeOptions {
@@ -38,11 +40,24 @@ export function warn(diagnostic: Diagnostic): void {
   console.error(formatDiagnostic(diagnostic));
 }
 
-export async function readModule({ source, kind }: Input): Promise<Operation> {
+export async function readModule({ source, kind }: Input, machine?: Target): Promise<Operation> {
   if (kind === "vplan") throw new OptionError(`${source.name} is taken for a VPlan dump, which is no program`);
-  const { module, warnings } = await read(source, kind);
+  const { module, warnings } = await read(
+    { ...source, flags: [...(source.flags ?? []), ...translationFlags(kind, machine)] },
+    kind,
+  );
   warnings.forEach(warn);
   return module;
+}
+
+/** For code that leaves Lanebook: the module, and the machine that the options name, or else the input. */
+export async function readForMachine(
+  input: Input,
+  flags: CompilerFlags,
+): Promise<{ module: Operation; machine?: Target }> {
+  const named = namedMachine(flags);
+  const module = await readModule(input, named);
+  return { module, machine: flags.target === undefined ? adoptOwnMachine(module, input.kind) : named };
 }
 
 export function optimizeAndWarn(

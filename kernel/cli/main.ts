@@ -5,8 +5,10 @@ import {
   aliasCheckKinds,
   backendNames,
   DEFAULT_BACKEND,
+  type Factor,
   factorFault,
   formats,
+  type Tuning,
   targetNames,
   tuningDocs,
 } from "../../src/api/choices.js";
@@ -31,12 +33,19 @@ const program = new Command("lanebook")
   .version(version)
   .exitOverride();
 
-function factorOption(name: "vf" | "uf"): Option {
+function factorOption(name: Factor): Option {
   return new Option(`--${name} <n>`, tuningDocs[name]).argParser((text) => {
     const fault = factorFault(name, Number(text));
     if (fault) throw new InvalidArgumentError(fault);
     return Number(text);
   });
+}
+
+/** `--cpu` is checked, and chooses the target where none is given. */
+async function settleProcessor(command: Command): Promise<void> {
+  if (command.getOptionValue("cpu") === undefined) return;
+  const { withProcessor } = await import("../../src/api/machines.js");
+  command.setOptionValue("target", (await withProcessor<Tuning>(command.opts())).target);
 }
 
 /** A command that reads a file and may optimize it. */
@@ -48,6 +57,7 @@ function compilerCommand(name: string, description: string): Command {
     .usage("[options] <file> [-- compiler flags]")
     .option("--project <folder>", "take the file's flags from FOLDER/compile_commands.json")
     .hook("preAction", (command) => void command.setOptionValue("compilerFlags", compilerFlags))
+    .hook("preAction", settleProcessor)
     .addOption(new Option("--from <language>", "the language, where the extension does not say").choices(inputKinds))
     .option("--passes <a,b,c>", "the pipeline: names of passes, default, no-NAME, or none", (text) =>
       text.split(/\s*,\s*/),
@@ -55,6 +65,8 @@ function compilerCommand(name: string, description: string): Command {
     .addOption(factorOption("vf"))
     .addOption(factorOption("uf"))
     .addOption(new Option("--target <name>", tuningDocs.target).choices(targetNames))
+    .option("--cpu <name>", tuningDocs.cpu)
+    .addOption(factorOption("vscale"))
     .addOption(new Option("--alias-checks <kind>", tuningDocs.aliasChecks).choices(aliasCheckKinds));
 }
 
@@ -71,7 +83,12 @@ compilerCommand("opt", "Run the pipeline and print the result.")
 compilerCommand("run", "Run a function: what it prints, then each result on its own line.")
   .option("--entry <function>", "the function to call", "main")
   .option("--args <list>", "its arguments, as in a cell: '64, f32[64] iota'")
-  .addOption(new Option("--backend <name>", "where it runs").choices(backendNames).default(DEFAULT_BACKEND))
+  .addOption(
+    new Option(
+      "--backend <name>",
+      `where it runs; the default is ${DEFAULT_BACKEND}, or qemu for a target that needs it`,
+    ).choices(backendNames),
+  )
   .action(async (file, flags) => (await import("./run.js")).run(file, flags));
 
 compilerCommand("remarks", "Give one verdict for each loop of the source.")
@@ -111,6 +128,11 @@ program
   .option("--profile <file>", "what a program wrote that was built with LANEBOOK_CC_PROFILE=1")
   .option("-o, --output <file>", "the page", "survey.html")
   .action(async (flags) => (await import("./survey.js")).survey(flags));
+
+program
+  .command("calibrate")
+  .description("Measure this processor's costs, and use them for native code from now on.")
+  .action(async () => (await import("./calibrate.js")).calibrate());
 
 program.command("cc [arguments...]").description("Compile and link C as clang does, with Lanebook's vectorizer.");
 program.command("c++ [arguments...]").description("The same for C++.");

@@ -7,7 +7,16 @@ import { passOptions, resolvePasses } from "../../src/api/optimize.js";
 import { readAsWritten } from "../../src/api/read.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import { printPlan } from "../../src/vectorizer/text/print.js";
-import { type CompilerFlags, type Input, optimizeAndWarn, readInput, readModule, warn, writeText } from "./input.js";
+import {
+  type CompilerFlags,
+  type Input,
+  optimizeAndWarn,
+  readForMachine,
+  readInput,
+  readModule,
+  warn,
+  writeText,
+} from "./input.js";
 
 interface OptFlags extends CompilerFlags {
   readonly emit?: Format | "c" | "vplan";
@@ -31,15 +40,21 @@ async function translate(input: Input, flags: OptFlags): Promise<string> {
       .join("\n");
   }
   const isUntouched = input.kind === "mlir" && emit === "mlir" && resolvePasses(flags.passes).length === 0;
-  const module = (isUntouched && (await readAsWritten(input.source))) || (await readModule(input));
+  const asWritten = (isUntouched && (await readAsWritten(input.source))) || undefined;
+  // Wasm and portable C are for no one machine.
+  const isPortable = emit === "wat" || emit === "c";
+  const { module, machine } =
+    asWritten || isPortable ? { module: asWritten ?? (await readModule(input)) } : await readForMachine(input, flags);
   if (emit === "c") {
     const { text, warnings } = await (await import("../../src/api/emit-c.js")).emitC(module, flags);
     warnings.forEach(warn);
     return text;
   }
-  const target = flags.target ?? (emit === "vplan" ? undefined : targetOfFormat(emit));
+  const target = flags.target ?? machine?.name ?? (emit === "vplan" ? undefined : targetOfFormat(emit));
   const { loops } = optimizeAndWarn(module, { ...flags, target }, emit === "vplan" ? "plans" : "code");
-  return emit === "vplan" ? emitPlans(loops) : emitText(module, emit, passOptions({ target }, module).target);
+  return emit === "vplan"
+    ? emitPlans(loops)
+    : emitText(module, emit, { target: passOptions({ target }, module).target, machine });
 }
 
 export async function opt(file: string, flags: OptFlags): Promise<void> {

@@ -2,6 +2,7 @@
 
 import { targetOf } from "../../src/api/choices.js";
 import { expose, load } from "../../src/api/emit.js";
+import { siteOf } from "../../src/api/machines.js";
 import { symbolIn } from "../../src/api/source-names.js";
 import { shownSignature } from "../../src/check/signs.js";
 import type { Scalar } from "../../src/ir/definition.js";
@@ -20,7 +21,7 @@ import { type CompilerFlags, optimizeAndWarn, readInput, readModule } from "./in
 interface RunFlags extends CompilerFlags {
   readonly entry: string;
   readonly args?: string;
-  readonly backend: BackendName;
+  readonly backend?: BackendName;
 }
 
 /** As `mlir-runner` prints a result: a float is `%e`. */
@@ -56,17 +57,19 @@ function writerTo(stream: NodeJS.WriteStream): (text: string) => void {
 }
 
 export async function run(file: string, flags: RunFlags): Promise<void> {
-  const module = await readModule(await readInput(file, flags));
+  const { backend, emulated, note } = await siteOf(flags, flags.backend);
+  const module = await readModule(await readInput(file, flags), emulated);
+  if (note) console.error(`note: ${note}`);
   const entry = symbolIn(module, flags.entry);
   const fn = findFunction(module, entry);
   // `mlir-runner` prints every integer with a sign, and the result of C's `main` has one.
   const { results } = fn.name === "llvm.func" && entry !== "main" ? shownSignature(fn) : sourceSignature(fn);
   const args = argumentsOf(fn, flags);
   expose(module, entry);
-  optimizeAndWarn(module, { target: targetOf(flags.backend), ...flags });
+  optimizeAndWarn(module, { target: targetOf(backend), ...flags });
 
   const [write, writeError] = [process.stdout, process.stderr].map(writerTo);
-  const program = await load(module, flags.backend, { entries: [entry], write, writeError });
+  const program = await load(module, backend, { entries: [entry], write, writeError }, emulated);
   let values: HostValue[];
   try {
     values = program.call(entry, args);

@@ -1,6 +1,7 @@
 import { greatest, sum } from "d3";
 import type { AsmPayload } from "../../renderers/payloads/machine-code.js";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
+import { runsHere } from "../../src/api/machines.js";
 import type { SourceLoop } from "../../src/api/source-loops.js";
 import {
   type Instruction,
@@ -14,6 +15,7 @@ import { countBlocks } from "../../src/backends/native/block-counts.js";
 import { type Simulation, simulate } from "../../src/backends/native/mca.js";
 import { DiagnosticError, required } from "../../src/ir/diagnostics.js";
 import { reachable } from "../../src/ir/lists.js";
+import { describeWidth } from "../../src/passes/remarks.js";
 import { hostTarget } from "../../src/targets/index.js";
 import { execute, withProgram } from "../measure/execute.js";
 import { reasonOf } from "../measure/line-up.js";
@@ -69,7 +71,7 @@ interface Divisor {
 async function busiestOf(call: Call, nest: readonly SourceLoop[]): Promise<Divisor | undefined> {
   const { counts } = await execute(
     call,
-    { backend: "native", tuning: () => ({ passes: ["none"] }) },
+    { chosenBackend: "native", tuning: () => ({ passes: ["none"] }) },
     { print: () => {} },
   );
   const ran = nest.flatMap((loop) =>
@@ -104,7 +106,7 @@ function ownEstimate({ work, source }: LoopMeaning): AsmPayload["estimates"] {
   const { plan, vf, uf } = work.loop;
   const chosen = plan?.candidates.find((candidate) => candidate.vf === vf && candidate.uf === uf);
   if (work.version === "vector" && chosen)
-    return [{ by: "Lanebook", cycles: chosen.cost, basis: `VF ${vf} × UF ${uf}, ${chosen.bound}` }];
+    return [{ by: "Lanebook", cycles: chosen.cost, basis: `${describeWidth(work.loop)}, ${chosen.bound}` }];
   return plan && work.version !== "epilogue" && work.version !== "vector"
     ? [{ by: "Lanebook", cycles: plan.scalarCost, basis: "the scalar loop" }]
     : [];
@@ -119,20 +121,29 @@ async function describeCode(contender: Contender): Promise<MimeBundle> {
   const loops = [...code.loops.keys()];
   const meaningOf = (loop: MachineLoop): LoopMeaning => required(code.loops.get(loop), "meaning of a loop");
   const blocks = assembly.files.map((file) => functions.filter((fn) => fn.file === file).flatMap((fn) => fn.blocks));
-  const counts = hasArguments
-    ? await orNote(notes, "There are no counts", () => countBlocks(assembly, blocks, call.inputs().args))
-    : undefined;
+  const elsewhere = code.machine && !runsHere(code.machine) ? code.machine : undefined;
+  if (elsewhere)
+    notes.push(
+      `This is code for ${elsewhere.cpuName ?? elsewhere.name}, so it is not run here: all cycles are estimates.`,
+    );
+  const counts =
+    hasArguments && !elsewhere
+      ? await orNote(notes, "There are no counts", () => countBlocks(assembly, blocks, call.inputs().args))
+      : undefined;
   const hot = hotLoop(loops, counts);
 
   const innermost = loops.filter(({ isInnermost }) => isInnermost);
   const mca =
     innermost.length > 0
-      ? await orNote(notes, "There are no cycles from llvm-mca", () => simulate(innermost, subject.fn.location))
+      ? await orNote(notes, "There are no cycles from llvm-mca", () =>
+          simulate(innermost, subject.fn.location, elsewhere),
+        )
       : undefined;
   const simulationOf = (loop: MachineLoop): Simulation | undefined => mca?.loops[innermost.indexOf(loop)];
   if (mca)
     notes.push("llvm-mca takes all data to be in the first cache, and each branch of a loop to run in every trip.");
-  if (hot && !hasArguments)
+  if (mca && elsewhere) notes.push(`The cycles for each trip are llvm-mca's estimate for ${mca.cpu}.`);
+  if (hot && !hasArguments && !elsewhere)
     notes.push("The hot loop is a guess. With arguments, the trips are counted and the call is timed.");
 
   const source = hot && meaningOf(hot).source;

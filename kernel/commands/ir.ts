@@ -1,6 +1,8 @@
 import { type Format, formats, targetOfFormat } from "../../src/api/choices.js";
 import { emitPlans, emitText } from "../../src/api/emit.js";
+import { adoptOwnMachine, namedMachine } from "../../src/api/machines.js";
 import { passesUpTo, passOptions, resolvePasses } from "../../src/api/optimize.js";
+import { cloneOp } from "../../src/ir/clone.js";
 import { checkLimit } from "../../src/ir/limits.js";
 import { listingView } from "../views/index.js";
 import type { Invocation, Options } from "../workspace/invocation.js";
@@ -18,13 +20,18 @@ export async function listing(
     const { emitC } = await import("../../src/api/emit-c.js");
     return { language, text: (await emitC(subject.module, { ...tuning, passes }, subject.name)).text };
   }
-  const target = language === "vplan" ? undefined : targetOfFormat(language);
-  const tuning = options.tuning(target);
-  const { module, remarks } = subject.optimize(tuning, { after: options.text("after") });
+  const asked = options.tuning(language === "vplan" ? undefined : targetOfFormat(language));
+  const named = language === "wat" ? undefined : namedMachine(asked);
+  const read = await subject.on(named, options.state);
+  const input = cloneOp(read.module);
+  const isLeftToInput = language !== "wat" && options.target === undefined && options.chosenBackend === undefined;
+  const machine = isLeftToInput ? adoptOwnMachine(input, subject.unit.language) : named;
+  const tuning = { ...asked, target: machine?.name ?? asked.target };
+  const { module, remarks } = read.optimize(tuning, { after: options.text("after"), module: input });
   const text =
     language === "vplan"
       ? emitPlans(remarks.loops)
-      : await emitText(module, language, passOptions(tuning, module).target);
+      : await emitText(module, language, { target: passOptions(tuning, module).target, machine });
   return { language, text };
 }
 

@@ -35,7 +35,7 @@ async function inputFor(tool: Optimizer, subject: Subject, name: string, locatio
   if (tool === "mlir-opt" && usesLinalg(source))
     return source.text.replace(/(?<=@)[\w.$]+/g, (old) => renamed(old) ?? old);
   renameSymbols(module, renamed);
-  return tool === "opt" ? emitText(module, "llvm", undefined, await versionOfOpt(location)) : emitText(module, "mlir");
+  return tool === "opt" ? emitText(module, "llvm", { llvm: await versionOfOpt(location) }) : emitText(module, "mlir");
 }
 
 async function runTool(tool: Optimizer, invocation: Invocation): Promise<void> {

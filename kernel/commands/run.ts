@@ -68,10 +68,10 @@ export default async function run(invocation: Invocation): Promise<void> {
   const isSilent = results.length + changes.length === 0 && execution.args.some(isArrayValue);
   workspace.showResult(
     tableView({
-      title: `${call.text} on ${execution.backend}`,
+      title: `${call.text} on ${execution.site}`,
       columns: ["", "kind", "value"],
       rows: [...results, ...changes, ...execution.counts.map(countRow)],
-      notes: isSilent ? ["No array changed."] : [],
+      notes: [...(isSilent ? ["No array changed."] : []), ...execution.notes.map((note) => `Note: ${note}.`)],
     }),
   );
 }

@@ -1,11 +1,17 @@
+import { targetNames } from "../../src/api/choices.js";
+import { namedMachine } from "../../src/api/machines.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import type { Source } from "../../src/ir/location.js";
+import type { LoopVerdict } from "../../src/passes/remarks.js";
 import { parsePlans } from "../../src/vectorizer/text/parse.js";
+import { printPlan } from "../../src/vectorizer/text/print.js";
 import { findCommand } from "../language/command-table.js";
-import { locate } from "../language/cursor.js";
-import { loopsView, planRecordView, vplanView } from "../views/index.js";
+import { listOf, locate } from "../language/cursor.js";
+import type { Fragment } from "../language/state.js";
+import { loopsView, planPairsView, planRecordView, vplanView } from "../views/index.js";
+import { summarize } from "../views/loops.js";
 import type { Invocation } from "../workspace/invocation.js";
-import { readOnlySubject } from "../workspace/subject.js";
+import { readOnlySubject, type Subject } from "../workspace/subject.js";
 import type { Workspace } from "../workspace/workspace.js";
 
 export async function showPlans(
@@ -15,6 +21,36 @@ export async function showPlans(
 ): Promise<void> {
   const frames = parsePlans(dump).map((plan) => ({ title: plan.title, plan }));
   workspace.show(await vplanView(dump.name, frames, { broadcastRule }));
+}
+
+/** One frame for each loop that has a plan on any of the targets. */
+async function showForTargets(subject: Subject, at: Fragment, { options, workspace }: Invocation): Promise<void> {
+  const refused = (["target", "cpu", "after", "broadcast"] as const).find((name) => options.fragment(name));
+  if (refused) fail(locate(at), `--targets cannot be combined with --${refused}`);
+  const names = (options.text("targets") ?? "")
+    .split(/\s*,\s*/)
+    .map(
+      (name) => targetNames.find((known) => known === name) ?? fail(locate(at), `a target is ${listOf(targetNames)}`),
+    );
+  const verdicts: (readonly LoopVerdict[])[] = [];
+  for (const target of names) {
+    const translated = await subject.on(namedMachine({ target }), workspace.state);
+    verdicts.push(translated.optimize({ ...options.tuning(), target }).loops);
+  }
+  const placeOf = ({ location }: LoopVerdict): string => `${location.source.name}:${location.line}:${location.column}`;
+  const planned = new Map(verdicts.flat().flatMap((loop) => (loop.plan ? [[placeOf(loop), loop] as const] : [])));
+  const frames = Array.from(planned, ([place, { location }]) => ({
+    title: `line ${location.line}`,
+    sides: names.map((name, side) => {
+      const loop = verdicts[side].find((each) => placeOf(each) === place);
+      return { title: `${name}: ${loop ? summarize(loop) : "no such loop"}`, plan: loop?.plan?.plan };
+    }),
+  }));
+  if (frames.length === 0) return workspace.show(loopsView("why", verdicts[0], []));
+  const parts = frames.flatMap(({ title, sides }) =>
+    sides.map((side) => `${title}, ${side.title}\n${side.plan ? printPlan(side.plan) : ""}`),
+  );
+  workspace.show(await planPairsView(`@${subject.name} for ${names.join(", ")}`, frames, parts.join("\n")));
 }
 
 export default async function vplan(invocation: Invocation): Promise<void> {
@@ -29,6 +65,8 @@ export default async function vplan(invocation: Invocation): Promise<void> {
   }
 
   const subject = await readOnlySubject(invocation);
+  const targets = options.fragment("targets");
+  if (targets) return showForTargets(subject, targets, invocation);
   const { remarks } = subject.optimize(options.tuning(), { snapshots: true });
   const planned = remarks.loops.filter((loop) => loop.plan);
   for (const loop of planned)

@@ -39,7 +39,7 @@ async function runStep(step: Step, workspace: Workspace, previousError?: Diagnos
     return;
   }
   const { default: command } = await loaders[commandNamed(step.name, step.at).name]();
-  const options = new Options(step.options, workspace.state);
+  const options = await new Options(step.options, workspace.state).settled();
   await command({ at: step.at, operands: new Cursor(step.operands), options, workspace, previousError });
 }
 

@@ -16,7 +16,16 @@ export interface CommandEntry {
   readonly words?: readonly string[];
 }
 
-export const tuning: readonly OptionName[] = ["vf", "uf", "target", "alias-checks", "backend", "passes"];
+export const tuning: readonly OptionName[] = [
+  "vf",
+  "uf",
+  "target",
+  "cpu",
+  "vscale",
+  "alias-checks",
+  "backend",
+  "passes",
+];
 
 const ABOUT_VARIANTS = [
   "Variants are calls, each under any sets of options and compiler flags, and each may have a name:",
@@ -60,7 +69,7 @@ export const commands: readonly CommandEntry[] = [
     name: "vplan",
     operands: "[@f]",
     summary: "Draws the plan of each loop, recipe by recipe.",
-    options: ["after", "broadcast", ...tuning],
+    options: ["after", "broadcast", "targets", ...tuning],
     details: ["Here --after names a transform of the plan.", "Without a function, it draws the latest %%vplan dump."],
   },
   {

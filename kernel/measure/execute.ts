@@ -1,13 +1,16 @@
 /** Makes one call, as `%run` and `%expect` do. */
 
 import { load } from "../../src/api/emit.js";
+import { describeSite, siteOf } from "../../src/api/machines.js";
 import { type OptimizeOptions, resolvePasses } from "../../src/api/optimize.js";
 import { reachableSymbols } from "../../src/dialects/llvm/reachability.js";
+import { vscaleOf } from "../../src/dialects/loop-attributes.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import type { Operation } from "../../src/ir/operation.js";
 import { symbolName } from "../../src/ir/symbols.js";
+import { isScalableCode } from "../../src/passes/lower/fix-vscale.js";
 import { identifyLoops } from "../../src/passes/structure/identify-loops.js";
-import type { BackendName, HostValue, Program, RunOptions } from "../../src/runtime/program.js";
+import type { HostValue, Program, RunOptions } from "../../src/runtime/program.js";
 import type { Options } from "../workspace/invocation.js";
 import type { Call, Inputs } from "../workspace/subject.js";
 import type { Workspace } from "../workspace/workspace.js";
@@ -18,7 +21,10 @@ export interface Outcome extends Inputs {
 }
 
 export interface Execution extends Outcome {
-  readonly backend: BackendName;
+  /** Such as `wasm`, or `neon, under qemu`. */
+  readonly site: string;
+  /** That the plan was for another machine, or at which length its vectors ran. */
+  readonly notes: readonly string[];
   readonly counts: readonly LoopCount[];
   readonly reordersFloats: boolean;
 }
@@ -55,22 +61,25 @@ export function withLoopIds(tuning: OptimizeOptions): OptimizeOptions {
 
 export async function execute(
   call: Call,
-  options: Pick<Options, "backend" | "tuning">,
+  options: Pick<Options, "chosenBackend" | "tuning"> & Partial<Pick<Options, "state">>,
   workspace: Pick<Workspace, "print">,
 ): Promise<Execution> {
   const output: RunOptions = {
     write: (text) => workspace.print(text),
     writeError: (text) => workspace.print(text, "stderr"),
   };
-  const { backend } = options;
-  const { subject } = call;
-  const inputs = call.inputs();
+  const site = await siteOf(options.tuning(), options.chosenBackend);
+  const { backend, emulated } = site;
+  const subject = options.state ? await call.subject.on(emulated, options.state) : call.subject;
+  const inputs = call.of(subject).inputs();
   const { module, remarks } = subject.optimize(withLoopIds(options.tuning()));
   if (backend === "interp") await checkAsWritten(cloneOp(subject.module), call, output);
 
   const counters = addCounters(module, remarks);
   const entries = [subject.name, ...counters.map(({ getter }) => getter)];
-  const loading = load(module, backend, { entries, ...(backend !== "interp" && output) });
+  const vscale = vscaleOf(module);
+  const length = !emulated && isScalableCode(module) ? `scalable vectors had a vscale of ${vscale}` : undefined;
+  const loading = load(module, backend, { entries, ...(backend !== "interp" && output) }, emulated);
   return withProgram(loading, (program) => {
     // The first reading starts the program, and what its constructors do is no part of the call.
     const before = readCounters(program, counters);
@@ -82,7 +91,8 @@ export async function execute(
     const called = new Set(Array.from(reachableSymbols(subject.module, [subject.fn]), symbolName));
     return {
       ...outcome,
-      backend,
+      site: describeSite(site, vscale),
+      notes: [site.note, length].filter((note) => note !== undefined),
       counts: counts.filter(({ loop }) => called.has(loop.function)),
       reordersFloats: remarks.loops.some((loop) => loop.reordersFloats || loop.fusesFloats),
     };

@@ -2,10 +2,12 @@
 
 import { greatest, rollups } from "d3";
 import { type OwnAssembly, ownAssembly } from "../../src/api/assembly.js";
+import { namedMachine } from "../../src/api/machines.js";
 import { type SourceLoop, SourceLoops } from "../../src/api/source-loops.js";
 import {
   type Instruction,
   instructionsOf,
+  isScalableLoop,
   type MachineFunction,
   type MachineLoop,
   readAssembly,
@@ -18,6 +20,7 @@ import { ALIAS_PREFIX } from "../../src/backends/native/baseline/units.js";
 import { memoized, reachable } from "../../src/ir/lists.js";
 import { positionOf } from "../../src/ir/location.js";
 import type { LoopWork } from "../../src/passes/loop-work.js";
+import type { Target } from "../../src/targets/target.js";
 import type { Contender } from "../workspace/contenders.js";
 import { withLoopIds } from "./execute.js";
 import { baselineOf } from "./other-compilers.js";
@@ -36,6 +39,8 @@ export interface LoopMeaning {
 
 export interface MachineCode {
   readonly assembly: Assembly;
+  /** Where the options name one. */
+  readonly machine?: Target;
   /** The one that is called comes first. */
   readonly functions: readonly ShownFunction[];
   readonly loops: ReadonlyMap<MachineLoop, LoopMeaning>;
@@ -92,10 +97,11 @@ function neededBy(name: string, all: readonly ShownFunction[], files: readonly A
 
 function meaningOf(loop: MachineLoop, fn: ShownFunction, sourceLoops: SourceLoops, own?: OwnAssembly): LoopMeaning {
   const bits = vectorBitsOf(loop);
+  const length = isScalableLoop(loop) ? "scalable" : `${bits} bits`;
   const work = own && vote(loop, ({ position }) => [position && own.workAt(position)].flatMap((found) => found ?? []));
   if (work) {
     const version = bits > 0 && work.version === "scalar" ? "with vectors" : work.version;
-    return { source: sourceLoops.withId(work.loop.id), work, version: bits > 0 ? `${version}, ${bits} bits` : version };
+    return { source: sourceLoops.withId(work.loop.id), work, version: bits > 0 ? `${version}, ${length}` : version };
   }
   const hasLines = instructionsOf(loop).some(({ position }) => position);
   const source = vote(loop, ({ position }) => {
@@ -105,16 +111,19 @@ function meaningOf(loop: MachineLoop, fn: ShownFunction, sourceLoops: SourceLoop
     // A line of a library's loop says nothing of which call of it this is.
     return new Set(all.map(({ location }) => location.line)).size === 1 ? all : [];
   });
-  return { source, version: bits > 0 ? `vector, ${bits} bits` : "scalar" };
+  return { source, version: bits > 0 ? `vector, ${length}` : "scalar" };
 }
 
 export async function machineCodeOf(contender: Contender): Promise<MachineCode> {
-  const { subject } = contender.call;
+  const { call, options, compiler } = contender;
+  const tuning = options.tuning("native");
+  const machine = compiler ? undefined : namedMachine(tuning);
+  const subject = await call.subject.on(machine, options.state);
   const compileOwn = (): Promise<OwnAssembly> => {
-    const { module, remarks } = subject.optimize(withLoopIds(contender.options.tuning("native")));
-    return ownAssembly(module, remarks, subject.name);
+    const { module, remarks } = subject.optimize(withLoopIds(tuning));
+    return ownAssembly(module, remarks, subject.name, machine);
   };
-  const assembly = await (contender.compiler ? baselineOf(contender) : compileOwn());
+  const assembly = await (compiler ? baselineOf(contender) : compileOwn());
   const all = assembly.files.flatMap((file) => readAssembly(file.text).map((fn) => ({ ...fn, file })));
   const functions = neededBy(subject.name, all, assembly.files);
   const sourceLoops = new SourceLoops(subject.module);
@@ -122,7 +131,7 @@ export async function machineCodeOf(contender: Contender): Promise<MachineCode> 
   const loops = functions.flatMap((fn) =>
     fn.loops.map((loop) => [loop, meaningOf(loop, fn, sourceLoops, own)] as const),
   );
-  return { assembly, functions, loops: new Map(loops), notes: "notes" in assembly ? assembly.notes : [] };
+  return { assembly, machine, functions, loops: new Map(loops), notes: "notes" in assembly ? assembly.notes : [] };
 }
 
 /** As plain lines, for a diff or a claim: the code, and then the data that it refers to. */

@@ -9,6 +9,7 @@ import { findClang } from "../../src/host/node/clang.js";
 import { arraysIn, byteLength, isArrayValue } from "../../src/runtime/arrays.js";
 import type { HostValue } from "../../src/runtime/program.js";
 import { printMlir } from "../../src/syntax/mlir/index.js";
+import type { Target } from "../../src/targets/target.js";
 import { fragmentText } from "../language/state.js";
 import { version } from "../package.js";
 import type { Inputs } from "../workspace/subject.js";
@@ -51,8 +52,8 @@ function recipesOf({ variant, outcome, overrides }: Entry): Setup["bindings"] {
   return Object.fromEntries([...recipes, ...overrides.map(([name, value]) => [name, String(value)])]);
 }
 
-function targetNameOf({ tuning, call }: Compiled): string | undefined {
-  return tuning && passOptions(tuning, call.subject.module).target.name;
+function targetOf({ tuning, call }: Compiled): Target | undefined {
+  return tuning && passOptions(tuning, call.subject.module).target;
 }
 
 /** What a set of options has changed, which the record of the whole table does not say. */
@@ -76,7 +77,7 @@ function setupOf(entry: Entry, all: readonly Entry[]): Setup {
     bindings: recipesOf(entry),
     ...workOf(entry, uses),
     baseline: baseline?.variant.name,
-    target: targetNameOf(variant),
+    target: targetOf(variant)?.name,
     vf: tuning?.vf,
     uf: tuning?.uf,
     aliasChecks: tuning && (tuning.aliasChecks ?? "difference"),
@@ -115,7 +116,8 @@ export async function recordOf(variants: readonly Compiled[], inputs: readonly I
     lanebook: version,
     clang: clangPath && (await (await import("../../src/backends/native/index.js")).clangVersion()),
     clangPath,
-    target: [...new Set(variants.flatMap((variant) => targetNameOf(variant) ?? []))].join(", "),
+    target: [...new Set(variants.flatMap((variant) => targetOf(variant)?.name ?? []))].join(", "),
+    costs: [...new Set(variants.flatMap((variant) => targetOf(variant)?.cpu.origin ?? []))].join("; ") || undefined,
     pipeline: resolvePasses(tunings.at(0)?.passes).map(({ name }) => name),
     seeds: Object.fromEntries(inputs.flatMap(({ scope }) => [...scope.seeds])),
     irHash: hash.digest("hex").slice(0, IR_HASH_DIGITS),

@@ -3,6 +3,7 @@
 import { createHash, type Hash } from "node:crypto";
 import type { Timing } from "../../renderers/payloads/measurements.js";
 import { load } from "../../src/api/emit.js";
+import { borrowedPlanNote } from "../../src/api/machines.js";
 import type { OptimizeOptions } from "../../src/api/optimize.js";
 import type { NativeOptions, NativeProgram } from "../../src/backends/native/index.js";
 import { mayFuse, mayReorder } from "../../src/dialects/accessors.js";
@@ -135,7 +136,8 @@ export class Trial {
     if (probe) this.programs.push(probe.program);
     const flags = backend === "native" ? (program as NativeProgram).flags : undefined;
     const verdict = verdictOf(loops);
-    return { call, backend, name, verdict, program, loops, tuning, uses, flags, probe, notes: [], warnings: [] };
+    const notes = tuning.vf === 1 ? [] : [borrowedPlanNote(tuning, backend) ?? []].flat();
+    return { call, backend, name, verdict, program, loops, tuning, uses, flags, probe, notes, warnings: [] };
   }
 
   /** The same pipeline at width 1. */

@@ -12,7 +12,7 @@ import {
 } from "../../renderers/verdicts.js";
 import { listed } from "../../src/analysis/naming.js";
 import type { Location } from "../../src/ir/location.js";
-import { describeRemedy, type LoopVerdict, type Remark } from "../../src/passes/remarks.js";
+import { describeRemedy, describeWidth, type LoopVerdict, type Remark } from "../../src/passes/remarks.js";
 import { fileOf, languageOf, lineOf, positionOf } from "./source.js";
 
 type View = LoopsPayload["view"];
@@ -44,13 +44,13 @@ function headline(verdict: LoopVerdict): string {
 }
 
 export function summarize(verdict: LoopVerdict): string {
-  const { vectorized, vf, uf, runtimeChecks, reordersFloats, blockers, conditions } = verdict;
+  const { vectorized, runtimeChecks, reordersFloats, blockers, conditions } = verdict;
   if (!vectorized) {
     if (blockers.length === 0 || isBlockedBy(verdict, "already-vector")) return headline(verdict);
     const more = blockers.length > 1 ? ` (and ${blockers.length - 1} more)` : "";
     return `${headline(verdict)}: ${blockers[0].message}${more}`;
   }
-  const parts = [headline(verdict), `VF ${vf} × UF ${uf}`];
+  const parts = [headline(verdict), describeWidth(verdict)];
   if (runtimeChecks > 0) parts.push(counted(runtimeChecks, "runtime check"));
   if (reordersFloats) parts.push("reorders a float reduction");
   if (verdict.fusesFloats) parts.push("may fuse products with sums");

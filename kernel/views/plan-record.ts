@@ -1,8 +1,11 @@
 /** A loop's plan after each transform that changed it, then as it ended up, then at each width that was weighed. */
+
 import { formatNumber } from "../../renderers/format.js";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import { fail, required } from "../../src/ir/diagnostics.js";
+import { spellCount } from "../../src/ir/types.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
+import { describeWidth } from "../../src/passes/remarks.js";
 import type { BroadcastRule } from "../../src/vectorizer/recipes/uniformity.js";
 import type { Candidate, PlanRecord } from "../../src/vectorizer/record.js";
 import { printPlan } from "../../src/vectorizer/text/print.js";
@@ -18,9 +21,9 @@ function transformFrames({ steps }: PlanRecord, after: string | undefined): Plan
   });
 }
 
-function costNote(candidates: readonly Candidate[], { scalarCost }: PlanRecord): string {
+function costNote(candidates: readonly Candidate[], { scalarCost, costOrigin }: PlanRecord): string {
   const costs = candidates.map(({ uf, cost, bound }) => `${formatNumber(cost)} at UF ${uf} (${bound})`);
-  return `Estimated cycles for each element: ${[...costs, `${formatNumber(scalarCost)} when scalar`].join(", ")}`;
+  return `Estimated cycles for each element: ${[...costs, `${formatNumber(scalarCost)} when scalar`].join(", ")}. The costs are ${costOrigin}.`;
 }
 
 /** Interleaving changes no recipe, so each width is one frame. */
@@ -29,7 +32,7 @@ function widthFrames(record: PlanRecord): PlanFrame[] {
     const candidates = record.candidates.filter(({ vf }) => vf === width);
     const { plan, cost } = candidates.reduce((best, candidate) => (candidate.cost < best.cost ? candidate : best));
     return {
-      title: `VF ${width}, cost ${formatNumber(cost)}`,
+      title: `VF ${spellCount({ lanes: width, isScalable: record.isScalable })}, cost ${formatNumber(cost)}`,
       group: "Widths",
       plan,
       note: costNote(candidates, record),
@@ -37,9 +40,10 @@ function widthFrames(record: PlanRecord): PlanFrame[] {
   });
 }
 
-function resultFrame({ vectorized, vf, uf }: LoopVerdict, record: PlanRecord): PlanFrame {
+function resultFrame(verdict: LoopVerdict, record: PlanRecord): PlanFrame {
+  const { vectorized, vf, uf } = verdict;
   const chosen = record.candidates.filter((candidate) => vectorized && candidate.vf === vf && candidate.uf === uf);
-  const title = vectorized ? `final plan, VF ${vf} × UF ${uf}` : "best plan, not used";
+  const title = vectorized ? `final plan, ${describeWidth(verdict)}` : "best plan, not used";
   return { title, group: "Result", plan: record.plan, note: chosen.length > 0 ? costNote(chosen, record) : undefined };
 }
 

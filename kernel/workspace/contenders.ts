@@ -15,7 +15,7 @@ import { tuning } from "../language/command-table.js";
 import { Cursor, listOf, locate } from "../language/cursor.js";
 import { fragmentText, type SessionState } from "../language/state.js";
 import type { Invocation, Options } from "./invocation.js";
-import { Call, readSubject, subjectNamed } from "./subject.js";
+import { Call, readSubject } from "./subject.js";
 
 export interface Contender {
   readonly name: string;
@@ -39,16 +39,11 @@ const SET_OPTIONS = { title: "a set", options: [...tuning, "with", "after"] } as
 
 const nameIn = (written = ""): string => written.slice(0, -1).trim();
 
-/** The flags go to each cell or file in the function's own family of languages. */
 async function withMoreFlags(call: Call, flags: readonly string[], state: SessionState): Promise<Call> {
   const { name, unit } = call.subject;
   if (!isSourceLanguage(unit.language))
     fail(locate(call.at), `compiler flags are for C, C++ and Rust, and @${name} is IR`);
-  const units = state.units.map((each) => {
-    const takesThem = isSourceLanguage(each.language) && (each.language === "rust") === (unit.language === "rust");
-    return takesThem ? { ...each, source: { ...each.source, flags: [...(each.source.flags ?? []), ...flags] } } : each;
-  });
-  return call.of(await subjectNamed(name, { ...state, units }));
+  return call.of(await call.subject.withFlags(flags, state));
 }
 
 /** Gives the contender under the set that comes next, if one does. */
@@ -62,7 +57,7 @@ export async function readSet(plain: Contender, { operands, workspace }: Invocat
   const flags = stretches.flatMap((stretch) => new Cursor(stretch).flags());
   if (flags.length > 0 && !flags[0].startsWith("-"))
     fail(locate(inside), "expected options or flags, as in {--vf 8 -ffast-math}");
-  const options = plain.options.under(own);
+  const options = await plain.options.under(own).settled();
   const [compiler, second] = (own.has("with") && options.compilers) || [];
   if (second) fail(locate(inside), "a set names one compiler");
   const call = flags.length > 0 && !compiler ? await withMoreFlags(plain.call, flags, workspace.state) : plain.call;

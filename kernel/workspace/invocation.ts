@@ -4,10 +4,13 @@ import {
   aliasCheckKinds,
   backendNames,
   DEFAULT_BACKEND,
+  type Factor,
   factorFault,
+  type Tuning,
   targetNames,
   targetOf,
 } from "../../src/api/choices.js";
+import { withProcessor } from "../../src/api/machines.js";
 import type { OptimizeOptions } from "../../src/api/optimize.js";
 import { type DiagnosticError, fail } from "../../src/ir/diagnostics.js";
 import type { BackendName } from "../../src/runtime/program.js";
@@ -54,8 +57,20 @@ export function resolveWord(word: string, at: Fragment, { bindings }: SessionSta
 export class Options {
   constructor(
     private readonly given: ReadonlyMap<OptionName, Fragment>,
-    private readonly state: SessionState,
+    readonly state: SessionState,
+    private readonly targetOfCpu?: Tuning["target"],
   ) {}
+
+  /** With `--cpu` checked, and the target that it has where none is named. */
+  async settled(): Promise<Options> {
+    const { target } = await withProcessor({ target: this.choice("target", targetNames), cpu: this.text("cpu") });
+    return new Options(this.given, this.state, target);
+  }
+
+  /** Undefined where the options leave it to the backend or the input. */
+  get target(): Tuning["target"] {
+    return this.targetOfCpu ?? this.choice("target", targetNames);
+  }
 
   /** These options, where `more` has none of that name. */
   under(more: ReadonlyMap<OptionName, Fragment>): Options {
@@ -82,7 +97,7 @@ export class Options {
     return at && (choices.find((choice) => choice === text) ?? fail(locate(at), `--${name} is ${listOf(choices)}`));
   }
 
-  factors(name: "vf" | "uf"): number[] | undefined {
+  factors(name: Factor): number[] | undefined {
     const at = this.given.get(name);
     if (!at) return undefined;
     const values = readIntegers(new Cursor(at), new Scope(this.state.bindings));
@@ -102,7 +117,9 @@ export class Options {
   /** All but the width and the interleave count. */
   pipeline(backend = this.chosenBackend): OptimizeOptions {
     return {
-      target: this.choice("target", targetNames) ?? (backend && targetOf(backend)),
+      target: this.target ?? (backend && targetOf(backend)),
+      cpu: this.text("cpu"),
+      vscale: this.factor("vscale"),
       aliasChecks: this.choice("alias-checks", aliasCheckKinds),
       passes: this.text("passes")?.split(/\s*,\s*/) ?? this.state.pipeline,
     };
@@ -112,7 +129,7 @@ export class Options {
     return { ...this.pipeline(backend), vf: this.factor("vf"), uf: this.factor("uf") };
   }
 
-  private factor(name: "vf" | "uf"): number | undefined {
+  private factor(name: Factor): number | undefined {
     const at = this.given.get(name);
     const [value, second] = this.factors(name) ?? [];
     return at && second !== undefined ? fail(locate(at), `--${name} takes one number here`) : value;

@@ -1,6 +1,8 @@
 /** The function that a command is about, and a call of it. */
 
 import { expose } from "../../src/api/emit.js";
+import { isSourceLanguage } from "../../src/api/languages.js";
+import { translationFlags } from "../../src/api/machines.js";
 import { type OptimizeOptions, optimizeInPlace, passesUpTo, resolvePasses } from "../../src/api/optimize.js";
 import { symbolNamed } from "../../src/api/source-names.js";
 import { reachableSymbols } from "../../src/dialects/llvm/reachability.js";
@@ -12,6 +14,7 @@ import type { PipelineResult } from "../../src/passes/driver.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
 import type { HostValue } from "../../src/runtime/program.js";
 import { findFunction } from "../../src/runtime/signature.js";
+import type { Target } from "../../src/targets/target.js";
 import { buildArguments, readArguments } from "../language/call.js";
 import { listOf, locate } from "../language/cursor.js";
 import type { Expression } from "../language/expression.js";
@@ -56,9 +59,29 @@ export class Subject {
     return new Set(reached.filter((op) => op.has("function")).map(symbolName));
   }
 
-  /** Works on a copy. */
-  optimize(options: OptimizeOptions, { after = "all", snapshots = false } = {}): Optimized {
-    const module = cloneOp(this.module);
+  /** The function read again, with more flags for each cell or file in its own family of languages. */
+  withFlags(flags: readonly string[], state: SessionState): Promise<Subject> {
+    const units = state.units.map((each) => {
+      const takesThem =
+        isSourceLanguage(each.language) && (each.language === "rust") === (this.unit.language === "rust");
+      return takesThem
+        ? { ...each, source: { ...each.source, flags: [...(each.source.flags ?? []), ...flags] } }
+        : each;
+    });
+    return subjectNamed(this.name, { ...state, units });
+  }
+
+  /** The function as it is translated for the machine. */
+  async on(machine: Target | undefined, state: SessionState): Promise<Subject> {
+    const flags = translationFlags(this.unit.language, machine);
+    return flags.length > 0 ? this.withFlags(flags, state) : this;
+  }
+
+  /** Works on a copy, which the caller may have made. */
+  optimize(
+    options: OptimizeOptions,
+    { after = "all", snapshots = false, module = cloneOp(this.module) } = {},
+  ): Optimized {
     const passes = passesUpTo(resolvePasses(options.passes), after);
     const result = optimizeInPlace(module, { ...options, passes }, { snapshots });
     const called = this.calledFunctions();

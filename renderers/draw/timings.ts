@@ -101,6 +101,7 @@ function factsOf(record: RunRecord, setups: readonly Setup[]): Record<string, st
     arguments: each((setup) => setup.arguments.join(", ")),
     bindings: each(({ bindings }) => spellPairs(bindings)),
     target: record.target,
+    costs: record.costs,
     "forced VF × UF": each(({ vf, uf }) => (vf !== 1 && (vf || uf) ? `${vf ?? "any"} × ${uf ?? "any"}` : undefined)),
     "alias checks": each(({ aliasChecks }) => aliasChecks),
     pipeline: record.pipeline.join(", "),

@@ -18,6 +18,8 @@ export const record = z.object({
   platform: z.string().optional(),
   /** The variables that were set, of those that change what is compiled or how it runs. */
   environment: z.record(z.string(), z.string()).optional(),
+  /** Where the cost model's table for each target comes from. */
+  costs: z.string().optional(),
   /** Those for data, the smallest first. */
   caches: z.array(z.object({ name: z.string(), bytes: z.number() })).optional(),
   /** The versions of the compilers that have a row, other than `clang`. */

@@ -6,12 +6,12 @@ import { formatDiagnostic } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import type { BackendName } from "../runtime/program.js";
 import { findFunction, sourceSignature } from "../runtime/signature.js";
-import type { Target } from "../targets/target.js";
 import { backendNames, DEFAULT_BACKEND, type Format, formats, OptionError } from "./choices.js";
-import { emitText, load } from "./emit.js";
+import { emitText, load, type TextOptions } from "./emit.js";
 import { tryRemedies } from "./explain.js";
 import { type Argument, type Result, toHostValue, toResult } from "./host-values.js";
 import { detectLanguage, type Language, languages } from "./languages.js";
+import { namedMachine } from "./machines.js";
 import { type LoopReport, type OptimizeOptions, optimizeInPlace, passOptions, reportLoop } from "./optimize.js";
 import { read } from "./read.js";
 import { symbolIn } from "./source-names.js";
@@ -42,7 +42,7 @@ export interface Executable {
   dispose(): void;
 }
 
-const optimizedFor = new WeakMap<Operation, Target>();
+const optimizedFor = new WeakMap<Operation, TextOptions>();
 
 function oneOf<Choice extends string>(choices: readonly Choice[], value: Choice): Choice {
   if (choices.includes(value)) return value;
@@ -62,7 +62,7 @@ export function optimize(input: Operation, options: OptimizeOptions = {}): { mod
   const module = cloneOp(input);
   const { remarks } = optimizeInPlace(module, options, { wanted: "verdicts" });
   tryRemedies(input, remarks.loops, options);
-  optimizedFor.set(module, passOptions(options, input).target);
+  optimizedFor.set(module, { target: passOptions(options, input).target, machine: namedMachine(options) });
   return { module, loops: remarks.loops.map(reportLoop) };
 }
 

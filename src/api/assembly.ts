@@ -12,6 +12,7 @@ import type { Operation } from "../ir/operation.js";
 import { type LoopWork, workOf } from "../passes/loop-work.js";
 import type { Remarks } from "../passes/remarks.js";
 import { findFunction } from "../runtime/signature.js";
+import type { Target } from "../targets/target.js";
 import { lowerForLinker } from "./emit.js";
 
 export interface OwnAssembly extends Assembly {
@@ -20,16 +21,25 @@ export interface OwnAssembly extends Assembly {
 }
 
 /** `module` has been optimized, with these remarks, and is changed. `name` is the function to call. */
-export async function ownAssembly(module: Operation, remarks: Remarks, name: string): Promise<OwnAssembly> {
+export async function ownAssembly(
+  module: Operation,
+  remarks: Remarks,
+  name: string,
+  machine?: Target,
+): Promise<OwnAssembly> {
   const compiler = host.compiler("clang", findFunction(module, name).location);
   const places = numberPlaces(module);
   const workIn = memoized((loop: Operation) => workOf(loop, remarks));
   const works = places.map(({ loop }) => loop && workIn(loop));
-  await lowerForLinker(module, "native");
+  await lowerForLinker(module, "native", machine);
   checkPortable(module);
   const fn = cloneOp(findFunction(module, name));
   return host.files.inTemporaryFolder(async (folder) => {
-    const { path, flags } = await compileModule(module, "asm", folder, { extraFlags: SECTION_FLAGS, keepsLines: true });
+    const { path, flags } = await compileModule(module, "asm", folder, {
+      machine,
+      extraFlags: SECTION_FLAGS,
+      keepsLines: true,
+    });
     return {
       fn,
       compiler,

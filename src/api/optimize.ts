@@ -1,5 +1,8 @@
 /** Chooses passes and options, and reports what became of each loop. */
+
 import { chosenTarget } from "../dialects/llvm/processor.js";
+import { VSCALE } from "../dialects/loop-attributes.js";
+import { integerAttr } from "../ir/attributes.js";
 import "../dialects/index.js";
 import type { Blocker } from "../analysis/blocker.js";
 import type { Operation } from "../ir/operation.js";
@@ -7,8 +10,8 @@ import { type PipelineResult, runPasses } from "../passes/driver.js";
 import type { Pass, PassOptions } from "../passes/pass.js";
 import { allPasses, defaultPipeline, findPass } from "../passes/pipeline.js";
 import { describeRemedy, type HintFate, type LoopVerdict } from "../passes/remarks.js";
-import { hostTarget, targets } from "../targets/index.js";
-import { factorFault, OptionError, type Tuning } from "./choices.js";
+import { hostTarget, targetOnCpu, targets } from "../targets/index.js";
+import { factorFault, OptionError, type Tuning, targetNames } from "./choices.js";
 
 export interface OptimizeOptions extends Tuning {
   /** Names of passes, or passes of one's own. `default` stands for the whole default pipeline, and `no-NAME` takes a pass out again. */
@@ -32,6 +35,8 @@ export interface LoopReport {
   readonly line: number;
   readonly vectorized: boolean;
   readonly vf: number;
+  /** Present where the width is `vf` times the machine's `vscale`. */
+  readonly scalable?: true;
   readonly uf: number;
   /** Alias pairs only. */
   readonly runtimeChecks: number;
@@ -78,15 +83,16 @@ export function passesUpTo(passes: readonly Pass[], last: string): readonly Pass
 }
 
 /** Flags such as `-march` choose the module's target, unless the options name another than `native`. */
-export function passOptions({ target, vf, uf, aliasChecks }: Tuning, module?: Operation): PassOptions {
-  const fault = factorFault("vf", vf ?? 1) ?? factorFault("uf", uf ?? 1);
+export function passOptions({ target, cpu, vf, uf, vscale, aliasChecks }: Tuning, module?: Operation): PassOptions {
+  const fault = factorFault("vf", vf ?? 1) ?? factorFault("uf", uf ?? 1) ?? factorFault("vscale", vscale ?? 1);
   if (fault) throw new OptionError(fault);
   if (target === undefined || target === "native") {
     const chosen = module && chosenTarget(module);
     return { target: chosen ?? (target ? hostTarget() : targets.wasm), vf, uf, aliasChecks };
   }
-  if (!Object.hasOwn(targets, target)) throw new OptionError(`there is no target '${target}'`);
-  return { target: targets[target], vf, uf, aliasChecks };
+  if (!Object.hasOwn(targets, target))
+    throw new OptionError(`there is no target '${target}'; the targets are ${targetNames.join(", ")}`);
+  return { target: cpu ? targetOnCpu(target, cpu) : targets[target], vf, uf, aliasChecks };
 }
 
 export function optimizeInPlace(
@@ -95,6 +101,7 @@ export function optimizeInPlace(
   kept: Pick<PassOptions, "snapshots" | "wanted"> = {},
 ): PipelineResult {
   const passes = resolvePasses(options.passes);
+  if (options.vscale) module.attributes.set(VSCALE, integerAttr(options.vscale));
   // A pass from outside is named when it breaks the IR, rather than the next one that trips over it.
   const verifyEach = passes.some((pass) => !allPasses.includes(pass));
   return runPasses(module, passes, { ...passOptions(options, module), ...kept, verifyEach });
@@ -112,5 +119,17 @@ export function reportLoop(verdict: LoopVerdict): LoopReport {
     consequences: (blocker.consequences ?? []).map(reportBlocker),
   }));
   const place = { function: verdict.function, name: verdict.name, file: location.source.name, line: location.line };
-  return { ...place, vectorized, vf, uf, runtimeChecks, conditions, reordersFloats, fusesFloats, blockers, hints };
+  const width = verdict.isScalable ? { vf, scalable: true as const } : { vf };
+  return {
+    ...place,
+    vectorized,
+    ...width,
+    uf,
+    runtimeChecks,
+    conditions,
+    reordersFloats,
+    fusesFloats,
+    blockers,
+    hints,
+  };
 }

@@ -25,6 +25,7 @@ import { runPasses } from "../passes/driver.js";
 import { hasScratch } from "../passes/loops/scratch.js";
 import { defaultPipeline } from "../passes/pipeline.js";
 import type { LoopVerdict } from "../passes/remarks.js";
+import { describeWidth } from "../passes/remarks.js";
 import { parseLlvm, printLlvm } from "../syntax/llvm/index.js";
 import type { Target } from "../targets/target.js";
 import { type Outlined, outline } from "./outline.js";
@@ -77,9 +78,9 @@ function optimizeNest(
   const isLeftOver = (inner: Operation): boolean => isScalar(inner) && remarks.verdictOf(inner)?.vectorized === false;
   if (vectorized.length === 0 || (loop.children.length > 0 && loopsWithin(fn).some(isLeftOver))) return undefined;
   if (profile) {
-    markSites(module, remarks, profile.sites, ({ vectorized, vf, uf }) => ({
+    markSites(module, remarks, profile.sites, (verdict) => ({
       function: symbolName(owner),
-      verdict: vectorized ? `vectorized, VF ${vf} × UF ${uf}` : "part of a vectorized nest",
+      verdict: verdict.vectorized ? `vectorized, ${describeWidth(verdict)}` : "part of a vectorized nest",
     }));
   }
   lowerForBackend(module, "native", { target, forLinker: true });
@@ -107,7 +108,9 @@ export function improve(source: Source, llvm: number, profile?: ProgramProfile):
   const verdicts: LoopVerdict[] = [];
   let avoidsVbmi = false;
   for (const fn of definedFunctions(module)) {
-    const target = targetOfFunction(fn);
+    const own = targetOfFunction(fn);
+    // A probe counts a trip as a fixed number of iterations.
+    const target = own && profile ? { ...own, scalable: undefined } : own;
     const isLeftAlone = stringsOf(fn, FUNCTION_ATTRIBUTES).some((attribute) => LEFT_ALONE.includes(attribute));
     if (!target || isLeftAlone || fn.regions[0].blocks.length === 1) continue;
     const tree = new DominatorTree(fn.regions[0]);

@@ -7,6 +7,7 @@
 import { hasFastMathFlag, mayReorder } from "../dialects/accessors.js";
 import { spellSignature } from "../dialects/declaration/index.js";
 import { neededSymbols } from "../dialects/llvm/reachability.js";
+import { vscaleOf } from "../dialects/loop-attributes.js";
 import { cloneOp } from "../ir/clone.js";
 import { DiagnosticError, fail, note } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
@@ -60,7 +61,9 @@ export async function checkPasses(
   const reordered = verdicts.find((verdict) => verdict.reordersFloats);
   const reduction = read.nested().find(mayReorder);
   const permission = reduction && `line ${reduction.location.line} allows a float reduction to be reordered`;
-  const widths = verdicts.filter((verdict) => verdict.vectorized).map(({ vf, uf }) => vf * uf);
+  const widths = verdicts
+    .filter((verdict) => verdict.vectorized)
+    .map(({ vf, uf, isScalable }) => vf * uf * (isScalable ? vscaleOf(source) : 1));
   return new Checker({
     original,
     args,

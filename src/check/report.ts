@@ -32,6 +32,11 @@ export interface CheckReport {
   /** The function that it was held against, if it was not its own optimized code. */
   readonly rewrite?: string;
   readonly vectorizes: boolean;
+  /** The lengths at which scalable code was checked. The rest of the report is about the last. */
+  readonly vscales?: readonly number[];
+  /** What stood for the native backend, if it was not this machine; or else that the plan was for another. */
+  readonly machine?: string;
+  readonly note?: string;
   /** How many the original is defined on. */
   readonly inputs: number;
   readonly inputsInVectorLoop: number;
@@ -146,6 +151,9 @@ export function detailsOf(report: CheckReport): [string, string][] {
   const rows: [string, string | false][] = [
     ["run after", rewrite === undefined && (passes.join(", ") || "no pass changed the code")],
     ...backendRows(report),
+    ["native code for", report.machine ?? false],
+    ["note", report.note ?? false],
+    ["vscale", report.vscales?.join(", ") || false],
     ["compared", within ?? "bit for bit, but for NaN payloads"],
     ["vector loop", reach || (vectorizes && "reached by no input, so it is not tested")],
     ["not called", standIns.length > 0 && uncalled],

@@ -25,6 +25,7 @@ import {
   i1,
   i8,
   i32,
+  i64,
   isInteger,
   laneCount,
   laneType,
@@ -206,6 +207,11 @@ export class CoreBuilder extends Builder {
   store(value: Value, address: Value, alignment?: number): Operation {
     const attributes = { alignment: alignment ? integerAttr(alignment) : undefined };
     return this.create("llvm.store", { operands: [value, address], attributes });
+  }
+
+  /** The number of lanes, as an i64. */
+  laneTotal({ lanes, isScalable }: ElementCount): Value {
+    return isScalable ? this.mul(this.value("lanes.vscale", [], i64), lanes) : this.constant(lanes, i64);
   }
 
   broadcast(scalar: Value, count: number | ElementCount): Value {

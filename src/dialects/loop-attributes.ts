@@ -28,6 +28,10 @@ export const ITERATIONS_APART = "lanebook.apart";
  * its iterations do nothing.
  */
 export const UNTIL_IDLE = "lanebook.until_idle";
+/** On a vector loop whose trips stand for `vscale` times the iterations that it says. */
+export const SCALABLE = "lanebook.scalable";
+/** On a module: the `vscale` at which it runs here. */
+export const VSCALE = "lanebook.vscale";
 /** The trip count of a stand-in for a loop that only its data ends. */
 export const UNBOUNDED_TRIPS = 2n ** 62n;
 /** Starts the name of a hint that a pragma asked for and clang left out. */
@@ -86,13 +90,20 @@ export function setLoopVersion(loop: Operation, version: LoopVersion): void {
   loop.attributes.set(VERSION, stringAttr(version));
 }
 
+/** SVE with 256 bits, and RISC-V with 128. */
+const DEFAULT_VSCALE = 2;
+
+export function vscaleOf(op: Operation): number {
+  return op.integer(VSCALE) ?? (op.parentOp ? vscaleOf(op.parentOp) : DEFAULT_VSCALE);
+}
+
 /** How many iterations of the source loop one trip stands for. */
 export function iterationsPerTrip(loop: Operation): number {
-  return loop.integer(ITERATIONS) ?? 1;
+  return (loop.integer(ITERATIONS) ?? 1) * (loop.attributes.has(SCALABLE) ? vscaleOf(loop) : 1);
 }
 
 export function multiplyIterationsPerTrip(loop: Operation, factor: number): void {
-  loop.attributes.set(ITERATIONS, integerAttr(factor * iterationsPerTrip(loop)));
+  loop.attributes.set(ITERATIONS, integerAttr(factor * (loop.integer(ITERATIONS) ?? 1)));
 }
 
 /** The iteration of the source loop that this loop begins with, where the ones before it were peeled. */

@@ -62,7 +62,7 @@ type MlirAttributes =
 // biome-ignore format: a list of names
 type OwnAttributes =
   | "alias_scopes" | "attributes" | "cconv" | "comdat" | "directives" | "disjoint" | "effects" | "fastmath" | "fault"
-  | "first" | "groups" | "hints" | "iterations" | "apart" | "until_idle" | "ivdep" | "layout" | "lockstep" | "loop" | "message" | "metadata"
+  | "first" | "groups" | "hints" | "iterations" | "apart" | "until_idle" | "scalable" | "signed" | "vscale" | "ivdep" | "layout" | "lockstep" | "loop" | "message" | "metadata"
   | "must_allocate" | "nneg" | "noalias_scopes" | "own_processor" | "parallel_groups" | "personality" | "placement" | "prefix"
   | "prologue" | "qualifiers" | "resources" | "samesign" | "scope_error" | "shared" | "signature" | "simd" | "source_name" | "tbaa"
   | "unwatched" | "version";

@@ -66,10 +66,27 @@ export interface NativeCalls {
   readonly signals: Readonly<Record<"SIGSEGV" | "SIGBUS" | "SIGFPE" | "SIGABRT", number>>;
 }
 
+/** A program that runs under an emulator, and reads and writes its descriptors 3 and 4. */
+export interface Guest {
+  send(bytes: Uint8Array): void;
+  /** Waits until it has filled them. False if it has ended. */
+  receive(bytes: Uint8Array): boolean;
+  /** Gives the start of what the emulator itself has printed. */
+  end(): string;
+}
+
+export interface Emulator {
+  readonly has: Readonly<Record<"qemu" | "linker" | "sysroot", boolean>>;
+  /** `folder` takes the pipes. */
+  start(args: readonly string[], folder: string): Guest;
+}
+
 export interface Host {
   readonly isMacOS: boolean;
   readonly files: Files;
   processor(): Processor;
+  /** Where this user's measured costs are kept. */
+  calibrationPath(): string;
   /** Those for data, the smallest first. None where the system does not say. */
   caches(): readonly Cache[];
   /** Or an error that says what to install. `purpose` is what needs it, such as "Compiling C". */
@@ -78,6 +95,8 @@ export interface Host {
   tool(name: ToolName, purpose: string, location: Location): Pick<Clang, "run">;
   /** A clang or gcc by its name or path, or an error that says what to install. `clang` is the one that Lanebook uses. */
   compiler(name: string, location: Location): Compiler;
+  /** For programs of another architecture. */
+  emulator(triple: string): Emulator;
   nativeCalls(): Promise<NativeCalls>;
   /** Whether the engine optimizes each wasm function before its first call, and not after some hundred. */
   optimizeWasmAtOnce(isOn: boolean): void;

@@ -259,6 +259,11 @@ export interface ElementCount {
   readonly isScalable: boolean;
 }
 
+export const isScalable = (type: Type): boolean => type.kind === "vector" && type.scalable.includes(true);
+
+/** As LLVM prints it in a plan: `4`, or `vscale x 4`. */
+export const spellCount = ({ lanes, isScalable }: ElementCount): string => `${isScalable ? "vscale x " : ""}${lanes}`;
+
 export function countedVector({ lanes, isScalable }: ElementCount, lane: Type): VectorType {
   return vectorType([lanes], lane, [isScalable]);
 }

@@ -10,6 +10,7 @@ import { unrollScalarLoops } from "./loops/unroll.js";
 import { lowerAliases } from "./lower/aliases.js";
 import { checkAllocations } from "./lower/check-allocations.js";
 import { expandArith, expandLanes, expandLanesForWasm, useByteSums } from "./lower/expand.js";
+import { fixVscale } from "./lower/fix-vscale.js";
 import { lowerAffine } from "./lower/lower-affine.js";
 import { lowerIndex } from "./lower/lower-index.js";
 import { lowerIndirectCalls } from "./lower/lower-indirect-calls.js";
@@ -21,9 +22,11 @@ import { tuneMaskedStores } from "./lower/masked-stores.js";
 import { expandMath } from "./lower/math/index.js";
 import { lowerMemref } from "./lower/memref/index.js";
 import { isMemrefPrinter } from "./lower/memref/printers.js";
+import { useNeonInstructions } from "./lower/neon.js";
 import { raiseInstructions } from "./lower/raise-llvm.js";
 import { defineReadableBytes } from "./lower/readable-bytes.js";
 import { resolveScopes } from "./lower/resolve-scopes.js";
+import { useScalableIntrinsics } from "./lower/scalable-intrinsics.js";
 import { checkScopes, eraseMarkers } from "./lower/scope-markers.js";
 import { checkInitializers, checkNativeGlobals, checkVectorSizes } from "./lower/sizes.js";
 import { lowerStartup } from "./lower/startup.js";
@@ -73,13 +76,15 @@ const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
     expandArith,
     expandMath,
     useByteSums,
+    useNeonInstructions,
+    useScalableIntrinsics,
     expandLanes,
     tuneMaskedStores,
     pinMaskedLoads,
     lowerScf,
   ],
   c: [defineReadableBytes, raiseCfg, ...forMachines, expandArith, expandMath, expandLanes],
-  llvm: [defineReadableBytes, widenCounters, expandArith, expandLanes, lowerScf],
+  llvm: [defineReadableBytes, widenCounters, expandArith, useScalableIntrinsics, expandLanes, lowerScf],
 };
 
 /** What a linker and a loader would do. */
@@ -87,7 +92,7 @@ const linkingPasses = [lowerAliases, lowerStartup];
 
 /** The passes that the default pipeline leaves out. `lower-stdout` runs only when it is asked for by name. */
 export const backendPasses: readonly Pass[] = [
-  ...new Set([...linkingPasses, ...Object.values(finishingPasses).flat(), lowerStdout]),
+  ...new Set([...linkingPasses, ...Object.values(finishingPasses).flat(), lowerStdout, fixVscale]),
 ];
 
 function isInterpretedAsWritten(op: Operation): boolean {
@@ -108,6 +113,8 @@ interface BackendOptions extends PassOptions {
  * what an entry needs and the backend cannot be given. A private function with such a fault is dropped.
  */
 export function lowerForBackend(module: Operation, backend: Destination, options: BackendOptions): void {
+  const staysScalable = backend === "llvm" || (backend === "native" && options.target.scalable);
+  if (!staysScalable) runPasses(module, [fixVscale], options);
   const roots = (): Operation[] => {
     const symbols = symbolTable(module);
     if (options.entries) return options.entries.flatMap((name) => symbols.get(name) ?? []);

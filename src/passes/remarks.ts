@@ -8,6 +8,7 @@ import type { Location } from "../ir/location.js";
 import type { HintName } from "../ir/names.js";
 import type { Operation } from "../ir/operation.js";
 import { enclosingFunction } from "../ir/symbols.js";
+import { spellCount } from "../ir/types.js";
 import type { PlanRecord } from "../vectorizer/record.js";
 
 export interface Remark {
@@ -55,6 +56,8 @@ export interface LoopVerdict {
   readonly sourceHints: readonly Hint[];
   vectorized: boolean;
   vf: number;
+  /** Whether the width is `vf` times `vscale`. */
+  isScalable: boolean;
   uf: number;
   /** Alias pairs only. */
   runtimeChecks: number;
@@ -116,6 +119,7 @@ export class Remarks {
       sourceHints: carriers.map(loopHints).find((hints) => hints.length > 0) ?? [],
       vectorized: false,
       vf: 1,
+      isScalable: false,
       uf: 1,
       runtimeChecks: 0,
       reordersFloats: false,
@@ -155,4 +159,9 @@ export class Remarks {
   add(kind: Remark["kind"], code: string, message: string, { at, loop }: { at: Operation; loop?: Operation }): void {
     this.all.push({ pass: this.pass, kind, code, message, location: at.location, loop: loop && sourceLoopId(loop) });
   }
+}
+
+/** Such as `VF 8 × UF 4`, or `VF vscale x 4 × UF 1`. */
+export function describeWidth({ vf, uf, isScalable }: Pick<LoopVerdict, "vf" | "uf" | "isScalable">): string {
+  return `VF ${spellCount({ lanes: vf, isScalable })} × UF ${uf}`;
 }

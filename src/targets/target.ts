@@ -1,14 +1,23 @@
 /** What the vectorizer and the backends know about a machine. They ask what it can do, and never what it is called. */
 
-export type TargetName = "wasm" | "sse" | "avx2" | "avx512" | "neon";
+export type TargetName = "wasm" | "sse" | "avx2" | "avx512" | "neon" | "sve" | "rvv";
 
 export interface Target {
   readonly name: TargetName;
   readonly triple: string;
-  /** What a processor must have, by the names that Linux gives. */
+  /** The least processor that has it, as `-march` takes it. */
+  readonly march?: string;
+  /** The processor that the user has named, as clang calls it. */
+  readonly cpuName?: string;
+  /** The one that llvm-mca simulates where none is named, and this machine cannot run the code. */
+  readonly typicalCpu?: string;
+  /** For qemu's `-cpu`, at a `vscale`. */
+  readonly emulatedCpu?: (vscale: number) => string;
+  /** What a processor must have, by LLVM's names. */
   readonly features: readonly string[];
   /** What LLVM must be told before it uses the registers and instructions that the costs assume. */
   readonly llvmFeatures?: readonly string[];
+  /** Where vectors are scalable, the length that the costs reckon with. */
   readonly vectorBits: number;
   readonly vectorRegisters: number;
   /** The narrowest lane that has masked loads and stores, if any has. */
@@ -17,11 +26,27 @@ export interface Target {
   readonly hasScatter?: boolean;
   /** Whether one instruction adds eight unsigned bytes. */
   readonly sumsBytes?: boolean;
+  /** Whether one instruction adds neighbouring lanes into lanes of twice the width. */
+  readonly addsPairs?: boolean;
+  /** Of how many fields one instruction can load or store an array of structs. */
+  readonly structuredFields?: number;
+  readonly scalable?: Scalable;
   /** How it packs the active lanes: by an instruction, or a shuffle from a table. Otherwise it branches on each lane. */
   readonly compress?: "instruction" | "table" | "table for whole registers";
   /** Whether a program can ask how much memory there is, and so read lanes that the source does not. */
   readonly knowsMemorySize?: boolean;
   readonly cpu: Cpu;
+}
+
+/** A scalable vector has its least number of lanes times `vscale`, a power of two that the machine chooses. */
+export interface Scalable {
+  /** The one at which a register has `vectorBits`. */
+  readonly typicalVscale: number;
+  readonly maxVscale: number;
+  /** How the last, partial vector runs: under a mask, or with its number of lanes set. */
+  readonly tail: "predicate" | "length";
+  /** What only its scalable vectors can do. */
+  readonly can: Pick<Target, "maskedLaneBits" | "hasGather" | "hasScatter">;
 }
 
 /** Ops of one class cost the same. */
@@ -96,6 +121,8 @@ export interface Latencies extends Partial<Record<CostClass, number>> {
 export interface Cpu {
   /** Matches the processors that the table is for, by their model names and by those that `-march` takes. */
   readonly models: RegExp;
+  /** Where the costs come from. It completes "The costs are ...". */
+  readonly origin: string;
   readonly costs: CostTable;
   readonly latencies: Latencies;
   /** How many ops start in one cycle, and how many of them may touch memory. */
@@ -103,6 +130,8 @@ export interface Cpu {
   readonly memoryPorts: number;
   /** The size of the first data cache. Where the models differ, the smallest. */
   readonly firstCacheBytes: number;
+  /** Whether one instruction adds four products of bytes. */
+  readonly dotsBytes?: boolean;
   /** Whether a masked store is so slow, whatever the mask, that two branches to avoid it pay. */
   readonly avoidsMaskedStores?: boolean;
 }

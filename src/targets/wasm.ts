@@ -5,6 +5,7 @@ import { zen3 } from "./x86.js";
 // biome-ignore format: a table
 const v8: Cpu = {
   ...zen3,
+  origin: "fitted to sweeps in V8 on an AMD Zen 3",
   costs: { ...zen3.costs, scalarOp: 0.4, load: 0.5, select: 1, maskedLoad: 1.2, compress: 3.5, loop: 1.2, call: 40, spill: 3 },
   latencies: { ...zen3.latencies, scalarForwarding: 9 },
 };

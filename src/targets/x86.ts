@@ -4,6 +4,7 @@ import type { Cpu, TargetFamily } from "./target.js";
 // biome-ignore format: a table
 export const zen3: Cpu = {
   models: /AMD|znver/,
+  origin: "fitted to sweeps on an AMD Zen 3",
   costs: {
     scalarOp: 0.3, vectorOp: 0.35, load: 0.4, store: 0.7, select: 0.5, branch: 1.5, loop: 0.7, spill: 1.5,
     shuffle: 0.5, wideShuffle: 1.2, extract: 0.7, insert: 0.35,
@@ -20,12 +21,17 @@ export const zen3: Cpu = {
   avoidsMaskedStores: true,
 };
 
-/** Not measured: it has the costs of Zen 3. */
-const intel: Cpu = { ...zen3, models: /Intel|well$|lake|rapids/, avoidsMaskedStores: false };
+const intel: Cpu = {
+  ...zen3,
+  models: /Intel|well$|lake|rapids/,
+  origin: "those of an AMD Zen 3, and not measured on an Intel processor",
+  avoidsMaskedStores: false,
+};
 
 const withMaskRegisters: Cpu = {
   ...intel,
   models: /AMD|Intel/,
+  origin: "those of an AMD Zen 3, with cheaper masked stores and compression",
   costs: { ...zen3.costs, maskedStore: 1.2, compress: 3 },
 };
 
@@ -34,6 +40,8 @@ const triple = "x86_64-unknown-linux-gnu";
 export const sse: TargetFamily = {
   name: "sse",
   triple,
+  march: "x86-64-v2",
+  typicalCpu: "znver4",
   features: [],
   llvmFeatures: ["sse4.2", "popcnt"],
   vectorBits: 128,
@@ -44,6 +52,7 @@ export const sse: TargetFamily = {
 export const avx2: TargetFamily = {
   ...sse,
   name: "avx2",
+  march: "x86-64-v3",
   features: ["avx2"],
   llvmFeatures: ["avx2", "fma", "f16c", "bmi", "bmi2", "popcnt"],
   vectorBits: 256,
@@ -57,6 +66,7 @@ export const avx2: TargetFamily = {
 export const avx512: TargetFamily = {
   ...sse,
   name: "avx512",
+  march: "x86-64-v4",
   features: ["avx512bw"],
   llvmFeatures: [...(avx2.llvmFeatures ?? []), "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512cd"],
   vectorBits: 512,

@@ -3,6 +3,7 @@
 import { constantTripCount } from "../analysis/inductions.js";
 import { UNTIL_IDLE } from "../dialects/loop-attributes.js";
 import { typesOf } from "../ir/operation.js";
+import { spellCount } from "../ir/types.js";
 import { bitsOf } from "../targets/op-costs.js";
 import type { Target } from "../targets/target.js";
 import { buildPlan } from "./build/index.js";
@@ -14,6 +15,7 @@ import type { Stage } from "./lower/index.js";
 import { clonePlan } from "./plan/plan.js";
 import type { LoopPlan } from "./recipes/loop-plan.js";
 import type { PlanRecord } from "./record.js";
+import { canScale } from "./scalable.js";
 import { transforms } from "./transforms/index.js";
 import { verifyPlan } from "./verify.js";
 
@@ -23,6 +25,8 @@ export interface PlannerOptions {
   readonly vf?: number;
   readonly uf?: number;
   readonly foldsTail: boolean;
+  /** Whether widths are multiples of `vscale`. */
+  readonly isScalable?: boolean;
   readonly snapshots?: boolean;
   readonly verifyEach?: boolean;
 }
@@ -36,6 +40,8 @@ export interface Decision {
 }
 
 export const MAX_WIDTH = 64;
+/** How many times as long as a typical one the vectors of a machine may well be. */
+const LONG_MACHINE = 8;
 const INTERLEAVE_COUNTS = [1, 2, 4, 8];
 /** An outer loop is not interleaved; a vector of several registers hides the latency of its inner loop instead. */
 const REGISTERS_PER_OUTER_VECTOR = 8;
@@ -53,9 +59,16 @@ interface Costed {
   readonly steps: PlanRecord["steps"];
 }
 
+/** `vf` is the number of lanes on a typical machine. */
+function widthFor(vf: number, { target, isScalable }: PlannerOptions): Pick<LoopPlan, "width" | "vf" | "mostLanes"> {
+  const scaling = isScalable ? target.scalable : undefined;
+  const lanes = vf / (scaling?.typicalVscale ?? 1);
+  return { width: { lanes, isScalable: scaling !== undefined }, vf, mostLanes: lanes * (scaling?.maxVscale ?? 1) };
+}
+
 function planAtWidth(legality: Legality, vf: number, options: PlannerOptions): Costed | undefined {
   const { target, foldsTail, snapshots, verifyEach } = options;
-  const plan = buildPlan(legality, { vf, foldsTail, target });
+  const plan = buildPlan(legality, { ...widthFor(vf, options), foldsTail, target });
   if (!plan) return undefined;
   const steps = snapshots ? [{ transform: "build", plan: clonePlan(plan.plan) }] : [];
   let hasExplicitBroadcasts = false;
@@ -65,7 +78,7 @@ function planAtWidth(legality: Legality, vf: number, options: PlannerOptions): C
     if (verifyEach) verifyPlan(plan.plan, { hasExplicitBroadcasts });
     if (snapshots) steps.push({ transform: transform.name, plan: clonePlan(plan.plan) });
   }
-  return { plan, cost: costPlan(plan, target), steps };
+  return plan.width.isScalable && !canScale(plan) ? undefined : { plan, cost: costPlan(plan, target), steps };
 }
 
 const hasInnerLoop = ({ steps }: Legality): boolean => steps.some((step) => step.inner);
@@ -87,7 +100,10 @@ function widestUseful(legality: Legality, target: Target): number {
 
 function costedPlans(legality: Legality, options: PlannerOptions): Costed[] {
   const trips = options.foldsTail ? Infinity : availableTrips(legality);
-  const widest = Math.min(options.vf ?? widestUseful(legality, options.target), trips);
+  const scaling = options.isScalable ? options.target.scalable : undefined;
+  const forced = options.vf && options.vf * (scaling?.typicalVscale ?? 1);
+  // A loop that fills no vector of a long machine would run in scalar code there.
+  const widest = Math.min(forced ?? widestUseful(legality, options.target), trips / (scaling ? LONG_MACHINE : 1));
   const plans: Costed[] = [];
   for (let vf = 2 ** Math.floor(Math.log2(widest)); vf >= 2 && !(options.vf && plans.length > 0); vf /= 2) {
     const costed = planAtWidth(legality, vf, options);
@@ -104,6 +120,13 @@ interface CostedStage {
 /** The vector loop, then epilogues for what it leaves: the same plan with no interleaving, and a narrower one. */
 function stagesFor(costed: Costed, uf: number, plans: readonly Costed[]): CostedStage[] {
   const { vf, foldsTail, legality } = costed.plan;
+  if (costed.plan.width.isScalable)
+    return foldsTail || uf === 1
+      ? [{ costed, uf }]
+      : [
+          { costed, uf },
+          { costed, uf: 1 },
+        ];
   const narrower = vf >= 16 ? plans.find(({ plan }) => plan.vf === vf / 4) : undefined;
   const stages = [{ costed, uf }];
   let stride = vf * uf;
@@ -166,17 +189,25 @@ export function choosePlan(legality: Legality, options: PlannerOptions): Decisio
     .filter((candidate) => least >= costToBeat("longer", weighed(candidate)))
     .sort((a, b) => a.costed.plan.vf * a.uf - b.costed.plan.vf * b.uf || a.cost - b.cost);
   const final = clonePlan(costed.plan.plan);
-  final.title = `Final VPlan for VF={${costed.plan.vf}},UF={${uf}}`;
+  final.title = `Final VPlan for VF={${spellCount(costed.plan.width)}},UF={${uf}}`;
   const likelihood = likelihoodOf(legality);
   const boundOf = (stage: CostedStage): Bound => costPerVector(stage.costed.cost, stage.uf, target).bound;
   const shown = candidates.map((other) => {
-    const { vf, plan } = other.costed.plan;
-    return { vf, uf: other.uf, cost: other.cost, bound: boundOf(other), plan };
+    const { width, plan } = other.costed.plan;
+    return { vf: width.lanes, uf: other.uf, cost: other.cost, bound: boundOf(other), plan };
   });
   return {
     stages: stagesFor(costed, uf, plans).map((stage) => ({ plan: stage.costed.plan, uf: stage.uf })),
     cost: likelihood * cost + (1 - likelihood) * scalarCost,
     bound: boundOf({ costed, uf }),
-    record: { plan: final, scalarCost, likelihood, steps: costed.steps, candidates: shown },
+    record: {
+      plan: final,
+      costOrigin: target.cpu.origin,
+      isScalable: costed.plan.width.isScalable,
+      scalarCost,
+      likelihood,
+      steps: costed.steps,
+      candidates: shown,
+    },
   };
 }

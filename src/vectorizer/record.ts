@@ -20,6 +20,10 @@ export interface PlanRecord {
   readonly plan: Plan;
   /** With snapshots: what each value of that plan became, by name. It holds until the next pass changes the IR. */
   readonly trace?: ReadonlyMap<string, readonly Value[]>;
+  /** Whether the candidates' widths are multiples of `vscale`. */
+  readonly isScalable: boolean;
+  /** Where the costs come from. */
+  readonly costOrigin: string;
   readonly scalarCost: number;
   /** How likely the runtime checks are taken to pass. The candidates' costs hold when they do. */
   readonly likelihood: number;

@@ -2,10 +2,11 @@
  * Times the kernels of a C file as Lanebook, clang and gcc build them, interleaved in one run, after checking that the
  * builds agree.
  *
- *   npm run bench -- [--target wasm|native] [--file kernels.c] [--sweep 4x1,8x2] [--data KIND] [--keep DIR] [PART_OF_NAME...]
+ *   npm run bench -- [--target wasm|native] [--file kernels.c] [--sweep 4x1,8x2] [--data KIND] [--costs FILE] [--keep DIR] [PART_OF_NAME...]
  *
  * `--sweep` adds a build for each forced VF x UF; `all` is a set that suits the target.
  * `--data` makes the array `a` random anew for each call (`fresh`), all positive (`on`) or all negative (`off`).
+ * `--costs` adds a build with the costs that `lanebook calibrate` has stored there. The others have the built-in ones.
  * `--keep` leaves the builds in a folder.
  */
 import { execFile, spawnSync } from "node:child_process";
@@ -59,15 +60,22 @@ function chooseKernels(text, parts) {
   return { text: declarations + chosen.join(""), count: chosen.length };
 }
 
-/** Gives the VF x UF of each function's loops. */
-async function buildOurs(asRead, path, kind, options) {
+/** Of the function's first vectorized loop. */
+function predictedSpeedup(verdicts, name) {
+  const { plan, vf, uf } = verdicts.find((verdict) => verdict.function === name && verdict.plan) ?? {};
+  return plan ? plan.scalarCost / plan.candidates.find((each) => each.vf === vf && each.uf === uf).cost : 1;
+}
+
+/** Gives the verdicts of the vectorized loops. */
+async function buildOurs(asRead, path, kind, options, costs = `${path}.no-costs`) {
+  process.env.LANEBOOK_COSTS = costs;
   const module = cloneOp(asRead);
   const { remarks } = optimizeInPlace(module, options);
   writeFileSync(path, await emitBinary(module, kind));
   return remarks.loops.filter((verdict) => verdict.vectorized);
 }
 
-async function measure(target, source, folder, sweep, data) {
+async function measure(target, source, folder, sweep, { data, costs }) {
   const { kind, flags, peers, harness } = setups[target];
   const pathOf = (label) => join(folder, `${label}.${kind}`);
   for (const [label, [compiler, ...own]] of Object.entries(peers)) {
@@ -75,37 +83,55 @@ async function measure(target, source, folder, sweep, data) {
   }
   const { module } = await read({ name: source, text: readFileSync(source, "utf8") }, "c");
   const verdicts = await buildOurs(module, pathOf("lanebook"), kind, { target });
+  const calibrated = costs && (await buildOurs(module, pathOf("calibrated"), kind, { target }, costs));
   for (const label of sweep) {
     const [vf, uf] = label.split("x").map(Number);
     await buildOurs(module, pathOf(label), kind, { target, vf, uf });
   }
   const [program, ...script] = await harness(folder);
-  const builds = [...Object.keys(peers), "lanebook", ...sweep].map((label) => `${label}=${pathOf(label)}`);
+  const builds = [...Object.keys(peers), "lanebook", ...(costs ? ["calibrated"] : []), ...sweep].map(
+    (label) => `${label}=${pathOf(label)}`,
+  );
   const { stdout } = spawnSync(program, [...script, ...(data ? ["-d", data] : []), source, ...builds], {
     encoding: "utf8",
     stdio: ["ignore", "pipe", "inherit"],
   });
   const planOf = (name) => verdicts.filter((verdict) => verdict.function === name).map(({ vf, uf }) => `${vf}x${uf}`);
-  return tsvParse(stdout).map((row) => ({ ...row, plan: planOf(row.kernel).join() || "-" }));
+  const predictions = (name) => ({
+    lanebook: predictedSpeedup(verdicts, name),
+    ...(calibrated && { calibrated: predictedSpeedup(calibrated, name) }),
+  });
+  return tsvParse(stdout).map((row) => ({
+    ...row,
+    plan: planOf(row.kernel).join() || "-",
+    predicted: predictions(row.kernel),
+  }));
 }
 
 function report(target, rows, sweep) {
   const over = (peer) => geometricMean(rows.map((row) => peer(row) / row.lanebook)).toFixed(2);
-  const table = rows.map((row) => ({ ...row, "vs clang": (row.clang / row.lanebook).toFixed(2) }));
+  const table = rows.map(({ predicted: _, ...row }) => ({ ...row, "vs clang": (row.clang / row.lanebook).toFixed(2) }));
   for (const cells of [Object.keys(table[0]), ...table.map(Object.values)]) {
     console.log(cells.map((cell, column) => (column === 0 ? cell.padEnd(24) : cell.padStart(10))).join(""));
   }
   const means = [`${over((row) => row.scalar)}x scalar`, `${over((row) => row.clang)}x clang`];
   if ("gcc" in rows[0])
     means.push(`${over((row) => Math.min(row.clang, Number(row.gcc) || Infinity))}x the better of clang and gcc`);
-  if (sweep.length > 0)
-    means.push(`${over((row) => Math.min(row.lanebook, ...sweep.map((label) => row[label])))}x the best of the sweep`);
-  console.log(`${target}, in ns per call; geometric means: ${means.join(", ")}\n`);
+  console.log(`${target}, in ns per call; geometric means: ${means.join(", ")}`);
+  const ours = Object.keys(rows[0].predicted);
+  for (const build of ours) {
+    const best = (row) => Math.min(...[...ours, ...sweep].map((label) => row[label]));
+    const ofSweep = geometricMean(rows.map((row) => best(row) / row[build])).toFixed(3);
+    const isNear = (row) => Math.abs(Math.log(row.scalar / row[build] / row.predicted[build])) <= Math.log(1.5);
+    const near = `the predicted speedup is within 1.5x for ${rows.filter(isNear).length} of ${rows.length}`;
+    console.log(`${build}: ${sweep.length > 0 ? `${ofSweep}x the best of the sweep; ` : ""}${near}`);
+  }
+  console.log();
 }
 
 const text = { type: "string" };
 const { values, positionals } = parseArgs({
-  options: { target: text, file: text, sweep: text, data: text, keep: text },
+  options: { target: text, file: text, sweep: text, data: text, costs: text, keep: text },
   allowPositionals: true,
 });
 if (values.target && !(values.target in setups)) throw new Error("the target is wasm or native");
@@ -119,7 +145,7 @@ try {
   writeFileSync(source, kernels.text);
   for (const target of values.target ? [values.target] : Object.keys(setups)) {
     const sweep = (values.sweep === "all" ? setups[target].sweep : values.sweep)?.split(",") ?? [];
-    const rows = await measure(target, source, folder, sweep, values.data);
+    const rows = await measure(target, source, folder, sweep, values);
     if (rows.length < kernels.count)
       throw new Error(`only ${rows.length} of ${kernels.count} kernels ran on ${target}`);
     report(target, rows, sweep);

@@ -1,7 +1,10 @@
 /** Optimizes random loops, runs them on a backend, and compares with the interpreter on the loops as they were written. */
+
 import { compileInterpreter, copyArrays, Interpreter } from "../../src/backends/interpreter/index.js";
 import { BrokenPromiseTrap } from "../../src/backends/interpreter/machine.js";
 import { Random } from "../../src/check/random.js";
+import { VSCALE } from "../../src/dialects/loop-attributes.js";
+import { integerAttr } from "../../src/ir/attributes.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { lowerForBackend } from "../../src/passes/backend-pipeline.js";
 import { runPasses } from "../../src/passes/driver.js";
@@ -14,6 +17,7 @@ import { targets } from "../../src/targets/index.js";
 import { makeArguments, simplerRecipes, writeFunction } from "./generate.js";
 
 const MAX_STEPS = 20_000_000;
+const QEMU_FAULT = "a fault of qemu 7";
 
 const backends = {
   interp: (module) => compileInterpreter(module, { maxSteps: MAX_STEPS }),
@@ -21,18 +25,42 @@ const backends = {
   native: async (module) => (await import("../../src/backends/native/index.js")).compileNative(module),
 };
 
+/** These run under qemu, each at the lengths that its machines have. */
+const EMULATED = { neon: [1], sve: [1, 2, 4], rvv: [2, 4, 8] };
+
+async function load(module, { backend }, options) {
+  if (backend in EMULATED) {
+    lowerForBackend(module, "native", options);
+    return (await import("../../src/backends/native/emulated.js")).compileEmulated(module, options.target);
+  }
+  lowerForBackend(module, backend, { ...options, target: { ...options.target, scalable: undefined } });
+  return backends[backend](module);
+}
+
 /** Any target's plan must run on any backend, so the cost model is drawn at random too. A tiny cache makes many tiles. */
 export function randomSettings(seed, backend) {
   const random = new Random(seed);
-  const target = backend === "wasm" && random.chance(0.7) ? "wasm" : random.pick(Object.keys(targets));
+  const isOwn = backend in EMULATED || (backend === "wasm" && random.chance(0.7));
+  const target = isOwn ? backend : random.pick(Object.keys(targets));
   const forced = random.chance(0.6) ? { vf: random.pick([2, 4, 4, 8, 16]), uf: random.pick([1, 1, 2, 3]) } : {};
   const aliasChecks = random.chance(0.1) ? "overlap" : "difference";
-  return { backend, target, ...forced, aliasChecks, firstCacheBytes: random.pick([undefined, 128, 256, 256]) };
+  const firstCacheBytes = random.pick([undefined, 128, 256, 256]);
+  return {
+    backend,
+    target,
+    ...forced,
+    aliasChecks,
+    firstCacheBytes,
+    vscale: random.pick(EMULATED[backend] ?? [1, 2, 4]),
+  };
 }
 
 export class Tally {
   loops = 0;
   vectorized = 0;
+  scalable = 0;
+  /** Loops on which qemu itself gives up. */
+  unjudged = 0;
   runs = 0;
   /** Runs on which the loop as it was written traps. Only a broken promise should. */
   traps = 0;
@@ -41,7 +69,10 @@ export class Tally {
   /** For each transform of nests, the functions that it was applied to. */
   transformed = { "cache-tiling": 0, fuse: 0, "expand-scalars": 0 };
 
-  count(recipe, isVectorized) {
+  count({ recipe, verdicts, applied }) {
+    for (const code of Object.keys(this.transformed)) this.transformed[code] += Number(applied.includes(code));
+    const isVectorized = verdicts.length > 0;
+    this.scalable += Number(verdicts.some(({ isScalable }) => isScalable));
     this.loops++;
     this.vectorized += Number(isVectorized);
     const names = [...recipe.parts.map((part) => part.name), ...(recipe.exitSeed === undefined ? [] : ["earlyExit"])];
@@ -110,6 +141,7 @@ function testFunction(fn, recipe, { reference, program, width }, tally) {
     }
     const actual = attempt(program, fn, args);
     const { error } = actual;
+    if (error?.message.includes(QEMU_FAULT)) throw error;
     const problem = error ? error[error instanceof Trap ? "message" : "stack"] : compareRuns(fn, expected, actual);
     if (problem) return `${problem}\nwith ${input.trips} trips:\n${describeArguments(fn, args)}`;
   }
@@ -121,6 +153,7 @@ async function testTogether(recipes, settings, tally) {
   const functions = recipes.map(writeFunction);
   const original = parseMlir({ name: "random.mlir", text: functions.map((fn) => fn.text).join("\n") });
   const module = cloneOp(original);
+  module.attributes.set(VSCALE, integerAttr(settings.vscale));
   const { firstCacheBytes } = settings;
   const cpu = { ...targets[settings.target].cpu, ...(firstCacheBytes && { firstCacheBytes }) };
   const options = {
@@ -132,21 +165,22 @@ async function testTogether(recipes, settings, tally) {
   // The interpreter would call JavaScript for `exp` and its kin. With our polynomials, every bit must agree.
   for (const interpreted of [original, ...(settings.backend === "interp" ? [module] : [])])
     runPasses(interpreted, [expandMath], options);
-  lowerForBackend(module, settings.backend, options);
-  const program = await backends[settings.backend](module);
+  const program = await load(module, settings, options);
   const reference = new Interpreter(original, { maxSteps: MAX_STEPS });
-  const failures = recipes.flatMap((recipe, position) => {
-    const fn = functions[position];
-    const verdicts = remarks.loops.filter((verdict) => verdict.function === fn.name && verdict.vectorized);
-    const width = Math.max(4, ...verdicts.map(({ vf, uf }) => vf * uf));
-    tally.count(recipe, verdicts.length > 0);
-    const applied = remarks.all.filter(({ loop }) => remarks.loops[loop]?.function === fn.name).map(({ code }) => code);
-    for (const code of Object.keys(tally.transformed)) tally.transformed[code] += Number(applied.includes(code));
-    const problem = testFunction(fn, recipe, { reference, program, width }, tally);
-    return problem ? [{ recipe, problem }] : [];
-  });
-  program.dispose();
-  return failures;
+  try {
+    const outcomes = recipes.map((recipe, position) => {
+      const fn = functions[position];
+      const verdicts = remarks.loops.filter((verdict) => verdict.function === fn.name && verdict.vectorized);
+      const widths = verdicts.map(({ vf, uf, isScalable }) => vf * uf * (isScalable ? settings.vscale : 1));
+      const problem = testFunction(fn, recipe, { reference, program, width: Math.max(4, ...widths) }, tally);
+      const own = remarks.all.filter(({ loop }) => remarks.loops[loop]?.function === fn.name);
+      return { recipe, verdicts, problem, applied: own.map(({ code }) => code) };
+    });
+    for (const outcome of outcomes) tally.count(outcome);
+    return outcomes.filter(({ problem }) => problem);
+  } finally {
+    program.dispose();
+  }
 }
 
 /** Compiles the loops as one module, which is much quicker, and as two halves if that fails. */
@@ -154,6 +188,10 @@ export async function testLoops(recipes, settings, tally = new Tally()) {
   try {
     return await testTogether(recipes, settings, tally);
   } catch (error) {
+    if (recipes.length === 1 && error.message.includes(QEMU_FAULT)) {
+      tally.unjudged++;
+      return [];
+    }
     if (recipes.length === 1)
       return [
         { recipe: recipes[0], problem: error.cause?.stack ? `${error.message}\n${error.cause.stack}` : error.stack },

@@ -22,6 +22,12 @@ async function agreesOn(backend, rounds) {
 test("random loops mean the same after the pipeline", () => agreesOn("interp", [0, 1]));
 test("random loops give the same results on wasm", () => agreesOn("wasm", [2, 3]));
 testWith(["clang"], "random loops give the same results natively", () => agreesOn("native", [4, 5]));
+for (const [machine, qemu, rounds] of [
+  ["neon", "qemu-aarch64", [6]],
+  ["sve", "qemu-aarch64", [7, 8]],
+  ["rvv", "qemu-riscv64", [9, 10]],
+])
+  testWith(["clang", qemu], `random loops give the same results on ${machine}`, () => agreesOn(machine, rounds));
 
 for (const [pattern, code] of [
   ["largeProduct", "cache-tiling"],

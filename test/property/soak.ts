@@ -3,6 +3,7 @@
  *
  *   node --import tsx test/property/soak.ts --count 100000 --backend wasm --seed 0 [--pattern argmin] [--failures 5]
  *
+ * The backend may also be `neon`, `sve` or `rvv`, which run under qemu.
  * Loop k has seed k, whatever run it is part of, so `--seed k --count 1` repeats it.
  */
 import { parseArgs } from "node:util";
@@ -47,6 +48,6 @@ console.log(`vectorized, of the loops with one pattern: ${shares.join(", ")}`);
 const transforms = Object.entries(tally.transformed).map(([code, count]) => `${count} ${code}`);
 console.log(`transformed: ${transforms.join(", ")}`);
 console.log(
-  `${options.backend}: ${tally.loops} loops, ${tally.vectorized} vectorized, ${tally.runs} runs, ${tally.traps} trapped as written, ${failed} failed`,
+  `${options.backend}: ${tally.loops} loops, ${tally.vectorized} vectorized, ${tally.scalable} scalable, ${tally.runs} runs, ${tally.traps} trapped as written, ${tally.unjudged} unjudged, ${failed} failed`,
 );
 process.exitCode = failed === 0 ? 0 : 1;

@@ -23,8 +23,10 @@ interface Typed {
   readonly type: Type;
 }
 
-function run(call: Call, { options, workspace }: Invocation): Promise<Execution> {
-  return execute(call, options, workspace);
+async function run(call: Call, { options, workspace }: Invocation): Promise<Execution> {
+  const execution = await execute(call, options, workspace);
+  for (const note of execution.notes) workspace.print(`note: ${note}\n`);
+  return execution;
 }
 
 function typedScalars(value: HostValue, type: Type): Typed[] {

@@ -48,10 +48,10 @@ const LOCAL_LABEL = /^(?:\.L|L[A-Za-z]|\d)/;
 const BLOCK_LABEL = /\.?LBB\d+_\d+|\.L\d+/g;
 const COMMENT = /\s*(?:#(?: |#|$|[A-Z_]+$)|\/\/|; ).*/;
 const FILE = /^\.file\s+(\d+)\s+(?:"((?:[^"\\]|\\.)*)"\s+)?"((?:[^"\\]|\\.)*)"/;
-/** Of x86, and of AArch64. */
-const JUMP = /^(?:notrack )?(?:j\w+|ret\w*|ud2|b|b\.\w+|br|brk|[ct]bn?z)(?: |$)/;
-const NEVER_FALLS_THROUGH = /^(?:notrack )?(?:jmp\w*|ret\w*|ud2|b|br|brk)(?: |$)/;
-const THROUGH_TABLE = /^(?:notrack )?(?:jmp\w* \*|br )/;
+/** Of x86, AArch64 and RISC-V. */
+const JUMP = /^(?:notrack )?(?:j\w+|ret\w*|ud2|b|b\.\w+|br|brk|[ct]bn?z|j|b(?:eq|ne|[lg][te])[uz]?)(?: |$)/;
+const NEVER_FALLS_THROUGH = /^(?:notrack )?(?:jmp\w*|ret\w*|ud2|b|br|brk|j|jr)(?: |$)/;
+const THROUGH_TABLE = /^(?:notrack )?(?:jmp\w* \*|br |jr )/;
 
 const labelsIn = (text: string): string[] => text.match(BLOCK_LABEL) ?? [];
 
@@ -127,6 +127,12 @@ const COPY_OR_CLEAR = /^v?(?:mov|p?xor)/;
 const ON_MEMORY = /\(%(?!rip|rsp)/;
 const NEON = /^(?!movi? ).*\b(?:v\d+\.\d+[bhsd]|q\d+)\b/;
 
+const SVE = /(?<![%\w])z\d+\b/;
+const RISC_V = /^v\w+\.\w+(?:\.\w+)? v\d+\b/;
+
+export const isScalableLoop = (loop: MachineLoop): boolean =>
+  instructionsOf(loop).some(({ text }) => SVE.test(text) || RISC_V.test(text));
+
 /** Of the widest vectors that the loop works on, or 0. Code on single floats also uses packed forms, on registers. */
 export function vectorBitsOf(loop: MachineLoop): number {
   const texts = instructionsOf(loop).map(({ text }) => text);
@@ -135,5 +141,7 @@ export function vectorBitsOf(loop: MachineLoop): number {
   const computesOnVectors = !has(ON_ONE_FLOAT) && packed.some((text) => !COPY_OR_CLEAR.test(text));
   if (has(/%zmm/)) return 512;
   if (has(/%ymm/)) return 256;
-  return computesOnVectors || packed.some((text) => ON_MEMORY.test(text)) || has(NEON) ? 128 : 0;
+  return computesOnVectors || packed.some((text) => ON_MEMORY.test(text)) || has(NEON) || isScalableLoop(loop)
+    ? 128
+    : 0;
 }

@@ -1,16 +1,20 @@
 /** Runs clang on a module. */
 
 import { isDefinition } from "../../dialects/llvm/linking.js";
+import { forgetMachine } from "../../dialects/llvm/processor.js";
 import type { Compiler } from "../../host/host.js";
 import { host } from "../../host/index.js";
 import { fail } from "../../ir/diagnostics.js";
 import { type Location, unknownLocation } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 import { printLlvm } from "../../syntax/llvm/index.js";
+import { foreignTripleIn, machineFlags, sysrootPackages } from "../../targets/clang-processors.js";
+import { architectureOf, isForeign } from "../../targets/index.js";
+import type { Target } from "../../targets/target.js";
 import { passFlags, selectionFlags } from "./llvm-passes.js";
 import { hasLongChain } from "./long-chains.js";
 import { checkWideIntegers, isX86, wrapShortOffsets } from "./portability.js";
-import { dropFreedoms, retarget, tuneLoops } from "./prepare.js";
+import { dropFreedoms, tuneLoops } from "./prepare.js";
 
 export type OutputKind = "so" | "o" | "asm";
 
@@ -18,11 +22,20 @@ const PURPOSE = "The native backend";
 const QUOTED_LINES = 12;
 
 /** A library's calls of its own functions must not reach others of the same name in the process. */
-export const linking = ["-shared", ...(host.isMacOS ? ["-undefined", "dynamic_lookup"] : ["-Wl,-Bsymbolic"]), "-lm"];
-const outputFlags: Record<OutputKind, readonly string[]> = { so: linking, o: ["-c"], asm: ["-S"] };
-const forHost = [isX86() ? "-march=native" : "-mcpu=native", "-ffp-contract=off"];
+const LINKING_FOR_LINUX = ["-shared", "-Wl,-Bsymbolic", "-lm"];
+export const linking = host.isMacOS ? ["-shared", "-undefined", "dynamic_lookup", "-lm"] : LINKING_FOR_LINUX;
+const forHost = [isX86() ? "-march=native" : "-mcpu=native"];
+const ON_ANY_MACHINE = ["-ffp-contract=off", "-falign-loops=64"];
+/** Before it, the intrinsics for scalable vectors had other names, and some were missing. */
+const FIRST_FOR_SCALABLE = 22;
 /** What our code is compiled with, and so must any code be that it is timed against. */
-export const SHARED_FLAGS = [...forHost, "-falign-loops=64"];
+export const SHARED_FLAGS = [...forHost, ...ON_ANY_MACHINE];
+
+function outputFlags(kind: OutputKind, machine: Target | undefined): readonly string[] {
+  if (kind !== "so") return [kind === "o" ? "-c" : "-S"];
+  // The system's linker knows only its own architecture.
+  return machine && isForeign(machine.triple) ? [...LINKING_FOR_LINUX, "-fuse-ld=lld"] : linking;
+}
 
 /** What the module needs besides the C library. */
 export function librariesOf(module: Operation): string[] {
@@ -54,8 +67,14 @@ export async function compileWith(
     directory,
   });
   const quoted = stderr.trim().split("\n").slice(0, QUOTED_LINES).join("\n");
-  const problem = `${compiler?.name ?? "clang"} could not compile this for this machine:\n${quoted}`;
-  return succeeded ? stderr : fail(location, problem);
+  if (succeeded) return stderr;
+  const triple = foreignTripleIn(flags);
+  const packages = triple && /cannot open|unable to find|invalid linker/.test(stderr) && sysrootPackages(triple);
+  const advice = packages ? `\nLinking for that machine needs lld and its C library: apt install lld ${packages}` : "";
+  return fail(
+    location,
+    `${compiler?.name ?? "clang"} could not compile this for ${triple ?? "this machine"}:\n${quoted}${advice}`,
+  );
 }
 
 /** Changes the module. Gives LLVM IR for this machine, as the clang in use reads it. */
@@ -63,7 +82,7 @@ export function printForClang(module: Operation, { forNative = false, keepsLines
   const { llvm } = host.clang(PURPOSE, module.location);
   checkWideIntegers(module, llvm);
   wrapShortOffsets(module);
-  retarget(module);
+  forgetMachine(module);
   return printLlvm(module, { forNative, keepsLines, llvm });
 }
 
@@ -75,6 +94,8 @@ export interface Instrumentation {
 }
 
 interface ModuleOptions {
+  /** The default is this one. */
+  readonly machine?: Target;
   readonly extraFlags?: readonly string[];
   readonly keepsLines?: boolean;
   readonly instrumentation?: Instrumentation;
@@ -92,7 +113,7 @@ export async function compileModule(
   module: Operation,
   kind: OutputKind,
   folder: string,
-  { extraFlags = [], keepsLines, instrumentation }: ModuleOptions = {},
+  { machine, extraFlags = [], keepsLines, instrumentation }: ModuleOptions = {},
 ): Promise<{ path: string; flags: string[] }> {
   dropFreedoms(module);
   tuneLoops(module);
@@ -103,7 +124,12 @@ export async function compileModule(
     : [];
   const { llvm } = host.clang(PURPOSE, module.location);
   const level = hasLongChain(module) ? ["-O0"] : [];
-  const flags = [...SHARED_FLAGS, ...passFlags(llvm), ...selectionFlags(module, llvm), ...level, ...extraFlags];
+  if (llvm < FIRST_FOR_SCALABLE && text.includes("<vscale x "))
+    fail(module.location, `scalable vectors need clang ${FIRST_FOR_SCALABLE} or later, and this is ${llvm}`);
+  const shared = machine ? [...machineFlags(machine), ...ON_ANY_MACHINE] : SHARED_FLAGS;
+  const isForX86 = machine ? architectureOf(machine.triple) === "x86_64" : isX86();
+  const selection = isForX86 ? selectionFlags(module, llvm) : [];
+  const flags = [...shared, ...passFlags(llvm), ...selection, ...level, ...extraFlags];
   const path = host.files.join(folder, `module.${kind}`);
   await compileWith(
     folder,
@@ -115,7 +141,7 @@ export async function compileModule(
       "-",
       "-o",
       path,
-      ...outputFlags[kind],
+      ...outputFlags(kind, machine),
       ...(kind === "so" ? librariesOf(module) : []),
     ],
     text,
@@ -127,7 +153,7 @@ export async function compileModule(
 /** Gives the path of a shared library in `folder`. */
 export async function compileLibrary(cSource: string, folder: string, location: Location): Promise<string> {
   const path = host.files.join(folder, "runtime.so");
-  await compileWith(folder, [...forHost, "-O1", "-x", "c", "-", "-o", path, ...linking], cSource, location);
+  await compileWith(folder, [...SHARED_FLAGS, "-O1", "-x", "c", "-", "-o", path, ...linking], cSource, location);
   return path;
 }
 

@@ -2,12 +2,14 @@
  * The native backend: a module of core ops as LLVM IR, compiled for this machine by the user's clang. It leaves the
  * module as it is.
  */
+
 import { host } from "../../host/index.js";
 import { cloneOp } from "../../ir/clone.js";
 import type { Operation } from "../../ir/operation.js";
 import { withEntryPoints } from "../../runtime/entry-points.js";
 import { programOn } from "../../runtime/machine.js";
 import type { Program, RunOptions } from "../../runtime/program.js";
+import type { Target } from "../../targets/target.js";
 import { compileModule, type Instrumentation, type OutputKind } from "./compiler.js";
 import { connectToRuntime } from "./hosting.js";
 import { loadMachine, loadRuntime } from "./loader.js";
@@ -26,11 +28,11 @@ export interface NativeProgram extends Program {
   readonly flags: readonly string[];
 }
 
-/** A shared library, an object file or assembly text, with the C ABI. */
-export async function buildNative(module: Operation, kind: OutputKind): Promise<Uint8Array> {
+/** A shared library, an object file or assembly text, with the C ABI, for this machine or for another. */
+export async function buildNative(module: Operation, kind: OutputKind, machine?: Target): Promise<Uint8Array> {
   checkPortable(module);
   return host.files.inTemporaryFolder(async (folder) =>
-    host.files.read((await compileModule(cloneOp(module), kind, folder)).path),
+    host.files.read((await compileModule(cloneOp(module), kind, folder, { machine })).path),
   );
 }
 

@@ -28,7 +28,6 @@
 import { type Operation, typesOf } from "../../ir/operation.js";
 import { calleeName } from "../../ir/symbols.js";
 import { laneCount, laneWidth, type Type } from "../../ir/types.js";
-import { isX86 } from "./portability.js";
 
 /** Before it, clang has no flag for interchange and never runs it. */
 const FIRST_WITH_INTERCHANGE = 21;
@@ -63,7 +62,8 @@ export function hasEndlessShuffles(module: Operation, llvm: number): boolean {
   );
 }
 
+/** For x86. */
 export function selectionFlags(module: Operation, llvm: number): string[] {
   const needsVbmi = module.nested().some((op) => VBMI_INTRINSIC.test(calleeName(op) ?? ""));
-  return isX86() && hasEndlessShuffles(module, llvm) && !needsVbmi ? ["-mno-avx512vbmi"] : [];
+  return hasEndlessShuffles(module, llvm) && !needsVbmi ? ["-mno-avx512vbmi"] : [];
 }

@@ -1,5 +1,6 @@
 /** Loads compiled code into this process with koffi, and turns the ways in which it ends into errors. */
 
+import type { NativeCalls } from "../../host/host.js";
 import { host } from "../../host/index.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
@@ -66,6 +67,24 @@ function stopAt(site: Operation): Error {
   return faultAt(site, callee === "abort" ? abortMessage : assertionMessage);
 }
 
+interface Setting {
+  readonly fn: Operation;
+  readonly sites: readonly Operation[];
+  readonly signals: NativeCalls["signals"];
+}
+
+/** For a call that has not returned. */
+export function errorOfEnding(
+  ending: number,
+  [site, status]: readonly number[],
+  { fn, sites, signals }: Setting,
+): Error {
+  if (ending === endings.stopped) return stopAt(sites[site]);
+  if (ending === endings.exited) return status === 0 ? new ProgramExit() : faultAt(sites[site], exitMessage(status));
+  const message = signalMessages.find(([name]) => signals[name] === ending)?.[1] ?? "the program trapped";
+  return faultAt(fn, `${message}; the interpreter can say at which op`);
+}
+
 function openLibrary({ koffi }: Runtime, path: string, source: Operation) {
   try {
     return koffi.load(path);
@@ -105,14 +124,9 @@ export function loadMachine(
     enter({ name, fn }, slots, repeats) {
       const report = new BigInt64Array(2);
       const ending = runtime.enter(library.symbol(name), slots, repeats, take, report);
-      const [first, status] = Array.from(report, Number);
-      if (ending === endings.returned) return first;
-      if (ending === endings.stopped) throw stopAt(sites[first]);
-      if (ending === endings.exited)
-        throw status === 0 ? new ProgramExit() : faultAt(sites[first], exitMessage(status));
+      if (ending === endings.returned) return Number(report[0]);
       if (ending === endings.outputRefused) throw refusal;
-      const message = signalMessages.find(([name]) => runtime.signals[name] === ending)?.[1] ?? "the program trapped";
-      throw faultAt(fn, `${message}; the interpreter can say at which op`);
+      throw errorOfEnding(ending, Array.from(report, Number), { fn, sites, signals: runtime.signals });
     },
     dispose() {
       if (isLoaded) library.unload();

@@ -1,8 +1,9 @@
-/** Asks llvm-mca how a loop of machine code would run on this processor, with all its data in the first cache. */
+/** Asks llvm-mca how a loop of machine code would run on this processor or another, with all its data in the first cache. */
 
 import { host } from "../../host/index.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
+import type { Target } from "../../targets/target.js";
 import { instructionsOf, type MachineLoop } from "./assembly.js";
 
 export interface Simulation {
@@ -37,13 +38,20 @@ const portName = (written: string): string => written.replace(/\p{Cc}/gu, (unit)
 export async function simulate(
   loops: readonly MachineLoop[],
   location: Location,
+  machine?: Target,
 ): Promise<{ cpu: string; loops: Simulation[] }> {
   const mca = host.tool("llvm-mca", "Estimating the cycles of machine code", location);
   const regions = loops.map((loop) =>
     ["# LLVM-MCA-BEGIN", ...instructionsOf(loop).map(({ text }) => text), "# LLVM-MCA-END\n"].join("\n"),
   );
   const { succeeded, stdout, stderr } = await mca.run(
-    ["-json", "-mcpu=native", `-iterations=${TRIPS}`],
+    [
+      "-json",
+      ...(machine
+        ? [`-mtriple=${machine.triple}`, `-mcpu=${machine.cpuName ?? machine.typicalCpu}`]
+        : ["-mcpu=native"]),
+      `-iterations=${TRIPS}`,
+    ],
     regions.join(""),
   );
   if (!succeeded) fail(location, `llvm-mca failed: ${stderr.trim().split("\n")[0]}`);

@@ -73,12 +73,15 @@ export function checkWideIntegers(module: Operation, llvm: number): void {
 }
 
 /** `isHosted` says that the module will print through our runtime, which follows its data layout. */
-export function checkPortable(module: Operation, { isHosted = false } = {}): void {
+export function checkPortable(module: Operation, { isHosted = false, isEmulated = false } = {}): void {
   const layout = dataLayoutOf(module);
   if (layout.isBigEndian)
     fail(module.location, "this module is for a big-endian machine, so it cannot run natively here");
   checkPointerWidths(module);
-  const missing = isHosted && chosenTarget(module)?.features.find((feature) => !host.processor().features.has(feature));
+  const missing =
+    isHosted &&
+    !isEmulated &&
+    chosenTarget(module)?.features.find((feature) => !host.processor().features.has(feature));
   if (missing)
     fail(
       module.location,

@@ -1,29 +1,9 @@
 /** Changes to a module, just before it is printed, that decide what clang may and will do with it. */
 import { keepFastMathFlags } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../../dialects/llvm/functions.js";
-import { OWN_PROCESSOR } from "../../dialects/llvm/processor.js";
+import { dropFunctionAttributes } from "../../dialects/llvm/processor.js";
 import { loopHints, loopVersion, setLoopHints } from "../../dialects/loop-attributes.js";
 import type { Operation } from "../../ir/operation.js";
-
-function dropFunctionAttributes(op: Operation, pattern: RegExp): void {
-  if (!op.attributes.has(FUNCTION_ATTRIBUTES)) return;
-  const kept = stringsOf(op, FUNCTION_ATTRIBUTES).filter((name) => !pattern.test(name));
-  op.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr(kept));
-}
-
-/** Forgets the machine that the module was written for, but for a processor that the user's flags chose. */
-export function retarget(module: Operation): void {
-  module.attributes.delete("llvm.target_triple");
-  module.attributes.delete("llvm.data_layout");
-  for (const op of module.body.ops()) {
-    const isChosen = op.attributes.has(OWN_PROCESSOR);
-    dropFunctionAttributes(
-      op,
-      isChosen ? /^"(probe-stack|min-legal-vector-width)/ : /^"(target-|tune-cpu|probe-stack)/,
-    );
-  }
-}
 
 function splitMultiplyAdd(op: Operation): void {
   const builder = CoreBuilder.before(op);

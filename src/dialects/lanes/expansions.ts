@@ -3,14 +3,15 @@
 import { required } from "../../ir/diagnostics.js";
 import { range } from "../../ir/lists.js";
 import type { OpName } from "../../ir/names.js";
-import type { Value } from "../../ir/operation.js";
+import type { Operation, Value } from "../../ir/operation.js";
 import { rangeOfBits, type Signedness } from "../../ir/ranges.js";
-import { i32, integerType, laneCount, laneType, laneWidth, type Type, vectorType } from "../../ir/types.js";
+import { i16, i32, integerType, laneCount, laneType, laneWidth, type Type, vectorType } from "../../ir/types.js";
 import { bitsOf } from "../../targets/op-costs.js";
 import { constantInteger, type FloatPredicate, floatPredicate } from "../accessors.js";
 import type { CoreBuilder } from "../core-builder.js";
 import type { Rewrite } from "../facts.js";
 import { combinerOf, identityOf } from "../llvm/equivalents.js";
+import { concatenate } from "../vector/shuffles.js";
 
 /** x86 moves lanes cheaply only within this many bits. */
 const SHUFFLE_BLOCK_BITS = 128;
@@ -22,6 +23,21 @@ export const splice: Rewrite = (op, builder) => {
   const [earlier, later] = op.operands;
   const first = laneCount(earlier.type) - required(op.integer("count"), "count");
   return builder.permute(earlier, later, (lane) => first + lane);
+};
+
+export const step: Rewrite = ({ result: { type } }, builder) =>
+  builder.constantVector(range(laneCount(type)), laneType(type));
+
+export const field: Rewrite = (op, builder) => {
+  const [whole] = op.operands;
+  const [count, position] = [laneCount(op.result.type), required(op.integer("position"), "position")];
+  return builder.permute(whole, whole, (lane) => (lane * laneCount(whole.type)) / count + position, count);
+};
+
+export const interleave: Rewrite = ({ operands, result }, builder) => {
+  const [all, count] = [concatenate(builder, operands), laneCount(operands[0].type)];
+  const from = (lane: number): number => (lane % operands.length) * count + Math.floor(lane / operands.length);
+  return builder.permute(all, all, from, laneCount(result.type));
 };
 
 export const splatLast: Rewrite = ({ operands: [vector] }, builder) =>
@@ -96,6 +112,18 @@ export function addPairs(builder: CoreBuilder, vector: Value, signedness: Signed
   const low = builder.and(pairs, rangeOfBits(bits, "unsigned").high);
   return builder.add(low, shift("arith.shrui", pairs));
 }
+
+const signednessOf = (op: Operation): Signedness => (op.attributes.has("lanebook.signed") ? "signed" : "unsigned");
+
+export const pairSum: Rewrite = (op, builder) => addPairs(builder, op.operands[0], signednessOf(op));
+
+/** A product of two bytes fits 16 bits. */
+export const byteDot: Rewrite = (op, builder) => {
+  const signedness = signednessOf(op);
+  const [a, b] = op.operands.map((factor) => builder.resize(factor, i16, signedness));
+  const pairs = addPairs(builder, builder.mul(a, b), signedness);
+  return builder.resize(addPairs(builder, pairs, signedness), i32, signedness);
+};
 
 export const byteSum: Rewrite = ({ operands: [a, b] }, builder) => {
   const extreme = (name: OpName): Value => builder.apply(name, [a, b]);

@@ -23,7 +23,7 @@ import type { Rewrite } from "../facts.js";
 import { kindAttribute } from "../vector/reductions.js";
 import * as expansions from "./expansions.js";
 
-function laneOp(doc: string, expand: Rewrite, declaration: Declaration): Omit<OpDefinition, "name"> {
+function laneOp(doc: string, expand: Rewrite | undefined, declaration: Declaration): Omit<OpDefinition, "name"> {
   return { doc, expand, traits: ["pure", "speculatable"], ...declare(declaration) };
 }
 
@@ -43,6 +43,13 @@ const oneVector = { operands: { a: anyVector }, results: { result: sameAs("a") }
 
 // biome-ignore format: a table
 export const laneOps = {
+  "lanes.vscale": laneOp("The factor by which the machine multiplies the lanes of a scalable vector.", undefined,
+    { results: { result: i64 } }),
+  "lanes.step": laneOp("The number of each lane.", expansions.step, { results: { result: anyVector } }),
+  "lanes.field": laneOp("One field of each struct, from a vector that holds their fields in turn.", expansions.field,
+    { operands: { a: anyVector }, results: { result: anyVector }, attributes: { position: integerAttribute() } }),
+  "lanes.interleave": laneOp("The first lanes of all the vectors, then their second lanes, and so on.", expansions.interleave,
+    { operands: { "fields*": anyVector }, results: { result: anyVector } }),
   "lanes.reverse": laneOp("The lanes in the opposite order.", expansions.reverse, oneVector),
   "lanes.splice": laneOp("The last `count` lanes of one vector, followed by the first lanes of another.", expansions.splice,
     { ...oneVector, operands: { a: anyVector, b: sameAs("a") }, attributes: { count: integerAttribute() } }),
@@ -54,6 +61,9 @@ export const laneOps = {
   "lanes.fill_forward": laneOp("In each lane, the nearest active lane at or below it, and whether there is one.", expansions.fillForward,
     { operands: { a: anyVector, mask: maskOf("a") }, results: { values: sameAs("a"), found: maskOf("a") } }),
   "lanes.dot": laneOp("The signed products of the lanes, added in pairs.", expansions.dot, summing(i16, 2)),
+  "lanes.pair_sum": laneOp("The lanes added in pairs, at twice the width. They are unsigned without `lanebook.signed`.", expansions.pairSum,
+    { operands: { a: anyVector }, results: { result: derivedFrom("a", (type) => expansions.joinedLanes(type, 2)) } }),
+  "lanes.byte_dot": laneOp("The products of bytes, added in fours. They are unsigned without `lanebook.signed`.", expansions.byteDot, summing(i8, 4)),
   "lanes.byte_sum": laneOp("The distances between unsigned bytes, added in eights.", expansions.byteSum, summing(i8, 8)),
 };
 

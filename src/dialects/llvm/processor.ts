@@ -1,9 +1,10 @@
 /** The processor that a function of LLVM IR was translated for. */
 
+import { stringAttr } from "../../ir/attributes.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName, definedFunctions, enclosingModule, signatureOf } from "../../ir/symbols.js";
 import { laneCount, laneWidth, type Type } from "../../ir/types.js";
-import { targetFor } from "../../targets/index.js";
+import { architectureOf, targetFor } from "../../targets/index.js";
 import type { Target } from "../../targets/target.js";
 import { loopVersion } from "../loop-attributes.js";
 import { FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "./functions.js";
@@ -25,9 +26,9 @@ export function featuresOf(fn: Operation): Set<string> {
 /** Undefined for a processor without vectors, or of an architecture that we have no costs for. */
 export function targetOfFunction(fn: Operation): Target | undefined {
   const features = featuresOf(fn);
-  if (!features.has("sse2") && !features.has("neon")) return undefined;
+  if (!["sse2", "neon", "v"].some((feature) => features.has(feature))) return undefined;
   if (Number(valueOfAttribute(fn, "prefer-vector-width")) < 512) features.delete("avx512bw");
-  const [architecture] = (enclosingModule(fn).text("llvm.target_triple") ?? "").replace(/^arm64/, "aarch64").split("-");
+  const architecture = architectureOf(enclosingModule(fn).text("llvm.target_triple") ?? "");
   const model = valueOfAttribute(fn, "tune-cpu") ?? valueOfAttribute(fn, "target-cpu") ?? "";
   return architecture ? targetFor({ architecture, features, model }) : undefined;
 }
@@ -52,9 +53,40 @@ export function sharesProcessor(caller: Operation, callee: Operation): boolean {
   return [...featuresOf(callee)].every((feature) => available.has(feature));
 }
 
+export function dropFunctionAttributes(op: Operation, pattern: RegExp): void {
+  if (!op.attributes.has(FUNCTION_ATTRIBUTES)) return;
+  const kept = stringsOf(op, FUNCTION_ATTRIBUTES).filter((name) => !pattern.test(name));
+  op.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr(kept));
+}
+
+/** Forgets the machine that the module was written for, but for a processor that the user has chosen. */
+export function forgetMachine(module: Operation): void {
+  module.attributes.delete("llvm.target_triple");
+  module.attributes.delete("llvm.data_layout");
+  for (const op of module.body.ops()) {
+    const isChosen = op.attributes.has(OWN_PROCESSOR);
+    dropFunctionAttributes(
+      op,
+      isChosen ? /^"(probe-stack|min-legal-vector-width)/ : /^"(target-|tune-cpu|probe-stack)|^vscale_range/,
+    );
+  }
+}
+
+/** Says in the module which machine it is for, so that its text compiles for that one. */
+export function nameMachine(module: Operation, machine: Target): void {
+  if (architectureOf(module.text("llvm.target_triple") ?? "") !== architectureOf(machine.triple)) {
+    if (module.attributes.has("llvm.target_triple")) forgetMachine(module);
+    module.attributes.set("llvm.target_triple", stringAttr(machine.triple));
+  }
+  for (const fn of machine.cpuName ? definedFunctions(module) : []) {
+    dropFunctionAttributes(fn, /^"(target|tune)-cpu/);
+    const named = `"target-cpu"="${machine.cpuName}"`;
+    fn.attributes.set(FUNCTION_ATTRIBUTES, stringsAttr([...stringsOf(fn, FUNCTION_ATTRIBUTES), named]));
+  }
+}
+
 /** Gives each function with a vector loop the features that its widths assume, if they are for the module's architecture. */
 export function requireFeatures(module: Operation, { llvmFeatures, triple, vectorBits }: Target): void {
-  const architectureOf = (text: string): string => text.split("-")[0];
   if (!llvmFeatures || architectureOf(module.text("llvm.target_triple") ?? triple) !== architectureOf(triple)) return;
   // The features decide in which registers a wide vector is passed, so both sides of such a call must keep theirs.
   const isWide = (type: Type): boolean => type.kind === "vector" && laneCount(type) * laneWidth(type) > 128;

@@ -22,7 +22,9 @@ export interface Request {
   /** Whether to vectorize even where the cost model would not. */
   readonly isForced: boolean;
   readonly mayReorderFloats: boolean;
-  readonly wantsFoldedTail: boolean;
+  /** Each is undefined where no hint says. */
+  readonly wantsFoldedTail?: boolean;
+  readonly wantsScalable?: boolean;
 }
 
 const isWidth = (width: number): boolean => width <= MAX_WIDTH && Number.isInteger(Math.log2(width));
@@ -55,7 +57,8 @@ export function requestOf(loop: Operation, options: PassOptions): Request {
     uf: options.uf ?? (isCount(count) ? count : controlsUnrolling(loop) ? 1 : undefined),
     isForced: isAskedFor || vf !== undefined,
     mayReorderFloats: isAskedFor || loop.attributes.has(SIMD),
-    wantsFoldedTail: booleanHint(loop, PREDICATE) === true,
+    wantsFoldedTail: booleanHint(loop, PREDICATE),
+    wantsScalable: booleanHint(loop, SCALABLE),
   };
 }
 
@@ -66,16 +69,19 @@ export function settleAppliedHints(loop: Operation, { plan, uf }: Stage, remarks
   };
   const width = numberHint(loop, WIDTH) ?? 0;
   const tooWide = isWidth(width)
-    ? `a dependence or the trip count limits the width to ${plan.vf}`
+    ? `a dependence or the trip count limits the width to ${plan.width.lanes}`
     : `a width is a power of two up to ${MAX_WIDTH}`;
   settle(ENABLE, true, "");
-  settle(WIDTH, width === plan.vf, tooWide, options.vf && options.vf !== width ? "--vf" : undefined);
+  settle(WIDTH, width === plan.width.lanes, tooWide, options.vf && options.vf !== width ? "--vf" : undefined);
   const tooMany = `an interleave count is at most ${MAX_INTERLEAVE}`;
   settle(COUNT, numberHint(loop, COUNT) === uf, tooMany, options.uf ? "--uf" : undefined);
   const needsNoMask =
     "the last iteration, an inner loop, an exit or work that runs lane by lane must go without a mask";
   settle(PREDICATE, booleanHint(loop, PREDICATE) === plan.foldsTail, needsNoMask);
-  settle(SCALABLE, !booleanHint(loop, SCALABLE), "no target has scalable vectors, so the width is fixed");
+  const whyFixed = options.target.scalable
+    ? "a dependence, the trip count or work across lanes needs a fixed width"
+    : `${options.target.name} has no scalable vectors, so the width is fixed`;
+  settle(SCALABLE, booleanHint(loop, SCALABLE) === plan.width.isScalable, whyFixed);
 }
 
 /** For a loop that stays scalar. Hints that only say "do not" have been obeyed; the followups still get their turn. */

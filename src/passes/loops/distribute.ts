@@ -71,7 +71,7 @@ function split(legality: Legality, parts: readonly Part[], { remarks, options }:
     return finals;
   };
   const outer = CoreBuilder.before(loop);
-  const checks = emitChecks(outer, { legality, vf: 1, hasNarrowStamps: false }, expandTripCount(outer, loop));
+  const checks = emitChecks(outer, { legality }, expandTripCount(outer, loop));
   if (checks) remarks.recordGuard(loop, guardOf(legality));
   const fallback = version(loop, checks, distributed);
   if (fallback) passOnHints(fallback, isDistributeHint, ["distribute.followup_fallback"]);

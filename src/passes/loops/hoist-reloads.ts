@@ -116,11 +116,7 @@ function emitFastLoop(branch: Operation, loop: Operation, hoisted: Mapping, cont
   const guard = guardOf(checked);
   for (const op of inFront) op.moveBefore(branch);
   const builder = CoreBuilder.before(branch);
-  const checks = emitChecks(
-    builder,
-    { legality: checked, vf: 1, hasNarrowStamps: false },
-    expandTripCount(builder, fast),
-  );
+  const checks = emitChecks(builder, { legality: checked }, expandTripCount(builder, fast));
   for (const { op } of unused) op.erase();
   foldWithin(fast);
   return succeeded(trySerialForms(attempt(fast, context.options), context))

@@ -68,7 +68,7 @@ function promoteIn(loop: Operation, { options, remarks }: PassContext): boolean 
   const message = "what it keeps at one address moves to a register, behind a check that no array reaches it";
   remarks.applied(loop, "promote", message);
   const runs = emitRuns(outer, loop);
-  const checks = emitChecks(outer, { legality: checked, vf: 1, hasNarrowStamps: false }, expandTripCount(outer, loop));
+  const checks = emitChecks(outer, { legality: checked }, expandTripCount(outer, loop));
   const build = (builder: CoreBuilder): Value[] =>
     emitPromoted(builder, loop, cells).results.slice(0, loop.results.length);
   version(loop, checks ? outer.and(runs, checks) : runs, build);

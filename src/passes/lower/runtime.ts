@@ -41,6 +41,10 @@ export class Runtime {
   }
 
   call(builder: CoreBuilder, name: string, args: readonly Value[] = [], results: readonly Type[] = []): Value[] {
+    return this.callOp(builder, name, args, results).results;
+  }
+
+  callOp(builder: CoreBuilder, name: string, args: readonly Value[], results: readonly Type[]): Operation {
     const inputs = typesOf(args);
     const callee = this.libraryFunction(builder, name, llvmFunctionType(inputs, results));
     const signature = callee.has("function") ? signatureOf(callee) : undefined;
@@ -49,7 +53,7 @@ export class Runtime {
       fail(builder.source.location, message, note(callee.location, "it is declared here"));
     }
     const operands = args.map((value, at) => castSignless(builder, value, signature.inputs[at]));
-    return createCall(builder, callee, operands).results;
+    return createCall(builder, callee, operands);
   }
 
   /** The declaration of the library's function, which a symbol that the module defines under that name is not. */

@@ -56,7 +56,7 @@ function obstacle(op: Operation, backend: string): string | undefined {
   const signature = op.has("function") ? signatureOf(op) : undefined;
   const types = signature ? [...signature.inputs, ...signature.results] : typesOf([...op.results, ...op.operands]);
   const isAllowed = (type: Type): boolean =>
-    isCoreType(type) && (isFixed(type) || (isForLlvm && type.kind === "vector" && type.shape.length === 1));
+    isCoreType(type) && (isFixed(type) || (backend !== "wasm" && type.kind === "vector" && type.shape.length === 1));
   if (!op.definition && !(isForLlvm && op.name.startsWith("llvm."))) return "Lanebook does not know this op";
   const odd = types.find((type) => !isAllowed(type));
   if (odd) return `there is no lowering for it on ${spellType(odd)}`;

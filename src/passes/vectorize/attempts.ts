@@ -11,9 +11,10 @@ import { isSafeBet } from "../../vectorizer/legality/guesses.js";
 import { analyzeLegality, type Legality, type LegalityOptions } from "../../vectorizer/legality/index.js";
 import { firstUnsupported } from "../../vectorizer/legality/operations.js";
 import { assumptionsOf, countAliasChecks } from "../../vectorizer/lower/checks.js";
-import { availableTrips, choosePlan, type Decision } from "../../vectorizer/planner.js";
+import { availableTrips, choosePlan, type Decision, type PlannerOptions } from "../../vectorizer/planner.js";
+import { interleaveGroup } from "../../vectorizer/recipes/memory.js";
 import { hasTransformHints } from "../hints/fates.js";
-import { requestOf } from "../hints/vectorize.js";
+import { type Request, requestOf } from "../hints/vectorize.js";
 import type { PassOptions } from "../pass.js";
 
 const MAX_ALIAS_CHECKS = 32;
@@ -82,6 +83,43 @@ export function examine(loop: Operation, options: PassOptions, variant: Variant 
   return { loop, legality, blockers: [...legality.blockers, ...ordered], gain: 0 };
 }
 
+/** A longer machine gains nothing from a fixed width, so that must be this much cheaper on a typical one. */
+const GAIN_OF_LONGER_MACHINES = 2;
+
+const hasGroup = ({ stages: [{ plan }] }: Decision): boolean =>
+  plan.plan.recipes().some(({ kind }) => kind === interleaveGroup);
+
+/** The better first: masks run the tail, unless a hint says otherwise or they would turn an interleave group into gathers. */
+function scalablePlans(
+  legality: Legality,
+  request: Request,
+  canMaskTail: boolean,
+  options: PlannerOptions,
+): Decision[] {
+  const target = { ...options.target, ...options.target.scalable?.can };
+  const planned = (foldsTail: boolean): Decision[] =>
+    [choosePlan(legality, { ...options, target, foldsTail, isScalable: true }) ?? []].flat();
+  if (!canMaskTail || request.wantsFoldedTail !== undefined) return planned(options.foldsTail);
+  const [masked, unmasked] = [planned(true), planned(false)];
+  return unmasked.some(hasGroup) ? [...unmasked, ...masked] : [...masked, ...unmasked];
+}
+
+function planFor(
+  legality: Legality,
+  request: Request,
+  canMaskTail: boolean,
+  options: PassOptions,
+): Decision | undefined {
+  const foldsTail = request.wantsFoldedTail === true && canMaskTail;
+  const forced = { ...options, vf: request.vf, uf: request.uf, foldsTail };
+  const fixed = choosePlan(legality, forced);
+  if (!options.target.scalable || request.wantsScalable === false) return fixed;
+  const pays = ({ cost, record }: Decision): boolean =>
+    cost <= costToBeat("vectorize", record.scalarCost) && cost < GAIN_OF_LONGER_MACHINES * (fixed?.cost ?? Infinity);
+  const scalable = scalablePlans(legality, request, canMaskTail, forced);
+  return scalable.find((plan) => request.isForced || pays(plan)) ?? fixed ?? scalable.at(0);
+}
+
 function attemptAs(loop: Operation, options: PassOptions, variant: Variant): Attempt {
   const examined = examine(loop, options, variant);
   const { legality } = examined;
@@ -98,8 +136,7 @@ function attemptAs(loop: Operation, options: PassOptions, variant: Variant): Att
 
   const isOuter = legality.steps.some((step) => step.inner);
   const canMaskTail = !legality.needsScalarTail && !isOuter && legality.exits.length === 0 && !variant.allowsSerial;
-  const foldsTail = request.wantsFoldedTail && canMaskTail;
-  const decision = choosePlan(legality, { ...options, vf: request.vf, uf: request.uf, foldsTail });
+  const decision = planFor(legality, request, canMaskTail, options);
   if (!decision) {
     const message = `only ${availableTrips(legality)} of its iterations could run in a vector`;
     return { ...examined, blockers: [{ code: "trip-count", message, location }] };

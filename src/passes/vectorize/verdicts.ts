@@ -97,7 +97,7 @@ export function recordVectorized(
   assumed: readonly string[],
 ): void {
   const [{ plan, uf }] = decision.stages;
-  const { legality, vf } = plan;
+  const { legality, width } = plan;
   const related = [...loopsAround(loop, undefined), loop, ...loopsWithin(loop)];
   const guarded = related.filter((each) => remarks.guardsOf(each).length > 0 && hasFallback(each));
   const guards = guarded.flatMap((each) => remarks.guardsOf(each));
@@ -109,7 +109,8 @@ export function recordVectorized(
   const worksOnBuffers = !isInFallback(loop) && remarks.tilings.some(({ lanes }) => lanes.loop === known?.id);
   const speaks = recordVerdict(remarks, loop, {
     vectorized: true,
-    vf,
+    vf: width.lanes,
+    isScalable: width.isScalable,
     uf,
     runtimeChecks: guards.reduce((count, guard) => count + guard.aliasChecks, countAliasChecks(legality)),
     conditions: [...new Set(conditions)],

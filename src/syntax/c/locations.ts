@@ -2,11 +2,12 @@
 
 import type { ClangRun } from "../../host/host.js";
 import { host } from "../../host/index.js";
-import { type Diagnostic, DiagnosticError, errorAt } from "../../ir/diagnostics.js";
+import { type Diagnostic, DiagnosticError, errorAt, note } from "../../ir/diagnostics.js";
 import { getOrAdd } from "../../ir/lists.js";
 import { type Location, type Position, type Source, sourceLine } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
 import { bytesOfText, textOfBytes } from "../../ir/text.js";
+import { foreignTripleIn, sysrootPackages } from "../../targets/clang-processors.js";
 import { parseLlvm } from "../llvm/read/module.js";
 
 const DIAGNOSTIC = /^(.+?):(\d+):(\d+): (?:fatal )?(error|warning|note)(?:\[\w+\])?: (.*)$/;
@@ -47,6 +48,11 @@ export class CSource {
     if (succeeded) return { text: stdout, diagnostics };
     const isExplained = diagnostics.some(({ severity }) => severity === "error");
     const start = { source: this.source, line: 1, column: 1 };
+    const triple = stderr.includes("file not found") ? foreignTripleIn(this.source.flags) : undefined;
+    if (triple)
+      diagnostics.push(
+        note(start, `the system headers for ${triple} come with: apt install ${sysrootPackages(triple)}`),
+      );
     throw new DiagnosticError(isExplained ? diagnostics : [errorAt(start, `${compiler} failed: ${stderr.trim()}`)]);
   }
 

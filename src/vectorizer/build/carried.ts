@@ -163,7 +163,7 @@ function recurrence(context: PlanContext, { chain }: CarriedOf<"recurrence">): C
     finish() {
       phi.operands.push(withinTripCount(context, context.get(next), phi.result));
       if (!context.headerMask) return [[argument, context.emitAfterLoop(extractLast, [phi.result])]];
-      const lane = context.emitAfterLoop("arith.andi", [lastIteration(context), BigInt(context.vf - 1)]);
+      const lane = context.emitAfterLoop("arith.andi", [lastIteration(context), context.lastLaneTimes(1)]);
       return [[argument, context.emitAfterLoop(extractLane, [lane, phi.result], argument.type)]];
     },
   };

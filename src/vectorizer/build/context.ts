@@ -6,15 +6,20 @@ import { constantLane, forParts } from "../../dialects/accessors.js";
 import { required } from "../../ir/diagnostics.js";
 import { getOrAdd } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { i1, i8, i64, isInteger, type Type } from "../../ir/types.js";
+import { i1, i8, i64, isInteger, spellCount, type Type } from "../../ir/types.js";
+import type { Target } from "../../targets/target.js";
 import type { Guard } from "../legality/body.js";
 import type { Legality } from "../legality/index.js";
 import { Plan, PlanBlock, type PlanNode } from "../plan/plan.js";
 import { type PlanValue, Recipe, type RecipeParts } from "../plan/recipe.js";
-import { activeLaneMask, derivedInduction, expansion } from "../recipes/control.js";
+import { activeLaneMask, derivedInduction, expansion, explicitLength, vectorWidth } from "../recipes/control.js";
 import { type Emit, PlanFactory } from "../recipes/factory.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 import { canonicalInduction, wideInduction } from "../recipes/phis.js";
+
+export interface PlanRequest extends Pick<LoopPlan, "width" | "vf" | "mostLanes" | "foldsTail"> {
+  readonly target: Target;
+}
 
 export interface CarriedRecipes {
   /** Runs where the schedule puts the carried value. */
@@ -46,10 +51,9 @@ export class PlanContext {
 
   constructor(
     readonly legality: Legality,
-    readonly vf: number,
-    foldsTail: boolean,
+    { width, vf, mostLanes, foldsTail, target }: PlanRequest,
   ) {
-    const plan = new Plan(`Initial VPlan for VF={${vf}},UF>=1`);
+    const plan = new Plan(`Initial VPlan for VF={${spellCount(width)}},UF>=1`);
     const named = (meaning: string): PlanValue => {
       const value = this.factory.value(i64);
       plan.namedLiveIns.set(value, meaning);
@@ -66,8 +70,9 @@ export class PlanContext {
       plan,
       factory: this.factory,
       legality,
-      width: { lanes: vf, isScalable: false },
+      width,
       vf,
+      mostLanes,
       foldsTail,
       preheader,
       scalarPreheader,
@@ -78,7 +83,24 @@ export class PlanContext {
       forwardedLoads: new Set(),
     };
     this.index = this.phi({ kind: canonicalInduction, operands: [bounds.from] }, i64).result;
-    this.headerMask = foldsTail ? this.emit(activeLaneMask, [this.index, bounds.end], i1) : undefined;
+    const setsLength = width.isScalable && target.scalable?.tail === "length";
+    const range = (): PlanValue[] =>
+      setsLength
+        ? [this.factory.constant(0n, i64), this.emit(explicitLength, [this.index, bounds.end])]
+        : [this.index, bounds.end];
+    this.headerMask = foldsTail ? this.emit(activeLaneMask, range(), i1) : undefined;
+  }
+
+  /** The number of the last lane, times `factor`. */
+  lastLaneTimes(factor: number): PlanValue {
+    const { lanes, isScalable } = this.result.width;
+    if (!isScalable || factor === 0) return this.factory.constant((lanes - 1) * factor, i64);
+    const scaled = (): PlanValue => {
+      const width = this.once("VF", () => this.emitBeforeLoop(vectorWidth, [], i64));
+      const last = this.emitBeforeLoop("arith.subi", [width, 1n]);
+      return this.emitBeforeLoop("arith.muli", [last, BigInt(factor)]);
+    };
+    return this.once(`last lane ${factor}`, scaled);
   }
 
   /** What `make` gave the first time that it was asked for under this key. */

@@ -1,5 +1,6 @@
 /** Builds the first plan of a legal loop at one width: every op becomes a recipe, and every branch a mask. */
 
+import { constantStride } from "../../analysis/accesses.js";
 import { progressionOf } from "../../analysis/progressions.js";
 import { forParts, integerCasts } from "../../dialects/accessors.js";
 import { UNTIL_IDLE } from "../../dialects/loop-attributes.js";
@@ -23,15 +24,12 @@ import { laneByLane } from "../recipes/lane-by-lane.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 import { canonicalInduction, undecidedPhi } from "../recipes/phis.js";
 import { beginCarried, unlessSkipped } from "./carried.js";
-import { type CarriedRecipes, PlanContext } from "./context.js";
+import { type CarriedRecipes, PlanContext, type PlanRequest } from "./context.js";
 import { buildAccess, buildGroup, buildPackedAccess } from "./memory.js";
 import { buildChoice, buildOperation, maskOf } from "./operations.js";
 
-export interface PlanRequest {
-  readonly vf: number;
-  readonly foldsTail: boolean;
-  readonly target: Target;
-}
+/** LLVM takes apart scalable vectors of no more fields. */
+const MOST_SCALABLE_FIELDS = 4;
 
 function closeLoop(
   context: PlanContext,
@@ -129,14 +127,22 @@ class BodyBuilder {
   }
 }
 
-function interleaveGroups(legality: Legality, { vf, foldsTail }: PlanRequest): InterleaveGroup[] {
+/** Without shuffles, a group must run forwards and end with a member. */
+function canScale({ factor, members }: InterleaveGroup): boolean {
+  const last = members.get(factor - 1);
+  return factor <= MOST_SCALABLE_FIELDS && last !== undefined && (constantStride(last) ?? 0) > 0;
+}
+
+function interleaveGroups(legality: Legality, request: PlanRequest): InterleaveGroup[] {
+  const { width, foldsTail } = request;
   if (foldsTail) return [];
   const { steps, speculatable, accessOf, laneByLane: serial = [], aheadOfExit } = legality;
   const unmasked = steps.filter((step) => (!step.guard || speculatable.has(step.op)) && !serial.includes(step));
   const candidates = unmasked.flatMap(({ op }) => accessOf.get(op) ?? []).filter(isPacked);
   const isOnOneSide = ({ members }: InterleaveGroup): boolean =>
     new Set(Array.from(members.values(), ({ op }) => aheadOfExit?.has(op))).size === 1;
-  return findInterleaveGroups(candidates, legality, vf).filter(isOnOneSide);
+  const groups = findInterleaveGroups(candidates, legality, request).filter(isOnOneSide);
+  return width.isScalable ? groups.filter(canScale) : groups;
 }
 
 function buildLaneByLane(context: PlanContext, steps: readonly Step[]): void {
@@ -184,11 +190,11 @@ function subjectOf(task: Task): Operation | Value {
 
 /** Undefined when a dependence forbids this width. */
 export function buildPlan(legality: Legality, request: PlanRequest): LoopPlan | undefined {
-  const scheduled = schedule(legality, request.vf, interleaveGroups(legality, request));
+  const scheduled = schedule(legality, request.mostLanes, interleaveGroups(legality, request));
   const { aheadOfExit, dependences } = legality;
-  const crossesExit = aheadOfExit && dependences.some((pair) => waitsAcrossExit(pair, aheadOfExit, request.vf));
+  const crossesExit = aheadOfExit && dependences.some((pair) => waitsAcrossExit(pair, aheadOfExit, request.mostLanes));
   if ("cycle" in scheduled || crossesExit) return undefined;
-  const context = new PlanContext(legality, request.vf, request.foldsTail);
+  const context = new PlanContext(legality, request);
   const { inductionVariable } = forParts(legality.loop);
   const progression = required(progressionOf(inductionVariable, legality.evolution), "progression of the counter");
   context.values.set(inductionVariable, context.lanesOf(progression, inductionVariable));

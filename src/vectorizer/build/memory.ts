@@ -7,7 +7,7 @@
 
 import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
 import { required } from "../../ir/diagnostics.js";
-import { i8, i64 } from "../../ir/types.js";
+import { i1, i8, i64 } from "../../ir/types.js";
 import type { Target } from "../../targets/target.js";
 import type { Step } from "../legality/body.js";
 import { isPacked } from "../legality/memory.js";
@@ -25,7 +25,7 @@ function hasOwnAddress({ iterations }: PlanContext, { linear }: LoopAccess): boo
 }
 
 /** The address in each lane, moved by `shift` bytes. */
-function linearAddress(context: PlanContext, access: LoopAccess, shift = 0): PlanValue {
+function linearAddress(context: PlanContext, access: LoopAccess, shift = 0n): PlanValue {
   const { factory } = context;
   const { start, inner } = required(access.linear, "linear offset");
   if (!hasOwnAddress(context, access))
@@ -45,7 +45,14 @@ function linearAddress(context: PlanContext, access: LoopAccess, shift = 0): Pla
     return context.emit("llvm.getelementptr", [origin, position], origin.type, { results, detail: { element } });
   };
   const address = stride === 0 ? origin : context.once(`address ${context.block.name} ${origin.name} ${stride}`, moved);
-  return context.offsetBytes(address, factory.constant(start.constantTerm + BigInt(shift), i64));
+  return context.offsetBytes(address, factory.constant(start.constantTerm + shift, i64));
+}
+
+/** Where the vector starts in memory. That is at its last lane if the access runs backwards. */
+function lowestAddress(context: PlanContext, access: LoopAccess): PlanValue {
+  const shift = context.lastLaneTimes(Math.min(0, constantStride(access) ?? 0));
+  if (typeof shift.constant === "bigint") return linearAddress(context, access, shift.constant);
+  return context.offsetBytes(linearAddress(context, access), shift);
 }
 
 /** Emits the access, and records what a load gives. */
@@ -63,10 +70,10 @@ function emitAccess(
 }
 
 function buildConsecutive(context: PlanContext, access: LoopAccess, mask: PlanValue | undefined, flags: Flag[]): void {
-  const { op, writes, size } = access;
+  const { op, writes } = access;
   const isReversed = (constantStride(access) ?? 0) < 0;
   const inMemoryOrder = (value: PlanValue): PlanValue => (isReversed ? context.emit(reverse, [value]) : value);
-  const address = linearAddress(context, access, isReversed ? -(context.vf - 1) * size : 0);
+  const address = lowestAddress(context, access);
   const operands = writes ? [address, inMemoryOrder(context.get(op.operands[0]))] : [address];
   emitAccess(context, access, operands, { kind: consecutive, mask: mask && inMemoryOrder(mask), flags });
   if (!writes) context.values.set(op.result, inMemoryOrder(context.get(op.result)));
@@ -101,6 +108,12 @@ export function buildAccess(context: PlanContext, step: Step, access: LoopAccess
   }
 
   const isSpeculated = flags.length > 0 && stride !== undefined && !context.headerMask;
+  if (context.result.width.isScalable && isPacked(access)) {
+    const mask = maskOf(context, isSpeculated ? undefined : step.guard) ?? context.factory.constant(-1n, i1);
+    const address = isSpeculated ? linearAddress(context, access) : context.get(access.pointer);
+    emitAccess(context, access, [address, ...stored], { kind: indexed, mask, flags: isSpeculated ? flags : [] });
+    return;
+  }
   if (isSpeculated) {
     emitAccess(context, access, [linearAddress(context, access)], { kind: replicate, flags });
     return;
@@ -125,7 +138,7 @@ export function buildGroup(context: PlanContext, { factor, members }: Interleave
   const accesses = [...members.values()];
   const leader = required(members.get(0), "first member of a group");
   const stride = constantStride(leader) ?? 0;
-  const address = linearAddress(context, leader, stride < 0 ? (context.vf - 1) * stride : 0);
+  const address = lowestAddress(context, leader);
   const stored = leader.writes ? accesses.map(({ op }) => context.get(op.operands[0])) : [];
   const results = leader.writes ? [] : accesses.map(({ op, type }) => context.factory.value(type, op.result));
   const flags: Flag[] = stride < 0 ? ["reverse"] : [];

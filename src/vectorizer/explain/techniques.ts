@@ -34,17 +34,19 @@ function describeCarried(carried: Carried): string | undefined {
   return meanings[carried.kind] && `${nameOf(carried.chain.argument)} is ${meanings[carried.kind]}`;
 }
 
-function reordersStatements({ legality, vf }: LoopPlan): boolean {
-  return legality.dependences.some(({ first, second, backward }) => first !== second && backward < vf);
+function reordersStatements({ legality, mostLanes }: LoopPlan): boolean {
+  return legality.dependences.some(({ first, second, backward }) => first !== second && backward < mostLanes);
 }
 
-function avoidsStall({ vf }: LoopPlan, { bound, record }: Decision): boolean {
-  const wider = record.candidates.filter((candidate) => candidate.vf > vf);
+function avoidsStall({ width }: LoopPlan, { bound, record }: Decision): boolean {
+  const wider = record.candidates.filter((candidate) => candidate.vf > width.lanes);
   return bound !== "carried latency" && wider.length > 0 && wider.every((other) => other.bound === "memory latency");
 }
 
 // biome-ignore format: a table
 const TECHNIQUES: readonly Technique[] = [
+  ["scalable", ({ width }) => width.isScalable,
+    "the vectors are as long as the machine's, which is known only at run time"],
   ["reorders-floats", ({ legality }) => legality.carried.some(reordersFloats),
     "floats are summed in another order, so the result may differ by rounding"],
   ["outer-loop", ({ legality }) => legality.steps.some((step) => step.inner),

@@ -38,7 +38,7 @@ function takeGroup(remaining: Set<LoopAccess>, any: LoopAccess, factor: number):
 export function findInterleaveGroups(
   candidates: readonly LoopAccess[],
   query: ScheduleQuery,
-  vf: number,
+  { vf, mostLanes }: { vf: number; mostLanes: number },
 ): InterleaveGroup[] {
   const groups: InterleaveGroup[] = [];
   const remaining = new Set(candidates.filter((access) => factorOf(access)));
@@ -50,7 +50,7 @@ export function findInterleaveGroups(
     const isDenseEnough = access.writes
       ? members.size === factor
       : factor <= members.size * Math.min(vf / 2, MAX_SPARSENESS);
-    if (isDenseEnough && "order" in schedule(query, vf, [...groups, group])) groups.push(group);
+    if (isDenseEnough && "order" in schedule(query, mostLanes, [...groups, group])) groups.push(group);
   }
   return groups;
 }

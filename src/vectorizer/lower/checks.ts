@@ -12,13 +12,14 @@ import { required } from "../../ir/diagnostics.js";
 import { groupBy } from "../../ir/lists.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { larger, rangeOfBits, smaller } from "../../ir/ranges.js";
-import { i64, integerType, laneWidth } from "../../ir/types.js";
+import { type ElementCount, i64, integerType, laneWidth } from "../../ir/types.js";
 import { dataLayoutOf } from "../../targets/data-layout.js";
 import type { Legality } from "../legality/index.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 
 /** Leaves room for the lanes past the end, so that an iteration's number plus 1 fits in 32 bits. */
-const MAX_STAMPED_TRIPS = 2n ** 32n - 4096n;
+const MAX_STAMPED_TRIPS = 2n ** 32n - 2n ** 22n;
+const ONE_LANE: ElementCount = { lanes: 1, isScalable: false };
 
 const baseKey = ({ base }: LoopAccess): string => globalName(base) ?? String(base.id);
 const startOf = (access: LoopAccess): Polynomial => required(access.linear, "linear offset").start;
@@ -71,10 +72,21 @@ function unsafeDistances({ first, second, forward }: Dependence, vf: number): { 
   };
 }
 
-function differenceChecks(builder: CoreBuilder, pairs: readonly Dependence[], vf: number): Value[] {
+/** Each lane beyond the second makes one more stride unsafe. */
+function scalableDifferenceCheck(builder: CoreBuilder, distance: Value, pair: Dependence, width: ElementCount): Value {
+  const [two, three] = [2, 3].map((lanes) => unsafeDistances(pair, lanes));
+  const further = builder.apply("llvm.intr.usub.sat", [builder.laneTotal(width), 2]);
+  const [low, high] = (["low", "high"] as const).map((end) =>
+    builder.add(builder.mul(further, three[end] - two[end]), two[end]),
+  );
+  return builder.cmpi("ugt", builder.sub(distance, low), builder.sub(high, low));
+}
+
+function differenceChecks(builder: CoreBuilder, pairs: readonly Dependence[], width: ElementCount): Value[] {
   const distance = builder.sub(familyAddress(builder, pairs[0].second), familyAddress(builder, pairs[0].first));
+  if (width.isScalable) return pairs.map((pair) => scalableDifferenceCheck(builder, distance, pair, width));
   const merged: { low: bigint; high: bigint }[] = [];
-  for (const range of pairs.map((pair) => unsafeDistances(pair, vf)).sort((a, b) => Number(a.low - b.low))) {
+  for (const range of pairs.map((pair) => unsafeDistances(pair, width.lanes)).sort((a, b) => Number(a.low - b.low))) {
     const last = merged.at(-1);
     if (!last || range.low > last.high + 1n) merged.push(range);
     else if (range.high > last.high) last.high = range.high;
@@ -119,13 +131,13 @@ function strideCheck(builder: CoreBuilder, pairs: readonly Dependence[]): Value 
   );
 }
 
-function aliasChecks(builder: CoreBuilder, { dependences }: Legality, vf: number, trips: Value): Value[] {
+function aliasChecks(builder: CoreBuilder, { dependences }: Legality, width: ElementCount, trips: Value): Value[] {
   const checked = dependences.filter((pair) => pair.status === "checked");
   const keyOf = ({ check, first, second }: Dependence): string =>
     // Ranges within one family are apart only access by access.
     `${check} ${familyKey(first)} ${familyKey(second)} ${familyKey(first) === familyKey(second) ? [first.op.id, second.op.id] : ""}`;
   return [...groupBy(checked, keyOf).values()].flatMap((pairs) => {
-    if (pairs[0].check === "difference") return differenceChecks(builder, pairs, vf);
+    if (pairs[0].check === "difference") return differenceChecks(builder, pairs, width);
     return pairs[0].check === "stride" ? strideCheck(builder, pairs) : overlapCheck(builder, pairs, trips);
   });
 }
@@ -155,7 +167,7 @@ export function hasShortTripCount(loop: Operation): boolean {
 /** Undefined when the plan needs no check. */
 export function emitChecks(
   builder: CoreBuilder,
-  { legality, vf, hasNarrowStamps }: Pick<LoopPlan, "legality" | "vf" | "hasNarrowStamps">,
+  { legality, width = ONE_LANE, hasNarrowStamps }: Pick<LoopPlan, "legality"> & Partial<LoopPlan>,
   trips: Value,
 ): Value | undefined {
   const { loop, unitStrides } = legality;
@@ -163,7 +175,7 @@ export function emitChecks(
     ...unitStrides.map((atom) => builder.cmpi("eq", expandInteger(builder, Polynomial.atom(atom)), 1)),
     ...assumptionsOf(legality).flatMap((assumption) => noWrapChecks(builder, assumption, loop, trips)),
     ...(hasNarrowStamps && !hasShortTripCount(loop) ? [isWithin(builder, trips, 0n, MAX_STAMPED_TRIPS)] : []),
-    ...aliasChecks(builder, legality, vf, trips),
+    ...aliasChecks(builder, legality, width, trips),
   ];
   // An address that no iteration uses may be poison. Each condition is frozen alone, so that it cannot void the others.
   return builder.all(conditions.map((condition) => builder.freeze(condition)));

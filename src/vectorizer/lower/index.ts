@@ -13,11 +13,13 @@ import {
   copyLoopAttributes,
   type LoopVersion,
   multiplyIterationsPerTrip,
+  SCALABLE,
   setLoopVersion,
 } from "../../dialects/loop-attributes.js";
 import { expandTripCount } from "../../edits/expand.js";
 import { emitRemainder, type Stretch } from "../../edits/iterations.js";
 import { version } from "../../edits/rebuild.js";
+import { unitAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import { i64 } from "../../ir/types.js";
@@ -40,7 +42,12 @@ export interface Stage {
 function vectorEnd(builder: CoreBuilder, { plan, uf }: Stage, trips: Value): Value {
   if (plan.foldsTail) return trips;
   const available = plan.legality.needsScalarTail ? builder.sub(builder.apply("arith.maxui", [trips, 1]), 1) : trips;
-  const stride = plan.vf * uf;
+  const stride = plan.width.lanes * uf;
+  if (plan.width.isScalable)
+    return builder.sub(
+      available,
+      builder.apply("arith.remui", [available, builder.laneTotal({ ...plan.width, lanes: stride })]),
+    );
   if (Number.isInteger(Math.log2(stride))) return builder.and(available, -stride);
   return builder.sub(available, builder.apply("arith.remui", [available, stride]));
 }
@@ -61,7 +68,8 @@ function emitStages(builder: CoreBuilder, stages: readonly Stage[], trips: Value
     const run = (inner: CoreBuilder): Value[] => {
       const lowered = lowerPlan(new LoweringState(inner, stage.plan.width, stage.trace), stage.plan, stage.uf, stretch);
       copyLoopAttributes(loop, lowered.loop);
-      multiplyIterationsPerTrip(lowered.loop, stage.plan.vf * stage.uf);
+      multiplyIterationsPerTrip(lowered.loop, stage.plan.width.lanes * stage.uf);
+      if (stage.plan.width.isScalable) lowered.loop.attributes.set(SCALABLE, unitAttr);
       keep(made, position === 0 ? "vector" : "epilogue", lowered.loop);
       return [lowered.reached, ...lowered.finals];
     };

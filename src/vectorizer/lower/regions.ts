@@ -120,7 +120,7 @@ function lowerLoop(state: LoweringState, region: PlanRegion, uf: number): Operat
       for (const value of carried[position]) value.name = phi.result.source?.name;
     }
     for (const part of range(uf)) {
-      state.set(counter.result, part === 0 ? index : builder.add(index, part * state.width.lanes));
+      state.set(counter.result, part === 0 ? index : builder.add(index, state.lanesTimes(part, index.type)));
       for (const [position, phi] of phis.entries()) state.set(phi.result, carried[position][0]);
       lowerNodes(state, ahead, 1);
       const before = carried.flat();
@@ -172,10 +172,10 @@ export function lowerPlan(
   uf: number,
   { from, end, starts }: Stretch,
 ): { loop: Operation; reached: Value; finals: Value[] } {
-  const { plan, bounds, scalarPreheader, vf } = loopPlan;
+  const { plan, bounds, scalarPreheader } = loopPlan;
   state.set(bounds.from, from);
   state.set(bounds.end, end);
-  state.set(bounds.stride, state.builder.constant(vf * uf, from.type));
+  state.set(bounds.stride, state.lanesTimes(uf, from.type));
   for (const [index, start] of loopPlan.starts.entries()) state.set(start, starts[index]);
   const nodes = plan.nodes.filter((node) => node !== scalarPreheader);
   const [loop] = lowerNodes(state, nodes, uf);

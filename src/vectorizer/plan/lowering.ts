@@ -29,6 +29,14 @@ export class LoweringState {
     return range(this.width.lanes);
   }
 
+  /** The lanes of so many vectors. */
+  lanesTimes(vectors: number, type: Type): Value {
+    const { builder, width } = this;
+    const lanes = vectors * width.lanes;
+    if (!width.isScalable) return builder.constant(lanes, type);
+    return builder.resize(builder.laneTotal({ ...width, lanes }), type, "signed");
+  }
+
   set(value: PlanValue, lowered: Lowered): void {
     this.lowered.set(value, lowered);
     if (this.trace && !this.trace.has(value.name)) this.trace.set(value.name, [lowered].flat());

@@ -65,6 +65,8 @@ export interface Carrying {
 export interface RecipeKind extends Lanes {
   /** Plans print it as `EMIT name`, unless `text/spellings.ts` has LLVM's words for it. */
   readonly name: string;
+  /** Whether its code names each lane, and so needs a fixed width. That of one which reads scalars always does. */
+  readonly listsLanes?: boolean;
   /** Cycles of throughput for one vector. */
   cost(recipe: Recipe, pricing: Pricing): number;
   /** Without it, the latency is that of the recipe's op. */

@@ -49,6 +49,29 @@ export const scalarSteps = defineRecipe("scalar-steps", {
   },
 });
 
+/** The number of lanes. */
+export const vectorWidth = defineRecipe("VF", {
+  gives: "one scalar",
+  reads: ["first"],
+  cost: () => 0,
+  lower: ({ builder, width }) => [builder.laneTotal(width)],
+});
+
+/** How many lanes this vector has work for, from its first iteration and the trip count. */
+export const explicitLength = defineRecipe("EXPLICIT-VECTOR-LENGTH", {
+  gives: "one scalar",
+  reads: ["first"],
+  cost: (_, { costs }) => costs.scalarOp,
+  lower(state, { operands }) {
+    const { builder, width } = state;
+    const [first, end] = operands.map((operand) => state.lane(operand));
+    return [
+      builder.apply("arith.minui", [builder.apply("llvm.intr.usub.sat", [end, first]), builder.laneTotal(width)]),
+    ];
+  },
+  explain: () => ["explicit-length", "each trip sets the machine's vector length to the iterations that are left"],
+});
+
 export const activeLaneMask = defineRecipe("active lane mask", {
   gives: "vector",
   reads: ["first"],
@@ -60,6 +83,7 @@ export const activeLaneMask = defineRecipe("active lane mask", {
 });
 
 export const countActiveLanes = defineRecipe("count-active-lanes", {
+  listsLanes: true,
   gives: "one scalar",
   reads: ["vector"],
   cost: () => 1,

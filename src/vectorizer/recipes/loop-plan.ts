@@ -12,8 +12,9 @@ export interface LoopPlan {
   readonly factory: PlanFactory;
   readonly legality: Legality;
   readonly width: ElementCount;
-  /** The lanes that costs and trip counts reckon with: `width.lanes`, while widths are fixed. */
+  /** The lanes that costs reckon with, and the most that a machine may have. For a fixed width both are `width.lanes`. */
   readonly vf: number;
+  readonly mostLanes: number;
   /** Whether masks run the last, partial vector, so that no remainder loop is needed. */
   readonly foldsTail: boolean;
   readonly preheader: PlanBlock;

@@ -9,7 +9,7 @@ import { required } from "../../ir/diagnostics.js";
 import { range } from "../../ir/lists.js";
 import type { Suffix } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { i32, type Type, vectorType } from "../../ir/types.js";
+import { countedVector, type ElementCount, i32, type Type, vectorType } from "../../ir/types.js";
 import { dataLayoutOf } from "../../targets/data-layout.js";
 import { bitsOf } from "../../targets/op-costs.js";
 import type { CostTable } from "../../targets/target.js";
@@ -18,11 +18,15 @@ import type { Pricing } from "../plan/pricing.js";
 import { defineRecipe, type PlanValue, type Recipe, type RecipeKind } from "../plan/recipe.js";
 import { costOfAny } from "./control.js";
 
-/** A lane that the input did not access promises no alignment. */
-function alignmentOf(recipe: Recipe, type: Type): number {
+/** A lane that the input did not access promises no alignment. Scalable masks need it, and only active lanes count. */
+function alignmentOf(recipe: Recipe, type: Type, { isScalable }: ElementCount): number {
   const source = required(recipe.source, "access");
   const layout = dataLayoutOf(source);
-  if (recipe.has("speculated") || (recipe.mask && recipe.kind === consecutive)) return 1;
+  if (
+    (recipe.has("speculated") && !(recipe.mask && isScalable)) ||
+    (recipe.mask && recipe.kind === consecutive && !isScalable)
+  )
+    return 1;
   return Math.min(source.integer("alignment") ?? layout.alignmentOf(type), layout.alignmentOf(type));
 }
 
@@ -43,7 +47,7 @@ export function emitPlainAccess(
   data: Value | Type,
   lane: Type,
 ): Value[] {
-  const alignment = alignmentOf(recipe, lane);
+  const alignment = alignmentOf(recipe, lane, state.width);
   const op =
     "uses" in data ? state.builder.store(data, address, alignment) : state.builder.load(data, address, alignment).op;
   inherit(recipe, op);
@@ -66,7 +70,23 @@ function loadGroup(state: LoweringState, recipe: Recipe, factor: number, overlap
   return concatenate(builder, chunks);
 }
 
+/** It runs forwards, and has no gap at its end. */
+function lowerScalableGroup(state: LoweringState, recipe: Recipe): Value[] {
+  const { builder, width } = state;
+  const { factor, positions } = required(recipe.detail.group, "group");
+  const [pointer, ...stored] = recipe.operands;
+  const lane = typeOf(dataOf(recipe));
+  const whole = countedVector({ ...width, lanes: width.lanes * factor }, lane);
+  if (stored.length > 0) {
+    const fields = range(factor).map((field) => state.vector(stored[positions.indexOf(field)]));
+    return emitPlainAccess(state, recipe, state.lane(pointer), builder.value("lanes.interleave", fields, whole), lane);
+  }
+  const all = emitPlainAccess(state, recipe, state.lane(pointer), whole, lane);
+  return positions.map((at) => builder.value("lanes.field", all, state.vectorOf(lane), { position: integerAttr(at) }));
+}
+
 function lowerInterleaveGroup(state: LoweringState, recipe: Recipe): Value[] {
+  if (state.width.isScalable) return lowerScalableGroup(state, recipe);
   const { builder } = state;
   const vf = state.width.lanes;
   const { factor, positions } = required(recipe.detail.group, "group");
@@ -106,7 +126,9 @@ function lowerMasked(load: MaskedOp, store: MaskedOp): (state: LoweringState, re
         ? [state.vector(stored), address, state.vector(mask)]
         : [address, state.vector(mask), state.builder.poison(type)],
       resultTypes: stored ? [] : [type],
-      attributes: { alignment: recipe.kind === packed ? undefined : integerAttr(alignmentOf(recipe, lane), i32) },
+      attributes: {
+        alignment: recipe.kind === packed ? undefined : integerAttr(alignmentOf(recipe, lane, state.width), i32),
+      },
     }).results;
   };
 }
@@ -155,6 +177,7 @@ function compressCost(data: PlanValue, { costs, vf, target }: Pricing): number {
 
 /** The active lanes lie side by side in memory. */
 export const packed: RecipeKind = defineRecipe("packed", {
+  listsLanes: true,
   gives: "vector",
   reads: ["first", "vector"],
   cost: ({ operands: [, stored] }, pricing) =>
@@ -170,6 +193,8 @@ export const interleaveGroup: RecipeKind = defineRecipe("interleave-group", {
     const data = dataOf(recipe);
     const { factor, positions } = required(recipe.detail.group, "group");
     const registers = Math.ceil((vf * factor * bitsOf(data.type)) / target.vectorBits);
+    const isStructured = factor <= (target.structuredFields ?? 0) && !recipe.has("reverse");
+    if (isStructured) return registers * (unitCost(recipe, costs) + costs.shuffle / 2);
     const sources = Math.min(factor, vf, target.vectorBits / bitsOf(data.type));
     const perMember =
       pricing.registers(data) * Math.max(1, sources - 1) * costs.shuffle + pricing.permutation(data) / 2;

@@ -1,6 +1,7 @@
 /** Recipes that move lanes about, or between scalars and vectors. */
 
 import { integerAttr } from "../../ir/attributes.js";
+import type { Value } from "../../ir/operation.js";
 import { index } from "../../ir/types.js";
 import { bitsOf } from "../../targets/op-costs.js";
 import { defineRecipe, type Lanes, type RecipeKind } from "../plan/recipe.js";
@@ -23,6 +24,7 @@ export const broadcast = defineRecipe("broadcast", {
 });
 
 export const buildVector = defineRecipe("buildvector", {
+  listsLanes: true,
   ...onVectors,
   cost: perLane("insert"),
   lower: (state, { operands }) => [
@@ -32,6 +34,7 @@ export const buildVector = defineRecipe("buildvector", {
 
 /** Its operands in turn, over and over. */
 export const repeat = defineRecipe("repeat", {
+  listsLanes: true,
   gives: "vector",
   reads: ["first"],
   cost: permutes,
@@ -70,6 +73,7 @@ export const splice = defineRecipe("first-order splice", {
 });
 
 export const splatLast = defineRecipe("splat-last-lane", {
+  listsLanes: true,
   ...onVectors,
   cost: permutes,
   lower: (state, recipe) => state.acrossLanes("lanes.splat_last", recipe),
@@ -79,7 +83,11 @@ export const extractLast = defineRecipe("extract-last-lane", {
   gives: "one scalar",
   reads: ["vector"],
   cost: () => 1,
-  lower: (state, { operands }) => [state.builder.extractLane(state.vector(operands[0]), state.width.lanes - 1)],
+  lower(state, { operands }) {
+    const { builder, width } = state;
+    const scaled = (): Value => builder.resize(builder.sub(builder.laneTotal(width), 1), index, "signed");
+    return [builder.extractLane(state.vector(operands[0]), width.isScalable ? scaled() : width.lanes - 1)];
+  },
 });
 
 export const extractLane = defineRecipe("extract-lane", {
@@ -103,6 +111,7 @@ export const lastScalar = defineRecipe("last-scalar", {
 
 /** In each lane, the value of the nearest chosen lane at or below it, and whether there is one. */
 export const fillForward = defineRecipe("fill-forward", {
+  listsLanes: true,
   ...onVectors,
   cost({ result }, pricing) {
     const { shuffle, select, vectorOp } = pricing.costs;

@@ -45,11 +45,14 @@ export const wideInduction = defineRecipe("wide-induction", {
       const type = typeOf(phi.result);
       const [start, step] = phi.operands.map((operand) => builder.broadcast(state.lane(operand), width));
       const first = builder.broadcast(builder.resize(from, type, "signed"), width);
-      return [builder.add(builder.mul(builder.add(first, builder.constantVector(state.eachLane, type)), step), start)];
+      const numbers = width.isScalable
+        ? builder.value("lanes.step", [], state.vectorOf(type))
+        : builder.constantVector(state.eachLane, type);
+      return [builder.add(builder.mul(builder.add(first, numbers), step), start)];
     },
     advance(state, { operands: [, step] }, [current]) {
       const { builder, width } = state;
-      const travel = builder.mul(state.lane(step), builder.constant(width.lanes, typeOf(step)));
+      const travel = builder.mul(state.lane(step), state.lanesTimes(1, typeOf(step)));
       return [builder.add(current, builder.broadcast(travel, width))];
     },
   },

@@ -3,10 +3,11 @@
 import { type FloatPredicate, floatPredicates, type IntegerPredicate } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import { addPairs, joinedLanes } from "../../dialects/lanes/expansions.js";
-import { enumAttr, integerAttr } from "../../ir/attributes.js";
+import type { NamedAttributes } from "../../ir/attribute-map.js";
+import { enumAttr, integerAttr, unitAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Value } from "../../ir/operation.js";
-import { laneType, laneWidth } from "../../ir/types.js";
+import { index, laneType, laneWidth } from "../../ir/types.js";
 import { bitsOf, latencyOf } from "../../targets/op-costs.js";
 import { entryOf, type Operator, operatorFor } from "../legality/operators.js";
 import { defineRecipe, type Flag, type Recipe, type RecipeKind } from "../plan/recipe.js";
@@ -28,6 +29,7 @@ export const orderedReduction = defineRecipe("ordered-reduction", {
 });
 
 export const prefixScan = defineRecipe("prefix-scan", {
+  listsLanes: true,
   gives: "vector",
   reads: ["vector"],
   cost: ({ result }, pricing) =>
@@ -85,6 +87,31 @@ export const pairSums = partialSum(
   },
 );
 
+const signAttributes = (recipe: Recipe): NamedAttributes =>
+  recipe.has("signed") ? { "lanebook.signed": unitAttr } : {};
+
+/** The same where an instruction adds pairs, and its last use also adds them to the total. */
+export const pairwiseSums = partialSum(
+  "pairwise-sums",
+  ({ operands: [, terms], result }, pricing) =>
+    pricing.registers(terms) *
+    Math.log2(bitsOf(result.type) / Math.max(8, bitsOf(terms.type))) *
+    pricing.costs.vectorOp,
+  (builder, [terms], recipe) => {
+    let sums = terms;
+    while (laneWidth(sums.type) < bitsOf(recipe.result.type))
+      sums = builder.value("lanes.pair_sum", [sums], joinedLanes(sums.type, 2), signAttributes(recipe));
+    return sums;
+  },
+);
+
+export const byteDotProduct = partialSum(
+  "byte-dot",
+  ({ operands: [, bytes] }, pricing) => pricing.registers(bytes) * pricing.costs.vectorOp,
+  (builder, factors, recipe) =>
+    builder.value("lanes.byte_dot", factors, joinedLanes(factors[0].type, 4), signAttributes(recipe)),
+);
+
 export const dotProduct = partialSum(
   "dot",
   ({ result }, pricing) => pricing.registers(result) * (pricing.costs.shuffle + pricing.costs.vectorOp),
@@ -116,6 +143,22 @@ function pickWinner(builder: CoreBuilder, recipe: Recipe, a: Contender, b: Conte
   return a.map((held, position) => builder.select(wins, b[position], held));
 }
 
+/** No shuffle takes a scalable vector, so its lanes compete one after the other. */
+function winnerOfLanes(builder: CoreBuilder, recipe: Recipe, vectors: Contender, lanes: Value): Value[] {
+  const first = vectors.map((vector) => builder.extractLane(vector, 0));
+  return builder.forLoop(1, lanes, 1, first, (inner, [lane, ...held]) => {
+    const position = inner.resize(lane, index, "signed");
+    return [
+      ...pickWinner(
+        inner,
+        recipe,
+        held,
+        vectors.map((vector) => inner.extractLane(vector, position)),
+      ),
+    ];
+  }).results;
+}
+
 /** The values of the lane that wins, as `legality/selections.ts` explains. */
 export const selectionResult = defineRecipe("compute-selection-result", {
   ...afterLoop,
@@ -124,6 +167,7 @@ export const selectionResult = defineRecipe("compute-selection-result", {
     const parts = recipe.operands.map((operand) => state.list(operand));
     const [first, ...others] = parts[0].map((_, part): Contender => parts.map((values) => values[part]));
     let winner = others.reduce((a, b) => pickWinner(builder, recipe, a, b), first);
+    if (width.isScalable) return winnerOfLanes(builder, recipe, winner, builder.laneTotal(width));
     for (let span = width.lanes / 2; span >= 1; span /= 2) {
       const swapped = winner.map((vector) => builder.permute(vector, vector, (lane) => lane ^ span));
       winner = pickWinner(builder, recipe, winner, swapped);

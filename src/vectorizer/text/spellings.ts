@@ -20,7 +20,7 @@ const keywords = new Map<RecipeKind, string>([
   [control.expansion, "EXPAND SCEV"], [control.derivedInduction, "DERIVED-IV"], [control.scalarSteps, "SCALAR-STEPS"],
   [control.branchOnMask, "BRANCH-ON-MASK"], [control.predicatedPhi, "PHI-PREDICATED-INSTRUCTION"], [control.resume, "EMIT-SCALAR"],
   [reductions.orderedReduction, "REDUCE"], [reductions.pairSums, "PARTIAL-REDUCE"], [reductions.dotProduct, "PARTIAL-REDUCE"],
-  [reductions.byteSums, "PARTIAL-REDUCE"],
+  [reductions.byteSums, "PARTIAL-REDUCE"], [reductions.pairwiseSums, "PARTIAL-REDUCE"], [reductions.byteDotProduct, "PARTIAL-REDUCE"],
 ]);
 
 export function kindWithKeyword(keyword: string): RecipeKind | undefined {
@@ -48,7 +48,8 @@ function wideKeyword(op: LaneOp): string {
 function qualifierOf({ kind, op }: Recipe): string | undefined {
   if (kind === memory.indexed) return op === "llvm.load" ? "gather" : "scatter";
   if (kind === memory.packed) return op === "llvm.load" ? "expand" : "compress";
-  if (kind === reductions.dotProduct || kind === reductions.byteSums) return kind.name;
+  const { dotProduct, byteDotProduct, byteSums } = reductions;
+  if ([dotProduct, byteDotProduct, byteSums].includes(kind)) return kind.name;
   return kind === reductions.orderedReduction ? "ordered" : undefined;
 }
 

@@ -69,7 +69,8 @@ function forwarded(
 }
 
 export function forwardStoredLanes(loopPlan: LoopPlan): void {
-  const { plan, legality, vf, forwardedLoads } = loopPlan;
+  const { plan, legality, vf, width, forwardedLoads } = loopPlan;
+  if (width.isScalable) return;
   const { header } = endsOf(loopRegions(plan.nodes)[0]);
   const plain = header.recipes.filter((recipe) => recipe.kind === consecutive && !recipe.mask && !recipe.has("fields"));
   const replacements = new Map<Recipe, PlanValue>();

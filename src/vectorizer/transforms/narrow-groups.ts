@@ -136,5 +136,5 @@ function narrowIn(block: PlanBlock, loopPlan: LoopPlan): void {
 export function narrowInterleaveGroups(loopPlan: LoopPlan): void {
   const [{ nodes }] = loopRegions(loopPlan.plan.nodes);
   // With an inner loop, a load and its store may stand in different blocks.
-  if (nodes.length === 1) narrowIn(blocksOf(nodes)[0], loopPlan);
+  if (nodes.length === 1 && !loopPlan.width.isScalable) narrowIn(blocksOf(nodes)[0], loopPlan);
 }

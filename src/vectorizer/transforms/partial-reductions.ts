@@ -1,13 +1,13 @@
 /** Sums that add neighbouring lanes at once, into an accumulator of fewer lanes. */
 
-import { isWithin, rangeOfBits } from "../../ir/ranges.js";
+import { isWithin, rangeOfBits, type Signedness } from "../../ir/ranges.js";
 import { i8, i16, i32, integerType } from "../../ir/types.js";
 import type { Target } from "../../targets/target.js";
 import type { Flag, PlanValue, RecipeKind } from "../plan/recipe.js";
 import type { Emit } from "../recipes/factory.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 import { reductionPhi } from "../recipes/phis.js";
-import { byteSums, dotProduct, pairSums } from "../recipes/reductions.js";
+import { byteDotProduct, byteSums, dotProduct, pairSums, pairwiseSums } from "../recipes/reductions.js";
 import { usersByValue } from "../recipes/uniformity.js";
 import { planRanges } from "./ranges.js";
 import { producer, rewrite, widthOf } from "./rewrite.js";
@@ -21,6 +21,7 @@ interface Terms {
 }
 
 function formPartialSums(loopPlan: LoopPlan, termsOf: (addend: PlanValue, emit: Emit) => Terms | undefined): void {
+  if (loopPlan.width.isScalable) return;
   const users = usersByValue(loopPlan.plan.recipes());
   rewrite(loopPlan, (sum, emit) => {
     const operands = producer(sum.result, "arith.addi")?.operands;
@@ -35,11 +36,18 @@ function formPartialSums(loopPlan: LoopPlan, termsOf: (addend: PlanValue, emit: 
 }
 
 /** A 32-bit sum of products whose factors fit 16 bits. It runs before narrowing, which would hide a product of bytes. */
-export function formDotProducts(loopPlan: LoopPlan): void {
+export function formDotProducts(loopPlan: LoopPlan, { cpu }: Target): void {
   const rangeOf = planRanges(loopPlan);
   formPartialSums(loopPlan, (addend, emit) => {
     const factors = addend.type === i32 ? producer(addend, "arith.muli")?.operands : undefined;
     if (!factors?.every((factor) => isWithin(rangeOf(factor), rangeOfBits(16)))) return undefined;
+    const areBytes = (signedness: Signedness): boolean =>
+      factors.every((factor) => isWithin(rangeOf(factor), rangeOfBits(8, signedness)));
+    const signedness = cpu.dotsBytes ? (["signed", "unsigned"] as const).find(areBytes) : undefined;
+    if (signedness) {
+      const values = factors.map((factor) => emit("arith.trunci", [factor], i8));
+      return { kind: byteDotProduct, values, scale: 4, flags: [signedness] };
+    }
     return { kind: dotProduct, values: factors.map((factor) => emit("arith.trunci", [factor], i16)), scale: 2 };
   });
 }
@@ -66,6 +74,11 @@ export function formPartialReductions(loopPlan: LoopPlan, target: Target): void 
       target.sumsBytes && bits === 8 && extension.op === "arith.extui" && scale >= 4 && loopPlan.vf >= 16;
     if (isInEights)
       return { kind: byteSums, values: distanceBetween(value) ?? [value, loopPlan.factory.constant(0n, i8)], scale };
-    return { kind: pairSums, values: [value], scale, flags: [extension.op === "arith.extsi" ? "signed" : "unsigned"] };
+    return {
+      kind: target.addsPairs ? pairwiseSums : pairSums,
+      values: [value],
+      scale,
+      flags: [extension.op === "arith.extsi" ? "signed" : "unsigned"],
+    };
   });
 }

@@ -13,7 +13,8 @@ export const expandMath = definePass("expand-math", "Turns exp, log, sin, cos an
     name,
     (op, builder) => {
       const [x] = op.operands;
-      if (!isFixed(x.type) || (laneType(x.type) !== f32 && laneType(x.type) !== f64)) return undefined;
+      if ((x.type.kind !== "vector" && !isFixed(x.type)) || (laneType(x.type) !== f32 && laneType(x.type) !== f64))
+        return undefined;
       const constants = op.block === fn.body ? builder : CoreBuilder.atStart(fn.body, op);
       return expand(new Numeric(builder, x.type, constants), x);
     },

@@ -3,6 +3,7 @@
 import { fastMathFlagsOf } from "../../../dialects/accessors.js";
 import { byValueType } from "../../../dialects/llvm/functions.js";
 import { constantOfOp } from "../../../dialects/llvm/globals.js";
+import { mangle } from "../../../dialects/llvm/overloads.js";
 import { denseAttr, numberAttr } from "../../../ir/attributes.js";
 import { type Block, type Operation, typesOf, Value } from "../../../ir/operation.js";
 import { laneType, type Type } from "../../../ir/types.js";
@@ -12,7 +13,6 @@ import type { ModulePrinter } from "./context.js";
 import type { MetadataPrinter } from "./metadata.js";
 import { isInlined, isRenaming, type LocalNames } from "./names.js";
 import { spaced } from "./spelling.js";
-import { mangle } from "./types.js";
 
 /** A value of the IR, or one that exists only in the text. `attributes` stand between an argument's type and name. */
 export type Operand = Value | { readonly type: Type; readonly text: string; readonly attributes?: string };

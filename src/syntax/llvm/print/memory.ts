@@ -3,6 +3,7 @@
 import { constantInteger, gepFlags, gepParts } from "../../../dialects/accessors.js";
 import { memberType } from "../../../dialects/llvm/aggregates.js";
 import { SCOPE_DECLARATION } from "../../../dialects/llvm/alias-tags.js";
+import { mangle } from "../../../dialects/llvm/overloads.js";
 import { STRUCTURED_GEP, structuredPath } from "../../../dialects/llvm/structured-gep.js";
 import type { ByOp, Suffix } from "../../../ir/names.js";
 import type { Operation, Value } from "../../../ir/operation.js";
@@ -13,7 +14,6 @@ import { orderings } from "../vocabulary.js";
 import { spellParameterAttributes } from "./attributes.js";
 import { type Emitter, type Operand, type OpPrinter, poison } from "./emitter.js";
 import { spaced } from "./spelling.js";
-import { mangle } from "./types.js";
 
 function withAttributes(out: Emitter, value: Value, attributes: string): Operand {
   return { type: value.type, text: out.name(value), attributes };

@@ -65,10 +65,3 @@ export class TypePrinter {
 export function describeType(type: Type): string {
   return new TypePrinter(spellType).print(type);
 }
-
-/** As in the name of an overloaded intrinsic. */
-export function mangle(type: Type): string {
-  if (type.kind === "vector") return `${type.scalable[0] ? "nx" : ""}v${type.shape[0]}${mangle(type.element)}`;
-  if (type.kind === "pointer") return `p${type.addressSpace}`;
-  return type.kind === "float" ? type.name : describeType(type);
-}

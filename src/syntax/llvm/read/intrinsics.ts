@@ -3,6 +3,7 @@
 import { constantInteger } from "../../../dialects/accessors.js";
 import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { intrinsicOps, reducingOps } from "../../../dialects/llvm/equivalents.js";
+import { withoutOverloads } from "../../../dialects/llvm/overloads.js";
 import { STRUCTURED_GEP } from "../../../dialects/llvm/structured-gep.js";
 import type { NamedAttributes } from "../../../ir/attribute-map.js";
 import { boolAttr, enumAttr, integerAttr, integersAttr } from "../../../ir/attributes.js";
@@ -97,11 +98,9 @@ const builders = new Map<string, IntrinsicBuilder>([
   ["structured.gep", buildStructuredGep],
 ]);
 
-const TYPE_SUFFIXES = /(\.((nx)?v\d+)?([if]\d+|bf16|ppcf128|p\d+\w*))+$/;
-
 export function buildIntrinsic(builder: CoreBuilder, symbol: string, call: Call): Built {
   if (!symbol.startsWith("llvm.")) return undefined;
-  const name = symbol.slice("llvm.".length).replace(TYPE_SUFFIXES, "");
+  const name = withoutOverloads(symbol.slice("llvm.".length));
   const op = intrinsicOps.get(name);
   if (op) return lanewise(builder, op.name, call, op.hasPoisonOperand ? call.args.slice(0, 1) : call.args);
   return builders.get(name)?.(builder, call, name) ?? expandIntrinsic(builder, name, call.args, call.type);

@@ -1,0 +1,41 @@
+/** What the user's clang knows of processors, and the flags by which it is told of one. */
+
+import type { Processor } from "../host/host.js";
+import { host } from "../host/index.js";
+import { unknownLocation } from "../ir/location.js";
+import { architectureOf, isForeign } from "./index.js";
+import type { Target } from "./target.js";
+
+const askClang = async (args: readonly string[]): Promise<string> =>
+  (await host.clang("Naming a processor", unknownLocation).run(args, "")).stderr;
+
+/** A target with no `march` leaves the processor to the attributes of each function. */
+export function machineFlags({ triple, march, cpuName }: Pick<Target, "triple" | "march" | "cpuName">): string[] {
+  const byName = architectureOf(triple) === "x86_64" ? `-march=${cpuName}` : `-mcpu=${cpuName}`;
+  return [`--target=${triple}`, ...(cpuName ? [byName] : march ? [`-march=${march}`] : [])];
+}
+
+export async function processorNames(triple: string): Promise<string[]> {
+  const listing = await askClang([`--target=${triple}`, "--print-supported-cpus"]);
+  return Array.from(listing.matchAll(/^\t(\S+)$/gm), ([, name]) => name);
+}
+
+export async function processorNamed(triple: string, cpuName: string): Promise<Processor> {
+  const flags = [...machineFlags({ triple, cpuName }), "-S", "-emit-llvm", "-o", "-", "-x", "c", "-"];
+  const { stdout } = await host.clang("Naming a processor", unknownLocation).run(flags, "void f(void) {}");
+  const features = new Set(stdout.match(/(?<=[",]\+)[\w.-]+/g));
+  return { architecture: architectureOf(triple), model: cpuName, features };
+}
+
+/** Debian's packages with the headers and libraries of another architecture. */
+export function sysrootPackages(triple: string): string {
+  const architecture = architectureOf(triple);
+  const name = { aarch64: "arm64", x86_64: "amd64" }[architecture] ?? architecture;
+  return `libc6-dev-${name}-cross libgcc-12-dev-${name}-cross`;
+}
+
+/** The triple that the flags name, if it is of another machine than this. */
+export function foreignTripleIn(flags: readonly string[] = []): string | undefined {
+  const triple = flags.findLast((flag) => flag.startsWith("--target="))?.slice("--target=".length);
+  return triple && isForeign(triple) ? triple : undefined;
+}
