@@ -4,12 +4,11 @@ import { fail } from "../../src/ir/diagnostics.js";
 import type { Source } from "../../src/ir/location.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
 import { parsePlans } from "../../src/vectorizer/text/parse.js";
-import { printPlan } from "../../src/vectorizer/text/print.js";
 import { findCommand } from "../language/command-table.js";
 import { listOf, locate } from "../language/cursor.js";
 import type { Fragment } from "../language/state.js";
-import { loopsView, planPairsView, planRecordView, vplanView } from "../views/index.js";
-import { summarize } from "../views/loops.js";
+import { loopsView, planRecordView, vplanView } from "../views/index.js";
+import { plansByTargetView } from "../views/plans-by-target.js";
 import type { Invocation } from "../workspace/invocation.js";
 import { readOnlySubject, type Subject } from "../workspace/subject.js";
 import type { Workspace } from "../workspace/workspace.js";
@@ -23,7 +22,7 @@ export async function showPlans(
   workspace.show(await vplanView(dump.name, frames, { broadcastRule }));
 }
 
-/** One frame for each loop that has a plan on any of the targets. */
+/** One table for each loop that has a plan on any of the targets. */
 async function showForTargets(subject: Subject, at: Fragment, { options, workspace }: Invocation): Promise<void> {
   const refused = (["target", "cpu", "after", "broadcast"] as const).find((name) => options.fragment(name));
   if (refused) fail(locate(at), `--targets cannot be combined with --${refused}`);
@@ -39,18 +38,14 @@ async function showForTargets(subject: Subject, at: Fragment, { options, workspa
   }
   const placeOf = ({ location }: LoopVerdict): string => `${location.source.name}:${location.line}:${location.column}`;
   const planned = new Map(verdicts.flat().flatMap((loop) => (loop.plan ? [[placeOf(loop), loop] as const] : [])));
-  const frames = Array.from(planned, ([place, { location }]) => ({
-    title: `line ${location.line}`,
-    sides: names.map((name, side) => {
-      const loop = verdicts[side].find((each) => placeOf(each) === place);
-      return { title: `${name}: ${loop ? summarize(loop) : "no such loop"}`, plan: loop?.plan?.plan };
-    }),
-  }));
-  if (frames.length === 0) return workspace.show(loopsView("why", verdicts[0], []));
-  const parts = frames.flatMap(({ title, sides }) =>
-    sides.map((side) => `${title}, ${side.title}\n${side.plan ? printPlan(side.plan) : ""}`),
-  );
-  workspace.show(await planPairsView(`@${subject.name} for ${names.join(", ")}`, frames, parts.join("\n")));
+  if (planned.size === 0) return workspace.show(loopsView("why", verdicts[0], []));
+  for (const [place, { name, location }] of planned) {
+    const sides = names.map((target, side) => ({
+      target,
+      loop: verdicts[side].find((each) => placeOf(each) === place),
+    }));
+    workspace.show(plansByTargetView(`@${name}, line ${location.line}`, sides));
+  }
 }
 
 export default async function vplan(invocation: Invocation): Promise<void> {

@@ -11,7 +11,7 @@ export const options = {
   vf: { value: "N", doc: tuningDocs.vf },
   uf: { value: "N", doc: tuningDocs.uf },
   target: { value: targetNames, doc: tuningDocs.target },
-  targets: { value: "A,B,C", doc: "draw the plans for these targets side by side" },
+  targets: { value: "A,B,C", doc: "set the plans for these targets side by side" },
   cpu: { value: "NAME", doc: tuningDocs.cpu },
   vscale: { value: "N", doc: tuningDocs.vscale },
   "alias-checks": { value: aliasCheckKinds, doc: tuningDocs.aliasChecks },

@@ -228,27 +228,19 @@ export function differingRecipes(first: Plan, second: Plan): [Set<Recipe>, Set<R
   return [those("removed"), those("added")];
 }
 
-/** For each plan, the recipes that one of the others lacks. */
-function recipesNotInAll(plans: readonly (Plan | undefined)[]): Set<Recipe>[] {
-  const present = plans.filter((plan) => plan !== undefined);
-  return plans.map((plan) => new Set(plan && present.flatMap((other) => [...differingRecipes(plan, other)[0]])));
-}
-
 export interface PlanPair {
   readonly title: string;
   /** A loop without a plan has only its title. */
   readonly sides: readonly { readonly title: string; readonly plan?: Plan }[];
 }
 
-/** Each pair is a frame, with its two or more plans side by side. */
+/** Each pair is a frame, with its two plans side by side. */
 export function planPairsView(title: string, pairs: readonly PlanPair[], text: string): Promise<MimeBundle> {
   const sources = new SourceLines();
   const frames = pairs.map(({ title, sides }) => {
     const graph = new Graph();
     const [first, second] = sides.map(({ plan }) => plan);
-    const ofTwo = (): Set<Recipe>[] =>
-      first && second ? differingRecipes(first, second) : sides.map(({ plan }) => new Set(plan?.recipes()));
-    const marks = sides.length === 2 ? ofTwo() : recipesNotInAll(sides.map(({ plan }) => plan));
+    const marks = first && second ? differingRecipes(first, second) : sides.map(({ plan }) => new Set(plan?.recipes()));
     for (const [at, { title, plan }] of sides.entries()) {
       const parent = graph.add({
         kind: "plan-block",

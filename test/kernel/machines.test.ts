@@ -220,9 +220,18 @@ sessionTest(
       payloads: [lanes],
     } = await succeeds("%lanes @f(37, a, b) --target sve --vscale 2 --iteration 36");
     assert.is(lanes.lanes, 8);
-    const { text } = await succeeds("%vplan @f --targets avx512,sve,rvv");
-    for (const part of ["avx512: vectorized, VF 16", "VF={vscale x 4}", "EXPLICIT-VECTOR-LENGTH"])
-      assert.match(text, part);
+    const [{ rows }] = (await succeeds("%vplan @f --targets avx512,sve,rvv")).payloads;
+    assert.match(rows[0].join(), /^plan,VF 16 .*,VF vscale x 4 .*,VF vscale x 2/);
+    const hasRecipe = (label) =>
+      rows
+        .find((row) => row[0].includes(label))
+        .slice(1)
+        .map((cell) => cell !== "–");
+    assert.equal(["EXPLICIT-VECTOR-LENGTH", "active lane mask", "fadd"].map(hasRecipe), [
+      [false, false, true],
+      [false, true, true],
+      [true, true, true],
+    ]);
     await fails("%vplan @f --targets sve,mips", "a target is wasm");
   },
 );
