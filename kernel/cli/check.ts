@@ -3,7 +3,7 @@
 import { checkAgainst, checkFunction } from "../../src/api/check.js";
 import { OptionError } from "../../src/api/choices.js";
 import { expose } from "../../src/api/emit.js";
-import { type Site, siteOf } from "../../src/api/machines.js";
+import type { Site } from "../../src/api/machines.js";
 import { symbolIn } from "../../src/api/source-names.js";
 import { Untestable } from "../../src/check/input.js";
 import { type CheckReport, detailsOf, findingsOf, headlineOf, obstaclesOf } from "../../src/check/report.js";
@@ -15,7 +15,7 @@ import { definedFunctions, symbolName } from "../../src/ir/symbols.js";
 import type { BackendName } from "../../src/runtime/program.js";
 import { compileInSandbox } from "../sandbox/index.js";
 import { InputError } from "./errors.js";
-import { type CompilerFlags, readInput, readModule } from "./input.js";
+import { type CompilerFlags, readInput, readModule, siteOfInput } from "./input.js";
 
 interface CheckFlags extends CompilerFlags, Pick<Site, "emulated" | "note"> {
   readonly entry?: string;
@@ -58,10 +58,11 @@ const asWarning = (diagnostic: Diagnostic): Diagnostic =>
 
 /** A function that could not be tested fails the check only if no other could. */
 export async function check(file: string, given: CheckFlags): Promise<void> {
-  const { emulated, note } = await siteOf(given, given.backend ?? "native");
+  const input = await readInput(file, given);
+  const { emulated, note } = await siteOfInput(input, given, given.backend ?? "native");
   const flags = { ...given, emulated, note };
   if (flags.against !== undefined && flags.entry === undefined) throw new OptionError("--against needs --entry");
-  const module = await readModule(await readInput(file, flags), emulated);
+  const module = await readModule(input, emulated);
   const visible = definedFunctions(module).filter(isExternallyVisible).map(symbolName);
   const names = flags.entry === undefined ? visible : [symbolIn(module, flags.entry)];
   if (names.length === 0) throw new InputError(`${file} defines no visible function; name one with --entry`);

@@ -3,6 +3,7 @@
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import { OptionError } from "../../src/api/choices.js";
 import { expose } from "../../src/api/emit.js";
+import { machineToReadFor } from "../../src/api/machines.js";
 import { symbolIn } from "../../src/api/source-names.js";
 import { definedFunctions, symbolName } from "../../src/ir/symbols.js";
 import { findFunction } from "../../src/runtime/signature.js";
@@ -24,7 +25,7 @@ async function firstPlan(input: Input, named: string | undefined, flags: DrawFla
     if (plans.length > 1) console.error(`lanebook: drew the first of ${plans.length} plans; %load shows them all`);
     return plans[0];
   }
-  const module = await readModule(input);
+  const module = await readModule(input, machineToReadFor(flags));
   const name = named && symbolIn(module, named);
   if (name !== undefined) expose(module, name);
   const loops = optimizeAndWarn(module, flags, "plans").loops.filter(
@@ -43,7 +44,7 @@ async function picture(input: Input, flags: DrawFlags): Promise<MimeBundle> {
     return vplanView(plan.title, [{ title: plan.title, plan }]);
   }
   if (input.kind === "vplan") throw new OptionError("a VPlan dump is drawn with --view vplan");
-  const module = await readModule(input);
+  const module = await readModule(input, machineToReadFor(flags));
   const name = named ? symbolIn(module, named) : definedFunctions(module).map(symbolName).at(0);
   if (name === undefined) throw new InputError(`${input.source.name} defines no function`);
   if (flags.passes) {

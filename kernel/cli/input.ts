@@ -3,7 +3,14 @@
 import { writeFile } from "node:fs/promises";
 import { OptionError } from "../../src/api/choices.js";
 import { detectLanguage, type InputKind, kindOfPath } from "../../src/api/languages.js";
-import { adoptOwnMachine, namedMachine, translationFlags } from "../../src/api/machines.js";
+import {
+  adoptOwnMachine,
+  isTranslatedAnew,
+  namedMachine,
+  type Site,
+  siteOf,
+  translationFlags,
+} from "../../src/api/machines.js";
 import { type OptimizeOptions, optimizeInPlace, resolvePasses } from "../../src/api/optimize.js";
 import { read } from "../../src/api/read.js";
 import { readSource } from "../../src/host/node/files.js";
@@ -12,6 +19,8 @@ import type { Source } from "../../src/ir/location.js";
 import type { Operation } from "../../src/ir/operation.js";
 import type { PassOptions } from "../../src/passes/pass.js";
 import type { Remarks } from "../../src/passes/remarks.js";
+import type { BackendName } from "../../src/runtime/program.js";
+import { isForeign } from "../../src/targets/index.js";
 import type { Target } from "../../src/targets/target.js";
 import { withFlags } from "../language/project.js";
 
@@ -58,6 +67,21 @@ export async function readForMachine(
   const named = namedMachine(flags);
   const module = await readModule(input, named);
   return { module, machine: flags.target === undefined ? adoptOwnMachine(module, input.kind) : named };
+}
+
+/** Where a call runs. `backend` is the one that was chosen. */
+export function siteOfInput(input: Input, flags: CompilerFlags, backend: BackendName | undefined): Promise<Site> {
+  const { source, kind } = input;
+  const asRead = kind === "vplan" || isTranslatedAnew(kind) ? undefined : async () => (await read(source, kind)).module;
+  return siteOf(flags, backend, asRead);
+}
+
+/** For machine code that is for this machine, since the input's own has no target. */
+export function warnOfOtherTriple(module: Operation, flags: CompilerFlags, machine: Target | undefined): void {
+  const triple = module.text("llvm.target_triple");
+  if (machine || flags.target !== undefined || !triple || !isForeign(triple)) return;
+  const message = `Lanebook has no target for ${triple} with these features, so the code is for this machine; choose one with --target`;
+  warn({ severity: "warning", message, location: module.location });
 }
 
 export function optimizeAndWarn(

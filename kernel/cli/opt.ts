@@ -15,6 +15,7 @@ import {
   readInput,
   readModule,
   warn,
+  warnOfOtherTriple,
   writeText,
 } from "./input.js";
 
@@ -50,6 +51,7 @@ async function translate(input: Input, flags: OptFlags): Promise<string> {
     warnings.forEach(warn);
     return text;
   }
+  if (emit === "asm") warnOfOtherTriple(module, flags, machine);
   const target = flags.target ?? machine?.name ?? (emit === "vplan" ? undefined : targetOfFormat(emit));
   const { loops } = optimizeAndWarn(module, { ...flags, target }, emit === "vplan" ? "plans" : "code");
   return emit === "vplan"

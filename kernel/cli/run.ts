@@ -2,7 +2,6 @@
 
 import { targetOf } from "../../src/api/choices.js";
 import { expose, load } from "../../src/api/emit.js";
-import { siteOf } from "../../src/api/machines.js";
 import { symbolIn } from "../../src/api/source-names.js";
 import { shownSignature } from "../../src/check/signs.js";
 import type { Scalar } from "../../src/ir/definition.js";
@@ -16,7 +15,7 @@ import { buildArguments, readArguments } from "../language/call.js";
 import { Cursor } from "../language/cursor.js";
 import { Scope } from "../language/scope.js";
 import { numericValue } from "../measure/spell.js";
-import { type CompilerFlags, optimizeAndWarn, readInput, readModule } from "./input.js";
+import { type CompilerFlags, optimizeAndWarn, readInput, readModule, siteOfInput } from "./input.js";
 
 interface RunFlags extends CompilerFlags {
   readonly entry: string;
@@ -57,8 +56,9 @@ function writerTo(stream: NodeJS.WriteStream): (text: string) => void {
 }
 
 export async function run(file: string, flags: RunFlags): Promise<void> {
-  const { backend, emulated, note } = await siteOf(flags, flags.backend);
-  const module = await readModule(await readInput(file, flags), emulated);
+  const input = await readInput(file, flags);
+  const { backend, emulated, note } = await siteOfInput(input, flags, flags.backend);
+  const module = await readModule(input, emulated);
   if (note) console.error(`note: ${note}`);
   const entry = symbolIn(module, flags.entry);
   const fn = findFunction(module, entry);

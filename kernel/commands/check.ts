@@ -1,21 +1,20 @@
 import { checkAgainst, checkFunction, checkOutsideRun } from "../../src/api/check.js";
-import { siteOf } from "../../src/api/machines.js";
 import { runOutside } from "../../src/api/outside-passes.js";
 import { type CheckReport, detailsOf, faultsOf, headlineOf } from "../../src/check/report.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import { compileInSandbox } from "../sandbox/index.js";
 import { tableView } from "../views/index.js";
 import type { Invocation } from "../workspace/invocation.js";
-import { Call, readSubject, type Subject } from "../workspace/subject.js";
+import { Call, readSubject } from "../workspace/subject.js";
 
 export default async function check(invocation: Invocation): Promise<void> {
   const { operands, options, workspace } = invocation;
   const at = operands.rest;
-  const { emulated, note } = await siteOf(options.tuning(), options.chosenBackend ?? "native");
-  const readFunction = async (): Promise<Subject> => (await readSubject(invocation)).on(emulated, workspace.state);
-  const subject = await readFunction();
+  const asRead = await readSubject(invocation);
+  const { emulated, note } = await asRead.siteFor(options.tuning(), options.chosenBackend ?? "native");
+  const subject = await asRead.on(emulated, workspace.state);
   const args = operands.sees("(") ? Call.read(subject, at, invocation).inputs().args : undefined;
-  const rewrite = operands.atEnd ? undefined : await readFunction();
+  const rewrite = operands.atEnd ? undefined : await (await readSubject(invocation)).on(emulated, workspace.state);
   operands.expectEnd();
 
   const { module, name } = subject;

@@ -1,3 +1,4 @@
+import { namedMachine } from "../../src/api/machines.js";
 import { findClang } from "../../src/host/node/clang.js";
 import { groupBy } from "../../src/ir/lists.js";
 import { agreementNote, timeLineUp } from "../measure/line-up.js";
@@ -30,6 +31,13 @@ async function compiles(contender: Contender): Promise<boolean> {
   );
 }
 
+function otherTargetNote({ compiler, options }: Contender): string[] {
+  const machine = compiler ? undefined : namedMachine(options.pipeline());
+  return machine
+    ? [`Lanebook's verdicts are for ${machine.name}, and those of the other compilers for this machine.`]
+    : [];
+}
+
 export default async function compare(invocation: Invocation): Promise<void> {
   const { options, workspace } = invocation;
   const written = await readContenders(invocation);
@@ -42,9 +50,9 @@ export default async function compare(invocation: Invocation): Promise<void> {
   ).values()) {
     const progress = workspace.progress();
     progress.report(`${titleOf(group)}: compiling`);
-    progress.finish(
-      tableView({ title: `The loops of ${titleOf(group)}`, ...(await verdictTable(group)), filename: "verdicts" }),
-    );
+    const table = await verdictTable(group);
+    const notes = [...table.notes, ...new Set(group.flatMap(otherTargetNote))];
+    progress.finish(tableView({ title: `The loops of ${titleOf(group)}`, ...table, notes, filename: "verdicts" }));
   }
   if (!written.every(({ hasArguments }) => hasArguments)) return;
 

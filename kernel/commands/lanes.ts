@@ -16,7 +16,7 @@ import { spellStretch } from "../measure/iterations.js";
 import { LaneWatcher, type Trip } from "../measure/lanes.js";
 import { lanesView, loopsView } from "../views/index.js";
 import { type Invocation, readIntegers } from "../workspace/invocation.js";
-import { readCall } from "../workspace/subject.js";
+import { readCall, readForTarget } from "../workspace/subject.js";
 
 /** Outermost first. */
 function chosenIterations({ options, workspace }: Invocation): number[] | undefined {
@@ -67,7 +67,8 @@ function adviceOn(iteration: number, watchers: readonly LaneWatcher[], epilogueW
 
 export default async function lanes(invocation: Invocation): Promise<void> {
   const { operands, options, workspace } = invocation;
-  const call = await readCall(invocation);
+  const written = await readCall(invocation);
+  const call = written.of(await readForTarget(written.subject, invocation));
   operands.expectEnd();
   const chosen = chosenIterations(invocation);
   const { name, fn } = call.subject;

@@ -1,5 +1,6 @@
 import { cross } from "d3";
 import type { SweepPayload } from "../../renderers/payloads/measurements.js";
+import { requireFixedWidths } from "../../src/api/machines.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
 import type { BackendName } from "../../src/runtime/program.js";
@@ -171,6 +172,7 @@ export default async function sweep(invocation: Invocation): Promise<void> {
   const { options, workspace } = invocation;
   const written = await readContenders(invocation);
   const over = options.fragment("over");
+  for (const contender of over ? [] : written) requireFixedWidths(contender.options.pipeline(), "a sweep of widths");
   const axis = over && readAxis(over, new Scope(workspace.state.bindings));
   const isOneCall = written.length === 1 && written[0].set === undefined && !options.compilers;
   const backend = isOneCall ? options.backend : backendOf(written[0]);

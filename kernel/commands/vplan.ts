@@ -1,5 +1,5 @@
 import { targetNames } from "../../src/api/choices.js";
-import { namedMachine } from "../../src/api/machines.js";
+import { machineToReadFor } from "../../src/api/machines.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import type { Source } from "../../src/ir/location.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
@@ -33,7 +33,7 @@ async function showForTargets(subject: Subject, at: Fragment, { options, workspa
     );
   const verdicts: (readonly LoopVerdict[])[] = [];
   for (const target of names) {
-    const translated = await subject.on(namedMachine({ target }), workspace.state);
+    const translated = await subject.on(machineToReadFor({ target }), workspace.state);
     verdicts.push(translated.optimize({ ...options.tuning(), target }).loops);
   }
   const placeOf = ({ location }: LoopVerdict): string => `${location.source.name}:${location.line}:${location.column}`;

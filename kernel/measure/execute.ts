@@ -1,7 +1,7 @@
 /** Makes one call, as `%run` and `%expect` do. */
 
 import { load } from "../../src/api/emit.js";
-import { describeSite, siteOf } from "../../src/api/machines.js";
+import { describeSite } from "../../src/api/machines.js";
 import { type OptimizeOptions, resolvePasses } from "../../src/api/optimize.js";
 import { reachableSymbols } from "../../src/dialects/llvm/reachability.js";
 import { vscaleOf } from "../../src/dialects/loop-attributes.js";
@@ -68,7 +68,7 @@ export async function execute(
     write: (text) => workspace.print(text),
     writeError: (text) => workspace.print(text, "stderr"),
   };
-  const site = await siteOf(options.tuning(), options.chosenBackend);
+  const site = await call.subject.siteFor(options.tuning(), options.chosenBackend);
   const { backend, emulated } = site;
   const subject = options.state ? await call.subject.on(emulated, options.state) : call.subject;
   const inputs = call.of(subject).inputs();
@@ -78,7 +78,8 @@ export async function execute(
   const counters = addCounters(module, remarks);
   const entries = [subject.name, ...counters.map(({ getter }) => getter)];
   const vscale = vscaleOf(module);
-  const length = !emulated && isScalableCode(module) ? `scalable vectors had a vscale of ${vscale}` : undefined;
+  const isUnsaid = !emulated && !site.note?.includes("vscale");
+  const length = isUnsaid && isScalableCode(module) ? `scalable vectors had a vscale of ${vscale}` : undefined;
   const loading = load(module, backend, { entries, ...(backend !== "interp" && output) }, emulated);
   return withProgram(loading, (program) => {
     // The first reading starts the program, and what its constructors do is no part of the call.

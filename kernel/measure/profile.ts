@@ -3,6 +3,7 @@
 import { sum } from "d3";
 import { counted } from "../../renderers/format.js";
 import { load } from "../../src/api/emit.js";
+import { borrowedPlanNote, requireFixedWidths } from "../../src/api/machines.js";
 import type { OptimizeOptions } from "../../src/api/optimize.js";
 import type { NativeOptions } from "../../src/backends/native/index.js";
 import { instrument } from "../../src/cc/profile/instrument.js";
@@ -172,6 +173,7 @@ function describeRun({ first, sampled, repeats }: Run, { remarks }: Optimized): 
 
 /** With `progress`, it also measures its own overhead. */
 export async function profileCall(call: Call, options: Options, progress?: Pick<Progress, "report">): Promise<Profile> {
+  requireFixedWidths(options.tuning(), "a profile");
   try {
     requireClang("Sampling native code", locate(call.at));
   } catch (error) {
@@ -196,7 +198,13 @@ export async function profileCall(call: Call, options: Options, progress?: Pick<
         timings.overhead = speedup(without, within);
       });
     }
-    return { title: call.text, ...profile, record: await recordOf([{ call, tuning, flags: [] }], [call.inputs()]) };
+    const notes = [...profile.notes, ...[borrowedPlanNote(tuning, "native") ?? []].flat()];
+    return {
+      title: call.text,
+      ...profile,
+      notes,
+      record: await recordOf([{ call, tuning, flags: [] }], [call.inputs()]),
+    };
   } finally {
     plain?.dispose();
     profiled?.dispose();

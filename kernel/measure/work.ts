@@ -8,6 +8,7 @@
 import { greatest } from "d3";
 import { parentLoop } from "../../src/analysis/loops.js";
 import { load } from "../../src/api/emit.js";
+import { requireFixedWidths } from "../../src/api/machines.js";
 import { type OptimizeOptions, passOptions } from "../../src/api/optimize.js";
 import { mayFuse } from "../../src/dialects/accessors.js";
 import { CoreBuilder } from "../../src/dialects/core-builder.js";
@@ -17,6 +18,8 @@ import type { ByOp } from "../../src/ir/names.js";
 import type { Operation, Value } from "../../src/ir/operation.js";
 import { i64, laneCount, laneType } from "../../src/ir/types.js";
 import { lowerToCore } from "../../src/passes/backend-pipeline.js";
+import { runPasses } from "../../src/passes/driver.js";
+import { fixVscale } from "../../src/passes/lower/fix-vscale.js";
 import { hostLayout } from "../../src/runtime/arrays.js";
 import type { BackendName } from "../../src/runtime/program.js";
 import type { Call } from "../workspace/subject.js";
@@ -110,7 +113,9 @@ const counterName = (name: string): string => `lanebook.work.${name}`;
 
 export async function workOfCall(call: Call, backend: BackendName, tuning: OptimizeOptions): Promise<Work> {
   const { subject } = call;
+  requireFixedWidths(tuning, "counting work");
   const { module } = subject.optimize(tuning);
+  runPasses(module, [fixVscale], passOptions(tuning, module));
   lowerToCore(module, passOptions(tuning, module));
   const fuses = (op: Operation): boolean => op.name === "math.fma" || mayFuse(op);
   const isFused = backend === "native" && module.nested().some(fuses);

@@ -2,7 +2,7 @@
 
 import { expose } from "../../src/api/emit.js";
 import { isSourceLanguage } from "../../src/api/languages.js";
-import { translationFlags } from "../../src/api/machines.js";
+import { isTranslatedAnew, machineToReadFor, type Site, siteOf, translationFlags } from "../../src/api/machines.js";
 import { type OptimizeOptions, optimizeInPlace, passesUpTo, resolvePasses } from "../../src/api/optimize.js";
 import { symbolNamed } from "../../src/api/source-names.js";
 import { reachableSymbols } from "../../src/dialects/llvm/reachability.js";
@@ -12,7 +12,7 @@ import type { Operation } from "../../src/ir/operation.js";
 import { symbolName } from "../../src/ir/symbols.js";
 import type { PipelineResult } from "../../src/passes/driver.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
-import type { HostValue } from "../../src/runtime/program.js";
+import type { BackendName, HostValue } from "../../src/runtime/program.js";
 import { findFunction } from "../../src/runtime/signature.js";
 import type { Target } from "../../src/targets/target.js";
 import { buildArguments, readArguments } from "../language/call.js";
@@ -77,6 +77,11 @@ export class Subject {
     return flags.length > 0 ? this.withFlags(flags, state) : this;
   }
 
+  /** Where a call of it runs. `backend` is the one that was chosen. */
+  siteFor(tuning: OptimizeOptions, backend: BackendName | undefined): Promise<Site> {
+    return siteOf(tuning, backend, isTranslatedAnew(this.unit.language) ? undefined : async () => this.module);
+  }
+
   /** Works on a copy, which the caller may have made. */
   optimize(
     options: OptimizeOptions,
@@ -125,11 +130,16 @@ export async function subjectNamed(name: string, state: SessionState): Promise<S
   return new Subject(name, module, unit.language === "mlir" ? "mlir" : "llvm", members, owner);
 }
 
-/** For a command whose only operand is a function. */
+/** For a command that runs no machine code: the function as the target's own compiler would read it. */
+export function readForTarget(subject: Subject, { options, workspace }: Invocation): Promise<Subject> {
+  return subject.on(machineToReadFor(options.pipeline()), workspace.state);
+}
+
+/** For a command whose only operand is a function, and that does not run it. */
 export async function readOnlySubject(invocation: Invocation): Promise<Subject> {
   const subject = await readSubject(invocation);
   invocation.operands.expectEnd();
-  return subject;
+  return readForTarget(subject, invocation);
 }
 
 export interface Inputs {

@@ -11,7 +11,7 @@ import { emitText, load, type TextOptions } from "./emit.js";
 import { tryRemedies } from "./explain.js";
 import { type Argument, type Result, toHostValue, toResult } from "./host-values.js";
 import { detectLanguage, type Language, languages } from "./languages.js";
-import { namedMachine } from "./machines.js";
+import { namedMachine, withProcessor } from "./machines.js";
 import { type LoopReport, type OptimizeOptions, optimizeInPlace, passOptions, reportLoop } from "./optimize.js";
 import { read } from "./read.js";
 import { symbolIn } from "./source-names.js";
@@ -59,6 +59,8 @@ export async function parse(text: string, options: ParseOptions = {}): Promise<O
 
 /** Runs a pipeline on a copy of the module, and gives a verdict on each loop of the source. */
 export function optimize(input: Operation, options: OptimizeOptions = {}): { module: Operation; loops: LoopReport[] } {
+  if (options.cpu !== undefined && !namedMachine(options))
+    throw new OptionError("cpu needs the target that it belongs to");
   const module = cloneOp(input);
   const { remarks } = optimizeInPlace(module, options, { wanted: "verdicts" });
   tryRemedies(input, remarks.loops, options);
@@ -67,7 +69,9 @@ export function optimize(input: Operation, options: OptimizeOptions = {}): { mod
 }
 
 export async function print(module: Operation, format: Format = "mlir"): Promise<string> {
-  return emitText(cloneOp(module), oneOf(formats, format), optimizedFor.get(module));
+  const options = optimizedFor.get(module);
+  await withProcessor({ target: options?.machine?.name, cpu: options?.machine?.cpuName });
+  return emitText(cloneOp(module), oneOf(formats, format), options);
 }
 
 /** Compiles the module as it stands: call `optimize` first for vector code. */

@@ -14,6 +14,7 @@ import type { Remarks } from "../passes/remarks.js";
 import { findFunction } from "../runtime/signature.js";
 import type { Target } from "../targets/target.js";
 import { lowerForLinker } from "./emit.js";
+import { requireTranslatable } from "./machines.js";
 
 export interface OwnAssembly extends Assembly {
   /** What the loop around a place of the line table stands for. */
@@ -31,6 +32,7 @@ export async function ownAssembly(
   const places = numberPlaces(module);
   const workIn = memoized((loop: Operation) => workOf(loop, remarks));
   const works = places.map(({ loop }) => loop && workIn(loop));
+  requireTranslatable(module, machine);
   await lowerForLinker(module, "native", machine);
   checkPortable(module);
   const fn = cloneOp(findFunction(module, name));

@@ -17,6 +17,7 @@ import { targets } from "../targets/index.js";
 import type { Target } from "../targets/target.js";
 import { printPlan } from "../vectorizer/text/print.js";
 import { type Format, targetOf } from "./choices.js";
+import { requireTranslatable } from "./machines.js";
 import { passOptions } from "./optimize.js";
 
 const backends: Record<BackendName, () => Promise<Backend>> = {
@@ -85,8 +86,10 @@ export async function emitText(
         runPasses(module, [useScalableIntrinsics, expandLanes], { target: target ?? targets.wasm });
       return (await import("../syntax/mlir/index.js")).printMlir(module);
     case "llvm":
+      requireTranslatable(module, machine);
       if (machine) nameMachine(module, machine);
-      if (target) requireFeatures(module, target);
+      // The functions of an input's own machine have their features already, and must get no more.
+      if (target && (!machine || machine.march)) requireFeatures(module, target);
       return (await import("../syntax/llvm/index.js")).printLlvm(await lowerForLinker(module, "llvm", machine), {
         llvm,
       });
@@ -108,6 +111,7 @@ export async function emitBinary(
   machine?: Target,
 ): Promise<Uint8Array> {
   if (kind === "wasm") return (await import("../backends/wasm/index.js")).assembleWasm(await lowerForWasmFile(module));
+  requireTranslatable(module, machine);
   await lowerForLinker(module, "native", machine);
   if (kind === "so") checkNativeGlobals(module);
   return (await import("../backends/native/index.js")).buildNative(module, kind, machine);
@@ -120,6 +124,7 @@ export async function load(
   options: RunOptions = {},
   emulated?: Target,
 ): Promise<Program> {
+  requireTranslatable(module, emulated);
   await linkLibc(module, backend);
   lower(module, backend, options.entries, emulated);
   if (emulated) return (await import("../backends/native/emulated.js")).compileEmulated(module, emulated, options);

@@ -1,8 +1,11 @@
 /** Which machine a file or a listing is for, and where code for it runs. */
 
-import { OWN_PROCESSOR, targetOfFunction } from "../dialects/llvm/processor.js";
+import { tieToOwnMachine } from "../dialects/llvm/abi.js";
+import { OWN_PROCESSOR, targetOfFunctions } from "../dialects/llvm/processor.js";
+import { DEFAULT_VSCALE } from "../dialects/loop-attributes.js";
 import { host } from "../host/index.js";
 import { unitAttr } from "../ir/attributes.js";
+import { fail } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import { definedFunctions } from "../ir/symbols.js";
 import type { BackendName } from "../runtime/program.js";
@@ -34,6 +37,7 @@ export async function withProcessor<Options extends Tuning>(options: Options): P
     throw new OptionError(`clang knows no processor '${cpu}'; it has these\n${lists.join("\n")}`);
   }
   const processor = await processorNamed(triple, cpu);
+  if (!processor) throw new OptionError(`clang cannot compile 64-bit code for '${cpu}'`);
   const best = targetFor(processor);
   const lacking = named?.features.find((feature) => !processor.features.has(feature));
   if (!best) throw new OptionError(`${cpu} has no vectors that Lanebook can use`);
@@ -41,27 +45,42 @@ export async function withProcessor<Options extends Tuning>(options: Options): P
   return { ...options, target: (named ?? best).name };
 }
 
-/** The flags that translate a source for the machine. A `char`, a `long double` and a call differ among machines. */
+/** A `char`, a `long double` and a call differ among machines. Rust has its library only for this one. */
+export const isTranslatedAnew = (kind: InputKind): boolean => kind === "c" || kind === "cpp";
+
 export function translationFlags(kind: InputKind, machine: Target | undefined): string[] {
-  if (kind === "rust" && machine && isForeign(machine.triple))
-    throw new OptionError(`Rust is translated only for this machine, and not for ${machine.name}`);
-  return machine && (kind === "c" || kind === "cpp") ? machineFlags(machine) : [];
+  return machine && isTranslatedAnew(kind) ? machineFlags(machine) : [];
+}
+
+/** The one to translate C for where only a verdict or a picture is wanted. Without its headers, this machine stands in. */
+export function machineToReadFor(tuning: Tuning): Target | undefined {
+  const machine = namedMachine(tuning);
+  return machine && isForeign(machine.triple) && host.emulator(machine.triple).has.sysroot ? machine : undefined;
 }
 
 /**
- * The machine that the input itself names: the triple and the features of LLVM IR, or a triple among the flags of a
- * source. Its functions then keep their features.
+ * The machine that the input itself names: the Linux triple and the features of LLVM IR, or such a triple among the
+ * flags of a source. Its functions then keep their features.
  */
 export function adoptOwnMachine(module: Operation, kind: InputKind): Target | undefined {
   const triple = module.text("llvm.target_triple") ?? "";
-  const architecture = architectureOf(triple);
-  const isElsewhere = isForeign(triple);
+  if (!triple.includes("-linux") || (kind !== "llvm" && !isForeign(triple))) return undefined;
   const functions = definedFunctions(module);
-  const byFeatures = kind === "llvm" || isElsewhere ? functions.map(targetOfFunction).find(Boolean) : undefined;
-  const own = byFeatures ?? (isElsewhere ? targetFor({ architecture, model: "", features: new Set() }) : undefined);
-  if (!own || own.march === undefined) return undefined;
+  const baseline = { architecture: architectureOf(triple), model: "", features: new Set<string>() };
+  const own = targetOfFunctions(functions) ?? (isForeign(triple) ? targetFor(baseline) : undefined);
+  if (own?.march === undefined) return undefined;
   for (const fn of functions) fn.attributes.set(OWN_PROCESSOR, unitAttr);
   return { ...own, triple, march: undefined };
+}
+
+/** Refuses IR that would mean something else on the machine. */
+export function requireTranslatable(module: Operation, machine: Target | undefined): void {
+  const tie = machine && tieToOwnMachine(module, machine.triple);
+  if (tie)
+    fail(
+      tie.op.location,
+      `this ${tie.reason}, so it cannot be compiled for ${machine.name}; translate its source for that machine`,
+    );
 }
 
 /** Whether this processor has all that the machine's code may use. Of a named processor, that is not known. */
@@ -74,7 +93,8 @@ export function borrowedPlanNote(tuning: Tuning, backend: BackendName): string |
   const machine = namedMachine(tuning);
   if (!machine || (backend === "native" && !machine.cpuName && machine.name === hostTarget().name)) return undefined;
   const place = { interp: "on the interpreter", wasm: "as wasm", native: "as code for this machine" }[backend];
-  return `the plan is for ${machine.cpuName ?? machine.name}, but it ran ${place}`;
+  const length = machine.scalable ? `, at a vscale of ${tuning.vscale ?? DEFAULT_VSCALE}` : "";
+  return `the plan is for ${machine.cpuName ?? machine.name}, but it ran ${place}${length}`;
 }
 
 /** Where a call runs that is not timed. */
@@ -84,14 +104,32 @@ export interface Site {
   readonly note?: string;
 }
 
-/** Code for another architecture runs under qemu, unless that is missing or another backend was chosen. */
-export async function siteOf(tuning: Tuning, chosen: BackendName | undefined): Promise<Site> {
+/**
+ * Code for another architecture runs under qemu, unless that is missing, another backend was chosen, or the input is
+ * tied to its own machine. `asRead` gives an input that is not translated anew for each machine.
+ */
+export async function siteOf(
+  tuning: Tuning,
+  chosen: BackendName | undefined,
+  asRead?: () => Promise<Operation>,
+): Promise<Site> {
   const machine = namedMachine(tuning);
   const backend = chosen ?? DEFAULT_BACKEND;
-  const note = borrowedPlanNote(tuning, backend);
-  if (!machine || !isForeign(machine.triple) || (chosen ?? "native") !== "native") return { backend, note };
+  const borrowed = borrowedPlanNote(tuning, backend);
+  if (!machine || !isForeign(machine.triple)) return { backend, note: borrowed };
+  const note = asRead ? borrowed : `${borrowed}, and the source was translated for this machine`;
+  if ((chosen ?? "native") !== "native") return { backend, note };
   const lack = (await import("../backends/native/emulated.js")).emulatorLack(machine);
-  return lack ? { backend, note: `${note}; ${lack}` } : { backend: "native", emulated: machine };
+  if (lack) return { backend, note: `${note}; ${lack}` };
+  const tie = asRead && tieToOwnMachine(await asRead(), machine.triple);
+  return tie ? { backend, note: `${note}, since it ${tie.reason}` } : { backend: "native", emulated: machine };
+}
+
+/** For commands that count or model the work on this machine, where a scalable plan has no width of its own. */
+export function requireFixedWidths(tuning: Tuning, command: string): void {
+  const machine = namedMachine(tuning);
+  if (machine?.scalable)
+    throw new OptionError(`${command} is about this machine, which has no length for the vectors of ${machine.name}`);
 }
 
 export function describeSite({ backend, emulated }: Site, vscale: number): string {

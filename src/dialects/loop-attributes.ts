@@ -91,7 +91,7 @@ export function setLoopVersion(loop: Operation, version: LoopVersion): void {
 }
 
 /** SVE with 256 bits, and RISC-V with 128. */
-const DEFAULT_VSCALE = 2;
+export const DEFAULT_VSCALE = 2;
 
 export function vscaleOf(op: Operation): number {
   return op.integer(VSCALE) ?? (op.parentOp ? vscaleOf(op.parentOp) : DEFAULT_VSCALE);

@@ -51,6 +51,6 @@ export const sve: TargetFamily = {
     typicalVscale: 1,
     maxVscale: 16,
     tail: "predicate",
-    can: { maskedLaneBits: 8, hasGather: true, hasScatter: true },
+    can: { maskedLaneBits: 8, hasGather: true, hasScatter: true, dividesIntegers: true },
   },
 };

@@ -12,12 +12,12 @@ export const calibrationKey = ({ name }: Target): string => `${name} on ${host.p
 export function readCalibrations(): CalibrationFile {
   const path = host.calibrationPath();
   const text = host.files.textAt(path) ?? "{}";
-  const isCycles = (value: unknown): boolean => typeof value === "number" && value >= 0;
+  const isCycles = (value: unknown): boolean => typeof value === "number" && Number.isFinite(value) && value >= 0;
   const isTable = ({ origin, costs, latencies }: MeasuredCosts): boolean =>
     typeof origin === "string" && [costs, latencies].every((part) => Object.values(part).every(isCycles));
   try {
     const file: Record<string, MeasuredCosts> = JSON.parse(text);
-    if (Object.values(file).every(isTable)) return file;
+    if (Object.getPrototypeOf(file) === Object.prototype && Object.values(file).every(isTable)) return file;
   } catch {
     // Reported below, like a table with a wrong entry.
   }

@@ -20,18 +20,19 @@ export async function processorNames(triple: string): Promise<string[]> {
   return Array.from(listing.matchAll(/^\t(\S+)$/gm), ([, name]) => name);
 }
 
-export async function processorNamed(triple: string, cpuName: string): Promise<Processor> {
+/** Undefined for one of the names that are only for 32-bit code, or only for tuning. */
+export async function processorNamed(triple: string, cpuName: string): Promise<Processor | undefined> {
   const flags = [...machineFlags({ triple, cpuName }), "-S", "-emit-llvm", "-o", "-", "-x", "c", "-"];
-  const { stdout } = await host.clang("Naming a processor", unknownLocation).run(flags, "void f(void) {}");
+  const { succeeded, stdout } = await host.clang("Naming a processor", unknownLocation).run(flags, "void f(void) {}");
   const features = new Set(stdout.match(/(?<=[",]\+)[\w.-]+/g));
-  return { architecture: architectureOf(triple), model: cpuName, features };
+  return succeeded ? { architecture: architectureOf(triple), model: cpuName, features } : undefined;
 }
 
 /** Debian's packages with the headers and libraries of another architecture. */
-export function sysrootPackages(triple: string): string {
+export function sysrootPackages(triple: string, hasCxx = false): string {
   const architecture = architectureOf(triple);
   const name = { aarch64: "arm64", x86_64: "amd64" }[architecture] ?? architecture;
-  return `libc6-dev-${name}-cross libgcc-12-dev-${name}-cross`;
+  return `libc6-dev-${name}-cross ${hasCxx ? "libstdc++" : "libgcc"}-12-dev-${name}-cross`;
 }
 
 /** The triple that the flags name, if it is of another machine than this. */

@@ -30,6 +30,7 @@ export const rvv: TargetFamily = {
   llvmFeatures: ["m", "a", "f", "d", "c", "v"],
   vectorBits: 128,
   vectorRegisters: 32,
+  dividesIntegers: true,
   structuredFields: 8,
   scalable: {
     typicalVscale: 2,

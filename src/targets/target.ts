@@ -26,6 +26,7 @@ export interface Target {
   readonly hasScatter?: boolean;
   /** Whether one instruction adds eight unsigned bytes. */
   readonly sumsBytes?: boolean;
+  readonly dividesIntegers?: boolean;
   /** Whether one instruction adds neighbouring lanes into lanes of twice the width. */
   readonly addsPairs?: boolean;
   /** Of how many fields one instruction can load or store an array of structs. */
@@ -46,7 +47,7 @@ export interface Scalable {
   /** How the last, partial vector runs: under a mask, or with its number of lanes set. */
   readonly tail: "predicate" | "length";
   /** What only its scalable vectors can do. */
-  readonly can: Pick<Target, "maskedLaneBits" | "hasGather" | "hasScatter">;
+  readonly can: Pick<Target, "maskedLaneBits" | "hasGather" | "hasScatter" | "dividesIntegers">;
 }
 
 /** Ops of one class cost the same. */

@@ -22,7 +22,7 @@ __attribute__((noinline)) void pairs(int n, int *restrict to, const int *from) {
   }
 }
 __attribute__((noinline)) int gathered(int n, const int *table, const int *places, const int *both) {
-  int sum = 0;
+  int sum = 5;
   for (int i = 0; i < n; i++) sum += table[places[i]] * 3 + both[2 * i] * both[2 * i + 1];
   return sum;
 }

@@ -71,6 +71,7 @@ testWith(["clang"], "each target gets its own instructions, from C and from MLIR
 testWith(["clang"], "the triple and the features of LLVM IR are the default", () => {
   const ir = clang("--target=aarch64-linux-gnu -march=armv8-a+sve -O1 -S -emit-llvm -x c - -o -", SAXPY);
   assert.match(output("opt - --emit asm", ir), "ld1w");
+  assert.not.match(output("opt saxpy.mlir --emit asm"), process.arch === "x64" ? /v\d+\.4s/ : /%xmm/);
   assert.match(output("opt - --emit asm --target rvv", ir), "vle32.v");
 });
 
@@ -95,6 +96,35 @@ testWith(EMULATORS, "dot products of bytes give the sums of scalar code, under q
       `int ${sign}_dot(int n, ${sign} char *a, ${sign} char *b) { int s = 0; for (int i = 0; i < n; i++) s += a[i] * b[i]; return s; }`,
   );
   assert.match(output("check - --from c --cpu neoverse-n1", source.join("\n")), "neon, under qemu");
+});
+
+testWith(["clang"], "a function that may run without SVE gets none, whatever the one in front of it has", () => {
+  const source = `__attribute__((target("+sve"))) ${SAXPY.replace(" f(", " fast(")}\n${SAXPY}`;
+  const ir = clang("--target=aarch64-linux-gnu -O1 -S -emit-llvm -x c - -o -", source);
+  const [, plain] = output("opt - --emit asm", ir).split(/^f:/m);
+  assert.match(plain, /v\d+\.4s/);
+  assert.not.match(plain, /\bz\d+/);
+});
+
+testWith(EMULATORS, "IR that holds one machine's calling convention is not compiled for another", () => {
+  const source = `#include <stdarg.h>
+    __attribute__((noinline)) int first(int n, ...) { va_list all; va_start(all, n); return va_arg(all, int); }
+    int main(void) { return first(1, 6); }`;
+  const ir = clang("--target=x86_64-linux-gnu -O1 -S -emit-llvm -x c - -o -", source);
+  assert.match(lanebook("build - --target neon -o x.o", ir).stderr, "reads variadic arguments as x86_64 passes them");
+  const { stdout, stderr } = lanebook("run - --target neon --backend native", ir);
+  assert.equal([stdout, stderr.includes("as code for this machine")], ["6\n", true]);
+  assert.is(output("run - --from c --target neon", source), "6\n");
+});
+
+testWith(EMULATORS, "a recurrence of booleans and a division of integers are right in wide scalable vectors", () => {
+  const source = `void f(int n, unsigned char *restrict a, unsigned char *b) { _Bool was = 0; for (int i = 0; i < n; i++) { a[i] = was ? b[i] : 1; was = b[i] > 99; } }
+    void g(int n, int *restrict a, int *b) { for (int i = 0; i < n; i++) a[i] /= (b[i] & 7) + 1; }`;
+  for (const flags of ["sve --vf 32 --vscale 1", "rvv --vf 2 --vscale 2"])
+    assert.match(
+      output(`check - --from c --uf 1 --backend native --target ${flags}`, source),
+      /@g: no pass.*native backend: ran \d+ inputs\n/s,
+    );
 });
 
 testWith(["clang"], "an unknown target or processor lists the known ones", () => {
@@ -198,6 +228,18 @@ sessionTest(
       (await succeeds("%bench @f(37, a, b) --target neon")).text,
       "the plan is for neon, but it ran as wasm",
     );
+  },
+);
+
+sessionTest(
+  EMULATORS,
+  "%why reads C as the target does, and %profile refuses a scalable plan",
+  async ({ succeeds, fails }) => {
+    await succeeds(
+      "%%c\nvoid g(int n, int *a, char *b) { for (int i = 0; i < n; i++) a[i + 1] = b[i] < 0 ? a[i] * a[i] : 1; }",
+    );
+    await succeeds("%expect @g vectorized --target sve");
+    await fails("%profile @f(37, a, b) --target sve", "has no length for the vectors of sve");
   },
 );
 

@@ -37,7 +37,10 @@ for (const [pattern, code] of [
   test(`random nests of the kind ${pattern} give the same results, and some get ${code}`, async () => {
     const tally = new Tally();
     const recipes = Array.from({ length: 6 }, (_, seed) => randomRecipe(seed, pattern));
-    assert.equal(await testLoops(recipes, { backend: "wasm", target: "avx2", firstCacheBytes: 256 }, tally), []);
+    assert.equal(
+      await testLoops(recipes, { backend: "wasm", target: "avx2", firstCacheBytes: 256, vscale: 1 }, tally),
+      [],
+    );
     assert.ok(tally.transformed[code] >= 2, `${tally.transformed[code]} of 6`);
   });
 }

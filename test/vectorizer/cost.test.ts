@@ -32,7 +32,13 @@ function loopOf(body, ahead) {
 }
 
 function estimate(legality, vf, uf) {
-  const plan = buildPlan(legality, { vf, foldsTail: false, target });
+  const plan = buildPlan(legality, {
+    width: { lanes: vf, isScalable: false },
+    vf,
+    mostLanes: vf,
+    foldsTail: false,
+    target,
+  });
   for (const step of transforms.flatMap(({ steps }) => steps)) step(plan, target);
   const { cycles, bound } = costPerVector(costPlan(plan, target), uf, target);
   return [cycles, bound];

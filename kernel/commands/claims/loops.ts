@@ -5,7 +5,7 @@ import type { LoopVerdict, Remarks } from "../../../src/passes/remarks.js";
 import { type Cursor, locate } from "../../language/cursor.js";
 import { summarize } from "../../views/loops.js";
 import type { Invocation } from "../../workspace/invocation.js";
-import type { Subject } from "../../workspace/subject.js";
+import { readForTarget, type Subject } from "../../workspace/subject.js";
 import { listing } from "../ir.js";
 import { type Finding, readBound, readNumber, readText } from "./claim.js";
 
@@ -93,7 +93,8 @@ export async function judgeText(operands: Cursor, textOf: () => Promise<string>)
   return { holds: (line !== undefined) === (search === "contains"), found };
 }
 
-export async function judgeCode(subject: Subject, invocation: Invocation): Promise<Finding> {
+export async function judgeCode(asRead: Subject, invocation: Invocation): Promise<Finding> {
+  const subject = await readForTarget(asRead, invocation);
   const { operands, options } = invocation;
   const aboutText = await judgeText(operands, async () => (await listing(subject, options)).text);
   if (aboutText) return aboutText;

@@ -69,7 +69,10 @@ export async function compileWith(
   const quoted = stderr.trim().split("\n").slice(0, QUOTED_LINES).join("\n");
   if (succeeded) return stderr;
   const triple = foreignTripleIn(flags);
-  const packages = triple && /cannot open|unable to find|invalid linker/.test(stderr) && sysrootPackages(triple);
+  const packages =
+    triple &&
+    /cannot open|unable to find|invalid linker/.test(stderr) &&
+    sysrootPackages(triple, flags.includes("--driver-mode=g++"));
   const advice = packages ? `\nLinking for that machine needs lld and its C library: apt install lld ${packages}` : "";
   return fail(
     location,

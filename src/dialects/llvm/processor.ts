@@ -24,8 +24,7 @@ export function featuresOf(fn: Operation): Set<string> {
 }
 
 /** Undefined for a processor without vectors, or of an architecture that we have no costs for. */
-export function targetOfFunction(fn: Operation): Target | undefined {
-  const features = featuresOf(fn);
+export function targetOfFunction(fn: Operation, features = featuresOf(fn)): Target | undefined {
   if (!["sse2", "neon", "v"].some((feature) => features.has(feature))) return undefined;
   if (Number(valueOfAttribute(fn, "prefer-vector-width")) < 512) features.delete("avx512bw");
   const architecture = architectureOf(enclosingModule(fn).text("llvm.target_triple") ?? "");
@@ -33,10 +32,16 @@ export function targetOfFunction(fn: Operation): Target | undefined {
   return architecture ? targetFor({ architecture, features, model }) : undefined;
 }
 
+/** The best that all of them can use. One may have more features than the rest, and be called only after a test. */
+export function targetOfFunctions([first, ...others]: readonly Operation[]): Target | undefined {
+  const lists = others.map(featuresOf).filter(({ size }) => size > 0);
+  const isShared = (feature: string): boolean => lists.every((list) => list.has(feature));
+  return first && targetOfFunction(first, new Set([...featuresOf(first)].filter(isShared)));
+}
+
 /** The target that flags such as `-march` have chosen for the module, if they have. */
 export function chosenTarget(module: Operation): Target | undefined {
-  const fn = definedFunctions(module).find(({ attributes }) => attributes.has(OWN_PROCESSOR));
-  return fn && targetOfFunction(fn);
+  return targetOfFunctions(definedFunctions(module).filter(({ attributes }) => attributes.has(OWN_PROCESSOR)));
 }
 
 export function addFeatures(fn: Operation, features: readonly string[]): void {
@@ -77,6 +82,11 @@ export function nameMachine(module: Operation, machine: Target): void {
   if (architectureOf(module.text("llvm.target_triple") ?? "") !== architectureOf(machine.triple)) {
     if (module.attributes.has("llvm.target_triple")) forgetMachine(module);
     module.attributes.set("llvm.target_triple", stringAttr(machine.triple));
+  }
+  for (const fn of machine.march ? definedFunctions(module) : []) {
+    const asksForMore = targetOfFunction(fn)?.features.some((feature) => !machine.llvmFeatures?.includes(feature));
+    if (asksForMore && !fn.attributes.has(OWN_PROCESSOR))
+      dropFunctionAttributes(fn, /^"(target-|tune-cpu)|^vscale_range/);
   }
   for (const fn of machine.cpuName ? definedFunctions(module) : []) {
     dropFunctionAttributes(fn, /^"(target|tune)-cpu/);

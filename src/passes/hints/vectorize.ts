@@ -37,20 +37,25 @@ function controlsUnrolling(loop: Operation): boolean {
   return hints.some(({ name }) => ["unroll.disable", "unroll.count", "pipeline.initiationinterval"].includes(name));
 }
 
-function refusalOf(loop: Operation, { vf }: PassOptions, isAskedFor: boolean): string | undefined {
+const asksForScalable = (loop: Operation, { target }: PassOptions): boolean =>
+  booleanHint(loop, SCALABLE) === true && target.scalable !== undefined;
+
+function refusalOf(loop: Operation, options: PassOptions, isAskedFor: boolean): string | undefined {
   if (numberHint(loop, "isvectorized") === 1) return "the loop is marked as vectorized already";
   if (booleanHint(loop, ENABLE) === false) return "a hint disables vectorization";
-  if (numberHint(loop, WIDTH) === 1) return "a hint sets the width to 1";
+  if (numberHint(loop, WIDTH) === 1 && !asksForScalable(loop, options)) return "a hint sets the width to 1";
   if (booleanHint(loop, "disable_nonforced") && !isAskedFor)
     return "`disable_nonforced` stops every transform that no hint asks for";
-  return vf === 1 ? "the width is set to 1" : undefined;
+  return options.vf === 1 ? "the width is set to 1" : undefined;
 }
 
 export function requestOf(loop: Operation, options: PassOptions): Request {
   const [width, count] = [numberHint(loop, WIDTH) ?? 0, numberHint(loop, COUNT) ?? 0];
   const isAskedFor = booleanHint(loop, ENABLE) === true || width > 1;
   const message = refusalOf(loop, options, isAskedFor);
-  const vf = options.vf ?? (isWidth(width) ? width : undefined);
+  // No vector has fewer than two lanes on a typical machine.
+  const hinted = width === 1 ? 2 / (options.target.scalable?.typicalVscale ?? 2) : width;
+  const vf = options.vf ?? (isWidth(hinted) ? hinted : undefined);
   return {
     refusal: message === undefined ? undefined : { code: "disabled", message, location: loop.location },
     vf,

@@ -10,10 +10,12 @@ import { constantInteger } from "../../dialects/accessors.js";
 import type { CoreBuilder } from "../../dialects/core-builder.js";
 import type { Replacement, Rewrite } from "../../dialects/facts.js";
 import { reducingOps } from "../../dialects/llvm/equivalents.js";
+import { instructionName, isKept } from "../../dialects/llvm/kept.js";
 import { withoutOverloads } from "../../dialects/llvm/overloads.js";
 import { multiplyIterationsPerTrip, SCALABLE, vscaleOf } from "../../dialects/loop-attributes.js";
 import { pickFromBoth, slice } from "../../dialects/vector/shuffles.js";
 import { integerAttr, typeAttr } from "../../ir/attributes.js";
+import { fail } from "../../ir/diagnostics.js";
 import { range } from "../../ir/lists.js";
 import { opNamed } from "../../ir/names.js";
 import type { Operation, Value } from "../../ir/operation.js";
@@ -33,7 +35,7 @@ import {
 } from "../../ir/types.js";
 import { defineModulePass } from "../pass.js";
 import { retype } from "./retype.js";
-import { censusOf, rewriteOps } from "./rewrite.js";
+import { applyRewrite, censusOf, rewriteOps } from "./rewrite.js";
 
 function atVscale(type: Type, vscale: number): Type {
   const convert = (inner: Type): Type => atVscale(inner, vscale);
@@ -162,6 +164,13 @@ function intrinsicsAt(vscale: number): Record<string, Intrinsic | undefined> {
   };
 }
 
+/** A shuffle of scalable vectors can only repeat lane 0. No other instruction that the reader keeps as text can be given a length. */
+const splatOfFirstLane: Rewrite = (op, builder) => {
+  if (instructionName(op) !== "scalable shufflevector")
+    fail(op.location, "this instruction on scalable vectors can be compiled only for its own machine");
+  return builder.value("vector.broadcast", [builder.extractLane(op.operands[0], 0)], op.result.type);
+};
+
 const USES_VSCALE = /^llvm\.(?:vscale|experimental\.get\.vector\.length)\./;
 
 export function isScalableCode(module: Operation): boolean {
@@ -176,6 +185,9 @@ export const fixVscale = defineModulePass(
   (module) => {
     if (!isScalableCode(module)) return;
     const vscale = vscaleOf(module);
+    for (const op of module.nested().filter(isKept)) {
+      if (op.operandsAndResults.some(({ type }) => isScalable(type))) applyRewrite(op, splatOfFirstLane);
+    }
     const convert = (type: Type): Type => atVscale(type, vscale);
     retype(module, { convert, adapts: () => true, cast: (_, value) => value });
     for (const op of module.nested()) {

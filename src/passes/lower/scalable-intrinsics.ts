@@ -7,7 +7,7 @@ import { mangle } from "../../dialects/llvm/overloads.js";
 import { arrayAttr, dictionaryAttr, integerAttr, integersAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import type { Operation, Value } from "../../ir/operation.js";
-import { i32, i64, isScalable, laneCount, structType, type Type } from "../../ir/types.js";
+import { i1, i8, i32, i64, isScalable, laneCount, laneType, structType, type Type } from "../../ir/types.js";
 import { defineModulePass } from "../pass.js";
 import { type Rewrites, rewriteOps } from "./rewrite.js";
 import { Runtime } from "./runtime.js";
@@ -40,7 +40,11 @@ function laneIntrinsics(call: Call): Rewrites {
     "lanes.interleave": (op, builder) => overloaded(`vector.interleave${op.operands.length}`)(op, builder),
     "lanes.splice": (op, builder) => {
       const fromEnd = builder.constant(-required(op.integer("count"), "count"), i32);
-      return call(builder, "vector.splice", [op.result.type], [...op.operands, fromEnd], op.result.type).results;
+      const lane = laneType(op.result.type);
+      // For SVE, LLVM 22 splices a mask of over one register by the wrong number of lanes.
+      const [a, b] = op.operands.map((vector) => (lane === i1 ? builder.resize(vector, i8, "unsigned") : vector));
+      const { result } = call(builder, "vector.splice", [a.type], [a, b, fromEnd], a.type);
+      return lane === i1 ? builder.cmpi("ne", result, 0) : result;
     },
     "lanes.active": ({ operands, result: { type } }, builder) =>
       call(builder, "get.active.lane.mask", [type, i64], operands, type).results,

@@ -51,7 +51,10 @@ export class CSource {
     const triple = stderr.includes("file not found") ? foreignTripleIn(this.source.flags) : undefined;
     if (triple)
       diagnostics.push(
-        note(start, `the system headers for ${triple} come with: apt install ${sysrootPackages(triple)}`),
+        note(
+          start,
+          `the system headers for ${triple} come with: apt install ${sysrootPackages(triple, this.language === "cpp")}`,
+        ),
       );
     throw new DiagnosticError(isExplained ? diagnostics : [errorAt(start, `${compiler} failed: ${stderr.trim()}`)]);
   }

@@ -93,7 +93,8 @@ function wideCost(recipe: Recipe, pricing: Pricing): number {
   const { costs, vf } = pricing;
   const { op, operands, result } = recipe;
   const [first] = operands;
-  const perRegister = vectorCost(costedOp(recipe), costs);
+  const isDivided = pricing.target.dividesIntegers && entryOf(op)?.cost === "integerDivision";
+  const perRegister = vectorCost(costedOp(recipe), costs) ?? (isDivided ? 2 * costs.integerDivision : undefined);
   if (perRegister === undefined) return vf * (pricing.oneLane(recipe) + operands.length * costs.extract + costs.insert);
   const isMaskToLanes = op === "arith.extsi" && bitsOf(first.type) === 1;
   if (isMaskToLanes && pricing.registers(first) === pricing.registers(result)) return 0;

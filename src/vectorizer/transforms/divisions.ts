@@ -4,8 +4,10 @@
  * A quotient that is no integer lies at least 1 / divisor from one. With more bits of precision than the operands have,
  * rounding cannot carry it that far, and so truncating it gives the exact integer quotient.
  */
+
 import { isWithin, rangeOfBits } from "../../ir/ranges.js";
 import { f32, f64, i32 } from "../../ir/types.js";
+import type { Target } from "../../targets/target.js";
 import type { Recipe } from "../plan/recipe.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 import { analyzeUniformity } from "../recipes/uniformity.js";
@@ -14,7 +16,8 @@ import { producer, rewrite, widthOf } from "./rewrite.js";
 
 const EXACT_IN_F32 = rangeOfBits(23);
 
-export function divideInFloats(loopPlan: LoopPlan): void {
+export function divideInFloats(loopPlan: LoopPlan, target: Target): void {
+  if (target.dividesIntegers) return;
   const isDivision = ({ result }: Recipe): boolean =>
     producer(result, "arith.divsi", "arith.divui", "arith.remsi", "arith.remui")?.operands[1].isConstant === false &&
     widthOf(result) <= 32;

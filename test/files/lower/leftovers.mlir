@@ -27,7 +27,7 @@ func.func @tensors(%t: tensor<8xindex>) -> index {
   return %sum : index
 }
 
-// REFUSE: @scalable 'vector.load' in @scalable cannot be lowered for wasm: there is no lowering for it on vector<[4]xf32>
+// EXEC: @scalable(iota(12), 1) == 36
 func.func @scalable(%a: memref<?xf32>, %at: index) -> f32 {
   %v = vector.load %a[%at] : memref<?xf32>, vector<[4]xf32>
   %sum = vector.reduction <add>, %v : vector<[4]xf32> into f32

@@ -226,8 +226,6 @@ const readShuffle: InstructionReader = (body, opcode) => {
   }
   const type = withLaneType(mask.type, laneType(vectorTypeOf(body, operands[0])));
   if (mask.type.scalable[0]) {
-    const count = { lanes: mask.type.shape[0], isScalable: true };
-    if (fillerOf(mask.value) === "zero") return body.builder.broadcast(body.builder.extractLane(operands[0], 0), count);
     reader.markHole(reader.holes.find((hole) => hole.start === start)?.end ?? start, typedConstantAttr(mask));
     return body.keep(`scalable ${opcode}`, type);
   }

@@ -67,6 +67,9 @@ export class ConstantPool {
     if (opcode === "icmp" || opcode === "fcmp") return buildCompare(builder, opcode, flags, values());
     if (opcode === "select") return builder.value("arith.select", values(), type);
     if (opcode === "splat") return builder.value("vector.broadcast", values(), type);
+    const position = opcode === "insertelement" ? operands[2].value : undefined;
+    if (position?.kind === "integer")
+      return builder.insertLane(this.get(operands[1]), this.get(operands[0]), Number(position.value));
     // The spelling of a splat of a scalable vector up to LLVM 18.
     const splatted = opcode === "shufflevector" && fillerOf(operands.at(2)?.value ?? operands[0].value) === "zero";
     const lane = splatted ? expressionOf(operands[0].value)?.operands.at(1) : undefined;
