@@ -96,7 +96,8 @@ export const backendPasses: readonly Pass[] = [
 ];
 
 function isInterpretedAsWritten(op: Operation): boolean {
-  if (/^(func\.constant|affine\.vector_|\w+\.dma_)/.test(op.name) || isMemrefPrinter(op)) return false;
+  if (/^(func\.constant|affine\.vector_|\w+\.dma_|builtin\.unrealized_)/.test(op.name) || isMemrefPrinter(op))
+    return false;
   if (op.name.startsWith("vector.") && op.name !== "vector.print" && !isCoreVectorOp(op)) return false;
   return op.operandsAndResults.every(({ type }) => flatType(type) === type);
 }

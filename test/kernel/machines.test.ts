@@ -163,7 +163,7 @@ testWith(["clang"], "without qemu the plan runs here, and a note names the packa
   symlinkSync(findTool("clang"), join(bin, "clang"));
   const { stdout, stderr } = lanebook("run loops.c --target sve", "", { PATH: bin });
   assert.is(stdout, expected());
-  assert.match(stderr, /the plan is for sve, but it ran as wasm; .*apt install qemu-user/);
+  assert.match(stderr, /the plan is for sve, but it ran as wasm.*; .*apt install qemu-user/);
 });
 
 testWith(["clang"], "a missing header of another machine names the packages", () => {

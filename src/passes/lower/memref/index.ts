@@ -45,12 +45,21 @@ const poison: MemrefRewrite = ({ result: { type } }, math, memrefs) => {
   return [memrefs.fromParts(math, type, parts)];
 };
 
+/** An earlier run has left it for an op that has a lowering now, as one on scalable vectors has once their length is fixed. */
+const castOfParts: MemrefRewrite = ({ operands, results: [result] }, math, memrefs) => {
+  if (!result || !isLowerable(result.type)) return undefined;
+  const parts = memrefs.partTypes(result.type, "with offset");
+  const fits = parts.length === operands.length && parts.every((type, at) => type === operands[at].type);
+  return fits ? [memrefs.fromParts(math, result.type, [...operands])] : undefined;
+};
+
 const rewrites: MemrefRewrites = {
   ...bufferRewrites,
   ...viewRewrites,
   ...accessRewrites,
   "arith.select": select,
   "ub.poison": poison,
+  "builtin.unrealized_conversion_cast": castOfParts,
 };
 
 /** The highest rank that an unranked memref can have. */
