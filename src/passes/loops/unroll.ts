@@ -11,6 +11,7 @@ import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
 import { iterationsPerTrip, loopHints, runsInFull } from "../../dialects/loop-attributes.js";
 import { cloneIterations, copyingFault, unrollBy } from "../../edits/iterations.js";
+import { changesAnything } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName } from "../../ir/symbols.js";
 import { booleanHint, hasTransformHints, numberHint, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
@@ -21,6 +22,8 @@ const [FULL, ENABLE, COUNT, DISABLE] = ["unroll.full", "unroll.enable", "unroll.
 /** What `unroll.enable` unrolls in full, and by how much it unrolls the rest. */
 const ENABLED = { ops: 2000, count: 4 };
 const UNHINTED = { ops: 200, trips: 9 };
+/** For a loop that only reads, such as one over the rows of a filter's window. Its weights can then stay in registers. */
+const MOST_OPS_OF_A_SUM = 700;
 const FOR_WASM = { ops: 24, count: 4 };
 
 const isUnrollHint = (name: string): boolean => name.startsWith("unroll.");
@@ -29,7 +32,8 @@ function isShortInnerLoop(loop: Operation, trips: number, { options }: PassConte
   const outer = parentLoop(loop);
   const hasHints = [loop, outer].some((op) => op && hasTransformHints(op));
   if (!outer || hasHints || options.vf !== undefined || loopsWithin(loop).length > 0) return false;
-  return trips <= UNHINTED.trips && trips * loop.nested().length <= UNHINTED.ops;
+  const mostOps = changesAnything(loop) ? UNHINTED.ops : MOST_OPS_OF_A_SUM;
+  return trips <= UNHINTED.trips && trips * loop.nested().length <= mostOps;
 }
 
 function unrollInFull(loop: Operation, context: PassContext): boolean {

@@ -6,6 +6,7 @@
  */
 
 import { constantStride, type LoopAccess } from "../../analysis/accesses.js";
+import type { Dependence } from "../../analysis/dependences.js";
 import { required } from "../../ir/diagnostics.js";
 import { i1, i8, i64 } from "../../ir/types.js";
 import type { Target } from "../../targets/target.js";
@@ -13,7 +14,7 @@ import type { Step } from "../legality/body.js";
 import { isPacked } from "../legality/memory.js";
 import type { InterleaveGroup } from "../legality/schedule.js";
 import type { Flag, PlanValue, RecipeParts } from "../plan/recipe.js";
-import { consecutive, indexed, interleaveGroup, packed } from "../recipes/memory.js";
+import { consecutive, indexed, interleaveGroup, packed, scalarIfRunning } from "../recipes/memory.js";
 import { extractLast, reverse } from "../recipes/movement.js";
 import { replicate, single } from "../recipes/operations.js";
 import type { PlanContext } from "./context.js";
@@ -87,11 +88,33 @@ function accessMask(context: PlanContext, { op, guard }: Step, access: LoopAcces
   return maskOf(context, isSpeculated ? undefined : guard);
 }
 
+/** Whether every iteration loads the same value. A runtime check may be what shows that no store reaches it. */
+function isInvariantLoad({ legality }: PlanContext, { op, guard }: Step, access: LoopAccess): boolean {
+  const isFixed = !access.writes && constantStride(access) === 0 && access.linear?.inner.length === 0;
+  const alwaysRuns = !guard && op.parent === legality.loop.body && legality.exits.length === 0;
+  const isUntouched = ({ first, second, forward, backward }: Dependence): boolean =>
+    (first !== access && second !== access) || Math.min(forward, backward) === Infinity;
+  return isFixed && alwaysRuns && legality.dependences.every(isUntouched);
+}
+
+function buildInvariantLoad(context: PlanContext, { op, type, base, linear }: LoopAccess): void {
+  const { from, end } = context.result.bounds;
+  const runs = context.once("runs", () => context.emitBeforeLoop("arith.cmpi", [from, end], i1, { flags: ["slt"] }));
+  const address = context.expand(required(linear, "linear offset").start, base.type, base);
+  const results = [context.factory.value(type, op.result)];
+  context.values.set(op.result, context.emitBeforeLoop(scalarIfRunning, [address, runs], type, { results }));
+}
+
 export function buildAccess(context: PlanContext, step: Step, access: LoopAccess, target: Target): void {
   const { op, writes, size } = access;
   const stride = constantStride(access);
   const stored = writes ? [context.get(op.operands[0])] : [];
   const flags: Flag[] = context.legality.speculatable.has(op) ? ["speculated"] : [];
+
+  if (isInvariantLoad(context, step, access)) {
+    buildInvariantLoad(context, access);
+    return;
+  }
 
   const isConsecutive = Math.abs(stride ?? 0) === size && isPacked(access);
   if (isConsecutive || stride === 0) {

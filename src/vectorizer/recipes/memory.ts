@@ -204,16 +204,23 @@ export const interleaveGroup: RecipeKind = defineRecipe("interleave-group", {
   explain: () => ["interleave-group", "strided accesses share one wide access and shuffles"],
 });
 
+function lowerIfRunning(state: LoweringState, { operands: [address, runs] }: Recipe, type: Type): Value[] {
+  const load = (inner: CoreBuilder): Value[] => [inner.load(type, state.lane(address), 1)];
+  return state.builder.ifThen(state.lane(runs), load, (inner) => [inner.poison(type)]).results;
+}
+
 /** A load in front of the loop. Its second operand says whether the loop runs, without which the address may be bad. */
 export const loadIfRunning = defineRecipe("load-if-running", {
   gives: "vector",
   reads: ["first"],
   cost: () => 0,
-  lower(state, { operands: [address, runs], result }) {
-    const type = state.vectorOf(typeOf(result));
-    const load = (inner: CoreBuilder): Value[] => [inner.load(type, state.lane(address), 1)];
-    return state.builder.ifThen(state.lane(runs), load, (inner) => [inner.poison(type)]).results;
-  },
+  lower: (state, recipe) => lowerIfRunning(state, recipe, state.vectorOf(typeOf(recipe.result))),
+});
+
+export const scalarIfRunning = defineRecipe("load-scalar-if-running", {
+  ...loadIfRunning,
+  gives: "one scalar",
+  lower: (state, recipe) => lowerIfRunning(state, recipe, typeOf(recipe.result)),
 });
 
 /** A load from one address for all lanes, which is made if any of them is on. */
