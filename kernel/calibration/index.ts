@@ -96,8 +96,10 @@ export async function calibrate(builtIn: Target, report: (step: string) => void)
   const fitted = fitCosts(target.cpu, observations, (share) =>
     report(`fitting the costs: ${Math.round(100 * share)}%`),
   );
-  // The probes repeat their data, so the processor has learnt their branches. It would not learn those of real data.
-  const cpu = { ...fitted, costs: { ...fitted.costs, branch: target.cpu.costs.branch } };
+  // The processor has learnt the branches of the probes, as it would not learn those of real data. And LLVM has unrolled
+  // these small loops, as it does not unroll larger ones.
+  const { branch, loop } = target.cpu.costs;
+  const cpu = { ...fitted, costs: { ...fitted.costs, branch, loop } };
   const errors = { builtIn: typicalError(target.cpu, observations), measured: typicalError(cpu, observations) };
   return { cpu, measurements: observations.length, errors };
 }

@@ -20,9 +20,10 @@ const BODIES = [
   "r[i] = ((short *)q)[i] * 3;",
   "((char *)r)[i] = q[i] >> 2;",
   // Chains.
+  "k ^= q[i];",
+  "k = q[i] > k ? q[i] : k;",
   "s += a[i];",
   "s += a[i] * b[i];",
-  "k = k * (q[i] | 1);",
   "r[i] = k += q[i];",
   "{ c[i] = a[i] - s; s = a[i]; }",
   "c[i + 8] = c[i] * 0.5f + a[i];",

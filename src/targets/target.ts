@@ -108,6 +108,8 @@ export interface CostTable {
 
 /** Cycles until a result is ready. An op of a class that is not listed takes one. */
 export interface Latencies extends Partial<Record<CostClass, number>> {
+  /** What even the plainest op takes on vectors. */
+  readonly leastOnVectors: number;
   /** A load from the first cache. */
   readonly memory: number;
   /** A load of what was just stored: a scalar, a vector, and a vector that spans two stores. */

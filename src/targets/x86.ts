@@ -13,7 +13,7 @@ export const zen3: Cpu = {
   },
   latencies: {
     free: 0, addressing: 0, multiply: 3, floatArithmetic: 3, floatDivision: 12, integerDivision: 12, polynomial: 70, call: 30,
-    memory: 4, scalarForwarding: 4, forwarding: 10, forwardingStall: 20, splice: 4, wideSplice: 8,
+    leastOnVectors: 1, memory: 4, scalarForwarding: 4, forwarding: 10, forwardingStall: 20, splice: 4, wideSplice: 8,
   },
   issueWidth: 4,
   memoryPorts: 2,

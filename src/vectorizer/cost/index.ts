@@ -136,7 +136,8 @@ function regionCost(region: PlanRegion, pricing: Pricing): RegionCost {
     return source ? innerLoopCost(source, throughput, inner.sharedLatency, pricing.vf) : 0;
   };
   const recipes = blocksOf(region.nodes).flatMap((block) => block.recipes);
-  const phis = endsOf(region).header.recipes.filter(isHeaderPhi);
+  // The counter comes first. It steps once in a trip, however many parts that has.
+  const phis = endsOf(region).header.recipes.filter(isHeaderPhi).slice(1);
   const latency = (perPart: boolean): number => {
     const ofKind = phis.filter((phi) => (phi.carrying?.isPerPart ?? false) === perPart);
     return largest(ofKind.map((phi) => chainLatency(phi, recipes, pricing)));

@@ -30,7 +30,11 @@ export class Pricing {
   }
 
   latencyOf(recipe: Recipe): number {
-    return recipe.kind.latency?.(recipe, this) ?? latencyOf(entryOf(recipe.op)?.cost, this.target.cpu);
+    const { kind, op } = recipe;
+    const { cpu } = this.target;
+    const ofOp = latencyOf(entryOf(op)?.cost, cpu);
+    const isVectorWork = kind.gives === "vector" && ofOp > 0;
+    return kind.latency?.(recipe, this) ?? (isVectorWork ? Math.max(ofOp, cpu.latencies.leastOnVectors) : ofOp);
   }
 
   registers(value: PlanValue | undefined): number {

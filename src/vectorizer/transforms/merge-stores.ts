@@ -60,7 +60,7 @@ function merge(loopPlan: LoopPlan, block: PlanBlock, first: Recipe, second: Reci
 
 export function mergeComplementaryStores(loopPlan: LoopPlan, target: Target): void {
   const { maskedStore, store } = target.cpu.costs;
-  if (maskedStore <= 2 * store) return;
+  if (target.maskedLaneBits !== undefined && maskedStore <= 4 * store) return;
   for (const block of loopPlan.plan.blocks()) {
     for (const first of block.recipes.filter(isMaskedStore)) {
       const position = block.recipes.indexOf(first);
