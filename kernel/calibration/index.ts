@@ -22,7 +22,7 @@ import { withProgram } from "../measure/execute.js";
 import { MachineLimits } from "../measure/machine-limits.js";
 import { sample } from "../measure/timing.js";
 import { fitCosts, type Observation, typicalError } from "./fit.js";
-import { ELEMENTS_PER_ITERATION, ITERATIONS, probeNames, probeSource } from "./probes.js";
+import { ELEMENTS_PER_ITERATION, ITERATIONS, probeSource, probes } from "./probes.js";
 
 export interface Calibration {
   readonly cpu: Cpu;
@@ -31,14 +31,14 @@ export interface Calibration {
   readonly errors: { readonly builtIn: number; readonly measured: number };
 }
 
-function probeArguments(): HostValue[] {
+function probeArrays(): HostValue[] {
   const random = randomLcg(0.5);
   const order = shuffler(random)(range(ITERATIONS));
   const filled = (element: Type, value: (at: number) => number | bigint): HostValue =>
     createArray(element, [ELEMENTS_PER_ITERATION * ITERATIONS], value);
   const floats = range(3).map(() => filled(f32, () => 0.5 + random()));
   const integers = range(2).map(() => filled(i32, () => BigInt(1 + Math.floor(1000 * random()))));
-  return [BigInt(ITERATIONS), ...floats, filled(i32, (at) => BigInt(order[at % ITERATIONS])), ...integers];
+  return [...floats, filled(i32, (at) => BigInt(order[at % ITERATIONS])), ...integers];
 }
 
 /** How the model prices the function's loop under the options. Undefined where it cannot have the width asked for. */
@@ -55,18 +55,21 @@ function estimatorFor(fn: Operation, options: PassOptions): Observation["estimat
   return (cpu) => costPerVector(costPlan(plan, on(cpu)), uf, on(cpu)).cycles / plan.vf;
 }
 
-async function observe(probes: Operation, options: PassOptions, limits: MachineLimits): Promise<Observation[]> {
-  const [planned, compiled] = [cloneOp(probes), cloneOp(probes)];
+async function observe(module: Operation, options: PassOptions, limits: MachineLimits): Promise<Observation[]> {
+  const [planned, compiled] = [cloneOp(module), cloneOp(module)];
   runPasses(planned, passesUpTo(defaultPipeline, "distribute"), options);
   runPasses(compiled, defaultPipeline, options);
   const clock = await limits.clock();
-  const args = probeArguments();
+  const arrays = probeArrays();
   return withProgram(load(compiled, "native"), (program) => {
-    const timers = [clock.timer, ...probeNames.map((name) => program.timer(name, args))];
+    const timers = [
+      clock.timer,
+      ...probes.map(({ name, iterations }) => program.timer(name, [BigInt(iterations), ...arrays])),
+    ];
     const [chain, ...times] = sample(timers, () => {}).map((samples) => min(samples) ?? 0);
-    return probeNames.flatMap((name, at) => {
+    return probes.flatMap(({ name, iterations }, at) => {
       const estimate = estimatorFor(findFunction(planned, name), options);
-      return estimate ? { estimate, cycles: times[at] / (chain / clock.amount) / ITERATIONS } : [];
+      return estimate ? { estimate, cycles: times[at] / (chain / clock.amount) / iterations } : [];
     });
   });
 }
@@ -87,7 +90,7 @@ export async function calibrate(builtIn: Target, report: (step: string) => void)
   const observations: Observation[] = [];
   try {
     for (const [position, [vf, uf]] of factors.entries()) {
-      report(`[${position + 1}/${factors.length}] timing ${probeNames.length} loops at VF ${vf} × UF ${uf}`);
+      report(`[${position + 1}/${factors.length}] timing ${probes.length} loops at VF ${vf} × UF ${uf}`);
       observations.push(...(await observe(module, { target, vf, uf, wanted: "code" }, limits)));
     }
   } finally {
@@ -96,8 +99,8 @@ export async function calibrate(builtIn: Target, report: (step: string) => void)
   const fitted = fitCosts(target.cpu, observations, (share) =>
     report(`fitting the costs: ${Math.round(100 * share)}%`),
   );
-  // The processor has learnt the branches of the probes, as it would not learn those of real data. And LLVM has unrolled
-  // these small loops, as it does not unroll larger ones.
+  // The processor has learnt the branches of the probes, as it would not learn those of real data. And with a trip as
+  // cheap as the fit finds it, the model interleaves too little: its predictions get better, and its choices worse.
   const { branch, loop } = target.cpu.costs;
   const cpu = { ...fitted, costs: { ...fitted.costs, branch, loop } };
   const errors = { builtIn: typicalError(target.cpu, observations), measured: typicalError(cpu, observations) };

@@ -11,7 +11,6 @@ const BODIES = [
   "c[i] = a[i] * 3;",
   "c[i] = a[i] + b[i];",
   "{ c[i] = a[i] - 1; r[i] = i; }",
-  "k += q[i];",
   "k += q[i] ^ p[i];",
   "c[i] = ((a[i] * 3 + 1) * a[i] - 2) * a[i] + (b[i] * 5 - 7) * b[i];",
   "r[i] = ((q[i] ^ 91) + (q[i] >> 3) | p[i] << 2) - (p[i] & 77) ^ q[i] >> 1;",
@@ -20,9 +19,6 @@ const BODIES = [
   "r[i] = ((short *)q)[i] * 3;",
   "((char *)r)[i] = q[i] >> 2;",
   // Chains.
-  "k ^= q[i];",
-  "k = q[i] > k ? q[i] : k;",
-  "s += a[i];",
   "s += a[i] * b[i];",
   "r[i] = k += q[i];",
   "{ c[i] = a[i] - s; s = a[i]; }",
@@ -51,7 +47,14 @@ const BODIES = [
   "c[i] = q[i] > 500 ? a[p[i]] : 0;",
 ];
 
-export const probeNames = BODIES.map((_, position) => `probe${position}`);
+/** They walk all of one array. The processor would overlap the chains of shorter calls, and so hide their latency. */
+const LONG_CHAINS = ["k += q[i];", "k ^= q[i];", "k = q[i] > k ? q[i] : k;", "k += q[i] > 9;", "s += a[i];"];
+
+export const probes = [...BODIES, ...LONG_CHAINS].map((body, position) => ({
+  name: `probe${position}`,
+  body,
+  iterations: ITERATIONS * (LONG_CHAINS.includes(body) ? ELEMENTS_PER_ITERATION : 1),
+}));
 
 const PARAMETERS = [
   "float *restrict a",
@@ -61,12 +64,14 @@ const PARAMETERS = [
   "int *restrict q",
 ];
 
-export const probeSource = BODIES.map(
-  (body, position) => `float ${probeNames[position]}(int n, ${PARAMETERS.join(", ")}, int *restrict r) {
+export const probeSource = probes
+  .map(
+    ({ name, body }) => `float ${name}(int n, ${PARAMETERS.join(", ")}, int *restrict r) {
 #pragma clang fp reassociate(on)
   unsigned k = 1;
   float s = 0;
   for (int i = 0; i < n; i++) ${body}
   return s + k;
 }`,
-).join("\n");
+  )
+  .join("\n");
