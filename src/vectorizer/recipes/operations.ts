@@ -107,7 +107,8 @@ function wideCost(recipe: Recipe, pricing: Pricing): number {
 
 export const widen = defineRecipe("widen", {
   gives: "vector",
-  followsOperands: isPure,
+  // An op with several results is wide from the start, and stays so even if its lanes are all alike.
+  followsOperands: (recipe) => isPure(recipe) && recipe.results.length === 1,
   reads: ["vector"],
   cost: wideCost,
   lower(state, recipe) {
