@@ -12,6 +12,7 @@ import { hoistReloads } from "./loops/hoist-reloads.js";
 import { interchange } from "./loops/interchange.js";
 import { tileProducts } from "./loops/products/index.js";
 import { promoteAccumulators } from "./loops/promote-accumulators.js";
+import { leaveSettledLoops } from "./loops/settled.js";
 import { skipIdleWork } from "./loops/skip-idle-work.js";
 import { softwarePipeline } from "./loops/software-pipeline.js";
 import { specializeLoops } from "./loops/specialize.js";
@@ -87,6 +88,7 @@ export const defaultPipeline: readonly Pass[] = [
   splitCopies,
   hoistReloads,
   simplifyCarried,
+  leaveSettledLoops,
   unrollFull,
   unswitch,
   tileProducts,

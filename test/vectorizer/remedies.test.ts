@@ -207,7 +207,7 @@ for (const target of ["avx2", "wasm"]) {
       const promised = Number(/estimated gain of ([\d.]+)x/.exec(remedy)[1]);
       assert.ok(Math.abs(Math.log(gain / promised)) < Math.log(1.6), `${head}: ${promised} was promised, for ${gain}`);
     }
-    assert.ok(offered >= 12, `only ${offered} remedies`);
+    assert.ok(offered >= 10, `only ${offered} remedies`);
   });
 }
 

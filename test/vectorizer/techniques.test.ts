@@ -61,6 +61,8 @@ const loops = [
   ["forward-stores", "unsigned", `for (int i = 1; i < n; i++) a[i] += a[i - 1];`],
   ["forward-stores", "float", `${each} c[i + 1] = 0.5f * c[i] + __builtin_sqrtf(a[i]) / b[i];`],
   ["forward-stores", "int", `int *d = b[1] > 0 ? b : c; b[0] = n; for (int i = 0; i < b[0]; i++) d[i + 3] ^= d[i + 2];`],
+  ["leave-settled-loops", "int", `k = 1; ${each} k = k && a[i] != 12345;`],
+  ["leave-settled-loops", "int", `k = -1; ${each} if (k < 0 && a[i] == 12345) k = i;`],
   ["behind-exit", "unsigned char", `${each} { if (a[i] == 201) break; c[i] = a[i] ^ b[i]; }`],
   ["behind-exit", "int", `for (; k < n; k++) { c[k] = b[k] / (a[k] & 7 | 1) ^ k; if (a[k] == 12345) break; }`],
   ["lane-by-lane", "unsigned", `${each} c[(int)__builtin_sqrtf((a[i] >> 8) / (1.0f + (b[i] >> 8))) & 3] += a[i];`],

@@ -2,7 +2,7 @@
 
 import { constantInteger } from "../../dialects/accessors.js";
 import { effectsOf } from "../../ir/effects.js";
-import type { Operation, Region } from "../../ir/operation.js";
+import type { Operation, Region, Value } from "../../ir/operation.js";
 
 /** Whether the op may run where the input did not run it. */
 export function isSpeculatable(op: Operation): boolean {
@@ -11,6 +11,14 @@ export function isSpeculatable(op: Operation): boolean {
   if (op.definition?.cost !== "integerDivision" || !op.name.startsWith("arith.")) return false;
   const divisor = constantInteger(op.operands[1]) ?? 0n;
   return divisor !== 0n && !(op.name.endsWith("si") && divisor === -1n);
+}
+
+/** Whether a few ops that may run anywhere compute a value of the loop from `inputs` and invariants alone. */
+export function followsFrom(value: Value, inputs: readonly Value[], loop: Operation, steps = 4): boolean {
+  const { op } = value;
+  if (!loop.defines(value) || inputs.includes(value)) return true;
+  if (!op || steps === 0 || !isSpeculatable(op)) return false;
+  return op.operands.every((operand) => followsFrom(operand, inputs, loop, steps - 1));
 }
 
 /** Whether the op's results depend on its operands alone, and it does nothing else. */

@@ -105,4 +105,36 @@ function storingSearch(scope) {
   work();
 }
 
-export const irregularPatterns = { unevenLoop, collision, ripple, storingSearch };
+/** A loop of its own, whose work stops for good once a carried value says so. */
+function settlingLoop(scope) {
+  const { fn, random } = scope;
+  const trips = random.pick([3, 40, 90]);
+  const extent = { ...constant(trips), measure: () => trips, isSmall: true };
+  const counter = { ...valueIn(between(i32, 0, trips - 1), fn.fresh("j")), extent };
+  const [j, state, count] = [counter.text, fn.fresh("s"), fn.fresh("c")];
+  const isRare = (inner) => {
+    const byte = asInteger(inner, placeAt(inner, randomArray(inner, false), rowMajor([counter])));
+    const low = random.between(0, 60);
+    return `((${byte.text} & 63) >= ${low} && (${byte.text} & 63) < ${low + random.between(0, 3)})`;
+  };
+  const [start, statement] = random.pick([
+    [1, (inner) => `${state} = ${state} && !${isRare(inner)};`],
+    [0, (inner) => `${state} = ${state} || ${isRare(inner)};`],
+    [-1, (inner) => `if (${state} < 0 && ${isRare(inner)}) ${state} = ${j};`],
+    [0, (inner) => `if (!${state}) { ${count}++; ${state} = ${isRare(inner)}; }`],
+    [0, (inner) => `if (${state} < 2) ${state} += ${isRare(inner)}; else ${count}++;`],
+    [0, (inner) => `if (${state} < ${j}) ${state} += 3 * ${isRare(inner)};`],
+  ]);
+  scope.line(
+    `i32 ${state} = ${random.chance(0.7) ? start : `${randomCondition(scope)} ? 1 : ${start}`}, ${count} = 0;`,
+  );
+  const body = scope.capture((inner) => inner.line(statement(inner)), {
+    counters: [counter],
+    before: scope,
+    after: [],
+  });
+  scope.lines.push(`for (i32 ${j} = 0; ${j} < ${trips}; ${j}++) {`, ...body, "}");
+  for (const name of [state, count]) keep(scope, valueIn(between(i32, -1, 3 * trips), name));
+}
+
+export const irregularPatterns = { unevenLoop, collision, ripple, storingSearch, settlingLoop };
