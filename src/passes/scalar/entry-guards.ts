@@ -16,10 +16,11 @@ export function isEntryTest(condition: Value, truth: boolean, loop: Operation): 
   return (test.operands[0] === lower ? holding : swappedPredicates[holding]) === (isUnsigned ? "ult" : "slt");
 }
 
-/** Whether `outer` has the same upper bound as `loop`, and starts no earlier. */
-function runsNoMoreOften(outer: Operation, loop: Operation): boolean {
+/** Whether `outer` has the same upper bound as `loop`, and starts no earlier, or else `loop` starts at its counter. */
+function runsWhenever(loop: Operation, outer: Operation): boolean {
   const [ours, theirs] = [loop, outer].map(forParts);
   if (ours.upper !== theirs.upper || ours.isUnsigned !== theirs.isUnsigned) return false;
+  if (ours.lower === theirs.inductionVariable) return true;
   const start = constantInteger(ours.lower) ?? -1n;
   return ours.lower === theirs.lower || (start >= 0n && start <= (constantInteger(theirs.lower) ?? -1n));
 }
@@ -34,7 +35,7 @@ export class EntryGuards {
     for (let inner = loop; inner.parentOp; inner = inner.parentOp) {
       const outer = inner.parentOp;
       if (outer.name === "scf.if" && isEntryTest(outer.operands[0], outer.body === inner.block, loop)) return true;
-      if (outer.name === "scf.for" && runsNoMoreOften(outer, loop)) return true;
+      if (outer.name === "scf.for" && runsWhenever(loop, outer)) return true;
     }
     this.ranges ??= analyzeRanges(this.fn);
     const { lower, upper, isUnsigned } = forParts(loop);
