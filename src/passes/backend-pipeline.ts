@@ -36,6 +36,7 @@ import { flatType } from "./lower/vector/lanes.js";
 import { expandHalves } from "./lower/wasm/halves.js";
 import { expandIntegers } from "./lower/wasm/integers.js";
 import { reduceStrength } from "./lower/wasm/reduce-strength.js";
+import { simplifySelects } from "./lower/wasm/selects.js";
 import { widenCounters } from "./lower/widen-counters.js";
 import type { Pass, PassOptions } from "./pass.js";
 import { pinMaskedLoads } from "./pin-masked-loads.js";
@@ -60,9 +61,10 @@ const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
     checkAllocations,
     raiseCfg,
     inlineRegions,
-    unrollScalarLoops,
     ...forMachines,
     reduceStrength,
+    unrollScalarLoops,
+    simplifySelects,
     expandLanesForWasm,
     expandArith,
     expandHalves,

@@ -218,8 +218,8 @@ test("wasm takes a long chain of ops with a few locals, since engines limit them
 });
 
 test("wasm compiles loops nested to its limit, and refuses deeper ones", async () => {
-  const nest = (depth) => `func.func @nest(%zero: index, %one: index) {
-    ${Array.from({ length: depth }, (_, level) => `scf.for %i${level} = %zero to %one step %one {`).join("\n")}
+  const nest = (depth) => `func.func @nest(%i0: index, %one: index) {
+    ${Array.from({ length: depth }, (_, level) => `scf.for %i${level + 1} = %i${level} to %one step %one {`).join("\n")}
     vector.print %one : index ${"}".repeat(depth)}
     return }`;
   const program = await compile("wasm", nest(60));

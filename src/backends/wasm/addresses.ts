@@ -4,9 +4,11 @@
  *   load(a + wrap(4 * (i + 1)));  load(a + wrap(4 * (i + 5)))   =>   p = (a + 4) + (wrap(i) << 2);  load(p);  load offset=16 (p)
  *
  * An offset is added without wrapping, so the base must be a valid address itself: it is the lowest one of those in its
- * scope that differ only by a constant.
+ * scope that differ only by a constant, or a lower one that a scope around it has already used.
  */
+
 import { Polynomial } from "../../analysis/polynomial.js";
+import { getOrAdd } from "../../ir/lists.js";
 import type { Code, Node, Scope } from "./code.js";
 
 /** The low 32 bits of a value, as a constant plus multiples of nodes. */
@@ -78,11 +80,13 @@ function materialize(code: Code, sum: Sum, constant: number): Node {
 export function foldAddresses(code: Code): void {
   const known = new Map<Node, Sum>();
   const lowest = new Map<Scope, Map<string, number>>();
+  const lowestSoFar = (scope: Scope | undefined, group: string): number =>
+    scope ? (lowest.get(scope)?.get(group) ?? lowestSoFar(scope.parent, group)) : Infinity;
   const accesses = code.accesses.map((access) => {
     const sum = sumOf(access.args[0], known);
     const [group, constant] = [sum.symbolicPart.key, Number(sum.constantTerm)];
-    const groups = lowest.get(access.scope) ?? new Map<string, number>();
-    lowest.set(access.scope, groups.set(group, Math.min(groups.get(group) ?? Infinity, constant)));
+    const groups = getOrAdd(lowest, access.scope, () => new Map<string, number>());
+    groups.set(group, Math.min(lowestSoFar(access.scope, group), constant));
     return { access, sum, constant, group, groups };
   });
   for (const { access, sum, constant, group, groups } of accesses) {

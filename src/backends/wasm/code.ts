@@ -10,6 +10,7 @@ import type { Operation } from "../../ir/operation.js";
 export type WasmType = "i32" | "i64" | "f32" | "f64" | "v128";
 
 export interface Scope {
+  readonly parent?: Scope;
   readonly depth: number;
   readonly statements: Statement[];
 }
@@ -76,6 +77,8 @@ export class Code {
   source: Operation | undefined;
   scope = this.root;
   private readonly shared = new Map<string, Node>();
+  /** Whether each value that a branch around the present scope has tested is other than zero. */
+  private readonly decided = new Map<Node, boolean>();
   private lastId = 0;
 
   pure(opcode: string, args: Node[], immediate: string | number = ""): Node {
@@ -107,7 +110,8 @@ export class Code {
   }
 
   select(condition: Node, ifTrue: Node, ifFalse: Node): Node {
-    if (condition.constant !== undefined) return condition.constant === 0n ? ifFalse : ifTrue;
+    const truth = this.truthOf(condition);
+    if (truth !== undefined) return truth ? ifTrue : ifFalse;
     return ifTrue === ifFalse ? ifTrue : this.pure("select", [ifTrue, ifFalse, condition]);
   }
 
@@ -146,18 +150,28 @@ export class Code {
     return node;
   }
 
-  assign(targets: readonly Node[], sources: readonly Node[]): void {
+  assign(targets: readonly Node[], given: readonly Node[]): void {
+    const sources = given.map((source) => {
+      const truth = source.type === "i32" && source.width === 1 ? this.truthOf(source) : undefined;
+      return truth === undefined ? source : this.integer(Number(truth));
+    });
     for (const [position, target] of targets.entries()) target.sources.push(sources[position]);
     this.scope.statements.push({ kind: "assign", targets, sources });
   }
 
   branch(condition: Node, buildTrue: () => void, buildFalse?: () => void): void {
-    if (condition.constant !== undefined) {
-      (condition.constant === 0n ? buildFalse : buildTrue)?.();
+    const truth = this.truthOf(condition);
+    if (truth !== undefined) {
+      (truth ? buildTrue : buildFalse)?.();
       return;
     }
-    const whenTrue = this.within(this.newScope(), buildTrue);
-    const whenFalse = this.within(this.newScope(), buildFalse);
+    const isNegated = condition.opcode === "i32.eqz";
+    const tested = isNegated ? condition.args[0] : condition;
+    const [whenTrue, whenFalse] = [buildTrue, buildFalse].map((build, side) => {
+      this.decided.set(tested, isNegated === (side === 1));
+      return this.within(this.newScope(), build);
+    });
+    this.decided.delete(tested);
     this.scope.statements.push({ kind: "if", condition, whenTrue, whenFalse });
   }
 
@@ -172,7 +186,13 @@ export class Code {
   }
 
   newScope(): Scope {
-    return { depth: this.scope.depth + 1, statements: [] };
+    return { parent: this.scope, depth: this.scope.depth + 1, statements: [] };
+  }
+
+  private truthOf(condition: Node): boolean | undefined {
+    if (condition.constant !== undefined) return condition.constant !== 0n;
+    const opposite = condition.opcode === "i32.eqz" ? this.truthOf(condition.args[0]) : undefined;
+    return opposite === undefined ? this.decided.get(condition) : !opposite;
   }
 
   private within(scope: Scope, build?: () => void): Scope {

@@ -1,4 +1,4 @@
-/** Structured control flow. Every loop is tested at its end. */
+/** Branches and counted loops. A loop is tested at its end. */
 
 import { forParts } from "../../dialects/accessors.js";
 import type { Block, Operation, Value } from "../../ir/operation.js";
@@ -38,7 +38,7 @@ function maskShape(translation: Translation, value: Value, steps = 4): Shape | u
 }
 
 /** Variables that suit these values. */
-function variablesFor(translation: Translation, values: readonly Value[], scope?: Scope): Held[] {
+export function variablesFor(translation: Translation, values: readonly Value[], scope?: Scope): Held[] {
   const make = (type: WasmType, scalar?: Type): Node => {
     const variable = translation.code.variable(type, scope);
     if (scalar === i1) variable.width = 1;
@@ -47,17 +47,17 @@ function variablesFor(translation: Translation, values: readonly Value[], scope?
   return values.map((value) => buildHeld(value.type, make, maskShape(translation, value)));
 }
 
-function assign(translation: Translation, targets: readonly Held[], sources: readonly Held[]): void {
+export function assign(translation: Translation, targets: readonly Held[], sources: readonly Held[]): void {
   const nodes = targets.flatMap((target, at) => conform(translation, sources[at], target));
   translation.code.assign(targets.flatMap(nodesOf), nodes);
 }
 
-function heldAll(translation: Translation, values: readonly Value[]): Held[] {
+export function heldAll(translation: Translation, values: readonly Value[]): Held[] {
   return values.map((value) => translation.held(value));
 }
 
 /** Gives the operands of the terminator. */
-function translateBlock(translation: Translation, block: Block, args: readonly Held[] = []): Held[] {
+export function translateBlock(translation: Translation, block: Block, args: readonly Held[] = []): Held[] {
   translation.define(block.args, args);
   for (const op of block.ops().slice(0, -1)) translation.translate(op);
   return heldAll(translation, block.terminator.operands);
@@ -102,60 +102,6 @@ const forOp: Handler = (translation, op) => {
   return results;
 };
 
-const MOST_COPIED_OPS = 16;
-
-/**
- * Translates a block, and then calls `finish`, which translates `following`. Where the block ends in a branch and
- * little follows, each arm gets its own copy of the rest, so that what the arm has decided is not tested again.
- */
-function translateThreaded(
-  translation: Translation,
-  block: Block,
-  following: readonly Operation[],
-  finish: () => void,
-): void {
-  const ops = block.ops().slice(0, -1);
-  const split = ops.findLastIndex((op) => op.regions.length > 0);
-  const branch = ops.at(split);
-  const rest = [...ops.slice(split + 1), ...following];
-  const isCheap = rest.length <= MOST_COPIED_OPS && rest.every((op) => op.regions.length === 0);
-  if (branch?.name !== "scf.if" || branch.results.length === 0 || !isCheap) {
-    for (const op of ops) translation.translate(op);
-    finish();
-    return;
-  }
-  for (const op of ops.slice(0, split)) translation.translate(op);
-  const [whenTrue, whenFalse] = branch.regions.map(({ entry }) => () => {
-    translateThreaded(translation, entry, rest, () => {
-      translation.define(branch.results, heldAll(translation, entry.terminator.operands));
-      for (const op of ops.slice(split + 1)) translation.translate(op);
-      finish();
-    });
-  });
-  translation.code.branch(translation.condition(branch.operands[0]), whenTrue, whenFalse);
-}
-
-const whileOp: Handler = (translation, op) => {
-  const { code } = translation;
-  const [before, after] = op.regions.map((region) => region.entry);
-  const [condition, ...forwarded] = before.terminator.operands;
-  const results = variablesFor(translation, forwarded);
-  const scope = code.newScope();
-  const carried = variablesFor(translation, after.terminator.operands, scope);
-  const decide = (): void => {
-    const passed = heldAll(translation, forwarded);
-    const again = (): void => {
-      assign(translation, carried, translateBlock(translation, after, passed));
-      code.repeat(scope);
-    };
-    code.branch(translation.condition(condition), again, () => assign(translation, results, passed));
-  };
-  assign(translation, carried, heldAll(translation, op.operands));
-  translation.define(before.args, carried);
-  code.loop(scope, () => translateThreaded(translation, before, after.ops(), decide));
-  return results;
-};
-
 /** A binary search over the cases. Region 0 is the default. */
 const switchOp: Handler = (translation, op) => {
   const { code } = translation;
@@ -195,7 +141,6 @@ const trap: Handler = ({ code, linker }) => {
 export const controlHandlers: Handlers = {
   "scf.if": ifOp,
   "scf.for": forOp,
-  "scf.while": whileOp,
   "scf.index_switch": switchOp,
   "llvm.intr.trap": trap,
   "llvm.unreachable": trap,

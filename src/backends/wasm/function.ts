@@ -18,6 +18,7 @@ import { printSignature, variablesOf, wasmSignature } from "./signatures.js";
 import { Translation, unsupported } from "./translation.js";
 import { checkType, type Held, nodesOf } from "./values.js";
 import { vectorHandlers } from "./vector-ops.js";
+import { whileHandlers } from "./while-loops.js";
 
 const tables = [
   callHandlers,
@@ -27,6 +28,7 @@ const tables = [
   maskedHandlers,
   memoryHandlers,
   vectorHandlers,
+  whileHandlers,
 ];
 const handlers = new Map(tables.flatMap((table) => Object.entries(table)));
 

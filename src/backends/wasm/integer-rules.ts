@@ -72,10 +72,25 @@ function divideLanes(unit: Unit, value: Node, divisor: bigint, sign: Sign): Node
   return unit.op("sub", unit.shift("shr_s", unit.op("add", high, value), log - 1), isNegative);
 }
 
+/** As one product of 64 bits, where a factor of 32 bits is exact. V8's own product ties up two fixed registers. */
+function divideWord({ code }: Unit, value: Node, divisor: bigint): Node | undefined {
+  const places = 31 + divisor.toString(2).length;
+  const factor = (1n << BigInt(places)) / divisor + 1n;
+  const error = factor * divisor - (1n << BigInt(places));
+  if (isPowerOfTwo(divisor) || error << 32n > 1n << BigInt(places)) return undefined;
+  const product = code.pure("i64.mul", [code.pure("i64.extend_i32_u", [value]), code.integer(factor, "i64")]);
+  return code.pure("i32.wrap_i64", [code.pure("i64.shr_u", [product, code.integer(places, "i64")])]);
+}
+
+function divideScalar(unit: Unit, name: "div" | "rem", sign: Sign, [a, b]: readonly Node[]): Node {
+  const quotient = sign === "u" && unit.prefix === "i32" && b.constant ? divideWord(unit, a, b.constant) : undefined;
+  if (!quotient) return unit.code.read(`${unit.prefix}.${name}_${sign}`, [a, b]);
+  return name === "div" ? quotient : unit.op("sub", a, unit.op("mul", quotient, b));
+}
+
 function divide(name: "div" | "rem", sign: Sign): Rule {
   return (unit, [a, b]) => {
-    if (!unit.isVector)
-      return unit.code.read(`${unit.prefix}.${name}_${sign}`, [unit.extended(a, sign), unit.extended(b, sign)]);
+    if (!unit.isVector) return divideScalar(unit, name, sign, [unit.extended(a, sign), unit.extended(b, sign)]);
     const divisor = constantIn(unit, b) ?? 0n;
     const isNegative = sign === "s" && divisor >> BigInt(unit.bits - 1) === 1n;
     if (divisor < 2n || isNegative || (unit.bits === 64 && exactLog2(divisor) === undefined)) return undefined;

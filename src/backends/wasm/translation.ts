@@ -20,7 +20,7 @@ export type Handler = (translation: Translation, op: Operation) => Held | readon
 export type Handlers = ByOp<Handler>;
 
 /** The assembler overruns its own stack, without a word, at about 140. */
-const DEEPEST_SCOPE = 120;
+export const DEEPEST_SCOPE = 120;
 
 export class Translation {
   readonly code = new Code();

@@ -6,16 +6,16 @@
  */
 
 import { constantTripCount } from "../../analysis/inductions.js";
-import { innermostFirst, loopsWithin, parentLoop } from "../../analysis/loops.js";
+import { loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { forParts } from "../../dialects/accessors.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
-import { iterationsPerTrip, loopHints, runsInFull } from "../../dialects/loop-attributes.js";
+import { iterationsPerTrip, loopHints, runsInFull, setLoopHints } from "../../dialects/loop-attributes.js";
 import { cloneIterations, copyingFault, unrollBy } from "../../edits/iterations.js";
 import { changesAnything } from "../../ir/effects.js";
 import type { Operation } from "../../ir/operation.js";
 import { calleeName } from "../../ir/symbols.js";
 import { booleanHint, hasTransformHints, numberHint, passOnHints, recordFate, refuseHints } from "../hints/fates.js";
-import { defineLoopPass, definePass, type PassContext } from "../pass.js";
+import { defineLoopPass, type PassContext } from "../pass.js";
 import { recordVerdict } from "../vectorize/verdicts.js";
 
 const [FULL, ENABLE, COUNT, DISABLE] = ["unroll.full", "unroll.enable", "unroll.count", "unroll.disable"] as const;
@@ -24,7 +24,11 @@ const ENABLED = { ops: 2000, count: 4 };
 const UNHINTED = { ops: 200, trips: 9 };
 /** For a loop that only reads, such as one over the rows of a filter's window. Its weights can then stay in registers. */
 const MOST_OPS_OF_A_SUM = 700;
-const FOR_WASM = { ops: 24, count: 4 };
+
+const FOR_WASM = [
+  { mostOps: 24, copies: 4 },
+  { mostOps: 64, copies: 2 },
+];
 
 const isUnrollHint = (name: string): boolean => name.startsWith("unroll.");
 
@@ -92,17 +96,28 @@ function unrollAsHinted(loop: Operation, context: PassContext): boolean {
 
 export const unroll = defineLoopPass("unroll", "Runs several iterations in each trip, as a hint asks.", unrollAsHinted);
 
-function isShortScalarLoop(loop: Operation): boolean {
+/** How many iterations a trip of the loop should take on wasm. */
+export function copiesForWasm(loop: Operation): number {
   const hasOwnWish = loopHints(loop).some(({ name }) => /^(unroll|pipeline|disable_nonforced)/.test(name));
-  if (loop.name !== "scf.for" || !runsInFull(loop) || hasOwnWish || iterationsPerTrip(loop) > 1) return false;
+  if (!runsInFull(loop) || hasOwnWish || iterationsPerTrip(loop) > 1) return 1;
   const ops = loop.nested();
-  const isScalar = (op: Operation): boolean =>
-    !op.has("loop") && op.results.every(({ type }) => type.kind !== "vector");
-  const isLong = (constantTripCount(loop) ?? Infinity) >= 4 * FOR_WASM.count;
-  return isLong && ops.length <= FOR_WASM.ops && ops.every((op) => isScalar(op) && calleeName(op) === undefined);
+  const isPlain = (op: Operation): boolean =>
+    !op.has("loop") && calleeName(op) === undefined && op.results.every(({ type }) => type.kind !== "vector");
+  const { copies = 1 } = FOR_WASM.find(({ mostOps }) => ops.length <= mostOps) ?? {};
+  const trips = loop.name === "scf.for" ? constantTripCount(loop) : undefined;
+  return ops.every(isPlain) && (trips ?? Infinity) >= 4 * copies ? copies : 1;
 }
 
 /** V8 adds up each address anew in every trip, while the copies of a body share theirs and differ by an offset. */
-export const unrollScalarLoops = definePass("unroll-scalar-loops", "Unrolls short scalar loops for wasm.", (fn) => {
-  for (const loop of innermostFirst(fn).filter(isShortScalarLoop)) unrollBy(loop, FOR_WASM.count);
-});
+export const unrollScalarLoops = defineLoopPass(
+  "unroll-scalar-loops",
+  "Unrolls short scalar loops for wasm.",
+  (loop) => {
+    const copies = copiesForWasm(loop);
+    if (copies === 1) return false;
+    if (loop.name === "scf.for") unrollBy(loop, copies);
+    // Structured IR has no way out of the middle of a loop, so the backend makes these copies.
+    else setLoopHints(loop, [...loopHints(loop), { name: COUNT, value: copies }]);
+    return true;
+  },
+);

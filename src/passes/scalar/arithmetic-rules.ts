@@ -13,6 +13,7 @@ import { overflowFlags } from "../../dialects/core-builder.js";
 import { enumAttr } from "../../ir/attributes.js";
 import { required } from "../../ir/diagnostics.js";
 import { type ByOp, namesIn, type OpName } from "../../ir/names.js";
+import type { Value } from "../../ir/operation.js";
 import { rangeOfBits } from "../../ir/ranges.js";
 import { laneWidth } from "../../ir/types.js";
 import type { Rule, RuleTable } from "./rules.js";
@@ -79,6 +80,23 @@ const combineConstants: Rule = (op, builder) => {
   return builder.apply(op.name, [inner.operands[0], combine(a, b)], flags.length > 0 ? overflowFlags(...flags) : {});
 };
 
+/** The parts of `x * factor + addend`, where both are constants and the ops may wrap. */
+function linearStep(value: Value): { x: Value; factor: bigint; addend: bigint } | undefined {
+  const sum = definedBy(value, "arith.addi");
+  const product = sum && definedBy(sum.operands[0], "arith.muli");
+  if (!sum || !product || hasOverflowFlag(product, "nsw") || hasOverflowFlag(product, "nuw")) return undefined;
+  const [factor, addend] = [product, sum].map(({ operands }) => constantInteger(operands[1]));
+  return factor === undefined || addend === undefined ? undefined : { x: product.operands[0], factor, addend };
+}
+
+/** Two steps of a linear congruential generator are one, so the copies of an unrolled body need not wait for each other. */
+const composeLinearSteps: Rule = (op, builder) => {
+  const second = linearStep(op.result);
+  const first = second && linearStep(second.x);
+  if (!second || !first) return undefined;
+  return builder.add(builder.mul(first.x, first.factor * second.factor), first.addend * second.factor + second.addend);
+};
+
 /** `(x + y) - y` and `y - (y - x)` are `x`. */
 const cancelInDifference: Rule = ({ operands: [lhs, rhs] }) => {
   const sum = definedBy(lhs, "arith.addi")?.operands;
@@ -132,6 +150,7 @@ export const arithmeticRules: RuleTable = [
   [["arith.subi"], subtractConstant],
   [["arith.subi"], cancelInDifference],
   [["arith.addi"], cancelInSum],
+  [["arith.addi"], composeLinearSteps],
   [namesIn(associative), combineConstants],
   [["arith.divui", "arith.remui"], divideByPowerOfTwo],
   [namesIn(floatNeutrals), floatIdentity],

@@ -13,6 +13,7 @@ import { required } from "../../../ir/diagnostics.js";
 import { addTo } from "../../../ir/lists.js";
 import type { Operation } from "../../../ir/operation.js";
 import { i64 } from "../../../ir/types.js";
+import { copiesForWasm } from "../../loops/unroll.js";
 import { definePass } from "../../pass.js";
 
 /** V8 has about a dozen integer registers for everything. */
@@ -34,9 +35,12 @@ function carryPointer(loop: Operation, family: readonly LoopAccess[]): void {
 
 function reduceIn(loop: Operation): void {
   const families = new Map<string, LoopAccess[]>();
+  const isUnrolledNext = copiesForWasm(loop) > 1;
   for (const access of accessesIn(loop)) {
     const { base, offset, linear, assumptions } = access;
     if (!linear || linear.stride.constant === 0n || assumptions.length > 0) continue;
+    // The copies of an unrolled body share one scaled counter, which takes fewer registers.
+    if (isUnrolledNext && linear.stride.constant !== undefined) continue;
     addTo(families, `${base.id} ${offset.symbolicPart.key}`, access);
   }
   if (families.size > MAX_POINTERS) return;
