@@ -1,7 +1,7 @@
 /** Loops over a part of a source loop's range, for the transforms that cut a nest into tiles or strips. The loops count by one. */
 
 import { forParts } from "../dialects/accessors.js";
-import type { CoreBuilder } from "../dialects/core-builder.js";
+import type { BodyBuilder, CoreBuilder } from "../dialects/core-builder.js";
 import { copyLoopAttributes, setParallelGroups } from "../dialects/loop-attributes.js";
 import { unitAttr } from "../ir/attributes.js";
 import type { Operation, Value } from "../ir/operation.js";
@@ -37,11 +37,12 @@ export function forEachTile(
   builder: CoreBuilder,
   span: Span,
   size: number,
-  body: (b: CoreBuilder, tile: Span) => void,
-): void {
-  builder.forLoop(span.from, span.to, size, [], (inside, [from]) =>
-    body(inside, { from, to: inside.apply("arith.minsi", [inside.add(from, size), span.to]) }),
-  );
+  body: (b: CoreBuilder, tile: Span, carried: readonly Value[]) => ReturnType<BodyBuilder>,
+  inits: readonly Value[] = [],
+): readonly Value[] {
+  return builder.forLoop(span.from, span.to, size, inits, (inside, [from, ...carried]) =>
+    body(inside, { from, to: inside.apply("arith.minsi", [inside.add(from, size), span.to]) }, carried),
+  ).results;
 }
 
 /** A loop over part of the source loop's iterations, in that loop's own type, so that its addresses stay linear. */

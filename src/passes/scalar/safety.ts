@@ -13,6 +13,13 @@ export function isSpeculatable(op: Operation): boolean {
   return divisor !== 0n && !(op.name.endsWith("si") && divisor === -1n);
 }
 
+/** Moves in front of `holder` those of its `ops` that may run there. */
+export function speculateOutOf(holder: Operation, ops: readonly Operation[]): void {
+  for (const op of ops) {
+    if (isSpeculatable(op) && !op.operands.some((operand) => holder.defines(operand))) op.moveBefore(holder);
+  }
+}
+
 /** Whether a few ops that may run anywhere compute a value of the loop from `inputs` and invariants alone. */
 export function followsFrom(value: Value, inputs: readonly Value[], loop: Operation, steps = 4): boolean {
   const { op } = value;

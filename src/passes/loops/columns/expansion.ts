@@ -16,7 +16,7 @@ import { counterIn } from "../../../edits/spans.js";
 import { required } from "../../../ir/diagnostics.js";
 import { memoized, reachable } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
-import { isSpeculatable } from "../../scalar/safety.js";
+import { isSpeculatable, speculateOutOf } from "../../scalar/safety.js";
 import { inputsOf } from "../products/product.js";
 import { fitsBuffer } from "../scratch.js";
 
@@ -34,9 +34,7 @@ export const initOf = ({ op, index }: Value): Value => forParts(required(op, "lo
 /** `if (runs) { x; loop; y }` becomes `if (runs) { x }; loop; if (runs) { y }`. */
 function liftOutOfGuard(loop: Operation, guard: Operation): void {
   const leading = (): Operation[] => guard.body.ops().filter((op) => op.isBefore(loop));
-  for (const op of leading()) {
-    if (isSpeculatable(op) && !op.operands.some((operand) => guard.defines(operand))) op.moveBefore(guard);
-  }
+  speculateOutOf(guard, leading());
   const ops = leading();
   const values = ops.flatMap(({ results }) => results);
   const takeOps = (inside: CoreBuilder): Value[] => {

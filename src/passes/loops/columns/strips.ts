@@ -15,7 +15,7 @@ import type { CoreBuilder } from "../../../dialects/core-builder.js";
 import { liveResults } from "../../../edits/close-inductions.js";
 import { expandInteger } from "../../../edits/expand.js";
 import { recompute } from "../../../edits/rebuild.js";
-import { counterIn, loopOver, type Span, spanOf, standFor, widen } from "../../../edits/spans.js";
+import { counterIn, forEachTile, loopOver, type Span, spanOf, standFor, widen } from "../../../edits/spans.js";
 import { Mapping } from "../../../ir/clone.js";
 import { required } from "../../../ir/diagnostics.js";
 import type { Operation, Value } from "../../../ir/operation.js";
@@ -138,15 +138,14 @@ class StripEmitter {
   emit(builder: CoreBuilder, shapes: readonly Sweep[]): readonly Value[] {
     const { all, width, expansion } = this;
     const { columns, sweeps } = expansion;
-    const runStrip = (inside: CoreBuilder, [from, ...carried]: readonly Value[]): readonly Value[] => {
-      const strip = { from, to: inside.apply("arith.minsi", [inside.add(from, width), all.to]) };
+    const runStrip = (inside: CoreBuilder, strip: Span, carried: readonly Value[]): readonly Value[] => {
       for (const [position, loop] of sweeps.entries()) {
         this.stretch(inside, strip, position, []);
         this.sweep(inside, strip, loop, shapes[position]);
       }
       return this.stretch(inside, strip, sweeps.length, carried);
     };
-    return builder.forLoop(all.from, all.to, width, forParts(columns).inits, runStrip).results;
+    return forEachTile(builder, all, width, runStrip, forParts(columns).inits);
   }
 }
 

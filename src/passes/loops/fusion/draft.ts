@@ -19,7 +19,7 @@ import { Mapping } from "../../../ir/clone.js";
 import { range } from "../../../ir/lists.js";
 import type { Operation, Value } from "../../../ir/operation.js";
 import { i64 } from "../../../ir/types.js";
-import { isSpeculatable } from "../../scalar/safety.js";
+import { speculateOutOf } from "../../scalar/safety.js";
 import type { Neighbour } from "./neighbours.js";
 
 /** The copy of a neighbour in a draft. */
@@ -46,9 +46,7 @@ export function emitDraft(builder: CoreBuilder, neighbours: readonly Neighbour[]
   const members = neighbours.map((source) => {
     const mapping = new Mapping();
     const copies = source.statements.map((op) => inside.clone(op, mapping));
-    for (const op of copies) {
-      if (isSpeculatable(op) && !op.operands.some((operand) => wrapper.defines(operand))) op.moveBefore(wrapper);
-    }
+    speculateOutOf(wrapper, copies);
     const loop = copies[source.statements.indexOf(source.loop)];
     const axis = source.axis === source.loop ? loop : loopsWithin(loop)[0];
     return { source, loop, axis, statements: copies.filter((op) => wrapper.contains(op)) };
