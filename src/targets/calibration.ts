@@ -4,7 +4,7 @@ import { host } from "../host/index.js";
 import { fail } from "../ir/diagnostics.js";
 import type { Cpu, Target } from "./target.js";
 
-export type MeasuredCosts = Pick<Cpu, "origin" | "costs" | "latencies">;
+export type MeasuredCosts = Pick<Cpu, "origin" | "costs" | "latencies" | "timed">;
 export type CalibrationFile = Record<string, MeasuredCosts | undefined>;
 
 export const calibrationKey = ({ name }: Target): string => `${name} on ${host.processor().model.trim()}`;
@@ -13,8 +13,10 @@ export function readCalibrations(): CalibrationFile {
   const path = host.calibrationPath();
   const text = host.files.textAt(path) ?? "{}";
   const isCycles = (value: unknown): boolean => typeof value === "number" && Number.isFinite(value) && value >= 0;
-  const isTable = ({ origin, costs, latencies }: MeasuredCosts): boolean =>
-    typeof origin === "string" && [costs, latencies].every((part) => Object.values(part).every(isCycles));
+  const isTable = ({ origin, costs, latencies, timed }: MeasuredCosts): boolean => {
+    const parts = [costs, latencies, ...(timed ? [timed.costs, timed.latencies, timed.machine] : [])];
+    return typeof origin === "string" && parts.every((part) => Object.values(part).every(isCycles));
+  };
   try {
     const file: Record<string, MeasuredCosts> = JSON.parse(text);
     if (Object.getPrototypeOf(file) === Object.prototype && Object.values(file).every(isTable)) return file;
@@ -29,7 +31,11 @@ export function readCalibrations(): CalibrationFile {
 export function calibrated(target: Target): Target {
   const measured = readCalibrations()[calibrationKey(target)];
   if (!measured) return target;
-  const { costs, latencies } = target.cpu;
-  const merged = { costs: { ...costs, ...measured.costs }, latencies: { ...latencies, ...measured.latencies } };
-  return { ...target, cpu: { ...target.cpu, ...merged, origin: measured.origin } };
+  const { cpu } = target;
+  const completed = ({ costs, latencies }: Pick<Cpu, "costs" | "latencies">): Pick<Cpu, "costs" | "latencies"> => ({
+    costs: { ...cpu.costs, ...costs },
+    latencies: { ...cpu.latencies, ...latencies },
+  });
+  const timed = measured.timed && { ...completed(measured.timed), machine: measured.timed.machine };
+  return { ...target, cpu: { ...cpu, ...completed(measured), origin: measured.origin, timed } };
 }

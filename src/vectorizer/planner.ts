@@ -7,9 +7,11 @@ import { spellCount } from "../ir/types.js";
 import { bitsOf } from "../targets/op-costs.js";
 import type { Target } from "../targets/target.js";
 import { buildPlan } from "./build/index.js";
-import { type Bound, costPerVector, costPlan, expectedTrips, type PlanCost, scalarLoopCost } from "./cost/index.js";
+import { type Bound, costPerVector, costPlan, type PlanCost, scalarLoopCost } from "./cost/index.js";
 import { likelihoodOf } from "./cost/likelihood.js";
 import { costToBeat } from "./cost/margins.js";
+import { costPerIteration, expectedRun, type StageCost, stageCost } from "./cost/stages.js";
+import { type Predictor, timedPredictor, whenTimed } from "./cost/timed.js";
 import type { Legality } from "./legality/index.js";
 import type { Stage } from "./lower/index.js";
 import { clonePlan } from "./plan/plan.js";
@@ -47,8 +49,6 @@ const INTERLEAVE_COUNTS = [1, 2, 4, 8];
 const REGISTERS_PER_OUTER_VECTOR = 8;
 /** Interleaved parts follow each other, but the registers of one vector alternate, which overlaps their latencies. */
 const REGISTERS_PER_LONG_CHAIN = 4;
-/** Cycles to set up one accumulator and to combine it after the loop. */
-const ACCUMULATOR_COST = 1.5;
 
 /** A loop that is shorter than assumed loses a few cycles to interleaving; a longer one loses up to half without it. */
 const RISK_OF_LONGER_RUN = 1.15;
@@ -138,29 +138,31 @@ function stagesFor(costed: Costed, uf: number, plans: readonly Costed[]): Costed
   return stages;
 }
 
-function costPerIteration(stages: readonly CostedStage[], scalarCost: number, target: Target): number {
-  const { legality, foldsTail } = stages[0].costed.plan;
-  const trips = expectedTrips(legality.loop);
-  const isExact = constantTripCount(legality.loop) !== undefined;
-  let [left, total, strideBefore] = [trips, 0, Infinity];
-  for (const { costed, uf } of stages) {
-    const { vf } = costed.plan;
-    const leftOver = isExact ? left % (vf * uf) : Math.min(left, (vf * uf - 1) / 2);
-    const taken = foldsTail ? left + leftOver : left - leftOver;
-    total += (taken * costPerVector(costed.cost, uf, target).cycles) / vf;
-    // An epilogue is skipped when the loop before it leaves less than one of its vectors.
-    const chanceToRun = isExact ? 1 : 1 - vf / strideBefore;
-    total += chanceToRun * costed.cost.accumulators * (uf + Math.log2(vf)) * ACCUMULATOR_COST;
-    strideBefore = vf * uf;
-    left = foldsTail ? 0 : leftOver;
-  }
-  return (total + left * scalarCost) / trips;
-}
-
 /** Whether a loop of unknown length runs at the latency of a reduction, which interleaving would hide. */
 function waitsForOneSum({ plan, cost }: Costed, target: Target): boolean {
   const isBound = costPerVector(cost, 1, target).bound === "carried latency" && cost.partLatency > cost.sharedLatency;
   return isBound && constantTripCount(plan.legality.loop) === undefined;
+}
+
+function priceStages(costed: Costed, uf: number, plans: readonly Costed[], target: Target): StageCost[] {
+  return stagesFor(costed, uf, plans).map((stage) => stageCost(stage.costed.plan, stage.costed.cost, stage.uf, target));
+}
+
+/** Gives none where the processor has not been calibrated. */
+function timedPredictors(
+  legality: Legality,
+  plans: readonly Costed[],
+  target: Target,
+): (costed: Costed, uf: number) => Predictor | undefined {
+  const table = target.cpu.timed;
+  if (!table) return () => undefined;
+  const timed = whenTimed(target, table);
+  const timedPlans = plans.map((costed) => ({ ...costed, cost: costPlan(costed.plan, timed) }));
+  const scalarCycles = scalarLoopCost(legality, timed);
+  return (costed, uf) => {
+    const stages = priceStages(timedPlans[plans.indexOf(costed)], uf, timedPlans, timed);
+    return timedPredictor(legality, { scalarCycles, stages }, table);
+  };
 }
 
 /** The best plan, even if the scalar loop is cheaper. Undefined when the loop is too short for any. */
@@ -176,7 +178,8 @@ export function choosePlan(legality: Legality, options: PlannerOptions): Decisio
       ? [1]
       : INTERLEAVE_COUNTS.filter((uf) => uf === 1 || plan.vf * uf <= availableTrips(legality));
   };
-  const costOf = (costed: Costed, uf: number) => costPerIteration(stagesFor(costed, uf, plans), scalarCost, target);
+  const costOf = (costed: Costed, uf: number) =>
+    costPerIteration(priceStages(costed, uf, plans, target), scalarCost, expectedRun(legality));
   const candidates = plans.flatMap((costed) =>
     countsFor(costed).map((uf) => ({ costed, uf, cost: costOf(costed, uf) })),
   );
@@ -192,9 +195,12 @@ export function choosePlan(legality: Legality, options: PlannerOptions): Decisio
   final.title = `Final VPlan for VF={${spellCount(costed.plan.width)}},UF={${uf}}`;
   const likelihood = likelihoodOf(legality);
   const boundOf = (stage: CostedStage): Bound => costPerVector(stage.costed.cost, stage.uf, target).bound;
+  const predictorFor = timedPredictors(legality, plans, target);
   const shown = candidates.map((other) => {
     const { width, plan } = other.costed.plan;
-    return { vf: width.lanes, uf: other.uf, cost: other.cost, bound: boundOf(other), plan };
+    const { cost } = other;
+    const predictSpeedup = predictorFor(other.costed, other.uf) ?? (() => scalarCost / cost);
+    return { vf: width.lanes, uf: other.uf, cost, bound: boundOf(other), predictSpeedup, plan };
   });
   return {
     stages: stagesFor(costed, uf, plans).map((stage) => ({ plan: stage.costed.plan, uf: stage.uf })),

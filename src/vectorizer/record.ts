@@ -1,5 +1,6 @@
 import type { Value } from "../ir/operation.js";
 import type { Bound } from "./cost/index.js";
+import type { Predictor } from "./cost/timed.js";
 import type { Plan } from "./plan/plan.js";
 
 /** One width and interleave count that the cost model weighed. */
@@ -10,6 +11,7 @@ export interface Candidate {
   readonly cost: number;
   /** What limits the speed of the vector loop. */
   readonly bound: Bound;
+  readonly predictSpeedup: Predictor;
   /** With a cost on each recipe. */
   readonly plan: Plan;
 }

@@ -29,19 +29,21 @@ const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 const run = promisify(execFile);
 const clang = requireClang("The benchmark", unknownLocation);
 
+/** As in both harnesses. */
+const ITERATIONS = 4096;
 const exact = ["-O3", "-ffp-contract=off", "-fno-math-errno"];
 const scalar = [clang, "-fno-vectorize", "-fno-slp-vectorize"];
 const setups = {
   wasm: {
     kind: "wasm",
-    sweep: "2x2,2x8,4x1,4x2,4x4,4x8,8x1,8x2,8x4,16x1,16x2,16x4,32x1",
+    sweep: "1x1,2x2,2x8,4x1,4x2,4x4,4x8,8x1,8x2,8x4,16x1,16x2,16x4,32x1",
     flags: ["--target=wasm32", "-nostdlib", "-Wl,--no-entry,--export-all,--allow-undefined"],
     peers: { scalar, clang: [clang, "-msimd128"] },
     harness: async () => [process.execPath, here("harness-wasm.mjs")],
   },
   native: {
     kind: "so",
-    sweep: "4x2,4x8,8x1,8x2,8x4,8x8,16x1,16x2,16x4,32x1,32x4,64x1",
+    sweep: "1x1,4x2,4x8,8x1,8x2,8x4,8x8,16x1,16x2,16x4,32x1,32x4,64x1",
     flags: ["-march=native", "-shared", "-fPIC", "-lm"],
     peers: { scalar, clang: [clang], ...(findTool("gcc") && { gcc: ["gcc"] }) },
     async harness(folder) {
@@ -63,7 +65,7 @@ function chooseKernels(text, parts) {
 /** Of the function's first vectorized loop. */
 function predictedSpeedup(verdicts, name) {
   const { plan, vf, uf } = verdicts.find((verdict) => verdict.function === name && verdict.plan) ?? {};
-  return plan ? plan.scalarCost / plan.candidates.find((each) => each.vf === vf && each.uf === uf).cost : 1;
+  return plan ? plan.candidates.find((each) => each.vf === vf && each.uf === uf).predictSpeedup(ITERATIONS) : 1;
 }
 
 /** Gives the verdicts of the vectorized loops. */
@@ -122,7 +124,9 @@ function report(target, rows, sweep) {
   for (const build of ours) {
     const best = (row) => Math.min(...[...ours, ...sweep].map((label) => row[label]));
     const ofSweep = geometricMean(rows.map((row) => best(row) / row[build])).toFixed(3);
-    const isNear = (row) => Math.abs(Math.log(row.scalar / row[build] / row.predicted[build])) <= Math.log(1.5);
+    // As in `%sweep`, a prediction is against our own scalar code, where the sweep has that.
+    const measured = (row) => (row["1x1"] ?? row.scalar) / row[build];
+    const isNear = (row) => Math.abs(Math.log(measured(row) / row.predicted[build])) <= Math.log(1.5);
     const near = `the predicted speedup is within 1.5x for ${rows.filter(isNear).length} of ${rows.length}`;
     console.log(`${build}: ${sweep.length > 0 ? `${ofSweep}x the best of the sweep; ` : ""}${near}`);
   }

@@ -11,15 +11,16 @@ import { parentLoop } from "../../analysis/loops.js";
 import { forParts } from "../../dialects/accessors.js";
 import { UNBOUNDED_TRIPS, UNTIL_IDLE } from "../../dialects/loop-attributes.js";
 import { largest, sum } from "../../ir/lists.js";
-import type { Operation } from "../../ir/operation.js";
+import type { Operation, Value } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
-import { latencyOf } from "../../targets/op-costs.js";
-import type { Cpu, Target } from "../../targets/target.js";
+import { latencyOf, overlapping, unitTables } from "../../targets/op-costs.js";
+import type { CostTable, Cpu, Target } from "../../targets/target.js";
 import { guardPath, isBranch, type Step } from "../legality/body.js";
 import { latencyBetween } from "../legality/chains.js";
+import { ingredientsOf } from "../legality/dependence-blockers.js";
 import type { Legality } from "../legality/index.js";
 import { entryOf } from "../legality/operators.js";
-import { blocksOf, PlanBlock, type PlanRegion } from "../plan/plan.js";
+import { blocksOf, PlanBlock, type PlanNode, type PlanRegion } from "../plan/plan.js";
 import { Pricing, scalarCostOf } from "../plan/pricing.js";
 import type { PlanValue, Recipe } from "../plan/recipe.js";
 import { endsOf, isHeaderPhi, type LoopPlan, loopRegions } from "../recipes/loop-plan.js";
@@ -32,6 +33,8 @@ const ASSUMED_TRIPS = { alone: 2048, outermost: 512, nested: 64 };
 const UNEVEN = { trips: 12, slowestLane: 3.5, exitCycles: 10 };
 /** About how many cycles of one inner loop the processor overlaps with the next. */
 const OVERLAPPED_CYCLES = 16;
+/** With its branches learnt, the processor works on the scalar runs of an inner loop that so many ops hold. */
+const OPS_IN_FLIGHT = 200;
 /** A chain within one trip is hidden by the trips around it up to this length, and beyond it all but this share. */
 const [HIDDEN_LATENCY, EXPOSED_SHARE] = [40, 1 / 12];
 /** Vector registers that loads and intermediate results need. */
@@ -43,10 +46,18 @@ export function expectedTrips(loop: Operation): number {
   return Number(constantTripCount(loop) ?? ASSUMED_TRIPS[place]);
 }
 
-function scalarChainLatency(loop: Operation, steps: readonly Step[], cpu: Cpu): number {
+/** `limitOf` gives the most that the chain of a carried value takes. */
+function scalarChainLatency(
+  loop: Operation,
+  steps: readonly Step[],
+  cpu: Cpu,
+  limitOf = (_: Value): number => Infinity,
+): number {
   const { iterArgs, yields } = forParts(loop);
   const values = steps.flatMap(({ op }) => op.results);
-  return largest(iterArgs.map((argument, position) => latencyBetween(argument, yields[position], values, cpu)));
+  return largest(
+    iterArgs.map((argument, at) => Math.min(limitOf(argument), latencyBetween(argument, yields[at], values, cpu))),
+  );
 }
 
 const isUneven = (op: Operation): boolean => op.attributes.has(UNTIL_IDLE);
@@ -66,23 +77,35 @@ function innerLoopCost(loop: Operation, throughput: number, latency: number, vf 
 }
 
 function scalarThroughput(steps: readonly Step[], cpu: Cpu): number {
-  const { costs } = cpu;
-  const stepCost = ({ op, inner }: Step): number => {
-    if (inner) return innerLoopCost(op, scalarThroughput(inner, cpu), scalarChainLatency(op, inner, cpu));
-    if (isBranch(op)) return isUneven(op) ? 0 : costs.branch * (op.regions.length - 1);
-    return scalarCostOf(op, costs);
+  const ownCost = ({ op, inner }: Step, costs: CostTable): number => {
+    if (inner || isUneven(op)) return 0;
+    return isBranch(op) ? costs.branch * (op.regions.length - 1) : scalarCostOf(op, costs);
   };
+  const runsInFlight = (loop: Operation, body: readonly Step[]): number =>
+    cpu.overlap === undefined || isUneven(loop) ? 1 : Math.max(1, OPS_IN_FLIGHT / (expectedTrips(loop) * body.length));
+  const innerCost = ({ op, inner }: Step): number =>
+    inner
+      ? innerLoopCost(op, scalarThroughput(inner, cpu), scalarChainLatency(op, inner, cpu) / runsInFlight(op, inner))
+      : 0;
   const share = ({ op, guard }: Step): number => {
     const loop = parentLoop(op);
     return 0.5 ** guardPath(guard).filter(({ branch }) => !isUneven(branch) && loop?.contains(branch)).length;
   };
-  return costs.loop + sum(steps.map((step) => stepCost(step) * share(step)));
+  const total = (costOf: (step: Step) => number): number => sum(steps.map((step) => costOf(step) * share(step)));
+  const byUnit = unitTables(cpu).map((costs) => costs.loop + total((step) => ownCost(step, costs)));
+  return overlapping(byUnit, cpu.overlap ?? 1) + total(innerCost);
 }
 
 export function scalarLoopCost(legality: Legality, target: Target): number {
   const { loop, steps } = legality;
   const inMemory = memoryLatency({ legality, vf: 1, forwardedLoads: new Set() }, 1, target);
-  return Math.max(scalarThroughput(steps, target.cpu), scalarChainLatency(loop, steps, target.cpu), inMemory);
+  const { cpu } = target;
+  // As it unrolls, LLVM takes all but one addition off the chain of a sum, a count or a cursor.
+  const isRegrouped = (argument: Value): boolean =>
+    argument.type.kind !== "float" &&
+    legality.carried.some((each) => each.kind !== "serial" && "chain" in each && each.chain.argument === argument);
+  const limitOf = (argument: Value): number => (cpu.overlap !== undefined && isRegrouped(argument) ? 1 : Infinity);
+  return Math.max(scalarThroughput(steps, cpu), scalarChainLatency(loop, steps, cpu, limitOf), inMemory);
 }
 
 function chainLatency(phi: Recipe, recipes: readonly Recipe[], pricing: Pricing): number {
@@ -122,12 +145,14 @@ export interface PlanCost extends RegionCost {
   memoryLatency(uf: number): number;
 }
 
-function regionCost(region: PlanRegion, pricing: Pricing): RegionCost {
+/** `byUnit` has the cost of each recipe, once for each kind of unit. */
+function regionCost(region: PlanRegion, pricing: Pricing, byUnit: readonly ReadonlyMap<Recipe, number>[]): RegionCost {
   const { target } = pricing;
-  const nodeCost = (node: PlanRegion["nodes"][number]): number => {
-    if (node instanceof PlanBlock || node.kind === "replicate")
-      return sum(blocksOf([node]).flatMap((block) => block.recipes.map((recipe) => recipe.cost ?? 0)));
-    const inner = regionCost(node, pricing);
+  const isLoop = (node: PlanNode): node is PlanRegion => !(node instanceof PlanBlock) && node.kind !== "replicate";
+  const own = blocksOf(region.nodes.filter((node) => !isLoop(node))).flatMap((block) => block.recipes);
+  const ownCosts = byUnit.map((costs) => sum(own.map((recipe) => costs.get(recipe) ?? 0)));
+  const innerCost = (node: PlanRegion): number => {
+    const inner = regionCost(node, pricing, byUnit);
     const { source } = endsOf(node).header.recipes[0];
     // A spill costs little beside the waits of an uneven loop.
     const room = source && isUneven(source) ? target.vectorRegisters : target.vectorRegisters / 2;
@@ -144,22 +169,24 @@ function regionCost(region: PlanRegion, pricing: Pricing): RegionCost {
   };
   const held = phis.filter((phi) => phi.carrying?.isAccumulator);
   return {
-    throughput: sum(region.nodes.map(nodeCost)),
+    throughput: overlapping(ownCosts, target.cpu.overlap ?? 1) + sum(region.nodes.filter(isLoop).map(innerCost)),
     sharedLatency: latency(false),
     partLatency: latency(true),
     accumulators: sum(held.map((phi) => Math.ceil(pricing.registers(phi.result) / (phi.detail.scale ?? 1)))),
   };
 }
 
-/** Also writes each recipe's cost into it. */
+/** Where all costs add up, it also writes each recipe's cost into it. */
 export function costPlan(loopPlan: LoopPlan, target: Target): PlanCost {
   const { plan, vf } = loopPlan;
   const costs = target.cpu.costs;
   const [region] = loopRegions(plan.nodes);
-  const pricing = new Pricing(target, vf);
+  const pricings = unitTables(target.cpu).map((table) => new Pricing(target, vf, table));
+  const [pricing] = pricings;
   const recipes = blocksOf(region.nodes).flatMap((block) => block.recipes);
-  for (const recipe of recipes) recipe.cost = pricing.costOf(recipe);
-  const cost = regionCost(region, pricing);
+  const byUnit = pricings.map((unit) => new Map(recipes.map((recipe) => [recipe, unit.costOf(recipe)])));
+  if (byUnit.length === 1) for (const recipe of recipes) recipe.cost = byUnit[0].get(recipe);
+  const cost = regionCost(region, pricing, byUnit);
   // The costs were fitted with a store, which has no result, counted as lanes of 64 bits.
   const wide = recipes.filter(
     (recipe) => recipe.kind.gives === "vector" && (recipe.result || recipe.kind === consecutive),
@@ -196,6 +223,12 @@ export function costPerVector(cost: PlanCost, uf: number, target: Target): { cyc
 const LATENCY_OF_WORK = 6;
 type Shape = Pick<LoopPlan, "legality" | "vf" | "forwardedLoads">;
 
+/** Whether what the load reads goes into the store. */
+function feedsStore({ first, second }: Dependence, loop: Operation): boolean {
+  const [load, store] = first.writes ? [second, first] : [first, second];
+  return ingredientsOf(store.op.operands[0], loop).includes(load.op.result);
+}
+
 /** A load that reads what an earlier trip stored waits for it, and longer if it spans two stores. */
 function memoryLatency(shape: Shape, uf: number, target: Target): number {
   const { legality, vf, forwardedLoads } = shape;
@@ -204,7 +237,7 @@ function memoryLatency(shape: Shape, uf: number, target: Target): number {
     const { distance = 1, backward, first, second } = flow;
     const vectorsApart = distance / vf;
     const isAligned = Number.isInteger(vectorsApart);
-    const isCycle = backward === distance && vectorsApart >= 1;
+    const isCycle = backward === distance && vectorsApart >= 1 && (vf > 1 || feedsStore(flow, legality.loop));
     if (forwardedLoads.has(first.op) || forwardedLoads.has(second.op)) return 0;
     const wait = (vf === 1 ? latencies.scalarForwarding : latencies.forwarding) * Math.min(1, vectorsApart / uf);
     if (isAligned) return isCycle ? (wait + LATENCY_OF_WORK) / vectorsApart : 0;

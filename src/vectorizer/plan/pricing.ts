@@ -8,16 +8,14 @@ import { entryOf } from "../legality/operators.js";
 import type { PlanValue, Recipe } from "./recipe.js";
 
 export class Pricing {
-  readonly costs: CostTable;
   /** A mask is as wide as the lanes that were compared. */
   private readonly maskBits = new Map<PlanValue, number>();
 
   constructor(
     readonly target: Target,
     readonly vf: number,
-  ) {
-    this.costs = target.cpu.costs;
-  }
+    readonly costs: CostTable = target.cpu.costs,
+  ) {}
 
   /** Recipes must be given in order. */
   costOf(recipe: Recipe): number {
@@ -67,7 +65,11 @@ export function costedOp({ op, operands, result }: Recipe): Costed {
 }
 
 /** An op of the input, as scalar code. */
-export function scalarCostOf({ definition, operands, result }: Operation, costs: CostTable): number {
+export function scalarCostOf({ name, definition, operands, result }: Operation, costs: CostTable): number {
   const hasConstantDivisor = operands.length > 1 && constantInteger(operands[1]) !== undefined;
-  return scalarCost({ costClass: definition?.cost, type: result?.type, hasConstantDivisor }, costs);
+  const isOfOperand = !result || name === "arith.cmpf";
+  return scalarCost(
+    { costClass: definition?.cost, type: (isOfOperand ? operands[0] : result)?.type, hasConstantDivisor },
+    costs,
+  );
 }
