@@ -1,4 +1,4 @@
-/** Keeps a notebook's file in step with the page. Each save names the version that it replaces, or the server refuses it. */
+/** Keeps a file in step with the page. Each save names the version that it replaces, or the server refuses it. */
 import type { Contents } from "@jupyterlab/services";
 import type { Notebook } from "../notebook/format.js";
 import { drive, explain, statusOf } from "./connection.js";
@@ -6,10 +6,14 @@ import { drive, explain, statusOf } from "./connection.js";
 const AUTOSAVE_MS = 1500;
 const RETRY_MS = 5000;
 
+/** A notebook, or the bytes of any other file in base64. */
+type Content = Notebook | string;
+
 /** A `baseHash` of null says that there must be no such file yet. Returns the new hash. */
-export async function writeNotebook(path: string, content: Notebook, baseHash: string | null): Promise<string | null> {
-  const model: Partial<Contents.IModel> = { type: "notebook", format: "json", content };
-  return (await drive.save(path, Object.assign(model, { base_hash: baseHash }))).hash ?? null;
+export async function writeNotebook(path: string, content: Content, baseHash: string | null): Promise<string | null> {
+  const form: Partial<Contents.IModel> =
+    typeof content === "string" ? { type: "file", format: "base64" } : { type: "notebook", format: "json" };
+  return (await drive.save(path, Object.assign(form, { content, base_hash: baseHash }))).hash ?? null;
 }
 
 export class NotebookFile {
@@ -24,7 +28,7 @@ export class NotebookFile {
   constructor(
     public path: string,
     private hash: string | null,
-    private readonly content: () => Notebook,
+    private readonly content: () => Content,
     private readonly onState: () => void,
   ) {}
 
