@@ -1,14 +1,11 @@
 /** What is open. A notebook stays open behind the one on show, so its cells go on running and it goes on being saved. */
 import type { Contents } from "@jupyterlab/services";
 import { toNotebook } from "../notebook/format.js";
-import { highlight } from "../notebook/markup.js";
-import type { Language } from "../payloads/text.js";
 import { drive, explain, folderOf, nameOf, pageUrl } from "./connection.js";
 import { button, element } from "./dom.js";
 import { FileList } from "./file-list.js";
 import { NotebookPane } from "./notebook-pane.js";
-
-const LANGUAGES: Record<string, Language> = { mlir: "mlir", ll: "llvm", c: "c", h: "c", wat: "wat", s: "asm" };
+import { SourcePanes } from "./source/panes.js";
 
 function isWithin(path: string, ancestor: string): boolean {
   return path === ancestor || path.startsWith(`${ancestor}/`);
@@ -18,20 +15,13 @@ function notice(title: string, ...content: (Node | string)[]): HTMLElement {
   return element("div", "notice", element("h2", "", title), ...content.map((part) => element("p", "", part)));
 }
 
-function preview({ name, format, content }: Contents.IModel): HTMLElement {
-  if (format !== "text") return notice(name, "This file is not text.");
-  const listing = element("pre", "source");
-  const extension = name.slice(name.lastIndexOf(".") + 1);
-  listing.innerHTML = highlight(content, Object.hasOwn(LANGUAGES, extension) ? LANGUAGES[extension] : "text");
-  return element("div", "sheet", listing);
-}
-
 export class Desk {
   readonly element = element("main");
   readonly files: FileList;
+  readonly sources = new SourcePanes(this.element, (path) => this.open(path));
   path = "";
   private panes: NotebookPane[] = [];
-  /** For all that is not a notebook. */
+  /** For all that is neither a notebook nor text. */
   private readonly plainPane = element("div", "pane");
 
   constructor(place: string) {
@@ -55,10 +45,11 @@ export class Desk {
     history[path === this.path ? "replaceState" : record](null, "", pageUrl(path));
     this.path = path;
     document.title = path ? `${nameOf(path)} · Lanebook` : "Lanebook";
-    const folder = this.paneAt(path) ? folderOf(path) : await this.load(path);
+    const folder = this.paneAt(path) || this.sources.at(path) ? folderOf(path) : await this.load(path);
     if (path !== this.path) return;
-    const shown = this.paneAt(path)?.element ?? this.plainPane;
+    const shown = (this.paneAt(path) ?? this.sources.at(path))?.element ?? this.plainPane;
     for (const pane of this.element.children) pane.toggleAttribute("inert", pane !== shown);
+    this.sources.show(path);
     this.current?.cells.selected.element.focus({ preventScroll: true });
     await this.files.show(folder, path).catch(() => this.files.show("", path));
   }
@@ -80,7 +71,7 @@ export class Desk {
         showPlain(notice("Lanebook", "Open a notebook from the list, or start one and paste a loop.", create));
         return path;
       }
-      if (model.type !== "notebook") showPlain(preview(model));
+      if (model.type !== "notebook") await this.sources.add(path);
       else if (path === this.path && !this.paneAt(path)) this.addPane(path, model);
     } catch (error) {
       showPlain(notice(`${nameOf(path)} cannot be opened`, explain(error), "Nothing on disk was changed."));
@@ -103,7 +94,7 @@ export class Desk {
   }
 
   private async rename(from: string, to: string): Promise<void> {
-    const moved = this.notebooks.filter(({ file }) => isWithin(file.path, from));
+    const moved = [...this.notebooks, ...this.sources.all].filter(({ file }) => isWithin(file.path, from));
     let move = async (): Promise<void> => {
       await drive.rename(from, to);
       for (const { file } of moved) file.path = to + file.path.slice(from.length);
@@ -111,12 +102,13 @@ export class Desk {
     // No save may be under way, or it would look for the old name.
     for (const { file } of moved) move = file.inTurn.bind(file, move);
     await move();
-    await Promise.all(moved.map(({ link }) => link.followRename()));
+    await Promise.all(moved.map((open) => "link" in open && open.link.followRename()));
     if (isWithin(this.path, from)) await this.open(to + this.path.slice(from.length), "replaceState");
   }
 
   private async remove(path: string): Promise<void> {
     await drive.delete(path);
+    this.sources.close(({ file }) => isWithin(file.path, path));
     for (const pane of this.panes.filter(({ notebook }) => isWithin(notebook.file.path, path))) {
       await pane.notebook.link.shutDown();
       this.close(pane);

@@ -70,22 +70,26 @@ function languageSupport({ cell_type }: Cell, { kernel }: EditorEvents): Extensi
   return [lanebookLanguage, lineNumbers(), bracketMatching(), hint, kernelAssistance(kernel)];
 }
 
+/** What the editors of cells and of files share. */
+export const editorBasics: Extension = [
+  theme,
+  syntaxHighlighting(colours),
+  history(),
+  tooltips({ position: "fixed" }),
+  keymap.of([...defaultKeymap, ...historyKeymap]),
+];
+
 export function createEditor(cell: Cell, parent: HTMLElement, events: EditorEvents): EditorView {
   return new EditorView({
     doc: cell.source,
     parent,
     extensions: [
-      theme,
-      syntaxHighlighting(colours),
-      history(),
-      tooltips({ position: "fixed" }),
       languageSupport(cell, events),
       keymap.of([
         { key: "ArrowUp", run: leaveAtEdge(-1, events) },
         { key: "ArrowDown", run: leaveAtEdge(1, events) },
-        ...defaultKeymap,
-        ...historyKeymap,
       ]),
+      editorBasics,
       EditorView.contentAttributes.of({ "aria-label": `${cell.cell_type} cell` }),
       EditorView.updateListener.of(({ docChanged, state }) => docChanged && events.onEdit(state.doc.toString())),
     ],

@@ -6,6 +6,7 @@ import { Desk } from "./desk.js";
 import { toast } from "./dialogs.js";
 import { element, iconButton } from "./dom.js";
 import { listenForKeys, showKeys } from "./keys.js";
+import { sourceStyles } from "./source/styles.js";
 import { pageStyles } from "./styles.js";
 
 const WATCH_MS = 5000;
@@ -42,6 +43,7 @@ function saveAll(): void {
 function watchDisk(): void {
   if (document.hidden) return;
   desk.current?.file.watch();
+  desk.sources.at(desk.path)?.watch();
   // The kernel's status says when the server is away.
   desk.files.show().catch(() => undefined);
 }
@@ -52,7 +54,7 @@ const sidebarSwitch = iconButton("sidebar", "Show or hide the files", () => docu
 sidebarSwitch.classList.add("sidebar-switch");
 
 root.style.colorScheme = localStorage.getItem(THEME_KEY) ?? "";
-document.head.append(element("style", "", notebookStyles, pageStyles));
+document.head.append(element("style", "", notebookStyles, pageStyles, sourceStyles));
 document.body.classList.toggle("wide", matchMedia("(max-width: 800px)").matches);
 document.body.append(sidebarSwitch, element("aside", "", brand, desk.files.element), desk.element);
 
@@ -65,6 +67,7 @@ addEventListener("unhandledrejection", ({ reason }) => toast(`That did not work:
 addEventListener("beforeunload", (event) => {
   saveAll();
   if (desk.notebooks.some(({ file, queue }) => file.isDirty || queue.progress)) event.preventDefault();
+  if (desk.sources.all.some(({ isUnsaved }) => isUnsaved)) event.preventDefault();
 });
 setInterval(watchDisk, WATCH_MS);
 openFromUrl();
