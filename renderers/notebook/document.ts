@@ -5,7 +5,8 @@
 import { mimeTypes } from "../payloads/mime.js";
 import { downloadsHtml } from "./downloads.js";
 import { type Cell, type Notebook, type Output, sortKeys } from "./format.js";
-import { escapeHtml, type FileReader, highlight, markdownHtml, outputHtml } from "./markup.js";
+import { escapeHtml, type FileReader, highlight, markdownHtml, markdownTitle, outputHtml } from "./markup.js";
+import { fittedToPaper, MIRROR_FOLDS, printStyles } from "./paper.js";
 import { notebookStyles } from "./styles.js";
 
 interface DocumentOptions {
@@ -23,26 +24,20 @@ main { max-width: 1040px; margin: 0 auto; padding: 32px 24px; }
 main.wide { max-width: none; }
 .cell { position: relative; margin: 12px 0; }
 .count { display: block; color: var(--lb-muted); font: 11px/1.8 var(--mono); break-after: avoid; }
+.cell:focus-visible { outline: 2px solid var(--lb-blue); outline-offset: 6px; border-radius: 2px; }
 summary.count { display: list-item; cursor: pointer; }
+.source { counter-reset: line; }
+.source > .line { display: block; padding-left: 5ch; counter-increment: line; }
+.source > .line::before {
+  content: counter(line); display: inline-block; width: 4ch; margin: 0 1.5ch 0 -5.5ch; text-align: right; color: var(--lb-muted);
+}
 .failure { padding: 8px 12px; border-left: 3px solid var(--lb-orange); background: var(--lb-orangeTint); }
 footer { margin-top: 40px; padding-top: 8px; border-top: 1px solid var(--hairline); color: var(--lb-muted); font-size: 12px; }
 @media screen {
   .scripted { color-scheme: light dark; }
   .output:has(> .live) > .static { display: none; }
 }
-@media print {
-  main { max-width: none; padding: 0; }
-  .live, .downloads { display: none; }
-  pre, pre div { white-space: pre-wrap !important; overflow-wrap: anywhere; font-size: 10px !important; }
-  .stored, .stored *, .source { overflow: visible !important; contain: none; }
-  .stored table { font-size: 10px !important; }
-  .stored :is(td, th) { white-space: pre-wrap !important; }
-  img { max-height: 94vh; object-fit: contain; object-position: left; }
-  img, tr { break-inside: avoid; }
-  ::details-content { content-visibility: visible; }
-  * { print-color-adjust: exact; }
-}
-`;
+${printStyles}`;
 
 const DRAW_LIVE_FORMS = `
 document.documentElement.classList.add("scripted");
@@ -61,13 +56,23 @@ export function outputSection(output: Output): string {
   const type = payloadType(output);
   const json = type && JSON.stringify(output.data?.[type], sortKeys).replaceAll("<", "\\u003c");
   const payload = json ? `<script type="application/json" data-type="${type}">${json}</script>` : "";
-  return `<div class="output"><div class="static">${outputHtml(output)}</div>${payload}${downloadsHtml(output)}</div>`;
+  return `<div class="output">${fittedToPaper("static", outputHtml(output))}${payload}${downloadsHtml(output)}</div>`;
 }
 
-function codeSection({ source = "", execution_count, outputs = [] }: Cell): string {
+function labelOf({ execution_count }: Cell): string {
+  return `In[${execution_count ?? " "}]`;
+}
+
+/** Outputs cite lines, so each has its number. The style sheet draws those, which keeps them out of what is copied. */
+function numberedSource(source: string): string {
   const language = /^\s*%%(?:c|cpp|rust)\b/.test(source) ? "c" : "mlir";
-  const code = `<pre class="source">\n${highlight(source, language)}</pre>`;
-  const label = `In[${execution_count ?? " "}]`;
+  const lines = highlight(source.replaceAll("\r\n", "\n"), language).split(/(?<=\n)/);
+  return `<pre class="source">${lines.map((line) => `<span class="line">${line}</span>`).join("")}</pre>`;
+}
+
+function codeSection(cell: Cell): string {
+  const { source = "", outputs = [] } = cell;
+  const [label, code] = [labelOf(cell), numberedSource(source)];
   const lineCount = source.split("\n").length;
   const input =
     lineCount > LONGEST_OPEN_SOURCE
@@ -76,10 +81,16 @@ function codeSection({ source = "", execution_count, outputs = [] }: Cell): stri
   return [input, ...outputs.map(outputSection)].join("\n");
 }
 
-async function cellSection(cell: Cell, readFile: FileReader): Promise<string> {
-  if (cell.cell_type === "markdown") return `<div class="prose">${await markdownHtml(cell, readFile)}</div>`;
+async function cellContent(cell: Cell, readFile: FileReader): Promise<string> {
+  if (cell.cell_type === "markdown") return fittedToPaper("prose", await markdownHtml(cell, readFile));
   if (!cell.source?.trim()) return "";
   return cell.cell_type === "code" ? codeSection(cell) : `<pre class="source">\n${escapeHtml(cell.source)}</pre>`;
+}
+
+/** A cell with outputs takes the focus, so that keys lead from it to them and back. */
+async function cellSection(cell: Cell, index: number, readFile: FileReader): Promise<string> {
+  const tabStop = cell.outputs?.length ? ` tabindex="0" aria-label="${labelOf(cell)}"` : "";
+  return `<section class="cell" id="cell-${index + 1}"${tabStop}>${await cellContent(cell, readFile)}</section>`;
 }
 
 /** What the kernel said of itself when the notebook was last run. */
@@ -90,13 +101,13 @@ export function recordedKernel({ metadata }: Notebook): { version?: string; targ
 }
 
 function titleOf({ cells }: Notebook): string | undefined {
-  return /^# +(.+)/m.exec(cells.find((cell) => cell.cell_type === "markdown")?.source ?? "")?.[1];
+  return markdownTitle(cells.find((cell) => cell.cell_type === "markdown")?.source ?? "");
 }
 
 /** So that no reader takes a run that broke off for a whole one. */
 function failureNotice({ cells }: Notebook): string {
-  const position = cells.findIndex(({ outputs }) => outputs?.some(({ output_type }) => output_type === "error")) + 1;
-  return position > 0 ? `<p class="failure"><a href="#cell-${position}">Cell ${position}</a> failed.</p>` : "";
+  const index = cells.findIndex(({ outputs }) => outputs?.some(({ output_type }) => output_type === "error"));
+  return index < 0 ? "" : `<p class="failure"><a href="#cell-${index + 1}">${labelOf(cells[index])}</a> failed.</p>`;
 }
 
 export interface Page {
@@ -109,7 +120,7 @@ export interface Page {
 }
 
 export async function pageDocument({ title, body, footer, isWide }: Page, viewsScript: string): Promise<string> {
-  const script = viewsScript + DRAW_LIVE_FORMS;
+  const script = viewsScript + DRAW_LIVE_FORMS + MIRROR_FOLDS;
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(script)));
   const scriptSource = `'sha256-${btoa(String.fromCharCode(...digest))}'`;
   const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src ${scriptSource}`;
@@ -133,8 +144,7 @@ export async function pageDocument({ title, body, footer, isWide }: Page, viewsS
 }
 
 export async function notebookDocument(notebook: Notebook, options: DocumentOptions): Promise<string> {
-  const cells = await Promise.all(notebook.cells.map((cell) => cellSection(cell, options.readFile)));
-  const sections = cells.map((cell, index) => `<section class="cell" id="cell-${index + 1}">${cell}</section>`);
+  const sections = await Promise.all(notebook.cells.map((cell, index) => cellSection(cell, index, options.readFile)));
   const { version, target } = recordedKernel(notebook);
   const footer = [options.name, version && `Lanebook ${version}`, target].filter(Boolean).join(" · ");
   const body = [failureNotice(notebook), ...sections].join("\n");

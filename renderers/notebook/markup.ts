@@ -24,6 +24,7 @@ const MOST_HIGHLIGHTED_LINES = 2000;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: other kernels colour their text with escape sequences.
 const ANSI_STYLE = /\x1b\[[\d;]*[A-Za-z]/g;
 
+const TAGS = [...sanitizeHtml.defaults.allowedTags, "img", "details", "summary", "del", "ins"];
 /** Nothing that positions an element, so that an output cannot pose as a part of the page. */
 const STYLES = `color background-color font font-family font-size font-style font-weight line-height white-space text-align
   text-decoration vertical-align display gap flex-wrap align-items width min-width max-width height overflow overflow-x
@@ -81,7 +82,7 @@ function sanitize(html: string, findImage: (source: string) => string | undefine
     return { ...transformLink("a", { href: src }), text: `[image: ${others.alt || src}]` };
   };
   return sanitizeHtml(html, {
-    allowedTags: [...sanitizeHtml.defaults.allowedTags, "img", "details", "summary", "del", "ins"],
+    allowedTags: TAGS,
     allowedAttributes: {
       "*": ["style", "title", "colspan", "rowspan", "align", "start", "open"],
       a: ["href", "target", "rel"],
@@ -131,6 +132,24 @@ export async function markdownHtml(cell: Cell, readFile: FileReader): Promise<st
     images.set(source, await loadImage(source, cell, readFile).catch(() => undefined));
   }
   return sanitize(html, (source) => images.get(source));
+}
+
+/** The words of the first top-level heading, without their marks. */
+export function markdownTitle(source: string): string | undefined {
+  const tokens = markdown.parse(source, {});
+  const heading = tokens.find(
+    (_, index) => tokens[index - 1]?.type === "heading_open" && tokens[index - 1].tag === "h1",
+  );
+  const words = heading?.children?.filter(({ type, content }) =>
+    // The brackets of `vector<float>` are no markup.
+    type === "html_inline" ? !TAGS.includes(/\w+/.exec(content)?.[0] ?? "") : type !== "image",
+  );
+  return (
+    words
+      ?.map(({ content }) => content)
+      .join("")
+      .trim() || undefined
+  );
 }
 
 function preformatted(text: string, kind: string): string {

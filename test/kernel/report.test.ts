@@ -50,7 +50,7 @@ test("a failed expectation names its cell, is in the HTML, and leaves the notebo
   assert.is(status, 1);
   assert.match(stderr, /b\.ipynb: cell 3 \(In\[2\], id c2\) failed:\nIn\[2\]:1:1: error: expected @f\(\) == 2/);
   assert.not.match(stderr, "%help");
-  assert.match(text("b.html"), /Cell 3<\/a> failed.*error: expected @f\(\) == 2/s);
+  assert.match(text("b.html"), /In\[2\]<\/a> failed.*error: expected @f\(\) == 2/s);
   assert.is(text("b.ipynb"), before);
 });
 
