@@ -1,4 +1,5 @@
 import { backendNames, DEFAULT_BACKEND } from "../../src/api/choices.js";
+import { host } from "../../src/host/index.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import { listOf, locate } from "../language/cursor.js";
 import { type Invocation, resolveWord } from "../workspace/invocation.js";
@@ -13,5 +14,7 @@ export default function backend({ operands, workspace }: Invocation): void {
   operands.expectEnd();
   const chosen = backendNames.find((known) => known === name);
   if (!chosen && name !== "default") fail(locate(at), `the backend is ${listOf([...backendNames, "default"])}`);
+  // Elsewhere its plans can be shown without clang. A browser has no processor to plan for.
+  if (chosen === "native" && host.engine.browser) host.clang("Native code", locate(at));
   workspace.state = { ...workspace.state, backend: chosen };
 }

@@ -1,5 +1,5 @@
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
-import { requireClang } from "../../src/host/node/clang.js";
+import { host } from "../../src/host/index.js";
 import type { BackendName } from "../../src/runtime/program.js";
 import { locate } from "../language/cursor.js";
 import { agreementNote, type Rows, reasonOf, timeLineUp } from "../measure/line-up.js";
@@ -44,7 +44,7 @@ async function benchOneCall(only: Contender, progress: Progress): Promise<void> 
   if (options.chosenBackend) return showWith({});
 
   try {
-    requireClang("Native code", locate(call.at));
+    host.clang("Native code", locate(call.at));
     await showWith({ notes: [UNFINISHED] });
     await showWith(await measure(only, "native", { report: () => {} }));
   } catch (error) {

@@ -1,5 +1,5 @@
 import { namedMachine } from "../../src/api/machines.js";
-import { findClang } from "../../src/host/node/clang.js";
+import { host } from "../../src/host/index.js";
 import { groupBy } from "../../src/ir/lists.js";
 import { agreementNote, timeLineUp } from "../measure/line-up.js";
 import { baselineOf } from "../measure/other-compilers.js";
@@ -59,7 +59,7 @@ export default async function compare(invocation: Invocation): Promise<void> {
   const usable = await Promise.all(all.map(compiles));
   const contenders = all.filter((_, position) => usable[position]);
   const progress = workspace.progress();
-  const backend = findClang() ? "native" : "wasm";
+  const backend = host.clangPath() ? "native" : "wasm";
   const rows = await withTrial(progress, (trial) => timeLineUp(trial, { contenders, baseline, backend }));
   // The table above has the verdicts, loop by loop.
   const entries = rows.entries.map((entry) => ({ ...entry, variant: { ...entry.variant, verdict: "" } }));

@@ -1,3 +1,4 @@
+import { host } from "../../src/host/index.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import { locate } from "../language/cursor.js";
 import { fragmentText } from "../language/state.js";
@@ -51,7 +52,7 @@ export default async function expect(invocation: Invocation): Promise<void> {
   if (holds) {
     // A measurement has shown itself, and whether it holds is no part of a notebook's repeatable text.
     if (!isAboutSpeed) workspace.print(`holds: ${claim}\n`);
-  } else if (isAboutSpeed && process.env.LANEBOOK_SPEED === "report") {
+  } else if (isAboutSpeed && host.variable("LANEBOOK_SPEED") === "report") {
     workspace.warn({ severity: "warning", ...diagnostic });
   } else {
     throw new FailedExpectation([{ severity: "error", ...diagnostic }]);

@@ -1,10 +1,22 @@
 import { EXTENSIONS, isSourceLanguage, kindOfPath } from "../../src/api/languages.js";
-import { readSource } from "../../src/host/node/files.js";
+import { sourceOf } from "../../src/host/source.js";
 import { fail } from "../../src/ir/diagnostics.js";
+import type { Source } from "../../src/ir/location.js";
 import { locate } from "../language/cursor.js";
+import { readInput } from "../language/inputs.js";
 import { withFlags } from "../language/project.js";
+import type { Fragment } from "../language/state.js";
 import { type Invocation, resolveWord } from "../workspace/invocation.js";
 import { define } from "./define.js";
+
+function readSource(path: string, at: Fragment): Source {
+  try {
+    return sourceOf(path, readInput(path));
+  } catch (error) {
+    if (!(error instanceof Error && "code" in error)) throw error;
+    return fail(locate(at), `cannot read ${path}: ${error.message}`);
+  }
+}
 
 export default async function load({ operands, workspace }: Invocation): Promise<void> {
   const at = operands.rest;
@@ -17,10 +29,7 @@ export default async function load({ operands, workspace }: Invocation): Promise
   const path = resolveWord(word, at, workspace.state);
   const kind =
     kindOfPath(path) ?? fail(locate(at), `the file's name must end in ${EXTENSIONS}, or in .txt for a VPlan dump`);
-  const source = await readSource(path).catch((error: NodeJS.ErrnoException) => {
-    if (error.code === undefined) throw error;
-    return fail(locate(at), `cannot read ${path}: ${error.message}`);
-  });
+  const source = readSource(path, at);
   const project = isSourceLanguage(kind) ? workspace.state.project : undefined;
   await define(await withFlags(source, flags, project), kind, workspace);
 }

@@ -15,6 +15,9 @@ import type { ExecutorEvent, Failure, Job } from "../workspace/events.js";
 import { Options } from "../workspace/invocation.js";
 import { Workspace } from "../workspace/workspace.js";
 
+/** The commands that change the state. */
+const DEFINING = ["load", "project", "backend", "pipeline", "opt", "mlir-opt"];
+
 /** Behind a missing bracket, commands are taken for code, and the reader's complaint about them would only puzzle. */
 async function defineCode(
   { source, language, unclosed }: Step & { kind: "code" },
@@ -72,12 +75,13 @@ function failureOf(error: unknown, location: Location): Failure {
   };
 }
 
-export async function runCell({ state, cell }: Job, emit: (event: ExecutorEvent) => void): Promise<void> {
+export async function runCell({ state, cell, onlyDefines }: Job, emit: (event: ExecutorEvent) => void): Promise<void> {
   const workspace = new Workspace(state, emit);
   try {
     const steps = parseCell(cell);
     let previousError: DiagnosticError | undefined;
     for (const [position, step] of steps.entries()) {
+      if (onlyDefines && step.kind === "command" && !DEFINING.includes(step.name)) continue;
       workspace.enter({ source: cell, line: step.at.line, column: step.at.start + 1 });
       previousError = await runStep(step, workspace, previousError).then(
         () => undefined,

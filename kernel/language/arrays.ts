@@ -1,12 +1,12 @@
 /** Builds arrays from their recipes. The same recipe gives the same bytes on every machine. */
 
-import { createHash } from "node:crypto";
 import { Random } from "../../src/check/random.js";
 import type { Scalar } from "../../src/ir/definition.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import { checkLimit } from "../../src/ir/limits.js";
 import { bf16, f16, f32, f64, index, integerType, isInteger, type Type } from "../../src/ir/types.js";
 import { byteLength, createArray, elementCount } from "../../src/runtime/arrays.js";
+import { Digest } from "../digest.js";
 import { locate } from "./cursor.js";
 import type { ArrayRecipe, Expression, Filler } from "./expression.js";
 import type { Fragment } from "./state.js";
@@ -33,7 +33,7 @@ type FillerKind = (input: FillerInput) => () => ((position: number) => Scalar) |
 
 /** Uniform in [0, 1). */
 function randomNumbers(seed: number): () => number {
-  const random = new Random(createHash("sha256").update(String(seed)).digest().readInt32LE());
+  const random = new Random(new Digest().add(String(seed)).bytes().getInt32(0, true));
   return () => random.bits() / 2 ** 32;
 }
 

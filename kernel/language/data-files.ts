@@ -1,8 +1,8 @@
 /** Arrays from files: `load("x.npy")`, and `u8[] load("x.bin")` for raw little-endian elements. */
 
-import { readFileSync, statSync } from "node:fs";
 import { parse, type TypedArray } from "npyjs";
 import { spellElementType } from "../../src/check/describe.js";
+import { host } from "../../src/host/index.js";
 import { DiagnosticError, fail } from "../../src/ir/diagnostics.js";
 import { checkLimit } from "../../src/ir/limits.js";
 import type { Type } from "../../src/ir/types.js";
@@ -10,14 +10,15 @@ import { byteLength, elementCount, hostLayout } from "../../src/runtime/arrays.j
 import { elementType, evaluateShape, type RecipeContext } from "./arrays.js";
 import { locate } from "./cursor.js";
 import type { FileRecipe } from "./expression.js";
+import { readInput } from "./inputs.js";
 import { BoundArray } from "./values.js";
 
 const NPY_MAGIC = "\x93NUMPY";
 /** NumPy counts bytes where Lanebook counts bits. */
 const NPY_TYPE = /^(?:[iu][1248]|f[248]|b1)$/;
 
-function readNumpy(bytes: Buffer): BoundArray {
-  if (!bytes.toString("latin1", 0, NPY_MAGIC.length).startsWith(NPY_MAGIC))
+function readNumpy(bytes: Uint8Array): BoundArray {
+  if (String.fromCharCode(...bytes.subarray(0, NPY_MAGIC.length)) !== NPY_MAGIC)
     throw new Error('it is no .npy file; for raw elements, name their type, as in u8[] load("x.bin")');
   const { data, shape, dtype, fortranOrder } = parse(new Uint8Array(bytes).buffer, { convertFloat16: false });
   if (!NPY_TYPE.test(dtype))
@@ -32,7 +33,7 @@ function readNumpy(bytes: Buffer): BoundArray {
   return new BoundArray(element, shape, () => buffer);
 }
 
-function readRaw(bytes: Buffer, element: Type, sizes: readonly number[]): BoundArray {
+function readRaw(bytes: Uint8Array, element: Type, sizes: readonly number[]): BoundArray {
   const shape = sizes.length > 0 ? sizes : [Math.ceil(bytes.length / hostLayout.sizeOf(element))];
   const size = byteLength({ element, shape });
   if (size !== bytes.length)
@@ -46,8 +47,8 @@ export function loadArray({ path: named, element, sizes, at }: FileRecipe, conte
   if (typeof path !== "string") fail(locate(named.at), "expected the path of a file, in quotes");
   const shape = evaluateShape(sizes, context);
   try {
-    checkLimit("arraySize", statSync(path).size, locate(at));
-    const bytes = readFileSync(path);
+    checkLimit("arraySize", host.files.sizeOf(path), locate(at));
+    const bytes = readInput(path);
     if (element === undefined) return readNumpy(bytes);
     if (path.endsWith(".npy")) throw new Error(`it says its own type and shape, so write load("${path}") alone`);
     return readRaw(bytes, elementType(element), shape);

@@ -1,11 +1,11 @@
 /** The flags of a file, from the `compile_commands.json` that CMake, Meson or Bear writes. */
 
-import { readFile, realpath } from "node:fs/promises";
-import { join, resolve } from "node:path";
 import { split } from "shlex";
 import { z } from "zod";
 import { OptionError } from "../../src/api/choices.js";
+import { host } from "../../src/host/index.js";
 import type { Source } from "../../src/ir/location.js";
+import { readInput } from "./inputs.js";
 
 const entry = z.intersection(
   z.object({ directory: z.string(), file: z.string() }),
@@ -21,13 +21,13 @@ export interface CompileCommand {
   readonly flags: readonly string[];
 }
 
-const realPath = (path: string): Promise<string> => realpath(path).catch(() => resolve(path));
+const { join, realPath, resolve } = host.files;
 
 /** A relative `directory` is taken from the project's folder, so that a project can be moved. */
 export async function readProject(folder: string): Promise<CompileCommand[]> {
   const path = join(folder, "compile_commands.json");
   try {
-    const entries = z.array(entry).parse(JSON.parse(new TextDecoder().decode(await readFile(path))));
+    const entries = z.array(entry).parse(JSON.parse(new TextDecoder().decode(readInput(path))));
     return entries.map((each) => {
       const directory = resolve(folder, each.directory);
       const file = resolve(directory, each.file);
@@ -46,9 +46,9 @@ export async function readProject(folder: string): Promise<CompileCommand[]> {
 /** `flags` come after the project's, and so override them. */
 export async function withFlags(source: Source, flags: readonly string[], project?: string): Promise<Source> {
   if (project === undefined) return flags.length > 0 ? { ...source, flags } : source;
-  const path = await realPath(source.name);
+  const path = realPath(source.name);
   for (const command of await readProject(project)) {
-    if ((await realPath(command.file)) !== path) continue;
+    if (realPath(command.file) !== path) continue;
     return { ...source, directory: command.directory, flags: [...command.flags, ...flags] };
   }
   throw new OptionError(`${join(project, "compile_commands.json")} has no command for ${source.name}`);

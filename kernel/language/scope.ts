@@ -4,11 +4,11 @@
  * Within one scope a name is built once, which is how `@f(a, a)` aliases. A new scope has fresh arrays.
  */
 
-import { createHash } from "node:crypto";
 import { fail } from "../../src/ir/diagnostics.js";
 import { checkLimit } from "../../src/ir/limits.js";
 import { range } from "../../src/ir/lists.js";
 import { readElements } from "../../src/runtime/arrays.js";
+import { Digest } from "../digest.js";
 import { buildArray, elementType, elementValue } from "./arrays.js";
 import { locate } from "./cursor.js";
 import { loadArray } from "./data-files.js";
@@ -18,7 +18,7 @@ import { asInteger, asScalar, BoundArray, BoundStruct, type BoundValue, calculat
 
 /** So that two arrays that are both just `random` differ. */
 function seedOfName(name: string): number {
-  return createHash("sha256").update(name).digest().readUInt16LE();
+  return new Digest().add(name).bytes().getUint16(0, true);
 }
 
 export class Scope {

@@ -51,7 +51,11 @@ export function comparedParts(fn: Operation, outcome: Outcome): ("results" | "ar
 }
 
 function haveSameBytes(a: HostValue, b: HostValue): boolean {
-  return isArrayValue(a) && isArrayValue(b) && Buffer.compare(bytesOf(a), bytesOf(b)) === 0;
+  if (!isArrayValue(a) || !isArrayValue(b)) return false;
+  const [first, second] = [bytesOf(a), bytesOf(b)];
+  let same = 0;
+  while (same < first.length && first[same] === second[same]) same++;
+  return same === first.length && same === second.length;
 }
 
 function relativeError(a: Scalar, b: Scalar): number {

@@ -1,7 +1,5 @@
 /** The profile that instrumented code writes, and its sites gathered into the loops of the source. */
 
-import { readFile } from "node:fs/promises";
-import { relative } from "node:path";
 import { greatest, sum } from "d3";
 import * as z from "zod";
 import type { ProfilePayload } from "../../renderers/payloads/machine-code.js";
@@ -13,6 +11,7 @@ import { getOrAdd, groupBy, largest } from "../../src/ir/lists.js";
 import { type Location, type Source, unknownLocation } from "../../src/ir/location.js";
 import { versions } from "../../src/passes/loop-work.js";
 import { demangle } from "../../src/syntax/c/demangle.js";
+import { readInput } from "../language/inputs.js";
 import { sourceLinesAround } from "../views/asm-panes.js";
 import { fileOf, languageOf, lineOf, positionOf } from "../views/source.js";
 
@@ -134,7 +133,7 @@ export function describeLoops(
 
 export async function readRecording(path: string): Promise<Recording> {
   try {
-    return recording.parse(JSON.parse(new TextDecoder().decode(await readFile(path))));
+    return recording.parse(JSON.parse(new TextDecoder().decode(readInput(path))));
   } catch (error) {
     const isForeign = error instanceof z.ZodError || error instanceof SyntaxError;
     const problem = isForeign
@@ -148,7 +147,7 @@ export async function readRecording(path: string): Promise<Recording> {
 export async function profileOfProgram({ sites, samples, nanoseconds }: Recording, title: string): Promise<Profile> {
   const sources = new Map<string, Source>();
   const sourceOf = (file: string): Source => {
-    const near = relative(".", file);
+    const near = host.files.relative(file);
     return getOrAdd(sources, file, () => ({
       name: near.startsWith("..") ? file : near,
       text: host.files.textAt(file) ?? "",

@@ -11,7 +11,7 @@ import { runtimeForCalls, START_PROFILE, STOP_PROFILE } from "../../src/cc/profi
 import { markedSite, markSites, type Site } from "../../src/cc/profile/sites.js";
 import { addFunction } from "../../src/dialects/core-builder.js";
 import { createCall } from "../../src/dialects/llvm/calls.js";
-import { requireClang } from "../../src/host/node/clang.js";
+import { host } from "../../src/host/index.js";
 import { cloneOp } from "../../src/ir/clone.js";
 import { groupBy } from "../../src/ir/lists.js";
 import type { Program } from "../../src/runtime/program.js";
@@ -175,7 +175,7 @@ function describeRun({ first, sampled, repeats }: Run, { remarks }: Optimized): 
 export async function profileCall(call: Call, options: Options, progress?: Pick<Progress, "report">): Promise<Profile> {
   requireFixedWidths(options.tuning(), "a profile");
   try {
-    requireClang("Sampling native code", locate(call.at));
+    host.clang("Sampling native code", locate(call.at));
   } catch (error) {
     return countOnly(call, options, reasonOf(error));
   }

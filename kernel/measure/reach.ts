@@ -4,10 +4,11 @@
  * A second copy of the function counts its iterations. It stops after the vectorizer, since later passes may unroll
  * a short vector loop away, and the code that is timed has no counters in it.
  */
-import { basename } from "node:path";
+
 import { counted } from "../../renderers/format.js";
 import { load } from "../../src/api/emit.js";
 import { type OptimizeOptions, resolvePasses } from "../../src/api/optimize.js";
+import { host } from "../../src/host/index.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
 import { vectorize } from "../../src/passes/vectorize/index.js";
 import type { BackendName, HostValue, Program } from "../../src/runtime/program.js";
@@ -61,7 +62,7 @@ function busiestOf(counts: readonly LoopCount[]): LoopCount | undefined {
 }
 
 export function nameLoop({ location: { source, line } }: Pick<LoopVerdict, "location">, subject: Subject): string {
-  const elsewhere = source.name === subject.fn.location.source.name ? "" : ` of ${basename(source.name)}`;
+  const elsewhere = source.name === subject.fn.location.source.name ? "" : ` of ${host.files.nameOf(source.name)}`;
   return `the loop at line ${line}${elsewhere}`;
 }
 

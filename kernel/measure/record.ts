@@ -1,20 +1,19 @@
 /** All that it takes to repeat a measurement: what the rows share, and what each has of its own. */
 
-import { createHash } from "node:crypto";
-import { cpus } from "node:os";
 import type { RunRecord, Setup, Timing } from "../../renderers/payloads/measurements.js";
 import { passOptions, resolvePasses } from "../../src/api/optimize.js";
 import { host } from "../../src/host/index.js";
-import { findClang } from "../../src/host/node/clang.js";
 import { arraysIn, byteLength, isArrayValue } from "../../src/runtime/arrays.js";
 import type { HostValue } from "../../src/runtime/program.js";
 import { printMlir } from "../../src/syntax/mlir/index.js";
 import type { Target } from "../../src/targets/target.js";
+import { Digest } from "../digest.js";
 import { fragmentText } from "../language/state.js";
 import { version } from "../package.js";
 import type { Inputs } from "../workspace/subject.js";
 import { elementsOf } from "./agreement.js";
 import { spellArrayType } from "./spell.js";
+import { describeTimer } from "./timing.js";
 import type { Entry, TimedEntry, Variant } from "./trial.js";
 
 const IR_HASH_DIGITS = 16;
@@ -98,8 +97,8 @@ type Compiled = Pick<Variant, "call" | "tuning" | "flags" | "compiler">;
 export async function recordOf(variants: readonly Compiled[], inputs: readonly Inputs[]): Promise<RunRecord> {
   const compilers = variants.flatMap(({ compiler }) => (compiler && compiler.name !== "clang" ? compiler.version : []));
   const tunings = variants.flatMap(({ tuning }) => tuning ?? []);
-  const hash = createHash("sha256");
-  for (const call of new Set(variants.map((variant) => variant.call))) hash.update(printMlir(call.subject.module));
+  const hash = new Digest();
+  for (const call of new Set(variants.map((variant) => variant.call))) hash.add(printMlir(call.subject.module));
   const members = await Promise.all(
     [...new Set(variants.map(({ call }) => call.subject))].map((each) => each.members()),
   );
@@ -107,12 +106,13 @@ export async function recordOf(variants: readonly Compiled[], inputs: readonly I
   const usesClang =
     variants.some(({ flags }) => flags) ||
     members.flat().some(({ unit }) => unit.language === "c" || unit.language === "cpp");
-  const clangPath = usesClang ? findClang() : undefined;
-  const isSet = (name: string): boolean => Boolean(process.env[name]);
+  const clangPath = usesClang ? host.clangPath() : undefined;
+  const isSet = (name: string): boolean => Boolean(host.variable(name));
   return {
-    cpu: cpus().at(0)?.model.trim() ?? process.arch,
-    platform: `${process.platform} ${process.arch}`,
-    node: process.versions.node,
+    cpu: host.processor().model.trim() || host.processor().architecture,
+    ...host.engine,
+    node: host.engine.node ?? "",
+    timer: describeTimer(),
     lanebook: version,
     clang: clangPath && (await (await import("../../src/backends/native/index.js")).clangVersion()),
     clangPath,
@@ -120,8 +120,8 @@ export async function recordOf(variants: readonly Compiled[], inputs: readonly I
     costs: [...new Set(variants.flatMap((variant) => targetOf(variant)?.cpu.origin ?? []))].join("; ") || undefined,
     pipeline: resolvePasses(tunings.at(0)?.passes).map(({ name }) => name),
     seeds: Object.fromEntries(inputs.flatMap(({ scope }) => [...scope.seeds])),
-    irHash: hash.digest("hex").slice(0, IR_HASH_DIGITS),
-    environment: Object.fromEntries(VARIABLES.filter(isSet).map((name) => [name, process.env[name] ?? ""])),
+    irHash: hash.hex().slice(0, IR_HASH_DIGITS),
+    environment: Object.fromEntries(VARIABLES.filter(isSet).map((name) => [name, host.variable(name) ?? ""])),
     caches: [...host.caches()],
     compilers: compilers.length > 0 ? [...new Set(compilers)] : undefined,
   };

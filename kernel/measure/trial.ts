@@ -1,6 +1,5 @@
 /** A set of compiled variants of a call: each is checked against its baseline, and then all are timed together. */
 
-import { createHash, type Hash } from "node:crypto";
 import type { Timing } from "../../renderers/payloads/measurements.js";
 import { load } from "../../src/api/emit.js";
 import { borrowedPlanNote } from "../../src/api/machines.js";
@@ -13,6 +12,7 @@ import type { Operation } from "../../src/ir/operation.js";
 import { laneCount } from "../../src/ir/types.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
 import { type BackendName, type Program, type RunOptions, type Timer, Trap } from "../../src/runtime/program.js";
+import { Digest } from "../digest.js";
 import { locate } from "../language/cursor.js";
 import type { BoundValue } from "../language/values.js";
 import { summarize } from "../views/loops.js";
@@ -164,9 +164,9 @@ export class Trial {
     const { call, program, probe, name, backend } = variant;
     const inputs = call.inputs(overrides);
     let outcome: Outcome;
-    let digest: Hash | undefined;
+    let digest: Digest | undefined;
     this.listener = (text) => {
-      if (text) digest = (digest ?? createHash("sha256")).update(text);
+      if (text) digest = (digest ?? new Digest()).add(text);
     };
     try {
       outcome = callOnce(program, call.subject.name, inputs);
@@ -177,7 +177,7 @@ export class Trial {
     } finally {
       this.listener = undefined;
     }
-    const printed = digest?.digest("hex");
+    const printed = digest?.hex();
     const isCompared = baseline && agreement !== "ignored";
     const { difference, error = 0 } = isCompared ? compareWith(baseline, variant, outcome) : {};
     if (difference && agreement === "required") {

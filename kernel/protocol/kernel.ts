@@ -3,14 +3,11 @@
  *
  * Shell requests are answered one after another; control requests at once. Each is wrapped in `busy` and `idle`.
  */
-import { randomUUID } from "node:crypto";
-import { basename } from "node:path";
-import { findClang } from "../../src/host/node/clang.js";
+import { host } from "../../src/host/index.js";
 import { hostTarget } from "../../src/targets/index.js";
 import { version } from "../package.js";
 import { complete, completeness, inspect } from "../session/assist.js";
 import { Session } from "../session/session.js";
-import type { Failure, Output } from "../workspace/events.js";
 import { History } from "./history.js";
 import {
   type Fields,
@@ -21,6 +18,7 @@ import {
   toCodePoints,
   toOffset,
 } from "./messages.js";
+import { errorContent, outputMessage } from "./outputs.js";
 
 export interface KernelOptions {
   /** Sends a message to every client, on iopub. */
@@ -57,15 +55,13 @@ const kernelInfo = {
 
 /** What of this machine shapes an output. Clients store `language_info` in the notebook, where `report --check` reads it. */
 function describeTarget(): string {
-  return `${process.arch} ${hostTarget().name}, ${basename(findClang() ?? "no clang")}`;
-}
-
-function errorContent({ name, message }: Failure): Fields {
-  return { ename: name, evalue: message.split("\n", 1)[0], traceback: message.split("\n") };
+  const { platform, browser } = host.engine;
+  const machine = browser ?? platform.split(" ")[1];
+  return `${machine} ${hostTarget().name}, ${host.files.nameOf(host.clangPath() ?? "no clang")}`;
 }
 
 export class Kernel {
-  private readonly id = randomUUID();
+  private readonly id = crypto.randomUUID();
   private readonly session: Session;
   private readonly history = new History();
   private executionCount = 0;
@@ -121,7 +117,7 @@ export class Kernel {
 
   private message(type: string, content: Fields, parent?: Message): Message {
     const header = {
-      msg_id: randomUUID(),
+      msg_id: crypto.randomUUID(),
       msg_type: type,
       session: this.id,
       username: "lanebook",
@@ -159,7 +155,7 @@ export class Kernel {
 
   private describe(): Fields {
     // A client is here, so a cell will follow. The executor starts only after the reply has left.
-    setImmediate(() => this.session.warmUp());
+    setTimeout(() => this.session.warmUp());
     return { ...kernelInfo, language_info: { ...kernelInfo.language_info, target: describeTarget() } };
   }
 
@@ -175,7 +171,7 @@ export class Kernel {
     if (!silent) this.publish("execute_input", { code, execution_count }, request);
 
     const failure = await this.session.execute({ name: `In[${execution_count}]`, text: code }, (output) => {
-      if (!silent) this.publishOutput(output, request);
+      if (!silent) this.publish(...outputMessage(output, execution_count), request);
     });
     if (!failure) return { execution_count, payload: [], user_expressions: {} };
     if (!silent) this.publish("error", errorContent(failure), request);
@@ -184,22 +180,6 @@ export class Kernel {
       this.abortedThrough = this.received;
     }
     return { status: "error", execution_count, ...errorContent(failure) };
-  }
-
-  private publishOutput(output: Output, request: Message): void {
-    if (output.kind === "stream") {
-      this.publish("stream", { name: output.name, text: output.text }, request);
-    } else if (output.kind === "result") {
-      this.publish(
-        "execute_result",
-        { execution_count: this.executionCount, data: output.data, metadata: {} },
-        request,
-      );
-    } else {
-      const transient = output.id === undefined ? {} : { display_id: output.id };
-      const type = output.kind === "update" ? "update_display_data" : "display_data";
-      this.publish(type, { data: output.data, metadata: {}, transient }, request);
-    }
   }
 
   private complete(content: Fields): Fields {

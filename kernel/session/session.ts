@@ -8,7 +8,7 @@ import type { Location, Source } from "../../src/ir/location.js";
 import { type Ending, Executor } from "../executor/executor.js";
 import { parseCell } from "../language/cell.js";
 import { emptyState, type SessionState } from "../language/state.js";
-import type { ExecutorEvent, Failure, Output } from "../workspace/events.js";
+import type { ExecutorEvent, Failure, Job, Output } from "../workspace/events.js";
 import { OutputBatcher } from "./output-batcher.js";
 
 function crashReason({ signal, code, stderr }: Ending): string {
@@ -18,6 +18,7 @@ function crashReason({ signal, code, stderr }: Ending): string {
   }
   if (signal === "SIGKILL") return "the executor was killed (SIGKILL), perhaps for lack of memory";
   if (signal) return `the program was stopped by ${signal}; --backend interp may find the cause`;
+  if (code === null) return `the executor stopped: ${stderr}`;
   return `the executor exited with code ${code}\n${stderr}`.trimEnd();
 }
 
@@ -36,7 +37,7 @@ export class Session {
   }
 
   /** Runs one cell; the next must wait for it. */
-  async execute(cell: Source, onOutput: (output: Output) => void): Promise<Failure | undefined> {
+  async execute(cell: Source, onOutput: (output: Output) => void, onlyDefines = false): Promise<Failure | undefined> {
     try {
       if (parseCell(cell).length === 0) return undefined;
     } catch (error) {
@@ -45,7 +46,7 @@ export class Session {
     }
     const outputs = new OutputBatcher(onOutput);
     try {
-      return await this.runInExecutor(cell, outputs);
+      return await this.runInExecutor({ state: this.state, cell, onlyDefines }, outputs);
     } finally {
       outputs.flush();
       if (!this.closed && !this.spare?.isAlive) this.spare = new Executor(this.cwd);
@@ -73,8 +74,9 @@ export class Session {
     return this.executor;
   }
 
-  private async runInExecutor(cell: Source, outputs: OutputBatcher): Promise<Failure | undefined> {
-    let { state } = this;
+  private async runInExecutor(job: Job, outputs: OutputBatcher): Promise<Failure | undefined> {
+    const { cell } = job;
+    let { state } = job;
     let location: Location = { source: cell, line: 1, column: 1 };
     let failure: Failure | undefined;
     const onEvent = (event: ExecutorEvent): void => {
@@ -85,7 +87,7 @@ export class Session {
     };
 
     const running = { interrupted: false };
-    const finished = this.currentExecutor().run({ state, cell }, onEvent);
+    const finished = this.currentExecutor().run(job, onEvent);
     this.running = running;
     const ending = await finished;
     this.running = undefined;

@@ -1,4 +1,5 @@
 /** Makes the four forms of an output from its payload. */
+import { base64 } from "@scure/base";
 import { parseHTML } from "linkedom";
 import type { Canvas, Html } from "../../renderers/draw/canvas.js";
 import { joinPictures, serialize } from "../../renderers/draw/serialize.js";
@@ -10,7 +11,7 @@ export const staticCanvas: Canvas = { document: parseHTML("<html></html>").docum
 /** Jupyter strips `svg` elements from an untrusted notebook, but keeps an `img` that holds one. */
 function asImage(svg: Element, markup: string): Element {
   const image = staticCanvas.document.createElement("img");
-  image.setAttribute("src", `data:image/svg+xml;base64,${Buffer.from(markup).toString("base64")}`);
+  image.setAttribute("src", `data:image/svg+xml;base64,${base64.encode(new TextEncoder().encode(markup))}`);
   image.setAttribute("alt", svg.getAttribute("aria-label") ?? "");
   image.setAttribute("style", "max-width:100%");
   return image;

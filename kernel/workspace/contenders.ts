@@ -7,7 +7,7 @@
  */
 
 import { isSourceLanguage } from "../../src/api/languages.js";
-import { findClang } from "../../src/host/node/clang.js";
+import { host } from "../../src/host/index.js";
 import { fail } from "../../src/ir/diagnostics.js";
 import type { BackendName } from "../../src/runtime/program.js";
 import { splitOptions } from "../language/command-line.js";
@@ -132,7 +132,7 @@ export function withScalar(all: readonly Contender[]): Contender[] {
 
 /** Variants are native unless a backend is chosen, so that other compilers can stand beside them. */
 export function backendOf({ compiler, options }: Contender): BackendName {
-  return compiler ? "native" : (options.chosenBackend ?? (findClang() ? "native" : "wasm"));
+  return compiler ? "native" : (options.chosenBackend ?? (host.clangPath() ? "native" : "wasm"));
 }
 
 /** The one that `--baseline` names, or the first. */

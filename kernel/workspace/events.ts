@@ -6,6 +6,8 @@ import type { SessionState } from "../language/state.js";
 export interface Job {
   readonly state: SessionState;
   readonly cell: Source;
+  /** Leaves out the commands that only show or run something, so that just the state comes of it. */
+  readonly onlyDefines?: boolean;
 }
 
 export type Output =

@@ -1,5 +1,4 @@
 /** What a step of a cell works with: the session's state, and the cell's outputs. */
-import { randomUUID } from "node:crypto";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import { type Diagnostic, formatDiagnostic } from "../../src/ir/diagnostics.js";
 import { checkLimit } from "../../src/ir/limits.js";
@@ -59,7 +58,7 @@ export class Workspace {
   }
 
   progress(): Progress {
-    const id = randomUUID();
+    const id = crypto.randomUUID();
     let shownAt: number | undefined;
     const show = (data: MimeBundle): void => {
       this.emit({ kind: shownAt === undefined ? "display" : "update", data, id });

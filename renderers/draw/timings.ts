@@ -31,8 +31,8 @@ export function timingCells({ median, q1, q3, ratio }: Timing, elements: number)
   ];
 }
 
-export function describeMachine({ cpu, node, lanebook, clang, compilers = [] }: RunRecord): string {
-  return [cpu, `Node ${node}`, `Lanebook ${lanebook}`, ...(clang ? [clang] : []), ...compilers].join(" · ");
+export function describeMachine({ cpu, node, browser, lanebook, clang, compilers = [] }: RunRecord): string {
+  return [cpu, browser ?? `Node ${node}`, `Lanebook ${lanebook}`, ...(clang ? [clang] : []), ...compilers].join(" · ");
 }
 
 /** Only the tables of code that was vectorized have this column. */
@@ -109,6 +109,7 @@ function factsOf(record: RunRecord, setups: readonly Setup[]): Record<string, st
     "IR hash": record.irHash,
     clang: record.clangPath,
     platform: record.platform,
+    timer: record.timer,
     caches: record.caches?.map(({ name, bytes }) => `${name} ${formatBytes(bytes)}`).join(", "),
     environment: record.environment && spellPairs(record.environment),
   };

@@ -75,6 +75,7 @@ const COLUMNS = [
   ...["baseline", "call", "arguments", "bindings", "vf", "uf", "alias_checks", "flags"],
   ...["clang_path", "platform", "environment", "notes"],
   ...["compilers", "source_flags", "operations", "bytes_moved", "limit", "share_of_limit"],
+  ...["browser", "timer"],
 ];
 
 function timingColumns({ timing: { median, q1, q3, ratio }, elements, bytes }: MeasuredRow): object {

@@ -6,7 +6,11 @@ export const common = { version: z.literal(1), title: z.string(), notes: z.array
 /** What it takes to repeat a measurement. */
 export const record = z.object({
   cpu: z.string(),
+  /** Empty in a browser. */
   node: z.string(),
+  browser: z.string().optional(),
+  /** How the times were taken, where the clock or the engine asks for another method than Node's. */
+  timer: z.string().optional(),
   lanebook: z.string(),
   clang: z.string().optional(),
   target: z.string(),

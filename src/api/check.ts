@@ -5,7 +5,7 @@ import { type CheckOptions, checkPasses, checkRewrite, checkVersions } from "../
 import type { CheckReport } from "../check/report.js";
 import { keepFastMathFlags } from "../dialects/accessors.js";
 import { VSCALE } from "../dialects/loop-attributes.js";
-import { findClang } from "../host/node/clang.js";
+import { host } from "../host/index.js";
 import { integerAttr } from "../ir/attributes.js";
 import { cloneOp } from "../ir/clone.js";
 import { required } from "../ir/diagnostics.js";
@@ -59,7 +59,7 @@ function compiledBackend(
       for (const op of module.nested()) keepFastMathFlags(op, ["nnan", "ninf", "reassoc"]);
     },
     compile: emulate || (name === "native" && compileNative) || compileHere,
-    absence: name === "native" && !findClang() ? "there is no clang" : undefined,
+    absence: name === "native" && !host.clangPath() ? "there is no clang" : undefined,
   };
 }
 

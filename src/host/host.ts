@@ -50,12 +50,18 @@ export interface Files {
   /** Undefined for what is no file. */
   textAt(path: string): string | undefined;
   read(path: string): Promise<Uint8Array>;
+  readNow(path: string): Uint8Array;
+  sizeOf(path: string): number;
   write(path: string, text: string): Promise<void>;
   folderOf(path: string): string;
   nameOf(path: string): string;
   join(folder: string, name: string): string;
   /** The absolute path that these lead to, one after the other, from the working directory. */
   resolve(...paths: string[]): string;
+  /** Absolute, and with links followed where the file exists. */
+  realPath(path: string): string;
+  /** From the working directory. */
+  relative(path: string): string;
   /** The folder goes away afterwards, even if the process is killed. */
   inTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T>;
 }
@@ -81,14 +87,35 @@ export interface Emulator {
   start(args: readonly string[], folder: string): Guest;
 }
 
+/** What runs Lanebook: a version of Node, or a browser with its version. */
+export type Engine = { readonly platform: string } & (
+  | { readonly node: string; readonly browser?: undefined }
+  | { readonly node?: undefined; readonly browser: string }
+);
+
+/** Marks what a notebook needs of this machine, for a page that reruns it without: see `carried.ts`. */
+export interface Carry {
+  file(path: string): void;
+  /** What an outside program makes of a source. `question` is all that it is told, and the answer is plain data. */
+  answer<Answer>(question: readonly string[], ask: () => Promise<Answer>): Promise<Answer>;
+}
+
 export interface Host {
   readonly isMacOS: boolean;
   readonly files: Files;
+  readonly carry: Carry;
+  readonly engine: Engine;
+  /** The step of `performance.now()` in nanoseconds, where it is coarsened on purpose, and otherwise 0. */
+  clockTick(): number;
+  /** Of the environment. */
+  variable(name: string): string | undefined;
   processor(): Processor;
   /** Where this user's measured costs are kept. */
   calibrationPath(): string;
   /** Those for data, the smallest first. None where the system does not say. */
   caches(): readonly Cache[];
+  /** Undefined where there is no clang to use. */
+  clangPath(): string | undefined;
   /** Or an error that says what to install. `purpose` is what needs it, such as "Compiling C". */
   clang(purpose: string, location: Location): Clang;
   /** Another program of the user's, or an error that says what to install. */

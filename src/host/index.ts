@@ -1,2 +1,2 @@
-/** The host in use. A bundle for another engine puts a file of its own in the place of this one. */
+/** The host in use. A bundle for browsers takes each `NAME.browser.ts` in the place of `NAME.ts`. */
 export { nodeHost as host } from "./node/index.js";

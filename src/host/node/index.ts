@@ -5,6 +5,7 @@ import { setFlagsFromString } from "node:v8";
 import { getOrAdd } from "../../ir/lists.js";
 import type { Emulator, Host, Processor } from "../host.js";
 import { caches } from "./caches.js";
+import { carry } from "./carrying.js";
 import { findClang, llvmVersionOf, requireClang } from "./clang.js";
 import { runClang } from "./clang-process.js";
 import { emulatorFor } from "./emulator.js";
@@ -35,11 +36,16 @@ const thisProcessor: Processor = {
 export const nodeHost: Host = {
   isMacOS: process.platform === "darwin",
   files,
+  carry,
+  engine: { platform: `${process.platform} ${process.arch}`, node: process.versions.node },
+  clockTick: () => 0,
+  variable: (name) => process.env[name],
   processor: () => thisProcessor,
   calibrationPath: () =>
     process.env.LANEBOOK_COSTS ||
     join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "lanebook", "costs.json"),
   caches,
+  clangPath: findClang,
   clang(purpose, location) {
     const path = requireClang(purpose, location);
     return {

@@ -1,7 +1,7 @@
 /** The names that the functions of C++ and Rust have in their source. */
 
 import { SOURCE_NAME } from "../../dialects/llvm/functions.js";
-import { host } from "../../host/index.js";
+import { runTranslator } from "../../host/translators.js";
 import { stringAttr } from "../../ir/attributes.js";
 import type { Location } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
@@ -14,8 +14,9 @@ const HASH = /::h[0-9a-f]{16}$|(?<=\w)\[[0-9a-f]{1,16}\](?=::)/g;
 /** One name for each symbol. */
 export async function demangle(symbols: readonly string[], location: Location): Promise<string[]> {
   if (!symbols.some((symbol) => MANGLED.test(symbol))) return [...symbols];
-  const demangler = host.tool("c++filt", "Naming the functions of C++ and Rust", location);
-  const names = (await demangler.run(["-n"], symbols.join("\n"))).stdout.split("\n");
+  const purpose = "Naming the functions of C++ and Rust";
+  const { stdout } = await runTranslator("c++filt", purpose, location, ["-n"], symbols.join("\n"));
+  const names = stdout.split("\n");
   return symbols.map((symbol, position) => names[position]?.replace(HASH, "") || symbol);
 }
 

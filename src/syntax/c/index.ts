@@ -4,6 +4,7 @@ import { fastMathFlagsOf } from "../../dialects/accessors.js";
 import { libmOps } from "../../dialects/llvm/equivalents.js";
 import { FUNCTION_ATTRIBUTES, stringsAttr, stringsOf } from "../../dialects/llvm/functions.js";
 import { OWN_PROCESSOR } from "../../dialects/llvm/processor.js";
+import type { ClangRun } from "../../host/host.js";
 import { host } from "../../host/index.js";
 import { enumAttr, unitAttr } from "../../ir/attributes.js";
 import type { Diagnostic } from "../../ir/diagnostics.js";
@@ -53,11 +54,16 @@ export async function compileC(
 ): Promise<CompiledC> {
   const start = { source, line: 1, column: 1 };
   checkLimit("sourceSize", source.text.length, start);
-  const clang = host.clang(language === "c" ? "Compiling C" : "Compiling C++", start);
+  const purpose = language === "c" ? "Compiling C" : "Compiling C++";
   const places = new CSource(source, language);
   const ask = async (output: "ir" | "preprocessed"): Promise<{ text: string; diagnostics: Diagnostic[] }> => {
     const args = [...flags, ...readingFlags(source, language, output)];
-    return places.outcome("clang", await clang.run(args, source.text, { directory: source.directory }));
+    const run = (): Promise<ClangRun> =>
+      host.clang(purpose, start).run(args, source.text, { directory: source.directory });
+    return places.outcome(
+      "clang",
+      await host.carry.answer(["clang", source.directory ?? "", ...args, source.text], run),
+    );
   };
   const { text, diagnostics } = await ask("ir");
   const module = places.read(text);

@@ -31,8 +31,12 @@ export class CSource {
     const { name: own, directory } = this.source;
     if (OWN_FILE.test(file) || file === own) return this.source;
     const name = directory ? host.files.resolve(directory, file) : file;
-    // A `#line` may name something that is no file.
-    return getOrAdd(this.headers, name, () => ({ name, text: host.files.textAt(name) ?? "" }));
+    return getOrAdd(this.headers, name, () => {
+      // A `#line` may name something that is no file.
+      const text = host.files.textAt(name);
+      if (text !== undefined && !isLibraryFile(name)) host.carry.file(name);
+      return { name, text: text ?? "" };
+    });
   }
 
   /** Code that was inlined from a library is placed where the user's code calls it. */

@@ -5,7 +5,9 @@ import { FUNCTION_ATTRIBUTES, isExternallyVisible, SOURCE_NAME, stringsOf } from
 import { isDefinition } from "../../dialects/llvm/linking.js";
 import { addFeatures, OWN_PROCESSOR } from "../../dialects/llvm/processor.js";
 import { neededSymbols } from "../../dialects/llvm/reachability.js";
+import type { ClangRun } from "../../host/host.js";
 import { host } from "../../host/index.js";
+import { runTranslator } from "../../host/translators.js";
 import { unitAttr } from "../../ir/attributes.js";
 import { checkLimit } from "../../ir/limits.js";
 import type { Source } from "../../ir/location.js";
@@ -15,6 +17,7 @@ import { addDemangledNames } from "./demangle.js";
 import type { CompiledC } from "./index.js";
 import { CSource, isLibraryFile } from "./locations.js";
 
+const PURPOSE = "Compiling Rust";
 const DEFAULTS: Record<string, string> = { "--edition": "2021", "--crate-name": "cell", "--crate-type": "lib" };
 /** Without `link-dead-code`, a small function has no code of its own. */
 const CODE_OPTIONS =
@@ -56,13 +59,13 @@ function dropUnusedLibrary(module: Operation, source: Source): void {
 export async function compileRust(source: Source): Promise<CompiledC> {
   const start = { source, line: 1, column: 1 };
   checkLimit("sourceSize", source.text.length, start);
-  const rustc = host.tool("rustc", "Compiling Rust", start);
   const places = new CSource(source, "rust");
   const own = (source.flags ?? []).filter((flag) => flag !== "-O" && flag !== "-g");
   const defaults = Object.entries(DEFAULTS).filter(([name]) => !own.some((flag) => flag.startsWith(name)));
   // From a file, `mod` finds its neighbours.
   const input = host.files.textAt(source.name) === undefined ? "-" : source.name;
-  const { text, diagnostics } = await host.files.inTemporaryFolder(async (folder) => {
+  const translateIn = async (folder: string): Promise<ClangRun> => {
+    const rustc = host.tool("rustc", PURPOSE, start);
     const path = host.files.join(folder, "out.ll");
     const ours = [
       "--emit=llvm-ir",
@@ -71,14 +74,18 @@ export async function compileRust(source: Source): Promise<CompiledC> {
       ...CODE_OPTIONS.map((option) => `-C${option}`),
     ];
     const run = await rustc.run([...defaults.flat(), ...own, ...ours, "-o", path, input], source.text);
-    return places.outcome("rustc", { ...run, stdout: host.files.textAt(path) ?? "" });
-  });
+    return { ...run, stdout: host.files.textAt(path) ?? "" };
+  };
+  const run = await host.carry.answer(["rustc", ...own, input, source.text], () =>
+    host.files.inTemporaryFolder(translateIn),
+  );
+  const { text, diagnostics } = places.outcome("rustc", run);
   const module = places.read(text);
   await addDemangledNames(module);
   trapOnPanic(module);
   dropUnusedLibrary(module, source);
   if (own.some((flag) => /target-(?:cpu|feature)=/.test(flag))) {
-    const { stdout } = await rustc.run([...own, "--print=cfg"], "");
+    const { stdout } = await runTranslator("rustc", PURPOSE, start, [...own, "--print=cfg"], "");
     const features = Array.from(stdout.matchAll(FEATURE), ([, name]) => name);
     for (const fn of definedFunctions(module)) {
       addFeatures(fn, features);

@@ -6,7 +6,7 @@
  * and a tensor result becomes a memref that the function allocates.
  */
 
-import { host } from "../../host/index.js";
+import { runTranslator } from "../../host/translators.js";
 import { DiagnosticError, errorAt } from "../../ir/diagnostics.js";
 import { type Location, type Source, sourceLine } from "../../ir/location.js";
 import type { Operation } from "../../ir/operation.js";
@@ -77,9 +77,15 @@ function withoutLocations(text: string): string {
 export async function readLinalg(source: Source, options: { verify?: boolean }): Promise<Operation> {
   const line = source.text.slice(0, source.text.search(LINALG_OP)).split("\n").length;
   const start = { source, line, column: (sourceLine({ source, line })?.indexOf("linalg.") ?? 0) + 1 };
-  const mlirOpt = host.tool("mlir-opt", "Turning linalg ops into loops", start);
+  const purpose = "Turning linalg ops into loops";
   const transform = async (text: string, passes: readonly string[]): Promise<string> => {
-    const { succeeded, stdout, stderr } = await mlirOpt.run([...PRINTING, ...passes], text);
+    const { succeeded, stdout, stderr } = await runTranslator(
+      "mlir-opt",
+      purpose,
+      start,
+      [...PRINTING, ...passes],
+      text,
+    );
     if (succeeded) return stdout;
     const errors = Array.from(stderr.matchAll(DIAGNOSTIC), ([, at, column, message]) =>
       errorAt({ source, line: Number(at), column: Number(column) }, message),

@@ -1,0 +1,4 @@
+/** The build puts it in. */
+declare const LANEBOOK_VERSION: string;
+
+export const version = LANEBOOK_VERSION;
