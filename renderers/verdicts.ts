@@ -11,6 +11,11 @@ export const pairStyles: Record<Pair["status"], { sign: string; words: string; c
   safe: { sign: "✓", words: "proved safe", color: "blue", dashes: "2 3" },
 };
 
+export function signOf({ vectorized, isVectorInput }: LoopReport): [sign: string, role: Role] {
+  if (isVectorInput) return ["=", "teal"];
+  return vectorized ? ["✓", "blue"] : ["✗", "orange"];
+}
+
 export function describePlace({ function: name, at, file }: Pick<LoopReport, "function" | "at" | "file">): string {
   if (at.line === 0) return `@${name}`;
   return file === undefined ? `@${name}, line ${at.line}` : `@${name}, ${file}:${at.line}`;

@@ -2,7 +2,6 @@
 
 import { MONO_FONT } from "../metrics.js";
 import type { LoopReport, LoopsPayload, Position } from "../payloads/text.js";
-import type { Role } from "../theme.js";
 import {
   consequencesHeading,
   describeAccess,
@@ -10,6 +9,7 @@ import {
   describePlace,
   pairNotes,
   pairStyles,
+  signOf,
 } from "../verdicts.js";
 import { add, addNotes, type Canvas, createPanel, type Html } from "./canvas.js";
 import { drawExcerpt, type Mark } from "./excerpt.js";
@@ -18,11 +18,6 @@ import { createTable } from "./table.js";
 
 /** More arcs than this hide each other. The table still lists every pair. */
 const MOST_ARCS = 12;
-
-function signOf({ vectorized, isVectorInput }: LoopReport): [sign: string, role: Role] {
-  if (isVectorInput) return ["=", "teal"];
-  return vectorized ? ["✓", "blue"] : ["✗", "orange"];
-}
 
 function addVerdict(parent: Html, loop: LoopReport, { color }: Canvas): void {
   const line = add(parent, "div");
