@@ -3,12 +3,14 @@
  *
  * Shell requests are answered one after another; control requests at once. Each is wrapped in `busy` and `idle`.
  */
+import { KERNEL_ENDED, RUNS_MESSAGE } from "../../renderers/notebook/execution.js";
 import { host } from "../../src/host/index.js";
 import { hostTarget } from "../../src/targets/index.js";
 import { version } from "../package.js";
 import { complete, completeness, inspect } from "../session/assist.js";
 import { Session } from "../session/session.js";
 import { History } from "./history.js";
+import { Journal } from "./journal.js";
 import {
   type Fields,
   type Message,
@@ -64,6 +66,7 @@ export class Kernel {
   private readonly id = crypto.randomUUID();
   private readonly session: Session;
   private readonly history = new History();
+  private readonly journal = new Journal();
   private executionCount = 0;
   private shell = Promise.resolve();
   private received = 0;
@@ -90,6 +93,8 @@ export class Kernel {
 
   /** Takes a request, and resolves when it has been answered. A transport need not wait for that. */
   receive(channel: "shell" | "control", message: Message, reply: Request["reply"]): Promise<void> {
+    if (message.header.msg_type === RUNS_MESSAGE) return this.answerAboutRuns(message);
+    this.journal.noteRequest(message);
     if (channel === "control" && message.header.msg_type !== "execute_request") return this.answer({ message, reply });
     this.received++;
     this.shell = this.shell.then(async () => {
@@ -128,7 +133,15 @@ export class Kernel {
   }
 
   private publish(type: string, content: Fields, parent: Message): void {
-    this.options.publish(this.message(type, content, parent));
+    const message = this.message(type, content, parent);
+    this.journal.notePublished(message);
+    this.options.publish(message);
+  }
+
+  /** At once, and with no `idle`, which would have a server take a running cell for finished. */
+  private async answerAboutRuns(request: Message): Promise<void> {
+    const content = this.journal.answer(request.content);
+    if (content) this.publish(RUNS_MESSAGE, content, request);
   }
 
   private async answer({ message, reply }: Request): Promise<void> {
@@ -162,7 +175,7 @@ export class Kernel {
   private async execute(request: Message): Promise<Fields> {
     const { silent = false, store_history = true, stop_on_error = true } = request.content;
     const code = textField(request.content, "code");
-    if (!silent && this.answered < this.abortedThrough) {
+    if ((!silent && this.answered < this.abortedThrough) || this.journal.isCalledOff(request)) {
       const failure = { name: "Aborted", message: "not run, because an earlier cell failed" };
       return { status: "error", execution_count: this.executionCount, ...errorContent(failure) };
     }
@@ -170,9 +183,10 @@ export class Kernel {
     const execution_count = this.executionCount;
     if (!silent) this.publish("execute_input", { code, execution_count }, request);
 
-    const failure = await this.session.execute({ name: `In[${execution_count}]`, text: code }, (output) => {
+    const outcome = await this.session.execute({ name: `In[${execution_count}]`, text: code }, (output) => {
       if (!silent) this.publish(...outputMessage(output, execution_count), request);
     });
+    const failure = this.closed ? KERNEL_ENDED : outcome;
     if (!failure) return { execution_count, payload: [], user_expressions: {} };
     if (!silent) this.publish("error", errorContent(failure), request);
     if (!silent && stop_on_error) {
