@@ -9,34 +9,40 @@ export interface Action {
   readonly run: (notebook: OpenNotebook) => unknown;
 }
 
-function runSelected({ queue, cells }: OpenNotebook): void {
+function runSelected(notebook: OpenNotebook): void {
+  const { cells } = notebook;
   cells.select(cells.index);
-  queue.add([cells.selected]);
+  notebook.run([cells.selected]);
 }
 
-function runAndInsert({ queue, cells }: OpenNotebook): void {
-  queue.add([cells.selected]);
+function runAndInsert(notebook: OpenNotebook): void {
+  const { cells } = notebook;
+  notebook.run([cells.selected]);
   cells.insert(1);
   cells.selected.edit();
 }
 
 function runAndAdvance(notebook: OpenNotebook): void {
-  const { queue, cells } = notebook;
+  const { cells } = notebook;
   if (cells.index === cells.views.length - 1) {
     runAndInsert(notebook);
     return;
   }
-  queue.add([cells.selected]);
+  notebook.run([cells.selected]);
   cells.select(cells.index + 1);
 }
 
-function runAll({ queue, cells }: OpenNotebook): void {
-  queue.add(cells.views);
+function runRange(notebook: OpenNotebook, start: number, end?: number): void {
+  notebook.run(notebook.cells.views.slice(start, end));
+}
+
+function runAll(notebook: OpenNotebook): void {
+  runRange(notebook, 0);
 }
 
 async function restart(notebook: OpenNotebook, then?: (notebook: OpenNotebook) => void): Promise<void> {
   if (!(await confirmThat("Restart the kernel?", "Functions and bindings are forgotten.", "Restart"))) return;
-  await notebook.restart();
+  await notebook.link.restart();
   then?.(notebook);
 }
 
@@ -54,8 +60,8 @@ export const actions = {
   run: { label: "Run the cell", keys: ["Ctrl-Enter"], run: runSelected },
   runAndInsert: { label: "Run and add a cell", keys: ["Alt-Enter"], run: runAndInsert },
   runAll: { label: "Run all", run: runAll },
-  runAbove: { label: "Run all above", run: ({ queue, cells }) => queue.add(cells.views.slice(0, cells.index)) },
-  runBelow: { label: "Run from here on", run: ({ queue, cells }) => queue.add(cells.views.slice(cells.index)) },
+  runAbove: { label: "Run all above", run: (notebook) => runRange(notebook, 0, notebook.cells.index) },
+  runBelow: { label: "Run from here on", run: (notebook) => runRange(notebook, notebook.cells.index) },
   interrupt: { label: "Interrupt", keys: ["I I"], run: (notebook) => notebook.interrupt() },
   restart: { label: "Restart the kernel", keys: ["0 0"], run: (notebook) => restart(notebook) },
   restartAndRun: { label: "Restart and run all", run: (notebook) => restart(notebook, runAll) },

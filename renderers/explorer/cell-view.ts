@@ -17,6 +17,15 @@ export interface CellHost {
 
 type Phase = "idle" | "waiting" | "running";
 
+/** Laying out a long stream again for each of its pieces would keep the page from answering. */
+const LONGEST_LIVE_STREAM = 10_000;
+const REDRAW_MS = 50;
+
+function withTailOnly(output: Output): Output {
+  const { text = "" } = output;
+  return text.length > LONGEST_LIVE_STREAM ? { ...output, text: `…${text.slice(-LONGEST_LIVE_STREAM)}` } : output;
+}
+
 function drawLive({ data = {} }: Output, box: HTMLElement): boolean {
   return Object.entries(data).some(([type, payload]) => renderPayload(type, payload, box));
 }
@@ -35,6 +44,7 @@ export class CellView {
   private editor: EditorView | undefined;
   private drawn: readonly Output[] = [];
   private clock: number | undefined;
+  private redraw: number | undefined;
 
   constructor(
     readonly cell: Cell,
@@ -75,6 +85,7 @@ export class CellView {
 
   showPhase(phase: Phase): void {
     const { cell_type, execution_count } = this.cell;
+    if (phase === "running" && this.element.dataset.phase === phase) return;
     this.element.dataset.phase = phase;
     this.prompt.textContent = cell_type === "code" ? `[${phase === "idle" ? (execution_count ?? " ") : "*"}]` : "";
     clearInterval(this.clock);
@@ -103,9 +114,15 @@ export class CellView {
     this.host.onChange();
   }
 
+  /** For a cell that runs. */
+  drawOutputsSoon(): void {
+    this.redraw ??= window.setTimeout(() => this.drawOutputs(this.cell.outputs?.map(withTailOnly)), REDRAW_MS);
+  }
+
   /** Draws those that are new, and leaves the others with their zoom and selection. Views need to be on the page. */
-  drawOutputs(): void {
-    const outputs = this.cell.outputs ?? [];
+  drawOutputs(outputs = this.cell.outputs ?? []): void {
+    clearTimeout(this.redraw);
+    this.redraw = undefined;
     const boxes = [...this.outputs.children];
     for (const box of boxes.slice(outputs.length)) box.remove();
     for (const [index, output] of outputs.entries()) {
@@ -120,6 +137,7 @@ export class CellView {
 
   dispose(): void {
     clearInterval(this.clock);
+    clearTimeout(this.redraw);
     this.editor?.destroy();
   }
 
@@ -130,6 +148,7 @@ export class CellView {
       ...this.host,
       onEdit: (text) => {
         this.cell.source = text;
+        this.setMarks([]);
         this.host.onChange();
       },
     });

@@ -1,5 +1,5 @@
 /** A notebook's connection to its kernel, which it starts, finds again after a reload, and keeps up. */
-import { type Kernel, KernelAPI, KernelConnection, SessionAPI } from "@jupyterlab/services";
+import { type Kernel, KernelAPI, KernelConnection, type KernelMessage, SessionAPI } from "@jupyterlab/services";
 import { KERNEL_NAME } from "../notebook/format.js";
 import { nameOf, serverSettings, statusOf } from "./connection.js";
 import { toast } from "./dialogs.js";
@@ -10,7 +10,11 @@ type KernelState = "Starting" | "Idle" | "Busy" | "Reconnecting" | "Stopped";
 
 interface LinkEvents {
   readonly onState: () => void;
-  readonly onReconnect: (kernel: Kernel.IKernelConnection) => void;
+  /** Each time that the websocket opens, or a restarted kernel is first heard. */
+  readonly onConnect: (kernel: Kernel.IKernelConnection) => void;
+  readonly onMessage: (message: KernelMessage.IIOPubMessage) => void;
+  /** The kernel was restarted, shut down or lost. */
+  readonly onEnd: () => void;
 }
 
 export class KernelLink {
@@ -47,6 +51,7 @@ export class KernelLink {
 
   async restart(): Promise<void> {
     const { kernel } = this;
+    this.events.onEnd();
     const restarted = kernel ? kernel.restart() : this.connect();
     // A request that is sent during a restart is thrown away, so `connect` waits for it to end.
     if (kernel) this.starting = Promise.allSettled([restarted]).then(() => kernel);
@@ -61,6 +66,7 @@ export class KernelLink {
   async shutDown(): Promise<void> {
     const { kernel } = this;
     this.disconnect();
+    this.events.onEnd();
     if (kernel) await SessionAPI.shutdownSession(this.sessionId, serverSettings);
   }
 
@@ -84,8 +90,15 @@ export class KernelLink {
     this.wasBusy = session.kernel.execution_state === "busy";
     this.kernel = kernel;
     kernel.statusChanged.connect((_, status) => (status === "dead" ? this.lose() : this.events.onState()));
+    let speaker: string | undefined;
+    kernel.iopubMessage.connect((_, message) => {
+      // When another client restarts the kernel, nothing else tells of it.
+      if (speaker && speaker !== message.header.session) this.events.onConnect(kernel);
+      speaker = message.header.session;
+      this.events.onMessage(message);
+    });
     kernel.connectionStatusChanged.connect((_, status) => {
-      if (status === "connected" && this.wasConnected) this.events.onReconnect(kernel);
+      if (status === "connected") this.events.onConnect(kernel);
       this.wasConnected ||= status === "connected";
       this.events.onState();
     });
@@ -96,6 +109,7 @@ export class KernelLink {
   private lose(): void {
     if (!this.kernel || this.kernel.isDisposed) return;
     this.disconnect();
+    this.events.onEnd();
     toast(`The kernel of ${nameOf(this.path())} has ended. Running a cell starts a new one, with nothing defined.`);
   }
 

@@ -66,7 +66,7 @@ addEventListener("blur", saveAll);
 addEventListener("unhandledrejection", ({ reason }) => toast(`That did not work: ${explain(reason)}`));
 addEventListener("beforeunload", (event) => {
   saveAll();
-  if (desk.notebooks.some(({ file, queue }) => file.isDirty || queue.progress)) event.preventDefault();
+  if (desk.notebooks.some(({ file, queue }) => file.isDirty || queue.hasUnsent)) event.preventDefault();
   if (desk.sources.all.some(({ isUnsaved }) => isUnsaved)) event.preventDefault();
 });
 setInterval(watchDisk, WATCH_MS);

@@ -21,6 +21,13 @@ const menuGroups: readonly (readonly Action[])[] = [
 /** Drops the pane with whatever is unsaved in it, and opens the file at `path`. */
 type Replace = (path: string) => Promise<void>;
 
+function saveStateOf({ file, queue, link }: OpenNotebook): string {
+  if (file.trouble) return file.isDirty ? "Not saved" : "Out of date";
+  if (file.isDirty) return "Saving…";
+  if (queue.progress) return "Outputs are saved as cells finish";
+  return queue.isCaughtUp || link.state === "Stopped" ? "Saved" : "";
+}
+
 export class NotebookPane {
   readonly notebook: OpenNotebook;
   readonly element = element("div", "pane");
@@ -136,9 +143,7 @@ export class NotebookPane {
   }
 
   private showSaveState(): void {
-    const { trouble, isDirty } = this.notebook.file;
-    if (trouble) this.saveState.textContent = isDirty ? "Not saved" : "Out of date";
-    else this.saveState.textContent = isDirty ? "Saving…" : "Saved";
+    this.saveState.textContent = saveStateOf(this.notebook);
   }
 
   private update(): void {

@@ -27,9 +27,21 @@ export class OpenNotebook {
     hash: string | null,
     { onState, onSelect }: NotebookEvents,
   ) {
-    this.file = new NotebookFile(path, hash, () => this.content(), onState);
-    this.link = new KernelLink(() => this.file.path, { onState, onReconnect: (kernel) => this.queue.recover(kernel) });
+    this.file = new NotebookFile(
+      path,
+      hash,
+      () => this.content(),
+      onState,
+      () => this.queue.beginSave(),
+    );
+    this.link = new KernelLink(() => this.file.path, {
+      onState,
+      onConnect: (kernel) => this.queue.catchUp(kernel),
+      onMessage: (message) => this.queue.receive(message),
+      onEnd: () => this.queue.abandon(),
+    });
     this.queue = new RunQueue(this.link, {
+      views: () => this.cells.views,
       onState,
       onRun: (languageInfo) => this.recordKernel(languageInfo),
       onFailure: (view) => view.element.scrollIntoView({ block: "end" }),
@@ -37,23 +49,27 @@ export class OpenNotebook {
     const host = {
       kernel: () => (this.queue.progress || !/Idle|Busy/.test(this.link.state) ? undefined : this.link.kernel),
       readFile: (relative: string) => this.readFile(relative),
-      onChange: () => this.file.noteEdit(),
+      onChange: () => {
+        this.queue.cancel((view) => !view.element.isConnected);
+        this.file.noteEdit();
+      },
     };
     this.cells = new CellList(host, onSelect);
   }
 
   content(): Notebook {
-    return { ...this.stored, cells: this.cells.views.map(({ cell }) => cell) };
+    return { ...this.stored, cells: this.cells.views.map((view) => this.queue.stored(view)) };
+  }
+
+  /** The cells are saved at once, so that a page which comes later has them to put the outputs in. */
+  run(views: readonly CellView[]): void {
+    this.queue.add(views);
+    this.file.save();
   }
 
   async interrupt(): Promise<void> {
     this.queue.cancel();
     await this.link.kernel?.interrupt();
-  }
-
-  async restart(): Promise<void> {
-    this.queue.cancel();
-    await this.link.restart();
   }
 
   exportNotebook(): void {
@@ -67,7 +83,6 @@ export class OpenNotebook {
   }
 
   dispose(): void {
-    this.queue.cancel();
     this.file.close();
     this.link.disconnect();
     this.cells.dispose();

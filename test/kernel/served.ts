@@ -2,6 +2,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findTool } from "../support/tools.js";
@@ -73,6 +74,55 @@ export async function startJupyter(program, root, flags = []) {
   // It prints its URL before it listens.
   while (started.child.exitCode === null && !(await api("GET", "status").catch(() => undefined))) await sleep(100);
   return { origin: origin + prefix, token: "jupyter", home, api };
+}
+
+/** A JupyterHub with one user, whose server it has spawned on `root`, with Lanebook's kernel installed. */
+export async function startHub(root) {
+  const home = scratchFolder();
+  const temporary = scratchFolder();
+  const token = crypto.randomUUID();
+  const [port, hubPort, proxyPort] = await freePorts(3);
+  const jupyterFolders = { JUPYTER_DATA_DIR: home, JUPYTER_CONFIG_DIR: home, JUPYTER_RUNTIME_DIR: home };
+  execFileSync(process.execPath, [cli, "install"], { env: { ...process.env, ...jupyterFolders } });
+  const config = {
+    JupyterHub: {
+      bind_url: `http://127.0.0.1:${port}`,
+      hub_bind_url: `http://127.0.0.1:${hubPort}`,
+      authenticator_class: "null",
+      spawner_class: "simple",
+      db_url: "sqlite:///:memory:",
+      cookie_secret_file: join(home, "secret"),
+      api_tokens: { [token]: "ada" },
+    },
+    Authenticator: { allowed_users: ["ada"] },
+    ConfigurableHTTPProxy: { api_url: `http://127.0.0.1:${proxyPort}`, pid_file: join(home, "proxy.pid") },
+    SimpleLocalProcessSpawner: { home_dir_template: home },
+    Spawner: {
+      args: ["--allow-root"],
+      notebook_dir: root,
+      environment: { ...jupyterFolders, TMPDIR: temporary },
+      http_timeout: 120,
+    },
+  };
+  const configFile = join(home, "hub.json");
+  writeFileSync(configFile, JSON.stringify(config));
+  await waitForLog(start(findTool("jupyterhub"), ["-f", configFile], jupyterFolders), /JupyterHub is now running/);
+  const hub = apiOf(`http://127.0.0.1:${port}/hub`, token);
+  await hub("POST", "users/ada/server");
+  for (let user = {}; !user.server; await sleep(100)) {
+    user = (await hub("GET", "users/ada")).body;
+    if (!user.server && !user.pending) throw new Error(children.at(-1).log);
+  }
+  const origin = `http://127.0.0.1:${port}/user/ada`;
+  return { origin, token, temporary, api: apiOf(origin, token) };
+}
+
+async function freePorts(count) {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
+  await Promise.all(servers.map((server) => once(server, "listening")));
+  const ports = servers.map((server) => server.address().port);
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  return ports;
 }
 
 export function code(source, fields = {}) {

@@ -1,11 +1,27 @@
 /** The explorer in Chromium, as its tests and its benchmark drive it. */
 import { chromium } from "playwright-core";
-import { findTool } from "../support/tools.js";
+import * as assert from "uvu/assert";
+import { findTool, testWith } from "../support/tools.js";
 
 let launched: ReturnType<typeof chromium.launch> | undefined;
 
 export async function closeBrowser() {
   await (await launched)?.close();
+}
+
+/** Makes tests that each get a page of their own, and leave no kernel on `server`. */
+export function explorerTests(server) {
+  return (name, body, tools = []) =>
+    testWith(["chromium", ...tools], name, async () => {
+      const explorer = await newPage();
+      try {
+        await body(explorer);
+        assert.equal(explorer.faults, []);
+      } finally {
+        await explorer.page.close();
+        for (const { id } of (await server.api("GET", "kernels")).body) await server.api("DELETE", `kernels/${id}`);
+      }
+    });
 }
 
 /** `faults` gathers script errors, and whatever the content security policy had to block. */

@@ -19,25 +19,13 @@ import {
   writeNotebook,
 } from "../kernel/served.js";
 import { constant, saxpy, scratchFolder, spin, until } from "../kernel/support.js";
-import { testWith } from "../support/tools.js";
-import { closeBrowser, newPage } from "./explorer-page.js";
+import { closeBrowser, explorerTests, newPage } from "./explorer-page.js";
 
 const root = scratchFolder();
 const server = await serve([root]);
 test.after(() => Promise.all([closeBrowser(), stopAll()]));
 
-function explorerTest(name, body, tools = []) {
-  testWith(["chromium", ...tools], name, async () => {
-    const explorer = await newPage();
-    try {
-      await body(explorer);
-      assert.equal(explorer.faults, []);
-    } finally {
-      await explorer.page.close();
-      for (const { id } of (await server.api("GET", "kernels")).body) await server.api("DELETE", `kernels/${id}`);
-    }
-  });
-}
+const explorerTest = explorerTests(server);
 
 async function downloadOf(page, action) {
   const [download] = await Promise.all([page.waitForEvent("download"), action()]);
