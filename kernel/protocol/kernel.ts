@@ -109,6 +109,11 @@ export class Kernel {
     return this.message("iopub_welcome", { subscription });
   }
 
+  /** Where the cells that start from now on look for files. */
+  moveTo(cwd: string): void {
+    this.session.moveTo(cwd);
+  }
+
   /** Stops the running cell, if there is one. */
   interrupt(): Promise<void> {
     return this.session.interrupt();

@@ -29,8 +29,15 @@ export class Session {
   private spare: Executor | undefined;
   private running: { interrupted: boolean } | undefined;
   private closed = false;
+  private hasMoved = false;
 
-  constructor(private readonly cwd?: string) {}
+  constructor(private cwd?: string) {}
+
+  /** An executor stays in the folder where it started, so the next cell gets a new one. */
+  moveTo(cwd: string): void {
+    this.hasMoved ||= cwd !== this.cwd;
+    this.cwd = cwd;
+  }
 
   warmUp(): void {
     if (!this.closed) this.currentExecutor();
@@ -43,6 +50,11 @@ export class Session {
     } catch (error) {
       if (error instanceof DiagnosticError) return { name: "Error", message: error.message };
       throw error;
+    }
+    if (this.hasMoved) {
+      this.hasMoved = false;
+      for (const executor of [this.executor, this.spare]) executor?.kill();
+      this.executor = this.spare = undefined;
     }
     const outputs = new OutputBatcher(onOutput);
     try {
