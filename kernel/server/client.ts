@@ -1,10 +1,22 @@
 /** One client of a kernel. It outlives its websocket: what it misses while away is sent when it returns. */
-import type { WebSocket } from "ws";
-import { decodeFrame, type Envelope, encodeFrame } from "./framing.js";
+import { decodeFrame, type Envelope, encodeFrame, type Frame } from "./framing.js";
 
 /** A closed tab never returns, so there is an end to what is kept for it. */
 const LONGEST_ABSENCE_MS = 10 * 60_000;
 const MOST_MISSED_CHARACTERS = 64 * 2 ** 20;
+
+/** The server's end of a websocket. */
+export interface Socket {
+  /** The subprotocol, or "" for JSON. */
+  readonly protocol: string;
+  readonly readyState: number;
+  send(frame: ArrayBuffer | string): void;
+  close(): void;
+  addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
+  addEventListener(type: "close", listener: () => void): void;
+}
+
+const OPEN = 1;
 
 interface ClientEvents {
   readonly onRequest: (envelope: Envelope) => void;
@@ -12,10 +24,10 @@ interface ClientEvents {
 }
 
 export class Client {
-  private socket: WebSocket | undefined;
+  private socket: Socket | undefined;
   private missed: Envelope[] = [];
   private missedCharacters = 0;
-  private absence: NodeJS.Timeout | undefined;
+  private absence: ReturnType<typeof setTimeout> | undefined;
   private isGone = false;
 
   constructor(private readonly events: ClientEvents) {}
@@ -24,15 +36,15 @@ export class Client {
     return this.socket !== undefined;
   }
 
-  attach(socket: WebSocket): void {
-    this.socket?.terminate();
+  attach(socket: Socket): void {
+    this.socket?.close();
     this.socket = socket;
     clearTimeout(this.absence);
-    socket.on("message", (frame: Buffer) => this.receive(frame, socket.protocol));
-    socket.on("close", () => {
+    socket.addEventListener("message", ({ data }) => this.receive(data as Frame, socket.protocol));
+    socket.addEventListener("close", () => {
       if (this.socket !== socket) return;
       this.socket = undefined;
-      this.absence = setTimeout(() => this.close(), LONGEST_ABSENCE_MS).unref();
+      this.absence = setTimeout(() => this.close(), LONGEST_ABSENCE_MS);
     });
     this.missedCharacters = 0;
     for (const envelope of this.missed.splice(0)) this.send(envelope);
@@ -41,7 +53,7 @@ export class Client {
   send(envelope: Envelope): void {
     const { socket } = this;
     if (this.isGone) return;
-    if (socket && socket.readyState === socket.OPEN) {
+    if (socket?.readyState === OPEN) {
       socket.send(encodeFrame(envelope, socket.protocol));
       return;
     }
@@ -59,7 +71,7 @@ export class Client {
     this.events.onGone();
   }
 
-  private receive(frame: Buffer, protocol: string): void {
+  private receive(frame: Frame, protocol: string): void {
     try {
       this.events.onRequest(decodeFrame(frame, protocol));
     } catch (error) {

@@ -5,6 +5,8 @@ import { isMessage, type Message } from "../protocol/messages.js";
 
 export const BINARY_PROTOCOL = "v1.kernel.websocket.jupyter.org";
 
+export type Frame = string | ArrayBuffer | Uint8Array;
+
 export interface Envelope {
   readonly channel: string;
   readonly message: Message;
@@ -18,8 +20,9 @@ export function encodeFrame({ channel, message }: Envelope, protocol: string): A
 }
 
 /** Throws on a frame that holds no message. */
-export function decodeFrame(frame: Buffer, protocol: string): Envelope {
-  const data = protocol === BINARY_PROTOCOL ? new Uint8Array(frame).buffer : frame.toString();
+export function decodeFrame(frame: Frame, protocol: string): Envelope {
+  const bytes = typeof frame === "string" ? new TextEncoder().encode(frame) : new Uint8Array(frame);
+  const data = protocol === BINARY_PROTOCOL ? bytes.buffer : new TextDecoder().decode(bytes);
   // The declaration of `deserialize` leaves out that it takes text.
   const fields = deserialize(data as ArrayBuffer, protocol);
   const channel = String(fields?.channel ?? "shell");

@@ -1,5 +1,5 @@
 /** Routes, and answers in the form that Jupyter's clients expect. */
-import type { IncomingMessage, ServerResponse } from "node:http";
+import type { ServerResponse } from "node:http";
 import type * as z from "zod";
 import { NotebookError } from "../../renderers/notebook/format.js";
 
@@ -14,8 +14,13 @@ export class HttpError extends Error {
   }
 }
 
+/** It yields the pieces of its body. */
+interface Incoming extends AsyncIterable<Uint8Array<ArrayBuffer>> {
+  readonly method?: string;
+}
+
 export interface Call {
-  readonly request: IncomingMessage;
+  readonly request: Incoming;
   readonly url: URL;
   /** What the route's pattern captured, decoded. */
   readonly subject: string;
@@ -54,21 +59,21 @@ export function toHttpError(error: unknown): HttpError {
   return new HttpError(500, "an internal error, which the server has printed");
 }
 
-export async function readBody(request: IncomingMessage): Promise<Buffer<ArrayBuffer>> {
-  const chunks: Buffer[] = [];
+export async function readBody(request: Incoming): Promise<ArrayBuffer> {
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
   let size = 0;
   for await (const chunk of request) {
     size += chunk.length;
     if (size <= LARGEST_BODY_MB * 2 ** 20) chunks.push(chunk);
   }
   if (size > LARGEST_BODY_MB * 2 ** 20) throw new HttpError(413, `a request may hold at most ${LARGEST_BODY_MB} MB`);
-  return Buffer.concat(chunks);
+  return new Blob(chunks).arrayBuffer();
 }
 
-export function parseBody<Body>(bytes: Buffer, shape: z.ZodType<Body>): Body {
+export function parseBody<Body>(bytes: ArrayBuffer, shape: z.ZodType<Body>): Body {
   let value: unknown;
   try {
-    value = JSON.parse(bytes.toString() || "{}");
+    value = JSON.parse(new TextDecoder().decode(bytes) || "{}");
   } catch {
     throw new HttpError(400, "the request is not JSON");
   }
@@ -81,7 +86,7 @@ export async function readJson<Body>({ request }: Call, shape: z.ZodType<Body>):
   return parseBody(await readBody(request), shape);
 }
 
-export async function dispatch(routes: readonly Route[], request: IncomingMessage, url: URL): Promise<Answer> {
+export async function dispatch(routes: readonly Route[], request: Incoming, url: URL): Promise<Answer> {
   const matching = routes.filter(([, pattern]) => pattern.test(url.pathname));
   const route = matching.find(([method]) => method === request.method);
   if (matching.length === 0) throw new HttpError(404, `there is nothing at ${url.pathname}`);

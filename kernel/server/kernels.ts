@@ -1,6 +1,4 @@
 /** Jupyter Server's routes for kernelspecs, kernels and sessions. A session ties a kernel to a notebook's path. */
-import { randomUUID } from "node:crypto";
-import { posix } from "node:path";
 import * as z from "zod";
 import { KERNEL_NAME, kernelspec } from "../../renderers/notebook/format.js";
 import type { Folder } from "./folder.js";
@@ -37,6 +35,10 @@ function sessionModel({ kernel, ...fields }: Session) {
   return { ...fields, kernel: kernel.model, notebook: { path: fields.path, name: fields.name } };
 }
 
+function folderOf(path: string): string {
+  return path.split("/").slice(0, -1).join("/");
+}
+
 function requireOurKernel(name: string | null | undefined): void {
   if (name && name !== KERNEL_NAME) throw new HttpError(404, `there is no kernel ${name}, only ${KERNEL_NAME}`);
 }
@@ -70,7 +72,7 @@ export class Kernels {
     ["DELETE", /^\/api\/sessions\/([^/]+)$/, ({ subject }) => noContent(this.stop(this.findSession(subject).kernel))],
   ];
 
-  constructor(private readonly folder: Folder) {}
+  constructor(private readonly folder: Pick<Folder, "nearestFolder">) {}
 
   find(id: string): HostedKernel {
     const kernel = this.kernels.get(id);
@@ -89,7 +91,12 @@ export class Kernels {
 
   private start(name: string | null | undefined, folderPath: string): HostedKernel {
     requireOurKernel(name);
-    const kernel: HostedKernel = new HostedKernel(this.folder.nearestFolder(folderPath), () => this.stop(kernel));
+    const id = crypto.randomUUID();
+    const cwd = (): string => {
+      const session = [...this.sessions.values()].find(({ kernel }) => kernel.id === id);
+      return this.folder.nearestFolder(session ? folderOf(session.path) : folderPath);
+    };
+    const kernel: HostedKernel = new HostedKernel(id, cwd, () => this.stop(kernel));
     this.kernels.set(kernel.id, kernel);
     return kernel;
   }
@@ -118,14 +125,14 @@ export class Kernels {
   }
 
   private kernelFor(path: string, { id, name }: z.infer<typeof kernelRequest> = {}): HostedKernel {
-    return id ? this.find(id) : this.start(name, posix.dirname(path));
+    return id ? this.find(id) : this.start(name, folderOf(path));
   }
 
   /** A path has one session, so a reloaded page and a second tab find the same kernel. */
   private async createSession(call: Call): Promise<Answer> {
     const { path, name = "", type = "notebook", kernel } = await readJson(call, sessionRequest);
     const existing = [...this.sessions.values()].find((session) => session.path === path);
-    const session = existing ?? { id: randomUUID(), path, name, type, kernel: this.kernelFor(path, kernel) };
+    const session = existing ?? { id: crypto.randomUUID(), path, name, type, kernel: this.kernelFor(path, kernel) };
     this.sessions.set(session.id, session);
     return { status: 201, body: sessionModel(session), headers: { Location: `/api/sessions/${session.id}` } };
   }

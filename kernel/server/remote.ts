@@ -3,6 +3,9 @@
  *
  * Requests are relayed. So the page still speaks only to its own origin, never sees the remote token, and the remote
  * server needs no cross-origin settings.
+ *
+ * A large save over a slow link may take any time, so no request has a deadline. Instead the server is asked for its
+ * version while anything waits on it, and all that waits is given up when that gets no answer.
  */
 import { once } from "node:events";
 import { WebSocket } from "ws";
@@ -13,7 +16,8 @@ import { refuseStale } from "./saving.js";
 import type { ChannelRequest, Workplace } from "./workplace.js";
 
 const RELAYED = /^\/api\/(?:kernelspecs|kernels|sessions|contents)(?:\/.*)?$/;
-const HANDSHAKE_TIMEOUT_MS = 30_000;
+const PULSE_MS = 3000;
+const LONGEST_SILENCE_MS = 10_000;
 
 function relayFrames(from: WebSocket, to: WebSocket): void {
   from.on("message", (frame: Buffer, binary) => to.send(frame, { binary }));
@@ -24,10 +28,14 @@ class Remote implements Workplace {
   readonly name: string;
   readonly routes: readonly Route[] = [
     ["PUT", CONTENTS, (call) => this.save(call)],
+    ["DELETE", CONTENTS, (call) => this.remove(call)],
     ...["GET", "POST", "PATCH", "DELETE"].map((method): Route => [method, RELAYED, (call) => this.relay(call)]),
   ];
   private readonly headers: Record<string, string>;
   private lastSave: Promise<unknown> = Promise.resolve();
+  /** A way to give up each open request and websocket. */
+  private readonly waiting = new Set<() => void>();
+  private readonly pulse = setInterval(() => this.takePulse(), PULSE_MS).unref();
 
   constructor(
     private readonly base: string,
@@ -37,22 +45,36 @@ class Remote implements Workplace {
     this.headers = token ? { Authorization: `token ${token}` } : {};
   }
 
-  async request(method: string, path: string, body?: Buffer<ArrayBuffer>): Promise<{ status: number; body: Buffer }> {
+  async request(method: string, path: string, body?: ArrayBuffer): Promise<{ status: number; body: Buffer }> {
+    const controller = new AbortController();
+    const giveUp = () => controller.abort(new Error("it does not answer"));
+    this.waiting.add(giveUp);
     try {
       const headers = { ...this.headers, "Content-Type": "application/json" };
-      const response = await fetch(this.base + path, { method, body, headers, redirect: "manual" });
+      const response = await fetch(this.base + path, {
+        method,
+        body,
+        headers,
+        redirect: "manual",
+        signal: controller.signal,
+      });
       return { status: response.status, body: Buffer.from(await response.arrayBuffer()) };
     } catch (error) {
       const { message } = ((error as Error).cause ?? error) as Error;
       throw new HttpError(503, `${this.base} cannot be reached: ${message}`);
+    } finally {
+      this.waiting.delete(giveUp);
     }
   }
 
   async openChannels({ kernelId, sessionId, protocol }: ChannelRequest) {
     const path = `/api/kernels/${kernelId}/channels?session_id=${encodeURIComponent(sessionId)}`;
-    const options = { headers: this.headers, handshakeTimeout: HANDSHAKE_TIMEOUT_MS };
+    const options = { headers: this.headers };
     const remote = new WebSocket(this.base.replace(/^http/, "ws") + path, protocol ? [protocol] : [], options);
-    remote.on("error", () => remote.terminate());
+    const giveUp = () => remote.terminate();
+    this.waiting.add(giveUp);
+    remote.on("close", () => this.waiting.delete(giveUp));
+    remote.on("error", giveUp);
     // Nothing is read until there is a client to pass it to.
     remote.on("open", () => remote.pause());
     await once(remote, "open").catch((error) => {
@@ -67,7 +89,30 @@ class Remote implements Workplace {
   }
 
   /** The remote kernels keep running, as they do when a JupyterLab tab is closed. */
-  async close(): Promise<void> {}
+  async close(): Promise<void> {
+    clearInterval(this.pulse);
+    for (const giveUp of this.waiting) giveUp();
+  }
+
+  private async takePulse(): Promise<void> {
+    const waiting = [...this.waiting];
+    if (waiting.length === 0) return;
+    try {
+      const signal = AbortSignal.timeout(LONGEST_SILENCE_MS);
+      await (await fetch(`${this.base}/api`, { headers: this.headers, redirect: "manual", signal })).arrayBuffer();
+    } catch {
+      for (const giveUp of waiting) giveUp();
+    }
+  }
+
+  /** Jupyter Server would delete a folder with all that is in it. */
+  private async remove(call: Call): Promise<Answer> {
+    const listing = await this.request("GET", `${call.url.pathname}?type=directory`);
+    // It answers 400 for a file.
+    if (listing.status !== 200) return listing.status === 400 ? this.relay(call) : listing;
+    if (JSON.parse(listing.body.toString()).content.length > 0) throw new HttpError(400, "the folder is not empty");
+    return this.relay(call);
+  }
 
   private async relay({ request, url }: Call): Promise<Answer> {
     const method = request.method ?? "GET";

@@ -1,5 +1,4 @@
 /** Keeps a file in step with the page. Each save names the version that it replaces, or the server refuses it. */
-import type { Contents } from "@jupyterlab/services";
 import { type Notebook, serializeNotebook, toNotebook } from "../notebook/format.js";
 import { drive, explain, statusOf } from "./connection.js";
 
