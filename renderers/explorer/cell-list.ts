@@ -77,7 +77,9 @@ export class CellList {
   move(by: -1 | 1): void {
     const { views, index } = this;
     const other = views[index + by];
+    const isEditing = views[index].element.querySelector(".input:focus-within") !== null;
     if (other) this.change({ views: views.with(index, other).with(index + by, views[index]), index: index + by });
+    if (isEditing) views[index].edit();
   }
 
   changeType(type: string): void {

@@ -5,7 +5,7 @@ import { element } from "./dom.js";
 import type { OpenNotebook } from "./open-notebook.js";
 
 const SEQUENCE_MS = 1000;
-const WORKS_EVERYWHERE = /^(?:(?:Shift|Ctrl|Alt)-Enter|Ctrl-S|Ctrl-Shift-Minus|Escape)$/;
+const WORKS_EVERYWHERE = /^(?:(?:Shift|Ctrl|Alt)-Enter|Ctrl-S|Ctrl-Shift-(?:Minus|Up|Down)|Escape)$/;
 const KEY_NAMES: Record<string, string> = { ArrowUp: "Up", ArrowDown: "Down", "-": "Minus", _: "Minus" };
 
 const allActions: readonly Action[] = Object.values(actions);
