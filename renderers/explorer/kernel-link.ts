@@ -67,7 +67,9 @@ export class KernelLink {
     const { kernel } = this;
     this.disconnect();
     this.events.onEnd();
-    if (kernel) await SessionAPI.shutdownSession(this.sessionId, serverSettings);
+    // The request must outlive a page that is closing.
+    const init = { ...serverSettings.init, keepalive: true };
+    if (kernel) await SessionAPI.shutdownSession(this.sessionId, { ...serverSettings, init });
   }
 
   /** The kernel goes on, and keeps its definitions. */
