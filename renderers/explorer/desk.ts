@@ -18,7 +18,7 @@ function notice(title: string, ...content: (Node | string)[]): HTMLElement {
 export class Desk {
   readonly element = element("main");
   readonly files: FileList;
-  readonly sources = new SourcePanes(this.element, (path) => this.open(path));
+  readonly sources = new SourcePanes(this.element, (path) => this.open(path).then(() => this.paneAt(path)?.notebook));
   path = "";
   private panes: NotebookPane[] = [];
   /** For all that is neither a notebook nor text. */

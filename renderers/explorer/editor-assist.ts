@@ -8,7 +8,14 @@ import {
 } from "@codemirror/autocomplete";
 import { indentLess, indentMore } from "@codemirror/commands";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { type EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
+import {
+  type ChangeDesc,
+  type EditorState,
+  type Extension,
+  StateEffect,
+  StateField,
+  type Text,
+} from "@codemirror/state";
 import { EditorView, hoverTooltip, keymap, showTooltip, type Tooltip } from "@codemirror/view";
 import type { Kernel } from "@jupyterlab/services";
 import { errorText } from "../notebook/execution.js";
@@ -19,23 +26,23 @@ import { element } from "./dom.js";
 export type IdleKernel = () => Kernel.IKernelConnection | undefined;
 
 export interface Mark {
-  /** The execution count of the cell that it is in. */
-  readonly count: number;
+  /** The name of a file, or of a cell. */
+  readonly source: string;
   readonly line: number;
   readonly column: number;
   readonly severity: Diagnostic["severity"];
   readonly message: string;
 }
 
-const LOCATED = /^In\[(\d+)\]:(\d+):(\d+): (error|warning|note): (.*)/gm;
+const LOCATED = /^(.+?):(\d+):(\d+): (error|warning|note): (.*)/gm;
 
-export function findMarks(outputs: readonly Output[]): Mark[] {
+export function allMarks(outputs: readonly Output[]): Mark[] {
   const texts = outputs.map((output) => {
     if (output.output_type === "error") return errorText(output);
     return output.name === "stderr" ? output.text : "";
   });
-  return Array.from(texts.join("\n").matchAll(LOCATED), ([, count, line, column, kind, message]) => ({
-    count: Number(count),
+  return Array.from(texts.join("\n").matchAll(LOCATED), ([, source, line, column, kind, message]) => ({
+    source,
     line: Number(line),
     column: Number(column),
     severity: kind === "note" ? "info" : (kind as Mark["severity"]),
@@ -43,14 +50,26 @@ export function findMarks(outputs: readonly Output[]): Mark[] {
   }));
 }
 
-/** Underlines the token that starts at each mark. */
-export function showMarks(editor: EditorView, marks: readonly Mark[]): void {
-  const { doc } = editor.state;
+/** Those in cells, each with the execution count of its cell. */
+export function findMarks(outputs: readonly Output[]): (Mark & { readonly count: number })[] {
+  return allMarks(outputs).flatMap((mark) => {
+    const count = /^In\[(\d+)\]$/.exec(mark.source)?.[1];
+    return count === undefined ? [] : { ...mark, count: Number(count) };
+  });
+}
+
+/** Underlines the token that starts at each mark. They are about `doc`, which `since` has made the editor's text. */
+export function showMarks(
+  editor: EditorView,
+  marks: readonly Mark[],
+  { doc, since }: { doc: Text; since?: ChangeDesc } = editor.state,
+): void {
   const diagnostics = marks.map(({ line, column, severity, message }) => {
     const { from: lineStart, text } = doc.line(Math.max(1, Math.min(line, doc.lines)));
     const offset = Math.max(0, Math.min(column - 1, text.length - 1));
     const length = /^(?:[%@^#!]?[\w.$-]+|.)/u.exec(text.slice(offset))?.[0].length ?? 0;
-    return { from: lineStart + offset, to: lineStart + offset + length, severity, message };
+    const [from, to] = [lineStart + offset, lineStart + offset + length].map((end) => since?.mapPos(end) ?? end);
+    return { from, to, severity, message };
   });
   editor.dispatch(setDiagnostics(editor.state, diagnostics));
 }

@@ -2,10 +2,11 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { markdownLanguage } from "@codemirror/lang-markdown";
 import { bracketMatching, HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import type { Extension } from "@codemirror/state";
+import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder, tooltips } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { lanebookLanguage } from "../highlight/language.js";
+import { cellData } from "../highlight/stream-parser.js";
 import type { Cell } from "../notebook/format.js";
 import { type IdleKernel, kernelAssistance } from "./editor-assist.js";
 
@@ -67,7 +68,14 @@ function languageSupport({ cell_type }: Cell, { kernel }: EditorEvents): Extensi
   if (cell_type === "markdown") return [markdownLanguage, EditorView.lineWrapping, placeholder("Markdown")];
   if (cell_type !== "code") return [];
   const hint = placeholder("MLIR, LLVM IR, %%c, or a command such as %help");
-  return [lanebookLanguage, lineNumbers(), bracketMatching(), hint, kernelAssistance(kernel)];
+  return [
+    lanebookLanguage,
+    EditorState.languageData.of(cellData),
+    lineNumbers(),
+    bracketMatching(),
+    hint,
+    kernelAssistance(kernel),
+  ];
 }
 
 /** What the editors of cells and of files share. */

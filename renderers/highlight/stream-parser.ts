@@ -1,5 +1,6 @@
 /** Highlights a cell: IR or C, then bindings and commands. It imports no code, so any copy of CodeMirror can use it. */
-import type { StreamParser } from "@codemirror/language";
+import type { StreamParser, StringStream } from "@codemirror/language";
+import type { EditorState } from "@codemirror/state";
 import { type Rules, rulesOf, type TokenKind, tokenAt } from "./tokens.js";
 
 const TAGS: Record<TokenKind, string | null> = {
@@ -37,23 +38,45 @@ export interface CellState {
   inComment: boolean;
 }
 
+function nextToken(stream: StringStream, state: CellState): string | null {
+  if (state.inComment) {
+    state.inComment = !stream.match(/^.*?\*\//);
+    if (state.inComment) stream.skipToEnd();
+    return TAGS.comment;
+  }
+  const { kind, text } = tokenAt(stream.string, stream.pos, state.line);
+  stream.pos += text.length;
+  state.inComment = text.startsWith("/*") && !text.endsWith("*/");
+  return TAGS[kind];
+}
+
+/** A file has one language throughout, and no commands. */
+export function fileParser(rules: Rules, lineComment: string): StreamParser<CellState> {
+  return {
+    startState: () => ({ cell: rules, line: rules, inComment: false }),
+    token: nextToken,
+    languageData: { commentTokens: { line: lineComment } },
+  };
+}
+
+/** It counts what is commented out too, or the comment could not be taken off again. */
+const LLVM_CELL = /^\s*%%llvm\b|^[ \t;]*(?:(?:define|declare)[ \t].*@|target (?:triple|datalayout)|@[\w.$"-]+ = )/m;
+
+/** For CodeMirror's `languageData`, since a parser's own data cannot depend on the text. */
+export function cellData({ doc }: EditorState): { commentTokens: { line: string } }[] {
+  const text = doc.toString();
+  const isLlvm = !/^\s*%%(?!llvm\b)/.test(text) && LLVM_CELL.test(text);
+  return [{ commentTokens: { line: isLlvm ? ";" : "//" } }];
+}
+
 export const lanebookParser: StreamParser<CellState> = {
   name: "lanebook",
   startState: () => ({ cell: rulesOf.mlir, line: rulesOf.mlir, inComment: false }),
   token(stream, state) {
-    if (state.inComment) {
-      state.inComment = !stream.match(/^.*?\*\//);
-      if (state.inComment) stream.skipToEnd();
-      return TAGS.comment;
-    }
-    if (stream.sol()) {
+    if (stream.sol() && !state.inComment) {
       state.cell = CELL_LANGUAGES.get(stream.string.trim().split(/\s/, 1)[0]) ?? state.cell;
       state.line = COMMAND_LINE.test(stream.string) ? commandRules : state.cell;
     }
-    const { kind, text } = tokenAt(stream.string, stream.pos, state.line);
-    stream.pos += text.length;
-    state.inComment = text.startsWith("/*") && !text.endsWith("*/");
-    return TAGS[kind];
+    return nextToken(stream, state);
   },
-  languageData: { commentTokens: { line: "//" } },
 };

@@ -1,6 +1,7 @@
 /** The two plugins of the JupyterLab extension. They get JupyterLab's own copies of its libraries as arguments. */
 import type { LanguageSupport, StreamLanguage } from "@codemirror/language";
-import { lanebookParser } from "../highlight/stream-parser.js";
+import type { EditorState } from "@codemirror/state";
+import { cellData, lanebookParser } from "../highlight/stream-parser.js";
 import { renderPayload } from "../mount.js";
 import { mimeTypes } from "../payloads/mime.js";
 
@@ -9,6 +10,7 @@ export interface SharedPackages {
   "@lumino/widgets": { Widget: new () => { readonly node: HTMLElement } };
   "@jupyterlab/codemirror": { IEditorLanguageRegistry: unknown };
   "@codemirror/language": { LanguageSupport: typeof LanguageSupport; StreamLanguage: typeof StreamLanguage };
+  "@codemirror/state": { EditorState: typeof EditorState };
 }
 
 export type Load = <Name extends keyof SharedPackages>(name: Name) => Promise<SharedPackages[Name]>;
@@ -51,12 +53,14 @@ const token: typeof lanebookParser.token = (stream, state) =>
 export async function languagePlugin(load: Load): Promise<object> {
   const { IEditorLanguageRegistry } = await load("@jupyterlab/codemirror");
   const { LanguageSupport, StreamLanguage } = await load("@codemirror/language");
+  const { EditorState } = await load("@codemirror/state");
   return {
     id: "lanebook:language",
     autoStart: true,
     requires: [IEditorLanguageRegistry],
     activate(_app: unknown, languages: { addLanguage(language: object): void }): void {
-      const support = new LanguageSupport(StreamLanguage.define({ ...lanebookParser, token }));
+      const language = StreamLanguage.define({ ...lanebookParser, token });
+      const support = new LanguageSupport(language, EditorState.languageData.of(cellData));
       languages.addLanguage({ name: "lanebook", mime: "text/x-lanebook", extensions: ["mlir", "ll"], support });
     },
   };

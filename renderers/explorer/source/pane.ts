@@ -1,67 +1,231 @@
-/** A text file in an editor. */
-import { EditorState } from "@codemirror/state";
-import { EditorView, keymap, lineNumbers } from "@codemirror/view";
-import { nameOf } from "../connection.js";
-import { element } from "../dom.js";
-import { editorBasics } from "../editor.js";
-import { NotebookFile } from "../notebook-file.js";
+/**
+ * A text file in an editor. Other tools read such a file, so it is saved only when the user says so.
+ *
+ * There are three texts: the editor's, the one that was last given to be saved, and the one that the verdicts are about.
+ */
+import { isolateHistory } from "@codemirror/commands";
+import { Compartment } from "@codemirror/state";
+import { EditorView, type ViewUpdate } from "@codemirror/view";
+import { folderOf, joinPath, nameOf } from "../connection.js";
+import { askName, confirmThat } from "../dialogs.js";
+import { button, element } from "../dom.js";
+import { NotebookFile, writeNotebook } from "../notebook-file.js";
 import { encodeSource } from "./bytes.js";
-import type { StoredSource } from "./file.js";
+import { hasVerdicts } from "./compilation.js";
+import { createSourceEditor, fileSettings, searchField } from "./editor.js";
+import { readSource, type StoredSource } from "./file.js";
+import { Inspector } from "./inspector.js";
+import type { Open } from "./loop-notebook.js";
+import { afterChanges, type Version, versionOf } from "./margin.js";
 
 export class SourcePane {
   readonly element = element("div", "pane");
-  readonly file: NotebookFile;
+  file: NotebookFile;
   private readonly title = element("h1");
-  private readonly state = element("span", "save-state");
+  private readonly saveState = element("span", "save-state");
+  private readonly saveButton = button("Save", () => this.save());
+  private readonly banner = element("div", "banner");
+  private readonly settings = new Compartment();
   private readonly editor: EditorView;
+  private readonly inspector: Inspector;
+  private saved: Version;
+  private isShown = false;
+  /** The file and text that the inspector was last asked about. */
+  private inspected: { path: string; doc: Version["doc"] } | undefined;
+  private shownTrouble = "";
 
   constructor(
     parent: HTMLElement,
     private stored: StoredSource,
-    readonly open: (path: string) => Promise<void>,
+    private readonly open: Open,
   ) {
-    const showState = () => {
-      this.state.textContent = this.file.trouble?.reason ?? (this.isUnsaved ? "Not saved" : "Saved");
-    };
-    this.file = new NotebookFile(stored.path, stored.hash, () => encodeSource(this.stored), showState);
+    this.file = this.keepInStep();
+    this.inspector = new Inspector({
+      editor: () => this.editor,
+      path: () => this.file.path,
+      saved: () => (this.isInStep ? this.saved : undefined),
+      watch: () => this.watch(),
+      open,
+    });
     const box = element("div", "source-text");
+    this.editor = createSourceEditor(stored.text, box, [
+      this.settings.of([]),
+      EditorView.updateListener.of((update) => this.noteChanges(update)),
+    ]);
+    this.saved = versionOf(this.editor.state.doc);
+    const search = searchField(this.editor);
+    const toolbar = element("header", "toolbar", this.title, this.saveState, search, this.saveButton);
+    this.saveButton.title = "Save (Ctrl-S)";
+    this.banner.role = "alert";
     this.element.inert = true;
-    this.element.append(element("header", "toolbar", this.title, this.state), box);
+    this.element.append(toolbar, this.banner, box, this.inspector.panel, this.inspector.statusBar);
+    this.element.addEventListener("keydown", (event) => {
+      if (!(event.ctrlKey || event.metaKey) || event.altKey || !/^[sf]$/i.test(event.key)) return;
+      event.preventDefault();
+      if (/s/i.test(event.key)) this.save();
+      else search.select();
+    });
     parent.append(this.element);
-    const extensions = [
-      keymap.of([{ key: "Mod-s", run: () => this.save() }]),
-      editorBasics,
-      lineNumbers(),
-      EditorState.readOnly.of(stored.fault !== undefined),
-      EditorView.updateListener.of(showState),
-    ];
-    this.editor = new EditorView({ doc: stored.text, parent: box, extensions });
   }
 
   get isUnsaved(): boolean {
-    return this.file.isDirty || this.editor.state.doc.toString() !== this.stored.text;
+    return this.isEdited || this.file.isDirty;
   }
 
   setShown(isShown: boolean): void {
-    this.title.textContent = nameOf(this.file.path);
-    if (isShown) this.editor.focus();
+    this.isShown = isShown;
+    if (!isShown) {
+      this.rest();
+      return;
+    }
+    this.configure();
+    this.editor.focus();
+    this.watch();
   }
 
-  watch(): Promise<void> {
-    return this.file.watch();
+  /** A change on disk is taken over, unless there is unsaved text or the file is gone. */
+  async watch(): Promise<void> {
+    await this.file.watch();
+    if (this.file.trouble?.kind !== "conflict" || this.isUnsaved) return;
+    const theirs = await readSource(this.file.path).catch(() => undefined);
+    if (theirs && !this.isUnsaved) this.takeOver(theirs);
+  }
+
+  /** Ends its kernel. */
+  rest(): void {
+    this.inspector.stop();
+    this.inspected = undefined;
   }
 
   dispose(): void {
+    this.setShown(false);
     this.file.close();
     this.editor.destroy();
     this.element.remove();
   }
 
-  private save(): boolean {
-    if (!this.isUnsaved) return true;
-    this.stored = { ...this.stored, text: this.editor.state.doc.toString() };
-    this.file.noteEdit();
-    this.file.save();
-    return true;
+  private get isEdited(): boolean {
+    return !this.editor.state.doc.eq(this.saved.doc);
   }
+
+  private get isInStep(): boolean {
+    return !this.file.isDirty && !this.file.trouble;
+  }
+
+  private keepInStep(): NotebookFile {
+    const content = () => encodeSource({ ...this.stored, text: this.saved.doc.toString() });
+    return new NotebookFile(this.stored.path, this.stored.hash, content, () => this.update());
+  }
+
+  /** A new name can bring another language. */
+  private configure(): void {
+    const { path } = this.file;
+    const extensions = [fileSettings({ ...this.stored, path }), hasVerdicts(path) ? this.inspector.extension : []];
+    this.editor.dispatch({ effects: this.settings.reconfigure(extensions) });
+    this.inspector.statusBar.hidden = !hasVerdicts(path);
+    this.title.textContent = nameOf(path);
+  }
+
+  private noteChanges({ docChanged, changes, state }: ViewUpdate): void {
+    if (!docChanged) return;
+    this.saved = afterChanges(this.saved, changes.desc, state.doc);
+    this.showState();
+  }
+
+  private update(): void {
+    const { path } = this.file;
+    const { doc } = this.saved;
+    const isInspected = this.inspected?.path === path && this.inspected.doc === doc;
+    if (!this.isInStep) this.inspected = undefined;
+    else if (this.isShown && !isInspected && hasVerdicts(path)) {
+      this.inspected = { path, doc };
+      this.inspector.compile();
+    }
+    this.showState();
+  }
+
+  private showState(): void {
+    const { trouble, isDirty, path } = this.file;
+    const { fault } = this.stored;
+    if (fault) this.saveState.textContent = "Read-only";
+    else if (trouble) this.saveState.textContent = this.isUnsaved ? "Not saved" : "Out of date";
+    else this.saveState.textContent = isDirty ? "Saving…" : this.isEdited ? "Not saved" : "Saved";
+    this.saveButton.hidden = fault !== undefined;
+    if (hasVerdicts(path) && this.isShown) this.inspector.showStatus();
+    this.showTrouble();
+  }
+
+  private showTrouble(): void {
+    const { trouble } = this.file;
+    const { fault } = this.stored;
+    const text = fault ? `This file is read-only, because ${fault}.` : trouble ? `Not saved: ${trouble.reason}.` : "";
+    if (text === this.shownTrouble) return;
+    this.shownTrouble = text;
+    this.banner.replaceChildren(...(text ? [element("span", "", text)] : []));
+    if (fault || !trouble) return;
+    const copy = button("Save mine as a copy", () => this.saveCopy());
+    const theirs = button("Load theirs", async () => this.takeOver(await readSource(this.file.path)));
+    if (trouble.kind === "failure")
+      this.banner.append(
+        button("Try again", () => this.save()),
+        copy,
+      );
+    else
+      this.banner.append(
+        theirs,
+        copy,
+        button("Overwrite", () => this.overwrite()),
+      );
+  }
+
+  /** With nothing to save it compiles again, since a header or the project may have changed. */
+  private async save(): Promise<void> {
+    this.rest();
+    if (!this.isUnsaved) return this.watch();
+    this.saved = versionOf(this.editor.state.doc);
+    this.file.noteEdit();
+    await this.file.save();
+  }
+
+  /** As an edit, so that undo brings back what it replaces. */
+  private takeOver(theirs: StoredSource): void {
+    const { editor } = this;
+    this.file.close();
+    this.stored = theirs;
+    this.file = this.keepInStep();
+    editor.dispatch({
+      changes: changesTo(editor.state.doc.toString(), theirs.text),
+      annotations: isolateHistory.of("full"),
+    });
+    this.saved = versionOf(editor.state.doc);
+    this.configure();
+    this.update();
+  }
+
+  private async overwrite(): Promise<void> {
+    const { path } = this.file;
+    if (!(await confirmThat(`Overwrite ${nameOf(path)}?`, "What is on disk now is lost.", "Overwrite"))) return;
+    this.saved = versionOf(this.editor.state.doc);
+    await this.file.overwrite();
+  }
+
+  private async saveCopy(): Promise<void> {
+    const { path } = this.file;
+    const name = await askName("Save a copy", nameOf(path).replace(/(?:\.\w+)?$/, "-copy$&"), "Save");
+    if (!name) return;
+    const copy = joinPath(folderOf(path), name);
+    await writeNotebook(copy, encodeSource({ ...this.stored, text: this.editor.state.doc.toString() }), null);
+    const theirs = await readSource(path).catch(() => undefined);
+    if (theirs) this.takeOver(theirs);
+    await this.open(copy);
+  }
+}
+
+/** Only the middle that differs, so that the cursor and the verdicts around it keep their places. */
+function changesTo(old: string, text: string): { from: number; to: number; insert: string } {
+  const most = Math.min(old.length, text.length);
+  let [start, end] = [0, 0];
+  while (start < most && old[start] === text[start]) start++;
+  while (start + end < most && old.at(-1 - end) === text.at(-1 - end)) end++;
+  return { from: start, to: old.length - end, insert: text.slice(start, text.length - end) };
 }

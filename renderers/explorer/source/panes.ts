@@ -1,5 +1,6 @@
 /** The text files that are open. One stays open behind the pane on show, with its unsaved text and its undo history. */
 import { readSource } from "./file.js";
+import type { Open } from "./loop-notebook.js";
 import { SourcePane } from "./pane.js";
 
 export class SourcePanes {
@@ -7,8 +8,12 @@ export class SourcePanes {
 
   constructor(
     private readonly parent: HTMLElement,
-    private readonly open: (path: string) => Promise<void>,
-  ) {}
+    private readonly open: Open,
+  ) {
+    addEventListener("pagehide", () => {
+      for (const pane of this.all) pane.rest();
+    });
+  }
 
   at(path: string): SourcePane | undefined {
     return this.all.find(({ file }) => file.path === path);
