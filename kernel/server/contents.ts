@@ -3,22 +3,12 @@ import { isUtf8 } from "node:buffer";
 import * as fs from "node:fs";
 import { posix } from "node:path";
 import * as z from "zod";
-import { emptyNotebook, parseNotebook, serializeNotebook, toNotebook } from "../../renderers/notebook/format.js";
+import { emptyNotebook, parseNotebook, serializeNotebook } from "../../renderers/notebook/format.js";
+import { bytesToSave, CONTENTS, entryType, refuseStale, saveRequest } from "./contents-api.js";
 import { type Folder, pathParts } from "./folder.js";
 import { type Answer, type Call, HttpError, type Route, readJson } from "./http.js";
-import { hashOf, hashOnDisk, isWritable, refuseStale, removeAbandonedDrafts, saveAtomically } from "./saving.js";
+import { hashOf, hashOnDisk, isWritable, removeAbandonedDrafts, saveAtomically } from "./saving.js";
 
-export const CONTENTS = /^\/api\/contents(?:\/(.*))?$/;
-
-const entryType = z.enum(["notebook", "file", "directory"]);
-export const saveRequest = z.object({
-  type: entryType,
-  format: z.string().nullish(),
-  content: z.unknown().optional(),
-  chunk: z.never("uploads in chunks are not supported").optional(),
-  /** The hash that the file had when it was read, or null if there must be no file. */
-  base_hash: z.string().nullish(),
-});
 const createRequest = z.object({
   type: entryType.optional(),
   ext: z
@@ -81,12 +71,6 @@ function read(folder: Folder, { subject: path, url: { searchParams: query } }: C
   if (!wantsContent) return hashed;
   if (type === "notebook") return { ...hashed, format: "json", content: parseNotebook(bytes, path) };
   return { ...hashed, ...fileContent(bytes, path, query.get("format")) };
-}
-
-function bytesToSave({ type, format, content }: z.infer<typeof saveRequest>, path: string): Buffer {
-  if (type === "notebook") return Buffer.from(serializeNotebook(toNotebook(content, path)));
-  if (typeof content !== "string") throw new HttpError(400, "the content of a file must be a string");
-  return Buffer.from(content, format === "base64" ? "base64" : "utf8");
 }
 
 async function save(folder: Folder, call: Call): Promise<Answer> {

@@ -10,9 +10,8 @@
 import { once } from "node:events";
 import { WebSocket } from "ws";
 import { KERNEL_NAME } from "../../renderers/notebook/format.js";
-import { CONTENTS, saveRequest } from "./contents.js";
+import { CONTENTS, refuseStale, saveRequest } from "./contents-api.js";
 import { type Answer, type Call, HttpError, parseBody, type Route, readBody } from "./http.js";
-import { refuseStale } from "./saving.js";
 import type { ChannelRequest, Workplace } from "./workplace.js";
 
 const RELAYED = /^\/api\/(?:kernelspecs|kernels|sessions|contents)(?:\/.*)?$/;

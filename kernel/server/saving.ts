@@ -7,7 +7,6 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { isRunning } from "../processes.js";
-import { HttpError } from "./http.js";
 
 /** A draft is named for its process, so that one left by a killed process can be told from one being written. */
 const DRAFT = /^\.lanebook-save-(\d+)$/;
@@ -19,12 +18,6 @@ export function hashOf(bytes: Uint8Array): string {
 /** Null when there is no file. */
 export function hashOnDisk(file: string): string | null {
   return fs.existsSync(file) ? hashOf(fs.readFileSync(file)) : null;
-}
-
-export function refuseStale(path: string, base: string | null, current: string | null): void {
-  if (base === current) return;
-  if (base === null) throw new HttpError(409, `${path} exists already`);
-  throw new HttpError(409, `${path} was ${current === null ? "moved or deleted" : "changed"} since it was read`);
 }
 
 export function removeAbandonedDrafts(folder: string): void {

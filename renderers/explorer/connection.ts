@@ -13,7 +13,7 @@ export const serverSettings = ServerConnection.makeSettings({
 export const drive = new Drive({ serverSettings });
 
 export function pageUrl(path: string): string {
-  return `/?${new URLSearchParams({ token, ...(path && { path }) })}`;
+  return `${location.pathname}?${new URLSearchParams({ ...(token && { token }), ...(path && { path }) })}`;
 }
 
 export function statusOf(error: unknown): number | undefined {

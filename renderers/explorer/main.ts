@@ -13,7 +13,7 @@ const WATCH_MS = 5000;
 const THEME_KEY = "lanebook-theme";
 
 const root = document.documentElement;
-const desk = new Desk(decodeURIComponent(root.dataset.place ?? ""));
+export const desk = new Desk(decodeURIComponent(root.dataset.place ?? ""));
 
 /** Switching back to the system's theme follows the system again. */
 function switchTheme(): void {
