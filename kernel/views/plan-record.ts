@@ -1,7 +1,9 @@
 /** A loop's plan after each transform that changed it, then as it ended up, then at each width that was weighed. */
 
+import { groups } from "d3";
 import { formatNumber } from "../../renderers/format.js";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
+import { listed } from "../../src/analysis/naming.js";
 import { fail, required } from "../../src/ir/diagnostics.js";
 import { spellCount } from "../../src/ir/types.js";
 import type { LoopVerdict } from "../../src/passes/remarks.js";
@@ -26,6 +28,25 @@ function costNote(candidates: readonly Candidate[], { scalarCost, costOrigin }: 
   return `Estimated cycles for each element: ${[...costs, `${formatNumber(scalarCost)} when scalar`].join(", ")}. The costs are ${costOrigin}.`;
 }
 
+const bestOf = ({ candidates }: PlanRecord): Candidate =>
+  required(
+    candidates.find(({ isBest }) => isBest),
+    "best candidate",
+  );
+
+function nameOf({ vf, uf, cost }: Candidate, { isScalable }: PlanRecord): string {
+  return `${describeWidth({ vf, uf, isScalable })} (${formatNumber(cost)})`;
+}
+
+/** One sentence for each rule by which some of these lost though they are cheaper. */
+function whyCheaperLost(candidates: readonly Candidate[], record: PlanRecord): string[] {
+  const cheaper = candidates.filter(({ lostBecause }) => lostBecause);
+  return groups(cheaper, ({ lostBecause }) => lostBecause).map(([rule, losers]) => {
+    const names = listed(losers.map((loser) => nameOf(loser, record)));
+    return `${names} would be cheaper than ${nameOf(bestOf(record), record)}, but ${rule}.`;
+  });
+}
+
 /** Interleaving changes no recipe, so each width is one frame. */
 function widthFrames(record: PlanRecord): PlanFrame[] {
   return [...new Set(record.candidates.map(({ vf }) => vf))].map((width) => {
@@ -35,16 +56,22 @@ function widthFrames(record: PlanRecord): PlanFrame[] {
       title: `VF ${spellCount({ lanes: width, isScalable: record.isScalable })}, cost ${formatNumber(cost)}`,
       group: "Widths",
       plan,
+      reasons: whyCheaperLost(candidates, record),
       note: costNote(candidates, record),
     };
   });
 }
 
 function resultFrame(verdict: LoopVerdict, record: PlanRecord): PlanFrame {
-  const { vectorized, vf, uf } = verdict;
-  const chosen = record.candidates.filter((candidate) => vectorized && candidate.vf === vf && candidate.uf === uf);
-  const title = vectorized ? `final plan, ${describeWidth(verdict)}` : "best plan, not used";
-  return { title, group: "Result", plan: record.plan, note: chosen.length > 0 ? costNote(chosen, record) : undefined };
+  const { vectorized, blockers } = verdict;
+  const refusals = blockers.map(({ message }) => `Not used: ${message}.`);
+  return {
+    title: vectorized ? `final plan, ${describeWidth(verdict)}` : "best plan, not used",
+    group: "Result",
+    plan: record.plan,
+    reasons: [...refusals, ...whyCheaperLost(record.candidates, record), ...record.reasons],
+    note: costNote([bestOf(record)], record),
+  };
 }
 
 export function planRecordView(

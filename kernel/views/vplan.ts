@@ -21,6 +21,8 @@ export interface PlanFrame {
   readonly title: string;
   readonly plan: Plan;
   readonly group?: string;
+  /** Why this plan won or lost, as sentences. */
+  readonly reasons?: readonly string[];
   readonly note?: string;
   /** The plan one transform earlier. Recipes that it lacks are marked as new. */
   readonly previous?: Plan;
@@ -107,7 +109,7 @@ class PlanDrawing {
       .map((value): GraphRow => {
         const meaning = plan.namedLiveIns.get(value);
         const text = shorten(meaning ? `${value.name} = ${meaning}` : value.name, WRAPPED_COLUMNS);
-        return { text, facts: this.facts(value), source: this.sources.add(value.source?.op?.location) };
+        return { text, facts: this.facts(value), source: this.sources.add(value.source?.definer?.location) };
       });
     if (rows.length > 0 && !this.options.differing) this.graph.add({ kind: "live-ins", title: "live-ins", rows });
   }
@@ -173,7 +175,7 @@ class PlanDrawing {
 
   private recipeNode(recipe: Recipe): Node {
     const { results, cost } = recipe;
-    const source = this.sources.add(recipe.source?.location);
+    const source = this.sources.add(recipe.location);
     const lines = recipeLines(recipe);
     const rows = lines.flatMap((text) => {
       const member =
@@ -210,11 +212,13 @@ export function vplanView(
 ): Promise<MimeBundle> {
   const sources = new SourceLines();
   const frames = planFrames.map((frame) => {
-    return { title: frame.title, group: frame.group, note: frame.note, graph: new PlanDrawing(frame, sources).graph };
+    const note = [...(frame.reasons ?? []), frame.note].filter(Boolean).join(" ") || undefined;
+    return { title: frame.title, group: frame.group, note, graph: new PlanDrawing(frame, sources).graph };
   });
   const llvmRule = broadcastRule === "llvm" || undefined;
-  const { plan } = planFrames[selected];
-  const text = printPlan(plan) + (broadcastRule ? factsText(plan, broadcastRule) : "");
+  const { plan, reasons = [] } = planFrames[selected];
+  const facts = broadcastRule ? factsText(plan, broadcastRule) : "";
+  const text = printPlan(plan) + facts + reasons.map((reason) => `\n${reason}`).join("");
   return graphView({ view: "vplan", title, language: "vplan", frames, selected, sources, llvmRule, text });
 }
 

@@ -9,7 +9,7 @@ import type { Target } from "../targets/target.js";
 import { buildPlan } from "./build/index.js";
 import { type Bound, costPerVector, costPlan, type PlanCost, scalarLoopCost } from "./cost/index.js";
 import { likelihoodOf } from "./cost/likelihood.js";
-import { costToBeat } from "./cost/margins.js";
+import { costToBeat, savingFor } from "./cost/margins.js";
 import { costPerIteration, expectedRun, type StageCost, stageCost } from "./cost/stages.js";
 import { type Predictor, timedPredictor, whenTimed } from "./cost/timed.js";
 import type { Legality } from "./legality/index.js";
@@ -117,6 +117,12 @@ interface CostedStage {
   readonly uf: number;
 }
 
+interface PricedStage extends CostedStage {
+  readonly cost: number;
+}
+
+const lanesPerTrip = ({ costed, uf }: CostedStage): number => costed.plan.vf * uf;
+
 /** The vector loop, then epilogues for what it leaves: the same plan with no interleaving, and a narrower one. */
 function stagesFor(costed: Costed, uf: number, plans: readonly Costed[]): CostedStage[] {
   const { vf, foldsTail, legality } = costed.plan;
@@ -165,6 +171,14 @@ function timedPredictors(
   };
 }
 
+/** `cheaper` lost to `best`. If the margin does not account for that, the risk of a longer run does. */
+function whyLost(cheaper: PricedStage, best: PricedStage): string {
+  if (lanesPerTrip(cheaper) > lanesPerTrip(best) && cheaper.cost >= costToBeat("longer", best.cost))
+    return `a larger VF × UF must save over ${savingFor("longer")}, since it is more code and leaves more to the remainder`;
+  const surcharge = Math.round(100 * (RISK_OF_LONGER_RUN - 1));
+  return `at UF 1 each trip waits for the reduction of the last, which counts ${surcharge}% extra where the trip count is unknown`;
+}
+
 /** The best plan, even if the scalar loop is cheaper. Undefined when the loop is too short for any. */
 export function choosePlan(legality: Legality, options: PlannerOptions): Decision | undefined {
   const { target } = options;
@@ -185,12 +199,13 @@ export function choosePlan(legality: Legality, options: PlannerOptions): Decisio
   );
   if (candidates.length === 0) return undefined;
 
-  const weighed = ({ costed, uf, cost }: CostedStage & { cost: number }): number =>
+  const weighed = ({ costed, uf, cost }: PricedStage): number =>
     uf === 1 && waitsForOneSum(costed, target) ? cost * RISK_OF_LONGER_RUN : cost;
   const least = Math.min(...candidates.map(weighed));
-  const [{ costed, uf, cost }] = candidates
+  const [best] = candidates
     .filter((candidate) => least >= costToBeat("longer", weighed(candidate)))
-    .sort((a, b) => a.costed.plan.vf * a.uf - b.costed.plan.vf * b.uf || a.cost - b.cost);
+    .sort((a, b) => lanesPerTrip(a) - lanesPerTrip(b) || a.cost - b.cost);
+  const { costed, uf, cost } = best;
   const final = clonePlan(costed.plan.plan);
   final.title = `Final VPlan for VF={${spellCount(costed.plan.width)}},UF={${uf}}`;
   const likelihood = likelihoodOf(legality);
@@ -200,7 +215,8 @@ export function choosePlan(legality: Legality, options: PlannerOptions): Decisio
     const { width, plan } = other.costed.plan;
     const { cost } = other;
     const predictSpeedup = predictorFor(other.costed, other.uf) ?? (() => scalarCost / cost);
-    return { vf: width.lanes, uf: other.uf, cost, bound: boundOf(other), predictSpeedup, plan };
+    const outcome = { isBest: other === best, lostBecause: cost < best.cost ? whyLost(other, best) : undefined };
+    return { vf: width.lanes, uf: other.uf, cost, bound: boundOf(other), predictSpeedup, plan, ...outcome };
   });
   return {
     stages: stagesFor(costed, uf, plans).map((stage) => ({ plan: stage.costed.plan, uf: stage.uf })),
@@ -214,6 +230,7 @@ export function choosePlan(legality: Legality, options: PlannerOptions): Decisio
       likelihood,
       steps: costed.steps,
       candidates: shown,
+      reasons: [],
     },
   };
 }

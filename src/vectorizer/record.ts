@@ -12,6 +12,10 @@ export interface Candidate {
   /** What limits the speed of the vector loop. */
   readonly bound: Bound;
   readonly predictSpeedup: Predictor;
+  /** Whether the planner took it as the best. */
+  readonly isBest: boolean;
+  /** For one that is cheaper than the best: the rule by which it lost, as a clause. */
+  readonly lostBecause?: string;
   /** With a cost on each recipe. */
   readonly plan: Plan;
 }
@@ -30,6 +34,8 @@ export interface PlanRecord {
   /** How likely the runtime checks are taken to pass. The candidates' costs hold when they do. */
   readonly likelihood: number;
   readonly candidates: readonly Candidate[];
+  /** Why the plan won over what is no candidate, such as the scalar loop, where cost alone does not say. As sentences. */
+  readonly reasons: readonly string[];
   /** That plan after each transform, when snapshots were asked for. */
   readonly steps: readonly { readonly transform: string; readonly plan: Plan }[];
 }

@@ -6,7 +6,7 @@ import { nameOf } from "../../analysis/naming.js";
 import type { Operation } from "../../ir/operation.js";
 import type { VectorType } from "../../ir/types.js";
 import { bitsOf } from "../../targets/op-costs.js";
-import { costToBeat } from "../../vectorizer/cost/margins.js";
+import { costToBeat, savingFor } from "../../vectorizer/cost/margins.js";
 import { isSafeBet } from "../../vectorizer/legality/guesses.js";
 import { analyzeLegality, type Legality, type LegalityOptions } from "../../vectorizer/legality/index.js";
 import { firstUnsupported } from "../../vectorizer/legality/operations.js";
@@ -104,6 +104,10 @@ function scalablePlans(
   return unmasked.some(hasGroup) ? [...unmasked, ...masked] : [...masked, ...unmasked];
 }
 
+function withReason(decision: Decision, reason: string): Decision {
+  return { ...decision, record: { ...decision.record, reasons: [...decision.record.reasons, reason] } };
+}
+
 function planFor(
   legality: Legality,
   request: Request,
@@ -117,7 +121,12 @@ function planFor(
   const pays = ({ cost, record }: Decision): boolean =>
     cost <= costToBeat("vectorize", record.scalarCost) && cost < GAIN_OF_LONGER_MACHINES * (fixed?.cost ?? Infinity);
   const scalable = scalablePlans(legality, request, canMaskTail, forced);
-  return scalable.find((plan) => request.isForced || pays(plan)) ?? fixed ?? scalable.at(0);
+  const taken = scalable.find((plan) => request.isForced || pays(plan));
+  if (!taken || !fixed || taken.cost <= fixed.cost) return taken ?? fixed ?? scalable.at(0);
+  const rule = request.isForced
+    ? "a loop that a hint or an option demands is scalable where it can be"
+    : `it gains nothing on a longer machine, so it must be ${GAIN_OF_LONGER_MACHINES} times as fast`;
+  return withReason(taken, `A fixed width would cost ${fixed.cost.toFixed(2)}, but ${rule}.`);
 }
 
 function attemptAs(loop: Operation, options: PassOptions, variant: Variant): Attempt {
@@ -142,13 +151,15 @@ function attemptAs(loop: Operation, options: PassOptions, variant: Variant): Att
     return { ...examined, blockers: [{ code: "trip-count", message, location }] };
   }
   const gain = decision.record.scalarCost / decision.cost;
-  if (!request.isForced && decision.cost > costToBeat("vectorize", decision.record.scalarCost)) {
+  const pays = decision.cost <= costToBeat("vectorize", decision.record.scalarCost);
+  if (!request.isForced && !pays) {
     const ordered = orderBlockers(legality);
     return { ...examined, decision, blockers: ordered.length > 0 ? ordered : [costBlocker(legality, decision)] };
   }
   // `--vf` speaks to every loop, and means the innermost where that is legal.
   const isDemanded = isOuter ? requestOf(loop, { ...options, vf: undefined }).isForced : request.isForced;
-  return { ...examined, decision, gain: isDemanded ? Infinity : gain };
+  const forcing = `It does not save ${savingFor("vectorize")} over the scalar loop, but a hint or an option demands it.`;
+  return { ...examined, decision: pays ? decision : withReason(decision, forcing), gain: isDemanded ? Infinity : gain };
 }
 
 export type Success = Attempt & { readonly decision: Decision };

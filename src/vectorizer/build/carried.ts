@@ -1,8 +1,9 @@
 /** Recipes for the values that the loop carries: a phi in front of the body, an update after it, and a final value. */
 
 import { progressionOf } from "../../analysis/progressions.js";
-import type { FloatPredicate } from "../../dialects/accessors.js";
+import { type FloatPredicate, forParts } from "../../dialects/accessors.js";
 import { required } from "../../ir/diagnostics.js";
+import type { Location } from "../../ir/location.js";
 import type { Value } from "../../ir/operation.js";
 import { i1, i64 } from "../../ir/types.js";
 import { choiceOf } from "../legality/body.js";
@@ -202,8 +203,7 @@ function cursor(context: PlanContext, { chain, cursor: { guard, amount } }: Carr
   };
 }
 
-/** Makes the value's phis, and says what its argument stands for in the body. */
-export function beginCarried(context: PlanContext, carried: Carried): CarriedRecipes {
+function recipesOf(context: PlanContext, carried: Carried): CarriedRecipes {
   switch (carried.kind) {
     case "induction": {
       const { argument, progression } = carried;
@@ -229,4 +229,24 @@ export function beginCarried(context: PlanContext, carried: Carried): CarriedRec
     case "cursor":
       return cursor(context, carried);
   }
+}
+
+/** Where the source changes the value: in `if (c) s += x`, at the sum and not at the test. */
+function updateOf(context: PlanContext, carried: Carried): Location | undefined {
+  if (carried.kind === "induction")
+    return forParts(context.legality.loop).yields[carried.argument.index - 1].op?.location;
+  const { links, next } =
+    "chain" in carried ? carried.chain : (carried.selection.key?.chain ?? carried.selection.payloads[0]);
+  return ([...links].find((link) => !choiceOf(link)) ?? next).op?.location;
+}
+
+/** Makes the value's phis, and says what its argument stands for in the body. */
+export function beginCarried(context: PlanContext, carried: Carried): CarriedRecipes {
+  const { factory } = context;
+  const location = updateOf(context, carried);
+  const recipes = factory.at(location, () => recipesOf(context, carried));
+  return {
+    computeLanes: () => factory.at(location, () => recipes.computeLanes?.()),
+    finish: () => factory.at(location, () => recipes.finish()),
+  };
 }

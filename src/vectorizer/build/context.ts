@@ -11,7 +11,7 @@ import type { Target } from "../../targets/target.js";
 import type { Guard } from "../legality/body.js";
 import type { Legality } from "../legality/index.js";
 import { Plan, PlanBlock, type PlanNode } from "../plan/plan.js";
-import { type PlanValue, Recipe, type RecipeParts } from "../plan/recipe.js";
+import type { PlanValue, Recipe, RecipeParts } from "../plan/recipe.js";
 import { activeLaneMask, derivedInduction, expansion, explicitLength, vectorWidth } from "../recipes/control.js";
 import { type Emit, PlanFactory } from "../recipes/factory.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
@@ -82,13 +82,14 @@ export class PlanContext {
       narrowsIntegers: false,
       forwardedLoads: new Set(),
     };
-    this.index = this.phi({ kind: canonicalInduction, operands: [bounds.from] }, i64).result;
+    const { location } = legality.loop;
+    this.index = this.phi({ kind: canonicalInduction, operands: [bounds.from], location }, i64).result;
     const setsLength = width.isScalable && target.scalable?.tail === "length";
     const range = (): PlanValue[] =>
       setsLength
         ? [this.factory.constant(0n, i64), this.emit(explicitLength, [this.index, bounds.end])]
         : [this.index, bounds.end];
-    this.headerMask = foldsTail ? this.emit(activeLaneMask, range(), i1) : undefined;
+    this.headerMask = foldsTail ? this.factory.at(location, () => this.emit(activeLaneMask, range(), i1)) : undefined;
   }
 
   /** The number of the last lane, times `factor`. */
@@ -125,7 +126,7 @@ export class PlanContext {
 
   /** A phi of the vector loop. Its back edge value is added to its operands later. */
   phi(parts: RecipeParts, type: Type, source?: Value): Recipe {
-    const recipe = new Recipe({ ...parts, results: [this.factory.value(type, source)] });
+    const recipe = this.factory.recipe({ ...parts, results: [this.factory.value(type, source)] });
     this.header.recipes.splice(this.phiCount++, 0, recipe);
     return recipe;
   }

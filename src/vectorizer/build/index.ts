@@ -62,6 +62,10 @@ class BodyBuilder {
   }
 
   build(step: Step): void {
+    this.context.factory.at(step.op.location, () => this.buildStep(step));
+  }
+
+  private buildStep(step: Step): void {
     const { context } = this;
     const { op, guard, inner } = step;
     const access = context.legality.accessOf.get(op);
@@ -167,7 +171,8 @@ function buildResumeValues(context: PlanContext, recipes: Iterable<CarriedRecipe
   }
   const emit = context.factory.emitter((recipe) => result.scalarPreheader.recipes.push(recipe));
   for (const argument of forParts(legality.loop).iterArgs) {
-    emit(resume, [finals.get(argument) ?? context.startOf(argument)], argument.type);
+    const final = finals.get(argument) ?? context.startOf(argument);
+    emit(resume, [final], argument.type, { location: final.recipe?.location });
   }
 }
 
@@ -188,13 +193,9 @@ function subjectOf(task: Task): Operation | Value {
   return task.kind === "step" ? task.step.op : task.steps[0].op;
 }
 
-/** Undefined when a dependence forbids this width. */
-export function buildPlan(legality: Legality, request: PlanRequest): LoopPlan | undefined {
-  const scheduled = schedule(legality, request.mostLanes, interleaveGroups(legality, request));
-  const { aheadOfExit, dependences } = legality;
-  const crossesExit = aheadOfExit && dependences.some((pair) => waitsAcrossExit(pair, aheadOfExit, request.mostLanes));
-  if ("cycle" in scheduled || crossesExit) return undefined;
-  const context = new PlanContext(legality, request);
+function fillPlan(context: PlanContext, order: readonly Task[], target: Target): void {
+  const { legality } = context;
+  const { aheadOfExit } = legality;
   const { inductionVariable } = forParts(legality.loop);
   const progression = required(progressionOf(inductionVariable, legality.evolution), "progression of the counter");
   context.values.set(inductionVariable, context.lanesOf(progression, inductionVariable));
@@ -205,21 +206,22 @@ export function buildPlan(legality: Legality, request: PlanRequest): LoopPlan | 
     (carried) => !sharedResult(carried, legality) && !isLeftToScalarTail(carried),
   );
   const recipes = new Map(planned.map((carried) => [carried, beginCarried(context, carried)]));
-  const body = new BodyBuilder(context, request.target);
+  const body = new BodyBuilder(context, target);
   const buildTask = (task: Task): void => {
     if (task.kind === "step") body.build(task.step);
-    else if (task.kind === "group") buildGroup(context, task.group);
+    else if (task.kind === "group")
+      context.factory.at(task.steps[0].op.location, () => buildGroup(context, task.group));
     else if (task.kind === "lane-by-lane") buildLaneByLane(context, task.steps);
     else recipes.get(task.carried)?.computeLanes?.();
   };
   const isAhead = (task: Task): boolean => aheadOfExit?.has(subjectOf(task)) ?? true;
-  for (const task of scheduled.order.filter(isAhead)) buildTask(task);
+  for (const task of order.filter(isAhead)) buildTask(task);
   if (aheadOfExit) {
     buildExit(context);
     context.block = new PlanBlock("vector.stay");
     context.nodes.push(context.block);
   }
-  for (const task of scheduled.order) if (!isAhead(task)) buildTask(task);
+  for (const task of order) if (!isAhead(task)) buildTask(task);
   buildResumeValues(context, recipes.values());
   if (legality.exits.length > 0 && !aheadOfExit) buildExit(context);
 
@@ -228,5 +230,16 @@ export function buildPlan(legality: Legality, request: PlanRequest): LoopPlan | 
   const region = Object.assign(new PlanRegion("vector loop", "loop"), { nodes: context.nodes });
   plan.nodes = [preheader, region, context.middle, scalarPreheader];
   linkInOrder(plan.nodes);
+}
+
+/** Undefined when a dependence forbids this width. */
+export function buildPlan(legality: Legality, request: PlanRequest): LoopPlan | undefined {
+  const scheduled = schedule(legality, request.mostLanes, interleaveGroups(legality, request));
+  const { aheadOfExit, dependences } = legality;
+  const crossesExit = aheadOfExit && dependences.some((pair) => waitsAcrossExit(pair, aheadOfExit, request.mostLanes));
+  if ("cycle" in scheduled || crossesExit) return undefined;
+  const context = new PlanContext(legality, request);
+  // What serves no one statement, such as the counter, belongs to the loop.
+  context.factory.at(legality.loop.location, () => fillPlan(context, scheduled.order, request.target));
   return context.result;
 }

@@ -45,8 +45,10 @@ export function maskOf(context: PlanContext, guard: Guard | undefined): PlanValu
     // The lanes that are on in an uneven loop are among those that entered it.
     const isOwnFlag = guard.branch.attributes.has(UNTIL_IDLE) && guard.branch.parentOp?.has("loop");
     const outer = isOwnFlag ? undefined : maskOf(context, guard.parent);
-    const condition = armCondition(context, guard);
-    return outer ? context.emit("logical-and", [outer, condition]) : condition;
+    return context.factory.at(guard.branch.location, () => {
+      const condition = armCondition(context, guard);
+      return outer ? context.emit("logical-and", [outer, condition]) : condition;
+    });
   });
 }
 

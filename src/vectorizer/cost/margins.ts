@@ -12,3 +12,6 @@ const MARGINS = {
 
 /** The cost below which the change is worth making, given the cost without it. */
 export const costToBeat = (change: keyof typeof MARGINS, cost: number): number => MARGINS[change] * cost;
+
+/** The share of the time that the change must save, in words. */
+export const savingFor = (change: keyof typeof MARGINS): string => `${Math.round(1000 * (1 - MARGINS[change])) / 10}%`;

@@ -6,6 +6,7 @@
 import type { Polynomial } from "../../analysis/polynomial.js";
 import type { FloatPredicate, IntegerPredicate, OverflowFlag } from "../../dialects/accessors.js";
 import type { Scalar } from "../../ir/definition.js";
+import type { Location } from "../../ir/location.js";
 import type { Operation, Value } from "../../ir/operation.js";
 import type { Signedness } from "../../ir/ranges.js";
 import type { Type } from "../../ir/types.js";
@@ -141,6 +142,8 @@ export interface RecipeParts {
   readonly mask?: PlanValue;
   readonly flags?: readonly Flag[];
   readonly source?: Operation;
+  /** What it helps to compute, also where no op of the input is its `source`. */
+  readonly location?: Location;
   readonly detail?: RecipeDetail;
 }
 
@@ -152,11 +155,12 @@ export class Recipe {
   mask: PlanValue | undefined;
   readonly flags: readonly Flag[];
   readonly source: Operation | undefined;
+  readonly location: Location | undefined;
   readonly detail: RecipeDetail;
   /** Per vector iteration, once the plan has been costed. */
   cost: number | undefined;
 
-  constructor({ kind, op, operands = [], results = [], mask, flags = [], source, detail = {} }: RecipeParts) {
+  constructor({ kind, op, operands = [], results = [], mask, flags = [], source, location, detail = {} }: RecipeParts) {
     this.kind = kind;
     this.op = op;
     this.operands = [...operands];
@@ -164,6 +168,7 @@ export class Recipe {
     this.mask = mask;
     this.flags = flags;
     this.source = source;
+    this.location = source?.location ?? location;
     this.detail = detail;
     for (const result of results) result.recipe = this;
   }

@@ -2,6 +2,7 @@
 
 import type { Scalar } from "../../ir/definition.js";
 import { getOrAdd } from "../../ir/lists.js";
+import type { Location } from "../../ir/location.js";
 import type { Value } from "../../ir/operation.js";
 import { isInteger, type Type } from "../../ir/types.js";
 import type { LaneOp } from "../legality/operators.js";
@@ -29,6 +30,20 @@ export class PlanFactory {
   private unnamed = 0;
   private readonly copiesByName = new Map<string, number>();
   private readonly constants = new Map<string, PlanValue>();
+  private location: Location | undefined;
+
+  /** The recipes that `make` emits are placed there, unless they have a place of their own. */
+  at<Made>(location: Location | undefined, make: () => Made): Made {
+    const outer = this.location;
+    this.location = location ?? outer;
+    const made = make();
+    this.location = outer;
+    return made;
+  }
+
+  recipe(parts: RecipeParts): Recipe {
+    return new Recipe({ ...parts, location: parts.location ?? this.location });
+  }
 
   value(type: Type | undefined, source?: Value): PlanValue {
     if (!source?.name || /^\d+$/.test(source.name)) return new PlanValue(`vp<%${this.unnamed++}>`, type, source);
@@ -51,9 +66,9 @@ export class PlanFactory {
       const beside = given.findLast((operand) => typeof operand === "object")?.type as Type;
       const operands = given.map((operand) => (typeof operand === "object" ? operand : this.constant(operand, beside)));
       const isOp = typeof what === "string";
-      const { kind = isOp ? undecided : what, op = isOp ? what : undefined, mask, flags, source, detail } = parts;
+      const { kind = isOp ? undecided : what, op = isOp ? what : undefined } = parts;
       const { results = [this.value(resultType ?? operands[0]?.type)] } = parts;
-      const recipe = new Recipe({ kind, op, operands, results, mask, flags, source, detail });
+      const recipe = this.recipe({ ...parts, kind, op, operands, results });
       place(recipe);
       return recipe.result;
     };

@@ -78,7 +78,7 @@ export function scalarizeInductions({ plan, factory }: LoopPlan): void {
     recipe.mapInputs((input, position) => {
       if (input.recipe?.kind !== wideInduction || facts.demand(recipe, position) === "vector") return input;
       const { recipe: induction } = input;
-      return getOrAdd(stepsOf, input, () => stepsFor(induction));
+      return getOrAdd(stepsOf, input, () => factory.at(induction.location, () => stepsFor(induction)));
     });
   }
   const afterPhis = header.recipes.findLastIndex(isHeaderPhi) + 1;

@@ -79,7 +79,10 @@ export function forwardStoredLanes(loopPlan: LoopPlan): void {
     const reaching = load && !load.writes ? reachingStore(load, legality.dependences, legality.loop) : undefined;
     const store = reaching && plain.find(({ source }) => source === reaching.store.op);
     if (!load || !store || reaching.distance > MAX_DELAY * vf) continue;
-    replacements.set(recipe, forwarded(loopPlan, header, load, store, reaching.distance));
+    const lanes = loopPlan.factory.at(recipe.location, () =>
+      forwarded(loopPlan, header, load, store, reaching.distance),
+    );
+    replacements.set(recipe, lanes);
     forwardedLoads.add(load.op);
   }
   if (replacements.size > 0) rewrite(loopPlan, (recipe) => replacements.get(recipe));

@@ -41,7 +41,8 @@ export function materializeBroadcastsAndPacks({ plan, factory, preheader }: Loop
         // One that stands at the end of a block cannot serve the recipes within it.
         const known = elsewhere && elsewhere !== preheader ? undefined : converted.get(elsewhere ?? block);
         const place = (made: Recipe): unknown => ((elsewhere && atEndOf.get(elsewhere)) ?? added).push(made);
-        const result = known?.get(input) ?? factory.emitter(place)(kind, [input]);
+        const { location } = recipe;
+        const result = known?.get(input) ?? factory.emitter(place)(kind, [input], undefined, { location });
         known?.set(input, result);
         return result;
       });
@@ -58,10 +59,12 @@ function replicateRegion(recipe: Recipe, mask: PlanValue, loopPlan: LoopPlan): P
   const name = `pred.${spellingOf(recipe).opcode}`;
   const [entry, taken, join] = ["entry", "if", "continue"].map((suffix) => new PlanBlock(`${name}.${suffix}`));
   const results = recipe.results.map((result) => loopPlan.factory.value(result.type, result.source));
-  entry.recipes = [new Recipe({ kind: branchOnMask, operands: [mask] })];
+  const { location } = recipe;
+  entry.recipes = [new Recipe({ kind: branchOnMask, operands: [mask], location })];
   taken.recipes = [new Recipe({ ...recipe, results, mask: undefined })];
   join.recipes = results.map(
-    (inner, index) => new Recipe({ kind: predicatedPhi, operands: [inner], results: [recipe.results[index]] }),
+    (inner, index) =>
+      new Recipe({ kind: predicatedPhi, operands: [inner], results: [recipe.results[index]], location }),
   );
   entry.successors = [taken, join];
   taken.successors = [join];

@@ -65,7 +65,7 @@ export function mergeComplementaryStores(loopPlan: LoopPlan, target: Target): vo
     for (const first of block.recipes.filter(isMaskedStore)) {
       const position = block.recipes.indexOf(first);
       const second = position < 0 ? undefined : partnerOf(first, block.recipes.slice(position + 1));
-      if (second) merge(loopPlan, block, first, second);
+      if (second) loopPlan.factory.at(first.location, () => merge(loopPlan, block, first, second));
     }
   }
 }

@@ -106,9 +106,11 @@ class Chunker {
       return fields.map((_, chunk) => emit(repeat, from(chunk * vf), type));
     }
     const inputs = required(operandBundles(fields), "operands").map((operands) => this.chunksOf(operands, user));
-    const { op, source, flags } = recipe;
+    const { op, source, location, flags } = recipe;
     const operandsOf = (chunk: number): Bundle => inputs.map((input) => input[chunk]);
-    return fields.map((_, chunk) => this.emitterAt(user)(undecided, operandsOf(chunk), type, { op, source, flags }));
+    return fields.map((_, chunk) =>
+      this.emitterAt(user)(undecided, operandsOf(chunk), type, { op, source, location, flags }),
+    );
   }
 
   private emitterAt(recipe: Recipe): Emit {
@@ -124,7 +126,7 @@ function narrowIn(block: PlanBlock, loopPlan: LoopPlan): void {
     if (store.op !== "llvm.store" || !isForwardGroup(store, factor)) continue;
     const fields = byField(store, store.operands.slice(1));
     if (!chunker.isUniform(fields)) continue;
-    chunker.access(store, factor, chunker.chunksOf(fields, store));
+    loopPlan.factory.at(store.location, () => chunker.access(store, factor, chunker.chunksOf(fields, store)));
     replaced.add(store);
   }
   block.recipes = block.recipes.flatMap((recipe) => [

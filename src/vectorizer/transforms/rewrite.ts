@@ -21,7 +21,7 @@ export function rewrite(
     const emit = factory.emitter((recipe) => recipes.push(recipe));
     for (const recipe of block.recipes) {
       recipe.mapInputs(current);
-      const replacement = replace(recipe, emit);
+      const replacement = factory.at(recipe.location, () => replace(recipe, emit));
       if (replacement) replacements.set(recipe.result, replacement);
       else recipes.push(recipe);
     }

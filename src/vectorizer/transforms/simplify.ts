@@ -58,7 +58,7 @@ function maskedAddend(
     addend.constant === 1n
       ? emit("arith.extui", [condition], addend.type)
       : emit("arith.select", [condition, addend, zero], addend.type);
-  return emit("arith.addi", [ifFalse, masked]);
+  return emit("arith.addi", [ifFalse, masked], undefined, { location: sum?.location });
 }
 
 const isPoison = ({ recipe, source }: PlanValue): boolean => !recipe && source?.op?.name === "ub.poison";
