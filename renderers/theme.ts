@@ -27,6 +27,13 @@ const palette = {
   loop: ["#f3f8fd", "#182331"],
   replicate: ["#fff8f1", "#29211d"],
   branch: ["#fbf8fe", "#221e2c"],
+  /** From cold to hot. Ink can be read on each. */
+  heat0: ["#fff9e3", "#2a2a22"],
+  heat1: ["#ffeab0", "#463c1c"],
+  heat2: ["#ffcc80", "#6a4715"],
+  heat3: ["#ffa463", "#8f4317"],
+  heat4: ["#f97558", "#b32a20"],
+  red: ["#c21f12", "#ff6f5e"],
   mark: ["#ffe27a", "#6b5600"],
 } as const;
 
