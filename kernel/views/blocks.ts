@@ -1,10 +1,11 @@
 /** What the pictures of a function share: the text of its blocks, and the labels of its branches. */
 
 import { counted } from "../../renderers/format.js";
-import { shorten } from "../../renderers/metrics.js";
+import { wrap } from "../../renderers/metrics.js";
 import type { GraphRow } from "../../renderers/payloads/graph.js";
 import { cloneOp, Mapping } from "../../src/ir/clone.js";
 import { required } from "../../src/ir/diagnostics.js";
+import type { Source } from "../../src/ir/location.js";
 import type { Block, Operation, Successor } from "../../src/ir/operation.js";
 import { enclosingModule } from "../../src/ir/symbols.js";
 import { runPasses } from "../../src/passes/driver.js";
@@ -16,12 +17,14 @@ import { printLlvmLines } from "../../src/syntax/llvm/index.js";
 import { printMlirLines } from "../../src/syntax/mlir/index.js";
 import { targets } from "../../src/targets/index.js";
 import { wrappedRows } from "./graph.js";
-import type { SourceLines } from "./source.js";
+import { lineOf, type SourceLines } from "./source.js";
 
 export interface CodeLine {
   readonly text: string;
   readonly op?: Operation;
   readonly note?: string;
+  /** For a line of the user's source among the code that it became. */
+  readonly isQuote?: boolean;
 }
 
 export interface BlockText {
@@ -30,8 +33,11 @@ export interface BlockText {
 }
 
 const COLUMNS = 76;
+const LABEL_COLUMNS = 40;
+const NOTE_COLUMNS = 48;
 const MOST_LINES = 200;
 const MOST_ROWS_PER_LINE = 8;
+const MOST_ROWS_PER_QUOTE = 2;
 /** Metadata is noise in a picture, but for what says something about a loop. */
 const QUIET_METADATA = /, !(?!llvm\.(?:loop|access|mem))[\w.]+ !\d+/g;
 
@@ -89,9 +95,34 @@ export function codeRows(lines: readonly CodeLine[], sources: SourceLines): Grap
   const leftOut = lines.length - MOST_LINES;
   const gap = { text: `// ${counted(leftOut, "more line")}` };
   const shown: readonly CodeLine[] = leftOut > 1 ? [...lines.slice(0, MOST_LINES - 1), gap, ...lines.slice(-1)] : lines;
-  return shown.flatMap(({ text, op, note }) =>
-    wrappedRows({ text, note, source: sources.add(op?.location) }, COLUMNS, MOST_ROWS_PER_LINE),
-  );
+  return shown.flatMap(({ text, op, note, isQuote }) => {
+    const source = sources.add(op?.location);
+    const rows = wrappedRows({ text, source, isQuote }, COLUMNS, isQuote ? MOST_ROWS_PER_QUOTE : MOST_ROWS_PER_LINE);
+    // A long note goes on beside the next rows.
+    for (const [at, part] of (note ? wrap(note, NOTE_COLUMNS, MOST_LINES) : []).entries())
+      rows[at] = { ...(rows[at] ?? { text: "", source }), note: part };
+    return rows;
+  });
+}
+
+/** Code that was compiled from C, C++ or Rust gets each line of that in front of it. Lines outside `home` name their file. */
+export function withSourceLines(lines: readonly CodeLine[], home: Source): CodeLine[] {
+  let quoted: string | undefined;
+  return lines.flatMap((line) => {
+    const { op } = line;
+    const code = op?.location.language && lineOf(op.location.source, op.location.line)?.trim();
+    if (!op || !code) return [line];
+    const { source, line: number } = op.location;
+    const text = `${source.name === home.name ? "" : `${source.name}:`}${number}: ${code}`;
+    if (text === quoted) return [line];
+    quoted = text;
+    return [{ text, op, isQuote: true }, line];
+  });
+}
+
+/** A long text on an edge takes more lines. */
+export function labelLines(text: string): string[] {
+  return wrap(text, LABEL_COLUMNS, MOST_LINES);
 }
 
 function conditionsOf(terminator: Operation): string[] {
@@ -112,6 +143,6 @@ export function branchesOf(terminator: Operation): { edge: Successor; label?: st
   });
   return Array.from(branches.values(), ({ edge, words }) => ({
     edge,
-    label: shorten(words.join(", "), 24) || undefined,
+    label: labelLines(words.join(", ")).join("\n") || undefined,
   }));
 }

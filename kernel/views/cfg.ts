@@ -1,4 +1,5 @@
 /** A function's control-flow graph, with each loop as a cluster. */
+import { formatRuns } from "../../renderers/graph/heat.js";
 import { shorten } from "../../renderers/metrics.js";
 import type { MimeBundle } from "../../renderers/payloads/mime.js";
 import { type CfgLoop, findCfgLoops, type LoopForest } from "../../src/analysis/cfg-loops.js";
@@ -8,19 +9,18 @@ import { DominatorTree } from "../../src/ir/dominance.js";
 import { checkLimit } from "../../src/ir/limits.js";
 import type { Block, Operation, Region } from "../../src/ir/operation.js";
 import { enclosingModule, symbolName } from "../../src/ir/symbols.js";
-import { type BlockText, blockTexts, branchesOf, codeRows, withBranches } from "./blocks.js";
+import { type BlockText, blockTexts, branchesOf, codeRows, withBranches, withSourceLines } from "./blocks.js";
 import { graphView } from "./graph.js";
 import { Graph } from "./layout/graph.js";
+import { countRuns, type Run, type RunCounts } from "./run-counts.js";
 import { SourceLines } from "./source.js";
 
 export interface CfgOptions {
   readonly language: "mlir" | "llvm";
   readonly title?: string;
-  /** Runs the function in the module that is drawn, and reports each block that it enters. */
-  readonly run?: (module: Operation, onBlock: (block: Block) => void) => Promise<unknown>;
+  /** With it, blocks, edges and loops say how often they ran. */
+  readonly run?: Run;
 }
-
-type Counts = ReadonlyMap<Block, number>;
 
 /** The order of the text, if only back edges go up in it. Else one in which that is so. */
 function programOrder(region: Region, tree: DominatorTree, { loops }: LoopForest): Block[] {
@@ -50,7 +50,9 @@ function nest(order: readonly Block[], { loopOf }: LoopForest): Map<CfgLoop | un
 
 function loopTitle({ entries, latches, header }: CfgLoop, texts: ReadonlyMap<Block, BlockText>): string {
   const sort = entries.length > 1 ? "irreducible" : loopVersion(latches[0].terminator);
-  return `${sort ? `${sort} ` : ""}loop ${shorten(texts.get(header)?.label ?? "", 40)}`;
+  const { language, line } = latches[latches.length - 1].terminator.location;
+  const place = language && line > 0 ? `, line ${line}` : "";
+  return `${sort ? `${sort} ` : ""}loop ${shorten(texts.get(header)?.label ?? "", 40)}${place}`;
 }
 
 function blockKind(block: Block, tree: DominatorTree, { loopOf }: LoopForest): string {
@@ -60,13 +62,17 @@ function blockKind(block: Block, tree: DominatorTree, { loopOf }: LoopForest): s
   return loopOf.get(block)?.entries.includes(block) ? "header" : "block";
 }
 
-async function countRuns(fn: Operation, run: Required<CfgOptions>["run"]): Promise<Counts> {
-  const counts = new Map<Block, number>();
-  await run(enclosingModule(fn), (block) => counts.set(block, (counts.get(block) ?? 0) + 1));
-  return counts;
+/** Entries and repeats together are the runs of the loop's header. */
+function loopNote({ entries, backEdges }: CfgLoop, counts: RunCounts): string {
+  const repeats = counts(backEdges);
+  return `entered ${formatRuns(counts(entries) - repeats)}, repeated ${formatRuns(repeats)}`;
 }
 
-function cfgOf(fn: Operation, language: CfgOptions["language"], sources: SourceLines, counts?: Counts): Graph {
+function countedLabel(condition: string | undefined, runs: number): string {
+  return condition ? `${condition}: ${formatRuns(runs)}` : formatRuns(runs);
+}
+
+function cfgOf(fn: Operation, language: CfgOptions["language"], sources: SourceLines, counts?: RunCounts): Graph {
   const region = fn.regions[0];
   checkLimit("graphSize", region.blocks.length, fn.location);
   const [tree, forest, texts] = [new DominatorTree(region), findCfgLoops(region), blockTexts(fn, language)];
@@ -77,14 +83,16 @@ function cfgOf(fn: Operation, language: CfgOptions["language"], sources: SourceL
     checkLimit("nestingDepth", loop?.depth ?? 0, fn.location);
     for (const item of members.get(loop) ?? []) {
       if ("header" in item) {
-        addMembers(item, graph.add({ kind: "loop", title: loopTitle(item, texts), parent }));
+        const note = counts && loopNote(item, counts);
+        addMembers(item, graph.add({ kind: "loop", title: loopTitle(item, texts), parent, note }));
         continue;
       }
       const { label, lines } = required(texts.get(item), "text of a block");
-      const rows = codeRows(lines, sources);
-      const kind = counts && !counts.has(item) ? "dead" : blockKind(item, tree, forest);
-      const note = counts && `ran ${(counts.get(item) ?? 0).toLocaleString("en")}×`;
-      places.set(item, graph.add({ kind, title: shorten(label, 60), rows, parent, note }));
+      const rows = codeRows(withSourceLines(lines, fn.location.source), sources);
+      const runs = counts?.([item]);
+      const kind = runs === 0 ? "dead" : blockKind(item, tree, forest);
+      const note = runs === undefined ? undefined : `ran ${formatRuns(runs)}`;
+      places.set(item, graph.add({ kind, title: shorten(label, 60), rows, parent, note, runs }));
     }
   };
   addMembers(undefined);
@@ -95,7 +103,9 @@ function cfgOf(fn: Operation, language: CfgOptions["language"], sources: SourceL
     graph.nodes[from].dominator = dominator && places.get(dominator);
     for (const { edge, label } of branchesOf(block.terminator)) {
       const to = required(places.get(edge.block), "place of a block");
-      graph.edges.push({ kind: backEdges.has(edge) ? "back" : "flow", from, to, label });
+      const runs = counts?.(block.terminator.successors.filter((other) => other.block === edge.block));
+      const kind = backEdges.has(edge) ? "back" : runs === 0 ? "dead" : "flow";
+      graph.edges.push({ kind, from, to, runs, label: runs === undefined ? label : countedLabel(label, runs) });
     }
   }
   return graph;
@@ -105,6 +115,6 @@ export async function cfgView(fn: Operation, options: CfgOptions): Promise<MimeB
   const { language, run, title = `@${symbolName(fn)}` } = options;
   const sources = new SourceLines();
   const drawn = withBranches(fn);
-  const graph = cfgOf(drawn, language, sources, run && (await countRuns(drawn, run)));
+  const graph = cfgOf(drawn, language, sources, run && (await countRuns(enclosingModule(drawn), run)));
   return graphView({ view: "cfg", title, language, frames: [{ title: "", graph }], sources, location: fn.location });
 }

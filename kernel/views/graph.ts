@@ -33,13 +33,17 @@ const MOST_LAYERED_NODES = 1200;
 /** One line of code as rows of at most `columns` characters. The first has the note and the facts. */
 export function wrappedRows(row: GraphRow, columns: number, mostRows?: number): GraphRow[] {
   const [first, ...rest] = wrap(row.text, columns, mostRows);
-  return [{ ...row, text: first }, ...rest.map((text) => ({ text, source: row.source }))];
+  return [{ ...row, text: first }, ...rest.map((text) => ({ text, source: row.source, isQuote: row.isQuote }))];
 }
 
 function graphText({ nodes, edges }: Graph): string[] {
   const exits = nodes.map((): string[] => []);
   for (const { from, to, kind, label } of edges) {
-    const details = [kind === "back" && "back edge", kind === "dead" && "never taken", label?.replaceAll("\n", ", ")];
+    const details = [
+      kind === "back" && "back edge",
+      kind === "dead" && "never taken",
+      label?.replace(/\n +/g, " ").replaceAll("\n", ", "),
+    ];
     const detail = details.filter(Boolean).join(", ");
     exits[from].push(`-> ${nodes[to].title}${detail && ` (${detail})`}`);
   }
@@ -49,7 +53,10 @@ function graphText({ nodes, edges }: Graph): string[] {
     note ? `${text}  ${/^\[[^\]]*\]$/.test(note) ? note : `[${note}]`}` : text;
   return nodes.flatMap(({ title, note, parent, rows = [] }, index) => {
     indents.push(parent === undefined ? "" : `${indents[parent]}  `);
-    const body = [...rows.map((row) => noted(row.text, row.note)), ...exits[index]].map((line) => `  ${line}`);
+    const body = [
+      ...rows.map((row) => noted(row.isQuote ? `// ${row.text}` : row.text, row.note)),
+      ...exits[index],
+    ].map((line) => `  ${line}`);
     return [noted(title, note), ...body].map((line) => indents[index] + line);
   });
 }

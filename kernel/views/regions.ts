@@ -13,7 +13,7 @@ import type { ByOp } from "../../src/ir/names.js";
 import type { Block, Operation, Region, Value } from "../../src/ir/operation.js";
 import { symbolName } from "../../src/ir/symbols.js";
 import { type Listing, printMlirLines } from "../../src/syntax/mlir/index.js";
-import { branchesOf, type CodeLine, codeRows } from "./blocks.js";
+import { branchesOf, type CodeLine, codeRows, labelLines } from "./blocks.js";
 import { graphView } from "./graph.js";
 import { Graph, type Node } from "./layout/graph.js";
 import { SourceLines } from "./source.js";
@@ -21,7 +21,6 @@ import { SourceLines } from "./source.js";
 export const regionAnalyses = Object.keys(dataflowAnalyses);
 
 const NO_FACTS: PrintableFacts = { isReachable: () => true, takes: () => true };
-const MOST_FORWARDED = 6;
 
 const REGION_NAMES: ByOp<readonly string[]> = {
   "scf.if": ["then", "else"],
@@ -67,7 +66,7 @@ class RegionDrawing {
   private opLine(op: Operation): CodeLine {
     const values = op.regions.length === 0 ? op.results.map((result) => this.facts.ofValue?.(result)) : [];
     const note = [...values, this.facts.ofOp?.(op)].filter(Boolean).join("; ");
-    return { text: this.texts.get(op) ?? op.name, op, note: shorten(note, 48) || undefined };
+    return { text: this.texts.get(op) ?? op.name, op, note: note || undefined };
   }
 
   private addNode(node: Omit<Node, "rows">, lines: readonly CodeLine[], block: Block): number {
@@ -138,11 +137,10 @@ class RegionDrawing {
     values: Pick<RegionEdge, "forwarded" | "inputs">,
   ): void {
     const { nameOf } = this.listing;
-    const pairs = values.forwarded.map((value, index) =>
-      shorten(`${nameOf(value)} → ${nameOf(values.inputs[index])}`, 40),
+    const pairs = values.forwarded.flatMap((value, index) =>
+      labelLines(`${nameOf(value)} → ${nameOf(values.inputs[index])}`),
     );
-    const more = pairs.length > MOST_FORWARDED ? `and ${pairs.length - MOST_FORWARDED} more` : undefined;
-    const label = [words, ...pairs.slice(0, MOST_FORWARDED), more].filter(Boolean).join("\n") || undefined;
+    const label = [words, ...pairs].filter(Boolean).join("\n") || undefined;
     this.graph.edges.push({ kind: kind === "flow" && to <= from ? "back" : kind, from, to, label });
   }
 

@@ -189,7 +189,8 @@ class PlanDrawing {
     const notes = [this.known?.has(signature(recipe)) === false && "new", cost && `cost ${formatNumber(cost)}`];
     const note = notes.filter(Boolean).join(", ") || undefined;
     const facts = results.length === 1 ? this.facts(recipe.result) : undefined;
-    return { kind: this.recipeKind(recipe), title: spellingOf(recipe).keyword, rows, note, facts };
+    const { keyword, opcode } = spellingOf(recipe);
+    return { kind: this.recipeKind(recipe), title: keyword, gist: opcode || undefined, rows, note, facts };
   }
 
   private addOperands(recipe: Recipe): void {

@@ -4,6 +4,7 @@ import { textWidth, widest, wrap } from "../metrics.js";
 import type { GraphPayload } from "../payloads/graph.js";
 import { drawArrow, drawLabel } from "./edges.js";
 import type { Picture, ShownNode } from "./fold.js";
+import { edgeStyle } from "./kinds.js";
 import { LEGEND_HEIGHT, legendEntries } from "./legend.js";
 import { drawCard, drawCluster, drawClusterTitle, drawRows, type GraphCanvas } from "./nodes.js";
 
@@ -25,6 +26,7 @@ function place(layer: Group, { box: [x, y] }: ShownNode, marks: Record<string, n
 /** Returns each node's group, still without its rows. */
 export function drawPicture(parent: Group, { nodes, edges }: Picture, canvas: GraphCanvas): Map<ShownNode, Group> {
   const [clusters, arrows, titles, cards] = Array.from({ length: 4 }, () => shape(parent, "g"));
+  if (canvas.live) titles.attr("class", "lb-captions");
   const groups = new Map<ShownNode, Group>();
   for (const node of nodes) {
     const { index } = node;
@@ -44,8 +46,10 @@ export function drawPicture(parent: Group, { nodes, edges }: Picture, canvas: Gr
   }
   for (const edge of edges) {
     const group = shape(arrows, "g", { "data-edge": edge.index, "data-kind": edge.kind });
-    drawArrow(group, edge.kind, edge.points, canvas, edge.kind === "dominator" ? BOW_RADIUS : undefined);
-    drawLabel(titles, edge, canvas);
+    const style = edgeStyle(edge.kind, edge.heat);
+    if (canvas.live) group.style("--lb-width", `${style.width}px`).attr("data-hot", edge.heat ? "" : null);
+    drawArrow(group, style, edge.points, canvas, edge.kind === "dominator" ? BOW_RADIUS : undefined);
+    if (edge.label) drawLabel(shape(titles, "g", { "data-label": canvas.live ? edge.index : undefined }), edge, canvas);
   }
   return groups;
 }
@@ -67,7 +71,7 @@ export function drawGraphFile(
   const caption = frameCaption(payload, frame);
   const columns = Math.floor((Math.max(picture.width, NARROWEST) - 2 * MARGIN) / textWidth("m"));
   const note = payload.frames[frame].note;
-  const [titles, notes] = [wrap(caption, columns), note ? wrap(note, columns) : []];
+  const [titles, notes] = [wrap(caption, columns), note ? wrap(note, columns, Infinity) : []];
   const width = Math.max(picture.width, NARROWEST, widest([...titles, ...notes]) + 2 * MARGIN);
   const top = (titles.length + notes.length) * 17 + 8;
 

@@ -2,8 +2,9 @@ import { pathRound } from "d3";
 import { type Canvas, type Group, shape } from "../draw/canvas.js";
 import { SMALL_FONT_SIZE } from "../metrics.js";
 import type { GraphEdge, Point } from "../payloads/graph.js";
-import { edgeStyle } from "./kinds.js";
-import { LABEL_LINE_HEIGHT, labelSize } from "./sizes.js";
+import { labelBox } from "./boxes.js";
+import type { EdgeStyle } from "./kinds.js";
+import { LABEL_LINE_HEIGHT } from "./sizes.js";
 
 const CORNER_RADIUS = 8;
 
@@ -44,12 +45,11 @@ function arrowhead(points: readonly Point[], size: number): string {
 
 export function drawArrow(
   group: Group,
-  kind: string,
+  { color, width, dashes }: EdgeStyle,
   points: readonly Point[],
   canvas: Canvas,
   radius = CORNER_RADIUS,
 ): void {
-  const { color, width, dashes } = edgeStyle(kind);
   const paint = canvas.color(color);
   const stroke = { stroke: paint, "stroke-width": width, "stroke-dasharray": dashes };
   shape(group, "path", { d: roundedPath(points, radius), fill: "none", ...stroke });
@@ -58,10 +58,16 @@ export function drawArrow(
 
 export function drawLabel(group: Group, { label, kind }: GraphEdge, { color }: Canvas): void {
   if (!label) return;
-  const [width, height] = labelSize(label.text);
-  const [x, top] = [label.at[0], label.at[1] - height / 2];
-  const box = { x: x - width / 2, y: top, width, height, rx: 4 };
-  shape(group, "rect", { ...box, fill: color("paper"), stroke: color("border"), "stroke-width": 0.6 });
+  const [left, top, width, height] = labelBox(label);
+  const [x] = label.at;
+  const box = { x: left, y: top, width, height, rx: 4 };
+  shape(group, "rect", {
+    class: "lb-frame",
+    ...box,
+    fill: color("paper"),
+    stroke: color("border"),
+    "stroke-width": 0.6,
+  });
   const font = {
     "font-size": SMALL_FONT_SIZE,
     "text-anchor": "middle",

@@ -2,8 +2,9 @@
  * Folds clusters without a new layout: what they hold is hidden, and the bands that this leaves empty are squeezed.
  * Squeezing keeps the order of all coordinates, so edges stay straight and everything stays where the reader left it.
  */
-import { bisectRight } from "d3";
+import { bisectRight, group, max } from "d3";
 import type { GraphEdge, GraphLayout, GraphNode, Point } from "../payloads/graph.js";
+import { type Heat, heatScale } from "./heat.js";
 import { labelSize, nodeSize, TITLE_HEIGHT } from "./sizes.js";
 
 export interface ShownNode extends GraphNode {
@@ -11,10 +12,13 @@ export interface ShownNode extends GraphNode {
   readonly index: number;
   /** For a folded cluster, the number of nodes in it. */
   readonly holds?: number;
+  /** A folded cluster has the runs and the heat of its hottest block. */
+  readonly heat?: Heat;
 }
 
 export interface ShownEdge extends GraphEdge {
   readonly index: number;
+  readonly heat?: Heat;
 }
 
 export interface Picture {
@@ -105,13 +109,15 @@ function covers([x, y, width, height]: GraphNode["box"], [pointX, pointY]: Point
 
 export function fold(layout: GraphLayout, folded: ReadonlySet<number>): Picture {
   const shown = standIns(layout, folded);
-  const holds = new Map([...folded].map((index) => [index, 0]));
-  layout.nodes.forEach((node, index) => {
-    if (node.rows && shown[index] !== index) holds.set(shown[index], (holds.get(shown[index]) ?? 0) + 1);
+  const heatOf = heatScale(layout);
+  const cards = layout.nodes.flatMap((node, index) => (node.rows ? [{ node, standIn: shown[index] }] : []));
+  const cardsIn = group(cards, ({ standIn }) => standIn);
+  const nodes = layout.nodes.flatMap((node, index): ShownNode[] => {
+    if (shown[index] !== index) return [];
+    const held = cardsIn.get(index) ?? [];
+    const runs = max(held, (card) => card.node.runs);
+    return [{ ...node, index, holds: folded.has(index) ? held.length : undefined, runs, heat: heatOf(runs) }];
   });
-  const nodes = layout.nodes.flatMap((node, index) =>
-    shown[index] === index ? [{ ...node, index, holds: holds.get(index) }] : [],
-  );
   const edges = layout.edges.flatMap((edge, index): ShownEdge[] => {
     const [from, to] = [shown[edge.from], shown[edge.to]];
     if (from === to && from !== edge.from) return [];
@@ -121,7 +127,7 @@ export function fold(layout: GraphLayout, folded: ReadonlySet<number>): Picture 
     const isCovered = [from, to].some(
       (end) => edge.label && folded.has(end) && covers(layout.nodes[end].box, edge.label.at),
     );
-    return [{ ...edge, index, from, to, points, label: isCovered ? undefined : edge.label }];
+    return [{ ...edge, index, from, to, points, heat: heatOf(edge.runs), label: isCovered ? undefined : edge.label }];
   });
   const picture = { width: layout.width, height: layout.height, nodes, edges };
   return folded.size > 0 ? squeezed(picture) : picture;

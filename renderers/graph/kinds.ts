@@ -1,5 +1,6 @@
 /** The look of each kind of node and edge, and its words in the legend. A kind from a later release is drawn plain. */
-import type { Hue, Role } from "../theme.js";
+import { type Hue, type Role, tint } from "../theme.js";
+import type { Heat } from "./heat.js";
 
 export interface NodeStyle {
   readonly hue?: Hue;
@@ -62,8 +63,15 @@ export function nodeStyle(kind: string): NodeStyle {
   return nodeStyles.get(kind) ?? {};
 }
 
-export function edgeStyle(kind: string): EdgeStyle {
-  return edgeStyles.get(kind) ?? { color: "line", width: 1.4 };
+/** The colour behind a node's title. */
+export function bandOf({ kind, heat }: { kind: string; heat?: Heat }): Role {
+  return heat?.fill ?? tint(nodeStyle(kind).hue);
+}
+
+/** Heat gives an edge its colour and width, and leaves it the dashes of its kind. */
+export function edgeStyle(kind: string, heat?: Heat): EdgeStyle {
+  const style = edgeStyles.get(kind) ?? { color: "line", width: 1.4 };
+  return heat ? { ...style, color: heat.color, width: heat.width } : style;
 }
 
 export const factMeanings = { S: "single scalar", F: "only first lane used", U: "only scalars used" } as const;

@@ -3,9 +3,9 @@ import { counted } from "../format.js";
 import { ROW_HEIGHT, SMALL_FONT_SIZE } from "../metrics.js";
 import type { GraphRow } from "../payloads/graph.js";
 import type { Language } from "../payloads/text.js";
-import { tint } from "../theme.js";
 import type { ShownNode } from "./fold.js";
-import { factMeanings, nodeStyle } from "./kinds.js";
+import { formatRuns } from "./heat.js";
+import { bandOf, factMeanings, nodeStyle } from "./kinds.js";
 import { FACT_WIDTH, FOLD_SIGN_WIDTH, noteWidth, PADDING, TITLE_FONT_SIZE, TITLE_HEIGHT, titleWidth } from "./sizes.js";
 
 export interface GraphCanvas extends Canvas {
@@ -66,7 +66,7 @@ function drawTrailer(
 }
 
 function drawTitle(group: Group, node: ShownNode, width: number, canvas: GraphCanvas): void {
-  const { hue } = nodeStyle(node.kind);
+  const hue = node.heat ? undefined : nodeStyle(node.kind).hue;
   const font = { "font-size": TITLE_FONT_SIZE, "font-weight": "bold", fill: canvas.color(hue ?? "ink") };
   shape(group, "text", { x: PADDING + (node.rows ? 0 : FOLD_SIGN_WIDTH), y: 15, ...font }).text(node.title);
   drawTrailer(group, node, width - PADDING + 2, TITLE_HEIGHT / 2, canvas);
@@ -75,29 +75,35 @@ function drawTitle(group: Group, node: ShownNode, width: number, canvas: GraphCa
 export function drawRows(group: Group, { rows = [], box: [, , width] }: ShownNode, canvas: GraphCanvas): void {
   rows.forEach((row, index) => {
     const top = TITLE_HEIGHT + 3 + index * ROW_HEIGHT;
-    if (row.marked)
-      shape(group, "rect", { x: 1, y: top, width: width - 2, height: ROW_HEIGHT, fill: canvas.color("blueTint") });
+    if (row.marked || row.isQuote) {
+      const fill = canvas.color(row.marked ? "blueTint" : "panel");
+      shape(group, "rect", { x: 1, y: top, width: width - 2, height: ROW_HEIGHT, fill });
+    }
     const marks = {
       "data-source": canvas.live ? row.source : undefined,
-      "font-weight": row.marked ? "bold" : undefined,
+      "font-weight": row.marked || row.isQuote ? "bold" : undefined,
     };
-    addCode(shape(group, "text", { x: PADDING, y: top + 12.5, ...marks }), row.text, canvas.language, canvas);
+    const text = shape(group, "text", { x: PADDING, y: top + 12.5, ...marks });
+    addCode(text, row.text, row.isQuote ? "text" : canvas.language, canvas);
     drawTrailer(group, row, width - PADDING + 2, top + ROW_HEIGHT / 2, canvas);
   });
 }
 
-function drawFrame(group: Group, { kind, box: [, , width, height] }: ShownNode, fill: string, { color }: Canvas): void {
-  const { hue, dashes } = nodeStyle(kind);
-  const stroke = { stroke: color(hue ?? "border"), "stroke-dasharray": dashes };
+function drawFrame(group: Group, node: ShownNode, fill: string, { color }: Canvas): void {
+  const [, , width, height] = node.box;
+  const { hue, dashes } = nodeStyle(node.kind);
+  const stroke = { stroke: color(hue ?? node.heat?.color ?? "border"), "stroke-dasharray": dashes };
   shape(group, "rect", { class: "lb-frame", width, height, rx: RADIUS, fill, ...stroke });
 }
 
 /** All of a node but its rows. */
 export function drawCard(group: Group, node: ShownNode, canvas: GraphCanvas): void {
-  const { hue, faded } = nodeStyle(node.kind);
+  const { faded } = nodeStyle(node.kind);
   const width = node.box[2];
-  const band = canvas.color(tint(hue));
+  const band = canvas.color(bandOf(node));
   if (faded) group.attr("opacity", 0.65);
+  // From afar, the style sheet fills the whole card with it.
+  if (canvas.live) group.style("--lb-band", band);
   drawFrame(group, node, node.rows?.length ? canvas.color("card") : band, canvas);
   if (node.rows?.length) {
     const corner = RADIUS - 1;
@@ -107,16 +113,18 @@ export function drawCard(group: Group, node: ShownNode, canvas: GraphCanvas): vo
   drawTitle(group, node, width, canvas);
 }
 
-function clusterFill({ kind, holds }: ShownNode, { color }: Canvas): string {
-  const { hue, fill } = nodeStyle(kind);
-  return color(holds === undefined && fill ? fill : tint(hue));
+function clusterFill(node: ShownNode, { color }: Canvas): string {
+  const { fill } = nodeStyle(node.kind);
+  return color(node.holds === undefined && fill ? fill : bandOf(node));
 }
 
 export function drawCluster(group: Group, node: ShownNode, canvas: GraphCanvas): void {
   drawFrame(group, node, clusterFill(node, canvas), canvas);
   if (node.holds === undefined) return;
   const caption = { x: PADDING + FOLD_SIGN_WIDTH, y: TITLE_HEIGHT + 11, "font-size": SMALL_FONT_SIZE };
-  shape(group, "text", { ...caption, fill: canvas.color("muted") }).text(counted(node.holds, "node"));
+  const hottest = node.runs ? `, hottest ${formatRuns(node.runs)}` : "";
+  const fill = canvas.color(node.heat ? "ink" : "muted");
+  shape(group, "text", { ...caption, fill }).text(counted(node.holds, "node") + hottest);
 }
 
 /** It lies over the edges, which enter a cluster from above. */
@@ -131,6 +139,6 @@ export function drawClusterTitle(group: Group, node: ShownNode, canvas: GraphCan
     fill: clusterFill(node, canvas),
   });
   const sign = node.holds === undefined ? "M8,8h9l-4.5,7z" : "M9,6.5v9l7,-4.5z";
-  shape(group, "path", { d: sign, fill: canvas.color(nodeStyle(node.kind).hue ?? "muted") });
+  shape(group, "path", { d: sign, fill: canvas.color(node.heat ? "ink" : (nodeStyle(node.kind).hue ?? "muted")) });
   drawTitle(group, node, width, canvas);
 }

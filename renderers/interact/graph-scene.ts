@@ -2,25 +2,28 @@
 import { sum } from "d3";
 import { add, createSvg, type Group, type Html, shape } from "../draw/canvas.js";
 import { counted } from "../format.js";
+import { type Box, labelBox, overlap } from "../graph/boxes.js";
 import { drawPicture } from "../graph/draw.js";
 import { fold, foldedAtFirst, type Picture, type ShownEdge, type ShownNode, standIns } from "../graph/fold.js";
 import { LEGEND_HEIGHT, legendEntries } from "../graph/legend.js";
 import { drawRows, type GraphCanvas } from "../graph/nodes.js";
+import type { GraphMatch } from "../graph/search.js";
+import { subjectOf } from "../graph/subject.js";
 import { tokenize } from "../highlight/tokens.js";
-import type { GraphLayout, GraphNode, GraphPayload, Point } from "../payloads/graph.js";
+import type { GraphLayout, GraphPayload, Point } from "../payloads/graph.js";
 import type { Language } from "../payloads/text.js";
 import { elementOf, lightValues, liveCanvas, setClass, withData } from "./controls.js";
+import { drawNames } from "./graph-distance.js";
+import { drawOutline } from "./graph-outline.js";
 import { addStatus, showStatus } from "./status.js";
 import { Viewport } from "./viewport.js";
 
 /** A picture with more rows gets its text as it comes into view, and none while it is too small to be read. */
 const MOST_ROWS_AT_FIRST = 150;
 const MOST_ROWS_IN_VIEW = 1500;
+/** Below this scale, names take the place of code. */
+const DISTANT_SCALE = 0.6;
 const HINT = "Drag to pan, Ctrl+wheel to zoom, arrow keys to move. Click a value to follow it.";
-
-function overlap([x1, y1, width1, height1]: GraphNode["box"], [x2, y2, width2, height2]: GraphNode["box"]): boolean {
-  return x1 < x2 + width2 && x2 < x1 + width1 && y1 < y2 + height2 && y2 < y1 + height1;
-}
 
 function rowCount(entries: readonly [ShownNode, Group][]): number {
   return sum(entries, ([node]) => node.rows?.length ?? 0);
@@ -29,7 +32,7 @@ function rowCount(entries: readonly [ShownNode, Group][]): number {
 /** How often the rows use the value, and the source line of the row that defines it. */
 function trace(value: string, { nodes }: GraphLayout, language: Language): { uses: number; source?: number } {
   const found: ReturnType<typeof trace> = { uses: 0 };
-  for (const { text, source } of nodes.flatMap((node) => node.rows ?? [])) {
+  for (const { text, source } of nodes.flatMap((node) => node.rows ?? []).filter((row) => !row.isQuote)) {
     for (const token of text.includes(value) ? tokenize(text, language) : []) {
       if (token.text !== value) continue;
       if (token.defines) found.source ??= source;
@@ -61,9 +64,11 @@ export class GraphScene {
   showsDominators = false;
   picture: Picture = { width: 1, height: 1, nodes: [], edges: [] };
   selection: { node?: number; value?: string; source?: number } = {};
-  /** Nodes that hold what is searched for. */
-  matches: readonly number[] = [];
+  matches: readonly GraphMatch[] = [];
   private unfilled = new Map<ShownNode, Group>();
+  /** The layout that the outline shows. It is drawn when it is first seen. */
+  private outlined: GraphLayout | undefined;
+  private readonly note: Html;
   private readonly legend: Html;
   private readonly status: Html;
 
@@ -74,8 +79,10 @@ export class GraphScene {
     this.frame = payload.selected;
     this.folded = foldedAtFirst(this.layout);
     this.llvmRule = payload.llvmRule ?? false;
-    this.viewport = new Viewport(root, payload.title, this.canvas, () => this.fillVisible());
+    this.viewport = new Viewport(root, payload.title, this.canvas, () => this.drawForScale());
+    this.viewport.aside.attr("class", "lb-outline");
     this.legend = add(root, "div").attr("class", "lb-legend");
+    this.note = add(root, "div").attr("class", "lb-note");
     this.status = addStatus(root);
   }
 
@@ -96,12 +103,12 @@ export class GraphScene {
     const picture = fold(layout, this.folded);
     const dominators = this.showsDominators ? dominatorEdges(layout, picture, standIns(layout, this.folded)) : [];
     this.picture = { ...picture, edges: [...picture.edges, ...dominators] };
-    const focus = this.payload.view === "vplan" ? picture.nodes.find(({ kind }) => kind === "loop") : undefined;
-    viewport.setPicture(picture, (focus ?? picture.nodes[0])?.box);
+    viewport.setPicture(picture, subjectOf(picture));
     viewport.content.selectChildren().remove();
     this.unfilled = drawPicture(viewport.content, this.picture, canvas);
-    this.fillVisible();
+    this.drawForScale();
     this.light();
+    this.note.text(this.payload.frames[this.frame].note ?? "");
 
     const entries = legendEntries(this.picture, canvas);
     this.legend
@@ -112,6 +119,22 @@ export class GraphScene {
       const svg = createSvg(canvas, entry.text, entry.width, LEGEND_HEIGHT);
       entry.draw(shape(svg, "g"));
       this.legend.append(() => svg.node());
+    }
+  }
+
+  private drawForScale(): void {
+    const { viewport, layout } = this;
+    const isDistant = viewport.scale < DISTANT_SCALE;
+    viewport.content.classed("lb-distant", isDistant).select(".lb-names").remove();
+    if (!isDistant) this.fillVisible();
+    else if (!viewport.isStrip) {
+      const layer = shape(viewport.content, "g", { class: "lb-names" });
+      drawNames(layer, this.picture.nodes, viewport.visibleBox(), viewport.scale);
+    } else if (this.outlined !== layout) {
+      this.outlined = layout;
+      viewport.aside.selectChildren().remove();
+      drawOutline(viewport.aside, layout);
+      this.light();
     }
   }
 
@@ -139,10 +162,12 @@ export class GraphScene {
     const view = elementOf(this.root);
     const { node, value } = this.selection;
     const groupsOf = (indices: readonly (number | undefined)[]) =>
-      ["node", "cluster"].flatMap((name) => withData(view, name, indices.map(String)));
+      ["node", "cluster", "place"].flatMap((name) => withData(view, name, indices.map(String)));
     const shown = standIns(this.layout, this.folded);
     setClass(view, "lb-selected", groupsOf([node]));
-    setClass(view, "lb-match", groupsOf(this.matches.map((index) => shown[index])));
+    const foundNodes = this.matches.flatMap((match) => ("node" in match ? [shown[match.node]] : []));
+    const foundLabels = this.matches.flatMap((match) => ("edge" in match ? [String(match.edge)] : []));
+    setClass(view, "lb-match", [...groupsOf(foundNodes), ...withData(view, "label", foundLabels)]);
 
     const dominated = new Set<number | undefined>();
     for (let at = node; at !== undefined && !dominated.has(at); at = this.layout.nodes[at].dominator) dominated.add(at);
@@ -166,14 +191,14 @@ export class GraphScene {
 
   private describe(): void {
     const { node, value, source } = this.selection;
-    const { sources, frames, language } = this.payload;
+    const { sources, language } = this.payload;
     if (value) {
       const found = trace(value, this.layout, language);
       showStatus(this.status, `${value}: ${counted(found.uses, "use")}`, sources[found.source ?? source ?? -1]);
     } else if (node !== undefined) {
       const { title, rows } = this.layout.nodes[node];
       showStatus(this.status, title, sources[source ?? rows?.find((row) => row.source !== undefined)?.source ?? -1]);
-    } else showStatus(this.status, frames[this.frame].note ?? HINT);
+    } else showStatus(this.status, HINT);
   }
 
   /** The cluster stays where it is on screen. */
@@ -187,15 +212,33 @@ export class GraphScene {
     this.viewport.panBy(before.box[0] - x, before.box[1] - y);
   }
 
-  /** Unfolds what hides the node, selects it and brings it into view. */
-  goTo(index: number): void {
+  private unfoldAround(index: number): void {
     const foldedBefore = this.folded.size;
     const { nodes } = this.layout;
     for (let at = nodes[index].parent; at !== undefined; at = nodes[at].parent) this.folded.delete(at);
     if (this.folded.size !== foldedBefore) this.draw();
+  }
+
+  /** Unfolds what hides the node, selects it and brings it into view. */
+  goTo(index: number): void {
+    this.unfoldAround(index);
     this.select({ node: index });
     const box = this.shownNode(index)?.box;
-    if (box) this.viewport.reveal(box);
+    if (box) this.reveal(box);
+  }
+
+  /** Selects the node that the edge leaves, and brings the label into view. */
+  goToLabel(index: number): void {
+    const { from, to } = this.layout.edges[index];
+    for (const end of [from, to]) this.unfoldAround(end);
+    this.select({ node: from });
+    const label = this.picture.edges.find((edge) => edge.index === index)?.label;
+    if (label) this.reveal(labelBox(label));
+  }
+
+  private reveal(box: Box): void {
+    this.viewport.reveal(box);
+    elementOf(this.root).scrollIntoView({ block: "nearest" });
   }
 
   /** A selected value stays selected. */
@@ -205,6 +248,8 @@ export class GraphScene {
     this.selection = { value: this.selection.value };
     this.matches = [];
     this.draw();
-    this.viewport.keepOrHome();
+    const visible = this.viewport.visibleBox();
+    if (this.picture.nodes.some(({ rows, box }) => rows && overlap(box, visible))) this.viewport.keepOrHome();
+    else this.viewport.home();
   }
 }

@@ -1,7 +1,8 @@
 /** The toolbar, pointer and keys of a live graph. */
 import { add, type Html } from "../draw/canvas.js";
 import { drawGraphFile, frameCaption } from "../graph/draw.js";
-import type { GraphNode, GraphPayload } from "../payloads/graph.js";
+import { searchGraph } from "../graph/search.js";
+import type { GraphPayload } from "../payloads/graph.js";
 import {
   addButton,
   addDownload,
@@ -66,15 +67,13 @@ function addToggles(toolbar: Html, root: Html, scene: GraphScene): void {
 }
 
 function addGraphSearch(toolbar: Html, root: Html, scene: GraphScene): void {
-  const holds = ({ title, rows = [] }: GraphNode, query: string) =>
-    [title, ...rows.map((row) => row.text)].some((text) => text.toLowerCase().includes(query));
   addSearch(toolbar, root, {
     find(query) {
-      scene.matches = query ? scene.layout.nodes.flatMap((node, index) => (holds(node, query) ? [index] : [])) : [];
+      scene.matches = searchGraph(scene.layout, query);
       scene.light();
       return scene.matches;
     },
-    show: (index) => scene.goTo(index),
+    show: (match) => ("node" in match ? scene.goTo(match.node) : scene.goToLabel(match.edge)),
   });
 }
 
@@ -105,7 +104,7 @@ function selectNextValue(root: Html, scene: GraphScene): void {
 }
 
 export function mountGraph(payload: GraphPayload, root: Html): void {
-  const toolbar = add(root.classed("lb-framed", true), "div").attr("class", "lb-toolbar lb-bar");
+  const toolbar = add(root.classed("lb-framed lb-graph", true), "div").attr("class", "lb-toolbar lb-bar");
   const scene = new GraphScene(payload, root);
   const { viewport } = scene;
   viewport.showsWhole = payload.showsWhole ?? false;
@@ -144,6 +143,11 @@ export function mountGraph(payload: GraphPayload, root: Html): void {
     if (toggled !== undefined) scene.toggleFold(toggled);
     else
       scene.select({ node: numberAt(event, "node"), value: dataAt(event, "value"), source: numberAt(event, "source") });
+  });
+  viewport.aside.on("click", (event: Event) => {
+    elementOf(root).focus({ preventScroll: true });
+    const place = numberAt(event, "place");
+    if (place !== undefined) scene.goTo(place);
   });
   scene.draw();
   viewport.home();

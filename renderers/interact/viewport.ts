@@ -1,21 +1,25 @@
 /** A window on a picture that can be zoomed and panned. The plain wheel and one finger still scroll the page. */
 import { type D3ZoomEvent, type ZoomTransform, zoom, zoomIdentity } from "d3";
 import { add, type Canvas, createSvg, type Group, type Html, type Svg, shape } from "../draw/canvas.js";
-import type { GraphNode } from "../payloads/graph.js";
+import type { Box } from "../graph/boxes.js";
+import { FONT_SIZE } from "../metrics.js";
 import { elementOf } from "./controls.js";
 
-type Box = GraphNode["box"];
-
-const TALLEST = 760;
-/** A picture first shows at no less than this, where its text can still be read. */
-const READABLE_SCALE = 0.72;
-/** The largest first scale of a picture that is too tall to show whole. */
-const SCROLLING_SCALE = 0.85;
+/** A picture first shows at no less than this, where code is 11 pixels high. */
+const READABLE_SCALE = 11 / FONT_SIZE;
+/** Below this, a picture that leaves half of the window free moves to the left, and the aside takes the rest. */
+const STRIP_SCALE = 0.2;
 const EDGE = 16;
+/** How much shows above the subject: enough for the titles of the clusters that it starts. */
+const LEAD = 72;
 
 function startsGesture(event: MouseEvent | TouchEvent): boolean {
   if (event.type === "wheel") return event.ctrlKey || event.metaKey;
   return "touches" in event ? event.touches.length > 1 : event.button === 0;
+}
+
+function wheelDelta({ deltaY, deltaMode }: WheelEvent): number {
+  return -Math.max(-25, Math.min(25, deltaMode ? deltaY * 16 : deltaY)) / 100;
 }
 
 /** Where content of this length starts: centred if it fits, else with `wanted` at the start but no empty margin. */
@@ -25,6 +29,8 @@ function offset(room: number, length: number, wanted: number): number {
 
 export class Viewport {
   readonly content: Group;
+  /** It shows beside a picture that has shrunk to a strip. */
+  readonly aside: Html;
   private readonly window: HTMLElement;
   private readonly svg: Svg;
   private readonly behavior = zoom<SVGSVGElement, unknown>()
@@ -33,7 +39,7 @@ export class Viewport {
     .clickDistance(4);
   private transform: ZoomTransform = zoomIdentity;
   private size = { width: 1, height: 1 };
-  private focus: Box | undefined;
+  private subject: readonly Box[] = [];
   private wasMoved = false;
   /** Whether it first shows all of the width, even where the text is then too small to read. */
   showsWhole = false;
@@ -44,18 +50,23 @@ export class Viewport {
     this.svg = createSvg(canvas, title, 1, 1).attr("viewBox", null);
     frame.append(() => this.svg.node());
     this.content = shape(this.svg, "g", { class: "lb-content" });
+    this.aside = add(frame, "div")
+      .property("hidden", true)
+      .on("wheel", (event: WheelEvent) => {
+        if (!startsGesture(event)) return;
+        event.preventDefault();
+        this.zoomBy(2 ** wheelDelta(event));
+      });
     this.behavior
       .extent(() => [
         [0, 0],
         [this.window.clientWidth, this.window.clientHeight],
       ])
-      .wheelDelta(
-        ({ deltaY, deltaMode }: WheelEvent) => -Math.max(-25, Math.min(25, deltaMode ? deltaY * 16 : deltaY)) / 100,
-      )
+      .wheelDelta(wheelDelta)
       .on("zoom", (event: D3ZoomEvent<SVGSVGElement, unknown>) => {
         this.wasMoved ||= Boolean(event.sourceEvent);
         this.transform = event.transform;
-        this.content.attr("transform", event.transform.toString());
+        this.place();
         onMove();
       });
     this.svg.call(this.behavior).on("dblclick.zoom", null);
@@ -69,10 +80,30 @@ export class Viewport {
     }).observe(this.window);
   }
 
-  /** `focus` is what matters most, should the picture not fit. */
-  setPicture(size: { width: number; height: number }, focus?: Box): void {
+  /** `subject` is what matters most, should the picture not fit: boxes that lie in one another, the largest first. */
+  setPicture(size: { width: number; height: number }, subject: readonly Box[]): void {
     this.size = size;
-    this.focus = focus;
+    this.subject = subject;
+    this.place();
+  }
+
+  get scale(): number {
+    return this.transform.k;
+  }
+
+  get isStrip(): boolean {
+    return this.scale < STRIP_SCALE && this.size.width * this.scale < this.window.clientWidth / 2;
+  }
+
+  /** A strip only shows at the left, so that zooming in again leads back to where the picture was. */
+  private get left(): number {
+    return this.isStrip ? EDGE : this.transform.x;
+  }
+
+  private place(): void {
+    const { y, k } = this.transform;
+    this.content.attr("transform", zoomIdentity.translate(this.left, y).scale(k).toString());
+    this.aside.property("hidden", !this.isStrip).style("left", `${this.size.width * k + 2 * EDGE}px`);
   }
 
   private moveTo(x: number, y: number, scale: number): void {
@@ -83,14 +114,19 @@ export class Viewport {
     const { width, height } = this.size;
     const room = this.window.clientWidth;
     if (room === 0) return;
-    const whole = Math.min(1, room / width, TALLEST / height);
-    const least = this.showsWhole ? Math.min(READABLE_SCALE, room / width) : READABLE_SCALE;
-    const scale = whole >= READABLE_SCALE ? whole : Math.max(least, Math.min(SCROLLING_SCALE, room / width));
-    this.window.style.height ||= `${Math.min(TALLEST, Math.ceil(height * scale))}px`;
-    const [x, y, focusWidth, focusHeight] = (this.focus ?? [0, 0, width, 0]).map((length) => length * scale);
-    const top = y - Math.max(EDGE, (this.window.clientHeight - focusHeight) / 2);
-    const left = x + (focusWidth - room) / 2;
-    this.moveTo(offset(room, width * scale, left), offset(this.window.clientHeight, height * scale, top), scale);
+    const least = this.showsWhole ? 0 : READABLE_SCALE;
+    const scaleForWidth = Math.max(least, Math.min(1, room / width));
+    // The style sheet shrinks it until the whole view fits the page's window.
+    this.window.style.height ||= `${Math.ceil(height * scaleForWidth)}px`;
+    const roomDown = this.window.clientHeight;
+    const scale = Math.min(scaleForWidth, Math.max(READABLE_SCALE, roomDown / height));
+    const boxes = this.subject.map((box) => box.map((length) => length * scale));
+    const fitting = (axis: 0 | 1, length: number) => boxes.find((box) => box[axis + 2] <= length) ?? boxes.at(-1);
+    const [x = 0, , subjectWidth = 0] = fitting(0, room) ?? [];
+    const [, y = 0, , subjectHeight = 0] = fitting(1, roomDown) ?? [];
+    const left = x - Math.max(0, (room - subjectWidth) / 2);
+    const top = y - Math.max(0, Math.min(LEAD, (roomDown - subjectHeight) / 2));
+    this.moveTo(offset(room, width * scale, left), offset(roomDown, height * scale, top), scale);
   }
 
   /** Shows a new picture from its start, unless the reader has moved this one. */
@@ -119,8 +155,8 @@ export class Viewport {
 
   /** The part of the picture that is on screen. */
   visibleBox(): Box {
-    const { x, y, k } = this.transform;
-    return [-x / k, -y / k, this.window.clientWidth / k, this.window.clientHeight / k];
+    const { y, k } = this.transform;
+    return [-this.left / k, -y / k, this.window.clientWidth / k, this.window.clientHeight / k];
   }
 
   /** Brings the box into view, at a size that can be read. */

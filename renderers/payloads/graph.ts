@@ -18,17 +18,23 @@ const row = z.object({
   note: z.string().optional(),
   facts: facts.optional(),
   marked: z.boolean().optional(),
+  /** A line of C, C++ or Rust, in front of the code that it became. */
+  isQuote: z.boolean().optional(),
 });
 
 const node = z.object({
   kind: z.string(),
   title: z.string(),
+  /** What it is called from afar, where the title says too little. */
+  gist: z.string().optional(),
   /** A cluster has none. */
   rows: z.array(row).optional(),
   parent: index.optional(),
   /** A count, a cost or a fate, at the right of the title. */
   note: z.string().optional(),
   facts: facts.optional(),
+  /** How often a block ran. */
+  runs: z.number().min(0).optional(),
   /** The immediate dominator. */
   dominator: index.optional(),
   /** For a cluster that starts out folded. */
@@ -45,6 +51,8 @@ const edge = z.object({
   to: index,
   /** The name of the value that flows along it. */
   value: z.string().optional(),
+  /** How often it was taken. */
+  runs: z.number().min(0).optional(),
   /** One or more lines, centred on `at`. */
   label: z.object({ text: z.string(), at: point }).optional(),
   points: z.array(point).min(2),

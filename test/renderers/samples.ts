@@ -191,9 +191,9 @@ export function manyBlocks(count) {
   return functionOf({ name: "many.mlir", text: manyBlocksText(count) });
 }
 
-async function runNest(module, onBlock) {
+async function runNest(module, watchers) {
   const rows = { buffer: new ArrayBuffer(200 * 8 * 4), byteOffset: 0, element: i32, shape: [200, 8] };
-  (await compileInterpreter(module, { onBlock })).call("nest", [rows, 200n]);
+  (await compileInterpreter(module, watchers)).call("nest", [rows, 200n]);
 }
 
 function passesOnNest() {

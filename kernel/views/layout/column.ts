@@ -20,7 +20,9 @@ interface Slot {
   /** The edges that leave on each side, and those that run in this cluster's lanes. */
   readonly exits: [Route[], Route[]];
   readonly lanes: [Route[], Route[]];
-  /** The edge that comes straight down into it. */
+  /** Labels stand outside every cluster that their edge crosses, so that folding one leaves them in sight. */
+  readonly labels: [Route[], Route[]];
+  /** The edge that comes straight down into it, and not into the cluster around it. */
   straight?: Route;
   top: number;
   bottom: number;
@@ -30,6 +32,9 @@ interface Slot {
 interface Route {
   readonly from: Slot;
   readonly to: Slot;
+  /** The outermost slots that it leaves and enters. */
+  readonly outerFrom: Slot;
+  readonly outerTo: Slot;
   readonly label: readonly [number, number];
   side?: number;
   exitY: number;
@@ -45,6 +50,7 @@ function createSlot(size: Slot["size"], parent?: Slot): Slot {
     children: [],
     exits: [[], []],
     lanes: [[], []],
+    labels: [[], []],
     top: 0,
     bottom: 0,
     reach: [],
@@ -60,6 +66,10 @@ function commonCluster(from: Slot, to: Slot): Slot {
     else b = b.parent ?? b;
   }
   return a;
+}
+
+function childAround(slot: Slot, cluster: Slot): Slot {
+  return slot.parent === cluster || !slot.parent ? slot : childAround(slot.parent, cluster);
 }
 
 /** Sets the slot's top and bottom, and returns the bottom. */
@@ -101,7 +111,7 @@ function assignLanes(routes: readonly Route[], inner: number): number {
 
 /** With the labels of the edges that leave on that side. */
 function outerReach(slot: Slot, side: number): number {
-  return slot.reach[side] + slot.exits[side].reduce((most, { label }) => Math.max(most, label[0] && label[0] + 8), 0);
+  return slot.reach[side] + slot.labels[side].reduce((most, { label }) => Math.max(most, label[0] && label[0] + 8), 0);
 }
 
 function widen(slot: Slot): void {
@@ -113,13 +123,16 @@ function widen(slot: Slot): void {
   });
 }
 
-function pathOf({ from, to, side, exitY, lane, label }: Route, axis: number): Placement["routes"][number] {
+function pathOf(
+  { from, to, outerFrom, outerTo, side, exitY, lane, label }: Route,
+  axis: number,
+): Placement["routes"][number] {
   if (side === undefined) {
     const points: Point[] = [
       [axis, from.bottom],
       [axis, to.top],
     ];
-    return { points, labelAt: [axis, to.top - (GAP + label[1]) / 2 - 2] };
+    return { points, labelAt: [axis, outerTo.top - (GAP + label[1]) / 2 - 2] };
   }
   const x = (distance: number) => (side === LEFT ? axis - distance : axis + distance);
   const points: Point[] = [
@@ -128,7 +141,7 @@ function pathOf({ from, to, side, exitY, lane, label }: Route, axis: number): Pl
     [x(lane), entryY(to)],
     [x(to.reach[side]), entryY(to)],
   ];
-  return { points, labelAt: [x(from.reach[side] + 6 + label[0] / 2), exitY] };
+  return { points, labelAt: [x(outerFrom.reach[side] + 6 + label[0] / 2), exitY] };
 }
 
 /** Whether nothing but the borders of clusters lies between the two. */
@@ -150,12 +163,15 @@ export function columnPlacement({ nodes, edges }: Graph): Placement {
   }
   const routes = edges.map((edge) => {
     const [from, to] = [slots[edge.from], slots[edge.to]];
-    const route: Route = { from, to, label: edge.label ? labelSize(edge.label) : [0, 0], exitY: 0, lane: 0 };
     const cluster = commonCluster(from, to);
-    if (!to.straight && isNext(from, to, cluster, positions)) to.straight = route;
+    const [outerFrom, outerTo] = [childAround(from, cluster), childAround(to, cluster)];
+    const label: Route["label"] = edge.label ? labelSize(edge.label) : [0, 0];
+    const route: Route = { from, to, outerFrom, outerTo, label, exitY: 0, lane: 0 };
+    if (!outerTo.straight && isNext(from, to, cluster, positions)) outerTo.straight = route;
     else {
       route.side = edge.to > edge.from ? RIGHT : LEFT;
       from.exits[route.side].push(route);
+      outerFrom.labels[route.side].push(route);
       cluster.lanes[route.side].push(route);
     }
     return route;

@@ -7,7 +7,14 @@ import { InexactFloatType } from "../../dialects/arith/meaning.js";
 import { UndefinedBehavior } from "../../ir/definition.js";
 import { type Diagnostic, DiagnosticError, note } from "../../ir/diagnostics.js";
 import { getOrAdd } from "../../ir/lists.js";
-import { type Block, definedValues, type Operation, type Region, type Value } from "../../ir/operation.js";
+import {
+  type Block,
+  definedValues,
+  type Operation,
+  type Region,
+  type Successor,
+  type Value,
+} from "../../ir/operation.js";
 import { Trap } from "../../runtime/program.js";
 import { type LoopTracker, trackLoops } from "./cfg-loops.js";
 import { BrokenPromiseTrap, type Machine, OutOfSteps } from "./machine.js";
@@ -115,9 +122,18 @@ class FunctionCompiler implements Scope {
     const edges = terminator.successors.map((edge) => ({
       to: edge.block,
       args: this.reader(edge.args),
-      track: tracker?.(edge),
+      track: this.watched(edge, tracker?.(edge)),
     }));
     return { run, edges, yields: this.reader(terminator.operands) };
+  }
+
+  private watched(edge: Successor, track: Edge["track"]): Edge["track"] {
+    const { onBranch } = this.machine.options;
+    if (!onBranch) return track;
+    return () => {
+      track?.();
+      if (this.machine.isWatched) onBranch(edge);
+    };
   }
 
   /** What cannot run is an error only when it is reached. */

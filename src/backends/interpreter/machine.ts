@@ -1,7 +1,7 @@
 /** The state of a running program, and the one door through which it reaches memory. */
 import { type Diagnostic, errorAt, note } from "../../ir/diagnostics.js";
 import { getOrAdd } from "../../ir/lists.js";
-import type { Block, Operation } from "../../ir/operation.js";
+import type { Block, Operation, Successor } from "../../ir/operation.js";
 import { byteWriter, createPrinter, type Printer } from "../../runtime/printing.js";
 import { type RunOptions, Trap } from "../../runtime/program.js";
 import { type DataLayout, dataLayoutOf } from "../../targets/data-layout.js";
@@ -27,6 +27,8 @@ export interface InterpreterOptions extends RunOptions {
   readonly freezeKeepsPoison?: boolean;
   /** Called each time a block starts. */
   readonly onBlock?: (block: Block) => void;
+  /** Called each time a branch goes to one of its successors. */
+  readonly onBranch?: (edge: Successor) => void;
   /** Called after each op but a terminator. `stack` has the outermost entry first, and changes later. */
   readonly onResult?: (op: Operation, results: Values, stack: readonly Readonly<Activation>[]) => void;
   /** Called before each access that is in bounds. */
@@ -65,7 +67,7 @@ export class Machine {
   readonly shared = new Map<ArrayBuffer, Allocation>();
   /** How many loops on the stack have a monitor. */
   monitored = 0;
-  /** Off while constructors and destructors run, which are no part of the call that `onBlock` and `onResult` watch. */
+  /** Off while constructors and destructors run, which are no part of the call that `onBlock` and its like watch. */
   isWatched = true;
   /** Since the call from outside began. */
   steps = 0;
