@@ -38,12 +38,13 @@ function nameOf({ vf, uf, cost }: Candidate, { isScalable }: PlanRecord): string
   return `${describeWidth({ vf, uf, isScalable })} (${formatNumber(cost)})`;
 }
 
-/** One sentence for each rule by which some of these lost though they are cheaper. */
+/** One sentence for each rule by which some of these lost though they are cheaper, in the digits that are shown. */
 function whyCheaperLost(candidates: readonly Candidate[], record: PlanRecord): string[] {
-  const cheaper = candidates.filter(({ lostBecause }) => lostBecause);
+  const best = bestOf(record);
+  const cheaper = candidates.filter(({ lostBecause, cost }) => lostBecause && formatNumber(cost) !== formatNumber(best.cost));
   return groups(cheaper, ({ lostBecause }) => lostBecause).map(([rule, losers]) => {
     const names = listed(losers.map((loser) => nameOf(loser, record)));
-    return `${names} would be cheaper than ${nameOf(bestOf(record), record)}, but ${rule}.`;
+    return `${names} would be cheaper than ${nameOf(best, record)}, but ${rule}.`;
   });
 }
 
