@@ -1,6 +1,7 @@
 /** The style sheet of live views. Every selector is under `.lb-view`, since it shares the page with other outputs. */
 import { MONO_FONT, SANS_FONT } from "../metrics.js";
 import { colorVariables } from "../theme.js";
+import { graphRules } from "./graph-styles.js";
 
 const STYLE_ID = "lb-view-styles";
 
@@ -95,6 +96,6 @@ export function addStyles(document: Document): void {
   if (document.getElementById(STYLE_ID)) return;
   const style = document.createElement("style");
   style.id = STYLE_ID;
-  style.textContent = rules;
+  style.textContent = rules + graphRules;
   document.head.append(style);
 }
