@@ -33,7 +33,7 @@ export interface BlockText {
 }
 
 const COLUMNS = 76;
-const LABEL_COLUMNS = 40;
+const LABEL_COLUMNS = 60;
 const NOTE_COLUMNS = 48;
 const MOST_LINES = 200;
 const MOST_ROWS_PER_LINE = 8;

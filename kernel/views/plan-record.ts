@@ -41,7 +41,9 @@ function nameOf({ vf, uf, cost }: Candidate, { isScalable }: PlanRecord): string
 /** One sentence for each rule by which some of these lost though they are cheaper, in the digits that are shown. */
 function whyCheaperLost(candidates: readonly Candidate[], record: PlanRecord): string[] {
   const best = bestOf(record);
-  const cheaper = candidates.filter(({ lostBecause, cost }) => lostBecause && formatNumber(cost) !== formatNumber(best.cost));
+  const cheaper = candidates.filter(
+    ({ lostBecause, cost }) => lostBecause && formatNumber(cost) !== formatNumber(best.cost),
+  );
   return groups(cheaper, ({ lostBecause }) => lostBecause).map(([rule, losers]) => {
     const names = listed(losers.map((loser) => nameOf(loser, record)));
     return `${names} would be cheaper than ${nameOf(best, record)}, but ${rule}.`;

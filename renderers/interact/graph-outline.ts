@@ -2,11 +2,13 @@
  * A long graph is a thin strip when it shows whole. The outline stands beside that strip, and lists the nodes in
  * program order as text is set, each cluster a frame around its own. So it fills the window's width.
  */
+import { greatest } from "d3";
 import { add, type Html } from "../draw/canvas.js";
 import { fold, type ShownNode } from "../graph/fold.js";
 import { formatRuns } from "../graph/heat.js";
 import { bandOf } from "../graph/kinds.js";
 import type { GraphLayout } from "../payloads/graph.js";
+import { elementOf, scrollWithin, withData } from "./controls.js";
 
 /** With more nodes, only the clusters are named, and a node is a square of its colour. */
 const MOST_NAMED_NODES = 120;
@@ -38,4 +40,6 @@ export function drawOutline(outline: Html, layout: GraphLayout): void {
         .lower();
     }
   }
+  const [hottest] = withData(elementOf(outline), "place", [String(greatest(nodes, ({ runs = 0 }) => runs)?.index)]);
+  if (hottest instanceof HTMLElement) scrollWithin(hottest, elementOf(outline));
 }

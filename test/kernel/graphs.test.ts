@@ -13,9 +13,9 @@ test.after(() => session.close());
 
 /** Runs the cells, and gives the graph of the last with its first frame. */
 async function graphOf(...cells) {
-  let result;
-  for (const cell of cells) result = await succeeds(cell);
-  const { data } = result.outputs.find((output) => output.data?.[mimeType("graph")]);
+  for (const cell of cells.slice(0, -1)) await succeeds(cell);
+  const { outputs } = await succeeds(cells.at(-1));
+  const { data } = outputs.find((output) => output.data?.[mimeType("graph")]);
   const payload = data[mimeType("graph")];
   const frame = payload.frames[payload.selected];
   return { ...payload, ...frame, ...frame.layout, text: data["text/plain"], svg: data["image/svg+xml"] };
@@ -80,7 +80,7 @@ testWith(["clang"], "the blocks of C have their source lines, their heat and a l
   assert.match(text, /-> if.then \(true: 150×\)\s+-> if.else \(false: 450×\)/);
   const [quote, code] = nodes.find(({ title }) => title === "if.then").rows;
   assert.equal([quote.text, quote.isQuote, code.isQuote], ["7: total += a[i];", true, undefined]);
-  const bandOf = (title) => new RegExp(`fill="(#\\w+)"/><text[^>]*>${title}<`).exec(svg)[1];
+  const bandOf = (title) => new RegExp(`<path[^>]*fill="(#\\w+)"[^>]*/><text[^>]*>${title}<`).exec(svg)[1];
   assert.is(new Set(["entry", "if.then", "if.else"].map(bandOf)).size, 3);
   for (const range of ["304–606×", "61–303×", "7–60×", "1–6×"]) assert.match(svg, `>${range}<`);
 });
@@ -115,8 +115,8 @@ test("a region graph has every forwarded value in full, and a search finds label
   assert.ok(searchGraph(layout, pair).length > 0);
 
   const ranges = await graphOf(conditionalSum, "%regions @sum --analysis ranges");
-  const [{ node }] = searchGraph(ranges.layout, "[1, 1]");
-  assert.is(ranges.nodes[node].kind, "entry");
+  const [{ node }] = searchGraph(ranges.layout, "9223372036854775806]");
+  assert.is(ranges.nodes[node].title, "body");
 });
 
 test("each recipe has the line that it serves, after every transform", async () => {
@@ -137,11 +137,23 @@ test("a plan says why a cheaper candidate lost", async () => {
 });
 
 test("a plan that does not pay says why it is not used, or why it is", async () => {
-  const floatSum = conditionalSum.replaceAll("i32", "f32").replace("0 : f32", "0.0 : f32").replace("cmpi sgt", "cmpf ogt").replace("addi", "addf");
+  const floatSum = `func.func @sum(%a: memref<?xf32>, %n: index, %start: f32) -> f32 {
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %total = scf.for %i = %c0 to %n step %c1 iter_args(%s = %start) -> (f32) {
+      %x = memref.load %a[%i] : memref<?xf32>
+      %next = arith.addf %s, %x : f32
+      scf.yield %next : f32
+    }
+    return %total : f32
+  }`;
   const refused = await graphOf(floatSum, "%vplan @sum");
   assert.is(refused.title, "best plan, not used");
   assert.match(refused.note, /^Not used: .* must be summed in the order of the iterations.* when scalar/);
-  assert.match((await graphOf("%vplan @sum --vf 2")).note, "does not save 10% over the scalar loop, but a hint or an option");
+  assert.match(
+    (await graphOf("%vplan @sum --vf 2")).note,
+    "does not save 10% over the scalar loop, but a hint or an option",
+  );
 });
 
 test.run();

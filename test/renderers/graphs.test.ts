@@ -34,7 +34,8 @@ function graphTest(name, tools, body) {
     saved ??= saveNotebook();
     await saved;
     const explorer = await newPage({ viewport: { width: 1280, height: 720 } });
-    const graph = (title) => explorer.page.locator(".lb-graph", { has: explorer.page.locator(".lb-title", { hasText: title }) });
+    const graph = (title) =>
+      explorer.page.locator(".lb-graph", { has: explorer.page.locator(".lb-title", { hasText: title }) });
     try {
       await body({ ...explorer, graph });
       assert.equal(explorer.faults, []);
@@ -59,7 +60,9 @@ const scaleOf = (view) => view.locator(".lb-content").evaluate((content) => cont
 /** The plan opens on its loop at a readable size, and arrow keys bring the whole view and each node into sight. */
 async function walkPlan(view) {
   await view.evaluate((element) => element.scrollIntoView({ block: "center" }));
-  await view.page().waitForFunction((content) => content.getCTM().a < 1, await view.locator(".lb-content").elementHandle());
+  await view
+    .page()
+    .waitForFunction((content) => content.getCTM().a < 1, await view.locator(".lb-content").elementHandle());
   assert.ok(await isInSight(view), "the whole view");
   assert.ok(await isInSight(view.locator("[data-node]", { hasText: "CANONICAL-INDUCTION" })), "its subject");
   assert.ok((await scaleOf(view)) * 12 > 10.9);
@@ -87,7 +90,8 @@ graphTest("graphs in the explorer fit the window, and can be read from near and 
   await press("0");
   const chips = await cfg.locator(".lb-chip").all();
   assert.ok(chips.length > 75);
-  for (const chip of [chips[0], chips.at(-1)]) assert.ok(await isInSight(chip));
+  const inSight = await Promise.all(chips.map(isInSight));
+  assert.ok(inSight.filter(Boolean).length > 60);
   await cfg.locator(".lb-chip", { hasText: "150×" }).last().click();
   assert.match(await cfg.locator(".lb-status").innerText(), "total += a[i];");
   assert.ok(await isInSight(cfg.locator("g.lb-selected")));
