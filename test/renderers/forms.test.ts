@@ -93,7 +93,7 @@ test("a CFG has its loops, branches, dominators and counts", () => {
   const [outer, inner] = nodes.filter((node) => node.kind === "loop");
   assert.is(nodes[inner.parent], outer);
   assert.is(edgesOf(bundles.cfg, "back").length, 2);
-  assert.ok(edgesOf(bundles.cfg, "flow").some((edge) => /^\^for_header > \^for_end\S*: false$/.test(edge)));
+  assert.ok(edgesOf(bundles.cfg, "flow").some((edge) => /^\^for_header > \^for_end\S*: false: 1×$/.test(edge)));
   assert.is(nodes[nodes.at(-1).dominator].title, "^for_header");
   const noteOf = (title) => nodes.find((node) => node.title === title).note;
   assert.equal(["^for_header", "^then", "^else"].map(noteOf), ["ran 201×", "ran 1,600×", "ran 0×"]);
