@@ -126,11 +126,12 @@ export class GraphScene {
     const { viewport, layout } = this;
     const isDistant = viewport.scale < DISTANT_SCALE;
     viewport.content.classed("lb-distant", isDistant).select(".lb-names").remove();
-    if (!isDistant) this.fillVisible();
-    else if (!viewport.isStrip) {
-      const layer = shape(viewport.content, "g", { class: "lb-names" });
-      drawNames(layer, this.picture.nodes, viewport.visibleBox(), viewport.scale);
-    } else if (this.outlined !== layout) {
+    if (isDistant) {
+      // The outline names the clusters of a strip.
+      const named = this.picture.nodes.filter(({ rows }) => rows || !viewport.isStrip);
+      drawNames(shape(viewport.content, "g", { class: "lb-names" }), named, viewport.visibleBox(), viewport.scale);
+    } else this.fillVisible();
+    if (viewport.isStrip && this.outlined !== layout) {
       this.outlined = layout;
       viewport.aside.selectChildren().remove();
       drawOutline(viewport.aside, layout);

@@ -125,7 +125,8 @@ export class Viewport {
     const [x = 0, , subjectWidth = 0] = fitting(0, room) ?? [];
     const [, y = 0, , subjectHeight = 0] = fitting(1, roomDown) ?? [];
     const left = x - Math.max(0, (room - subjectWidth) / 2);
-    const top = y - Math.max(0, Math.min(LEAD, (roomDown - subjectHeight) / 2));
+    const spare = subjectHeight <= roomDown ? roomDown - subjectHeight : LEAD;
+    const top = y - Math.min(LEAD, spare / 2);
     this.moveTo(offset(room, width * scale, left), offset(roomDown, height * scale, top), scale);
   }
 

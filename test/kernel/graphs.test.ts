@@ -136,6 +136,22 @@ test("a plan says why a cheaper candidate lost", async () => {
   assert.match(text, sentence);
 });
 
+testWith(["clang"], "a scalable plan says why a cheaper one of a fixed width lost", async () => {
+  const { note } = await graphOf(
+    `%%c
+    void shift(unsigned char *restrict out, unsigned char *in, int n) {
+      for (int i = 0; i < n; i++) {
+        out[3 * i] = in[3 * i] + 1;
+        out[3 * i + 1] = in[3 * i + 1] + 2;
+        out[3 * i + 2] = in[3 * i + 2] + 3;
+      }
+    }`,
+    "%vplan @shift --target sve",
+  );
+  const [, fixed, scalable] = /A fixed width would cost ([\d.]+), .*each element: ([\d.]+)/.exec(note);
+  assert.ok(scalable / fixed > 1 && scalable / fixed < 2);
+});
+
 test("a plan that does not pay says why it is not used, or why it is", async () => {
   const floatSum = `func.func @sum(%a: memref<?xf32>, %n: index, %start: f32) -> f32 {
     %c0 = arith.constant 0 : index
