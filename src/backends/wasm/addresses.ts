@@ -3,8 +3,9 @@
  *
  *   load(a + wrap(4 * (i + 1)));  load(a + wrap(4 * (i + 5)))   =>   p = (a + 4) + (wrap(i) << 2);  load(p);  load offset=16 (p)
  *
- * An offset is added without wrapping, so the base must be a valid address itself: it is the lowest one of those in its
- * scope that differ only by a constant, or a lower one that a scope around it has already used.
+ * An offset is added without wrapping, so the base must be a valid address itself. Of those that differ only by a
+ * constant, it is the lowest that is sure to be used: earlier, in this scope or one around it, or later in this scope
+ * with no call in between.
  */
 
 import { Polynomial } from "../../analysis/polynomial.js";
@@ -77,21 +78,31 @@ function materialize(code: Code, sum: Sum, constant: number): Node {
   return total ?? code.integer(0);
 }
 
+/** What some accesses share: the lowest of their constants so far. */
+interface Base {
+  readonly callsBefore: number;
+  least: number;
+}
+
 export function foldAddresses(code: Code): void {
   const known = new Map<Node, Sum>();
-  const lowest = new Map<Scope, Map<string, number>>();
+  const latest = new Map<Scope, Map<string, Base>>();
   const lowestSoFar = (scope: Scope | undefined, group: string): number =>
-    scope ? (lowest.get(scope)?.get(group) ?? lowestSoFar(scope.parent, group)) : Infinity;
+    scope ? (latest.get(scope)?.get(group)?.least ?? lowestSoFar(scope.parent, group)) : Infinity;
   const accesses = code.accesses.map((access) => {
+    const { scope, callsBefore } = access;
     const sum = sumOf(access.args[0], known);
     const [group, constant] = [sum.symbolicPart.key, Number(sum.constantTerm)];
-    const groups = getOrAdd(lowest, access.scope, () => new Map<string, number>());
-    groups.set(group, Math.min(lowestSoFar(access.scope, group), constant));
-    return { access, sum, constant, group, groups };
+    const least = Math.min(lowestSoFar(scope, group), constant);
+    const bases = getOrAdd(latest, scope, () => new Map<string, Base>());
+    const last = bases.get(group);
+    const shared = last?.callsBefore === callsBefore ? last : { callsBefore, least };
+    shared.least = least;
+    bases.set(group, shared);
+    return { access, sum, constant, shared };
   });
-  for (const { access, sum, constant, group, groups } of accesses) {
-    const least = groups.get(group) ?? constant;
-    const base = constant - least <= LARGEST_OFFSET ? least : constant;
+  for (const { access, sum, constant, shared } of accesses) {
+    const base = constant - shared.least <= LARGEST_OFFSET ? shared.least : constant;
     access.args[0] = materialize(code, sum, base);
     access.offset += constant - base;
   }

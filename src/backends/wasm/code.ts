@@ -31,6 +31,8 @@ export class Node {
   width = 64;
   /** The static offset of an access. */
   offset = 0;
+  /** Of an access: how many calls stand in front of it in the function. Any of them might not return. */
+  callsBefore = 0;
   /** The op to blame when this traps. */
   source: Operation | undefined;
   /** Other reads of the bytes that this load reads, made at the same point. */
@@ -72,6 +74,7 @@ function knownWidth({ opcode, args: [a, b] }: Node): number {
 
 export class Code {
   readonly root: Scope = { depth: 0, statements: [] };
+  /** In the order of the function's text. */
   readonly accesses: Node[] = [];
   /** The op that is being translated. */
   source: Operation | undefined;
@@ -80,6 +83,7 @@ export class Code {
   /** Whether each value that a branch around the present scope has tested is other than zero. */
   private readonly decided = new Map<Node, boolean>();
   private lastId = 0;
+  private calls = 0;
 
   pure(opcode: string, args: Node[], immediate: string | number = ""): Node {
     const key = `${opcode} ${immediate} ${args.map((arg) => arg.id)}`;
@@ -126,6 +130,7 @@ export class Code {
 
   /** The results go to new variables. */
   effect(opcode: string, args: Node[] = [], immediate: string | number = "", results: readonly Node[] = []): Node {
+    if (opcode.startsWith("call")) this.calls++;
     return this.run(this.pinned("effect", opcode, immediate, undefined, args), results);
   }
 
@@ -133,6 +138,7 @@ export class Code {
   access(opcode: string, args: Node[], offset = 0, lane: number | "" = ""): Node {
     const node = opcode.includes("store") ? this.effect(opcode, args, lane) : this.read(opcode, args, lane);
     node.offset = offset;
+    node.callsBefore = this.calls;
     this.accesses.push(node);
     return node;
   }
@@ -145,8 +151,9 @@ export class Code {
     const node = this.pinned("read", opcode, "", resultType(opcode), [load.args[0]]);
     node.offset = load.offset + offset;
     node.source = load.source;
+    node.callsBefore = load.callsBefore;
     load.rereads.push(node);
-    this.accesses.push(node);
+    this.accesses.splice(this.accesses.lastIndexOf(load), 0, node);
     return node;
   }
 
