@@ -228,6 +228,26 @@ test("wasm compiles loops nested to its limit, and refuses deeper ones", async (
   assert.match(await rejection(compile("wasm", nest(200))), /test.mlir:63:1: error: .* more than 120 nested/);
 });
 
+test("wasm nests loops with two tests as deeply as others, and copies only the innermost", async () => {
+  const levels = Array.from({ length: 55 }, (_, level) => level);
+  const open = (level) => `scf.while (%i${level} = %zero) : (index) -> () {
+    %below${level} = arith.cmpi slt, %i${level}, %one : index
+    %same${level} = arith.cmpi eq, %i${level}, %zero : index
+    %both${level} = arith.andi %below${level}, %same${level} : i1
+    scf.condition(%both${level}) } do {`;
+  const close =
+    "scf.yield %one : index } attributes {loop_annotation = #llvm.loop_annotation<unroll = <count = 4 : i32>>}\n";
+  const program = await compile(
+    "wasm",
+    `func.func @nest(%zero: index, %one: index) {
+    ${levels.map(open).join("\n")}
+    vector.print %one : index ${close.repeat(levels.length)}
+    return }`,
+  );
+  program.call("nest", [0, 1]);
+  assert.is(program.output.join(""), "1\n");
+});
+
 testCompiled("pointers of 16 bits are refused, in any address space", async (backend) => {
   const module = llvm(`target datalayout = "e-p1:16:16"
     define i8 @first(ptr addrspace(1) %p) {

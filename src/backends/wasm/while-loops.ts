@@ -1,6 +1,7 @@
 /**
  * An `scf.while`, translated along the path that goes on. Each test on that path becomes a branch whose other arm leaves,
- * so that no outcome is kept in a flag and tested again. With `unroll.count`, it goes on into further copies of the iteration.
+ * so that no outcome is kept in a flag and tested again. With `unroll.count`, an innermost loop goes on into
+ * further copies of the iteration.
  *
  *   while (i < n && a[i] != x) i++   =>   loop { if (i < n) { if (a[i] != x) { if (i + 1 < n) { ... repeat } } } }
  */
@@ -76,6 +77,8 @@ const whileOp: Handler = (translation, op) => {
   const results = variablesFor(translation, forwarded);
   const scope = code.newScope();
   const carried = variablesFor(translation, after.terminator.operands, scope);
+  // Around another loop, copies would multiply and further branches would use up the depth that it needs.
+  const isInnermost = !op.nested().some((inner) => inner.has("loop"));
 
   const iterate = (args: readonly Held[], copies: number): void => {
     translation.define(before.args, args);
@@ -93,7 +96,10 @@ const whileOp: Handler = (translation, op) => {
       const testAll = ([first, ...others]: readonly Node[]): void =>
         code.branch(first, others.length > 0 ? () => testAll(others) : goOn, leave);
       if (path === "leaving") leave();
-      else testAll(conjuncts(translation.condition(condition)));
+      else {
+        const whole = translation.condition(condition);
+        testAll(isInnermost && hasRoom(translation) ? conjuncts(whole) : [whole]);
+      }
     });
   };
   // The ways out of this copy are translated later, and must see its values.
@@ -106,7 +112,7 @@ const whileOp: Handler = (translation, op) => {
     translation.define(own, held);
   };
   assign(translation, carried, heldAll(translation, op.operands));
-  const count = findHint(op, "unroll.count")?.value ?? 1;
+  const count = isInnermost ? (findHint(op, "unroll.count")?.value ?? 1) : 1;
   code.loop(scope, () => iterate(carried, Math.min(Number(count), MOST_COPIES)));
   return results;
 };
