@@ -5,6 +5,7 @@
  *   for (i < n) ok = ok && a[i] < x   =>   if (ok) while (i < n && (ok = a[i] < x)) i++
  */
 
+import { constantTripCount } from "../../analysis/inductions.js";
 import { isInnermostFor } from "../../analysis/loops.js";
 import { cloneAlong } from "../../analysis/while-iteration.js";
 import { constantInteger, forParts } from "../../dialects/accessors.js";
@@ -18,6 +19,9 @@ import { i1 } from "../../ir/types.js";
 import { hasTransformHints } from "../hints/fates.js";
 import { defineLoopPass } from "../pass.js";
 import { followsFrom } from "../scalar/safety.js";
+
+/** A shorter loop has little to save, and as a search it could not be unrolled to make way for the loop around it. */
+const LEAST_TRIPS = 16;
 
 /** The loop has work to do only while `condition` is `truth`. */
 interface Guard {
@@ -86,7 +90,7 @@ export const leaveSettledLoops = defineLoopPass(
     if (!options.target.knowsMemorySize) return false;
     const isPlain = isInnermostFor(loop) && !loopVersion(loop) && !hasTransformHints(loop);
     const guard = isPlain && constantInteger(forParts(loop).step) === 1n ? findGuard(loop) : undefined;
-    if (!guard) return false;
+    if (!guard || (constantTripCount(loop) ?? Infinity) < LEAST_TRIPS) return false;
     remarks.applied(loop, "leave-settled-loops", "it ends as soon as no later iteration could change anything");
     leaveWhenSettled(loop, guard);
     return true;
