@@ -28,7 +28,7 @@ import { ELEMENTS_PER_ITERATION, ITERATIONS, type Probe, probeSource, probes } f
 export interface Calibration {
   readonly cpu: Cpu;
   readonly measurements: number;
-  /** The factor by which an estimate for a probe is typically off. */
+  /** The factor by which an estimate for a probe is typically off, over all the measurements. */
   readonly errors: { readonly builtIn: number; readonly measured: number };
 }
 
@@ -46,7 +46,8 @@ type ChoiceCosts = Pick<Cpu, "costs" | "latencies">;
 
 /** One time, with the estimate of it by each of the two tables. The first knows only the first cache. */
 interface Measurement {
-  readonly forChoice?: Observation<ChoiceCosts>;
+  readonly probe: Probe;
+  readonly forChoice: Observation<ChoiceCosts>;
   readonly timed: Observation<TimedCosts>;
 }
 
@@ -82,7 +83,8 @@ function measurementOf(
   const timed = (table: TimedCosts): number =>
     timedCycles({ cycles: cyclesOn(whenTimed(target, table)), isVector: vf !== 1, traffic }, probe.iterations, table);
   return {
-    forChoice: probe.isForChoice ? { cycles, estimate: forChoice } : undefined,
+    probe,
+    forChoice: { cycles, estimate: forChoice },
     timed: { cycles, estimate: timed },
   };
 }
@@ -154,13 +156,14 @@ export async function calibrate(builtIn: Target, report: (step: string) => void)
     observations: Observation<T>[],
   ): T => fitCosts(start, observations, (share) => report(`fitting the costs ${what}: ${Math.round(100 * share)}%`));
   const { costs, latencies } = target.cpu;
-  const forChoice = measurements.flatMap((each) => each.forChoice ?? []);
+  const forChoice = measurements.filter(({ probe }) => probe.isForChoice).map((each) => each.forChoice);
   const fitted = fit("that choose", { costs, latencies }, forChoice);
   const forTimed = measurements.map((each) => each.timed);
   const timed = fit("that predict", firstTimedCosts(fitted, target.cpu), forTimed);
   // The processor has learnt the branches of the probes, as it would not learn those of real data. And with a trip as
   // cheap as the fit finds it, the model interleaves too little.
   const cpu = { ...target.cpu, ...fitted, costs: { ...fitted.costs, branch: costs.branch, loop: costs.loop }, timed };
-  const errors = { builtIn: typicalError({ costs, latencies }, forChoice), measured: typicalError(timed, forTimed) };
+  const uncalibrated = measurements.map((each) => each.forChoice);
+  const errors = { builtIn: typicalError({ costs, latencies }, uncalibrated), measured: typicalError(timed, forTimed) };
   return { cpu, measurements: measurements.length, errors };
 }

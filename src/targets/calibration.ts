@@ -2,12 +2,19 @@
 
 import { host } from "../host/index.js";
 import { fail } from "../ir/diagnostics.js";
-import type { Cpu, Target } from "./target.js";
+import type { Cpu, Target, TimedCosts } from "./target.js";
 
 export type MeasuredCosts = Pick<Cpu, "origin" | "costs" | "latencies" | "timed">;
 export type CalibrationFile = Record<string, MeasuredCosts | undefined>;
 
 export const calibrationKey = ({ name }: Target): string => `${name} on ${host.processor().model.trim()}`;
+
+/** No built-in table has these entries, so a file must give them all. */
+function isWhole(machine: TimedCosts["machine"]): boolean {
+  const { overlap, firstCacheBytes, touchedByte, writtenByte, splitLoadByte, splitStoreByte } = machine;
+  const perByte = [touchedByte, writtenByte, splitLoadByte, splitStoreByte];
+  return overlap > 0 && firstCacheBytes > 0 && perByte.every((cycles) => cycles !== undefined);
+}
 
 export function readCalibrations(): CalibrationFile {
   const path = host.calibrationPath();
@@ -15,6 +22,7 @@ export function readCalibrations(): CalibrationFile {
   const isCycles = (value: unknown): boolean => typeof value === "number" && Number.isFinite(value) && value >= 0;
   const isTable = ({ origin, costs, latencies, timed }: MeasuredCosts): boolean => {
     const parts = [costs, latencies, ...(timed ? [timed.costs, timed.latencies, timed.machine] : [])];
+    if (timed && !isWhole(timed.machine)) return false;
     return typeof origin === "string" && parts.every((part) => Object.values(part).every(isCycles));
   };
   try {

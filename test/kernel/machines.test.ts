@@ -305,6 +305,9 @@ testWith(["clang"], "calibrate stores costs, which native plans then use", () =>
   table.costs.vectorOp = 1000;
   writeFileSync(env.LANEBOOK_COSTS, JSON.stringify(file));
   assert.not.ok(isVectorized());
+  delete table.timed.machine.overlap;
+  writeFileSync(env.LANEBOOK_COSTS, JSON.stringify(file));
+  assert.match(lanebook("remarks saxpy.mlir --target native", "", env).stderr, /costs\.json.*no table of costs/);
   writeFileSync(env.LANEBOOK_COSTS, "{");
   assert.match(lanebook("remarks saxpy.mlir --target native", "", env).stderr, /costs\.json.*no table of costs/);
 });
