@@ -37,7 +37,8 @@ async function underLanebook(input, backend) {
   };
   const program = await load(module, backend, { entries: ["main"], write, writeError: () => {} });
   try {
-    const [result] = program.call("main", []);
+    // After `exit(0)` there is no result.
+    const [result = 0n] = program.call("main", []);
     // Destructors and exit handlers print when the program is disposed of.
     program.dispose();
     return transcript(printed, BigInt.asUintN(8, result));
