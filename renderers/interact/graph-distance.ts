@@ -35,7 +35,8 @@ export function drawNames(layer: Group, nodes: readonly ShownNode[], visible: Bo
     if (columns < FEWEST_COLUMNS || height < 0.8 * lineHeight) continue;
     if (!node.rows && node.holds === undefined) {
       const place = { class: "lb-cluster-name", x: left + 3 / scale, y: top + 6 / scale };
-      if (node.kind === "loop") shape(layer, "text", place).text(shorten(node.title, columns));
+      if (node.kind === "loop" || node.parent === undefined)
+        shape(layer, "text", place).text(shorten(node.title, columns));
       continue;
     }
     const lines = cardLines(node, columns, Math.max(1, Math.floor(height / lineHeight)));

@@ -12,6 +12,8 @@ export const graphRules = `
 .lb-view.lb-graph .lb-viewport > svg { position: absolute; }
 .lb-view.lb-graph .lb-note { padding: 3px 8px; font-size: 12px; border-top: 1px solid var(--lb-border); }
 .lb-view.lb-graph .lb-note:empty { display: none; }
+.lb-view.lb-graph .lb-bar .lb-title { flex-basis: 100px; }
+.lb-view.lb-graph select { max-width: 200px; }
 @media print { .lb-view.lb-graph { break-inside: avoid; } }
 
 .lb-view.lb-graph .lb-related > path:first-child { stroke-width: max(3px, var(--lb-width)); }
