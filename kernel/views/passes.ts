@@ -9,12 +9,10 @@ import type { PassRun } from "../../src/passes/driver.js";
 import { printMlirLines } from "../../src/syntax/mlir/index.js";
 import type { ToolRun } from "../language/state.js";
 import { bundle, staticCanvas } from "./bundle.js";
+import { LONGEST_DIFF, Numbering } from "./numbering.js";
 import { SourceLines } from "./source.js";
 
 type Edits = PassesPayload["steps"][number]["edits"];
-
-/** A diff takes time in the square of its length. Beyond this, a pass is shown as replacing everything. */
-const LONGEST_DIFF = 2000;
 
 /** A line that only moves in or out of a region is no change. */
 function editsBetween(before: readonly PassLine[], after: readonly PassLine[]): Edits {
@@ -60,11 +58,13 @@ export function passesView(name: string, input: Operation, runs: readonly PassRu
   };
 
   let before = linesOf(input);
+  const numbering = new Numbering("mlir", before);
   const payload: PassesPayload = {
     version: 1,
     title: `Passes on @${name}`,
     language: "mlir",
     steps: [{ pass: "input", edits: before }],
+    keepsNumbers: true,
     unchanged: [],
     timings: [0],
     sources: sources.lines,
@@ -75,7 +75,7 @@ export function passesView(name: string, input: Operation, runs: readonly PassRu
     const count = (timesRun.get(passName) ?? 0) + 1;
     timesRun.set(passName, count);
     const pass = count > 1 ? `${passName}:${count}` : passName;
-    const after = snapshot ? linesOf(snapshot) : before;
+    const after = snapshot ? numbering.next(linesOf(snapshot)) : before;
     const edits = editsBetween(before, after);
     before = after;
     if (edits.every((edit) => "keep" in edit && !edit.indent)) payload.unchanged.push(pass);
@@ -98,18 +98,21 @@ function shownLines(text: string, tool: ToolRun["tool"]): PassLine[] {
 
 /** The passes of `opt` or `mlir-opt` that changed something. */
 export function toolPassesView({ tool, pipeline, name }: ToolRun, run: OutsideRun): MimeBundle {
+  const language = tool === "opt" ? "llvm" : "mlir";
   let before = shownLines(run.start, tool);
+  const numbering = new Numbering(language, before);
   const payload: PassesPayload = {
     version: 1,
     title: `${tool} ${pipeline.join(" ")} makes @${name}`,
-    language: tool === "opt" ? "llvm" : "mlir",
+    language,
     steps: [{ pass: "input", edits: before }],
+    keepsNumbers: true,
     unchanged: [],
     timings: [],
     sources: [],
   };
   for (const { pass, text } of run.steps) {
-    const after = shownLines(text, tool);
+    const after = numbering.next(shownLines(text, tool));
     const edits = editsBetween(before, after);
     before = after;
     if (edits.every((edit) => "keep" in edit)) payload.unchanged.push(pass);

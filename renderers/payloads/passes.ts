@@ -25,6 +25,8 @@ export const passesPayload = z.object({
   language,
   /** The first is the input. */
   steps: z.array(z.object({ pass: z.string(), edits: z.array(edit) })).min(1),
+  /** Whether a number such as `%4` stands for one value in all steps. */
+  keepsNumbers: z.boolean().optional(),
   /** The passes that changed nothing. */
   unchanged: z.array(z.string()),
   /** In milliseconds, for each step. The passes of another tool have none. */
