@@ -16,6 +16,11 @@ export function signOf({ vectorized, isVectorInput }: LoopReport): [sign: string
   return vectorized ? ["✓", "blue"] : ["✗", "orange"];
 }
 
+export function byUrgency<Each extends Pick<Pair, "status">>(pairs: readonly Each[]): Each[] {
+  const urgency = Object.keys(pairStyles);
+  return pairs.toSorted((a, b) => urgency.indexOf(a.status) - urgency.indexOf(b.status));
+}
+
 export function describePlace({ function: name, at, file }: Pick<LoopReport, "function" | "at" | "file">): string {
   if (at.line === 0) return `@${name}`;
   return file === undefined ? `@${name}, line ${at.line}` : `@${name}, ${file}:${at.line}`;

@@ -3,6 +3,7 @@
 import { counted, formatNumber } from "../../renderers/format.js";
 import type { LoopReport, LoopsPayload, Position } from "../../renderers/payloads/text.js";
 import {
+  byUrgency,
   describeAccess,
   describeLine,
   describePlace,
@@ -16,6 +17,7 @@ import { describeRemedy, describeWidth, type LoopVerdict, type Remark } from "..
 import { fileOf, languageOf, lineOf, positionOf } from "./source.js";
 
 type View = LoopsPayload["view"];
+type Pair = LoopVerdict["pairs"][number];
 
 /** Lines between two marked ones are shown when there are no more than this. */
 const MOST_BRIDGED_LINES = 4;
@@ -100,9 +102,31 @@ function notesOf(
   return [...new Set(notes)];
 }
 
+/** A pair that is a blocker has that one's number. The others follow the last blocker, the most urgent first. */
+function pairNumbers({ pairs, blockers }: LoopVerdict): Map<Pair, number> {
+  const placesOf = (...locations: (Location | undefined)[]): string =>
+    locations
+      .map((location) => location && JSON.stringify(positionOf(location)))
+      .sort()
+      .join();
+  const numbers = new Map<Pair, number>();
+  const blocking = pairs.filter(({ status }) => status === "blocking");
+  for (const [index, { location, other }] of blockers.entries()) {
+    const places = placesOf(location, other);
+    const own = blocking.find(
+      (pair) => !numbers.has(pair) && placesOf(pair.first.location, pair.second.location) === places,
+    );
+    if (own) numbers.set(own, index + 1);
+  }
+  let last = numbers.size > 0 ? blockers.length : 0;
+  for (const pair of byUrgency(pairs)) if (!numbers.has(pair)) numbers.set(pair, ++last);
+  return numbers;
+}
+
 function reportOf(verdict: LoopVerdict, view: View, remarks: readonly Remark[]): LoopReport {
   const blockers = view === "why" && !isBlockedBy(verdict, "already-vector") ? verdict.blockers : [];
   const pairs = view === "deps" ? verdict.pairs : [];
+  const numbers = view === "deps" ? pairNumbers(verdict) : undefined;
   const marked = [
     ...blockers.flatMap(({ location, other }) => (other ? [location, other] : [location])),
     ...pairs.flatMap(({ first, second }) => [first.location, second.location]),
@@ -130,12 +154,13 @@ function reportOf(verdict: LoopVerdict, view: View, remarks: readonly Remark[]):
       })),
     })),
     unexamined: view === "deps" ? [...verdict.unexamined] : undefined,
-    pairs: pairs.map(({ first, second, status, distance, reason }) => ({
-      first: { text: first.text, at: positionOf(first.location) },
-      second: { text: second.text, at: positionOf(second.location) },
-      status,
-      distance,
-      reason,
+    pairs: pairs.map((pair) => ({
+      first: { text: pair.first.text, at: positionOf(pair.first.location) },
+      second: { text: pair.second.text, at: positionOf(pair.second.location) },
+      status: pair.status,
+      distance: pair.distance,
+      number: numbers?.get(pair),
+      reason: pair.reason,
     })),
   };
 }

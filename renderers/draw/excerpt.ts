@@ -1,4 +1,4 @@
-/** Source lines with numbered marks. A mark with two ends is an arc: in the margin, or under one line. */
+/** Source lines with numbered marks. A mark with two ends is an arc from one access to the other: under their line, or through the margin. */
 import { SMALL_FONT_SIZE, shorten, textWidth, widest } from "../metrics.js";
 import type { LoopReport, Position } from "../payloads/text.js";
 import type { Role } from "../theme.js";
@@ -18,12 +18,15 @@ interface Line {
   readonly text: string;
   /** The marks that have no end on another line. */
   readonly local: Mark[];
+  /** The marks that have one end here. Each runs to the margin on a track of its own, under the text. */
+  readonly tracks: Mark[];
   y: number;
 }
 
 const LINE_HEIGHT = 21;
 const LANE_WIDTH = 19;
 const UNDER_ARC_HEIGHT = 18;
+const TRACK_HEIGHT = 6;
 const BADGE_RADIUS = 8;
 const MOST_COLUMNS = 120;
 
@@ -43,6 +46,16 @@ function isUnderArc({ from, to }: Mark): boolean {
   return to !== undefined && to.column !== from.column;
 }
 
+/** From the baseline to the track at this position. */
+function trackDepth(position: number): number {
+  return 15 + position * TRACK_HEIGHT;
+}
+
+/** How far the tracks of a line push down what follows. */
+function tracksHeight({ tracks }: Line): number {
+  return tracks.length > 0 ? trackDepth(tracks.length - 1) - 3 : 0;
+}
+
 /** Sets each line's baseline, and returns the height of all. */
 function stack(lines: readonly Line[]): number {
   let y = 2;
@@ -50,7 +63,7 @@ function stack(lines: readonly Line[]): number {
     const previous = lines[index - 1];
     const followsGap = previous && (previous.source !== line.source || previous.line + 1 !== line.line);
     line.y = y + LINE_HEIGHT - 5 + (followsGap ? 8 : 0);
-    y = line.y + 5 + line.local.filter(isUnderArc).length * UNDER_ARC_HEIGHT;
+    y = line.y + 5 + tracksHeight(line) + line.local.filter(isUnderArc).length * UNDER_ARC_HEIGHT;
   });
   return y + 6;
 }
@@ -61,6 +74,7 @@ export function drawExcerpt({ excerpt, language, summary }: LoopReport, marks: r
     ...line,
     text: shorten(line.text.slice(indent), MOST_COLUMNS),
     local: [],
+    tracks: [],
     y: 0,
   }));
   const lineAt = (at: Position) => lines.find(({ source, line }) => source === at.source && line === at.line);
@@ -70,10 +84,17 @@ export function drawExcerpt({ excerpt, language, summary }: LoopReport, marks: r
     if (from && to && from !== to) spanning.push({ mark, from, to });
     else from?.local.push(to ? mark : { ...mark, to: undefined });
   }
+  const reach = ({ from, to }: (typeof spanning)[number]) => lines.indexOf(to) - lines.indexOf(from);
+  spanning.sort((a, b) => Math.abs(reach(a)) - Math.abs(reach(b)));
+  // An arc encloses the shorter ones, so it leaves its upper line above them and reaches its lower line below them.
+  for (const arc of spanning) {
+    const [upper, lower] = reach(arc) > 0 ? [arc.from, arc.to] : [arc.to, arc.from];
+    upper.tracks.unshift(arc.mark);
+    lower.tracks.push(arc.mark);
+  }
   const height = stack(lines);
-  spanning.sort((a, b) => Math.abs(a.from.y - a.to.y) - Math.abs(b.from.y - b.to.y));
 
-  const margin = spanning.length > 0 ? spanning.length * LANE_WIDTH + 16 : 0;
+  const margin = spanning.length > 0 ? spanning.length * LANE_WIDTH + 6 : 0;
   const left = margin + widest(lines.map(({ line }) => String(line))) + 18;
   const badgeX = (line: Line, index: number) => left + textWidth(line.text) + 18 + index * LANE_WIDTH;
   const width = lines.reduce((most, line) => Math.max(most, badgeX(line, line.local.length)), left);
@@ -99,7 +120,7 @@ export function drawExcerpt({ excerpt, language, summary }: LoopReport, marks: r
       });
     line.local.filter(isUnderArc).forEach((mark, index) => {
       const [start, end] = [columnX(line, mark.from), columnX(line, mark.to ?? mark.from)];
-      const [top, bottom] = [line.y + 4, line.y + 15 + index * UNDER_ARC_HEIGHT];
+      const [top, bottom] = [line.y + 4, line.y + 15 + tracksHeight(line) + index * UNDER_ARC_HEIGHT];
       const bend = Math.sign(end - start) * 4;
       const path = `M${start},${top}V${bottom - 4}q0,4 ${bend},4H${end - bend}q${bend},0 ${bend},-4V${top + 4}`;
       const group = markGroup(mark);
@@ -110,10 +131,13 @@ export function drawExcerpt({ excerpt, language, summary }: LoopReport, marks: r
     });
   }
   const arcs = spanning.map(({ mark, from, to }, lane) => {
-    const [x, start, end] = [margin - 24 - lane * LANE_WIDTH, from.y - 2, to.y - 6];
+    const x = margin - 14 - lane * LANE_WIDTH;
+    const [start, end] = [from, to].map((line) => line.y + trackDepth(line.tracks.indexOf(mark)));
+    const [tail, tip] = [columnX(from, mark.from), columnX(to, mark.to ?? mark.from)];
     const bend = Math.sign(end - start) * 7;
-    const path = `M${margin},${start}H${x + 7}q-7,0 -7,${bend}V${end - bend}q0,${bend} 7,${bend}H${margin - 4}`;
-    return { mark, x, y: (start + end) / 2, path, head: `M${margin + 2},${end}l-7,4v-8z` };
+    const leaving = `M${tail},${from.y + 4}V${start - 4}q0,4 -4,4H${x + 7}q-7,0 -7,${bend}`;
+    const arriving = `V${end - bend}q0,${bend} 7,${bend}H${tip - 4}q4,0 4,-4V${to.y + 8}`;
+    return { mark, x, y: (start + end) / 2, path: leaving + arriving, head: `M${tip},${to.y + 3}l4,7h-8z` };
   });
   // Outer arcs go first, so that none runs over the badge of an inner one.
   for (const { mark, x, y, path, head } of arcs.reverse()) {

@@ -3,6 +3,7 @@
 import { MONO_FONT } from "../metrics.js";
 import type { LoopReport, LoopsPayload, Position } from "../payloads/text.js";
 import {
+  byUrgency,
   consequencesHeading,
   describeAccess,
   describeLine,
@@ -66,24 +67,29 @@ function addBlockers(parent: Html, loop: LoopReport, canvas: Canvas): void {
 }
 
 function addPairs(parent: Html, loop: LoopReport, canvas: Canvas): void {
-  const urgency = Object.keys(pairStyles);
-  const pairs = loop.pairs.toSorted((a, b) => urgency.indexOf(a.status) - urgency.indexOf(b.status));
-  const marks = pairs.map(({ first, second, status }, index): Mark => {
+  const pairs = byUrgency(loop.pairs)
+    .map((pair, index) => ({ ...pair, number: pair.number ?? index + 1 }))
+    .sort((a, b) => a.number - b.number);
+  const marks = pairs.map(({ number, first, second, status }): Mark => {
     const { color, dashes } = pairStyles[status];
-    return { number: index + 1, from: first.at, to: second.at, color, dashes };
+    return { number, from: first.at, to: second.at, color, dashes };
   });
   addExcerpt(parent, loop, marks.slice(0, MOST_ARCS), canvas);
   const table = createTable(parent, ["", "status", "first", "second", "distance", "why"], canvas);
-  pairs.forEach(({ first, second, status, distance, reason }, index) => {
+  for (const { number, first, second, status, distance, reason } of pairs) {
     const { sign, words, color } = pairStyles[status];
-    const row = table.addRow().attr("data-item", index + 1);
+    const row = table.addRow().attr("data-item", number);
     const emphasis = `color:${canvas.color(color)};font-weight:600;white-space:nowrap`;
-    table.addCell(row, emphasis).text(index + 1);
+    table.addCell(row, emphasis).text(number);
     table.addCell(row, emphasis).text(`${sign} ${words}`);
     for (const text of [describeAccess(first, loop), describeAccess(second, loop), distance ?? "", reason]) {
       table.addCell(row).text(text);
     }
-  });
+  }
+}
+
+export function loopsCaption({ view, loops }: LoopsPayload): string {
+  return `%${view} ${[...new Set(loops.map((loop) => `@${loop.function}`))].join(" ")}`;
 }
 
 export function drawLoops({ view, loops, spaces = [] }: LoopsPayload, canvas: Canvas): Html {

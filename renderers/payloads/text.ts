@@ -79,6 +79,8 @@ const loopVerdict = z.object({
       second: access,
       status: z.enum(["safe", "promised", "checked", "blocking"]),
       distance: z.number().optional(),
+      /** That of its blocker in `%why`, or one that no blocker has. Without it, pairs are counted. */
+      number: z.int().optional(),
       reason: z.string(),
     }),
   ),
