@@ -20,6 +20,8 @@ import { SourceLines } from "./source.js";
 
 /** Of a struct with many fields, only this many on each side of the chosen one are shown. */
 const NEIGHBOURS = 4;
+/** The static forms have no stepper, so they show this many GEPs at once. */
+const MOST_PICTURED = 12;
 
 function typeText(type: Type): string {
   return shorten(describeType(type), 48);
@@ -83,5 +85,13 @@ export function gepView(fn: Operation, title = `@${symbolName(fn)}`): Promise<Mi
     title: `${nameOf(gep.result)}, line ${gep.location.line}`,
     graph: pathGraph(gep, nameOf, sources),
   }));
-  return graphView({ view: "gep", title, language: "llvm", frames, sources, location: fn.location });
+  return graphView({
+    view: "gep",
+    title,
+    language: "llvm",
+    frames,
+    pictured: MOST_PICTURED,
+    sources,
+    location: fn.location,
+  });
 }

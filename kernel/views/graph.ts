@@ -1,6 +1,6 @@
 /** Turns graphs into an output. Each view only says what its nodes and edges are. */
 import { sum } from "d3";
-import { createPanel } from "../../renderers/draw/canvas.js";
+import { addNotes, createPanel } from "../../renderers/draw/canvas.js";
 import { drawGraphFile } from "../../renderers/graph/draw.js";
 import { fold, foldedAtFirst } from "../../renderers/graph/fold.js";
 import { wrap } from "../../renderers/metrics.js";
@@ -20,6 +20,8 @@ export interface Frame extends Omit<GraphPayload["frames"][number], "layout"> {
 export interface GraphContent extends Pick<GraphPayload, "view" | "title" | "language" | "llvmRule" | "showsWhole"> {
   readonly frames: readonly Frame[];
   readonly selected?: number;
+  /** How many frames the static forms show, from the selected one on. */
+  readonly pictured?: number;
   readonly sources?: SourceLines;
   /** What a refusal points at. */
   readonly location?: Location;
@@ -85,10 +87,19 @@ export async function graphView(content: GraphContent): Promise<MimeBundle> {
     showsWhole: content.showsWhole,
     sources: sources?.lines ?? [],
   };
-  const shown = frames[selected].layout;
-  const picture = drawGraphFile(payload, selected, fold(shown, foldedAtFirst(shown)), staticCanvas, llvmRule ?? false);
   const panel = createPanel(staticCanvas);
-  panel.append(() => picture.node());
+  const pictured = frames.slice(selected, selected + (content.pictured ?? 1));
+  for (const [offset, { layout: shown }] of pictured.entries()) {
+    const folded = fold(shown, foldedAtFirst(shown));
+    panel.append(() => drawGraphFile(payload, selected + offset, folded, staticCanvas, llvmRule ?? false).node());
+  }
+  if (pictured.length < frames.length) {
+    addNotes(
+      panel,
+      [`This shows ${pictured.length} of ${frames.length} steps. The live view has them all.`],
+      staticCanvas,
+    );
+  }
   const text = content.text ?? [title, ...content.frames.flatMap(({ graph }) => graphText(graph))].join("\n");
   return bundle("graph", payload, panel, text);
 }
