@@ -8,7 +8,7 @@ import type { Html } from "./draw/canvas.js";
 import { drawLanes } from "./draw/lanes.js";
 import { lanesPicture } from "./draw/lanes-picture.js";
 import { drawListing } from "./draw/listing.js";
-import { drawLoops } from "./draw/loops.js";
+import { drawLoops, loopsCaption } from "./draw/loops.js";
 import { diffPicture, drawDiff } from "./draw/panes.js";
 import { drawProfile } from "./draw/profile.js";
 import { drawRoofline } from "./draw/roofline.js";
@@ -24,6 +24,8 @@ import { benchPayload, lanesPayload, rooflinePayload, sweepPayload } from "./pay
 import { mimeType, type PayloadKind, payloadKinds } from "./payloads/mime.js";
 import { passesPayload } from "./payloads/passes.js";
 import { diffPayload, listingPayload, loopsPayload, tablePayload } from "./payloads/text.js";
+
+export { listenForOutputKeys } from "./interact/output-keys.js";
 
 type Mount = (data: unknown, host: HTMLElement) => boolean;
 
@@ -46,19 +48,29 @@ function validated<Payload>(schema: z.ZodType<Payload>, mount: (payload: Payload
   };
 }
 
+function titled(command: string): (payload: { title: string }) => string {
+  return ({ title }) => `%${command} ${title}`;
+}
+
 const mounts: Record<PayloadKind, Mount> = {
   graph: validated(graphPayload, mountGraph),
   passes: validated(passesPayload, mountPasses),
   listing: validated(listingPayload, mountPanel(drawListing)),
   table: validated(tablePayload, mountPanel(drawTable)),
-  loops: validated(loopsPayload, mountPanel(drawLoops)),
-  bench: validated(benchPayload, mountPanel(drawBench)),
-  sweep: validated(sweepPayload, mountPanel(drawSweep)),
-  lanes: validated(lanesPayload, mountPanel(drawLanes, { figure: "table", picture: lanesPicture, keepsOrder: true })),
-  diff: validated(diffPayload, mountPanel(drawDiff, { picture: diffPicture })),
-  asm: validated(asmPayload, mountPanel(drawAsm, { picture: asmPicture })),
-  profile: validated(profilePayload, mountPanel(drawProfile)),
-  roofline: validated(rooflinePayload, mountPanel(drawRoofline)),
+  loops: validated(loopsPayload, mountPanel(drawLoops, { caption: loopsCaption })),
+  bench: validated(benchPayload, mountPanel(drawBench, { caption: titled("bench") })),
+  sweep: validated(
+    sweepPayload,
+    mountPanel(drawSweep, { caption: ({ title, axis }) => `%sweep ${title} over ${axis}` }),
+  ),
+  lanes: validated(
+    lanesPayload,
+    mountPanel(drawLanes, { caption: titled("lanes"), figure: "table", picture: lanesPicture, keepsOrder: true }),
+  ),
+  diff: validated(diffPayload, mountPanel(drawDiff, { caption: titled("diff"), picture: diffPicture })),
+  asm: validated(asmPayload, mountPanel(drawAsm, { caption: titled("asm"), picture: asmPicture })),
+  profile: validated(profilePayload, mountPanel(drawProfile, { caption: titled("profile") })),
+  roofline: validated(rooflinePayload, mountPanel(drawRoofline, { caption: titled("roofline") })),
 };
 
 /** Draws into `host`. For a foreign type or a payload that cannot be drawn it returns false and leaves `host` as it was. */

@@ -1,6 +1,6 @@
 /** The grid of lanes as SVG, for a download. On the page it is a table, whose text can be selected. */
 import { range } from "d3";
-import { textWidth, widest } from "../metrics.js";
+import { widest } from "../metrics.js";
 import type { LanesPayload } from "../payloads/measurements.js";
 import { tint } from "../theme.js";
 import { addCode, type Canvas, createSvg, shape } from "./canvas.js";
@@ -21,20 +21,19 @@ export function lanesPicture({ title, lanes, rows, notes }: LanesPayload, canvas
   const left = formsLeft + widest(Object.keys(FORMS)) + GAP;
   const laneWidth = widest([...headers, ...cells.flat()]) + GAP;
   const legend = [...new Set(rows.map(({ form }) => `${form}: ${FORMS[form].meaning}`)), MASKED_LEGEND, ...notes];
-  const width = Math.max(left + lanes * laneWidth, textWidth(title) + GAP, widest(legend) + GAP) + GAP;
-  const svg = createSvg(canvas, title, width, (rows.length + legend.length + 2) * ROW_HEIGHT + 4);
+  const width = Math.max(left + lanes * laneWidth, widest(legend) + GAP) + GAP;
+  const svg = createSvg(canvas, title, width, (rows.length + legend.length + 1) * ROW_HEIGHT + 4);
   const muted = (x: number, row: number) => shape(svg, "text", { x, y: baseline(row), fill: color("muted") });
 
-  shape(svg, "text", { x: GAP, y: baseline(0), "font-weight": "bold" }).text(title);
   for (const [lane, header] of headers.entries()) {
-    muted(left + (lane + 0.5) * laneWidth, 1)
+    muted(left + (lane + 0.5) * laneWidth, 0)
       .attr("text-anchor", "middle")
       .text(header);
   }
   for (const [index, row] of rows.entries()) {
-    const y = baseline(index + 2);
+    const y = baseline(index + 1);
     addCode(shape(svg, "text", { x: GAP, y }), row.text, "vplan", canvas);
-    muted(formsLeft, index + 2).text(row.form);
+    muted(formsLeft, index + 1).text(row.form);
     const span = sharesOneValue(row) ? lanes * laneWidth : laneWidth;
     for (const [lane, text] of cells[index].entries()) {
       const x = left + lane * laneWidth;
@@ -43,6 +42,6 @@ export function lanesPicture({ title, lanes, rows, notes }: LanesPayload, canvas
       shape(svg, "text", { x: x + span / 2, y, "text-anchor": "middle" }).text(text);
     }
   }
-  for (const [index, text] of legend.entries()) muted(GAP, rows.length + 2 + index).text(text);
+  for (const [index, text] of legend.entries()) muted(GAP, rows.length + 1 + index).text(text);
   return svg.nodes();
 }

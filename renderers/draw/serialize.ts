@@ -31,5 +31,7 @@ export function joinPictures(pictures: readonly Element[]): string {
     return part;
   });
   const size = `width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"`;
-  return `<svg xmlns="${SVG_NAMESPACE}" ${size}>${parts.join("")}</svg>`;
+  // The pictures differ in width, so the paper of the first is laid under all.
+  const paper = pictures[0]?.querySelector('rect[width="100%"]');
+  return `<svg xmlns="${SVG_NAMESPACE}" ${size}>${paper ? serialize(paper) : ""}${parts.join("")}</svg>`;
 }

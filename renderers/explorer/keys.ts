@@ -1,4 +1,5 @@
 /** Jupyter's keys. Letters act only while a cell itself has the focus, not its editor or one of its outputs. */
+import { listenForOutputKeys } from "../interact/output-keys.js";
 import { type Action, actions } from "./actions.js";
 import { showDialog } from "./dialogs.js";
 import { element } from "./dom.js";
@@ -24,11 +25,12 @@ function isTaken(key: string, target: Element): boolean {
 }
 
 export function showKeys(): void {
-  const editorKeys = [
+  const otherKeys = [
+    { label: "Go to the next or previous output", keys: ["O", "Shift-O"] },
     { label: "Complete, or indent", keys: ["Tab"] },
     { label: "Explain what is at the cursor", keys: ["Shift-Tab"] },
   ];
-  const rows = [...allActions, ...editorKeys].flatMap(({ label, keys }) =>
+  const rows = [...allActions, ...otherKeys].flatMap(({ label, keys }) =>
     keys ? element("div", "", element("span", "", label), ...keys.map((key) => element("kbd", "", key))) : [],
   );
   showDialog("Keys", element("div", "key-list", ...rows));
@@ -53,4 +55,5 @@ export function listenForKeys(current: () => OpenNotebook | undefined): void {
   };
   // Before the editor, which would take Shift-Enter for a new line.
   document.addEventListener("keydown", onKey, { capture: true });
+  listenForOutputKeys({ cell: ".cell", output: ".output" });
 }

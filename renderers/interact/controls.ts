@@ -2,9 +2,14 @@
 import { select } from "d3";
 import { add, attributes, type Canvas, type Html, SVG_NAMESPACE } from "../draw/canvas.js";
 import { joinPictures } from "../draw/serialize.js";
+import { dataUrl, fileStem } from "../files.js";
 import { fixedColor } from "../theme.js";
 
 const ZOOM_STEP = 1.3;
+const SIDEWAYS_STEP = 80;
+
+/** A view sends this when Escape has left it. */
+export const LEAVE_EVENT = "lanebook-leave";
 
 export function elementOf(selection: Html): HTMLElement {
   return selection.node() as HTMLElement;
@@ -19,20 +24,51 @@ export function addButton(toolbar: Html, text: string, label: string, action: ()
   return button.text(text).on("click", action);
 }
 
+/** Such a key is for the page or the browser. */
+export function isChord({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): boolean {
+  return ctrlKey || metaKey || altKey || (shiftKey && key === "Enter");
+}
+
+function isForControl({ target, key }: KeyboardEvent): boolean {
+  const matches = (selector: string) => (target as Element).matches(selector);
+  return (matches("input, select") && key !== "Escape") || (matches("button") && (key === "Enter" || key === " "));
+}
+
 /** The view takes these keys while it has the focus, and the page sees none of them. */
 export function bindKeys(root: Html, actions: Record<string, () => void>): void {
-  // JupyterLab would otherwise read them as commands on the cell.
-  root.attr("tabindex", 0).attr("data-lm-suppress-shortcuts", "true");
+  root.attr("tabindex", 0);
   elementOf(root).addEventListener("keydown", (event) => {
-    const target = event.target as Element;
-    const isForControl =
-      target.matches("input, select") || (target.matches("button") && /^(?:Enter| )$/.test(event.key));
-    const isChord = event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter");
-    if (isForControl || isChord || !Object.hasOwn(actions, event.key)) return;
+    if (isForControl(event) || isChord(event) || !Object.hasOwn(actions, event.key)) return;
     event.preventDefault();
     event.stopPropagation();
     actions[event.key]();
   });
+}
+
+/** For Escape when nothing is selected: from a control to its view, and from the view to its cell. */
+export function leave(root: Html): void {
+  const view = elementOf(root);
+  if (view.matches(":has(:focus)")) view.focus({ preventScroll: true });
+  else {
+    view.blur();
+    view.dispatchEvent(new Event(LEAVE_EVENT, { bubbles: true }));
+  }
+}
+
+export function addFullScreen(toolbar: Html, root: Html): void {
+  const view = elementOf(root);
+  const toggle = () =>
+    void (view.matches(":fullscreen") ? view.ownerDocument.exitFullscreen() : view.requestFullscreen());
+  addButton(toolbar, "Full", "Full screen (f)", toggle);
+  bindKeys(root, { f: toggle });
+}
+
+export function scrollSideways(view: Element, direction: 1 | -1): void {
+  for (const frame of view.querySelectorAll("div, pre")) frame.scrollLeft += direction * SIDEWAYS_STEP;
+}
+
+export function clamp(position: number, count: number): number {
+  return Math.max(0, Math.min(count - 1, position));
 }
 
 export function addZoomControls(
@@ -66,28 +102,46 @@ export interface Search<Match> {
   show(match: Match): void;
 }
 
-/** Enter steps through the matches, and `/` moves the focus here. */
-export function addSearch<Match>(toolbar: Html, root: Html, { find, show }: Search<Match>): void {
+/** Enter steps through the matches, and `/` moves the focus here. It returns what to call when the view shows another step. */
+export function addSearch<Match>(toolbar: Html, root: Html, { find, show }: Search<Match>): () => void {
   const count = add(toolbar, "span").attr("class", "lb-count").attr("aria-live", "polite");
   const input = add(toolbar, "input").attr("type", "search").attr("placeholder", "Search").attr("aria-label", "Search");
-  let current = 0;
-  const step = (by: number) => {
+  let current: number | undefined;
+  const recount = (): readonly Match[] => {
     const query: string = input.property("value").toLowerCase();
     const matches = find(query);
-    current = (current + by + matches.length) % Math.max(1, matches.length);
-    count.text(query && (matches.length > 0 ? `${current + 1} of ${matches.length}` : "no match"));
-    if (matches.length > 0) show(matches[current]);
+    count.text(query && (matches.length > 0 ? `${matches.length} found` : "no match"));
+    return matches;
+  };
+  const step = (by: 1 | -1) => {
+    const matches = recount();
+    if (matches.length === 0) return;
+    current = ((current ?? (by > 0 ? -1 : 0)) + by + matches.length) % matches.length;
+    count.text(`${current + 1} of ${matches.length}`);
+    show(matches[current]);
   };
   input.on("input", () => {
-    current = 0;
-    step(0);
+    current = undefined;
+    step(1);
   });
   input.on("keydown", (event: KeyboardEvent) => {
     event.stopPropagation();
     if (event.key === "Enter") step(event.shiftKey ? -1 : 1);
-    if (event.key === "Escape") elementOf(root).focus({ preventScroll: true });
+    if (event.key !== "Escape") return;
+    // The browser would empty the field, and leave the marks and the count.
+    event.preventDefault();
+    leave(root);
   });
-  bindKeys(root, { "/": () => elementOf(input).focus() });
+  bindKeys(root, {
+    "/": () => {
+      elementOf(input).focus();
+      (elementOf(input) as HTMLInputElement).select();
+    },
+  });
+  return () => {
+    current = undefined;
+    recount();
+  };
 }
 
 /** A long table shows only the rows that match. */
@@ -152,8 +206,8 @@ export function addDownload(toolbar: Html, name: string, draw: (canvas: Canvas) 
     const theme = inkRed > 128 ? "dark" : "light";
     const markup = joinPictures(draw({ document, color: (role) => fixedColor(role, theme), live: false }));
     const link = document.createElement("a");
-    link.href = `data:image/svg+xml,${encodeURIComponent(markup)}`;
-    link.download = `${name.replace(/[^\w.]+/g, "-").replace(/^-|-$/g, "") || "lanebook"}.svg`;
+    link.href = dataUrl("image/svg+xml", markup);
+    link.download = `${fileStem(name)}.svg`;
     link.click();
   });
 }

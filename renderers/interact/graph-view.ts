@@ -6,11 +6,13 @@ import type { GraphPayload } from "../payloads/graph.js";
 import {
   addButton,
   addDownload,
+  addFullScreen,
   addSearch,
   addZoomControls,
   bindKeys,
   dataAt,
   elementOf,
+  leave,
   valueAfter,
   withData,
 } from "./controls.js";
@@ -116,25 +118,19 @@ export function mountGraph(payload: GraphPayload, root: Html): void {
   addToggles(toolbar, root, scene);
   addGraphSearch(toolbar, root, scene);
 
-  const toggleFullScreen = () => {
-    const view = elementOf(root);
-    void (view.matches(":fullscreen") ? view.ownerDocument.exitFullscreen() : view.requestFullscreen());
-  };
   addZoomControls(toolbar, root, viewport);
-  addButton(toolbar, "Full", "Full screen (f)", toggleFullScreen);
+  addFullScreen(toolbar, root);
   addDownload(toolbar, payload.title, (canvas) =>
     drawGraphFile(payload, scene.frame, scene.picture, canvas, scene.llvmRule).nodes(),
   );
   bindKeys(root, {
-    f: toggleFullScreen,
     v: () => selectNextValue(root, scene),
     ArrowDown: () => followEdge(scene, 1),
     ArrowUp: () => followEdge(scene, -1),
     ArrowRight: () => moveInOrder(scene, 1),
     ArrowLeft: () => moveInOrder(scene, -1),
     Enter: () => scene.toggleFold(scene.selection.node ?? -1),
-    Escape: () =>
-      scene.selection.node === undefined && !scene.selection.value ? elementOf(root).blur() : scene.select({}),
+    Escape: () => (scene.selection.node === undefined && !scene.selection.value ? leave(root) : scene.select({})),
   });
   root.select(".lb-viewport > svg").on("click", (event: Event) => {
     elementOf(root).focus({ preventScroll: true });

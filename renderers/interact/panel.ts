@@ -1,5 +1,6 @@
 /** Makes an output that is not a graph live: it can be searched and walked by key, and its figures zoomed and saved. */
 import { add, type Canvas, type Html } from "../draw/canvas.js";
+import { drawHeading } from "../draw/heading.js";
 import { addDownload, addSearch, elementOf, liveCanvas, searchRows } from "./controls.js";
 import { Figures } from "./figures.js";
 import { RowCursor, reveal } from "./row-cursor.js";
@@ -11,6 +12,8 @@ const FEWEST_ROWS_WITH_TOOLBAR = 12;
 type Draw<Payload> = (payload: Payload, canvas: Canvas) => Html;
 
 interface PanelOptions<Payload> {
+  /** The heading and the file name of a saved picture. */
+  readonly caption?: (payload: Payload) => string;
   /** Selects what zooms. */
   readonly figure?: string;
   /** For a panel that is not drawn as SVG on the page, the picture that is downloaded. */
@@ -19,8 +22,9 @@ interface PanelOptions<Payload> {
   readonly keepsOrder?: boolean;
 }
 
-export function mountPanel<Payload extends object>(draw: Draw<Payload>, options: PanelOptions<Payload> = {}) {
+export function mountPanel<Payload>(draw: Draw<Payload>, options: PanelOptions<Payload> = {}) {
   const {
+    caption,
     figure = "svg",
     picture = (payload, canvas) => draw(payload, canvas).selectAll<Element, unknown>("svg").nodes(),
   } = options;
@@ -51,8 +55,10 @@ export function mountPanel<Payload extends object>(draw: Draw<Payload>, options:
       });
     }
     if (figures.length > 0) new Figures(figures).addControls(toolbar, root);
-    if (figures.length > 0 || options.picture)
-      addDownload(toolbar, "title" in payload ? String(payload.title) : "loops", (canvas) => picture(payload, canvas));
+    if (caption && (figures.length > 0 || options.picture)) {
+      const title = caption(payload);
+      addDownload(toolbar, title, (canvas) => [...drawHeading(title, canvas).nodes(), ...picture(payload, canvas)]);
+    }
     toolbar.classed("lb-shy", figures.length === 0 && rowCount < FEWEST_ROWS_WITH_TOOLBAR);
     if (!elementOf(toolbar).firstChild) toolbar.remove();
   };

@@ -8,17 +8,22 @@ import type { PassesPayload } from "../payloads/passes.js";
 import {
   addButton,
   addDownload,
+  addFullScreen,
   addSearch,
   addZoomControls,
   bindKeys,
+  clamp,
   dataAt,
   elementOf,
-  lightValues,
+  leave,
   liveCanvas,
+  scrollSideways,
   scrollWithin,
-  searchRows,
+  setClass,
+  valueAfter,
   withData,
 } from "./controls.js";
+import { ROWS_PER_PAGE } from "./row-cursor.js";
 import { addStatus, showStatus } from "./status.js";
 
 /** A value is the definition at `position` on the lines that stem from one op of the input. */
@@ -29,17 +34,25 @@ interface Followed {
   readonly source?: number;
 }
 
+interface Match {
+  readonly step: number;
+  readonly line: number;
+}
+
 const MOST_HIGHLIGHTED_LINES = 5000;
-const HINT = "Up and Down step through the passes; + is added and - removed. Click a value to follow it.";
+const HINT = "Up and Down step through the passes, j and k through the lines. Click a value, or press v, to follow it.";
 
 function definedNames(row: Element): string[] {
   return Array.from(row.querySelectorAll("[data-defines]"), (span) => span.textContent ?? "");
 }
 
-function follow(code: Element, name: string, clicked: Element): Followed {
-  // A number may be one value on the removed lines, and another on the added ones.
-  const otherSide = clicked.closest("[data-row]")?.getAttribute("data-row") === "-" ? "+" : "-";
-  const rows = [...code.children].filter((row) => row.getAttribute("data-row") !== otherSide);
+/** The rows of the code before a pass, or of the code after it. */
+function sideOf(code: Element, side: "before" | "after"): Element[] {
+  return [...code.children].filter((row) => row.getAttribute("data-row") !== (side === "before" ? "+" : "-"));
+}
+
+function follow(code: Element, name: string, from: Element): Followed {
+  const rows = sideOf(code, from.closest('[data-row="-"]') ? "before" : "after");
   const row = rows.find((candidate) => definedNames(candidate).includes(name));
   const source = row?.getAttribute("data-source");
   return {
@@ -50,11 +63,23 @@ function follow(code: Element, name: string, clicked: Element): Followed {
   };
 }
 
-function namesNow(code: Element, { name, origin, position }: Followed): string[] {
-  const rows = withData(code, "origin", [origin]).filter((row) => row.getAttribute("data-row") !== "-");
-  const heirs = rows.map(definedNames).flatMap((names) => (names.includes(name) ? name : (names[position] ?? [])));
-  const keepsName = origin === undefined || !/^%\d+$/.test(name);
-  return [...new Set(keepsName ? [name, ...heirs] : heirs)];
+/** Where these rows name the value or a copy of it. An output of release 0.1.0 numbers its values anew in each step. */
+function mentions(rows: readonly Element[], { name, origin, position }: Followed, keepsNumbers = false): Element[] {
+  const own = rows.filter((row) => row.getAttribute("data-origin") === origin).map(definedNames);
+  const heirs = own.flatMap((names) => (names.includes(name) ? name : (names[position] ?? [])));
+  const keepsName = keepsNumbers || origin === undefined || !/^%\d+$/.test(name);
+  return rows.flatMap((row) => withData(row, "value", keepsName ? [name, ...heirs] : heirs));
+}
+
+/** Each line of the step `first` that holds the query, and then each that another pass added or removed. */
+function searchSteps(steps: readonly Step[], first: number, query: string): Match[] {
+  return steps.flatMap((_, offset) => {
+    const step = (first + offset) % steps.length;
+    return steps[step].lines.flatMap(({ sign, text }, line) => {
+      const isNews = sign !== " " || step === first || step === 0;
+      return isNews && text.toLowerCase().includes(query) ? [{ step, line }] : [];
+    });
+  });
 }
 
 function addTimeline(
@@ -68,6 +93,7 @@ function addTimeline(
   const buttons = steps.map(({ pass, changes, time }, index) => {
     const button = add(list, "button")
       .attr("type", "button")
+      .attr("tabindex", -1)
       .on("click", () => show(index));
     add(button, "b").text(pass);
     add(button, "span").text(changes);
@@ -98,6 +124,8 @@ export function mountPasses(payload: PassesPayload, root: Html): void {
   let current = 0;
   let showsDiff = true;
   let followed: Followed | undefined;
+  let cursor: HTMLElement | undefined;
+  const search = { query: "", first: 0 };
 
   const toolbar = add(root.classed("lb-framed", true), "div").attr("class", "lb-toolbar lb-bar");
   add(toolbar, "span").attr("class", "lb-title").text(payload.title);
@@ -105,21 +133,23 @@ export function mountPasses(payload: PassesPayload, root: Html): void {
     "aria-pressed",
     true,
   );
-  addSearch(toolbar, root, searchRows(root));
+  const searchAgain = addSearch(toolbar, root, { find, show: showMatch });
   const body = add(root, "div").attr("class", "lb-passes");
-  const buttons = addTimeline(body, payload, steps, show);
+  const buttons = addTimeline(body, payload, steps, goTo);
   const block = addCodeBlock(body, canvas).style("background-color", canvas.color("paper"));
   const code = elementOf(block);
   const status = addStatus(root);
   addZoomControls(toolbar, root, textZoom(code));
+  addFullScreen(toolbar, root);
   addDownload(toolbar, payload.title, (still) => drawStep(steps[current], payload.language, still).nodes());
 
   function light(): Element[] {
-    const names = followed ? namesNow(code, followed) : [];
-    const spans = lightValues(code, names);
-    const present = names.filter((name) =>
-      spans.some((span) => span.textContent === name && !span.closest('[data-row="-"]')),
+    const [before, after] = (["before", "after"] as const).map((side) =>
+      followed ? mentions(sideOf(code, side), followed, payload.keepsNumbers) : [],
     );
+    const spans = [...after, ...before.filter((span) => span.closest('[data-row="-"]'))];
+    setClass(code, "lb-lit", spans);
+    const present = [...new Set(after.map((span) => span.textContent))];
     const fate =
       present.length === 0
         ? " is not in this step"
@@ -131,7 +161,8 @@ export function mountPasses(payload: PassesPayload, root: Html): void {
   }
 
   function show(index: number): void {
-    current = Math.max(0, Math.min(steps.length - 1, index));
+    current = clamp(index, steps.length);
+    cursor = undefined;
     for (const [position, button] of buttons.entries()) button.attr("aria-pressed", position === current);
     scrollWithin(elementOf(buttons[current]));
     const { lines } = steps[current];
@@ -143,31 +174,97 @@ export function mountPasses(payload: PassesPayload, root: Html): void {
       lines.length > MOST_HIGHLIGHTED_LINES ? "text" : payload.language,
       canvas,
     );
+    markMatches();
     const anchor = (light()[0] ?? code.querySelector('[data-row="+"], [data-row="-"]'))?.closest("[data-row]");
     if (anchor instanceof HTMLElement) scrollWithin(anchor);
   }
 
-  function toggleDiff(): void {
-    showsDiff = !showsDiff;
-    diffButton.attr("aria-pressed", showsDiff);
-    show(current);
+  /** A search then starts from here. */
+  function goTo(index: number): void {
+    show(index);
+    search.first = current;
+    searchAgain();
   }
 
-  block.on("click", (event: Event) => {
-    const name = dataAt(event, "value");
-    followed = name === undefined ? undefined : follow(code, name, event.target as Element);
+  function setDiff(isShown: boolean): void {
+    showsDiff = isShown;
+    diffButton.attr("aria-pressed", showsDiff);
+  }
+
+  function toggleDiff(): void {
+    setDiff(!showsDiff);
+    goTo(current);
+  }
+
+  function markMatches(): void {
+    const rows = search.query ? [...code.children] : [];
+    setClass(
+      code,
+      "lb-match",
+      rows.filter((row) => row.textContent?.toLowerCase().includes(search.query)),
+    );
+  }
+
+  function find(query: string): Match[] {
+    search.query = query;
+    if (query === "") search.first = current;
+    const matches = query ? searchSteps(steps, search.first, query) : [];
+    const changing = new Set(
+      matches.filter(({ step, line }) => steps[step].lines[line].sign !== " ").map(({ step }) => step),
+    );
+    for (const [step, button] of buttons.entries()) button.classed("lb-match", changing.has(step));
+    markMatches();
+    return matches;
+  }
+
+  function showMatch({ step, line }: Match): void {
+    if (step !== current || !showsDiff) {
+      setDiff(true);
+      show(step);
+    }
+    putCursor(line);
+  }
+
+  function putCursor(line: number | undefined): void {
+    cursor = line === undefined ? undefined : (code.children[clamp(line, code.children.length)] as HTMLElement);
+    setClass(code, "lb-cursor", cursor ? [cursor] : []);
+    if (cursor) scrollWithin(cursor);
+  }
+
+  /** It starts on the first line that is in sight. */
+  function moveCursor(by: number): void {
+    const rows = [...code.children] as HTMLElement[];
+    putCursor(cursor ? rows.indexOf(cursor) + by : rows.findIndex((row) => row.offsetTop >= code.scrollTop));
+  }
+
+  function select(name: string | undefined, from: Element | undefined): void {
+    followed = name !== undefined && from ? follow(code, name, from) : undefined;
     light();
-  });
+  }
+
+  function selectNextValue(): void {
+    if (!cursor) moveCursor(0);
+    select(valueAfter(followed?.name, cursor), cursor);
+  }
+
+  block.on("click", (event: Event) => select(dataAt(event, "value"), event.target as Element));
   bindKeys(root, {
-    ArrowDown: () => show(current + 1),
-    ArrowUp: () => show(current - 1),
-    Home: () => show(0),
-    End: () => show(steps.length),
+    ArrowDown: () => goTo(current + 1),
+    ArrowUp: () => goTo(current - 1),
+    Home: () => goTo(0),
+    End: () => goTo(steps.length),
+    j: () => moveCursor(1),
+    k: () => moveCursor(-1),
+    PageDown: () => moveCursor(ROWS_PER_PAGE),
+    PageUp: () => moveCursor(-ROWS_PER_PAGE),
+    ArrowLeft: () => scrollSideways(elementOf(body), -1),
+    ArrowRight: () => scrollSideways(elementOf(body), 1),
+    v: selectNextValue,
     d: toggleDiff,
     Escape: () => {
-      if (!followed) elementOf(root).blur();
-      followed = undefined;
-      light();
+      if (!followed && !cursor) leave(root);
+      putCursor(undefined);
+      select(undefined, undefined);
     },
   });
   show(0);

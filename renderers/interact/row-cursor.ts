@@ -1,12 +1,20 @@
 /** The keys and the pointer in a panel. A row shares its `data-item` with its arc, bar or point, which lights with it. */
 import type { Html } from "../draw/canvas.js";
-import { bindKeys, dataAt, elementOf, lightValues, scrollWithin, setClass, valueAfter, withData } from "./controls.js";
+import {
+  bindKeys,
+  clamp,
+  dataAt,
+  elementOf,
+  leave,
+  lightValues,
+  scrollSideways,
+  scrollWithin,
+  setClass,
+  valueAfter,
+  withData,
+} from "./controls.js";
 
-const SIDEWAYS_STEP = 80;
-
-function clamp(position: number, count: number): number {
-  return Math.max(0, Math.min(count - 1, position));
-}
+export const ROWS_PER_PAGE = 20;
 
 /** Scrolls to the first line that fits the selector, or to the first hot one among those. */
 export function reveal(pane: HTMLElement, selector: string): void {
@@ -21,7 +29,7 @@ export class RowCursor {
   private value: string | undefined;
   private lane: number | undefined;
 
-  constructor(root: Html) {
+  constructor(private readonly root: Html) {
     this.view = elementOf(root);
     const items = [...this.view.querySelectorAll("[data-item][data-row]")];
     root.on("click", (event: Event) => {
@@ -38,12 +46,17 @@ export class RowCursor {
         ArrowUp: () => this.goTo(this.position - 1),
         Home: () => this.goTo(0),
         End: () => this.goTo(this.rows.length),
-        ArrowLeft: () => this.moveSideways(-1),
-        ArrowRight: () => this.moveSideways(1),
-        v: () => this.chooseValue(valueAfter(this.value, this.row)),
+        PageDown: () => this.goTo(this.position + ROWS_PER_PAGE),
+        PageUp: () => this.goTo(this.position - ROWS_PER_PAGE),
+        v: () =>
+          this.chooseValue(valueAfter(this.value, this.row?.querySelector("[data-value]") ? this.row : this.view)),
       });
     }
-    bindKeys(root, { Escape: () => this.clearOrLeave() });
+    bindKeys(root, {
+      ArrowLeft: () => this.moveSideways(-1),
+      ArrowRight: () => this.moveSideways(1),
+      Escape: () => this.clearOrLeave(),
+    });
   }
 
   /** Sorting and searching change them. */
@@ -87,17 +100,17 @@ export class RowCursor {
   private moveSideways(direction: 1 | -1): void {
     const headers = this.view.querySelectorAll("th[data-lane]");
     if (headers.length === 0) {
-      for (const frame of this.view.querySelectorAll("div, pre")) frame.scrollLeft += direction * SIDEWAYS_STEP;
+      scrollSideways(this.view, direction);
       return;
     }
     const lane = clamp((this.lane ?? -1) + direction, headers.length);
     this.chooseLane(lane);
-    const cell = this.row?.querySelector(".lb-lane") ?? headers[lane];
-    cell.scrollIntoView({ block: "nearest", inline: "nearest" });
+    headers[lane].scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.row?.scrollIntoView({ block: "nearest" });
   }
 
   private clearOrLeave(): void {
-    if (!this.row && this.value === undefined && this.lane === undefined) this.view.blur();
+    if (!this.row && this.value === undefined && this.lane === undefined) leave(this.root);
     this.choose(null);
     this.chooseValue(undefined);
     this.chooseLane(undefined);

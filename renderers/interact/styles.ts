@@ -1,4 +1,4 @@
-/** The style sheet of live views. Every selector is under `.lb-view`, since it shares the page with other outputs. */
+/** The style sheet of live views. Its selectors keep to `.lb-view` and the links under it, since it shares the page with other outputs. */
 import { MONO_FONT, SANS_FONT } from "../metrics.js";
 import { colorVariables } from "../theme.js";
 import { graphRules } from "./graph-styles.js";
@@ -11,6 +11,8 @@ const rules = `
 [data-jp-theme-light="false"] .lb-view { color-scheme: dark; }
 .lb-view:focus-visible { outline: 2px solid var(--lb-blue); outline-offset: 2px; border-radius: 6px; }
 .lb-view svg { display: block; }
+.lb-view + .downloads { margin: 2px 0; font-size: 11px; }
+.jp-OutputArea .lb-view + .downloads a { color: var(--jp-content-link-color); text-decoration: underline; }
 
 .lb-view .lb-toolbar { display: flex; flex-wrap: wrap; align-items: center; gap: 4px; }
 .lb-view .lb-corner { float: right; margin: 0 0 4px 12px; }
@@ -40,6 +42,11 @@ const rules = `
 .lb-view :is(div, span).lb-chosen, .lb-view tr.lb-chosen td:first-child { box-shadow: inset 2px 0 var(--lb-blue); }
 .lb-view .lb-lane { outline: 1px solid var(--lb-ink); outline-offset: -2px; }
 .lb-view svg:has(.lb-chosen) [data-item]:not(.lb-chosen) { opacity: 0.3; }
+
+.lb-view .lb-lanes div:has(> table) { scroll-padding-left: var(--pinned); }
+.lb-view .lb-lanes tr > :nth-child(2) { position: sticky; z-index: 1; left: 0; background-color: var(--lb-paper); }
+.lb-view .lb-lanes tr.lb-chosen > :nth-child(2) { background-color: var(--lb-panel); }
+.lb-view .lb-lanes [colspan] > span { position: sticky; left: var(--pinned); right: 8px; }
 
 .lb-view .lb-filtered > :not(.lb-match) { display: none; }
 .lb-view .lb-filtered > tr.lb-match td { background: none; }
@@ -78,6 +85,9 @@ const rules = `
 .lb-view .lb-passes { display: flex; height: 440px; resize: vertical; overflow: hidden; }
 .lb-view .lb-passes .lb-code { flex: 1; position: relative; max-height: none; border-radius: 0; min-width: 0; }
 .lb-view .lb-passes .lb-code > div { width: max-content; min-width: 100%; }
+.lb-view .lb-passes .lb-cursor { outline: 1px solid var(--lb-blue); outline-offset: -1px; }
+.lb-view .lb-passes .lb-code > .lb-match { box-shadow: -4px 0 var(--lb-purple); }
+.lb-view:fullscreen .lb-passes { flex: 1; height: 0 !important; }
 .lb-view .lb-timeline {
   flex: none; position: relative; width: 270px; overflow-y: auto; padding: 4px; border-right: 1px solid var(--lb-border);
 }
@@ -86,6 +96,7 @@ const rules = `
   padding: 3px 6px; border-color: transparent; background: none; text-align: left; white-space: normal;
 }
 .lb-view .lb-timeline button[aria-pressed="true"] { background: var(--lb-blueTint); border-color: var(--lb-blue); }
+.lb-view .lb-timeline .lb-match { box-shadow: inset 3px 0 var(--lb-purple); }
 .lb-view .lb-timeline b { font-weight: inherit; }
 .lb-view .lb-timeline span { color: var(--lb-muted); font-size: 11px; font-weight: normal; text-align: right; white-space: nowrap; }
 .lb-view .lb-timeline i { grid-column: 1 / -1; height: 2px; margin-top: 2px; background: var(--lb-blue); opacity: 0.6; }

@@ -3,7 +3,9 @@ import type { LanguageSupport, StreamLanguage } from "@codemirror/language";
 import type { EditorState } from "@codemirror/state";
 import { cellData, lanebookParser } from "../highlight/stream-parser.js";
 import { renderPayload } from "../mount.js";
+import { downloadsHtml } from "../notebook/downloads.js";
 import { mimeTypes } from "../payloads/mime.js";
+import { shareKeys } from "./keys.js";
 
 /** What the plugins use of each shared package. */
 export interface SharedPackages {
@@ -20,13 +22,17 @@ const RANK = 10;
 
 export async function rendererPlugin(load: Load): Promise<object> {
   const { Widget } = await load("@lumino/widgets");
+  shareKeys();
   class PayloadWidget extends Widget {
     constructor(private readonly mimeType: string) {
       super();
     }
 
     async renderModel({ data }: { data: Record<string, unknown> }): Promise<void> {
-      if (renderPayload(this.mimeType, data[this.mimeType], this.node)) return;
+      if (renderPayload(this.mimeType, data[this.mimeType], this.node)) {
+        this.node.insertAdjacentHTML("beforeend", downloadsHtml({ output_type: "display_data", data }));
+        return;
+      }
       const text = this.node.ownerDocument.createElement("pre");
       text.textContent = [data["text/plain"] ?? "This Lanebook output is damaged. Run its cell again."].flat().join("");
       this.node.replaceChildren(text);

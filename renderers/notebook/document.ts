@@ -41,6 +41,7 @@ ${printStyles}`;
 
 const DRAW_LIVE_FORMS = `
 document.documentElement.classList.add("scripted");
+lanebookViews.listenForOutputKeys({ cell: ".cell", output: ".output" });
 for (const payload of document.querySelectorAll(".output > script[data-type]")) {
   const host = document.createElement("div");
   host.className = "live";

@@ -1,6 +1,7 @@
 /** HTML from a notebook's Markdown, code and stored outputs. It can run no script and load nothing. */
 import MarkdownIt from "markdown-it";
 import sanitizeHtml from "sanitize-html";
+import { dataUrl } from "../files.js";
 import { rulesOf, tokenize } from "../highlight/tokens.js";
 import type { MimeBundle } from "../payloads/mime.js";
 import type { Language } from "../payloads/text.js";
@@ -108,10 +109,6 @@ function imageUrl(bundle: MimeBundle = {}): string | undefined {
   const content = bundle[type] as string;
   if (!content.includes("<")) return `data:${type};base64,${content.replace(/\s/g, "")}`;
   return dataUrl(type, content);
-}
-
-export function dataUrl(type: string, text: string): string {
-  return `data:${type};charset=utf-8,${encodeURIComponent(text.replace(/\p{Surrogate}/gu, "\ufffd"))}`;
 }
 
 async function loadImage(source: string, cell: Cell, readFile: FileReader): Promise<string | undefined> {

@@ -180,6 +180,52 @@ browserTest("a value stays selected from pass to pass", async ({ page, show, cou
   assert.match(await status(), "%inside  nest.mlir:9");
 });
 
+browserTest("a search finds the pass that removed an op, and its count follows the step", async ({ page, show }) => {
+  await show(samples.passes());
+  const count = () => page.locator(".lb-bar .lb-count").innerText();
+  await page.getByLabel("Search").fill("scf.if");
+  assert.is(await count(), "1 of 2");
+  assert.match(await page.locator(".lb-timeline .lb-match").innerText(), "lower-scf");
+  await page.keyboard.press("Enter");
+  assert.match(await page.locator('.lb-timeline [aria-pressed="true"]').innerText(), "lower-scf");
+  assert.match(await page.locator(".lb-cursor").innerText(), /^- +%next = scf.if/);
+  await page.keyboard.press("Escape");
+  assert.equal([await count(), await page.getByLabel("Search").inputValue()], ["2 of 2", "scf.if"]);
+  await page.keyboard.press("ArrowUp");
+  assert.equal([await count(), await page.locator(".lb-code .lb-match").count()], ["2 found", 1]);
+});
+
+browserTest("a number lights one value, also where each step numbers anew", async ({ page, count, status }) => {
+  const lines = (...texts) => texts.map(([origin, text]) => ({ origin, text }));
+  const input = lines([0, "%0 = a"], [1, "%1 = b"], [2, "%2 = c %1"]);
+  const steps = [
+    { pass: "input", edits: input },
+    { pass: "dce", edits: [{ drop: 3 }, ...lines([1, "%0 = b"], [2, "%1 = c %0"])] },
+  ];
+  const payload = { version: 1, title: "", language: "mlir", steps, unchanged: [], timings: [], sources: [] };
+  await render(page, [mimeType("passes"), payload]);
+  await page.locator('[data-value="%1"]').first().click();
+  await page.keyboard.press("ArrowDown");
+  assert.equal(await page.locator(".lb-lit").allInnerTexts(), ["%1", "%1", "%0", "%0"]);
+  assert.equal([await count('[data-row="-"] [data-value="%0"].lb-lit'), await status()], [0, "%1 → %0"]);
+});
+
+browserTest("an arc ends under the accesses that it joins", async ({ page, show }) => {
+  await show(samples.deps());
+  const ends = await page
+    .locator('svg [data-item="6"] path')
+    .first()
+    .evaluate((arc) => {
+      const lines = [...arc.ownerSVGElement.querySelectorAll("text[data-row]")];
+      return [0, arc.getTotalLength()].map((length) => {
+        const { x, y } = arc.getPointAtLength(length);
+        const line = lines.findLast((text) => text.getAttribute("y") < y);
+        return line.textContent.slice(line.getCharNumAtPosition({ x, y: line.getAttribute("y") - 3 }));
+      });
+    });
+  assert.equal(ends, ["b[i];", "b[i + 2] = kept;"]);
+});
+
 browserTest("the passes zoom and fit, and a step downloads as a picture", async ({ page, show }) => {
   await show(samples.passes());
   await page.locator(".lb-view").press("ArrowDown");
@@ -196,13 +242,14 @@ browserTest("the passes zoom and fit, and a step downloads as a picture", async 
 browserTest("a pair's row lights its arc", async ({ page, show }) => {
   await show(samples.deps());
   await page.getByText("a and b may overlap").hover();
-  assert.is(await page.locator("svg .lb-chosen").textContent(), "2");
+  assert.is(await page.locator("svg .lb-chosen").textContent(), "4");
   await page.locator(".lb-view").press("ArrowDown");
-  assert.is(await page.locator("svg .lb-chosen").textContent(), "3");
+  assert.is(await page.locator("svg .lb-chosen").textContent(), "5");
 });
 
 browserTest("charts, grids and excerpts zoom, pan, fit and download", async ({ page, show }) => {
   const figures = { bench: "svg", sweep: "svg", why: "svg", deps: "svg", lanes: "table" };
+  const files = new Set();
   for (const [name, selector] of Object.entries(figures)) {
     await show(samples[name]());
     const box = () => page.locator(selector).boundingBox();
@@ -224,8 +271,11 @@ browserTest("charts, grids and excerpts zoom, pan, fit and download", async ({ p
     const [download] = await Promise.all([page.waitForEvent("download"), page.getByLabel("Download as SVG").click()]);
     await page.evaluate((svg) => host.setHTMLUnsafe(svg), readFileSync(await download.path(), "utf8"));
     assert.ok((await page.locator("svg text").count()) > 5, name);
+    assert.match(await page.locator("svg text").first().textContent(), new RegExp(`^%${name} (?:@|iteration)`));
     assert.equal(await page.evaluate(misplacedTexts), [], name);
+    files.add(download.suggestedFilename());
   }
+  assert.is(files.size, 5);
 });
 
 browserTest("keys and search walk the rows of a chart and the lanes of a grid", async ({ page, show, count }) => {

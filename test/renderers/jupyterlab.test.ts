@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -48,9 +48,26 @@ function startLab(folder) {
   return { lab, address };
 }
 
+/** From a view with a selection: to its cell, through all four outputs, and back. */
+async function useKeys(page) {
+  const isOnCell = async () => (await page.locator(".jp-Cell:focus").count()) === 1;
+  for (const key of ["Escape", "Escape", "d", "d"]) await page.keyboard.press(key);
+  assert.ok(await isOnCell());
+  for (const output of await page.locator(".jp-OutputArea-output").all()) {
+    await page.keyboard.press("o");
+    const { y } = await output.locator(":focus").boundingBox();
+    assert.ok(y > 0 && y < 650, `${y}`);
+    // It would cut the cell.
+    await page.keyboard.press("x");
+  }
+  for (const key of ["Tab", "x", "o"]) await page.keyboard.press(key);
+  assert.ok(await isOnCell());
+  assert.is(await page.locator(".lb-view").count(), 3);
+}
+
 testWith(
   ["chromium", "jupyter-lab"],
-  "JupyterLab draws an untrusted notebook live, and highlights its cells",
+  "JupyterLab draws an untrusted notebook live, shares the keys, and highlights its cells",
   async () => {
     const { folder, page, errors, close } = await startBrowser();
     mkdirSync(join(folder, "labextensions"));
@@ -60,6 +77,7 @@ testWith(
     writeFileSync(join(folder, "saved.ipynb"), JSON.stringify(notebookWith(bundles)));
     const { lab, address } = startLab(folder);
     try {
+      await page.setViewportSize({ width: 1280, height: 720 });
       page.setDefaultTimeout(90_000);
       await page.goto(`${await address}?token=test`);
       await page.waitForFunction("window.jupyterapp?.restored.then(() => true)");
@@ -78,6 +96,11 @@ testWith(
       assert.is(await graph.locator(".lb-content .lb-changed").count(), 2);
       assert.is(await page.locator(".jp-Cell").count(), 1);
 
+      await useKeys(page);
+      const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("CSV").press("Enter")]);
+      assert.is(download.suggestedFilename(), "bench-saxpy-2-x-y.csv");
+      assert.match(readFileSync(await download.path(), "utf8"), "median_ns");
+
       const tokens = await page.locator(".jp-Cell .cm-line span").allInnerTexts();
       for (const token of ["func.func", "%x", "i32", "%run"]) assert.ok(tokens.includes(token), token);
 
@@ -86,6 +109,9 @@ testWith(
       await run("apputils:change-theme", { theme: "JupyterLab Dark" });
       await page.waitForSelector('body[data-jp-theme-light="false"]', { state: "attached" });
       assert.is.not(await ink(), lightInk);
+
+      await graph.press("Shift+Enter");
+      await page.locator(".jp-Cell").nth(1).waitFor();
       assert.equal(errors, []);
     } finally {
       if (lab.kill("SIGKILL")) await once(lab, "exit");

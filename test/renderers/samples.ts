@@ -284,3 +284,13 @@ export const samples = {
       notes: [],
     }),
 };
+
+/** A grid that is wider than a window. The value in lane N is `0.1234567` and N in two digits. */
+export function wideLanes(lanes) {
+  const values = Array.from({ length: lanes }, (_, lane) => `0.1234567${String(lane).padStart(2, "0")}`);
+  const rows = [
+    { text: "CLONE ir<%address> = getelementptr inbounds ir<%samples>, vp<%index>", form: "scalar", values: ["+0"] },
+    { text: "WIDEN ir<%x> = load ir<%address>", form: "vector", values, line: 3 },
+  ];
+  return { title: "iteration 0", lanes, rows, notes: [] };
+}
