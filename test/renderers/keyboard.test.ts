@@ -61,7 +61,7 @@ function keyboardTest(name, body) {
 }
 
 const CONTROLS = "button:not(.lb-timeline *), input, select, summary, a, .lb-sortable";
-const SELECTED = '.lb-selected, [data-row].lb-chosen, .lb-timeline [aria-pressed="true"]';
+const SELECTED = '[data-node].lb-selected, [data-row].lb-chosen, .lb-timeline [aria-pressed="true"]';
 
 /** From a cell with one output of each kind and then a text: into each, through all of its controls, and back. */
 async function walkOutputs({ page, press, inSight, has }) {
@@ -72,11 +72,9 @@ async function walkOutputs({ page, press, inSight, has }) {
     assert.is(await output.locator(".lb-view:focus").count(), 1, kind);
     assert.ok(await inSight(":focus"), kind);
 
-    for (const key of ["ArrowDown", "End"]) {
+    for (const key of kind === "graph" ? Array(6).fill("ArrowDown") : ["ArrowDown", "End"]) {
       await press(key);
-      const selected = output.locator(SELECTED).first();
-      if (kind === "graph") assert.is(await selected.count(), 1);
-      else assert.ok(await selected.evaluate(isInSight), `${kind}: ${key}`);
+      assert.ok(await output.locator(SELECTED).first().evaluate(isInSight), `${kind}: ${key}`);
     }
 
     const controls = await output.locator(CONTROLS).filter({ visible: true }).count();
