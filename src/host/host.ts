@@ -52,6 +52,8 @@ export interface Files {
   read(path: string): Promise<Uint8Array>;
   readNow(path: string): Uint8Array;
   sizeOf(path: string): number;
+  /** The names in a folder, with a slash behind each that is a folder. Empty where there is none to read. */
+  list(folder: string): string[];
   write(path: string, text: string): Promise<void>;
   folderOf(path: string): string;
   nameOf(path: string): string;

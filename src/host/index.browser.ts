@@ -28,6 +28,10 @@ const files: Files = {
   read: async (path) => bytesAt(path),
   readNow: bytesAt,
   sizeOf: (path) => bytesAt(path).length,
+  list(folder) {
+    const paths = Object.keys(carried.files).map((path) => relative(absolute(folder), path));
+    return [...new Set(paths.filter((path) => !path.startsWith("../")).map((path) => path.replace(/\/.*/s, "/")))];
+  },
   write: unavailable,
   folderOf: dirname,
   nameOf: basename,
