@@ -68,6 +68,8 @@ export interface OpPrinter {
 export interface OpSyntax {
   /** The op that MLIR knows this one as. Its name is printed in place of this op's own. */
   readonly writtenAs?: string;
+  /** What follows the name, for an op whose syntax is made from a format. */
+  readonly format?: string;
   /** Reads what follows the op's name. With `name`, the text stands for an op that is written as this one. */
   parse(parser: OpParser): OpState & { readonly name?: OpName };
   /** What follows the op's name, with its leading space. */

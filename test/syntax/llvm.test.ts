@@ -170,7 +170,7 @@ const faults = [
   [inFunction("  ret i32 %b"), "2:11 use of undefined value %b"],
   [inFunction("  %x = add i64 %a, 1"), "2:16 %a has type i32, not i64"],
   [inFunction("  %a = add i32 1, 1"), "2:3 redefinition of %a"],
-  [inFunction("  %x = addd i32 1, 1"), "2:8 expected an instruction, found 'addd'"],
+  [inFunction("  %x = addd i32 1, 1"), "2:8 expected an instruction, found 'addd' (did you mean 'add'?)"],
   [inFunction("  br label %nowhere"), "2:12 use of undefined label %nowhere"],
   [inFunction("  %x = add i32 1, 1"), "3:1 block %0 does not end with a terminator, such as 'br' or 'ret'"],
   [inFunction("  br label %b\nb:\n  %x = phi i32 [ 1, %b ]\n  br label %b"), "4:8 this phi has no value for %0"],

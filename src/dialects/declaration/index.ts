@@ -26,7 +26,7 @@ export function declare(declaration: Declaration): Pick<OpDefinition, "syntax" |
   const { format, custom = {}, verify, canSpell } = declaration;
   const signature = new Signature(declaration);
   return {
-    syntax: format === undefined ? undefined : { ...formatSyntax(format, signature, custom), canSpell },
+    syntax: format === undefined ? undefined : { ...formatSyntax(format, signature, custom), format, canSpell },
     verify(op) {
       const groups = signature.verify(op);
       verify?.(op, groups);

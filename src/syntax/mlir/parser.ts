@@ -3,7 +3,7 @@
 import { parseSeparated, resolveAll } from "../../dialects/declaration/index.js";
 import type { AffineExpr, AffineMap } from "../../ir/affine.js";
 import { type Attribute, typeAttr } from "../../ir/attributes.js";
-import { definitionOf, type OpDefinition } from "../../ir/definition.js";
+import { allDefinitions, definitionOf, type OpDefinition } from "../../ir/definition.js";
 import { counted, fail } from "../../ir/diagnostics.js";
 import type { Location } from "../../ir/location.js";
 import { attributeNamed, opNamed } from "../../ir/names.js";
@@ -11,6 +11,7 @@ import { type Block, Operation, Region, type Value } from "../../ir/operation.js
 import { createModule } from "../../ir/symbols.js";
 import type { AffineInputs, OpParser, ValueName } from "../../ir/syntax.js";
 import type { Type } from "../../ir/types.js";
+import { suggestion } from "../suggestion.js";
 import { AliasScanner } from "./aliases.js";
 import { adoptGenericForm } from "./generic-form.js";
 import { adoptLoopAttributes } from "./loop-attributes.js";
@@ -198,7 +199,10 @@ export class Parser extends AliasScanner implements OpParser {
       .map((dialect) => definitionOf(opNamed(dialect + written)))
       .find(Boolean);
     if (!definition?.syntax) {
-      const problem = definition ? `op '${written}' has no custom syntax here` : `unknown op '${written}'`;
+      const known = allDefinitions().flatMap(({ name, syntax }) => (syntax && !syntax.writtenAs ? name : []));
+      const problem = definition
+        ? `op '${written}' has no custom syntax here`
+        : `unknown op '${written}'${suggestion(written, known)}`;
       fail(location, `${problem}; it can be read in generic syntax, as mlir-opt --mlir-print-op-generic prints it`);
     }
     this.definition = definition;

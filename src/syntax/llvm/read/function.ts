@@ -5,6 +5,7 @@ import { stringAttr } from "../../../ir/attributes.js";
 import { reversePostorder } from "../../../ir/dominance.js";
 import type { Location } from "../../../ir/location.js";
 import { type Block, type Operation, Value } from "../../../ir/operation.js";
+import { suggestion } from "../../suggestion.js";
 import type { DebugPosition } from "../vocabulary.js";
 import { type Attachments, readAttachment } from "./attachments.js";
 import { readFunctionAttributes } from "./attributes.js";
@@ -18,6 +19,7 @@ import type { Parameter } from "./symbols.js";
 export type Locator = (text: Location, debug: DebugPosition | undefined) => Location;
 
 const instructions = new Map([...valueInstructions, ...controlInstructions, ...callInstructions]);
+export const opcodes = [...instructions.keys()];
 
 /** Gives nothing for a call that only carries metadata: of a variable for debuggers, or of a loop of Julia 1.10. */
 function readOperation(body: Body): Value | Operation | undefined {
@@ -32,7 +34,8 @@ function readOperation(body: Body): Value | Operation | undefined {
     return undefined;
   }
   const opcode = reader.peek().text;
-  const read = instructions.get(opcode) ?? reader.expected("an instruction");
+  const read =
+    instructions.get(opcode) ?? reader.expected("an instruction", reader.peek(), suggestion(opcode, opcodes));
   reader.next();
   return read(body, opcode);
 }

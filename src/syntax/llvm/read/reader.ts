@@ -64,9 +64,9 @@ export class Reader {
     fail(this.locate(token), message);
   }
 
-  expected(what: string, token = this.peek()): never {
+  expected(what: string, token = this.peek(), advice = ""): never {
     const found = token.kind === "end" ? "the end of the text" : `'${token.text.slice(0, 60)}'`;
-    this.fail(`expected ${what}, found ${found}`, token);
+    this.fail(`expected ${what}, found ${found}${advice}`, token);
   }
 
   at(text: string): boolean {
