@@ -37,6 +37,19 @@ const LOOKS_LIKE_C = /^\s*(?:#\s*include\b|(?:static|void|int|float|double|long|
 const PLAN_HEADER = /^[ \t]*(?:(?:;+|\/\/|#)[ \t]*[\w-]+:[ \t]*)?VPlan '/m;
 const DEFINES_FUNCTION = /^[ \t]*(?:define[ \t]|"?\w+\.func\b)/m;
 
+const C_DECLARATION =
+  /^\s*(?:#|\/\*(?!.*\*\/\s*\S)|(?:typedef|using)\s|extern\s[^{=]*;|(?:struct|union|enum|class)\b[\w\s]*(?:\{(?:.*\};)?|;)\s*$|[^={]*\);\s*$)/;
+
+/** The first lines of what defines no function or global, and so cannot be all the code of a cell. */
+const declarations: Record<InputKind, RegExp | undefined> = {
+  mlir: /^\s*[#!][\w$.-]+\s*=|^\s*func\.func private [^{]*\)[^{]*$/,
+  llvm: /^\s*(?:(?:declare|target|attributes|source_filename)\b|!|%\S+\s*=\s*type\b)/,
+  c: C_DECLARATION,
+  cpp: C_DECLARATION,
+  rust: /^\s*(?:#!?\[[^\]]*\]\s*$|(?:pub\s+)?(?:use|type|struct|enum|const(?! fn))\s)/,
+  vplan: undefined,
+};
+
 const C_TOKENS = /"[^"\\]*(?:\\.[^"\\]*)*"?|'(?:[^'\\]|\\.){1,4}'|\/\/.*|\/\*.*?(?:\*\/|$)|[()[\]{}]/g;
 
 /** Strings and comments, in which brackets do not count, and brackets. */
@@ -122,7 +135,7 @@ function guessLanguage(text: string): InputKind {
   return PLAN_HEADER.test(text) && !DEFINES_FUNCTION.test(text) ? "vplan" : detectLanguage(text);
 }
 
-function scan(cell: Source): { steps: Step[]; language: InputKind; isOpen: boolean } {
+function scan(cell: Source): { steps: Step[]; language: InputKind; isUnfinished: boolean } {
   checkLimit("sourceSize", cell.text.length, { source: cell, line: 0, column: 0 });
   const lines = cell.text.replace(/^\uFEFF/, "").split(/\r?\n/);
   const named = takeHeader(cell, lines);
@@ -131,6 +144,7 @@ function scan(cell: Source): { steps: Step[]; language: InputKind; isOpen: boole
   const steps: Step[] = [];
   let firstCode: Fragment | undefined;
   let lastOutermost: Fragment | undefined;
+  let mayDefine = false;
 
   for (const [index, text] of lines.entries()) {
     // A plan may be cut short of its closing brace, and has no line that looks like a command.
@@ -145,6 +159,7 @@ function scan(cell: Source): { steps: Step[]; language: InputKind; isOpen: boole
       }
       firstCode ??= line;
       lastOutermost = line;
+      mayDefine ||= !declarations[language]?.test(text);
     }
     nesting.follow(text);
   }
@@ -163,7 +178,7 @@ function scan(cell: Source): { steps: Step[]; language: InputKind; isOpen: boole
   return {
     steps: steps.sort((a, b) => a.at.line - b.at.line),
     language,
-    isOpen: nesting.isOpen || (!!named && !firstCode),
+    isUnfinished: nesting.isOpen || (!!(named ?? firstCode) && !mayDefine),
   };
 }
 
@@ -175,7 +190,18 @@ export function parseCell(cell: Source): Step[] {
   return steps;
 }
 
-/** Whether the code still waits for a closing bracket. */
+/** Whether the code still waits for a closing bracket, or for its first definition. */
 export function isUnfinished(cell: Source): boolean {
-  return scan(cell).isOpen;
+  return scan(cell).isUnfinished;
+}
+
+/** For a cell that is being typed, and may have any fault: its language, and whether a line starts within its code. */
+export function surroundings(text: string, lineStart: number): { language: InputKind; isNested: boolean } {
+  const named = HEADER.exec(text)?.[1];
+  const language = inputKinds.find((kind) => kind === named) ?? guessLanguage(text);
+  const nesting = new Nesting(language);
+  for (const line of text.slice(0, lineStart).split(/\r?\n/).slice(0, -1)) {
+    if (nesting.isOpen || !(isComment(line, language) || COMMAND.test(line))) nesting.follow(line);
+  }
+  return { language, isNested: nesting.isOpen && language !== "vplan" };
 }

@@ -62,6 +62,12 @@ const constants = new Map<string, bigint | number | string>([
   ["nan", Number.NaN],
 ]);
 
+const nonFinite = new Map([
+  ["inf", Infinity],
+  ["-inf", -Infinity],
+  ["nan", Number.NaN],
+]);
+
 export function isReserved(name: string): boolean {
   return constants.has(name) || elementNames.includes(name);
 }
@@ -138,9 +144,20 @@ class Parser {
     if (constant !== undefined) return { kind: "literal", at, value: constant };
     const isCall = cursor.sees("(");
     if (isCall && name === "load") return { kind: "file", at, path: this.parenthesized(), sizes: [] };
+    if (isCall && name === "float") return { kind: "literal", at, value: this.pythonFloat() };
     if (isCall && name === "rows") return { kind: "rows", at, operand: this.parenthesized() };
     if (!elementNames.includes(name)) return { kind: "name", at, name };
     return isCall ? { kind: "typed", at, element: name, operand: this.parenthesized() } : this.array(name, at);
+  }
+
+  /** papermill has no other spelling for the floats that are not finite. */
+  private pythonFloat(): number {
+    const { cursor } = this;
+    cursor.expect("(");
+    const argument = new Cursor(cursor.rest);
+    const value = nonFinite.get(cursor.string() ?? "") ?? argument.fail("float takes 'inf', '-inf' or 'nan'");
+    cursor.expect(")");
+    return value;
   }
 
   private parenthesized(): Expression {

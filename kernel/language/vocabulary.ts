@@ -14,3 +14,14 @@ export const fillerParameters = {
 export type FillerName = keyof typeof fillerParameters;
 
 export const fillerNames = Object.keys(fillerParameters) as FillerName[];
+
+export const formHelp: Record<FillerName | "load" | "rows", string> = {
+  zeros: "zeros\nEvery element is 0, as it is when no content is named.",
+  fill: "fill(value)\nEvery element is that value.",
+  iota: "iota(start=0, step=1)\nA count.",
+  random:
+    "random(seed, low, high)\nUniform from low up to but without high: -1 to 1 for floats, 0 to 100 for integers. Without a seed, the binding's name gives one.",
+  permutation: "permutation(seed)\nEach position once, shuffled.",
+  load: 'load("x.npy"), or f32[N] load("x.bin")\nA NumPy array, or after a type, a file of raw little-endian elements.',
+  rows: "rows(m)\nA table of pointers to each row of m.",
+};

@@ -201,15 +201,15 @@ export class Kernel {
     return { status: "error", execution_count, ...errorContent(failure) };
   }
 
-  private complete(content: Fields): Fields {
+  private async complete(content: Fields): Promise<Fields> {
     const { code, cursor } = codeAndCursor(content);
-    const { matches, start, end } = complete(this.session.state, code, cursor);
+    const { matches, start, end } = await complete(this.session.state, code, cursor, this.session.cwd);
     return { matches, cursor_start: toCodePoints(code, start), cursor_end: toCodePoints(code, end), metadata: {} };
   }
 
-  private inspect(content: Fields): Fields {
+  private async inspect(content: Fields): Promise<Fields> {
     const { code, cursor } = codeAndCursor(content);
-    const text = inspect(this.session.state, code, cursor);
+    const text = await inspect(this.session.state, code, cursor);
     return { found: text !== undefined, data: text === undefined ? {} : { "text/plain": text }, metadata: {} };
   }
 }

@@ -12,6 +12,7 @@ function hasTag({ metadata: { tags } }: Cell, tag: string): boolean {
 function spell(value: string): string {
   const isLiteral = /^(?:[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|0x[\da-f]+|"[^"\\\n]*")$/i.test(value);
   if (/^(?:true|false)$/i.test(value)) return value.toLowerCase() === "true" ? "True" : "False";
+  if (/^(?:[-+]?inf|nan)$/i.test(value)) return value.toLowerCase().replace(/^\+/, "");
   return isLiteral ? value.replace(/^\+/, "") : JSON.stringify(value);
 }
 

@@ -31,7 +31,7 @@ export class Session {
   private closed = false;
   private hasMoved = false;
 
-  constructor(private cwd?: string) {}
+  constructor(public cwd?: string) {}
 
   /** An executor stays in the folder where it started, so the next cell gets a new one. */
   moveTo(cwd: string): void {

@@ -22,6 +22,7 @@ const cells = [
 
 function read(text) {
   completeness(text);
+  // No text may make these reject, and a rejection that nothing handles ends the run.
   for (const cursor of [text.length, text.length >> 1]) {
     complete(emptyState, text, cursor);
     inspect(emptyState, text, cursor);

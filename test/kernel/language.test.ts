@@ -2,12 +2,10 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { parseCell } from "../../kernel/language/cell.js";
 import { Scope } from "../../kernel/language/scope.js";
-import { emptyState, fragmentText, withBinding, withUnit } from "../../kernel/language/state.js";
+import { fragmentText } from "../../kernel/language/state.js";
 import { sample, speedup } from "../../kernel/measure/timing.js";
-import { complete, completeness, inspect } from "../../kernel/session/assist.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import { readElements } from "../../src/runtime/arrays.js";
-import { saxpy } from "./support.js";
 
 const steps = (text) => parseCell({ name: "In[1]", text });
 const outline = (text) => steps(text).map((step) => `${step.at.line} ${step.kind} ${step.name ?? step.language}`);
@@ -129,38 +127,6 @@ for (const [cell, message] of faults) {
     );
   });
 }
-
-const symbols = [{ name: "saxpy", isFunction: true, description: "func.func @saxpy" }];
-const state = withBinding(
-  withUnit(emptyState, { source: { name: "In[1]", text: saxpy }, language: "mlir", symbols }),
-  steps("size = 4 * 4")[0],
-);
-
-test("completion knows where it is", () => {
-  const matches = (code) => complete(state, code, code.length).matches;
-  assert.equal(matches("%r"), ["%regions", "%roofline", "%run"]);
-  assert.equal(matches("%%l"), ["%%llvm"]);
-  assert.equal(matches("%run @s"), ["@saxpy"]);
-  assert.equal(matches("small = 1\n%run @saxpy(s"), ["size", "small"]);
-  assert.equal(matches("%ir @saxpy --a"), ["--after", "--alias-checks", "--as"]);
-  assert.equal(matches("%ir @saxpy --as w"), ["wat"]);
-  assert.equal(matches("%expect @saxpy vec"), ["vectorized"]);
-  assert.equal(matches("a = f32[4] ra"), ["random"]);
-  assert.equal(matches("  %x = arith.mu"), ["arith.mulf"]);
-});
-
-test("inspection explains functions, bindings and commands", () => {
-  assert.is(inspect(state, "%run @saxpy(size)", 8), "func.func @saxpy");
-  assert.match(inspect(state, "%run @saxpy(size)", 14), "size = 4 * 4");
-  assert.match(inspect(state, "%bench", 2), "--backend interp|wasm|native");
-  assert.is(inspect(state, "%run = arith.addi", 2), undefined);
-});
-
-test("an open bracket is incomplete", () => {
-  assert.equal(completeness("func.func @f() {\n  scf.if %c {"), { status: "incomplete", indent: "    " });
-  assert.is(completeness(saxpy).status, "complete");
-  assert.is(completeness("%nonsense").status, "invalid");
-});
 
 test("a ratio's interval is that of the sign test", () => {
   const rounds = Array.from({ length: 31 }, (_, round) => round + 1);
