@@ -117,7 +117,12 @@ class Remote implements Workplace {
     const method = request.method ?? "GET";
     const query = new URLSearchParams(url.search);
     query.delete("token");
-    return this.request(method, `${url.pathname}?${query}`, method === "GET" ? undefined : await readBody(request));
+    const body = method === "GET" ? undefined : await readBody(request);
+    const answer = await this.request(method, `${url.pathname}?${query}`, body);
+    // The page would take a 403 to be about its own token.
+    if (answer.status === 403 && !CONTENTS.test(url.pathname))
+      throw new HttpError(503, `${this.base} refuses the token`);
+    return answer;
   }
 
   private async hashOf(route: string): Promise<string | null> {

@@ -41,6 +41,7 @@ function runAll(notebook: OpenNotebook): void {
 }
 
 async function restart(notebook: OpenNotebook, then?: (notebook: OpenNotebook) => void): Promise<void> {
+  if (!(await notebook.claim())) return;
   if (!(await confirmThat("Restart the kernel?", "Functions and bindings are forgotten.", "Restart"))) return;
   await notebook.link.restart();
   then?.(notebook);

@@ -2,12 +2,18 @@
 
 import { type Cell, cellTypes, emptyCell } from "../notebook/format.js";
 import { type CellHost, CellView } from "./cell-view.js";
+import { toast } from "./dialogs.js";
 import { element } from "./dom.js";
 
 /** Views are kept whole, so a deleted cell comes back with its outputs and its own undo history. */
 interface Arrangement {
   readonly views: readonly CellView[];
   readonly index: number;
+}
+
+/** Where a change can be taken back to, and the texts as the change left them. */
+interface Step extends Arrangement {
+  readonly texts: ReadonlyMap<CellView, string | undefined>;
 }
 
 /** Shared by all notebooks on the page. */
@@ -21,7 +27,7 @@ export class CellList {
   readonly element = element("div", "cells");
   views: readonly CellView[] = [];
   index = 0;
-  private readonly history = { undo: [] as Arrangement[], redo: [] as Arrangement[] };
+  private readonly history = { undo: [] as Step[], redo: [] as Step[] };
   private readonly everyView: CellView[] = [];
   private readonly host: CellHost;
 
@@ -114,11 +120,8 @@ export class CellList {
   }
 
   travel(direction: "undo" | "redo"): void {
-    const arrangement = this.history[direction].pop();
-    if (!arrangement) return;
-    this.history[direction === "undo" ? "redo" : "undo"].push({ views: this.views, index: this.index });
-    this.show(arrangement);
-    this.host.onChange();
+    const step = this.history[direction].pop();
+    if (step) this.go({ views: this.withTypedText(step), index: step.index }, direction === "undo" ? "redo" : "undo");
   }
 
   dispose(): void {
@@ -148,10 +151,37 @@ export class CellList {
   }
 
   private change(arrangement: Arrangement): void {
-    this.history.undo.push({ views: this.views, index: this.index });
     this.history.redo = [];
+    this.go(arrangement, "undo");
+  }
+
+  private go(arrangement: Arrangement, wayBack: "undo" | "redo"): void {
+    const { views, index } = this;
     this.show(arrangement);
+    this.history[wayBack].push({ views, index, texts: new Map(this.views.map((view) => [view, view.cell.source])) });
     this.host.onChange();
+  }
+
+  /**
+   * The step's cells, with all that was typed since. A cell that only changes its type takes its new text along.
+   * One that would go, such as the half of a split, stays as a cell of its own.
+   */
+  private withTypedText(step: Step): CellView[] {
+    const views = [...step.views];
+    for (const [position, view] of this.views.entries()) {
+      const { id, source } = view.cell;
+      const earlier = step.texts.get(view);
+      if (views.includes(view) || !source?.trim() || source === earlier) continue;
+      const twin = views.find(({ cell }) => cell.id === id);
+      if (twin && twin.cell.source === earlier) {
+        twin.setSource(source);
+        continue;
+      }
+      if (twin) view.cell.id = newId();
+      views.splice(twin ? views.indexOf(twin) + 1 : position, 0, view);
+      toast("A cell that you typed in was kept.");
+    }
+    return views;
   }
 
   /** There is always a cell to type in. Those that stay in place are not touched. */

@@ -72,6 +72,13 @@ export class CellView {
     if (this.cell.source !== undefined) this.showEditor().focus();
   }
 
+  /** As an edit, which the editor can undo. */
+  setSource(source: string): void {
+    this.editor?.dispatch({ changes: { from: 0, to: this.editor.state.doc.length, insert: source } });
+    this.cell.source = source;
+    this.showProse();
+  }
+
   /** Does nothing to a cell that is shown as its source. */
   async showProse(): Promise<void> {
     const { cell_type, source } = this.cell;

@@ -1,18 +1,23 @@
 /** The page's way to its server. */
 import { Drive, ServerConnection } from "@jupyterlab/services";
 
-const token = new URLSearchParams(location.search).get("token") ?? "";
-
 export const serverSettings = ServerConnection.makeSettings({
   baseUrl: `${location.origin}/`,
   wsUrl: `ws://${location.host}/`,
-  token,
+  token: new URLSearchParams(location.search).get("token") ?? "",
   appendToken: true,
 });
 
 export const drive = new Drive({ serverSettings });
 
+/** For all requests from now on, and for a reload. */
+export function useToken(token: string): void {
+  Object.assign(serverSettings, { token });
+  history.replaceState(null, "", pageUrl(new URLSearchParams(location.search).get("path") ?? ""));
+}
+
 export function pageUrl(path: string): string {
+  const { token } = serverSettings;
   return `${location.pathname}?${new URLSearchParams({ ...(token && { token }), ...(path && { path }) })}`;
 }
 
@@ -37,6 +42,10 @@ export function folderOf(path: string): string {
 
 export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
+}
+
+export function isWithin(path: string, ancestor: string): boolean {
+  return path === ancestor || path.startsWith(`${ancestor}/`);
 }
 
 /** `..` cannot climb out of the served folder. */

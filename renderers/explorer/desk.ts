@@ -1,15 +1,14 @@
 /** What is open. A notebook stays open behind the one on show, so its cells go on running and it goes on being saved. */
 import type { Contents } from "@jupyterlab/services";
 import { toNotebook } from "../notebook/format.js";
-import { drive, explain, folderOf, nameOf, pageUrl } from "./connection.js";
+import { Alerts } from "./alerts.js";
+import { drive, explain, folderOf, isWithin, nameOf, pageUrl, statusOf } from "./connection.js";
 import { button, element } from "./dom.js";
 import { FileList } from "./file-list.js";
+import { KernelList } from "./kernel-list.js";
 import { NotebookPane } from "./notebook-pane.js";
+import { endSessions, moveSessions } from "./sessions.js";
 import { SourcePanes } from "./source/panes.js";
-
-function isWithin(path: string, ancestor: string): boolean {
-  return path === ancestor || path.startsWith(`${ancestor}/`);
-}
 
 function notice(title: string, ...content: (Node | string)[]): HTMLElement {
   return element("div", "notice", element("h2", "", title), ...content.map((part) => element("p", "", part)));
@@ -19,7 +18,10 @@ export class Desk {
   readonly element = element("main");
   readonly files: FileList;
   readonly sources = new SourcePanes(this.element, (path) => this.open(path).then(() => this.paneAt(path)?.notebook));
+  readonly kernels = new KernelList({ open: (path) => this.open(path), shutDown: (path) => this.shutDown(path) });
+  readonly alerts = new Alerts({ open: (path) => this.open(path), onNewToken: () => this.resume() });
   path = "";
+  private isTokenRefused = false;
   private panes: NotebookPane[] = [];
   /** For all that is neither a notebook nor text. */
   private readonly plainPane = element("div", "pane");
@@ -51,7 +53,31 @@ export class Desk {
     for (const pane of this.element.children) pane.toggleAttribute("inert", pane !== shown);
     this.sources.show(path);
     this.current?.cells.selected.element.focus({ preventScroll: true });
+    this.showAlerts();
+    const changes = this.notebooks.map((notebook) => notebook.setShown(notebook === this.current));
+    Promise.all(changes).then(() => this.watchServer());
     await this.files.show(folder, path).catch(() => this.files.show("", path));
+  }
+
+  async watchServer(): Promise<void> {
+    this.isTokenRefused = statusOf(await this.kernels.show().catch((error) => error)) === 403;
+    this.showAlerts();
+  }
+
+  private showAlerts(): void {
+    const files = [...this.notebooks, ...this.sources.all].map(({ file }) => file);
+    const hidden = files.filter(({ path }) => path !== this.path);
+    this.alerts.show(hidden, this.isTokenRefused);
+  }
+
+  private resume(): void {
+    for (const { file } of this.notebooks) file.save();
+    this.watchServer();
+  }
+
+  private async shutDown(path: string): Promise<void> {
+    await this.paneAt(path)?.notebook.link.shutDown();
+    await endSessions(path);
   }
 
   private paneAt(path: string): NotebookPane | undefined {
@@ -81,9 +107,12 @@ export class Desk {
 
   private addPane(path: string, model: Contents.IModel): void {
     const opened = { path, content: toNotebook(model.content, path), hash: model.hash ?? null };
-    const pane: NotebookPane = new NotebookPane(this.element, opened, (replacement) => {
-      this.close(pane);
-      return this.open(replacement);
+    const pane: NotebookPane = new NotebookPane(this.element, opened, {
+      onState: () => this.showAlerts(),
+      replace: (replacement) => {
+        this.close(pane);
+        return this.open(replacement);
+      },
     });
     this.panes.push(pane);
   }
@@ -102,7 +131,7 @@ export class Desk {
     // No save may be under way, or it would look for the old name.
     for (const { file } of moved) move = file.inTurn.bind(file, move);
     await move();
-    await Promise.all(moved.map((open) => "link" in open && open.link.followRename()));
+    await moveSessions(from, to);
     if (isWithin(this.path, from)) await this.open(to + this.path.slice(from.length), "replaceState");
   }
 
@@ -113,6 +142,7 @@ export class Desk {
       await pane.notebook.link.shutDown();
       this.close(pane);
     }
+    await endSessions(path);
     if (isWithin(this.path, path)) await this.open(folderOf(path), "replaceState");
   }
 }

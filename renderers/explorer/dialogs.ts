@@ -31,10 +31,15 @@ export function confirmThat(title: string, consequence: string, confirm: string)
   return showDialog(title, element("p", "", consequence), confirm);
 }
 
-export async function askName(title: string, suggestion: string, confirm: string): Promise<string | undefined> {
+export async function askName(
+  title: string,
+  suggestion: string,
+  confirm: string,
+  label = "Name",
+): Promise<string | undefined> {
   const input = element("input");
   input.value = suggestion;
-  input.ariaLabel = "Name";
+  input.ariaLabel = label;
   const answer = showDialog(title, input, confirm);
   input.setSelectionRange(0, suggestion.replace(/\.\w+$/, "").length);
   return ((await answer) && input.value.trim()) || undefined;

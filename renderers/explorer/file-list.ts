@@ -4,7 +4,7 @@ import { emptyNotebook } from "../notebook/format.js";
 import { drive, folderOf, joinPath, nameOf, pageUrl } from "./connection.js";
 import { askName, confirmThat } from "./dialogs.js";
 import { button, element, type Icon, icon, iconButton } from "./dom.js";
-import { writeNotebook } from "./notebook-file.js";
+import { createNotebook } from "./notebook-file.js";
 
 interface FileEvents {
   readonly open: (path: string) => Promise<void>;
@@ -76,7 +76,7 @@ export class FileList {
     const name = await askName("New notebook", suggestion, "Create");
     if (!name) return;
     const path = joinPath(this.folder, withExtension(name));
-    await writeNotebook(path, emptyNotebook(), null);
+    await createNotebook(path, emptyNotebook());
     await this.events.open(path);
   }
 

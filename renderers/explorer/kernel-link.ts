@@ -1,8 +1,9 @@
 /** A notebook's connection to its kernel, which it starts, finds again after a reload, and keeps up. */
 import { type Kernel, KernelAPI, KernelConnection, type KernelMessage, SessionAPI } from "@jupyterlab/services";
 import { KERNEL_NAME } from "../notebook/format.js";
-import { nameOf, serverSettings, statusOf } from "./connection.js";
+import { folderOf, nameOf, serverSettings, statusOf } from "./connection.js";
 import { toast } from "./dialogs.js";
+import { isTokenRefused, listSessions } from "./sessions.js";
 
 const RECONNECT_MS = 2000;
 
@@ -21,9 +22,12 @@ export class KernelLink {
   kernel: Kernel.IKernelConnection | undefined;
   private sessionId = "";
   private starting: Promise<Kernel.IKernelConnection> | undefined;
+  private ending: Promise<unknown> | undefined;
+  private startFolder = "";
+  /** It was started here, and has run nothing. */
+  private isFresh = false;
   private wasBusy = false;
   private wasConnected = false;
-  private supervisor: number | undefined;
 
   constructor(
     private readonly path: () => string,
@@ -49,32 +53,34 @@ export class KernelLink {
     return this.starting;
   }
 
+  /** Whether it could end with no loss to anyone. */
+  async isUnused(): Promise<boolean> {
+    const kernel = await this.starting?.catch(() => undefined);
+    const model = kernel && (await KernelAPI.getKernelModel(kernel.id, serverSettings).catch(() => undefined));
+    return this.isFresh && model !== undefined && (model.connections ?? 0) <= 1;
+  }
+
+  /** Jupyter Server restarts a kernel in the folder where it began. When that is the wrong one, or gone, a new one is needed. */
   async restart(): Promise<void> {
     const { kernel } = this;
     this.events.onEnd();
-    const restarted = kernel ? kernel.restart() : this.connect();
-    // A request that is sent during a restart is thrown away, so `connect` waits for it to end.
-    if (kernel) this.starting = Promise.allSettled([restarted]).then(() => kernel);
-    await restarted;
-  }
-
-  async followRename(): Promise<void> {
-    const path = this.path();
-    if (this.kernel) await SessionAPI.updateSession({ id: this.sessionId, path, name: nameOf(path) }, serverSettings);
+    if (kernel && this.startFolder === folderOf(this.path())) {
+      const restarted = kernel.restart();
+      // A request that is sent during a restart is thrown away, so `connect` waits for it to end.
+      this.starting = restarted.then(() => kernel).catch(() => this.replace());
+      await this.starting;
+    } else {
+      await this.replace();
+    }
   }
 
   async shutDown(): Promise<void> {
-    const { kernel } = this;
-    this.disconnect();
     this.events.onEnd();
-    // The request must outlive a page that is closing.
-    const init = { ...serverSettings.init, keepalive: true };
-    if (kernel) await SessionAPI.shutdownSession(this.sessionId, { ...serverSettings, init });
+    await this.end();
   }
 
   /** The kernel goes on, and keeps its definitions. */
   disconnect(): void {
-    clearInterval(this.supervisor);
     this.kernel?.dispose();
     this.kernel = undefined;
     this.starting = undefined;
@@ -82,8 +88,27 @@ export class KernelLink {
     this.events.onState();
   }
 
+  private async end(): Promise<void> {
+    const { kernel } = this;
+    this.disconnect();
+    if (!kernel) return;
+    // The request must outlive a page that is closing.
+    const init = { ...serverSettings.init, keepalive: true };
+    const ended = SessionAPI.shutdownSession(this.sessionId, { ...serverSettings, init });
+    this.ending = Promise.allSettled([ended]);
+    await ended;
+  }
+
+  private async replace(): Promise<Kernel.IKernelConnection> {
+    const [, kernel] = await Promise.all([this.end(), this.connect()]);
+    return kernel;
+  }
+
   private async start(): Promise<Kernel.IKernelConnection> {
+    await this.ending;
     const path = this.path();
+    this.startFolder = folderOf(path);
+    this.isFresh = !(await listSessions()).some((session) => session.path === path);
     const request = { path, name: nameOf(path), type: "notebook", kernel: { name: KERNEL_NAME } };
     const session = await SessionAPI.startSession(request, serverSettings);
     if (session.kernel?.name !== KERNEL_NAME) throw new Error(`${path} is open elsewhere with another kernel`);
@@ -97,6 +122,7 @@ export class KernelLink {
       // When another client restarts the kernel, nothing else tells of it.
       if (speaker && speaker !== message.header.session) this.events.onConnect(kernel);
       speaker = message.header.session;
+      if (message.header.msg_type === "execute_input") this.isFresh = false;
       this.events.onMessage(message);
     });
     kernel.connectionStatusChanged.connect((_, status) => {
@@ -104,26 +130,35 @@ export class KernelLink {
       this.wasConnected ||= status === "connected";
       this.events.onState();
     });
-    this.supervisor = window.setInterval(() => this.supervise(kernel), RECONNECT_MS);
+    this.supervise(kernel);
     return kernel;
   }
 
-  private lose(): void {
+  private async lose(): Promise<void> {
     if (!this.kernel || this.kernel.isDisposed) return;
     this.disconnect();
     this.events.onEnd();
+    if (await isTokenRefused()) return;
     toast(`The kernel of ${nameOf(this.path())} has ended. Running a cell starts a new one, with nothing defined.`);
   }
 
   /** The client library retries with growing pauses, and in the end gives up. A page should be back when its server is. */
   private async supervise(kernel: Kernel.IKernelConnection): Promise<void> {
-    if (kernel.connectionStatus === "connected") return;
-    try {
-      if (!(await KernelAPI.getKernelModel(kernel.id, serverSettings))) this.lose();
-      else if (kernel.connectionStatus === "disconnected") await kernel.reconnect();
-    } catch (error) {
-      // A server that was started anew has another token, and none of the old kernels.
-      if (statusOf(error) === 403) this.lose();
+    let wasAway = false;
+    while (!kernel.isDisposed) {
+      await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
+      if (kernel.isDisposed || kernel.connectionStatus === "connected") continue;
+      try {
+        const model = await KernelAPI.getKernelModel(kernel.id, serverSettings);
+        if (kernel.isDisposed) return;
+        if (!model) this.lose();
+        else if (wasAway || kernel.connectionStatus === "disconnected") kernel.reconnect().catch(() => undefined);
+        wasAway = false;
+      } catch (error) {
+        wasAway = true;
+        // A server that was started anew has another token, and none of the old kernels.
+        if (statusOf(error) === 403) this.lose();
+      }
     }
   }
 }

@@ -44,6 +44,7 @@ function watchDisk(): void {
   if (document.hidden) return;
   desk.current?.file.watch();
   desk.sources.at(desk.path)?.watch();
+  desk.watchServer();
   // The kernel's status says when the server is away.
   desk.files.show().catch(() => undefined);
 }
@@ -56,7 +57,12 @@ sidebarSwitch.classList.add("sidebar-switch");
 root.style.colorScheme = localStorage.getItem(THEME_KEY) ?? "";
 document.head.append(element("style", "", notebookStyles, pageStyles, sourceStyles));
 document.body.classList.toggle("wide", matchMedia("(max-width: 800px)").matches);
-document.body.append(sidebarSwitch, element("aside", "", brand, desk.files.element), desk.element);
+document.body.append(
+  sidebarSwitch,
+  element("aside", "", brand, desk.files.element, desk.kernels.element),
+  desk.element,
+  desk.alerts.element,
+);
 
 listenForKeys(() => desk.current);
 desk.element.addEventListener("click", followLink);

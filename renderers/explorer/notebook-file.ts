@@ -1,6 +1,8 @@
 /** Keeps a file in step with the page. Each save names the version that it replaces, or the server refuses it. */
-import { type Notebook, serializeNotebook, toNotebook } from "../notebook/format.js";
-import { drive, explain, statusOf } from "./connection.js";
+import { freeId, type Notebook, serializeNotebook, toNotebook } from "../notebook/format.js";
+import { drive, explain, folderOf, nameOf, statusOf } from "./connection.js";
+import { toast } from "./dialogs.js";
+import { endSessions } from "./sessions.js";
 
 const AUTOSAVE_MS = 1500;
 const RETRY_MS = 5000;
@@ -18,6 +20,21 @@ export async function writeNotebook(path: string, content: Content, baseHash: st
   return (await drive.save(path, model)).hash ?? null;
 }
 
+/** An earlier notebook of that name may have left a kernel, which the new one must not inherit. */
+export async function createNotebook(path: string, content: Notebook): Promise<void> {
+  await writeNotebook(path, content, null);
+  await endSessions(path);
+}
+
+/** Such as `a-copy.ipynb`, or `a-copy-2.ipynb` if that is taken. */
+export async function freePath(path: string, word: string): Promise<string> {
+  const extension = /\.\w+$/.exec(path)?.[0] ?? "";
+  const stemOf = (other: string) => other.slice(0, other.length - extension.length);
+  const entries: { path: string }[] = (await drive.get(folderOf(path), { content: true, type: "directory" })).content;
+  const taken = entries.flatMap((entry) => (entry.path.endsWith(extension) ? stemOf(entry.path) : []));
+  return freeId(`${stemOf(path)}-${word}`, new Set(taken)) + extension;
+}
+
 /** Whether the file holds this content, and its hash. */
 async function compareWithDisk(path: string, ours: Content): Promise<{ isSame: boolean; hash: string | null }> {
   const { content, hash = null } = await drive.get(path, { ...formOf(ours), content: true, hash: true });
@@ -27,7 +44,7 @@ async function compareWithDisk(path: string, ours: Content): Promise<{ isSame: b
 
 export class NotebookFile {
   /** While there is a conflict, nothing is saved. */
-  trouble: { readonly kind: "conflict" | "failure"; readonly reason: string } | undefined;
+  trouble: { readonly kind: "conflict" | "failure"; readonly reason: string; readonly isGone?: boolean } | undefined;
   private edits = 0;
   private savedEdits = 0;
   private timer: number | undefined;
@@ -59,10 +76,10 @@ export class NotebookFile {
     });
   }
 
-  /** Replaces whatever is on disk now. Only the user may ask for this. */
+  /** Replaces whatever is on disk now, and keeps that beside it. Only the user may ask for this. */
   overwrite(): Promise<void> {
     return this.inTurn(async () => {
-      this.hash = await this.hashOnDisk();
+      this.hash = (await this.hashOnDisk()) && (await this.keepTheirs());
       this.edits++;
       await this.write();
     });
@@ -70,17 +87,7 @@ export class NotebookFile {
 
   /** Finds a change on disk before a save would. */
   watch(): Promise<void> {
-    return this.inTurn(async () => {
-      const hash = await this.hashOnDisk().catch(() => this.hash);
-      if (hash !== this.hash && (await this.acceptSameContent())) return;
-      if (hash !== this.hash) {
-        const reason = `${this.path} was ${hash === null ? "moved or deleted" : "changed"} since it was read`;
-        this.trouble = { kind: "conflict", reason };
-      } else if (this.trouble?.kind === "conflict") {
-        this.trouble = undefined;
-        this.saveIn(0);
-      }
-    });
+    return this.inTurn(() => this.lookForConflict());
   }
 
   close(): void {
@@ -106,11 +113,32 @@ export class NotebookFile {
     try {
       onSaved(await writeNotebook(this.path, this.content(), this.hash));
     } catch (error) {
-      const isConflict = statusOf(error) === 409;
-      if (isConflict && (await this.acceptSameContent())) return;
-      this.trouble = { kind: isConflict ? "conflict" : "failure", reason: explain(error) };
+      if (statusOf(error) === 409) await this.lookForConflict();
+      else this.trouble = { kind: "failure", reason: explain(error) };
       this.saveIn(RETRY_MS);
     }
+  }
+
+  private async lookForConflict(): Promise<void> {
+    const hash = await this.hashOnDisk().catch(() => undefined);
+    if (hash === undefined) return;
+    if (hash === this.hash) {
+      if (this.trouble?.kind !== "conflict") return;
+      this.trouble = undefined;
+      this.saveIn(0);
+    } else if (hash === null || !(await this.acceptSameContent())) {
+      const reason = `${this.path} was ${hash === null ? "moved or deleted" : "changed"} since it was read`;
+      this.trouble = { kind: "conflict", reason, isGone: hash === null };
+    }
+  }
+
+  /** As bytes, since it may be damaged. Returns the hash of what was kept. */
+  private async keepTheirs(): Promise<string | null> {
+    const { content, hash } = await drive.get(this.path, { type: "file", format: "base64", content: true, hash: true });
+    const copy = await freePath(this.path, "replaced");
+    await writeNotebook(copy, content, null);
+    toast(`What was on disk is kept as ${nameOf(copy)}.`);
+    return hash ?? null;
   }
 
   /** The result is called with the hash of a file that holds what the page holds now. */

@@ -3,10 +3,9 @@
 import type { Notebook } from "../notebook/format.js";
 import { type Action, actions } from "./actions.js";
 import type { CellView } from "./cell-view.js";
-import { explain, folderOf, joinPath, nameOf } from "./connection.js";
-import { askName, confirmThat, toast } from "./dialogs.js";
+import { nameOf } from "./connection.js";
 import { button, element, type Icon, icon, iconButton } from "./dom.js";
-import { writeNotebook } from "./notebook-file.js";
+import { NotebookBanner, type Replace } from "./notebook-banner.js";
 import { OpenNotebook } from "./open-notebook.js";
 
 /** Each request for completion makes the kernel busy for a moment, which is not worth showing. */
@@ -18,8 +17,10 @@ const menuGroups: readonly (readonly Action[])[] = [
   [actions.save, actions.exportNotebook, actions.exportHtml],
 ];
 
-/** Drops the pane with whatever is unsaved in it, and opens the file at `path`. */
-type Replace = (path: string) => Promise<void>;
+interface PaneEvents {
+  readonly replace: Replace;
+  readonly onState: () => void;
+}
 
 function saveStateOf({ file, queue, link }: OpenNotebook): string {
   if (file.trouble) return file.isDirty ? "Not saved" : "Out of date";
@@ -35,29 +36,27 @@ export class NotebookPane {
   private readonly saveState = element("span", "save-state");
   private readonly kernelState = element("span", "kernel-state");
   private readonly progress = element("div", "progress");
-  private readonly banner = element("div", "banner");
+  private readonly banner: NotebookBanner;
   private readonly typeChoice = element("select", "control");
   private readonly cellTools = this.makeCellTools();
   private settling: number | undefined;
-  private shownTrouble = "";
 
   constructor(
     parent: HTMLElement,
     model: { path: string; content: Notebook; hash: string | null },
-    private readonly replace: Replace,
+    private readonly events: PaneEvents,
   ) {
     this.notebook = new OpenNotebook(model.path, model.content, model.hash, {
       onState: () => this.updateSoon(),
       onSelect: (view) => this.moveTools(view),
     });
-    const { cells, link } = this.notebook;
+    this.banner = new NotebookBanner(this.notebook, events.replace);
+    const { cells } = this.notebook;
     const adders = [button("+ Code", () => cells.append("code")), button("+ Markdown", () => cells.append("markdown"))];
     const sheet = element("div", "sheet", cells.element, element("div", "adders", ...adders));
-    this.banner.role = "alert";
     this.kernelState.role = "status";
-    this.element.append(this.makeToolbar(), this.banner, element("div", "scroller", sheet));
+    this.element.append(this.makeToolbar(), this.banner.element, element("div", "scroller", sheet));
     parent.append(this.element);
-    link.connect().catch((error) => toast(`The kernel did not start: ${explain(error)}`));
     cells.load(model.content.cells);
     this.update();
   }
@@ -156,43 +155,7 @@ export class NotebookPane {
     this.kernelState.textContent = isSeveral ? `${state}, ${progress.position} of ${progress.count}` : state;
     this.progress.style.width = isSeveral ? `${(100 * (progress.position - 0.5)) / progress.count}%` : "0";
     this.showSaveState();
-    this.showTrouble();
-  }
-
-  private showTrouble(): void {
-    const { file } = this.notebook;
-    const { kind, reason = "" } = file.trouble ?? {};
-    if (reason === this.shownTrouble) return;
-    this.shownTrouble = reason;
-    this.banner.replaceChildren();
-    if (kind === "conflict") {
-      const choices = [
-        button("Load theirs", () => this.reload()),
-        button("Save mine as a copy", () => this.saveCopy()),
-        button("Overwrite", () => file.overwrite()),
-      ];
-      this.banner.append(element("span", "", `${reason}, so nothing is being saved.`), ...choices);
-    } else if (kind === "failure") {
-      const choices = [
-        button("Try again", () => file.save()),
-        button("Download", () => this.notebook.exportNotebook()),
-      ];
-      this.banner.append(element("span", "", `Not saved: ${reason}.`), ...choices);
-    }
-  }
-
-  private async reload(): Promise<void> {
-    const { isDirty, path } = this.notebook.file;
-    if (isDirty && !(await confirmThat("Load the file from disk?", "Your unsaved changes are lost.", "Load"))) return;
-    await this.replace(path);
-  }
-
-  private async saveCopy(): Promise<void> {
-    const { path } = this.notebook.file;
-    const name = await askName("Save a copy", nameOf(path).replace(/\.ipynb$/, "-copy.ipynb"), "Save");
-    if (!name) return;
-    const copy = joinPath(folderOf(path), name.replace(/(?:\.ipynb)?$/, ".ipynb"));
-    await writeNotebook(copy, this.notebook.content(), null);
-    await this.replace(copy);
+    this.banner.update();
+    this.events.onState();
   }
 }

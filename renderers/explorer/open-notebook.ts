@@ -1,10 +1,12 @@
 /** A notebook that is open: its cells, its file and its kernel. It has no controls of its own. */
 
 import { notebookDocument } from "../notebook/document.js";
-import { kernelspec, type Notebook, serializeNotebook, sortKeys } from "../notebook/format.js";
+import { isRunnable } from "../notebook/execution.js";
+import { KERNEL_NAME, kernelspec, type Notebook, serializeNotebook, sortKeys } from "../notebook/format.js";
 import { CellList } from "./cell-list.js";
 import type { CellView } from "./cell-view.js";
-import { drive, fetchViewsScript, folderOf, joinPath, nameOf } from "./connection.js";
+import { drive, explain, fetchViewsScript, folderOf, joinPath, nameOf } from "./connection.js";
+import { confirmThat, toast } from "./dialogs.js";
 import { download } from "./dom.js";
 import { KernelLink } from "./kernel-link.js";
 import { NotebookFile } from "./notebook-file.js";
@@ -20,6 +22,8 @@ export class OpenNotebook {
   readonly file: NotebookFile;
   readonly link: KernelLink;
   readonly queue: RunQueue;
+  private isShown = false;
+  private needsKernel = true;
 
   constructor(
     path: string,
@@ -57,14 +61,46 @@ export class OpenNotebook {
     this.cells = new CellList(host, onSelect);
   }
 
+  /** The name of the kernel that it was written for, unless that is ours. */
+  get otherKernel(): string | undefined {
+    const { name, language, display_name } = Object(this.stored.metadata.kernelspec);
+    const names = [name, language, Object(this.stored.metadata.language_info).name].filter(Boolean);
+    return names.length === 0 || names.includes(KERNEL_NAME) ? undefined : String(display_name ?? names[0]);
+  }
+
+  /** A kernel starts when its notebook comes on show, and ends when that leaves if nothing was run on it. */
+  async setShown(isShown: boolean): Promise<void> {
+    const hasLeft = this.isShown && !isShown;
+    this.isShown = isShown;
+    if (isShown && this.needsKernel && !this.otherKernel) {
+      this.needsKernel = false;
+      await this.link.connect().catch((error) => toast(`The kernel did not start: ${explain(error)}`));
+    } else if (hasLeft && (await this.link.isUnused()) && !this.isShown && !this.queue.progress) {
+      this.needsKernel = true;
+      await this.link.shutDown();
+    }
+  }
+
+  /** Whether Lanebook's kernel may run it. For the notebook of another kernel, that is the user's choice. */
+  async claim(): Promise<boolean> {
+    const { otherKernel } = this;
+    if (!otherKernel) return true;
+    const consequence = `It is for ${otherKernel}. It becomes a Lanebook notebook, and cells that run lose their outputs.`;
+    if (!(await confirmThat("Run this notebook with Lanebook?", consequence, "Change its kernel"))) return false;
+    await this.link.connect();
+    this.recordKernel({ name: KERNEL_NAME });
+    return true;
+  }
+
   content(): Notebook {
     return { ...this.stored, cells: this.cells.views.map((view) => this.queue.stored(view)) };
   }
 
   /** The cells are saved at once, so that a page which comes later has them to put the outputs in. */
-  run(views: readonly CellView[]): void {
+  async run(views: readonly CellView[]): Promise<void> {
+    if (this.otherKernel && views.some(({ cell }) => isRunnable(cell)) && !(await this.claim())) return;
     this.queue.add(views);
-    this.file.save();
+    await this.file.save();
   }
 
   async interrupt(): Promise<void> {

@@ -38,20 +38,23 @@ aside {
 .files li.muted { padding: 4px 8px; }
 .files li:has(a):hover { background: color-mix(in srgb, var(--lb-ink) 6%, transparent); }
 .files li:has([aria-current]) { background: var(--lb-blueTint); }
-.files a { display: flex; flex: 1; align-items: center; gap: 8px; min-width: 0; height: 28px; padding: 0 8px; color: inherit; text-decoration: none; }
-.files a span { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+.kernels { flex: none; max-height: 30%; margin-top: auto; border-top: 1px solid var(--hairline); }
+.kernels header { padding-left: 16px; font-size: 12px; }
+.kernels li > button:first-child { font: inherit; background: none; border: none; cursor: pointer; }
+.files a, .kernels li > button:first-child { display: flex; flex: 1; align-items: center; gap: 8px; min-width: 0; height: 28px; padding: 0 8px; color: inherit; text-decoration: none; }
+.files :is(a, button) span { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .files a.file, .files a .icon { color: var(--lb-muted); }
 .files a.notebook .icon { color: var(--lb-blue); }
 .files li .control { padding: 0 4px; color: var(--lb-muted); }
-.files li:not(:hover, :focus-within) .control { display: none; }
+.files:not(.kernels) li:not(:hover, :focus-within) .control { display: none; }
 
 main { position: relative; flex: 1; min-width: 0; }
 .pane { position: absolute; inset: 0; display: flex; flex-direction: column; background: var(--lb-paper); }
 /* It keeps its size, so that outputs which arrive meanwhile are laid out for it. */
 .pane[inert] { visibility: hidden; }
-.toolbar { position: relative; display: flex; flex: none; align-items: center; gap: 2px; height: 46px; padding: 0 12px 0 20px; border-bottom: 1px solid var(--hairline); }
-.toolbar h1 { margin: 0; font-size: 14px; font-weight: 600; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-.save-state { flex: 1; margin-left: 10px; color: var(--lb-muted); font-size: 12px; white-space: nowrap; }
+.toolbar { position: relative; display: flex; flex: none; flex-wrap: wrap; align-items: center; gap: 2px; box-sizing: border-box; min-height: 47px; padding: 4px 12px 4px 20px; border-bottom: 1px solid var(--hairline); }
+.toolbar h1 { flex: 1000 1 40px; max-width: max-content; margin: 0; font-size: 14px; font-weight: 600; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+.save-state { flex: 1 1 60px; overflow: hidden; text-overflow: ellipsis; margin-left: 10px; color: var(--lb-muted); font-size: 12px; white-space: nowrap; }
 .kernel-state { display: flex; align-items: center; gap: 7px; margin: 0 8px; padding-right: 14px; border-right: 1px solid var(--hairline); color: var(--lb-muted); font-size: 12px; white-space: nowrap; }
 .kernel-state::before { content: ""; width: 6px; height: 6px; border: 1.5px solid; border-radius: 50%; }
 .kernel-state[data-state="Idle"]::before { color: var(--lb-teal); }
@@ -64,6 +67,7 @@ main { position: relative; flex: 1; min-width: 0; }
 .menu > div + div { border-top: 1px solid var(--hairline); }
 .menu .control { justify-content: space-between; width: 100%; padding: 0 8px; border: none; }
 .banner { display: flex; flex-wrap: wrap; align-items: center; gap: 6px; padding: 8px 12px 8px 20px; background: var(--lb-orangeTint); font-size: 13px; }
+.alerts { position: fixed; z-index: 8; inset: auto 0 0; box-shadow: var(--shadow); background: var(--lb-paper); }
 .banner:empty { display: none; }
 .banner span { flex: 1 1 300px; }
 
@@ -90,7 +94,7 @@ main { position: relative; flex: 1; min-width: 0; }
 .notice { max-width: 560px; margin: 18vh auto 0; padding: 0 24px; color: var(--lb-muted); overflow-wrap: anywhere; }
 .notice h2 { color: var(--lb-ink); font-weight: 600; }
 
-dialog { min-width: 340px; padding: 20px; }
+dialog { min-width: min(340px, 70vw); max-width: min(760px, 85vw); padding: 20px; }
 dialog::backdrop { background: #0005; }
 dialog h2 { margin: 0 0 12px; font-size: 16px; font-weight: 600; overflow-wrap: anywhere; }
 dialog input { box-sizing: border-box; width: 100%; padding: 6px 8px; font: inherit; color: inherit; background: var(--lb-paper); border: 1px solid var(--lb-border); border-radius: 6px; }
@@ -98,6 +102,7 @@ dialog footer { display: flex; justify-content: end; gap: 8px; margin-top: 16px;
 .key-list { columns: 2 320px; column-gap: 36px; width: min(720px, 80vw); font-size: 13px; }
 .key-list div { display: flex; gap: 4px; padding: 3px 0; break-inside: avoid; }
 .key-list span { flex: 1; }
-.toast { position: fixed; z-index: 9; right: 20px; bottom: 20px; max-width: 420px; padding: 10px 14px; border-left: 3px solid var(--lb-orange); }
+.toast { position: fixed; z-index: 9; right: 20px; bottom: 56px; max-width: 420px; padding: 10px 14px; border-left: 3px solid var(--lb-orange); }
+@media (max-width: 600px) { .toolbar .control.quiet span { display: none; } }
 @media (prefers-reduced-motion: no-preference) { @keyframes pulse { 50% { opacity: 0.4; } } }
 `;

@@ -73,7 +73,7 @@ export async function startJupyter(program, root, flags = []) {
   const api = apiOf(origin + prefix, "jupyter");
   // It prints its URL before it listens.
   while (started.child.exitCode === null && !(await api("GET", "status").catch(() => undefined))) await sleep(100);
-  return { origin: origin + prefix, token: "jupyter", home, api };
+  return { origin: origin + prefix, token: "jupyter", home, api, child: started.child };
 }
 
 /** A JupyterHub with one user, whose server it has spawned on `root`, with Lanebook's kernel installed. */

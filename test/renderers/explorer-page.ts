@@ -52,6 +52,19 @@ export async function newPage(options = {}) {
       await page.goto(`${origin}/?${new URLSearchParams({ token, path })}`);
       await kernelIs("Idle");
     },
+    /** Answers a dialog that asks for a name. */
+    async name(text) {
+      await page.getByLabel("Name", { exact: true }).fill(text);
+      await press("Enter");
+    },
+    async fileTool(tool, name) {
+      await page.getByRole("link", { name, exact: true }).hover();
+      await page.getByRole("button", { name: `${tool} ${name}`, exact: true }).click();
+    },
+    async show(name) {
+      await page.getByRole("link", { name, exact: true }).click();
+      await shown.getByRole("heading", { name, exact: true }).waitFor();
+    },
     async fill(index, text) {
       const editor = cell(index).locator(".cm-content");
       await editor.press("ControlOrMeta+a");

@@ -1,8 +1,22 @@
 /** Runs and kernels, and what becomes of them when pages, files and servers come and go. */
+import { execFileSync } from "node:child_process";
+import * as fs from "node:fs";
+import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { mimeType } from "../../renderers/payloads/mime.js";
-import { code, readJson, serve, startHub, stopAll, writeNotebook } from "../kernel/served.js";
+import { cli } from "../kernel/built.js";
+import {
+  code,
+  notebookOf,
+  readJson,
+  serve,
+  sourcesOf,
+  startHub,
+  startJupyter,
+  stopAll,
+  writeNotebook,
+} from "../kernel/served.js";
 import { constant, processesNaming, saxpy, scratchFolder, spin } from "../kernel/support.js";
 import { closeBrowser, explorerTests, newPage } from "./explorer-page.js";
 
@@ -107,6 +121,131 @@ explorerTest("a restart stops the running cell alike in every tab", async (explo
   }
   await other.page.close();
   assert.equal(countsOf(file), [1, null, null]);
+});
+
+async function runs({ cell, fill, press }, source, expected) {
+  await fill(0, source);
+  await press("Control+Enter");
+  await cell(0).locator(".output").getByText(expected).waitFor();
+}
+
+explorerTest("a kernel follows its notebook, ends with it, and is listed meanwhile", async (explorer) => {
+  const { page, open, show, name, fileTool, click, saved, kernelIs } = explorer;
+  const kernelPaths = async () => (await server.api("GET", "sessions")).body.map(({ path }) => path);
+  for (const stem of ["first", "other"]) writeNotebook(root, `follow/${stem}.ipynb`, code(""));
+  await open(server, "follow/first.ipynb");
+  await runs(explorer, `${constant("f", 5)}\n%expect @f() == 5`, "holds");
+  await saved();
+  await show("other.ipynb");
+  await page.reload();
+  await fileTool("Rename", "first.ipynb");
+  await name("second");
+  await show("second.ipynb");
+  await runs(explorer, "%expect @f() == 5 # again", "holds");
+  await saved();
+
+  await show("other.ipynb");
+  await page.reload();
+  fs.rmSync(join(root, "follow/second.ipynb"));
+  await click("New notebook");
+  await name("second");
+  await page.getByRole("heading", { name: "second.ipynb" }).waitFor();
+  await runs(explorer, "%run @f()", /In\[1\].*error.*@f/);
+
+  await click("New notebook");
+  await name("unused");
+  await page.getByRole("heading", { name: "unused.ipynb" }).waitFor();
+  await kernelIs("Idle");
+  await show("second.ipynb");
+  while ((await kernelPaths()).includes("follow/unused.ipynb"));
+  await click("Shut down the kernel of follow/second.ipynb");
+  await click("Shut down");
+  await kernelIs("Stopped");
+  while ((await kernelPaths()).includes("follow/second.ipynb"));
+});
+
+/** Leaves the notebook in `after`, with a kernel that was restarted there. */
+async function renameFolderAndRestart(explorer, host, folder) {
+  const { page, open, name, fileTool, press, click, kernelIs } = explorer;
+  writeNotebook(folder, "before/moved.ipynb", code(""));
+  fs.writeFileSync(join(folder, "before/here.mlir"), constant("here", 1));
+  await open(host, "before/moved.ipynb");
+  await runs(explorer, "%load here.mlir\n%expect @here() == 1", "holds");
+  await page.locator(".crumbs button").first().click();
+  await fileTool("Rename", "before");
+  await name("after");
+  await page.waitForURL(/after/);
+  await explorer.saved();
+  await page.reload();
+  await kernelIs("Idle");
+  await press("0", "0");
+  await click("Restart");
+  await runs(explorer, "%load here.mlir\n%expect @here() != 2", "holds: @here() != 2");
+}
+
+explorerTest("a kernel works in the folder where its notebook is now", async (explorer) => {
+  await renameFolderAndRestart(explorer, server, root);
+  fs.mkdirSync(join(root, "after/deeper"));
+  fs.writeFileSync(join(root, "after/deeper/there.mlir"), constant("there", 2));
+  await explorer.fileTool("Rename", "moved.ipynb");
+  await explorer.name("deeper/moved");
+  await explorer.page.waitForURL(/deeper/);
+  await runs(explorer, "%load there.mlir\n%expect @here() == 1\n%expect @there() == 2", "holds: @there() == 2");
+});
+
+explorerTest(
+  "a remote server keeps its Python notebooks and full folders, and its silence is told",
+  async (explorer) => {
+    const { page, fill, fileTool, click, sees, saved, kernelIs } = explorer;
+    const folder = scratchFolder();
+    const remote = await startJupyter("jupyter-server", folder);
+    execFileSync(process.execPath, [cli, "install"], { env: { ...process.env, JUPYTER_DATA_DIR: remote.home } });
+    const host = await serve(["--remote", remote.origin], { JUPYTER_TOKEN: remote.token });
+    const kernelspec = { name: "python3", display_name: "Python 3", language: "python" };
+    const python = JSON.stringify({ ...notebookOf(code("print(1)")), metadata: { kernelspec } });
+    fs.writeFileSync(join(folder, "python.ipynb"), python);
+    await page.goto(`${host.url}&path=python.ipynb`);
+    await sees("This notebook is for Python 3");
+    await click("Run all");
+    await click("Cancel");
+    assert.equal((await remote.api("GET", "sessions")).body, []);
+    assert.is(fs.readFileSync(join(folder, "python.ipynb"), "utf8"), python);
+
+    await renameFolderAndRestart(explorer, host, folder);
+    await saved();
+    await page.locator(".crumbs button").first().click();
+    await fileTool("Delete", "after");
+    await click("Delete");
+    await sees("the folder is not empty");
+    assert.equal(explorer.faults.splice(0), ["the folder is not empty"]);
+    assert.is((await host.api("DELETE", "contents/python.ipynb")).status, 204);
+
+    remote.child.kill("SIGSTOP");
+    try {
+      await fill(0, "typed meanwhile");
+      await sees(/Not saved: .* it does not answer/);
+      await kernelIs("Reconnecting");
+    } finally {
+      remote.child.kill("SIGCONT");
+    }
+    await saved();
+    await kernelIs("Idle");
+    assert.equal(sourcesOf(join(folder, "after/moved.ipynb")), ["typed meanwhile"]);
+  },
+  ["jupyter-server"],
+);
+
+explorerTest("a cell that prints without end is drawn by its tail, and whole once it is stopped", async (explorer) => {
+  const { cell, open, press, sees } = explorer;
+  const printing = SPIN.replace("scf.yield", "func.call @printNewline() : () -> ()\n    scf.yield");
+  writeNotebook(root, "endless.ipynb", code(printing));
+  await open(server, "endless.ipynb");
+  await press("Control+Enter");
+  const stream = cell(0).locator(".output pre").getByText(/^…/);
+  await stream.waitFor();
+  await press("i", "i");
+  await sees("error: interrupted");
+  assert.is(await stream.count(), 0);
 });
 
 test.run();

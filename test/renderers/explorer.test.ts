@@ -198,27 +198,97 @@ explorerTest("a change on disk or in another tab is never overwritten unasked", 
   assert.equal(sourcesOf(file), ["theirs"]);
   await click("Overwrite");
   await saved();
-  assert.equal(sourcesOf(file), ["mine"]);
+  assert.equal([sourcesOf(file), sourcesOf(join(root, "shared-replaced.ipynb"))], [["mine"], ["theirs"]]);
+  writeNotebook(root, "shared-copy.ipynb", code("an earlier copy"));
 
   writeNotebook(root, "shared.ipynb", code("from an editor"));
   await fill(0, "mine again");
   await click("Save mine as a copy");
+  await page.getByRole("dialog").waitFor();
   await press("Enter");
-  await page.getByRole("heading", { name: "shared-copy.ipynb" }).waitFor();
-  assert.equal([sourcesOf(file), sourcesOf(join(root, "shared-copy.ipynb"))], [["from an editor"], ["mine again"]]);
-  writeNotebook(root, "shared-copy.ipynb", code("newer"));
+  await page.getByRole("heading", { name: "shared-copy-2.ipynb" }).waitFor();
+  assert.equal([sourcesOf(file), sourcesOf(join(root, "shared-copy-2.ipynb"))], [["from an editor"], ["mine again"]]);
+  writeNotebook(root, "shared-copy-2.ipynb", code("newer"));
   await click("Load theirs");
+  await sees("It lacks this page's text of one cell");
+  await click("Load");
   await sees("newer");
 });
 
+explorerTest(
+  "a notebook that is deleted on disk is not dropped unasked, and trouble behind another is told",
+  async (explorer) => {
+    const { page, open, show, fill, click, sees, saved } = explorer;
+    const file = writeNotebook(root, "gone/a.ipynb", code("the last copy"));
+    writeNotebook(root, "gone/b.ipynb", code(""));
+    await open(server, "gone/a.ipynb");
+    fs.rmSync(file);
+    await page.evaluate("dispatchEvent(new Event('focus'))");
+    await click("Close it");
+    await sees("This page may have the last copy");
+    await click("Cancel");
+    assert.is(await page.getByText("Load theirs").count(), 0);
+    await click("Save it again");
+    await saved();
+    assert.equal(sourcesOf(file), ["the last copy"]);
+
+    writeNotebook(root, "gone/a.ipynb", code("theirs"));
+    await fill(0, "mine");
+    await show("b.ipynb");
+    await sees("gone/a.ipynb is not saved");
+    await click("Show it");
+    await click("Overwrite");
+    await saved();
+    assert.equal([sourcesOf(file), await page.getByText("is not saved").count()], [["mine"], 0]);
+  },
+);
+
+explorerTest("undoing a change of cells keeps what was typed since", async (explorer) => {
+  const { page, open, press, saved } = explorer;
+  const file = writeNotebook(root, "undo.ipynb", code("a"), code("b"));
+  await open(server, "undo.ipynb");
+  const typeAndUndo = async (keys, text) => {
+    await press(...keys, "Enter", "Control+End");
+    await page.keyboard.type(text);
+    await press("Escape", "z", "Control+s");
+    await saved();
+    return sourcesOf(file);
+  };
+  assert.equal(await typeAndUndo(["m"], " typed"), ["a typed", "b"]);
+  assert.is(readJson(file).cells[0].cell_type, "code");
+  assert.equal(await typeAndUndo(["Shift+M"], "!"), ["a typed", "a typed\n\nb!", "b"]);
+  assert.equal(await typeAndUndo(["a"], "new"), ["new", "a typed", "a typed\n\nb!", "b"]);
+  assert.is(new Set(readJson(file).cells.map(({ id }) => id)).size, 4);
+});
+
+explorerTest("a mark goes with its cause, and the toolbar fits a narrow window", async (explorer) => {
+  const { page, cell, open, fill, press, click } = explorer;
+  const divide = `func.func @divide(%d: i32) -> i32 {\n  %q = arith.divsi %d, %d : i32\n  return %q : i32\n}`;
+  writeNotebook(
+    root,
+    "marks in a notebook of a long name.ipynb",
+    code(divide),
+    code("%run @divide(0) --backend interp"),
+  );
+  await open(server, "marks in a notebook of a long name.ipynb");
+  await click("Run all");
+  await cell(0).locator(".cm-lintRange").first().waitFor();
+  await fill(1, "%run @divide(1) --backend interp");
+  await press("Control+Enter");
+  await cell(1).getByText("[3]").waitFor();
+  assert.is(await page.locator(".cm-lintRange").count(), 0);
+
+  await page.setViewportSize({ width: 420, height: 720 });
+  const edges = await page
+    .locator(".pane:not([inert]) .toolbar > .control")
+    .evaluateAll((all) => all.map((control) => control.getBoundingClientRect().right));
+  assert.ok(edges.length > 0 && Math.max(...edges) <= 420, `${edges}`);
+});
+
 explorerTest("the file list makes folders and notebooks, renames, and explains a damaged file", async (explorer) => {
-  const { page, fill, press, click, sees, kernelIs } = explorer;
+  const { page, fill, name, click, sees, kernelIs } = explorer;
   fs.writeFileSync(join(root, "cut.ipynb"), '{"cells": [');
   await page.goto(server.url);
-  const name = async (text) => {
-    await page.getByLabel("Name", { exact: true }).fill(text);
-    await press("Enter");
-  };
   await page.getByRole("link", { name: "cut.ipynb" }).click();
   await sees("cut.ipynb is not a valid notebook");
   await click("New folder");
@@ -239,33 +309,50 @@ explorerTest("the file list makes folders and notebooks, renames, and explains a
   assert.is(fs.readFileSync(join(root, "cut.ipynb"), "utf8"), '{"cells": [');
 });
 
-explorerTest("the page carries on after a dropped websocket, and after its server was killed", async (explorer) => {
-  const { page, cell, open, fill, press, sees, saved, kernelIs } = explorer;
-  const file = writeNotebook(root, "drop.ipynb", code(`${spin}\n%run @spin(true, i32[1])`));
-  const first = await serve([root]);
-  await page.addInitScript(
-    "WebSocket = class extends WebSocket { constructor(...all) { super(...all); window.socket = this; } }",
-  );
-  await open(first, "drop.ipynb");
-  await press("Control+Enter");
-  await cell(0).locator(".output").first().waitFor({ state: "attached" });
-  await page.evaluate("socket.close()");
-  await press("i", "i");
-  await sees("error: interrupted");
-  await kernelIs("Idle");
+explorerTest(
+  "the page carries on after a dropped websocket, and after its server was started again, with any token",
+  async (explorer) => {
+    const { page, cell, open, fill, press, sees, saved, kernelIs } = explorer;
+    const file = writeNotebook(root, "drop.ipynb", code(`${spin}\n%run @spin(true, i32[1])`));
+    const first = await serve([root]);
+    await page.addInitScript(
+      "WebSocket = class extends WebSocket { constructor(...all) { super(...all); window.socket = this; } }",
+    );
+    await open(first, "drop.ipynb");
+    await press("Control+Enter");
+    await cell(0).locator(".output").first().waitFor({ state: "attached" });
+    await page.evaluate("socket.close()");
+    await press("i", "i");
+    await sees("error: interrupted");
+    await kernelIs("Idle");
 
-  first.child.kill("SIGKILL");
-  await kernelIs("Reconnecting");
-  await fill(0, `${constant("f", 5)}\n%expect @f() == 5`);
-  await sees("Not saved: the server cannot be reached");
-  await serve([root, "--port", first.port], { LANEBOOK_TOKEN: first.token });
-  await kernelIs("Stopped");
-  await press("Control+Enter");
-  await sees("holds: @f() == 5");
-  await press("Control+s");
-  await saved();
-  assert.match(sourcesOf(file)[0], "%expect @f() == 5");
-});
+    first.child.kill("SIGKILL");
+    await kernelIs("Reconnecting");
+    await fill(0, `${constant("f", 5)}\n%expect @f() == 5`);
+    await sees("Not saved: the server cannot be reached");
+    const second = await serve([root, "--port", first.port], { LANEBOOK_TOKEN: first.token });
+    await kernelIs("Stopped");
+    await press("Control+Enter");
+    await sees("holds: @f() == 5");
+    await press("Control+s");
+    await saved();
+    assert.match(sourcesOf(file)[0], "%expect @f() == 5");
+
+    second.child.kill();
+    await second.ended;
+    await fill(0, `${constant("f", 6)}\n%expect @f() == 6`);
+    const third = await serve([root, "--port", first.port]);
+    await explorer.click("Enter its URL");
+    await page.getByLabel("URL", { exact: true }).fill(third.url);
+    await press("Enter");
+    await kernelIs("Stopped");
+    await explorer.click("Run all");
+    await sees("holds: @f() == 6");
+    await saved();
+    assert.match(sourcesOf(file)[0], "%expect @f() == 6");
+    assert.match(page.url(), third.token);
+  },
+);
 
 explorerTest(
   "the page works on the kernels and files of a remote Jupyter Server, under a hub's prefix",

@@ -1,0 +1,47 @@
+/** The kernels that are alive, below the files. */
+import { nameOf } from "./connection.js";
+import { confirmThat } from "./dialogs.js";
+import { element, icon, iconButton } from "./dom.js";
+import { listSessions } from "./sessions.js";
+
+interface KernelEvents {
+  readonly open: (path: string) => Promise<void>;
+  readonly shutDown: (path: string) => Promise<void>;
+}
+
+export class KernelList {
+  private readonly list = element("ul");
+  readonly element = element("nav", "files kernels", element("header", "muted", "Kernels"), this.list);
+  private shown = "";
+
+  constructor(private readonly events: KernelEvents) {
+    this.element.ariaLabel = "Kernels";
+    this.element.hidden = true;
+  }
+
+  async show(): Promise<void> {
+    const sessions = (await listSessions()).sort((a, b) => a.path.localeCompare(b.path));
+    const rows = sessions.map(({ path, kernel }) => ({ path, isBusy: kernel?.execution_state === "busy" }));
+    if (JSON.stringify(rows) === this.shown) return;
+    this.shown = JSON.stringify(rows);
+    this.element.hidden = rows.length === 0;
+    this.list.replaceChildren(...rows.map(({ path, isBusy }) => this.row(path, isBusy)));
+  }
+
+  private row(path: string, isBusy: boolean): HTMLElement {
+    const opener = element("button", "", icon("book"), element("span", "", nameOf(path)));
+    opener.title = path;
+    // The verdicts of a source file have a kernel too, under a name that is no file.
+    opener.disabled = !path.endsWith(".ipynb");
+    opener.addEventListener("click", () => this.events.open(path));
+    const stop = iconButton("stop", `Shut down the kernel of ${path}`, () => this.shutDown(path));
+    return element("li", "", opener, element("span", "muted", isBusy ? "busy" : ""), stop);
+  }
+
+  private async shutDown(path: string): Promise<void> {
+    const consequence = "Functions, bindings and outputs that are not saved yet are forgotten.";
+    if (!(await confirmThat(`Shut down the kernel of ${nameOf(path)}?`, consequence, "Shut down"))) return;
+    await this.events.shutDown(path);
+    await this.show();
+  }
+}
