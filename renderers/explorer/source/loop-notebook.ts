@@ -2,7 +2,7 @@
 import { emptyCell, emptyNotebook } from "../../notebook/format.js";
 import type { LoopReport } from "../../payloads/text.js";
 import { nameOf, statusOf } from "../connection.js";
-import { writeNotebook } from "../notebook-file.js";
+import { createNotebook } from "../notebook-file.js";
 import type { OpenNotebook } from "../open-notebook.js";
 import { type Compiled, whyCommands } from "./compilation.js";
 
@@ -26,7 +26,7 @@ async function writeLoopNotebook(file: string, compiled: Compiled, loops: readon
   for (let count = 1; ; count++) {
     const path = `${file.replace(/\.\w+$/, "")}-line${line}${count > 1 ? `-${count}` : ""}.ipynb`;
     try {
-      await writeNotebook(path, { ...emptyNotebook(), cells }, null);
+      await createNotebook(path, { ...emptyNotebook(), cells });
       return path;
     } catch (error) {
       if (statusOf(error) !== 409) throw error;

@@ -9,7 +9,7 @@ import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { folderOf, joinPath, nameOf } from "../connection.js";
 import { askName, confirmThat } from "../dialogs.js";
 import { button, element } from "../dom.js";
-import { NotebookFile, writeNotebook } from "../notebook-file.js";
+import { freePath, NotebookFile, writeNotebook } from "../notebook-file.js";
 import { encodeSource } from "./bytes.js";
 import { hasVerdicts } from "./compilation.js";
 import { createSourceEditor, fileSettings, searchField } from "./editor.js";
@@ -204,14 +204,15 @@ export class SourcePane {
 
   private async overwrite(): Promise<void> {
     const { path } = this.file;
-    if (!(await confirmThat(`Overwrite ${nameOf(path)}?`, "What is on disk now is lost.", "Overwrite"))) return;
+    if (!(await confirmThat(`Overwrite ${nameOf(path)}?`, "What is on disk now is kept as a copy.", "Overwrite")))
+      return;
     this.saved = versionOf(this.editor.state.doc);
     await this.file.overwrite();
   }
 
   private async saveCopy(): Promise<void> {
     const { path } = this.file;
-    const name = await askName("Save a copy", nameOf(path).replace(/(?:\.\w+)?$/, "-copy$&"), "Save");
+    const name = await askName("Save a copy", nameOf(await freePath(path, "copy")), "Save");
     if (!name) return;
     const copy = joinPath(folderOf(path), name);
     await writeNotebook(copy, encodeSource({ ...this.stored, text: this.editor.state.doc.toString() }), null);
