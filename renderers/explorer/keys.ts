@@ -29,6 +29,8 @@ export function showKeys(): void {
     { label: "Go to the next or previous output", keys: ["O", "Shift-O"] },
     { label: "Complete, or indent", keys: ["Tab"] },
     { label: "Explain what is at the cursor", keys: ["Shift-Tab"] },
+    { label: "In a source file, the next or previous loop", keys: ["F8", "Shift-F8"] },
+    { label: "There, explain the loop, or open it in a notebook", keys: ["Ctrl-Enter", "Alt-Enter"] },
   ];
   const rows = [...allActions, ...otherKeys].flatMap(({ label, keys }) =>
     keys ? element("div", "", element("span", "", label), ...keys.map((key) => element("kbd", "", key))) : [],

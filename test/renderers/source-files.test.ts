@@ -187,6 +187,11 @@ sourceTest("unsaved text outlasts another file, and neither side of a conflict i
   await saved();
   await shown.locator(".cm-content").press("Control+z");
   await sees("second mine");
+  write("both/notes.txt", "theirs again");
+  await noticeDisk();
+  await click("Overwrite");
+  await saved();
+  assert.equal([read(file), read(join(root, "both/notes-replaced.txt"))], ["second mine", "theirs again"]);
   fs.rmSync(file);
   await noticeDisk();
   await click("Save mine as a copy");
@@ -217,6 +222,24 @@ sourceTest("a file gets its project's flags, but none that could run a program",
   await click("Use them");
   await sees("2 of 2 loops vectorized");
   assert.ok(fs.existsSync(mark));
+});
+
+sourceTest("an explanation tells of inlined copies, and a new name ends the verdicts", ["clang"], async (explorer) => {
+  const { page, show, sees, press, type, signs } = explorer;
+  const shift = "static void shift(float *a, int n, int k) { for (int i = 0; i < n; i++) a[i] = a[i - k] + 1; }";
+  write("copies/shift.c", `${shift}\nvoid next(float *a) { shift(a, 1024, 1); }\n`);
+  await show("copies/shift.c");
+  await sees("1 of 1 loop vectorized");
+  await press("Control+Enter");
+  await sees("In the whole file: vectorized in @shift but not in @next");
+
+  await page.getByRole("link", { name: "shift.c" }).hover();
+  await page.getByRole("button", { name: "Rename shift.c" }).click();
+  await press("Control+a");
+  await type("shift.txt\n");
+  await page.getByRole("heading", { name: "shift.txt" }).waitFor();
+  assert.equal(await signs(), []);
+  await sessionsAre([]);
 });
 
 const languages = [

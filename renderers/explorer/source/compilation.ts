@@ -43,7 +43,7 @@ function withoutCellNote(output: Output): Output {
   return { ...output, traceback: [errorText(output).replace(/\nIn\[\d+\]:\d+:\d+: note: .*$/s, "")] };
 }
 
-function loopsIn({ data }: Output): LoopReport[] {
+export function loopsIn({ data }: Output): LoopReport[] {
   return loopsPayload.safeParse(data?.[mimeType("loops")], { jitless: true }).data?.loops ?? [];
 }
 
@@ -64,7 +64,10 @@ export class Compilation {
   ) {
     // Another tab that shows the file must not find this session.
     const session = `${path} (verdicts ${Math.random().toString(36).slice(2, 8)})`;
-    this.link = new KernelLink(() => session, { onState: ignore, onConnect: ignore, onMessage: ignore, onEnd: ignore });
+    const onEnd = () => {
+      this.hasEnded = true;
+    };
+    this.link = new KernelLink(() => session, { onState: ignore, onConnect: ignore, onMessage: ignore, onEnd });
     this.result = this.load();
   }
 
@@ -81,7 +84,7 @@ export class Compilation {
   }
 
   private async run(source: string): Promise<Output[]> {
-    if (this.hasEnded) throw new Error("the kernel has ended");
+    if (this.hasEnded) throw new Error("its kernel has ended, and Ctrl-S starts another");
     const cell = { ...emptyCell("code", ""), source };
     await executeCell(await this.link.connect(), cell, ignore).done;
     return cell.outputs ?? [];

@@ -10,10 +10,10 @@ import { explain, nameOf } from "../connection.js";
 import { confirmThat, toast } from "../dialogs.js";
 import { button, element, iconButton } from "../dom.js";
 import { allMarks, showMarks } from "../editor-assist.js";
-import { Compilation, type Compiled } from "./compilation.js";
+import { Compilation, type Compiled, loopsIn } from "./compilation.js";
 import { goTo } from "./editor.js";
 import { type Open, openLoopNotebook } from "./loop-notebook.js";
-import { type Loops, placedLoops, setVerdicts, type Version, verdictMargin, verdicts } from "./margin.js";
+import { type Loops, placedLoops, setVerdicts, type Version, verdictMargin, verdicts, versionOf } from "./margin.js";
 import type { Project } from "./project.js";
 
 /** What the user has consented to, for as long as the page lives. */
@@ -39,6 +39,16 @@ function drawOutput(output: Output): HTMLElement {
   const isLive = Object.entries(output.data ?? {}).some(([type, payload]) => renderPayload(type, payload, box));
   if (!isLive) box.innerHTML = outputHtml(output);
   return box;
+}
+
+/** `%why` looks at a function alone, and so knows nothing of the copies that its callers have inlined. */
+function drawExplanation(loops: Loops, outputs: readonly Output[]): HTMLElement[] {
+  const alone = outputs.flatMap(loopsIn).map(({ summary }) => summary);
+  const differing = loops.filter(({ summary }) => !alone.some((said) => summary.startsWith(said)));
+  const notes = differing.map(({ summary }) =>
+    element("p", "", `In the whole file: ${summary}. In its function alone:`),
+  );
+  return [...notes, ...outputs.map(drawOutput)];
 }
 
 export class Inspector {
@@ -107,6 +117,14 @@ export class Inspector {
     this.compilation?.end().catch(() => undefined);
     this.compilation = undefined;
     this.isCompiling = false;
+  }
+
+  clear(): void {
+    const editor = this.host.editor();
+    this.compiled = undefined;
+    editor.dispatch({ effects: setVerdicts.of({ ...versionOf(editor.state.doc), lines: [] }) });
+    showMarks(editor, []);
+    this.closePanel();
   }
 
   showStatus(): void {
@@ -195,7 +213,7 @@ export class Inspector {
     // Otherwise the loop is explained when its new verdict comes.
     if (this.isCompiling || !this.compilation) return;
     const shown = await this.compilation.explain(loops).then(
-      (outputs) => outputs.map(drawOutput),
+      (outputs) => drawExplanation(loops, outputs),
       (error) => [element("p", "muted", `There is no explanation: ${explain(error)}`)],
     );
     waiting.replaceWith(...shown);

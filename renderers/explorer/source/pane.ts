@@ -18,6 +18,12 @@ import { Inspector } from "./inspector.js";
 import type { Open } from "./loop-notebook.js";
 import { afterChanges, type Version, versionOf } from "./margin.js";
 
+interface PaneEvents {
+  readonly open: Open;
+  /** Drops the pane, and opens the file or folder at `path`. */
+  readonly replace: (path: string) => Promise<unknown>;
+}
+
 export class SourcePane {
   readonly element = element("div", "pane");
   file: NotebookFile;
@@ -37,7 +43,7 @@ export class SourcePane {
   constructor(
     parent: HTMLElement,
     private stored: StoredSource,
-    private readonly open: Open,
+    private readonly events: PaneEvents,
   ) {
     this.file = this.keepInStep();
     this.inspector = new Inspector({
@@ -45,11 +51,12 @@ export class SourcePane {
       path: () => this.file.path,
       saved: () => (this.isInStep ? this.saved : undefined),
       watch: () => this.watch(),
-      open,
+      open: events.open,
     });
     const box = element("div", "source-text");
     this.editor = createSourceEditor(stored.text, box, [
       this.settings.of([]),
+      this.inspector.extension,
       EditorView.updateListener.of((update) => this.noteChanges(update)),
     ]);
     this.saved = versionOf(this.editor.state.doc);
@@ -69,7 +76,7 @@ export class SourcePane {
   }
 
   get isUnsaved(): boolean {
-    return this.isEdited || this.file.isDirty;
+    return this.isEdited || this.file.isDirty || this.file.trouble?.isGone === true;
   }
 
   setShown(isShown: boolean): void {
@@ -120,10 +127,12 @@ export class SourcePane {
   /** A new name can bring another language. */
   private configure(): void {
     const { path } = this.file;
-    const extensions = [fileSettings({ ...this.stored, path }), hasVerdicts(path) ? this.inspector.extension : []];
-    this.editor.dispatch({ effects: this.settings.reconfigure(extensions) });
-    this.inspector.statusBar.hidden = !hasVerdicts(path);
+    this.editor.dispatch({ effects: this.settings.reconfigure(fileSettings({ ...this.stored, path })) });
     this.title.textContent = nameOf(path);
+    this.inspector.statusBar.hidden = !hasVerdicts(path);
+    if (hasVerdicts(path)) return;
+    this.rest();
+    this.inspector.clear();
   }
 
   private noteChanges({ docChanged, changes, state }: ViewUpdate): void {
@@ -145,37 +154,32 @@ export class SourcePane {
   }
 
   private showState(): void {
-    const { trouble, isDirty, path } = this.file;
+    const { trouble, isDirty } = this.file;
     const { fault } = this.stored;
     if (fault) this.saveState.textContent = "Read-only";
     else if (trouble) this.saveState.textContent = this.isUnsaved ? "Not saved" : "Out of date";
-    else this.saveState.textContent = isDirty ? "Saving…" : this.isEdited ? "Not saved" : "Saved";
+    else if (isDirty) this.saveState.textContent = "Saving…";
+    else this.saveState.textContent = this.isEdited ? "Not saved" : "Saved";
     this.saveButton.hidden = fault !== undefined;
-    if (hasVerdicts(path) && this.isShown) this.inspector.showStatus();
-    this.showTrouble();
-  }
-
-  private showTrouble(): void {
-    const { trouble } = this.file;
-    const { fault } = this.stored;
-    const text = fault ? `This file is read-only, because ${fault}.` : trouble ? `Not saved: ${trouble.reason}.` : "";
+    this.inspector.showStatus();
+    const [text = "", ...choices] = this.bannerContent();
     if (text === this.shownTrouble) return;
     this.shownTrouble = text;
-    this.banner.replaceChildren(...(text ? [element("span", "", text)] : []));
-    if (fault || !trouble) return;
+    this.banner.replaceChildren(...(text ? [element("span", "", text), ...choices] : []));
+  }
+
+  private bannerContent(): [text?: string, ...choices: HTMLElement[]] {
+    const { trouble } = this.file;
+    const { fault } = this.stored;
+    if (!trouble) return fault ? [`This file is read-only, because ${fault}.`] : [];
     const copy = button("Save mine as a copy", () => this.saveCopy());
-    const theirs = button("Load theirs", async () => this.takeOver(await readSource(this.file.path)));
     if (trouble.kind === "failure")
-      this.banner.append(
-        button("Try again", () => this.save()),
-        copy,
-      );
-    else
-      this.banner.append(
-        theirs,
-        copy,
-        button("Overwrite", () => this.overwrite()),
-      );
+      return [`Not saved: ${trouble.reason}.`, button("Try again", () => this.save()), copy];
+    const overwrite = button(trouble.isGone ? "Save it again" : "Overwrite", () => this.overwrite());
+    const yielding = trouble.isGone
+      ? button("Close it", () => this.discard())
+      : button("Load theirs", async () => this.takeOver(await readSource(this.file.path)));
+    return [`${trouble.reason}.`, yielding, ...(fault ? [] : [copy, overwrite])];
   }
 
   /** With nothing to save it compiles again, since a header or the project may have changed. */
@@ -202,12 +206,15 @@ export class SourcePane {
     this.update();
   }
 
-  private async overwrite(): Promise<void> {
-    const { path } = this.file;
-    if (!(await confirmThat(`Overwrite ${nameOf(path)}?`, "What is on disk now is kept as a copy.", "Overwrite")))
-      return;
+  private overwrite(): Promise<void> {
     this.saved = versionOf(this.editor.state.doc);
-    await this.file.overwrite();
+    return this.file.overwrite();
+  }
+
+  private async discard(): Promise<void> {
+    const { path } = this.file;
+    if (!(await confirmThat(`Close ${nameOf(path)}?`, "This page may have the last copy of it.", "Discard"))) return;
+    await this.events.replace(folderOf(path));
   }
 
   private async saveCopy(): Promise<void> {
@@ -216,9 +223,7 @@ export class SourcePane {
     if (!name) return;
     const copy = joinPath(folderOf(path), name);
     await writeNotebook(copy, encodeSource({ ...this.stored, text: this.editor.state.doc.toString() }), null);
-    const theirs = await readSource(path).catch(() => undefined);
-    if (theirs) this.takeOver(theirs);
-    await this.open(copy);
+    await this.events.replace(copy);
   }
 }
 

@@ -22,7 +22,13 @@ export class SourcePanes {
   /** Rejects for a file that is not text. */
   async add(path: string): Promise<void> {
     const stored = await readSource(path);
-    if (!this.at(path)) this.all = [...this.all, new SourcePane(this.parent, stored, this.open)];
+    if (this.at(path)) return;
+    const replace = (replacement: string) => {
+      this.close((other) => other === pane);
+      return this.open(replacement);
+    };
+    const pane: SourcePane = new SourcePane(this.parent, stored, { open: this.open, replace });
+    this.all = [...this.all, pane];
   }
 
   /** `path` may be that of anything else, too. */

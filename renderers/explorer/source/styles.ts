@@ -13,6 +13,7 @@ export const sourceStyles = `
 .stray { padding: 0 1px; border-radius: 3px; color: var(--lb-muted); background: var(--lb-panel); font-size: 11px; }
 
 .verdicts { width: 44px; }
+.pane:has(.source-status[hidden]) .verdicts { width: 4px; }
 .verdict { display: flex; }
 .verdict .control.quiet { justify-content: center; gap: 0; width: 22px; height: 19px; padding: 0; }
 .verdict .icon { color: var(--lb-muted); opacity: 0.55; }
