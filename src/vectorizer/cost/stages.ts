@@ -35,7 +35,8 @@ export function costPerIteration(stages: readonly StageCost[], scalarCost: numbe
   let [left, total, strideBefore] = [trips, 0, Infinity];
   for (const { vf, uf, foldsTail, cycles, accumulators } of stages) {
     const leftOver = isExact ? left % (vf * uf) : Math.min(left, (vf * uf - 1) / 2);
-    const taken = foldsTail ? left + leftOver : left - leftOver;
+    const idleLanes = isExact ? (vf * uf - leftOver) % (vf * uf) : leftOver;
+    const taken = foldsTail ? left + idleLanes : left - leftOver;
     total += (taken * cycles) / vf;
     // An epilogue is skipped when the loop before it leaves less than one of its vectors.
     const chanceToRun = isExact ? Number(taken > 0 || strideBefore === Infinity) : 1 - vf / strideBefore;

@@ -12,13 +12,14 @@ import { applyRewrite, type Rewrites, rewriteOps } from "../rewrite.js";
 import { refuseTypes } from "../support.js";
 import { longConstant, longOps } from "./long-words.js";
 import { laneMoves } from "./odd-vectors.js";
-import { scalarizeLanewise, scalarizeReduction } from "./scalarize.js";
+import { scalarizeLanewise, scalarizeMasked, scalarizeReduction } from "./scalarize.js";
 import { derivedOps } from "./wide-derived.js";
 import { wordOps } from "./wide-words.js";
 import { heldAs, isLong, isOddVector, isWide } from "./words.js";
 
 const scalarize: Rewrite = (op, builder) => {
   if (op.name === "vector.reduction") return scalarizeReduction(op, builder);
+  if (op.name.startsWith("llvm.intr.masked.")) return scalarizeMasked(op, builder);
   return op.has("lanewise") && op.name !== "llvm.bitcast" ? scalarizeLanewise(op, builder) : undefined;
 };
 
