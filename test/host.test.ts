@@ -1,9 +1,9 @@
 /** The compiler needs nothing of Node's but through the host: with another one, it runs in a browser worker. */
-import { resolve } from "node:path";
 import { build } from "esbuild";
 import { chromium } from "playwright-core";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { forBrowsers } from "../kernel/browser/bundling.js";
 import { hostTarget } from "../src/targets/index.js";
 import { findTool, testWith } from "./support/tools.js";
 
@@ -37,17 +37,7 @@ const sum = `func.func @"sum_é"(%a: memref<?xi32>) -> i32 {
 }`;
 
 async function bundle() {
-  const replaceHost = (bundler) =>
-    bundler.onResolve({ filter: /\/host\/index\.js$/ }, () => ({ path: resolve("test/support/worker-host.ts") }));
-  const { outputFiles } = await build({
-    stdin: { contents: worker, resolveDir: "." },
-    bundle: true,
-    write: false,
-    platform: "browser",
-    // wabt names these for the case that it finds itself in Node.
-    external: ["fs", "path"],
-    plugins: [{ name: "host", setup: replaceHost }],
-  });
+  const { outputFiles } = await build({ ...forBrowsers, stdin: { contents: worker, resolveDir: "." }, write: false });
   return outputFiles[0].text;
 }
 

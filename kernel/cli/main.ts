@@ -146,10 +146,18 @@ program
     ...all,
     text,
   ])
+  .option("--live", "let the reader edit and rerun the cells, in the browser")
   .option("--inplace", "store the outputs in the notebook")
   .option("--check", "show what differs from the stored outputs")
   .option("--timings <file>", "write every timing to a .csv or .json file")
   .action(async (file, flags) => (await import("./report.js")).report(file, flags));
+
+program
+  .command("site")
+  .description("Write the explorer and some notebooks as static files, which run in the reader's browser.")
+  .argument("<places...>", "folders of notebooks, or .ipynb files")
+  .requiredOption("-o, --output <folder>", "where the site goes")
+  .action(async (places, flags) => (await import("./site.js")).site(places, flags));
 
 program
   .command("serve")

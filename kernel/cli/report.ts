@@ -1,40 +1,31 @@
 /** `lanebook report`: runs a notebook, then writes it out, stores its outputs, or checks them. */
+
 import * as fs from "node:fs";
 import { basename, dirname, extname, resolve } from "node:path";
-import {
-  type Cell,
-  type Notebook,
-  NotebookError,
-  parseNotebook,
-  serializeNotebook,
-} from "../../renderers/notebook/format.js";
+import { type Cell, type Notebook, serializeNotebook } from "../../renderers/notebook/format.js";
 import { OptionError } from "../../src/api/choices.js";
+import { host } from "../../src/host/index.js";
+import { type Collected, collectCarried } from "../../src/host/node/carrying.js";
 import { stopSignal } from "../processes.js";
+import { carriedFrom } from "../report/carried.js";
+import { liveParts, MOST_CARRIED_BYTES } from "../report/live.js";
 import { injectParameters } from "../report/parameters.js";
 import { Progress } from "../report/progress.js";
 import { failureText, runNotebook } from "../report/run.js";
 import { readBundle } from "../server/page.js";
-import { hashOf, hashOnDisk, saveAtomically } from "../server/saving.js";
+import { hashOnDisk, saveAtomically } from "../server/saving.js";
 import { startServer } from "../server/server.js";
 import { localWorkplace } from "../server/workplace.js";
 import { InputError } from "./errors.js";
+import { readNotebook } from "./notebooks.js";
 
 interface ReportFlags {
   readonly output?: string;
   readonly parameter?: string[];
+  readonly live?: boolean;
   readonly inplace?: boolean;
   readonly check?: boolean;
   readonly timings?: string;
-}
-
-function readNotebook(file: string): { notebook: Notebook; hash: string } {
-  if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) throw new InputError(`there is no notebook ${file}`);
-  const bytes = fs.readFileSync(file);
-  try {
-    return { notebook: parseNotebook(bytes, file), hash: hashOf(bytes) };
-  } catch (error) {
-    throw error instanceof NotebookError ? new InputError(error.message) : error;
-  }
 }
 
 /** A run may be long, so what would stop its results from being written is found first. */
@@ -44,7 +35,16 @@ function checkDestination(destination: string | undefined, file: string): void {
   if (isNotebook || extname(destination) === ".ipynb") {
     throw new OptionError(`${destination} names a notebook; -o takes an HTML file, and --inplace stores outputs`);
   }
+  if (fs.statSync(destination, { throwIfNoEntry: false })?.isDirectory() || /[/\\]$/.test(destination))
+    throw new OptionError(`${destination} is a folder; name a file in it`);
   if (!fs.existsSync(dirname(destination))) throw new InputError(`there is no folder ${dirname(destination)}`);
+}
+
+/** Also through links, and where neither exists yet. */
+function isSameFile(a: string, b: string): boolean {
+  const { realPath, join } = host.files;
+  const [first, second] = [a, b].map((path) => realPath(join(realPath(dirname(path)), basename(path))));
+  return first === second;
 }
 
 function write(destination: string, text: string): void {
@@ -70,10 +70,18 @@ async function execute(notebook: Notebook, file: string): Promise<Cell | undefin
   }
 }
 
-async function htmlOf(notebook: Notebook, file: string, viewsScript: string): Promise<string> {
+async function htmlOf(
+  notebook: Notebook,
+  file: string,
+  viewsScript: string,
+  collected?: Collected<unknown>,
+): Promise<string> {
   const { notebookDocument } = await import("../../renderers/notebook/document.js");
   const readFile = (path: string) => fs.promises.readFile(resolve(dirname(file), path), "base64");
-  return notebookDocument(notebook, { name: basename(file), viewsScript, readFile });
+  const name = basename(file);
+  const carried = collected && carriedFrom(collected, host.files.realPath(dirname(file)), MOST_CARRIED_BYTES);
+  const live = carried && (await liveParts(notebook, name, carried));
+  return notebookDocument(notebook, { name, viewsScript, readFile, live });
 }
 
 async function timingsOf({ cells }: Notebook, destination: string): Promise<string> {
@@ -95,16 +103,21 @@ export async function report(file: string, flags: ReportFlags): Promise<void> {
   if (flags.timings && !/\.(?:csv|json)$/.test(flags.timings))
     throw new OptionError("--timings takes a .csv or .json file");
   const { notebook: stored, hash } = readNotebook(file);
-  const output = flags.output ?? (flags.inplace || flags.check ? undefined : `${file.replace(/\.ipynb$/, "")}.html`);
+  const output =
+    flags.output ??
+    ((flags.inplace || flags.check) && !flags.live ? undefined : `${file.replace(/\.ipynb$/, "")}.html`);
   for (const destination of [output, flags.timings]) checkDestination(destination, file);
+  if (output && flags.timings && isSameFile(output, flags.timings))
+    throw new OptionError(`-o and --timings both name ${output}; give each a file of its own`);
   const viewsScript = output === undefined ? "" : readBundle("views").toString();
 
   const notebook = structuredClone(stored);
   for (const warning of injectParameters(notebook, flags.parameter ?? []))
     console.error(`lanebook: warning: ${warning}`);
-  const failed = await execute(notebook, file);
+  const collected = flags.live ? await collectCarried(() => execute(notebook, file)) : undefined;
+  const failed = collected ? collected.result : await execute(notebook, file);
 
-  if (output !== undefined) write(output, await htmlOf(notebook, file, viewsScript));
+  if (output !== undefined) write(output, await htmlOf(notebook, file, viewsScript, collected));
   if (flags.timings) write(flags.timings, await timingsOf(notebook, flags.timings));
   if (failed) throw new InputError(`${file}: ${failureText(notebook, failed)}`);
   if (flags.check) await check(stored, notebook);

@@ -20,14 +20,18 @@ function judge(stored: Ratio, rerun: Ratio): string {
 
 const SETTINGS = ["arguments", "bindings", "target", "vf", "uf", "aliasChecks", "flags"] as const;
 
+export function changedSettings({ setup: old }: MeasuredRow, { setup }: MeasuredRow): string[] {
+  if (!old || !setup) return [];
+  return SETTINGS.filter((name) => JSON.stringify(old[name], sortKeys) !== JSON.stringify(setup[name], sortKeys));
+}
+
 /** Why the two speedups need not be alike. */
-function caveat({ setup: old, variant }: MeasuredRow, { setup }: MeasuredRow): string {
+function caveat(stored: MeasuredRow, rerun: MeasuredRow): string {
+  const [{ setup: old, variant }, { setup }] = [stored, rerun];
   if (!setup) return "";
   const involvesClang = variant === "clang" || setup.baseline === "clang";
   if (!old) return involvesClang ? " (the stored clang row went through Lanebook's lowering)" : "";
-  const changed = SETTINGS.filter(
-    (name) => JSON.stringify(old[name], sortKeys) !== JSON.stringify(setup[name], sortKeys),
-  );
+  const changed = changedSettings(stored, rerun);
   return changed.length > 0 ? ` (with other ${changed.join(", ")})` : "";
 }
 

@@ -16,9 +16,15 @@ const PAGE_POLICY = [
   "frame-ancestors 'none'",
 ].join("; ");
 
-const bundles = { explorer: "explorer/explorer.js", views: "standalone/lanebook-views.js" };
+const bundles = {
+  explorer: "explorer/explorer.js",
+  views: "standalone/lanebook-views.js",
+  worker: "browser/worker.js",
+  live: "browser/live.js",
+  site: "browser/site.js",
+};
 
-const ICON = `<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'><path d='M2 2v12M6 2v12M10 2v12M14 2v6' stroke='%230a68b4' stroke-width='2.6'/></svg>`;
+export const ICON = `<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'><path d='M2 2v12M6 2v12M10 2v12M14 2v6' stroke='%230a68b4' stroke-width='2.6'/></svg>`;
 
 export function readBundle(name: keyof typeof bundles): Buffer {
   try {

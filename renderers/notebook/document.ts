@@ -2,6 +2,8 @@
  * A notebook as one HTML file. Each output is there in its static form, which is what prints and what shows without
  * scripts. The one script draws the live form beside it, from the payload.
  */
+import { sha256 } from "@noble/hashes/sha2.js";
+import { base64 } from "@scure/base";
 import { mimeTypes } from "../payloads/mime.js";
 import { downloadsHtml } from "./downloads.js";
 import { type Cell, type Notebook, type Output, sortKeys } from "./format.js";
@@ -9,12 +11,21 @@ import { escapeHtml, type FileReader, highlight, markdownHtml, markdownTitle, ou
 import { fittedToPaper, MIRROR_FOLDS, printStyles } from "./paper.js";
 import { notebookStyles } from "./styles.js";
 
+/** What makes a report live. */
+export interface LiveParts {
+  /** Runs last. It may start scripts and workers from blobs, and those may compile wasm. */
+  readonly script: string;
+  /** Base64, by the id of the element that holds it. */
+  readonly cargo: Readonly<Record<string, string>>;
+}
+
 interface DocumentOptions {
   /** The title, unless the notebook has one. */
   readonly name: string;
   /** The bundle that defines `lanebookViews`. */
   readonly viewsScript: string;
   readonly readFile: FileReader;
+  readonly live?: LiveParts;
 }
 
 const LONGEST_OPEN_SOURCE = 60;
@@ -118,13 +129,17 @@ export interface Page {
   readonly footer: string;
   /** For tables of many columns. */
   readonly isWide?: boolean;
+  readonly live?: LiveParts;
 }
 
-export async function pageDocument({ title, body, footer, isWide }: Page, viewsScript: string): Promise<string> {
-  const script = viewsScript + DRAW_LIVE_FORMS + MIRROR_FOLDS;
-  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(script)));
-  const scriptSource = `'sha256-${btoa(String.fromCharCode(...digest))}'`;
-  const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src ${scriptSource}`;
+export async function pageDocument({ title, body, footer, isWide, live }: Page, viewsScript: string): Promise<string> {
+  const script = viewsScript + DRAW_LIVE_FORMS + MIRROR_FOLDS + (live?.script ?? "");
+  const scriptSource = `'sha256-${base64.encode(sha256(new TextEncoder().encode(script)))}'`;
+  const forKernel = live ? " blob: 'wasm-unsafe-eval'; worker-src blob:" : "";
+  const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src ${scriptSource}${forKernel}`;
+  const cargo = Object.entries(live?.cargo ?? {}).map(
+    ([id, text]) => `<script type="text/plain" id="${id}">${text}</script>\n`,
+  );
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -138,7 +153,7 @@ export async function pageDocument({ title, body, footer, isWide }: Page, viewsS
 <main${isWide ? ' class="wide"' : ""}>${body}
 <footer>${escapeHtml(footer)}</footer>
 </main>
-<script>${script}</script>
+${cargo.join("")}<script>${script}</script>
 </body>
 </html>
 `;
@@ -149,5 +164,8 @@ export async function notebookDocument(notebook: Notebook, options: DocumentOpti
   const { version, target } = recordedKernel(notebook);
   const footer = [options.name, version && `Lanebook ${version}`, target].filter(Boolean).join(" · ");
   const body = [failureNotice(notebook), ...sections].join("\n");
-  return pageDocument({ title: titleOf(notebook) ?? options.name, body, footer }, options.viewsScript);
+  return pageDocument(
+    { title: titleOf(notebook) ?? options.name, body, footer, live: options.live },
+    options.viewsScript,
+  );
 }
