@@ -1,5 +1,5 @@
 /** Source lines with numbered marks. A mark with two ends is an arc from one access to the other: under their line, or through the margin. */
-import { SMALL_FONT_SIZE, shorten, textWidth, widest } from "../metrics.js";
+import { SMALL_FONT_SIZE, textWidth, widest } from "../metrics.js";
 import type { LoopReport, Position } from "../payloads/text.js";
 import type { Role } from "../theme.js";
 import { addCode, type Canvas, createSvg, type Group, type Svg, shape } from "./canvas.js";
@@ -28,7 +28,6 @@ const LANE_WIDTH = 19;
 const UNDER_ARC_HEIGHT = 18;
 const TRACK_HEIGHT = 6;
 const BADGE_RADIUS = 8;
-const MOST_COLUMNS = 120;
 
 function drawBadge(group: Group, mark: Mark, x: number, y: number, { color }: Canvas): void {
   shape(group, "circle", { cx: x, cy: y, r: BADGE_RADIUS, fill: color(mark.color) });
@@ -72,7 +71,7 @@ export function drawExcerpt({ excerpt, language, summary }: LoopReport, marks: r
   const indent = excerpt.reduce((least, { text }) => Math.min(least, text.search(/\S|$/) || (text ? 0 : least)), 200);
   const lines: Line[] = excerpt.map((line) => ({
     ...line,
-    text: shorten(line.text.slice(indent), MOST_COLUMNS),
+    text: line.text.slice(indent),
     local: [],
     tracks: [],
     y: 0,

@@ -1,7 +1,7 @@
 /** Columns of code beside each other: live they are text that scrolls, and as a picture they show what matters most. */
-import { max, sum } from "d3";
+import { max, range, sum } from "d3";
 import { counted } from "../format.js";
-import { FONT_SIZE, ROW_HEIGHT, shorten, textWidth, widest } from "../metrics.js";
+import { FONT_SIZE, ROW_HEIGHT, shorten, textWidth, widest, wrap } from "../metrics.js";
 import type { DiffPayload, Pane, PaneLine } from "../payloads/text.js";
 import type { Role } from "../theme.js";
 import {
@@ -32,6 +32,7 @@ const BARS: Partial<Record<NonNullable<PaneLine["tone"]>, Role>> = { hot: "orang
 const CONTEXT = 2;
 const MOST_PICTURED_LINES = 120;
 const MOST_PICTURED_COLUMNS = 76;
+const MOST_ROWS_OF_A_LINE = 20;
 const MOST_HIGHLIGHTED_LINES = 5000;
 const GAP = 12;
 
@@ -81,6 +82,21 @@ export function abridge(panes: readonly Pane[], { isAligned }: PaneLayout): Pane
   return panes.map((pane) => cut(pane, rowsToShow(isAligned ? panes : [pane])));
 }
 
+/** A picture does not scroll, so a long line goes on below. Aligned panes stay level. */
+function wrapLines(panes: readonly Pane[], { isAligned }: PaneLayout): Pane[] {
+  const texts = panes.map(({ lines }) =>
+    lines.map(({ text }) => wrap(text, MOST_PICTURED_COLUMNS, MOST_ROWS_OF_A_LINE)),
+  );
+  return panes.map((pane, column) => {
+    const lines = pane.lines.flatMap((line, row) => {
+      const own = texts[column][row];
+      const height = isAligned ? (max(texts, (other) => other[row].length) ?? 1) : own.length;
+      return range(height).map((part) => ({ ...line, text: own[part] ?? "", gutter: part === 0 ? line.gutter : "" }));
+    });
+    return { ...pane, lines };
+  });
+}
+
 function drawColumn(group: Group, pane: Pane, width: number, layout: PaneLayout, canvas: Canvas): void {
   const { color } = canvas;
   const gutterEnd = 8 + textWidth(" ".repeat(gutterColumns(pane)));
@@ -95,22 +111,19 @@ function drawColumn(group: Group, pane: Pane, width: number, layout: PaneLayout,
         line.gutter,
       );
     const text = shape(group, "text", { x: gutterEnd + 8, y: y + FONT_SIZE });
-    const shown = shorten(line.text, MOST_PICTURED_COLUMNS);
     if (line.isHeading)
       text
         .attr("fill", color(bar ?? "muted"))
         .attr("font-weight", bar ? "bold" : null)
-        .text(shown);
-    else addCode(text, shown, pane.language, canvas);
+        .text(line.text);
+    else addCode(text, line.text, pane.language, canvas);
   }
 }
 
 export function panesPicture(title: string, whole: readonly Pane[], layout: PaneLayout, canvas: Canvas): Svg {
-  const panes = abridge(whole, layout);
+  const panes = wrapLines(abridge(whole, layout), layout);
   const widths = panes.map((pane) => {
-    const texts = [pane.title, ...pane.lines.map(({ text }) => text)].map((text) =>
-      shorten(text, MOST_PICTURED_COLUMNS),
-    );
+    const texts = [shorten(pane.title, MOST_PICTURED_COLUMNS), ...pane.lines.map(({ text }) => text)];
     return widest(texts) + textWidth(" ".repeat(gutterColumns(pane))) + 24;
   });
   const height = ((max(panes, ({ lines }) => lines.length) ?? 0) + 1) * ROW_HEIGHT + 2;

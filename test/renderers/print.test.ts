@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { readBundle } from "../../kernel/server/page.js";
-import { lanesView, listingView, tableView } from "../../kernel/views/index.js";
+import { diffView, lanesView, listingView, tableView } from "../../kernel/views/index.js";
 import { notebookDocument } from "../../renderers/notebook/document.js";
 import { code, notebookOf, prose } from "../kernel/served.js";
 import { scratchFolder } from "../kernel/support.js";
@@ -29,6 +29,8 @@ const markdownTable = (...rows) =>
     .join("\n");
 const display = (data) => ({ output_type: "display_data", metadata: {}, data });
 const showing = (...bundles) => code("%help", { execution_count: 1, outputs: bundles.map(display) });
+
+const paneOf = (text) => ({ title: "", language: "text", lines: [{ text, tone: "added" }] });
 
 function reportOf(...cells) {
   const options = { name: "paper.ipynb", viewsScript: readBundle("views").toString(), readFile: async () => "" };
@@ -54,7 +56,10 @@ const missingFrom = (text, words) => words.filter((word) => !text.includes(word)
 
 printTest("wide grids, wide tables and long lines print whole, with scripts and without", async () => {
   const lines = Object.fromEntries(
-    ["fence", "source", "listing", "stream", "error"].map((name) => [name, numbered(name, 60).join(" ")]),
+    ["fence", "source", "listing", "stream", "error", "left", "right"].map((name) => [
+      name,
+      numbered(name, 60).join(" "),
+    ]),
   );
   const [headings, cells, columns] = [numbered("measurement", 10), numbered("cell", 10), numbered("column", 14)];
   const grid = wideLanes(64);
@@ -69,6 +74,7 @@ printTest("wide grids, wide tables and long lines print whole, with scripts and 
   const outputs = [
     display(lanesView(grid)),
     display(tableView({ title: "", columns, rows: [columns.map(() => 1234.5678)], notes: [] })),
+    display(diffView({ title: "", panes: [paneOf(lines.left), paneOf(lines.right)], notes: [] })),
     display(listingView({ title: "", language: "text", text: lines.listing })),
     { output_type: "stream", name: "stdout", text: lines.stream },
     { output_type: "error", ename: "error", evalue: lines.error, traceback: [lines.error] },
