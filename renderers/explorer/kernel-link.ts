@@ -46,10 +46,12 @@ export class KernelLink {
 
   /** Starts a kernel only if there is none. */
   connect(): Promise<Kernel.IKernelConnection> {
-    this.starting ??= this.start().catch((error) => {
+    if (this.starting) return this.starting;
+    this.starting = this.start().catch((error) => {
       this.disconnect();
       throw error;
     });
+    this.events.onState();
     return this.starting;
   }
 

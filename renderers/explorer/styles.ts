@@ -67,7 +67,8 @@ main { position: relative; flex: 1; min-width: 0; }
 .menu > div + div { border-top: 1px solid var(--hairline); }
 .menu .control { justify-content: space-between; width: 100%; padding: 0 8px; border: none; }
 .banner { display: flex; flex-wrap: wrap; align-items: center; gap: 6px; padding: 8px 12px 8px 20px; background: var(--lb-orangeTint); font-size: 13px; }
-.alerts { position: fixed; z-index: 8; inset: auto 0 0; box-shadow: var(--shadow); background: var(--lb-paper); }
+.alerts { position: fixed; z-index: 8; inset: auto 0 0 237px; box-shadow: var(--shadow); background: var(--lb-paper); }
+.wide .alerts { left: 0; }
 .banner:empty { display: none; }
 .banner span { flex: 1 1 300px; }
 

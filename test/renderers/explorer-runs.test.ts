@@ -30,10 +30,13 @@ const outputsOf = (file) => readJson(file).cells.map(({ outputs }) => JSON.strin
 const countsOf = (file) => readJson(file).cells.map((cell) => cell.execution_count);
 
 /** The executors are paused meanwhile, so the sweep cannot end before the page is back. */
-async function reloadDuringSweep({ page, cell, open, click, saved, kernelIs }, { host, folder, temporary, leave }) {
+async function reloadDuringSweep(
+  { page, cell, open, press, click, saved, kernelIs },
+  { host, folder, temporary, leave },
+) {
   const earlier = { execution_count: 7, outputs: [{ output_type: "stream", name: "stdout", text: "earlier chart" }] };
   const sweep = code("%sweep @saxpy(2, f32[256] iota, f32[256]) --vf 2,4,8 --uf 1,2", earlier);
-  const queued = [code("%expect @f() == 5"), code("%expect @f() == 6"), code("%run @f()")];
+  const queued = [code("%deleted"), code("%expect @f() == 5"), code("%expect @f() == 6"), code("%run @f()")];
   const file = writeNotebook(folder, "sweep.ipynb", code(`${saxpy}\n${constant("f", 5)}`), sweep, ...queued);
   await open(host, "sweep.ipynb");
   await click("Run all");
@@ -49,11 +52,13 @@ async function reloadDuringSweep({ page, cell, open, click, saved, kernelIs }, {
     await cell(1)
       .getByText(/: (compiling|timing)/)
       .waitFor();
-    await page.locator(".kernel-state").getByText("Busy, 1 of 4").or(page.getByText("Busy, 2 of 5")).waitFor();
+    await page.getByText(/Busy, (1 of 5|2 of 6)/).waitFor();
     const phases = await page.locator(".cell").evaluateAll((cells) => cells.map(({ dataset }) => dataset.phase));
-    assert.equal(phases, ["idle", "running", "waiting", "waiting", "waiting"]);
+    assert.equal(phases, ["idle", "running", "waiting", "waiting", "waiting", "waiting"]);
     assert.is.not(await page.locator(".save-state").innerText(), "Saved");
-    await leave?.();
+    await press("j", "j", "d", "d");
+    await page.getByText("Outputs are saved as cells finish").waitFor();
+    await leave();
   } finally {
     for (const { pid } of executors) process.kill(pid, "SIGCONT");
   }
