@@ -21,6 +21,7 @@ export const printStyles = `
   main :is(td, th) { padding: 0.3em 0.5em !important; white-space: pre-wrap !important; }
   .crowded :is(td, th) { padding-inline: 1px !important; overflow-wrap: anywhere; }
   img { max-height: 94vh; object-fit: contain; object-position: left; }
+  .stored img { display: block; }
   img, tr { break-inside: avoid; }
 }
 `;
