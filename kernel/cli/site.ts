@@ -16,6 +16,8 @@ import { readNotebook } from "./notebooks.js";
 /** A page holds them all in memory while it runs a cell. */
 const MOST_CARRIED_BYTES = 64 * 2 ** 20;
 
+const PUBLISHED_NAME = /^[0-9a-f]{64}(?:\.js)?$/;
+
 const isWithin = (path: string, folder: string): boolean => relative(folder, path).split(sep)[0] !== "..";
 
 function notebooksIn(folder: string): string[] {
@@ -47,11 +49,11 @@ function checkDestination(folder: string): void {
   if (!fs.existsSync(folder)) return;
   if (!fs.statSync(folder).isDirectory()) throw new InputError(`${folder} is no folder`);
   const page = join(folder, "index.html");
-  const isEarlierSite = fs.existsSync(page) && fs.readFileSync(page, "utf8").includes(GENERATOR);
-  if (!isEarlierSite && [page, join(folder, FILES_FOLDER)].some((path) => fs.existsSync(path)))
-    throw new InputError(
-      `${folder} has an index.html or a ${FILES_FOLDER} folder that is not a site's; name another folder`,
-    );
+  const files = join(folder, FILES_FOLDER);
+  const hasOtherPage = fs.existsSync(page) && !fs.readFileSync(page, "utf8").includes(GENERATOR);
+  const hasOtherFiles = fs.existsSync(files) && !fs.readdirSync(files).every((name) => PUBLISHED_NAME.test(name) || name.startsWith("."));
+  if (hasOtherPage || hasOtherFiles)
+    throw new InputError(`${folder} has an index.html or a ${FILES_FOLDER} folder that is not a site's; name another folder`);
 }
 
 /** Files are named by their hashes, so that no host minds a name, and no cache serves an old one. */
@@ -71,7 +73,7 @@ class Publisher {
 
   removeEarlierFiles(): void {
     for (const name of fs.readdirSync(this.folder)) {
-      if (/^[0-9a-f]{64}(?:\.js)?$/.test(name) && !this.written.has(name)) fs.rmSync(join(this.folder, name));
+      if (PUBLISHED_NAME.test(name) && !this.written.has(name)) fs.rmSync(join(this.folder, name));
     }
   }
 }

@@ -4,6 +4,9 @@ import { fail } from "../../src/ir/diagnostics.js";
 import { listOf, locate } from "../language/cursor.js";
 import { type Invocation, resolveWord } from "../workspace/invocation.js";
 
+const WASM_INSTEAD =
+  "native code needs Lanebook and clang installed, so this browser uses wasm; plans and timings will differ";
+
 export default function backend({ operands, workspace }: Invocation): void {
   if (operands.atEnd) {
     workspace.print(`${workspace.state.backend ?? `${DEFAULT_BACKEND} (the default)`}\n`);
@@ -15,6 +18,7 @@ export default function backend({ operands, workspace }: Invocation): void {
   const chosen = backendNames.find((known) => known === name);
   if (!chosen && name !== "default") fail(locate(at), `the backend is ${listOf([...backendNames, "default"])}`);
   // Elsewhere its plans can be shown without clang. A browser has no processor to plan for.
-  if (chosen === "native" && host.engine.browser) host.clang("Native code", locate(at));
-  workspace.state = { ...workspace.state, backend: chosen };
+  const lacksNative = (chosen === "native" && host.engine.browser !== undefined) || undefined;
+  if (lacksNative) workspace.warn({ severity: "warning", message: WASM_INSTEAD, location: locate(at) });
+  workspace.state = { ...workspace.state, backend: lacksNative ? "wasm" : chosen, lacksNative };
 }

@@ -56,6 +56,8 @@ export interface SessionState {
   readonly bindings: readonly Binding[];
   /** Unset until `%backend` chooses. */
   readonly backend?: BackendName;
+  /** Whether that is wasm only because native code was asked of a browser. */
+  readonly lacksNative?: boolean;
   /** Pass names; unset for the default pipeline. */
   readonly pipeline?: readonly string[];
   /** The folder whose `compile_commands.json` gives `%load` its flags. */

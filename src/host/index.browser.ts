@@ -48,7 +48,7 @@ function refuse(purpose: string, program: string, location: Location): never {
   const remedy = `download the notebook, and run it where Lanebook and ${program} are installed`;
   const advice = TRANSLATING.test(purpose)
     ? `This page holds the translation only for the text and flags that its author used. Undo your edit, or ${remedy}.`
-    : `Use the wasm backend, or ${remedy}.`;
+    : `For that, ${remedy}.`;
   return fail(location, `${purpose} needs ${program}, which a browser lacks. ${advice}`);
 }
 
@@ -97,7 +97,7 @@ export const host: Host = {
   clangPath: () => undefined,
   clang: (purpose, location) => refuse(purpose, "clang", location),
   tool: (name, purpose, location) => refuse(purpose, name, location),
-  compiler: (name, location) => refuse("The comparison", name, location),
+  compiler: (name, location) => refuse("Machine code", name, location),
   emulator: () => ({ has: { qemu: false, linker: false, sysroot: false }, start: unavailable }),
   nativeCalls: unavailable,
   optimizeWasmAtOnce() {},

@@ -67,11 +67,12 @@ liveTest(
 
 liveTest(
   "the reader's timings stand beside the author's, and say when they measure something else",
-  { cells: [saxpy, "N = 512", "%bench @saxpy(2, f32[N], f32[N]) --backend wasm"] },
-  async ({ cell, press, ends, rerun }) => {
+  { cells: [saxpy, "%backend native\nN = 512", "%bench @saxpy(2, f32[N], f32[N]) --backend wasm"], tools: ["clang"] },
+  async ({ cell, press, ends, rerun, own }) => {
     const beside = cell(3).locator(".beside");
     await press(3, "Run");
     await ends("Done");
+    await own(3, "The author chose native code");
     assert.match(await beside.innerText(), /author's time[\s\S]*Yours: .*Chrome[\s\S]*The author's: .*Node/);
     assert.not.match(await beside.innerText(), "not what the author measured");
     await rerun(2, "N = 64");
@@ -106,7 +107,7 @@ liveTest("C, C++ and Rust rerun on the IR and the files that the page carries", 
   assert.match(stderr, /large\.bin \(2 MiB\) is left out/);
   await click("Run all");
   await ends(/^In\[5\], In\[6\] failed/);
-  await own(5, /native backend needs clang.*Use the wasm backend/i);
+  await own(5, /native backend needs clang.*download the notebook/);
   await own(6, "this page does not hold that file");
   assert.ok(await cell(5).locator(".authors[open]").isVisible());
   assert.equal(compareRuns(stored, await kept()).lines, ["outputs match in 6 cells"]);

@@ -66,6 +66,8 @@ export class Rerunner {
       this.passages.set(above, passage);
       state = passage.after;
     }
+    if (state.lacksNative)
+      warn("This runs on wasm. The author chose native code, which needs Lanebook and clang installed.\n");
     this.session.state = state;
     return undefined;
   }
