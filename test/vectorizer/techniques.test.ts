@@ -85,6 +85,15 @@ for (const [code, type, body] of loops) {
   });
 }
 
+inC("an uncounted loop around a vectorized one is not taken for vector code", async () => {
+  const text = "void f(int *a, int n, int k) { while (a[0] != 7) for (int i = 0; i < n; i++) a[i] += k++ / 3 + a[n]; }";
+  const { loops } = await optimized(text, { vf: 4 });
+  assert.equal(
+    loops.map(({ vectorized, blockers }) => vectorized || blockers[0].code),
+    ["inner-loop", true],
+  );
+});
+
 async function optimized(text, options) {
   return optimize(await parse(text, { language: "c" }), options);
 }

@@ -15,6 +15,7 @@
  * whose inner trip count differs by lane is planned on a stand-in from `uneven-loops.ts`.
  */
 
+import type { Blocker } from "../../analysis/blocker.js";
 import { constantTripCount } from "../../analysis/inductions.js";
 import { loopsWithin, parentLoop } from "../../analysis/loops.js";
 import { CoreBuilder } from "../../dialects/core-builder.js";
@@ -98,12 +99,16 @@ const isCandidate = (loop: Operation): boolean => loop.name === "scf.for" && loo
 const isSearch = (loop: Operation): boolean => loop.name === "scf.while" && loopVersion(loop) === undefined;
 
 /** `outer` is the loop around it, if that was chosen, and not the one within. */
-function reportOtherChosen(loop: Operation, context: PassContext, outer?: Operation): void {
+function otherChosen(loop: Operation, outer?: Operation): Blocker {
   const [code, message] = outer
     ? ["outer-loop", "the loop around it is vectorized instead, and runs this one for all its lanes"]
     : ["inner-loop", "vectorizing is left to the loop within it"];
   const { location } = outer ?? loopsWithin(loop)[0];
-  reportRefusal({ loop, blockers: [alreadyVectorCode(loop) ?? { code, message, location }], gain: 0 }, context);
+  return { code, message, location };
+}
+
+function reportOtherChosen(loop: Operation, context: PassContext, outer?: Operation): void {
+  reportRefusal({ loop, blockers: [alreadyVectorCode(loop) ?? otherChosen(loop, outer)], gain: 0 }, context);
 }
 
 /** The estimates take a row element by element, so they miss what a transposition gains. */
@@ -173,8 +178,7 @@ function vectorizeNest(outer: Operation, context: PassContext): void {
 function reportUncountedNest(loop: Operation, context: PassContext): void {
   const isAllScalar = loopsWithin(loop).every((inner) => !loopVersion(inner) && !alreadyVectorCode(inner));
   const blockers = isAllScalar && needsReasons(loop, context.options) ? whyUncounted(loop, context) : [];
-  if (blockers.length > 0) reportRefusal({ loop, blockers, gain: 0 }, context);
-  else reportOtherChosen(loop, context);
+  reportRefusal({ loop, blockers: blockers.length > 0 ? blockers : [otherChosen(loop)], gain: 0 }, context);
 }
 
 function vectorizeFunction(fn: Operation, context: PassContext): void {
@@ -191,8 +195,10 @@ function vectorizeFunction(fn: Operation, context: PassContext): void {
   const alone = loops.filter((loop) => isCandidate(loop) && !isNest(parentLoop(loop)));
   const uncounted = loops.filter(isSearch);
   const searches = uncounted.filter((loop) => heights.get(loop) === 0);
-  for (const loop of uncounted) if ((heights.get(loop) ?? 0) > 1) reportOtherChosen(loop, context);
-  const uncountedNests = uncounted.filter((loop) => heights.get(loop) === 1);
+  // These get their verdict last, when the loops within them may have left vector ops around.
+  const uncountedNests = uncounted.filter((loop) => heights.get(loop) === 1 && !alreadyVectorCode(loop));
+  for (const loop of uncounted)
+    if (heights.get(loop) && !uncountedNests.includes(loop)) reportOtherChosen(loop, context);
   for (const loop of alone) {
     if (isNest(loop)) vectorizeNest(loop, context);
     else if (heights.get(loop) === 0) vectorizeInnermost(attempt(loop, context.options), context);
