@@ -51,9 +51,12 @@ function checkDestination(folder: string): void {
   const page = join(folder, "index.html");
   const files = join(folder, FILES_FOLDER);
   const hasOtherPage = fs.existsSync(page) && !fs.readFileSync(page, "utf8").includes(GENERATOR);
-  const hasOtherFiles = fs.existsSync(files) && !fs.readdirSync(files).every((name) => PUBLISHED_NAME.test(name) || name.startsWith("."));
+  const hasOtherFiles =
+    fs.existsSync(files) && !fs.readdirSync(files).every((name) => PUBLISHED_NAME.test(name) || name.startsWith("."));
   if (hasOtherPage || hasOtherFiles)
-    throw new InputError(`${folder} has an index.html or a ${FILES_FOLDER} folder that is not a site's; name another folder`);
+    throw new InputError(
+      `${folder} has an index.html or a ${FILES_FOLDER} folder that is not a site's; name another folder`,
+    );
 }
 
 /** Files are named by their hashes, so that no host minds a name, and no cache serves an old one. */

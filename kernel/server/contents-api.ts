@@ -1,4 +1,5 @@
 /** What a request about contents means, wherever the files are kept. */
+import { base64 } from "@scure/base";
 import * as z from "zod";
 import { serializeNotebook, toNotebook } from "../../renderers/notebook/format.js";
 import { HttpError } from "./http.js";
@@ -30,4 +31,19 @@ export function refuseStale(path: string, base: string | null, current: string |
   if (base === current) return;
   if (base === null) throw new HttpError(409, `${path} exists already`);
   throw new HttpError(409, `${path} was ${current === null ? "moved or deleted" : "changed"} since it was read`);
+}
+
+function asText(bytes: Uint8Array): string | undefined {
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+export function fileContent(bytes: Uint8Array, path: string, format: string | null): object {
+  const text = format === "base64" ? undefined : asText(bytes);
+  if (text !== undefined) return { format: "text", mimetype: "text/plain", content: text };
+  if (format === "text") throw new HttpError(400, `${path} is not UTF-8 text`);
+  return { format: "base64", mimetype: "application/octet-stream", content: base64.encode(bytes) };
 }

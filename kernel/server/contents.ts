@@ -1,10 +1,9 @@
 /** Jupyter Server's contents routes, and one addition: a save that gives `base_hash` is refused if the file has another. */
-import { isUtf8 } from "node:buffer";
 import * as fs from "node:fs";
 import { posix } from "node:path";
 import * as z from "zod";
 import { emptyNotebook, parseNotebook, serializeNotebook } from "../../renderers/notebook/format.js";
-import { bytesToSave, CONTENTS, entryType, refuseStale, saveRequest } from "./contents-api.js";
+import { bytesToSave, CONTENTS, entryType, fileContent, refuseStale, saveRequest } from "./contents-api.js";
 import { type Folder, pathParts } from "./folder.js";
 import { type Answer, type Call, HttpError, type Route, readJson } from "./http.js";
 import { hashOf, hashOnDisk, isWritable, removeAbandonedDrafts, saveAtomically } from "./saving.js";
@@ -49,13 +48,6 @@ function list(folder: Folder, path: string) {
       return [];
     }
   });
-}
-
-function fileContent(bytes: Buffer, path: string, format: string | null) {
-  const isText = format !== "base64" && isUtf8(bytes);
-  if (isText) return { format: "text", mimetype: "text/plain", content: bytes.toString() };
-  if (format === "text") throw new HttpError(400, `${path} is not UTF-8 text`);
-  return { format: "base64", mimetype: "application/octet-stream", content: bytes.toString("base64") };
 }
 
 function read(folder: Folder, { subject: path, url: { searchParams: query } }: Call): object {

@@ -1,9 +1,8 @@
 /** The contents routes that the explorer uses, on a site's shelf. */
-import { base64 } from "@scure/base";
 import * as z from "zod";
 import { folderOf, nameOf } from "../../../renderers/explorer/connection.js";
 import { parseNotebook } from "../../../renderers/notebook/format.js";
-import { bytesToSave, CONTENTS, refuseStale, saveRequest } from "../../server/contents-api.js";
+import { bytesToSave, CONTENTS, fileContent, refuseStale, saveRequest } from "../../server/contents-api.js";
 import { type Answer, type Call, HttpError, type Route, readJson } from "../../server/http.js";
 import type { Entry, Shelf } from "./shelf.js";
 
@@ -30,7 +29,7 @@ async function read(shelf: Shelf, { subject: path, url: { searchParams: query } 
   }
   const bytes = await shelf.read(entry);
   if (type === "notebook") return { ...model, format: "json", content: parseNotebook(bytes, path) };
-  return { ...model, type, format: "base64", mimetype: "application/octet-stream", content: base64.encode(bytes) };
+  return { ...model, type, ...fileContent(bytes, path, query.get("format")) };
 }
 
 async function save(shelf: Shelf, call: Call): Promise<Answer> {

@@ -1,6 +1,7 @@
 /** What a site gives to the workers of its kernels. */
 import { join } from "pathe";
 import type { Carried } from "../../../src/host/carried.js";
+import { useCarried } from "../../../src/host/index.browser.js";
 import type { WorkerSupplies } from "../../executor/executor.browser.js";
 import { unpackCarried } from "../cargo.js";
 import { once } from "../once.js";
@@ -28,11 +29,10 @@ export function siteSupplies(manifest: Manifest, shelf: Shelf): WorkerSupplies {
     const onShelf = await Promise.all(inputs.map(async (entry) => [join(folder, entry.path), await bytesOf(entry)]));
     // An edited header may change the translation of any file.
     const isStale = inputs.some((entry) => isChanged(entry) && !IR_OR_DATA.test(entry.path));
-    return {
-      folder: join(folder, cwd),
-      files: { ...files, ...Object.fromEntries(onShelf) },
-      answers: isStale ? {} : answers,
-    };
+    const carried = { folder, files: { ...files, ...Object.fromEntries(onShelf) }, answers: isStale ? {} : answers };
+    // The page completes paths itself.
+    useCarried(carried);
+    return { ...carried, folder: join(folder, cwd) };
   }
   const scriptUrl = once(async () =>
     URL.createObjectURL(new Blob([await fetchPublished(manifest.worker)], { type: "text/javascript" })),

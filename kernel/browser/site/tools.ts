@@ -10,6 +10,8 @@ import { importFile } from "./visitors.js";
 
 const styles = `
 .site-tools { display: flex; flex-wrap: wrap; gap: 4px; margin-top: auto; padding: 8px 12px; font-size: 12px; }
+.site-tools .control { flex: 1; justify-content: center; padding: 0 6px; }
+.kernels:not([hidden]) + .site-tools { margin-top: 0; }
 .site-tools p { margin: 4px 0 0; color: var(--lb-muted); font-size: 11px; }
 `;
 
