@@ -23,12 +23,13 @@ function numberAt(event: Event, name: string): number | undefined {
   return text === undefined ? undefined : Number(text);
 }
 
-function addStepper(toolbar: Html, root: Html, scene: GraphScene): void {
+function addStepper(toolbar: Html, root: Html, scene: GraphScene, onStep: () => void): void {
   const { frames } = scene.payload;
   const go = (frame: number) => {
     if (frame < 0 || frame >= frames.length) return;
     menu.property("value", frame);
     scene.showFrame(frame);
+    onStep();
   };
   addButton(toolbar, "‹", "Previous step ([)", () => go(scene.frame - 1));
   const menu = add(toolbar, "select").attr("aria-label", "Step");
@@ -68,8 +69,8 @@ function addToggles(toolbar: Html, root: Html, scene: GraphScene): void {
   bindKeys(root, { l: foldLoops });
 }
 
-function addGraphSearch(toolbar: Html, root: Html, scene: GraphScene): void {
-  addSearch(toolbar, root, {
+function addGraphSearch(toolbar: Html, root: Html, scene: GraphScene): () => void {
+  return addSearch(toolbar, root, {
     find(query) {
       scene.matches = searchGraph(scene.layout, query);
       scene.light();
@@ -100,6 +101,11 @@ function moveInOrder(scene: GraphScene, direction: 1 | -1): void {
   if (next) scene.goTo(next.index);
 }
 
+function moveToEnd(scene: GraphScene, end: 0 | -1): void {
+  const node = scene.picture.nodes.at(end);
+  if (node) scene.goTo(node.index);
+}
+
 function selectNextValue(root: Html, scene: GraphScene): void {
   const { node, value } = scene.selection;
   scene.select({ node, value: valueAfter(value, withData(elementOf(root), "node", [String(node)])[0]) });
@@ -114,9 +120,9 @@ export function mountGraph(payload: GraphPayload, root: Html): void {
   add(toolbar, "span")
     .attr("class", "lb-title")
     .text(hasSteps ? payload.title : frameCaption(payload, 0));
-  if (hasSteps) addStepper(toolbar, root, scene);
+  if (hasSteps) addStepper(toolbar, root, scene, () => searchAgain());
   addToggles(toolbar, root, scene);
-  addGraphSearch(toolbar, root, scene);
+  const searchAgain = addGraphSearch(toolbar, root, scene);
 
   addZoomControls(toolbar, root, viewport);
   addFullScreen(toolbar, root);
@@ -129,6 +135,8 @@ export function mountGraph(payload: GraphPayload, root: Html): void {
     ArrowUp: () => followEdge(scene, -1),
     ArrowRight: () => moveInOrder(scene, 1),
     ArrowLeft: () => moveInOrder(scene, -1),
+    Home: () => moveToEnd(scene, 0),
+    End: () => moveToEnd(scene, -1),
     Enter: () => scene.toggleFold(scene.selection.node ?? -1),
     Escape: () => (scene.selection.node === undefined && !scene.selection.value ? leave(root) : scene.select({})),
   });

@@ -132,6 +132,18 @@ keyboardTest("a view's d does not delete the cell that Escape has led to", async
   assert.is(await cells(), 2);
 });
 
+keyboardTest("Home and End move in a graph, and its search follows the stepper", async ({ page, press, openWith }) => {
+  await openWith(cellWith(display(await samples.vplan())));
+  const selected = () => page.locator(".lb-viewport .lb-selected").first().textContent();
+  await press("o", "End");
+  const last = await selected();
+  await press("Home");
+  assert.is.not(await selected(), last);
+  await press("/", "e", "Escape", "[", "]");
+  assert.match(await page.locator(".lb-count").innerText(), /^\d+ found$/);
+  assert.ok(await page.locator(".lb-match").count());
+});
+
 keyboardTest("keys follow a value through the passes", async ({ page, press, openWith }) => {
   await openWith(cellWith(display(samples.passes())));
   const status = () => page.locator(".lb-status").innerText();
