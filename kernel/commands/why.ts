@@ -1,19 +1,20 @@
 import { chooseLoops, explainLoops } from "../../src/api/explain.js";
+import type { LoopVerdict } from "../../src/passes/remarks.js";
 import { loopsView } from "../views/index.js";
 import type { Invocation } from "../workspace/invocation.js";
 import { readOnlySubject } from "../workspace/subject.js";
+import { remarksOnCallers } from "./callers.js";
 
 export default async function why(invocation: Invocation): Promise<void> {
   const subject = await readOnlySubject(invocation);
   const { options, workspace } = invocation;
   const called = subject.calledFunctions();
   const filter = { function: options.text("function"), line: options.text("line") };
-  const { loops, all } = explainLoops(subject.module, options.tuning(), (every) =>
-    chooseLoops(
-      subject.module,
-      every.filter((loop) => called.has(loop.function)),
-      filter,
-    ),
-  );
-  workspace.show(loopsView("why", loops, all));
+  let reached: readonly LoopVerdict[] = [];
+  const { loops, all } = explainLoops(subject.module, options.tuning(), (every) => {
+    reached = every.filter((loop) => called.has(loop.function));
+    return chooseLoops(subject.module, reached, filter);
+  });
+  const onCallers = await remarksOnCallers(subject, reached, options.tuning(), workspace.state);
+  workspace.show(loopsView("why", loops, [...onCallers, ...all]));
 }

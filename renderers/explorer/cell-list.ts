@@ -73,7 +73,7 @@ export class CellList {
   }
 
   copy(): void {
-    clipboard = structuredClone(this.selected.cell);
+    clipboard = structuredClone(this.selected.stored);
   }
 
   paste(): void {

@@ -68,6 +68,11 @@ export class CellView {
     return this.editor?.state.selection.main.head ?? 0;
   }
 
+  /** As it is saved or copied. Half a run is left out, since nothing would say that it is only half. */
+  get stored(): Cell {
+    return this.element.dataset.phase === "running" ? { ...this.cell, outputs: [], execution_count: null } : this.cell;
+  }
+
   edit(): void {
     if (this.cell.source !== undefined) this.showEditor().focus();
   }

@@ -7,7 +7,8 @@ import { button, element } from "./dom.js";
 import { FileList } from "./file-list.js";
 import { KernelList } from "./kernel-list.js";
 import { NotebookPane } from "./notebook-pane.js";
-import { endSessions, moveSessions } from "./sessions.js";
+import type { OpenNotebook } from "./open-notebook.js";
+import { endSessions, listSessions, moveSessions } from "./sessions.js";
 import { SourcePanes } from "./source/panes.js";
 
 function notice(title: string, ...content: (Node | string)[]): HTMLElement {
@@ -62,6 +63,19 @@ export class Desk {
   async watchServer(): Promise<void> {
     this.isTokenRefused = statusOf(await this.kernels.show().catch((error) => error)) === 403;
     this.showAlerts();
+  }
+
+  /** Another page may have renamed the file. Its session then has the new name. */
+  async watchNotebook(notebook: OpenNotebook): Promise<void> {
+    const { file, link } = notebook;
+    await file.watch();
+    if (!file.trouble?.isGone) return;
+    const path = (await listSessions()).find(({ id }) => id === link.sessionId)?.path;
+    if (!path || this.paneAt(path)) return;
+    const isShown = notebook === this.current;
+    file.path = path;
+    if (isShown) await this.open(path, "replaceState");
+    await file.watch();
   }
 
   private showAlerts(): void {

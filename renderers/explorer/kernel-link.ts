@@ -20,7 +20,7 @@ interface LinkEvents {
 
 export class KernelLink {
   kernel: Kernel.IKernelConnection | undefined;
-  private sessionId = "";
+  sessionId = "";
   private starting: Promise<Kernel.IKernelConnection> | undefined;
   private ending: Promise<unknown> | undefined;
   private startFolder = "";
@@ -57,9 +57,13 @@ export class KernelLink {
 
   /** Whether it could end with no loss to anyone. */
   async isUnused(): Promise<boolean> {
+    return (await this.isOnlyClient()) && this.isFresh;
+  }
+
+  async isOnlyClient(): Promise<boolean> {
     const kernel = await this.starting?.catch(() => undefined);
     const model = kernel && (await KernelAPI.getKernelModel(kernel.id, serverSettings).catch(() => undefined));
-    return this.isFresh && model !== undefined && (model.connections ?? 0) <= 1;
+    return model !== undefined && (model.connections ?? 0) <= 1;
   }
 
   /** Jupyter Server restarts a kernel in the folder where it began. When that is the wrong one, or gone, a new one is needed. */

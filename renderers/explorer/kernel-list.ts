@@ -2,7 +2,7 @@
 import { nameOf } from "./connection.js";
 import { confirmThat } from "./dialogs.js";
 import { element, icon, iconButton } from "./dom.js";
-import { listSessions } from "./sessions.js";
+import { fileOfSession, listSessions } from "./sessions.js";
 
 interface KernelEvents {
   readonly open: (path: string) => Promise<void>;
@@ -29,18 +29,18 @@ export class KernelList {
   }
 
   private row(path: string, isBusy: boolean): HTMLElement {
-    const opener = element("button", "", icon("book"), element("span", "", nameOf(path)));
-    opener.title = path;
-    // The verdicts of a source file have a kernel too, under a name that is no file.
-    opener.disabled = !path.endsWith(".ipynb");
-    opener.addEventListener("click", () => this.events.open(path));
-    const stop = iconButton("stop", `Shut down the kernel of ${path}`, () => this.shutDown(path));
+    const file = fileOfSession(path);
+    const opener = element("button", "", icon(file === path ? "book" : "file"), element("span", "", nameOf(file)));
+    opener.title = file;
+    opener.addEventListener("click", () => this.events.open(file));
+    const stop = iconButton("stop", `Shut down the kernel of ${file}`, () => this.shutDown(path));
     return element("li", "", opener, element("span", "muted", isBusy ? "busy" : ""), stop);
   }
 
   private async shutDown(path: string): Promise<void> {
     const consequence = "Functions, bindings and outputs that are not saved yet are forgotten.";
-    if (!(await confirmThat(`Shut down the kernel of ${nameOf(path)}?`, consequence, "Shut down"))) return;
+    const question = `Shut down the kernel of ${nameOf(fileOfSession(path))}?`;
+    if (!(await confirmThat(question, consequence, "Shut down"))) return;
     await this.events.shutDown(path);
     await this.show();
   }

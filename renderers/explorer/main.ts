@@ -6,12 +6,14 @@ import { Desk } from "./desk.js";
 import { toast } from "./dialogs.js";
 import { element, iconButton } from "./dom.js";
 import { listenForKeys, showKeys } from "./keys.js";
+import { listenForPrinting, printoutStyles } from "./printout.js";
 import { sourceStyles } from "./source/styles.js";
 import { pageStyles } from "./styles.js";
 
 const WATCH_MS = 5000;
 const THEME_KEY = "lanebook-theme";
 
+const narrowWindow = matchMedia("(max-width: 800px)");
 const root = document.documentElement;
 export const desk = new Desk(decodeURIComponent(root.dataset.place ?? ""));
 
@@ -42,7 +44,7 @@ function saveAll(): void {
 
 function watchDisk(): void {
   if (document.hidden) return;
-  desk.current?.file.watch();
+  if (desk.current) desk.watchNotebook(desk.current);
   desk.sources.at(desk.path)?.watch();
   desk.watchServer();
   // The kernel's status says when the server is away.
@@ -55,8 +57,8 @@ const sidebarSwitch = iconButton("sidebar", "Show or hide the files", () => docu
 sidebarSwitch.classList.add("sidebar-switch");
 
 root.style.colorScheme = localStorage.getItem(THEME_KEY) ?? "";
-document.head.append(element("style", "", notebookStyles, pageStyles, sourceStyles));
-document.body.classList.toggle("wide", matchMedia("(max-width: 800px)").matches);
+document.head.append(element("style", "", notebookStyles, pageStyles, sourceStyles, printoutStyles));
+document.body.classList.toggle("wide", narrowWindow.matches);
 document.body.append(
   sidebarSwitch,
   element("aside", "", brand, desk.files.element, desk.kernels.element),
@@ -66,6 +68,8 @@ document.body.append(
 
 listenForKeys(() => desk.current);
 desk.element.addEventListener("click", followLink);
+narrowWindow.addEventListener("change", ({ matches }) => document.body.classList.toggle("wide", matches));
+listenForPrinting(desk);
 addEventListener("popstate", openFromUrl);
 addEventListener("focus", watchDisk);
 addEventListener("blur", saveAll);

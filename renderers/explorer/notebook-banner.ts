@@ -5,6 +5,7 @@ import { askName, confirmThat } from "./dialogs.js";
 import { button, element } from "./dom.js";
 import { createNotebook, freePath } from "./notebook-file.js";
 import type { OpenNotebook } from "./open-notebook.js";
+import { endSessions, moveSessions } from "./sessions.js";
 
 /** Drops the pane with whatever is unsaved in it, and opens the file or folder at `path`. */
 export type Replace = (path: string) => Promise<void>;
@@ -58,7 +59,9 @@ export class NotebookBanner {
   private async discard(): Promise<void> {
     const { path } = this.notebook.file;
     if (!(await confirmThat(`Close ${nameOf(path)}?`, "This page may have the last copy of it.", "Discard"))) return;
-    await this.notebook.link.shutDown();
+    // By its path, since the kernel may have followed the file to a new name.
+    this.notebook.link.disconnect();
+    await endSessions(path);
     await this.replace(folderOf(path));
   }
 
@@ -68,6 +71,8 @@ export class NotebookBanner {
     if (!name) return;
     const copy = joinPath(folderOf(path), name.replace(/(?:\.ipynb)?$/, ".ipynb"));
     await createNotebook(copy, this.notebook.content());
+    // Its definitions and runs come from this text, unless another page shares them.
+    if (await this.notebook.link.isOnlyClient()) await moveSessions(path, copy);
     await this.replace(copy);
   }
 }

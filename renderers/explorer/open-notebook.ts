@@ -93,7 +93,7 @@ export class OpenNotebook {
   }
 
   content(): Notebook {
-    return { ...this.stored, cells: this.cells.views.map((view) => this.queue.stored(view)) };
+    return { ...this.stored, cells: this.cells.views.map((view) => view.stored) };
   }
 
   /** The cells are saved at once, so that a page which comes later has them to put the outputs in. */

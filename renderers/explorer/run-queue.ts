@@ -22,7 +22,7 @@ import { FaultMarks } from "./fault-marks.js";
 import type { KernelLink } from "./kernel-link.js";
 
 const CONNECTION_DROPPED = "stopped: the end of this run was not heard; run the cell again";
-const RAN_OTHER_TEXT = "note: the cell was changed after this run began\n";
+const RAN_OTHER_TEXT = "note: the cell was changed after this run was asked for\n";
 
 interface QueueEvents {
   readonly views: () => readonly CellView[];
@@ -36,6 +36,12 @@ interface Entry {
   readonly view: CellView;
   /** `found` is one that another page sent. */
   origin: "unsent" | "sent" | "found";
+  wasEditedInQueue?: boolean;
+}
+
+/** The file may be someone else's version by now. Outputs that it stores do not give way to those of another text. */
+function hasPlaceFor(run: Run, { id, cell_type, source, outputs }: Cell): boolean {
+  return id === run.cellId && cell_type === "code" && (source === run.code || !outputs?.length);
 }
 
 function send(kernel: Kernel.IKernelConnection, msgType: string, content: object, fields: object = {}): void {
@@ -93,12 +99,6 @@ export class RunQueue {
   /** For when the kernel is gone, with all that it was asked. */
   abandon(): void {
     for (const entry of this.entries) this.breakOff(entry, KERNEL_ENDED.message);
-  }
-
-  /** A cell as it is to be saved. Half a run is not saved, since nothing in the file would say that it is only half. */
-  stored({ cell }: CellView): Cell {
-    const isRunning = this.entries.some(({ run, view }) => view.cell === cell && run.phase === "running");
-    return isRunning ? { ...cell, outputs: [], execution_count: null } : cell;
   }
 
   /** Call it as a save begins, and its result once that has succeeded. */
@@ -168,7 +168,7 @@ export class RunQueue {
     const listed = runs.flatMap((run): Entry | [] => {
       const known = this.entries.find((entry) => entry.run.id === run.id);
       if (known) return Object.assign(known, { run });
-      const view = this.events.views().find(({ cell }) => cell.id === run.cellId && cell.cell_type === "code");
+      const view = this.events.views().find(({ cell }) => hasPlaceFor(run, cell));
       return view && !this.ended.has(run.id) ? { run, view, origin: "found" } : [];
     });
     this.entries = [...new Set([...listed, ...this.entries])];
@@ -188,7 +188,9 @@ export class RunQueue {
     this.showPhase(view);
   }
 
-  private begin({ run, view }: Entry): void {
+  private begin(entry: Entry): void {
+    const { run, view } = entry;
+    entry.wasEditedInQueue = run.code !== view.cell.source;
     const hadOutputs = view.cell.outputs?.length;
     Object.assign(view.cell, { outputs: run.outputs, execution_count: run.count });
     this.marks.clear(view);
@@ -199,7 +201,7 @@ export class RunQueue {
   private end(entry: Entry): void {
     const { run, view, origin } = entry;
     const isOneOfSeveral = this.finished + this.entries.length > 1;
-    if (origin === "found" && run.code !== view.cell.source) {
+    if ((origin === "found" || entry.wasEditedInQueue) && run.code !== view.cell.source) {
       run.outputs.push({ output_type: "stream", name: "stderr", text: RAN_OTHER_TEXT });
     }
     this.ended.add(run.id);

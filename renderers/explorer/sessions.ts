@@ -8,6 +8,15 @@ export async function listSessions(): Promise<Session.IModel[]> {
   return (await SessionAPI.listRunning(serverSettings)).filter(({ kernel }) => kernel?.name === KERNEL_NAME);
 }
 
+/** The path of a session for a source file's verdicts. Another tab that shows the file must not find it. */
+export function verdictsSession(file: string): string {
+  return `${file} (verdicts ${crypto.randomUUID().slice(0, 8)})`;
+}
+
+export function fileOfSession(path: string): string {
+  return path.replace(/ \(verdicts \w+\)$/, "");
+}
+
 /** A server that was started anew has another token. */
 export async function isTokenRefused(): Promise<boolean> {
   return statusOf(await listSessions().catch((error) => error)) === 403;

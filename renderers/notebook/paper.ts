@@ -27,13 +27,17 @@ export const printStyles = `
 `;
 
 /** A static form prints in place of the live one, so it opens the same folds, or the pass that is on screen. */
+export function mirrorFolds(live: Element, folds: Iterable<HTMLDetailsElement>): void {
+  const shown = live.querySelectorAll("details, .lb-timeline button");
+  for (const [index, fold] of [...folds].entries()) {
+    fold.open = shown[index]?.matches('[open], [aria-pressed="true"]') ?? false;
+  }
+}
+
 export const MIRROR_FOLDS = `
 addEventListener("beforeprint", () => {
   for (const live of document.querySelectorAll(".output > .live")) {
-    const shown = live.querySelectorAll("details, .lb-timeline button");
-    live.parentElement.querySelectorAll(".static details").forEach((fold, index) => {
-      fold.open = shown[index]?.matches('[open], [aria-pressed="true"]') ?? false;
-    });
+    (${mirrorFolds})(live, live.parentElement.querySelectorAll(".static details"));
   }
 });`;
 

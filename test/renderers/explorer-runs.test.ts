@@ -169,6 +169,56 @@ explorerTest("a kernel follows its notebook, ends with it, and is listed meanwhi
   while ((await kernelPaths()).includes("follow/second.ipynb"));
 });
 
+explorerTest("another tab follows a rename, and keeps the kernel", async (explorer) => {
+  writeNotebook(root, "tabs/old.ipynb", code(""));
+  await explorer.open(server, "tabs/old.ipynb");
+  await runs(explorer, constant("f", 5), "defined");
+  await explorer.saved();
+  const other = await newPage();
+  await other.open(server, "tabs/old.ipynb");
+  await explorer.fileTool("Rename", "old.ipynb");
+  await explorer.name("new");
+  await explorer.page.waitForURL(/new\.ipynb/);
+  await other.page.evaluate(() => dispatchEvent(new Event("focus")));
+  await other.page.getByRole("heading", { name: "new.ipynb" }).waitFor();
+  await runs(other, "%expect @f() == 5", "holds");
+  await other.saved();
+  await other.page.close();
+  assert.equal(fs.readdirSync(join(root, "tabs")), ["new.ipynb"]);
+  assert.match(outputsOf(join(root, "tabs/new.ipynb"))[0], "holds");
+});
+
+explorerTest("outputs stay with the text that made them, through copies and conflicts", async (explorer) => {
+  const { page, cell, open, fill, press, click, sees, saved } = explorer;
+  const stored = { execution_count: 9, outputs: [{ output_type: "stream", name: "stdout", text: "their result" }] };
+  const writeTheirs = (name) => writeNotebook(root, name, code("a = 1", stored), code("b = 2", stored));
+  const interruptKernel = async () => {
+    const [{ id }] = (await server.api("GET", "kernels")).body;
+    await server.api("POST", `kernels/${id}/interrupt`);
+  };
+  writeNotebook(root, "mixed.ipynb", code(SPIN), code(""));
+  await open(server, "mixed.ipynb");
+  await press("Control+Enter");
+  await cell(0).locator(".output").first().waitFor({ state: "attached" });
+  await press("c", "j", "v");
+  await sees("Outputs are saved as cells finish");
+  assert.equal(outputsOf(join(root, "mixed.ipynb")), ["[]", "[]", "[]"]);
+
+  const theirs = outputsOf(writeTheirs("mixed.ipynb"));
+  await fill(1, "mine = 1");
+  await click("Save mine as a copy");
+  await press("Enter");
+  await page.getByRole("heading", { name: "mixed-copy.ipynb" }).waitFor();
+  await page.locator(".pane:not([inert]) .cell[data-phase=running]").waitFor();
+
+  const copy = writeTheirs("mixed-copy.ipynb");
+  await page.goto("about:blank");
+  await interruptKernel();
+  await open(server, "mixed-copy.ipynb");
+  await saved();
+  assert.equal([outputsOf(join(root, "mixed.ipynb")), outputsOf(copy)], [theirs, theirs]);
+});
+
 /** Leaves the notebook in `after`, with a kernel that was restarted there. */
 async function renameFolderAndRestart(explorer, host, folder) {
   const { page, open, name, fileTool, press, click, kernelIs } = explorer;

@@ -8,14 +8,14 @@ import * as assert from "uvu/assert";
 import { readBundle } from "../../kernel/server/page.js";
 import { diffView, lanesView, listingView, tableView } from "../../kernel/views/index.js";
 import { notebookDocument } from "../../renderers/notebook/document.js";
-import { code, notebookOf, prose } from "../kernel/served.js";
+import { code, notebookOf, prose, serve, stopAll, writeNotebook } from "../kernel/served.js";
 import { scratchFolder } from "../kernel/support.js";
 import { findTool, testWith } from "../support/tools.js";
 import { closeBrowser, newPage } from "./explorer-page.js";
 import { samples, wideLanes } from "./samples.js";
 
 const folder = scratchFolder();
-test.after(closeBrowser);
+test.after(() => Promise.all([closeBrowser(), stopAll()]));
 
 const numbered = (stem, count) => Array.from({ length: count }, (_, index) => `${stem}${index}z`);
 const markdownTable = (...rows) =>
@@ -124,6 +124,24 @@ printTest("a source has its line numbers, and every GEP its picture", async () =
   const text = await printed(page);
   assert.match(text, /1 %%c\s+2 int first;\s+3\s+4 int second;/);
   assert.equal(missingFrom(text, ["%weight points at float", "%beyond is poison", "This shows 1 of 2 steps"]), []);
+  await page.close();
+});
+
+printTest("the explorer prints all of the notebook or source file on show, and none of its controls", async () => {
+  const [lines, words, grid] = [numbered("line", 300), numbered("word", 60), wideLanes(64)];
+  const source = [words.join(" "), ...lines].map((line) => `// ${line}`).join("\n");
+  const headings = numbered("measurement", 10);
+  const outputs = showing(lanesView(grid), samples.passes());
+  writeNotebook(folder, "long.ipynb", code(source), prose(markdownTable(headings, headings)), outputs);
+  writeFileSync(join(folder, "long.txt"), source);
+  const { page, open, show } = await newPage();
+  await open(await serve([folder]), "long.ipynb");
+  await page.getByRole("button", { name: "lower-scf" }).click();
+  const text = await printed(page);
+  assert.equal(missingFrom(text, [...lines, ...words, ...headings, ...grid.rows[1].values, "cf.cond_br"]), []);
+  assert.not.match(text, /Run all|long\.txt/);
+  await show("long.txt");
+  assert.match(await printed(page), /301\s+\/\/ line299z\s*$/);
   await page.close();
 });
 

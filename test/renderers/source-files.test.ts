@@ -231,7 +231,8 @@ sourceTest("an explanation tells of inlined copies, and a new name ends the verd
   await show("copies/shift.c");
   await sees("1 of 1 loop vectorized");
   await press("Control+Enter");
-  await sees("In the whole file: vectorized in @shift but not in @next");
+  await sees("with the copies that its callers inline: vectorized in @shift but not in @next");
+  await page.getByRole("button", { name: "Shut down the kernel of copies/shift.c", exact: true }).waitFor();
 
   await page.getByRole("link", { name: "shift.c" }).hover();
   await page.getByRole("button", { name: "Rename shift.c" }).click();

@@ -9,6 +9,7 @@ import { mimeType } from "../../payloads/mime.js";
 import { type LoopReport, loopsPayload } from "../../payloads/text.js";
 import { nameOf } from "../connection.js";
 import { KernelLink } from "../kernel-link.js";
+import { verdictsSession } from "../sessions.js";
 import { type Project, projectsOf } from "./project.js";
 
 const TAKES_FLAGS = /\.(?:c|cpp|cc|cxx|rs)$/i;
@@ -43,7 +44,7 @@ function withoutCellNote(output: Output): Output {
   return { ...output, traceback: [errorText(output).replace(/\nIn\[\d+\]:\d+:\d+: note: .*$/s, "")] };
 }
 
-export function loopsIn({ data }: Output): LoopReport[] {
+function loopsIn({ data }: Output): LoopReport[] {
   return loopsPayload.safeParse(data?.[mimeType("loops")], { jitless: true }).data?.loops ?? [];
 }
 
@@ -62,8 +63,7 @@ export class Compilation {
     readonly path: string,
     private readonly acceptedFlags: ReadonlySet<string>,
   ) {
-    // Another tab that shows the file must not find this session.
-    const session = `${path} (verdicts ${Math.random().toString(36).slice(2, 8)})`;
+    const session = verdictsSession(path);
     const onEnd = () => {
       this.hasEnded = true;
     };

@@ -10,7 +10,7 @@ import { explain, nameOf } from "../connection.js";
 import { confirmThat, toast } from "../dialogs.js";
 import { button, element, iconButton } from "../dom.js";
 import { allMarks, showMarks } from "../editor-assist.js";
-import { Compilation, type Compiled, loopsIn } from "./compilation.js";
+import { Compilation, type Compiled } from "./compilation.js";
 import { goTo } from "./editor.js";
 import { type Open, openLoopNotebook } from "./loop-notebook.js";
 import { type Loops, placedLoops, setVerdicts, type Version, verdictMargin, verdicts, versionOf } from "./margin.js";
@@ -39,16 +39,6 @@ function drawOutput(output: Output): HTMLElement {
   const isLive = Object.entries(output.data ?? {}).some(([type, payload]) => renderPayload(type, payload, box));
   if (!isLive) box.innerHTML = outputHtml(output);
   return box;
-}
-
-/** `%why` looks at a function alone, and so knows nothing of the copies that its callers have inlined. */
-function drawExplanation(loops: Loops, outputs: readonly Output[]): HTMLElement[] {
-  const alone = outputs.flatMap(loopsIn).map(({ summary }) => summary);
-  const differing = loops.filter(({ summary }) => !alone.some((said) => summary.startsWith(said)));
-  const notes = differing.map(({ summary }) =>
-    element("p", "", `In the whole file: ${summary}. In its function alone:`),
-  );
-  return [...notes, ...outputs.map(drawOutput)];
 }
 
 export class Inspector {
@@ -213,7 +203,7 @@ export class Inspector {
     // Otherwise the loop is explained when its new verdict comes.
     if (this.isCompiling || !this.compilation) return;
     const shown = await this.compilation.explain(loops).then(
-      (outputs) => drawExplanation(loops, outputs),
+      (outputs) => outputs.map(drawOutput),
       (error) => [element("p", "muted", `There is no explanation: ${explain(error)}`)],
     );
     waiting.replaceWith(...shown);

@@ -79,6 +79,10 @@ export class SourcePane {
     return this.isEdited || this.file.isDirty || this.file.trouble?.isGone === true;
   }
 
+  get text(): string {
+    return this.editor.state.doc.toString();
+  }
+
   setShown(isShown: boolean): void {
     this.isShown = isShown;
     if (!isShown) {
@@ -222,7 +226,7 @@ export class SourcePane {
     const name = await askName("Save a copy", nameOf(await freePath(path, "copy")), "Save");
     if (!name) return;
     const copy = joinPath(folderOf(path), name);
-    await writeNotebook(copy, encodeSource({ ...this.stored, text: this.editor.state.doc.toString() }), null);
+    await writeNotebook(copy, encodeSource({ ...this.stored, text: this.text }), null);
     await this.events.replace(copy);
   }
 }
