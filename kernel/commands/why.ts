@@ -3,7 +3,7 @@ import type { LoopVerdict } from "../../src/passes/remarks.js";
 import { loopsView } from "../views/index.js";
 import type { Invocation } from "../workspace/invocation.js";
 import { readOnlySubject } from "../workspace/subject.js";
-import { remarksOnCallers } from "./callers.js";
+import { remarksOnCallers, remarksOnOwnCopies } from "./inlined-copies.js";
 
 export default async function why(invocation: Invocation): Promise<void> {
   const subject = await readOnlySubject(invocation);
@@ -16,5 +16,6 @@ export default async function why(invocation: Invocation): Promise<void> {
     return chooseLoops(subject.module, reached, filter);
   });
   const onCallers = await remarksOnCallers(subject, reached, options.tuning(), workspace.state);
-  workspace.show(loopsView("why", loops, [...onCallers, ...all]));
+  const onOwnCopies = remarksOnOwnCopies(subject, loops, options.tuning());
+  workspace.show(loopsView("why", loops, [...onCallers, ...onOwnCopies, ...all]));
 }

@@ -40,6 +40,17 @@ test("a defining cell gives one verdict for each loop, on the cell's own lines",
   ]);
 });
 
+testWith(["clang"], "%why tells of inlined copies that fare differently, from either side", async () => {
+  await succeeds(`%%c
+void shift(int *a, int n, int k) { for (int i = 0; i < n; i++) a[i] = (a[i - k] * 3) ^ a[i]; }
+void relay(int *a, int k) { shift(a, 1024, k); }
+void next(int *a) { relay(a, 1); }`);
+  const notesOf = async (name) => (await succeeds(`%why @${name}`)).payloads[0].loops[0].notes.join("\n");
+  assert.match(await notesOf("shift"), /its callers inline: vectorized in @\w+ but not in @next/);
+  assert.match(await notesOf("next"), /the copy in @next is not vectorized: \w/);
+  assert.not.match(await notesOf("relay"), /copy|copies/);
+});
+
 for (const backend of ["wasm", "interp", "native"]) {
   testWith(backend === "native" ? ["clang"] : [], `%run shows changes and iterations on ${backend}`, async () => {
     const { payloads } = await succeeds(`%run @saxpy(0.1, x[:19], y[1:20]) --vf 4 --uf 2 --backend ${backend}`);

@@ -1,16 +1,23 @@
-/** A command sees a function without its callers. The verdict of its cell or file also covers the copies that they inlined. */
+/** Notes for `%why` on a loop whose inlined copies fare differently. A command sees a function without its callers. */
 import { expose } from "../../src/api/emit.js";
 import { examineLoops } from "../../src/api/explain.js";
 import type { OptimizeOptions } from "../../src/api/optimize.js";
 import { referencedSymbols } from "../../src/dialects/llvm/constants.js";
+import { stringAttr } from "../../src/ir/attributes.js";
+import { cloneOp } from "../../src/ir/clone.js";
 import { DiagnosticError } from "../../src/ir/diagnostics.js";
 import { reachable } from "../../src/ir/lists.js";
+import { symbolTable } from "../../src/ir/symbols.js";
 import type { LoopVerdict, Remark } from "../../src/passes/remarks.js";
 import type { SessionState } from "../language/state.js";
 import { summarize } from "../views/loops.js";
 import { link } from "../workspace/link.js";
 import type { Subject } from "../workspace/subject.js";
 import { parseUnit } from "../workspace/units.js";
+
+function remarkOn({ id, location }: LoopVerdict, message: string): Remark {
+  return { pass: "inline", kind: "applied", code: "inlined-copies", message, location, loop: id };
+}
 
 /** Of the subject's own loops, in their order. There are none if nothing in its cell or file calls it. */
 async function verdictsWithCallers(
@@ -53,9 +60,25 @@ export async function remarksOnCallers(
   const own = loops.filter((loop) => loop.function === subject.name);
   const together = own.length > 0 ? await verdictsWithCallers(subject, tuning, state) : [];
   return together.flatMap((verdict, index): Remark | [] => {
-    const { id, location } = own[index];
     if (summarize(verdict) === summarize(own[index])) return [];
-    const message = `with the copies that its callers inline: ${summarize(verdict)}`;
-    return { pass: "inline", kind: "applied", code: "inlined-copies", message, location, loop: id };
+    return remarkOn(own[index], `with the copies that its callers inline: ${summarize(verdict)}`);
   });
+}
+
+/** A verdict describes a vectorized copy if there is one, so it does not say why the subject's own copy stays scalar. */
+export function remarksOnOwnCopies(subject: Subject, loops: readonly LoopVerdict[], tuning: OptimizeOptions): Remark[] {
+  const scalarHere = loops.filter(
+    ({ vectorized, host, copies }) =>
+      vectorized && host !== subject.name && copies.some((copy) => copy.function === subject.name && !copy.vectorized),
+  );
+  if (scalarHere.length === 0) return [];
+  // Private callees are dropped once they are inlined, and their copies with them.
+  const module = cloneOp(subject.module);
+  for (const [name, op] of symbolTable(module)) {
+    if (op.has("function") && name !== subject.name) op.attributes.set("sym_visibility", stringAttr("private"));
+  }
+  const alone = examineLoops(module, tuning).loops;
+  return scalarHere.flatMap(({ id }) =>
+    alone[id].vectorized ? [] : remarkOn(alone[id], `the copy in @${subject.name} is ${summarize(alone[id])}`),
+  );
 }
