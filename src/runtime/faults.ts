@@ -35,3 +35,10 @@ export function trapAt(op: Operation): Trap {
   const isMeant = op.name === "llvm.intr.trap";
   return faultAt(op, isMeant ? "the program trapped" : "the program reached code marked unreachable");
 }
+
+/** Firefox has a class and words of its own for this. */
+export function isStackOverflow(error: unknown): boolean {
+  return (
+    error instanceof Error && /^(?:RangeError: .*call stack|InternalError: too much recursion)/.test(String(error))
+  );
+}

@@ -6,7 +6,7 @@
 import { UndefinedBehavior } from "../../ir/definition.js";
 import type { Operation } from "../../ir/operation.js";
 import { clearPointers, isArrayValue } from "../../runtime/arrays.js";
-import { ProgramExit } from "../../runtime/faults.js";
+import { isStackOverflow, ProgramExit } from "../../runtime/faults.js";
 import { Lifecycle } from "../../runtime/lifecycle.js";
 import { type HostValue, nanosecondsSince, type Program, type Timer, Trap } from "../../runtime/program.js";
 import { findFunction } from "../../runtime/signature.js";
@@ -15,8 +15,6 @@ import { type InterpreterOptions, Machine } from "./machine.js";
 import type { Allocation } from "./memory.js";
 import { SymbolStore } from "./symbols.js";
 import { PoisonUse, type Values } from "./values.js";
-
-const isStackOverflow = (error: unknown): boolean => error instanceof RangeError && /call stack/.test(error.message);
 
 /** Arrays that overlapped still do. */
 export function copyArrays(args: readonly HostValue[]): HostValue[] {

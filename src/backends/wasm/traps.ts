@@ -1,6 +1,6 @@
-/** Finds the op behind a trap, from the code offsets in V8's stack trace. */
+/** Finds the op behind a trap, from the code offsets in the engine's stack trace. */
 import type { Operation } from "../../ir/operation.js";
-import { faultAt, isTrap, stackMessage, trapAt } from "../../runtime/faults.js";
+import { faultAt, isStackOverflow, isTrap, stackMessage, trapAt } from "../../runtime/faults.js";
 import type { Trap } from "../../runtime/program.js";
 import type { Assembler } from "./assembler.js";
 import type { WatModule } from "./module.js";
@@ -9,12 +9,16 @@ import { TRAP_SITE } from "./print.js";
 /** Thrown by a function of the host, through the wasm that called it. */
 export class HostFault extends Error {}
 
+/** V8's words, then Firefox's where they differ. */
 const rewordings: readonly [RegExp, string][] = [
   [/out of bounds/, "memory access out of bounds"],
   [/(divide|remainder) by zero/, "division by zero"],
-  [/unrepresentable/, "signed division overflows"],
-  [/signature mismatch|table index/, "call through a pointer that is not to a function of this type"],
-  [/call stack/, "stack overflow"],
+  [/unrepresentable|integer overflow/, "signed division overflows"],
+  [
+    /signature mismatch|table index|indirect call to null/,
+    "call through a pointer that is not to a function of this type",
+  ],
+  [/call stack|too much recursion/, "stack overflow"],
 ];
 
 const [HEADER_SIZE, PADDED_SIZE, CODE_SECTION] = [8, 5, 10];
@@ -49,8 +53,7 @@ function sitesByOffset({ text, functions }: WatModule, assemble: Assembler): Map
 }
 
 export function isWasmFault(error: unknown): error is Error {
-  const isOverflow = error instanceof RangeError && error.message.includes("call stack");
-  return isOverflow || error instanceof WebAssembly.RuntimeError || error instanceof HostFault;
+  return isStackOverflow(error) || error instanceof WebAssembly.RuntimeError || error instanceof HostFault;
 }
 
 export function locateFault(error: Error, module: WatModule, assemble: Assembler, entry: Operation): Trap {
@@ -60,7 +63,7 @@ export function locateFault(error: Error, module: WatModule, assemble: Assembler
   );
   const op = frames.find(Boolean) ?? entry;
   if (error instanceof HostFault) return faultAt(op, error.message);
-  if (error.message === "unreachable") {
+  if (error.message.startsWith("unreachable")) {
     return isTrap(op) ? trapAt(op) : faultAt(op, module.faults.get(op) ?? stackMessage);
   }
   return faultAt(op, rewordings.find(([pattern]) => pattern.test(error.message))?.[1] ?? error.message);
