@@ -81,6 +81,18 @@ liveTest(
   },
 );
 
+liveTest(
+  "speedups over another baseline are not passed off as the author's",
+  { cells: [saxpy, "%bench @saxpy(2, f32[64], f32[64]) {--vf 2} {--vf 4} --backend wasm"] },
+  async ({ cell, rerun }) => {
+    await rerun(2, "%bench @saxpy(2, f32[64], f32[64]) {--vf 4} {--vf 2} --backend wasm");
+    await cell(2)
+      .locator(".beside")
+      .getByText(/not what the author measured.*baselines/)
+      .waitFor();
+  },
+);
+
 const scale =
   '%%c -DK=3\n#include "helper.h"\nvoid scale(int n, int *a) { for (int i = 0; i < n; i++) a[i] = twice(a[i]) * K; }';
 const sources = {
