@@ -3,6 +3,7 @@ import { once } from "node:events";
 import * as fs from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -95,11 +96,18 @@ siteTest(
 );
 
 siteTest(
-  "a C cell reruns on its IR",
-  async ({ visit, click, shows }) => {
+  "a C cell reruns on its IR, unless the reader has a header that might change it",
+  async ({ page, visit, click, shows, saved }) => {
     await visit("c.ipynb");
     await click("Run all");
     await shows(0, /12321/);
+    const header = { name: "config.h", mimeType: "text/plain", buffer: Buffer.from("#define K 4") };
+    await page.locator("input[type=file]").setInputFiles(header);
+    await page.getByText("config.h").waitFor();
+    await saved();
+    await visit("c.ipynb");
+    await click("Run all");
+    await shows(0, "needs clang");
   },
   ["clang"],
 );
@@ -162,6 +170,11 @@ siteTest("the text of a link stays text, and a broken link says so", async ({ pa
   assert.is(await page.locator("main :is(script, [onerror], [href^=javascript])").count(), 0);
   await page.goto(`${page.url()}#notebook=${fragment.slice(0, -9)}`);
   await sees("may have been cut short");
+});
+
+siteTest("opened from disk, a site says that it needs a server", async ({ page, sees }) => {
+  await page.goto(pathToFileURL(join(folder, "out/index.html")).href);
+  await sees("needs a web server");
 });
 
 test("site replaces only an earlier site, and names what is wrong", () => {

@@ -2,6 +2,7 @@
 import "../gaps.js";
 import { explain, pageUrl, serverSettings } from "../../../renderers/explorer/connection.js";
 import { toast } from "../../../renderers/explorer/dialogs.js";
+import { element } from "../../../renderers/explorer/dom.js";
 import { supplyWorkers } from "../../executor/executor.browser.js";
 import { holdsNotebook } from "./link.js";
 import { MANIFEST_ID, type Manifest } from "./manifest.js";
@@ -10,6 +11,9 @@ import { Shelf } from "./shelf.js";
 import { siteSupplies } from "./supplies.js";
 import { siteTools } from "./tools.js";
 import { importLink } from "./visitors.js";
+
+const FROM_DISK =
+  "This site needs a web server, and does not open from disk. Run `python3 -m http.server` in its folder, or put the folder on a web host.";
 
 const manifest: Manifest = JSON.parse(document.getElementById(MANIFEST_ID)?.textContent ?? "");
 const shelf = new Shelf(manifest.files);
@@ -39,4 +43,6 @@ async function start(): Promise<void> {
   await followLink(hash);
 }
 
-start();
+// A page from disk may not fetch the files beside it.
+if (location.protocol === "file:") document.body.append(element("p", "", FROM_DISK));
+else start();

@@ -10,6 +10,8 @@ import { type Entry, fetchPublished, type Shelf } from "./shelf.js";
 
 /** No compiler reads these. */
 const IR_OR_DATA = /\.(?:ipynb|mlir|ll|npy|txt)$/;
+/** A compiler may have read one of these that the site does not list, since it holds only macros, types or constants. */
+const INCLUDED = /\.(?:h|hh|hpp|hxx|inc|def|rs)$/;
 
 export function siteSupplies(manifest: Manifest, shelf: Shelf): WorkerSupplies {
   const published = once(async () => unpackCarried(new TextDecoder().decode(await fetchPublished(manifest.carried))));
@@ -20,14 +22,14 @@ export function siteSupplies(manifest: Manifest, shelf: Shelf): WorkerSupplies {
     return bytes;
   };
   const isChanged = ({ path, file }: Entry): boolean =>
-    Object.hasOwn(manifest.files, path) && manifest.files[path].hash !== file?.hash;
+    Object.hasOwn(manifest.files, path) ? manifest.files[path].hash !== file?.hash : INCLUDED.test(path);
 
   /** `cwd` is a folder of the shelf. */
   async function carriedFor(cwd = ""): Promise<Carried> {
     const { folder, files, answers } = await published();
     const inputs = [...(await shelf.entries()).values()].filter(({ path, file }) => file && !path.endsWith(".ipynb"));
     const onShelf = await Promise.all(inputs.map(async (entry) => [join(folder, entry.path), await bytesOf(entry)]));
-    // An edited header may change the translation of any file.
+    // A header of the reader's may change the translation of any file.
     const isStale = inputs.some((entry) => isChanged(entry) && !IR_OR_DATA.test(entry.path));
     const carried = { folder, files: { ...files, ...Object.fromEntries(onShelf) }, answers: isStale ? {} : answers };
     // The page completes paths itself.
