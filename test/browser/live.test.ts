@@ -1,4 +1,5 @@
 /** What a reader does with a live report: edit, rerun, interrupt, and ask for what a browser lacks. */
+import { randomBytes } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -128,6 +129,15 @@ liveTest("C, C++ and Rust rerun on the IR and the files that the page carries", 
   await own(1, /4200/);
   await rerun(1, scale.replace("* K", "+ K"));
   await own(1, /Compiling C needs clang, which a browser lacks.*Undo your edit/);
+});
+
+testWith(["clang"], "report warns when the IR that it carries takes it over 5 MB", () => {
+  const folder = scratchFolder();
+  // Each cell's IR holds the whole text, which hardly compresses.
+  writeFileSync(join(folder, "noise.h"), `#define NOISE "${randomBytes(400_000).toString("base64url")}"\n`);
+  const cell = (count) => code(`%%c\n#include "noise.h"\nconst char *text${count}(void) { return NOISE; }`);
+  writeNotebook(folder, "a.ipynb", ...[1, 2, 3, 4, 5].map(cell));
+  assert.match(succeeds(folder, "report", "a.ipynb", "--live").stderr, "over 5 MB");
 });
 
 test("report refuses two outputs in one file, and a folder, before it runs anything", () => {
