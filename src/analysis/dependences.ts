@@ -229,7 +229,7 @@ function examine(a: LoopAccess, b: LoopAccess, query: DependenceQuery): Finding 
   const proved = separateObjects(a, b, loop) ?? (isComparable ? withinOneObject(a, b, query) : undefined);
   if (proved?.backward === NEVER) return proved;
   if (isScoped(a.op, loop) && isScoped(b.op, loop) && !shareTemporary(a, b)) {
-    return { ...inOrder("the source declares the loop parallel, and that covers both"), status: "promised" };
+    return { ...inOrder("a parallel loop or an ivdep scope of this loop covers both"), status: "promised" };
   }
   const typed = proved && a.writes ? undefined : byTypes(a, b, query);
   if (typed) return typed;
