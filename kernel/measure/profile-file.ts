@@ -11,6 +11,7 @@ import { getOrAdd, groupBy, largest } from "../../src/ir/lists.js";
 import { type Location, type Source, unknownLocation } from "../../src/ir/location.js";
 import { versions } from "../../src/passes/loop-work.js";
 import { demangle } from "../../src/syntax/c/demangle.js";
+import { isLibraryFile } from "../../src/syntax/c/locations.js";
 import { readInput } from "../language/inputs.js";
 import { sourceLinesAround } from "../views/asm-panes.js";
 import { fileOf, languageOf, lineOf, positionOf } from "../views/source.js";
@@ -148,10 +149,11 @@ export async function profileOfProgram({ sites, samples, nanoseconds }: Recordin
   const sources = new Map<string, Source>();
   const sourceOf = (file: string): Source => {
     const near = host.files.relative(file);
-    return getOrAdd(sources, file, () => ({
-      name: near.startsWith("..") ? file : near,
-      text: host.files.textAt(file) ?? "",
-    }));
+    return getOrAdd(sources, file, () => {
+      const text = host.files.textAt(file);
+      if (text !== undefined && !isLibraryFile(file)) host.carry.file(file);
+      return { name: near.startsWith("..") ? file : near, text: text ?? "" };
+    });
   };
   const groups = [...groupBy(sites, ({ file, line, column }) => `${line}:${column}:${file}`).values()];
   const busiest = groups.map((own) => own.reduce((best, each) => (each.trips > best.trips ? each : best)));

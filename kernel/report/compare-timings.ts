@@ -18,7 +18,18 @@ function judge(stored: Ratio, rerun: Ratio): string {
   return "the intervals overlap";
 }
 
-const SETTINGS = ["arguments", "bindings", "target", "vf", "uf", "aliasChecks", "flags"] as const;
+const SETTINGS = [
+  "arguments",
+  "bindings",
+  "target",
+  "vf",
+  "uf",
+  "aliasChecks",
+  "flags",
+  "sourceFlags",
+  "pipeline",
+  "baseline",
+] as const;
 
 export function changedSettings({ setup: old }: MeasuredRow, { setup }: MeasuredRow): string[] {
   if (!old || !setup) return [];

@@ -89,7 +89,7 @@ liveTest(
     await rerun(2, "%bench @saxpy(2, f32[64], f32[64]) {--vf 4} {--vf 2} --backend wasm");
     await cell(2)
       .locator(".beside")
-      .getByText(/not what the author measured.*baselines/)
+      .getByText(/not what the author measured.*baseline/)
       .waitFor();
   },
 );

@@ -16,18 +16,6 @@ function spellRatio(row: MeasuredRow | undefined): string {
   return ratio ? `${formatNumber(ratio.value)}× (${formatNumber(ratio.low)} to ${formatNumber(ratio.high)})` : ABSENT;
 }
 
-/** Two rows of one name may still be over other baselines, or come from other passes or compiler flags. */
-function changesBetween(old: MeasuredRow, mine: MeasuredRow): string[] {
-  const differs = (name: "baseline" | "pipeline" | "sourceFlags"): boolean =>
-    String(old.setup?.[name]) !== String(mine.setup?.[name]);
-  return [
-    ...changedSettings(old, mine),
-    ...(differs("baseline") ? ["baselines"] : []),
-    ...(differs("pipeline") ? ["passes in a row"] : []),
-    ...(differs("sourceFlags") ? ["compiler flags"] : []),
-  ];
-}
-
 function tableOf(own: Measurement, theirs: Measurement): TablePayload {
   const names = [...new Set([...own.rows, ...theirs.rows].map(nameOf))];
   const pairs = names.map((name) => [own, theirs].map(({ rows }) => rows.find((row) => nameOf(row) === name)));
@@ -36,7 +24,7 @@ function tableOf(own: Measurement, theirs: Measurement): TablePayload {
     const times = pair.map((each) => (each ? formatTime(each.timing.median) : ABSENT));
     return row ? [[row.backend, row.variant, ...times, ...pair.map(spellRatio)]] : [];
   });
-  const settings = new Set(pairs.flatMap(([mine, old]) => (mine && old ? changesBetween(old, mine) : [])));
+  const settings = new Set(pairs.flatMap(([mine, old]) => (mine && old ? changedSettings(old, mine) : [])));
   const changes = [
     ...(own.title === theirs.title ? [] : [`another call than ${theirs.title}`]),
     ...(own.record.irHash === theirs.record.irHash ? [] : ["other code"]),

@@ -27,6 +27,7 @@ const SIGNALS = { SIGSEGV: 11, SIGBUS: 7, SIGFPE: 8, SIGABRT: 6 };
 
 /** What to install before the machine's code can run here, if anything. */
 export function emulatorLack({ name, triple }: Target): string | undefined {
+  if (host.engine.browser) return `running code for ${name} itself needs Lanebook and qemu installed`;
   const { has } = host.emulator(triple);
   const packages = [
     has.qemu ? [] : "qemu-user",
