@@ -1,5 +1,6 @@
 /** What a page holds until its first run, as compressed text that is safe in a `script` element. */
 import { base64 } from "@scure/base";
+import { mapValues } from "../../renderers/notebook/format.js";
 import type { Carried } from "../../src/host/carried.js";
 
 async function through(stream: GenericTransformStream, bytes: Uint8Array): Promise<Uint8Array> {
@@ -18,17 +19,13 @@ export async function decompress(bytes: Uint8Array): Promise<string> {
 export const pack = async (text: string): Promise<string> => base64.encode(await compress(text));
 export const unpack = (packed: string): Promise<string> => decompress(base64.decode(packed));
 
-function mapValues<From, To>(record: Readonly<Record<string, From>>, change: (value: From) => To): Record<string, To> {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
-}
-
 export function packCarried(carried: Carried): Promise<string> {
-  return pack(JSON.stringify({ ...carried, files: mapValues(carried.files, base64.encode) }));
+  return pack(JSON.stringify({ ...carried, files: mapValues(carried.files, (bytes) => base64.encode(bytes)) }));
 }
 
 export async function unpackCarried(packed: string): Promise<Carried> {
   const carried = JSON.parse(await unpack(packed));
-  return { ...carried, files: mapValues<string, Uint8Array>(carried.files, base64.decode) };
+  return { ...carried, files: mapValues(carried.files, (text: string) => base64.decode(text)) };
 }
 
 /** The ids of the elements that hold the parts of a live report. */

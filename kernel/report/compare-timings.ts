@@ -7,7 +7,7 @@ import type { Timing } from "../../renderers/payloads/measurements.js";
 
 type Ratio = NonNullable<Timing["ratio"]>;
 
-function spell({ value, low, high }: Ratio): string {
+export function spellRatio({ value, low, high }: Ratio): string {
   return `${formatNumber(value)}× (${formatNumber(low)} to ${formatNumber(high)})`;
 }
 
@@ -52,7 +52,7 @@ function compareRows(stored: Measurement, rerun: Measurement): string[] {
     const old = stored.rows.find((other) => other.backend === backend && other.variant === variant);
     const [then, now] = [old?.timing.ratio, row.timing.ratio];
     if (!old || !then || !now) return [];
-    return `  ${backend} ${variant}: ${spell(then)}, now ${spell(now)}: ${judge(then, now)}${caveat(old, row)}`;
+    return `  ${backend} ${variant}: ${spellRatio(then)}, now ${spellRatio(now)}: ${judge(then, now)}${caveat(old, row)}`;
   });
 }
 

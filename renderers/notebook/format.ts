@@ -75,7 +75,10 @@ const notebookShape = z.object({
   cells: z.array(cellShape),
 });
 
-function mapValues<Value>(record: Record<string, Value>, change: (value: Value, key: string) => unknown) {
+export function mapValues<From, To>(
+  record: Readonly<Record<string, From>>,
+  change: (value: From, key: string) => To,
+): Record<string, To> {
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
 }
 

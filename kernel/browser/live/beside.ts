@@ -1,19 +1,19 @@
 /** A reader's timings beside the author's. */
 import { describeMachine } from "../../../renderers/draw/timings.js";
-import { formatNumber, formatTime } from "../../../renderers/format.js";
+import { formatTime } from "../../../renderers/format.js";
 import type { Output } from "../../../renderers/notebook/format.js";
 import { type MeasuredRow, type Measurement, measurementOf } from "../../../renderers/notebook/timings.js";
 import type { TablePayload } from "../../../renderers/payloads/text.js";
-import { changedSettings } from "../../report/compare-timings.js";
+import { changedSettings, spellRatio } from "../../report/compare-timings.js";
 
 const COLUMNS = ["backend", "variant", "your time", "author's time", "your speedup", "author's speedup"];
 const ABSENT = "–";
 
 const nameOf = ({ backend, variant }: MeasuredRow): string => `${backend} ${variant}`;
 
-function spellRatio(row: MeasuredRow | undefined): string {
+function speedupOf(row: MeasuredRow | undefined): string {
   const ratio = row?.timing.ratio;
-  return ratio ? `${formatNumber(ratio.value)}× (${formatNumber(ratio.low)} to ${formatNumber(ratio.high)})` : ABSENT;
+  return ratio ? spellRatio(ratio) : ABSENT;
 }
 
 function tableOf(own: Measurement, theirs: Measurement): TablePayload {
@@ -22,7 +22,7 @@ function tableOf(own: Measurement, theirs: Measurement): TablePayload {
   const rows = pairs.flatMap((pair) => {
     const row = pair[0] ?? pair[1];
     const times = pair.map((each) => (each ? formatTime(each.timing.median) : ABSENT));
-    return row ? [[row.backend, row.variant, ...times, ...pair.map(spellRatio)]] : [];
+    return row ? [[row.backend, row.variant, ...times, ...pair.map(speedupOf)]] : [];
   });
   const settings = new Set(pairs.flatMap(([mine, old]) => (mine && old ? changedSettings(old, mine) : [])));
   const changes = [

@@ -5,6 +5,7 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import { type DBSchema, openDB } from "idb";
+import { isWithin } from "../../../renderers/explorer/connection.js";
 import { HttpError } from "../../server/http.js";
 import { FILES_FOLDER, type Manifest, type PublishedFile } from "./manifest.js";
 
@@ -27,8 +28,6 @@ export async function fetchPublished({ hash }: PublishedFile): Promise<Uint8Arra
   if (!response.ok) throw new HttpError(502, "the site no longer has that file; reload the page");
   return new Uint8Array(await response.arrayBuffer());
 }
-
-const isWithin = (path: string, ancestor: string): boolean => path === ancestor || path.startsWith(`${ancestor}/`);
 
 function foldersAround(path: string): string[] {
   const parts = path.split("/");
