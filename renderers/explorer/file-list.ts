@@ -34,6 +34,10 @@ export class FileList {
   readonly element: HTMLElement;
   private readonly crumbs = element("div", "crumbs");
   private readonly list = element("ul");
+  private readonly makers = [
+    iconButton("add", "New notebook", () => this.newNotebook()),
+    iconButton("newFolder", "New folder", () => this.newFolder()),
+  ];
   private folder = "";
   private current = "";
   private names: readonly string[] = [];
@@ -43,11 +47,9 @@ export class FileList {
     private readonly place: string,
     private readonly events: FileEvents,
   ) {
-    const makers = [
-      iconButton("add", "New notebook", () => this.newNotebook()),
-      iconButton("newFolder", "New folder", () => this.newFolder()),
-    ];
-    this.element = element("nav", "files", element("header", "", this.crumbs, ...makers), this.list);
+    // Until a folder is on show, there is none to make things in.
+    for (const maker of this.makers) maker.disabled = true;
+    this.element = element("nav", "files", element("header", "", this.crumbs, ...this.makers), this.list);
     this.element.ariaLabel = "Files";
   }
 
@@ -61,6 +63,7 @@ export class FileList {
     if (folder !== this.folder || current !== this.current || shown === this.shown) return;
     this.shown = shown;
     this.names = names;
+    for (const maker of this.makers) maker.disabled = false;
     this.list.replaceChildren();
     for (const entry of entries) this.list.append(this.row(entry));
     if (entries.length === 0) this.list.append(element("li", "muted", "This folder is empty."));

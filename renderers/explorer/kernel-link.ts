@@ -44,6 +44,10 @@ export class KernelLink {
     return kernel.status === "busy" ? "Busy" : "Idle";
   }
 
+  private get isStarting(): boolean {
+    return this.starting !== undefined && !this.kernel;
+  }
+
   /** Starts a kernel only if there is none. */
   connect(): Promise<Kernel.IKernelConnection> {
     if (this.starting) return this.starting;
@@ -68,19 +72,22 @@ export class KernelLink {
 
   /** Jupyter Server restarts a kernel in the folder where it began. When that is the wrong one, or gone, a new one is needed. */
   async restart(): Promise<void> {
+    if (this.isStarting) await Promise.allSettled([this.starting]);
     const { kernel } = this;
     this.events.onEnd();
     if (kernel && this.startFolder === folderOf(this.path())) {
-      const restarted = kernel.restart();
-      // A request that is sent during a restart is thrown away, so `connect` waits for it to end.
-      this.starting = restarted.then(() => kernel).catch(() => this.replace());
-      await this.starting;
+      // On a connection that outlasts the restart, the library loses or reorders what is sent meanwhile.
+      this.disconnect();
+      const restarted = KernelAPI.restartKernel(kernel.id, serverSettings).catch(() => this.endSession());
+      this.ending = Promise.allSettled([restarted]);
+      await this.connect();
     } else {
-      await this.replace();
+      await Promise.all([this.end(), this.connect()]);
     }
   }
 
   async shutDown(): Promise<void> {
+    if (this.isStarting) await Promise.allSettled([this.starting]);
     this.events.onEnd();
     await this.end();
   }
@@ -98,16 +105,15 @@ export class KernelLink {
     const { kernel } = this;
     this.disconnect();
     if (!kernel) return;
-    // The request must outlive a page that is closing.
-    const init = { ...serverSettings.init, keepalive: true };
-    const ended = SessionAPI.shutdownSession(this.sessionId, { ...serverSettings, init });
+    const ended = this.endSession();
     this.ending = Promise.allSettled([ended]);
     await ended;
   }
 
-  private async replace(): Promise<Kernel.IKernelConnection> {
-    const [, kernel] = await Promise.all([this.end(), this.connect()]);
-    return kernel;
+  /** The request must outlive a page that is closing. */
+  private endSession(): Promise<void> {
+    const init = { ...serverSettings.init, keepalive: true };
+    return SessionAPI.shutdownSession(this.sessionId, { ...serverSettings, init });
   }
 
   private async start(): Promise<Kernel.IKernelConnection> {

@@ -44,6 +44,10 @@ function hasPlaceFor(run: Run, { id, cell_type, source, outputs }: Cell): boolea
   return id === run.cellId && cell_type === "code" && (source === run.code || !outputs?.length);
 }
 
+function saysKernelEnded({ outputs }: Run): boolean {
+  return outputs.some(({ ename }) => ename === KERNEL_ENDED.name);
+}
+
 function send(kernel: Kernel.IKernelConnection, msgType: string, content: object, fields: object = {}): void {
   const options = { channel: "shell", session: kernel.clientId, msgType, content, ...fields };
   // The library's types know only the standard messages.
@@ -212,13 +216,14 @@ export class RunQueue {
     this.link.kernel?.info.then(({ language_info }) => this.events.onRun(language_info));
     if (hasFailed(run) && isOneOfSeveral) this.events.onFailure(view);
     // A kernel that has ended does not say what became of the others.
-    if (run.outputs.some(({ ename }) => ename === KERNEL_ENDED.name)) this.abandon();
+    if (saysKernelEnded(run)) this.abandon();
   }
 
   private breakOff(entry: Entry, message: string): void {
     const { run } = entry;
     if (!this.entries.includes(entry)) return;
-    if (run.phase === "running") {
+    // A kernel that ends may have said so itself, and no more.
+    if (run.phase === "running" && !saysKernelEnded(run)) {
       run.outputs.push({ output_type: "error", ename: KERNEL_ENDED.name, evalue: message, traceback: [message] });
     }
     run.phase = run.phase === "running" ? "ended" : "dropped";

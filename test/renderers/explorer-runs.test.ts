@@ -207,7 +207,7 @@ explorerTest("outputs stay with the text that made them, through copies and conf
   const theirs = outputsOf(writeTheirs("mixed.ipynb"));
   await fill(1, "mine = 1");
   await click("Save mine as a copy");
-  await press("Enter");
+  await explorer.name("mixed-copy");
   await page.getByRole("heading", { name: "mixed-copy.ipynb" }).waitFor();
   await page.locator(".pane:not([inert]) .cell[data-phase=running]").waitFor();
 
@@ -233,6 +233,8 @@ async function renameFolderAndRestart(explorer, host, folder) {
   await explorer.saved();
   await page.reload();
   await kernelIs("Idle");
+  // The cell is run before the restart has reached the server.
+  await page.route(/\/restart\?/, (route) => setTimeout(() => route.continue(), 1000));
   await press("0", "0");
   await click("Restart");
   await runs(explorer, "%load here.mlir\n%expect @here() != 2", "holds: @here() != 2");
