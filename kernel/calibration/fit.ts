@@ -7,45 +7,42 @@
  */
 
 import { sum } from "d3";
+import type { Cpu } from "../../src/targets/target.js";
 
-/** Numbers by name, in named parts. */
-type Table = Record<string, object>;
-
-export interface Observation<T> {
+export interface Observation {
   /** For each iteration. */
   readonly cycles: number;
-  estimate(table: T): number;
+  estimate(cpu: Cpu): number;
 }
 
 const STEPS = [2, 2, 1.4, 1.4, 1.15, 1.15, 1.05];
 /** What it takes to move an entry by a factor of e, beside an error of 1 for an estimate that is off by that factor. */
 const WEIGHT_OF_BUILT_IN = 0.3;
+const PARTS = ["costs", "latencies"] as const;
 
 const distance = (a: number, b: number): number => Math.log(a / b) ** 2;
 
 /** The factor by which an estimate is typically off. */
-export function typicalError<T>(table: T, observations: readonly Observation<T>[]): number {
-  const errors = observations.map(({ cycles, estimate }) => Math.abs(Math.log(estimate(table) / cycles)));
+export function typicalError(cpu: Cpu, observations: readonly Observation[]): number {
+  const errors = observations.map(({ cycles, estimate }) => Math.abs(Math.log(estimate(cpu) / cycles)));
   return Math.exp(sum(errors) / errors.length);
 }
 
-export function fitCosts<T extends Table>(
-  builtIn: T,
-  observations: readonly Observation<T>[],
-  onStep: (share: number) => void,
-): T {
-  const entries = Object.entries(builtIn).flatMap(([part, numbers]) =>
-    Object.entries(numbers).flatMap(([name, start]: [string, number]) => (start > 0 ? { part, name, start } : [])),
+export function fitCosts(builtIn: Cpu, observations: readonly Observation[], onStep: (share: number) => void): Cpu {
+  const entries = PARTS.flatMap((part) =>
+    Object.entries(builtIn[part]).flatMap(([name, start]: [string, number]) =>
+      start > 0 ? { part, name, start } : [],
+    ),
   );
-  const tableOf = (values: readonly number[]): T => {
-    const table = structuredClone(builtIn);
-    for (const [at, { part, name }] of entries.entries()) Object.assign(table[part], { [name]: values[at] });
-    return table;
+  const tableOf = (values: readonly number[]): Cpu => {
+    const cpu = { ...builtIn, costs: { ...builtIn.costs }, latencies: { ...builtIn.latencies } };
+    for (const [at, { part, name }] of entries.entries()) Object.assign(cpu[part], { [name]: values[at] });
+    return cpu;
   };
   const errorOf = (values: readonly number[]): number => {
-    const table = tableOf(values);
+    const cpu = tableOf(values);
     const drift = sum(entries, ({ start }, at) => distance(values[at], start));
-    return sum(observations, ({ cycles, estimate }) => distance(estimate(table), cycles)) + WEIGHT_OF_BUILT_IN * drift;
+    return sum(observations, ({ cycles, estimate }) => distance(estimate(cpu), cycles)) + WEIGHT_OF_BUILT_IN * drift;
   };
 
   let best = entries.map(({ start }) => start);

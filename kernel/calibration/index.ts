@@ -15,20 +15,19 @@ import { attempt, succeeded } from "../../src/passes/vectorize/attempts.js";
 import { createArray } from "../../src/runtime/arrays.js";
 import type { HostValue } from "../../src/runtime/program.js";
 import { findFunction } from "../../src/runtime/signature.js";
-import type { Cpu, Target, TimedCosts } from "../../src/targets/target.js";
+import type { Cpu, Target } from "../../src/targets/target.js";
 import { costPerVector, costPlan, scalarLoopCost } from "../../src/vectorizer/cost/index.js";
-import { type Traffic, timedCycles, trafficOf, whenTimed } from "../../src/vectorizer/cost/timed.js";
 import { analyzeLegality } from "../../src/vectorizer/legality/index.js";
 import { withProgram } from "../measure/execute.js";
 import { MachineLimits } from "../measure/machine-limits.js";
 import { sample } from "../measure/timing.js";
 import { fitCosts, type Observation, typicalError } from "./fit.js";
-import { ELEMENTS_PER_ITERATION, ITERATIONS, type Probe, probeSource, probes } from "./probes.js";
+import { ELEMENTS_PER_ITERATION, ITERATIONS, probeSource, probes } from "./probes.js";
 
 export interface Calibration {
   readonly cpu: Cpu;
   readonly measurements: number;
-  /** The factor by which an estimate for a probe is typically off, over all the measurements. */
+  /** The factor by which an estimate for a probe is typically off. */
   readonly errors: { readonly builtIn: number; readonly measured: number };
 }
 
@@ -42,54 +41,21 @@ function probeArrays(): HostValue[] {
   return [...floats, filled(i32, (at) => BigInt(order[at % ITERATIONS])), ...integers];
 }
 
-type ChoiceCosts = Pick<Cpu, "costs" | "latencies">;
-
-/** One time, with the estimate of it by each of the two tables. The first knows only the first cache. */
-interface Measurement {
-  readonly probe: Probe;
-  readonly forChoice: Observation<ChoiceCosts>;
-  readonly timed: Observation<TimedCosts>;
-}
-
-interface Estimator {
-  /** For each iteration. */
-  cyclesOn(target: Target): number;
-  readonly traffic: Traffic;
-}
-
 /** How the model prices the function's loop under the options. Undefined where it cannot have the width asked for. */
-function estimatorFor(fn: Operation, options: PassOptions): Estimator | undefined {
+function estimatorFor(fn: Operation, options: PassOptions): Observation["estimate"] | undefined {
   const [loop] = loopsWithin(fn);
+  const on = (cpu: Cpu): Target => ({ ...options.target, cpu });
   if (options.vf === 1) {
     const legality = analyzeLegality(loop, { mayReorderFloats: false });
-    return { cyclesOn: (target) => scalarLoopCost(legality, target), traffic: trafficOf(legality) };
+    return (cpu) => scalarLoopCost(legality, on(cpu));
   }
   const tried = attempt(loop, options);
   if (!succeeded(tried)) return undefined;
   const [{ plan, uf }] = tried.decision.stages;
-  return {
-    cyclesOn: (target) => costPerVector(costPlan(plan, target), uf, target).cycles / plan.vf,
-    traffic: trafficOf(plan.legality),
-  };
+  return (cpu) => costPerVector(costPlan(plan, on(cpu)), uf, on(cpu)).cycles / plan.vf;
 }
 
-function measurementOf(
-  probe: Probe,
-  cycles: number,
-  { cyclesOn, traffic }: Estimator,
-  { target, vf }: PassOptions,
-): Measurement {
-  const forChoice = (table: ChoiceCosts): number => cyclesOn({ ...target, cpu: { ...target.cpu, ...table } });
-  const timed = (table: TimedCosts): number =>
-    timedCycles({ cycles: cyclesOn(whenTimed(target, table)), isVector: vf !== 1, traffic }, probe.iterations, table);
-  return {
-    probe,
-    forChoice: { cycles, estimate: forChoice },
-    timed: { cycles, estimate: timed },
-  };
-}
-
-async function observe(module: Operation, options: PassOptions, limits: MachineLimits): Promise<Measurement[]> {
+async function observe(module: Operation, options: PassOptions, limits: MachineLimits): Promise<Observation[]> {
   const [planned, compiled] = [cloneOp(module), cloneOp(module)];
   runPasses(planned, passesUpTo(defaultPipeline, "distribute"), options);
   runPasses(compiled, defaultPipeline, options);
@@ -101,31 +67,11 @@ async function observe(module: Operation, options: PassOptions, limits: MachineL
       ...probes.map(({ name, iterations }) => program.timer(name, [BigInt(iterations), ...arrays])),
     ];
     const [chain, ...times] = sample(timers, () => {}).map((samples) => min(samples) ?? 0);
-    return probes.flatMap((probe, at) => {
-      const estimator = estimatorFor(findFunction(planned, probe.name), options);
-      const cycles = times[at] / (chain / clock.amount) / probe.iterations;
-      return estimator ? measurementOf(probe, cycles, estimator, options) : [];
+    return probes.flatMap(({ name, iterations }, at) => {
+      const estimate = estimatorFor(findFunction(planned, name), options);
+      return estimate ? { estimate, cycles: times[at] / (chain / clock.amount) / iterations } : [];
     });
   });
-}
-
-/** Where the second fit starts. */
-function firstTimedCosts({ costs, latencies }: ChoiceCosts, { firstCacheBytes }: Cpu): TimedCosts {
-  const finer = {
-    compressRegister: costs.compress,
-    expandRegister: costs.compress,
-    narrowShuffle: costs.wideShuffle,
-    scalarChoice: 2 * costs.scalarOp,
-    scalarMultiply: 2 * costs.scalarOp,
-    scalarFloatOp: costs.vectorOp,
-    scalarLoad: costs.load,
-    scalarStore: costs.store,
-    scalarFloatStore: costs.store,
-    scalarDivision: costs.floatDivision,
-    scalarPolynomial: costs.polynomial,
-  };
-  const perByte = { touchedByte: 1 / 64, writtenByte: 1 / 64, splitLoadByte: 1 / 128, splitStoreByte: 1 / 64 };
-  return { costs: { ...costs, ...finer }, latencies, machine: { overlap: 2, firstCacheBytes, ...perByte } };
 }
 
 /** `target` has the built-in costs. `report` takes what is being done. */
@@ -141,29 +87,22 @@ export async function calibrate(builtIn: Target, report: (step: string) => void)
   ];
   const { module } = await read({ name: "probes.c", text: probeSource }, "c");
   const limits = new MachineLimits("native", target);
-  const measurements: Measurement[] = [];
+  const observations: Observation[] = [];
   try {
     for (const [position, [vf, uf]] of factors.entries()) {
       report(`[${position + 1}/${factors.length}] timing ${probes.length} loops at VF ${vf} × UF ${uf}`);
-      measurements.push(...(await observe(module, { target, vf, uf, wanted: "code" }, limits)));
+      observations.push(...(await observe(module, { target, vf, uf, wanted: "code" }, limits)));
     }
   } finally {
     limits.dispose();
   }
-  const fit = <T extends ChoiceCosts & Record<string, object>>(
-    what: string,
-    start: T,
-    observations: Observation<T>[],
-  ): T => fitCosts(start, observations, (share) => report(`fitting the costs ${what}: ${Math.round(100 * share)}%`));
-  const { costs, latencies } = target.cpu;
-  const forChoice = measurements.filter(({ probe }) => probe.isForChoice).map((each) => each.forChoice);
-  const fitted = fit("that choose", { costs, latencies }, forChoice);
-  const forTimed = measurements.map((each) => each.timed);
-  const timed = fit("that predict", firstTimedCosts(fitted, target.cpu), forTimed);
+  const fitted = fitCosts(target.cpu, observations, (share) =>
+    report(`fitting the costs: ${Math.round(100 * share)}%`),
+  );
   // The processor has learnt the branches of the probes, as it would not learn those of real data. And with a trip as
-  // cheap as the fit finds it, the model interleaves too little.
-  const cpu = { ...target.cpu, ...fitted, costs: { ...fitted.costs, branch: costs.branch, loop: costs.loop }, timed };
-  const uncalibrated = measurements.map((each) => each.forChoice);
-  const errors = { builtIn: typicalError({ costs, latencies }, uncalibrated), measured: typicalError(timed, forTimed) };
-  return { cpu, measurements: measurements.length, errors };
+  // cheap as the fit finds it, the model interleaves too little: its predictions get better, and its choices worse.
+  const { branch, loop } = target.cpu.costs;
+  const cpu = { ...fitted, costs: { ...fitted.costs, branch, loop } };
+  const errors = { builtIn: typicalError(target.cpu, observations), measured: typicalError(cpu, observations) };
+  return { cpu, measurements: observations.length, errors };
 }

@@ -56,7 +56,7 @@ function predictedSpeedup(entry: Entry): number | undefined {
   const loop = mainLoop(entry);
   const candidate = loop?.plan?.candidates.find(({ vf, uf }) => vf === loop.vf && uf === loop.uf);
   const isTelling = entry.reach?.warnings.length === 0 && isOverOwnScalarCode(entry);
-  return isTelling ? candidate?.predictSpeedup(entry.reach.iterations * entry.reach.busiestShare) : undefined;
+  return loop?.plan && candidate && isTelling ? loop.plan.scalarCost / candidate.cost : undefined;
 }
 
 function pointOf(entry: Entry, x: number, series: string, chosen = false): Point {
@@ -154,11 +154,7 @@ async function sweepBinding(
   const notes = ours.map(
     (variant) => `${variant.name === "lanebook" ? "Lanebook's code" : variant.name}: ${variant.verdict}.`,
   );
-  const predicting = points.filter(({ predicted }) => predicted);
-  const isFlat = (point: Point): boolean =>
-    predicting.every(({ series, predicted }) => series !== point.series || predicted === point.predicted);
-  if (predicting.length > 0 && predicting.every(isFlat))
-    notes.push(`The prediction is made once, without knowing ${name}.`);
+  if (points.some(({ predicted }) => predicted)) notes.push(`The prediction is made once, without knowing ${name}.`);
   if (!contenders.some(({ call }) => call.inputs().scope.values.has(name)))
     notes.push(`The call does not use ${name}, so every point measures the same.`);
   if (!baseline.isScalar) notes.push(...agreementNote(rows, baseline));

@@ -23,11 +23,7 @@ export function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item):
 }
 
 /** What the map has under the key, where it is first put if it is missing. */
-export function getOrAdd<Key, Item>(
-  map: Pick<Map<Key, Item>, "has" | "get"> & { set(key: Key, item: Item): unknown },
-  key: Key,
-  make: () => Item,
-): Item {
+export function getOrAdd<Key, Item>(map: Map<Key, Item>, key: Key, make: () => Item): Item {
   if (!map.has(key)) map.set(key, make());
   return map.get(key) as Item;
 }

@@ -2,29 +2,19 @@
 
 import { host } from "../host/index.js";
 import { fail } from "../ir/diagnostics.js";
-import type { Cpu, Target, TimedCosts } from "./target.js";
+import type { Cpu, Target } from "./target.js";
 
-export type MeasuredCosts = Pick<Cpu, "origin" | "costs" | "latencies" | "timed">;
+export type MeasuredCosts = Pick<Cpu, "origin" | "costs" | "latencies">;
 export type CalibrationFile = Record<string, MeasuredCosts | undefined>;
 
 export const calibrationKey = ({ name }: Target): string => `${name} on ${host.processor().model.trim()}`;
-
-/** No built-in table has these entries, so a file must give them all. */
-function isWhole(machine: TimedCosts["machine"]): boolean {
-  const { overlap, firstCacheBytes, touchedByte, writtenByte, splitLoadByte, splitStoreByte } = machine;
-  const perByte = [touchedByte, writtenByte, splitLoadByte, splitStoreByte];
-  return overlap > 0 && firstCacheBytes > 0 && perByte.every((cycles) => cycles !== undefined);
-}
 
 export function readCalibrations(): CalibrationFile {
   const path = host.calibrationPath();
   const text = host.files.textAt(path) ?? "{}";
   const isCycles = (value: unknown): boolean => typeof value === "number" && Number.isFinite(value) && value >= 0;
-  const isTable = ({ origin, costs, latencies, timed }: MeasuredCosts): boolean => {
-    const parts = [costs, latencies, ...(timed ? [timed.costs, timed.latencies, timed.machine] : [])];
-    if (timed && !isWhole(timed.machine)) return false;
-    return typeof origin === "string" && parts.every((part) => Object.values(part).every(isCycles));
-  };
+  const isTable = ({ origin, costs, latencies }: MeasuredCosts): boolean =>
+    typeof origin === "string" && [costs, latencies].every((part) => Object.values(part).every(isCycles));
   try {
     const file: Record<string, MeasuredCosts> = JSON.parse(text);
     if (Object.getPrototypeOf(file) === Object.prototype && Object.values(file).every(isTable)) return file;
@@ -39,11 +29,7 @@ export function readCalibrations(): CalibrationFile {
 export function calibrated(target: Target): Target {
   const measured = readCalibrations()[calibrationKey(target)];
   if (!measured) return target;
-  const { cpu } = target;
-  const completed = ({ costs, latencies }: Pick<Cpu, "costs" | "latencies">): Pick<Cpu, "costs" | "latencies"> => ({
-    costs: { ...cpu.costs, ...costs },
-    latencies: { ...cpu.latencies, ...latencies },
-  });
-  const timed = measured.timed && { ...completed(measured.timed), machine: measured.timed.machine };
-  return { ...target, cpu: { ...cpu, ...completed(measured), origin: measured.origin, timed } };
+  const { costs, latencies } = target.cpu;
+  const merged = { costs: { ...costs, ...measured.costs }, latencies: { ...latencies, ...measured.latencies } };
+  return { ...target, cpu: { ...target.cpu, ...merged, origin: measured.origin } };
 }

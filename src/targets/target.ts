@@ -104,19 +104,6 @@ export interface CostTable {
   readonly call: number;
   /** For each trip and each carried vector that has no register. */
   readonly spill: number;
-  /** The rest tell apart what shares an entry above. Only the table for timed runs has them. */
-  readonly compressRegister?: number;
-  readonly expandRegister?: number;
-  /** A wide shuffle of lanes below 32 bits, among three fields or more. */
-  readonly narrowShuffle?: number;
-  readonly scalarChoice?: number;
-  readonly scalarMultiply?: number;
-  readonly scalarFloatOp?: number;
-  readonly scalarLoad?: number;
-  readonly scalarStore?: number;
-  readonly scalarFloatStore?: number;
-  readonly scalarDivision?: number;
-  readonly scalarPolynomial?: number;
 }
 
 /** Cycles until a result is ready. An op of a class that is not listed takes one. */
@@ -134,21 +121,6 @@ export interface Latencies extends Partial<Record<CostClass, number>> {
   readonly wideSplice: number;
 }
 
-/** What predicts a timed run. `vectorizer/cost/timed.ts` says why that has a table of its own. */
-export type TimedCosts = Pick<Cpu, "costs" | "latencies"> & {
-  readonly machine: {
-    /** The exponent of `overlapping`. */
-    readonly overlap: number;
-    readonly firstCacheBytes: number;
-    /** Cycles for a byte from the second cache, and more for one that goes back there. */
-    readonly touchedByte: number;
-    readonly writtenByte: number;
-    /** Further cycles for a byte of a vector that lies across two lines. */
-    readonly splitLoadByte: number;
-    readonly splitStoreByte: number;
-  };
-};
-
 export interface Cpu {
   /** Matches the processors that the table is for, by their model names and by those that `-march` takes. */
   readonly models: RegExp;
@@ -156,9 +128,6 @@ export interface Cpu {
   readonly origin: string;
   readonly costs: CostTable;
   readonly latencies: Latencies;
-  /** Where it is given, each kind of unit works beside the others. Otherwise all costs add up. */
-  readonly overlap?: number;
-  readonly timed?: TimedCosts;
   /** How many ops start in one cycle, and how many of them may touch memory. */
   readonly issueWidth: number;
   readonly memoryPorts: number;

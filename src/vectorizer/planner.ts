@@ -11,7 +11,6 @@ import { type Bound, costPerVector, costPlan, type PlanCost, scalarLoopCost } fr
 import { likelihoodOf } from "./cost/likelihood.js";
 import { costToBeat, savingFor } from "./cost/margins.js";
 import { costPerIteration, expectedRun, type StageCost, stageCost } from "./cost/stages.js";
-import { type Predictor, timedPredictor, whenTimed } from "./cost/timed.js";
 import type { Legality } from "./legality/index.js";
 import type { Stage } from "./lower/index.js";
 import { clonePlan } from "./plan/plan.js";
@@ -154,23 +153,6 @@ function priceStages(costed: Costed, uf: number, plans: readonly Costed[], targe
   return stagesFor(costed, uf, plans).map((stage) => stageCost(stage.costed.plan, stage.costed.cost, stage.uf, target));
 }
 
-/** Gives none where the processor has not been calibrated. */
-function timedPredictors(
-  legality: Legality,
-  plans: readonly Costed[],
-  target: Target,
-): (costed: Costed, uf: number) => Predictor | undefined {
-  const table = target.cpu.timed;
-  if (!table) return () => undefined;
-  const timed = whenTimed(target, table);
-  const timedPlans = plans.map((costed) => ({ ...costed, cost: costPlan(costed.plan, timed) }));
-  const scalarCycles = scalarLoopCost(legality, timed);
-  return (costed, uf) => {
-    const stages = priceStages(timedPlans[plans.indexOf(costed)], uf, timedPlans, timed);
-    return timedPredictor(legality, { scalarCycles, stages }, table);
-  };
-}
-
 /** `cheaper` lost to `best`. If the margin does not account for that, the risk of a longer run does. */
 function whyLost(cheaper: PricedStage, best: PricedStage): string {
   if (lanesPerTrip(cheaper) > lanesPerTrip(best) && cheaper.cost >= costToBeat("longer", best.cost))
@@ -210,13 +192,11 @@ export function choosePlan(legality: Legality, options: PlannerOptions): Decisio
   final.title = `Final VPlan for VF={${spellCount(costed.plan.width)}},UF={${uf}}`;
   const likelihood = likelihoodOf(legality);
   const boundOf = (stage: CostedStage): Bound => costPerVector(stage.costed.cost, stage.uf, target).bound;
-  const predictorFor = timedPredictors(legality, plans, target);
   const shown = candidates.map((other) => {
     const { width, plan } = other.costed.plan;
     const { cost } = other;
-    const predictSpeedup = predictorFor(other.costed, other.uf) ?? (() => scalarCost / cost);
     const outcome = { isBest: other === best, lostBecause: cost < best.cost ? whyLost(other, best) : undefined };
-    return { vf: width.lanes, uf: other.uf, cost, bound: boundOf(other), predictSpeedup, plan, ...outcome };
+    return { vf: width.lanes, uf: other.uf, cost, bound: boundOf(other), plan, ...outcome };
   });
   return {
     stages: stagesFor(costed, uf, plans).map((stage) => ({ plan: stage.costed.plan, uf: stage.uf })),

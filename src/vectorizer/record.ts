@@ -1,6 +1,5 @@
 import type { Value } from "../ir/operation.js";
 import type { Bound } from "./cost/index.js";
-import type { Predictor } from "./cost/timed.js";
 import type { Plan } from "./plan/plan.js";
 
 /** One width and interleave count that the cost model weighed. */
@@ -11,7 +10,6 @@ export interface Candidate {
   readonly cost: number;
   /** What limits the speed of the vector loop. */
   readonly bound: Bound;
-  readonly predictSpeedup: Predictor;
   /** Whether the planner took it as the best. */
   readonly isBest: boolean;
   /** For one that is cheaper than the best: the rule by which it lost, as a clause. */

@@ -29,8 +29,6 @@ const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 const run = promisify(execFile);
 const clang = requireClang("The benchmark", unknownLocation);
 
-/** As in both harnesses. */
-const ITERATIONS = 4096;
 const exact = ["-O3", "-ffp-contract=off", "-fno-math-errno"];
 const scalar = [clang, "-fno-vectorize", "-fno-slp-vectorize"];
 const setups = {
@@ -65,7 +63,7 @@ function chooseKernels(text, parts) {
 /** Of the function's first vectorized loop. */
 function predictedSpeedup(verdicts, name) {
   const { plan, vf, uf } = verdicts.find((verdict) => verdict.function === name && verdict.plan) ?? {};
-  return plan ? plan.candidates.find((each) => each.vf === vf && each.uf === uf).predictSpeedup(ITERATIONS) : 1;
+  return plan ? plan.scalarCost / plan.candidates.find((each) => each.vf === vf && each.uf === uf).cost : 1;
 }
 
 /** Gives the verdicts of the vectorized loops. */

@@ -284,7 +284,7 @@ test("the fit finds the costs that explain the measurements, and leaves the othe
     { cycles: 3 * count * cpu.costs.load, estimate: ({ costs }) => count * costs.load },
     { cycles: 0.5 * count * cpu.costs.store, estimate: ({ costs }) => count * costs.store },
   ]);
-  const { costs } = fitCosts({ costs: cpu.costs }, observations, () => {});
+  const { costs } = fitCosts(cpu, observations, () => {});
   const ratios = ["load", "store", "gather"].map((name) => costs[name] / cpu.costs[name]);
   assert.ok(
     ratios[0] > 2.6 && ratios[0] < 3.2 && ratios[1] > 0.45 && ratios[1] < 0.58 && ratios[2] === 1,
@@ -298,16 +298,12 @@ testWith(["clang"], "calibrate stores costs, which native plans then use", () =>
   const file = JSON.parse(readFileSync(env.LANEBOOK_COSTS, "utf8"));
   const [table] = Object.values(file);
   assert.match(table.origin, "measured on this machine");
-  assert.ok(table.timed.machine.touchedByte > 0);
 
   const isVectorized = () => JSON.parse(output("remarks saxpy.mlir --json --target native", "", env))[0].vectorized;
   assert.ok(isVectorized());
   table.costs.vectorOp = 1000;
   writeFileSync(env.LANEBOOK_COSTS, JSON.stringify(file));
   assert.not.ok(isVectorized());
-  delete table.timed.machine.overlap;
-  writeFileSync(env.LANEBOOK_COSTS, JSON.stringify(file));
-  assert.match(lanebook("remarks saxpy.mlir --target native", "", env).stderr, /costs\.json.*no table of costs/);
   writeFileSync(env.LANEBOOK_COSTS, "{");
   assert.match(lanebook("remarks saxpy.mlir --target native", "", env).stderr, /costs\.json.*no table of costs/);
 });

@@ -80,30 +80,4 @@ test("forwarded lanes cost their chain, shared among the vectors in flight", () 
   assert.equal(lagging(41), [100 / 5, "memory latency"]);
 });
 
-test("a timed run is predicted by the second table, for its size, and the choice stays as it is", () => {
-  const machine = {
-    overlap: 2,
-    firstCacheBytes: 4096,
-    touchedByte: 0,
-    writtenByte: 25,
-    splitLoadByte: 0,
-    splitStoreByte: 0,
-  };
-  const timed = {
-    costs: { ...costs, loop: 0, floatDivision: 6, scalarLoad: 4, scalarDivision: 12, scalarFloatStore: 3 },
-    latencies,
-    machine,
-  };
-  const options = { foldsTail: false, vf: 4, uf: 1 };
-  const [plain, calibrated] = [target, { ...target, cpu: { ...target.cpu, timed } }].map(
-    (each) => choosePlan(loopOf("arith.divf %x, %k", 0), { ...options, target: each }).record.candidates[0],
-  );
-  assert.is(calibrated.cost, plain.cost);
-  assert.is(plain.predictSpeedup(64), plain.predictSpeedup(64_000));
-  const [scalar, vector] = [Math.hypot(4, 12, 3), Math.hypot(2, 6, 3) / 4];
-  const isNear = (a, b) => Math.abs(a / b - 1) < 1e-9;
-  assert.ok(isNear(calibrated.predictSpeedup(64), scalar / vector));
-  assert.ok(isNear(calibrated.predictSpeedup(64_000), Math.hypot(scalar, 100) / Math.hypot(vector, 100)));
-});
-
 test.run();

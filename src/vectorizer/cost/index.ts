@@ -11,16 +11,16 @@ import { parentLoop } from "../../analysis/loops.js";
 import { forParts } from "../../dialects/accessors.js";
 import { UNBOUNDED_TRIPS, UNTIL_IDLE } from "../../dialects/loop-attributes.js";
 import { largest, sum } from "../../ir/lists.js";
-import type { Operation, Value } from "../../ir/operation.js";
+import type { Operation } from "../../ir/operation.js";
 import { enclosing } from "../../ir/symbols.js";
-import { latencyOf, overlapping, unitTables } from "../../targets/op-costs.js";
-import type { CostTable, Cpu, Target } from "../../targets/target.js";
+import { latencyOf } from "../../targets/op-costs.js";
+import type { Cpu, Target } from "../../targets/target.js";
 import { guardPath, isBranch, type Step } from "../legality/body.js";
 import { latencyBetween } from "../legality/chains.js";
 import { ingredientsOf } from "../legality/dependence-blockers.js";
 import type { Legality } from "../legality/index.js";
 import { entryOf } from "../legality/operators.js";
-import { blocksOf, PlanBlock, type PlanNode, type PlanRegion } from "../plan/plan.js";
+import { blocksOf, PlanBlock, type PlanRegion } from "../plan/plan.js";
 import { Pricing, scalarCostOf } from "../plan/pricing.js";
 import type { PlanValue, Recipe } from "../plan/recipe.js";
 import { endsOf, isHeaderPhi, type LoopPlan, loopRegions } from "../recipes/loop-plan.js";
@@ -33,8 +33,6 @@ const ASSUMED_TRIPS = { alone: 2048, outermost: 512, nested: 64 };
 const UNEVEN = { trips: 12, slowestLane: 3.5, exitCycles: 10 };
 /** About how many cycles of one inner loop the processor overlaps with the next. */
 const OVERLAPPED_CYCLES = 16;
-/** With its branches learnt, the processor works on the scalar runs of an inner loop that so many ops hold. */
-const OPS_IN_FLIGHT = 200;
 /** A chain within one trip is hidden by the trips around it up to this length, and beyond it all but this share. */
 const [HIDDEN_LATENCY, EXPOSED_SHARE] = [40, 1 / 12];
 /** Vector registers that loads and intermediate results need. */
@@ -46,18 +44,10 @@ export function expectedTrips(loop: Operation): number {
   return Number(constantTripCount(loop) ?? ASSUMED_TRIPS[place]);
 }
 
-/** `limitOf` gives the most that the chain of a carried value takes. */
-function scalarChainLatency(
-  loop: Operation,
-  steps: readonly Step[],
-  cpu: Cpu,
-  limitOf = (_: Value): number => Infinity,
-): number {
+function scalarChainLatency(loop: Operation, steps: readonly Step[], cpu: Cpu): number {
   const { iterArgs, yields } = forParts(loop);
   const values = steps.flatMap(({ op }) => op.results);
-  return largest(
-    iterArgs.map((argument, at) => Math.min(limitOf(argument), latencyBetween(argument, yields[at], values, cpu))),
-  );
+  return largest(iterArgs.map((argument, position) => latencyBetween(argument, yields[position], values, cpu)));
 }
 
 const isUneven = (op: Operation): boolean => op.attributes.has(UNTIL_IDLE);
@@ -77,35 +67,23 @@ function innerLoopCost(loop: Operation, throughput: number, latency: number, vf 
 }
 
 function scalarThroughput(steps: readonly Step[], cpu: Cpu): number {
-  const ownCost = ({ op, inner }: Step, costs: CostTable): number => {
-    if (inner || isUneven(op)) return 0;
-    return isBranch(op) ? costs.branch * (op.regions.length - 1) : scalarCostOf(op, costs);
+  const { costs } = cpu;
+  const stepCost = ({ op, inner }: Step): number => {
+    if (inner) return innerLoopCost(op, scalarThroughput(inner, cpu), scalarChainLatency(op, inner, cpu));
+    if (isBranch(op)) return isUneven(op) ? 0 : costs.branch * (op.regions.length - 1);
+    return scalarCostOf(op, costs);
   };
-  const runsInFlight = (loop: Operation, body: readonly Step[]): number =>
-    cpu.overlap === undefined || isUneven(loop) ? 1 : Math.max(1, OPS_IN_FLIGHT / (expectedTrips(loop) * body.length));
-  const innerCost = ({ op, inner }: Step): number =>
-    inner
-      ? innerLoopCost(op, scalarThroughput(inner, cpu), scalarChainLatency(op, inner, cpu) / runsInFlight(op, inner))
-      : 0;
   const share = ({ op, guard }: Step): number => {
     const loop = parentLoop(op);
     return 0.5 ** guardPath(guard).filter(({ branch }) => !isUneven(branch) && loop?.contains(branch)).length;
   };
-  const total = (costOf: (step: Step) => number): number => sum(steps.map((step) => costOf(step) * share(step)));
-  const byUnit = unitTables(cpu).map((costs) => costs.loop + total((step) => ownCost(step, costs)));
-  return overlapping(byUnit, cpu.overlap ?? 1) + total(innerCost);
+  return costs.loop + sum(steps.map((step) => stepCost(step) * share(step)));
 }
 
 export function scalarLoopCost(legality: Legality, target: Target): number {
   const { loop, steps } = legality;
   const inMemory = memoryLatency({ legality, vf: 1, forwardedLoads: new Set() }, 1, target);
-  const { cpu } = target;
-  // As it unrolls, LLVM takes all but one addition off the chain of a sum, a count or a cursor.
-  const isRegrouped = (argument: Value): boolean =>
-    argument.type.kind !== "float" &&
-    legality.carried.some((each) => each.kind !== "serial" && "chain" in each && each.chain.argument === argument);
-  const limitOf = (argument: Value): number => (cpu.overlap !== undefined && isRegrouped(argument) ? 1 : Infinity);
-  return Math.max(scalarThroughput(steps, cpu), scalarChainLatency(loop, steps, cpu, limitOf), inMemory);
+  return Math.max(scalarThroughput(steps, target.cpu), scalarChainLatency(loop, steps, target.cpu), inMemory);
 }
 
 function chainLatency(phi: Recipe, recipes: readonly Recipe[], pricing: Pricing): number {
@@ -145,14 +123,12 @@ export interface PlanCost extends RegionCost {
   memoryLatency(uf: number): number;
 }
 
-/** `byUnit` has the cost of each recipe, once for each kind of unit. */
-function regionCost(region: PlanRegion, pricing: Pricing, byUnit: readonly ReadonlyMap<Recipe, number>[]): RegionCost {
+function regionCost(region: PlanRegion, pricing: Pricing): RegionCost {
   const { target } = pricing;
-  const isLoop = (node: PlanNode): node is PlanRegion => !(node instanceof PlanBlock) && node.kind !== "replicate";
-  const own = blocksOf(region.nodes.filter((node) => !isLoop(node))).flatMap((block) => block.recipes);
-  const ownCosts = byUnit.map((costs) => sum(own.map((recipe) => costs.get(recipe) ?? 0)));
-  const innerCost = (node: PlanRegion): number => {
-    const inner = regionCost(node, pricing, byUnit);
+  const nodeCost = (node: PlanRegion["nodes"][number]): number => {
+    if (node instanceof PlanBlock || node.kind === "replicate")
+      return sum(blocksOf([node]).flatMap((block) => block.recipes.map((recipe) => recipe.cost ?? 0)));
+    const inner = regionCost(node, pricing);
     const { source } = endsOf(node).header.recipes[0];
     // A spill costs little beside the waits of an uneven loop.
     const room = source && isUneven(source) ? target.vectorRegisters : target.vectorRegisters / 2;
@@ -169,24 +145,22 @@ function regionCost(region: PlanRegion, pricing: Pricing, byUnit: readonly Reado
   };
   const held = phis.filter((phi) => phi.carrying?.isAccumulator);
   return {
-    throughput: overlapping(ownCosts, target.cpu.overlap ?? 1) + sum(region.nodes.filter(isLoop).map(innerCost)),
+    throughput: sum(region.nodes.map(nodeCost)),
     sharedLatency: latency(false),
     partLatency: latency(true),
     accumulators: sum(held.map((phi) => Math.ceil(pricing.registers(phi.result) / (phi.detail.scale ?? 1)))),
   };
 }
 
-/** Where all costs add up, it also writes each recipe's cost into it. */
+/** Also writes each recipe's cost into it. */
 export function costPlan(loopPlan: LoopPlan, target: Target): PlanCost {
   const { plan, vf } = loopPlan;
   const costs = target.cpu.costs;
   const [region] = loopRegions(plan.nodes);
-  const pricings = unitTables(target.cpu).map((table) => new Pricing(target, vf, table));
-  const [pricing] = pricings;
+  const pricing = new Pricing(target, vf);
   const recipes = blocksOf(region.nodes).flatMap((block) => block.recipes);
-  const byUnit = pricings.map((unit) => new Map(recipes.map((recipe) => [recipe, unit.costOf(recipe)])));
-  if (byUnit.length === 1) for (const recipe of recipes) recipe.cost = byUnit[0].get(recipe);
-  const cost = regionCost(region, pricing, byUnit);
+  for (const recipe of recipes) recipe.cost = pricing.costOf(recipe);
+  const cost = regionCost(region, pricing);
   // The costs were fitted with a store, which has no result, counted as lanes of 64 bits.
   const wide = recipes.filter(
     (recipe) => recipe.kind.gives === "vector" && (recipe.result || recipe.kind === consecutive),

@@ -8,14 +8,16 @@ import { entryOf } from "../legality/operators.js";
 import type { PlanValue, Recipe } from "./recipe.js";
 
 export class Pricing {
+  readonly costs: CostTable;
   /** A mask is as wide as the lanes that were compared. */
   private readonly maskBits = new Map<PlanValue, number>();
 
   constructor(
     readonly target: Target,
     readonly vf: number,
-    readonly costs: CostTable = target.cpu.costs,
-  ) {}
+  ) {
+    this.costs = target.cpu.costs;
+  }
 
   /** Recipes must be given in order. */
   costOf(recipe: Recipe): number {
@@ -65,11 +67,7 @@ export function costedOp({ op, operands, result }: Recipe): Costed {
 }
 
 /** An op of the input, as scalar code. */
-export function scalarCostOf({ name, definition, operands, result }: Operation, costs: CostTable): number {
+export function scalarCostOf({ definition, operands, result }: Operation, costs: CostTable): number {
   const hasConstantDivisor = operands.length > 1 && constantInteger(operands[1]) !== undefined;
-  const isOfOperand = !result || name === "arith.cmpf";
-  return scalarCost(
-    { costClass: definition?.cost, type: (isOfOperand ? operands[0] : result)?.type, hasConstantDivisor },
-    costs,
-  );
+  return scalarCost({ costClass: definition?.cost, type: result?.type, hasConstantDivisor }, costs);
 }

@@ -180,14 +180,8 @@ export const packed: RecipeKind = defineRecipe("packed", {
   listsLanes: true,
   gives: "vector",
   reads: ["first", "vector"],
-  cost(recipe, pricing) {
-    const { costs, target, vf } = pricing;
-    const [, stored] = recipe.operands;
-    const perRegister = stored ? costs.compressRegister : costs.expandRegister;
-    if (perRegister !== undefined && target.compress === "instruction")
-      return pricing.registers(dataOf(recipe)) * perRegister;
-    return stored ? compressCost(stored, pricing) : vf * costs.emulatedMask;
-  },
+  cost: ({ operands: [, stored] }, pricing) =>
+    stored ? compressCost(stored, pricing) : pricing.vf * pricing.costs.emulatedMask,
   lower: lowerMasked("expandload", "compressstore"),
 });
 
@@ -202,9 +196,8 @@ export const interleaveGroup: RecipeKind = defineRecipe("interleave-group", {
     const isStructured = factor <= (target.structuredFields ?? 0) && !recipe.has("reverse");
     if (isStructured) return registers * (unitCost(recipe, costs) + costs.shuffle / 2);
     const sources = Math.min(factor, vf, target.vectorBits / bitsOf(data.type));
-    const isNarrow = bitsOf(data.type) < 32 && factor > 2 && pricing.crossesHalves(data);
-    const shuffle = (isNarrow ? costs.narrowShuffle : undefined) ?? costs.shuffle;
-    const perMember = pricing.registers(data) * Math.max(1, sources - 1) * shuffle + pricing.permutation(data) / 2;
+    const perMember =
+      pricing.registers(data) * Math.max(1, sources - 1) * costs.shuffle + pricing.permutation(data) / 2;
     return registers * unitCost(recipe, costs) + positions.length * perMember;
   },
   lower: lowerInterleaveGroup,
