@@ -22,6 +22,7 @@ import { withProgram } from "../measure/execute.js";
 import { MachineLimits } from "../measure/machine-limits.js";
 import { sample } from "../measure/timing.js";
 import { fitCosts, type Observation, typicalError } from "./fit.js";
+import { measureMachine } from "./machine.js";
 import { ELEMENTS_PER_ITERATION, ITERATIONS, probeSource, probes } from "./probes.js";
 
 export interface Calibration {
@@ -96,13 +97,15 @@ export async function calibrate(builtIn: Target, report: (step: string) => void)
   } finally {
     limits.dispose();
   }
+  report("timing single instructions, the caches and the branch predictor");
+  const machine = await measureMachine(target);
   const fitted = fitCosts(target.cpu, observations, (share) =>
     report(`fitting the costs: ${Math.round(100 * share)}%`),
   );
   // The processor has learnt the branches of the probes, as it would not learn those of real data. And with a trip as
   // cheap as the fit finds it, the model interleaves too little: its predictions get better, and its choices worse.
   const { branch, loop } = target.cpu.costs;
-  const cpu = { ...fitted, costs: { ...fitted.costs, branch, loop } };
+  const cpu = { ...fitted, costs: { ...fitted.costs, branch, loop }, machine };
   const errors = { builtIn: typicalError(target.cpu, observations), measured: typicalError(cpu, observations) };
   return { cpu, measurements: observations.length, errors };
 }

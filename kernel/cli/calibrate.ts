@@ -26,7 +26,8 @@ export async function calibrate(): Promise<void> {
 
   const { cpu, measurements, errors } = await measure(target, (step) => console.error(step));
   const [today] = new Date().toISOString().split("T");
-  const table = { origin: `measured on this machine on ${today}`, costs: cpu.costs, latencies: cpu.latencies };
+  const { costs, latencies, machine } = cpu;
+  const table = { origin: `measured on this machine on ${today}`, costs, latencies, machine };
   await writeFile(path, `${JSON.stringify({ ...otherTables(), [calibrationKey(target)]: table }, undefined, 2)}\n`);
   console.log(
     `The costs for ${calibrationKey(target)} are in ${path}. Native code now uses them; delete the file to go back.`,

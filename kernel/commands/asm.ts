@@ -23,6 +23,7 @@ import { type LoopMeaning, type MachineCode, machineCodeOf } from "../measure/ma
 import { MachineLimits } from "../measure/machine-limits.js";
 import { nameLoop } from "../measure/reach.js";
 import { recordOf } from "../measure/record.js";
+import { simulateUnlessLong } from "../measure/simulations.js";
 import { sample, summarizeSamples } from "../measure/timing.js";
 import { asmPanes } from "../views/asm-panes.js";
 import { asmView } from "../views/index.js";
@@ -160,6 +161,16 @@ async function describeCode(contender: Contender): Promise<MimeBundle> {
     });
   }
 
+  const timings = divisor && (await timeCall(code, call, divisor));
+  const { machine, origin } = hostTarget().cpu;
+  if (timings && machine) {
+    const cycles = await orNote(notes, "There is no simulation", () =>
+      simulateUnlessLong(assembly, call.inputs().args, machine, timings.call.median),
+    );
+    const basis = `the whole call on this input, with the costs ${origin}`;
+    if (cycles) estimates.push({ by: "simulation", cycles: cycles / timings.iterations, basis });
+  }
+
   const placeOf = (loop: MachineLoop): string => {
     const found = meaningOf(loop).source;
     return found ? nameLoop(found, subject).replace("the loop at ", "") : "";
@@ -196,7 +207,7 @@ async function describeCode(contender: Contender): Promise<MimeBundle> {
       ports: simulationOf(loop)?.ports.slice(),
     })),
     estimates,
-    timings: divisor && (await timeCall(code, call, divisor)),
+    timings,
     record: divisor && (await recordOf([variant], [call.inputs()])),
     notes,
   });

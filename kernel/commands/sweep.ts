@@ -9,6 +9,7 @@ import { Scope } from "../language/scope.js";
 import type { Fragment } from "../language/state.js";
 import { withLoopIds } from "../measure/execute.js";
 import { agreementNote, type Rows, timeLineUp } from "../measure/line-up.js";
+import { mainLoop, predictSpeedups } from "../measure/predictions.js";
 import { nameLoop } from "../measure/reach.js";
 import { describeEntries } from "../measure/record.js";
 import { type Entry, type Trial, withTrial } from "../measure/trial.js";
@@ -26,7 +27,7 @@ import {
 import { type Invocation, readIntegers } from "../workspace/invocation.js";
 import type { Call } from "../workspace/subject.js";
 
-type Point = Omit<SweepPayload["points"][number], "elements">;
+type Point = Pick<SweepPayload["points"][number], "x" | "series" | "chosen">;
 
 interface Sweep extends Rows {
   /** One for each entry. */
@@ -39,33 +40,8 @@ interface Sweep extends Rows {
 const DEFAULT_WIDTHS = [2, 4, 8, 16];
 const DEFAULT_INTERLEAVES = [1, 2, 4];
 const MOST_POINTS = 64;
-/** A loop with this share of the iterations speaks for the whole call. */
-const NEARLY_ALL = 0.95;
 
-/** The loop that a point is about: the vectorized one that does the most on this input. */
-function mainLoop({ variant, reach }: Entry): LoopVerdict | undefined {
-  return reach?.busiest ?? variant.loops.find((loop) => loop.vectorized);
-}
-
-function isOverOwnScalarCode({ variant, baseline }: Entry): boolean {
-  return baseline?.variant.tuning?.vf === 1 && baseline.variant.call.subject === variant.call.subject;
-}
-
-/** The cost model predicts one loop's vector code, which says nothing of a call that mostly runs something else. */
-function predictedSpeedup(entry: Entry): number | undefined {
-  const loop = mainLoop(entry);
-  const candidate = loop?.plan?.candidates.find(({ vf, uf }) => vf === loop.vf && uf === loop.uf);
-  const isTelling = entry.reach?.warnings.length === 0 && isOverOwnScalarCode(entry);
-  return loop?.plan && candidate && isTelling ? loop.plan.scalarCost / candidate.cost : undefined;
-}
-
-function pointOf(entry: Entry, x: number, series: string, chosen = false): Point {
-  const { variant, reach } = entry;
-  const predicted = predictedSpeedup(entry);
-  const isOneOfSeveral = predicted !== undefined && reach?.busiest && reach.busiestShare < NEARLY_ALL;
-  const note = isOneOfSeveral ? `predicted for ${nameLoop(reach.busiest, variant.call.subject)} alone` : undefined;
-  return { x, series, predicted, chosen, note };
-}
+const pointOf = (x: number, series: string, chosen = false): Point => ({ x, series, chosen });
 
 function checkCount(count: number, call: Call): void {
   if (count > MOST_POINTS) fail(locate(call.at), `this is over the limit of ${MOST_POINTS} points in one sweep`);
@@ -99,7 +75,7 @@ async function sweepWidths(
 ): Promise<Sweep> {
   const isSeveral = contenders.length > 1;
   const baseline = trial.add(await trial.compileScalar(first.call, backend, first.options.pipeline(backend)));
-  const points = [pointOf(baseline, 1, "scalar")];
+  const points = [pointOf(1, "scalar")];
   const omitted: Sweep["omitted"] = [];
   const notes: string[] = [];
   for (const contender of contenders) {
@@ -123,7 +99,10 @@ async function sweepWidths(
       const main = mainLoop(entry);
       const isChosen = choices.some((loop) => loop.id === main?.id && loop.vf === vf && loop.uf === uf);
       if (reason) omitted.push({ x: vf, series, reason });
-      else points.push(pointOf(trial.keep(entry), vf, series, isChosen));
+      else {
+        trial.keep(entry);
+        points.push(pointOf(vf, series, isChosen));
+      }
     }
   }
   return { entries: trial.time(), points, omitted, notes, baseline: isSeveral ? `scalar ${first.name}` : undefined };
@@ -147,14 +126,13 @@ async function sweepBinding(
   checkCount(values.length, baseline.call);
   const steps = values.map((value) => [[name, BigInt(value)] as const]);
   const rows = await timeLineUp(trial, { contenders, baseline, backend, steps });
-  const points = rows.entries.map((entry) => pointOf(entry, Number(entry.overrides[0][1]), entry.variant.name));
+  const points = rows.entries.map((entry) => pointOf(Number(entry.overrides[0][1]), entry.variant.name));
   const ours = [...new Set(rows.entries.map(({ variant }) => variant))].filter(
     (each) => each.tuning && each.name !== "scalar",
   );
   const notes = ours.map(
     (variant) => `${variant.name === "lanebook" ? "Lanebook's code" : variant.name}: ${variant.verdict}.`,
   );
-  if (points.some(({ predicted }) => predicted)) notes.push(`The prediction is made once, without knowing ${name}.`);
   if (!contenders.some(({ call }) => call.inputs().scope.values.has(name)))
     notes.push(`The call does not use ${name}, so every point measures the same.`);
   if (!baseline.isScalar) notes.push(...agreementNote(rows, baseline));
@@ -185,8 +163,13 @@ export default async function sweep(invocation: Invocation): Promise<void> {
     const { entries, notes, ...swept } = await (axis
       ? sweepBinding(trial, contenders, baseline, axis, isOneCall ? backend : undefined)
       : sweepWidths(trial, contenders, baseline, backend));
-    const described = await describeEntries(entries, notes);
-    const points = swept.points.map((point, at) => ({ ...point, elements: described.setups[at].elements }));
+    const { predictions, notes: howPredicted } = await predictSpeedups(entries, progress, axis?.name);
+    const described = await describeEntries(entries, [...notes, ...howPredicted]);
+    const points = swept.points.map((point, at) => ({
+      ...point,
+      ...predictions[at],
+      elements: described.setups[at].elements,
+    }));
     const backends = [...new Set(entries.map(({ variant }) => variant.backend))].join(" and ");
     const heading = { title: titleOf(contenders), backend: backends, axis: axis?.name ?? "vf" };
     progress.finish(sweepView({ ...heading, ...swept, points, ...described }));

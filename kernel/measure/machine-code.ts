@@ -121,7 +121,7 @@ export async function machineCodeOf(contender: Contender): Promise<MachineCode> 
   const subject = await call.subject.on(machine, options.state);
   const compileOwn = (): Promise<OwnAssembly> => {
     const { module, remarks } = subject.optimize(withLoopIds(tuning));
-    return ownAssembly(module, remarks, subject.name, machine);
+    return ownAssembly(module, remarks, subject.name, { machine });
   };
   const assembly = await (compiler ? baselineOf(contender) : compileOwn());
   const all = assembly.files.flatMap((file) => readAssembly(file.text).map((fn) => ({ ...fn, file })));

@@ -50,6 +50,13 @@ export function memoryLevels(): Level[] {
   ];
 }
 
+/** A level is measured on data that is well within it, and well beyond the one before. */
+export function streamSize(levels: readonly Level[], at: number): number {
+  const { bytes } = levels[at];
+  const beyond = 4 * (levels[at - 1]?.bytes ?? Infinity);
+  return bytes === Infinity ? Math.min(MOST_MEMORY, Math.max(LEAST_MEMORY, beyond)) : Math.min(bytes / 2, beyond);
+}
+
 const each = (count: number, spell: (at: number) => string, separator = "\n"): string =>
   range(count).map(spell).join(separator);
 
@@ -166,14 +173,11 @@ export class MachineLimits {
     return this.build(name, rounds * 4 * half * (stores ? 3 : 2), text, [createArray(i32, [2 * half]), BigInt(rounds)]);
   }
 
-  /** Each level is measured on data that is well within it, and well beyond the one before. */
   async bandwidths(): Promise<Limit[]> {
     const levels = memoryLevels();
     const limits: Limit[] = [];
-    for (const [at, { name, bytes }] of levels.entries()) {
-      const beyond = 4 * (levels[at - 1]?.bytes ?? Infinity);
-      const size =
-        bytes === Infinity ? Math.min(MOST_MEMORY, Math.max(LEAST_MEMORY, beyond)) : Math.min(bytes / 2, beyond);
+    for (const [at, { name }] of levels.entries()) {
+      const size = streamSize(levels, at);
       limits.push(await this.stream(name, size, false));
       // The first cache can load and store in the same cycle.
       if (at === 0) limits.push(await this.stream(name, size, true));

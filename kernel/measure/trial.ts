@@ -4,6 +4,7 @@ import type { Timing } from "../../renderers/payloads/measurements.js";
 import { load } from "../../src/api/emit.js";
 import { borrowedPlanNote } from "../../src/api/machines.js";
 import type { OptimizeOptions } from "../../src/api/optimize.js";
+import type { Assembly } from "../../src/backends/native/baseline/link.js";
 import type { NativeOptions, NativeProgram } from "../../src/backends/native/index.js";
 import { mayFuse, mayReorder } from "../../src/dialects/accessors.js";
 import type { Compiler } from "../../src/host/host.js";
@@ -40,6 +41,8 @@ export interface Variant {
   readonly flags?: readonly string[];
   /** The one that made it, if Lanebook did not. */
   readonly compiler?: Compiler;
+  /** The machine code of another compiler's. */
+  readonly assembly?: Assembly;
   /** Where a loop was vectorized. */
   readonly probe?: Probe;
   /** They are shown if its row is. */
@@ -156,7 +159,7 @@ export class Trial {
     const { loadAssembly } = await import("../../src/backends/native/baseline/link.js");
     const program = await loadAssembly(baseline, this.output);
     this.programs.push(program);
-    return { ...baseline, program, call, backend: "native", name, loops: [], warnings: [] };
+    return { ...baseline, assembly: baseline, program, call, backend: "native", name, loops: [], warnings: [] };
   }
 
   /** Calls the variant once, and fails if it must agree with its baseline and does not. */

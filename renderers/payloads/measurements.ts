@@ -79,7 +79,7 @@ export const benchPayload = z
   })
   .refine(({ rows, timings }) => rows.length === timings.length);
 
-/** `%sweep`. `predicted` is the cost model's speedup over scalar code, and `chosen` marks its pick. */
+/** `%sweep`. `predicted` is the speedup by the cost model or by a simulation, and `chosen` marks the cost model's pick. */
 export const sweepPayload = z
   .object({
     ...measured,

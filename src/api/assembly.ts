@@ -1,7 +1,7 @@
 /** Lanebook's own machine code, with the way back from each instruction to its loop and its line. */
 
 import type { Assembly } from "../backends/native/baseline/link.js";
-import { compileModule, librariesOf, SECTION_FLAGS } from "../backends/native/compiler.js";
+import { compileModule, KEEP_LOOPS_FLAGS, librariesOf, SECTION_FLAGS } from "../backends/native/compiler.js";
 import { numberPlaces } from "../backends/native/places.js";
 import { checkPortable } from "../backends/native/portability.js";
 import { host } from "../host/index.js";
@@ -26,7 +26,7 @@ export async function ownAssembly(
   module: Operation,
   remarks: Remarks,
   name: string,
-  machine?: Target,
+  { machine, keepsLoops }: { machine?: Target; keepsLoops?: boolean } = {},
 ): Promise<OwnAssembly> {
   const compiler = host.compiler("clang", findFunction(module, name).location);
   const places = numberPlaces(module);
@@ -39,7 +39,7 @@ export async function ownAssembly(
   return host.files.inTemporaryFolder(async (folder) => {
     const { path, flags } = await compileModule(module, "asm", folder, {
       machine,
-      extraFlags: SECTION_FLAGS,
+      extraFlags: [...SECTION_FLAGS, ...(keepsLoops ? KEEP_LOOPS_FLAGS : [])],
       keepsLines: true,
     });
     return {

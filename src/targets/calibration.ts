@@ -2,19 +2,35 @@
 
 import { host } from "../host/index.js";
 import { fail } from "../ir/diagnostics.js";
-import type { Cpu, Target } from "./target.js";
+import type { Cpu, MachineCosts, Target } from "./target.js";
 
-export type MeasuredCosts = Pick<Cpu, "origin" | "costs" | "latencies">;
+export type MeasuredCosts = Pick<Cpu, "origin" | "costs" | "latencies" | "machine">;
 export type CalibrationFile = Record<string, MeasuredCosts | undefined>;
 
 export const calibrationKey = ({ name }: Target): string => `${name} on ${host.processor().model.trim()}`;
 
+const isCycles = (value: unknown): boolean => typeof value === "number" && Number.isFinite(value) && value >= 0;
+
+/** No built-in table completes it, so it must be whole. */
+function isMachine({ instructions, window, caches, surprises }: MachineCosts): boolean {
+  const forms = Object.values(instructions).flatMap((widths) => Object.values(widths));
+  const numbers = [
+    window,
+    ...forms.flatMap(({ cycles, latency }) => [cycles, latency]),
+    ...caches.flatMap(({ bytes, readLine, writtenLine }) => [bytes, readLine, writtenLine]),
+    ...surprises.flatMap(({ count, cycles }) => [count, cycles]),
+  ];
+  return caches.length > 0 && numbers.every(isCycles);
+}
+
+function isTable({ origin, costs, latencies, machine }: MeasuredCosts): boolean {
+  const hasCycles = [costs, latencies].every((part) => Object.values(part).every(isCycles));
+  return typeof origin === "string" && hasCycles && (machine === undefined || isMachine(machine));
+}
+
 export function readCalibrations(): CalibrationFile {
   const path = host.calibrationPath();
   const text = host.files.textAt(path) ?? "{}";
-  const isCycles = (value: unknown): boolean => typeof value === "number" && Number.isFinite(value) && value >= 0;
-  const isTable = ({ origin, costs, latencies }: MeasuredCosts): boolean =>
-    typeof origin === "string" && [costs, latencies].every((part) => Object.values(part).every(isCycles));
   try {
     const file: Record<string, MeasuredCosts> = JSON.parse(text);
     if (Object.getPrototypeOf(file) === Object.prototype && Object.values(file).every(isTable)) return file;
@@ -31,5 +47,5 @@ export function calibrated(target: Target): Target {
   if (!measured) return target;
   const { costs, latencies } = target.cpu;
   const merged = { costs: { ...costs, ...measured.costs }, latencies: { ...latencies, ...measured.latencies } };
-  return { ...target, cpu: { ...target.cpu, ...merged, origin: measured.origin } };
+  return { ...target, cpu: { ...target.cpu, ...merged, origin: measured.origin, machine: measured.machine } };
 }

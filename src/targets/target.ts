@@ -121,6 +121,30 @@ export interface Latencies extends Partial<Record<CostClass, number>> {
   readonly wideSplice: number;
 }
 
+export interface InstructionCosts {
+  /** For which it keeps its unit busy. */
+  readonly cycles: number;
+  readonly latency: number;
+}
+
+/** The cycles are for each line of a long stream. */
+export interface CacheCosts {
+  readonly bytes: number;
+  readonly readLine: number;
+  readonly writtenLine: number;
+}
+
+/** What the simulation of machine code needs. */
+export interface MachineCosts {
+  /** By the name of a class, and then by the bits of its vectors, or 0. */
+  readonly instructions: Readonly<Record<string, Readonly<Record<number, InstructionCosts>>>>;
+  /** How many instructions on vectors can wait for their operands. */
+  readonly window: number;
+  readonly caches: readonly CacheCosts[];
+  /** The cycles for a branch that follows no pattern, in a repeated call that has so many. */
+  readonly surprises: readonly { readonly count: number; readonly cycles: number }[];
+}
+
 export interface Cpu {
   /** Matches the processors that the table is for, by their model names and by those that `-march` takes. */
   readonly models: RegExp;
@@ -128,6 +152,8 @@ export interface Cpu {
   readonly origin: string;
   readonly costs: CostTable;
   readonly latencies: Latencies;
+  /** Where `lanebook calibrate` has measured them. */
+  readonly machine?: MachineCosts;
   /** How many ops start in one cycle, and how many of them may touch memory. */
   readonly issueWidth: number;
   readonly memoryPorts: number;

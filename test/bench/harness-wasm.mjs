@@ -3,10 +3,10 @@
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { setFlagsFromString } from "node:v8";
+import { bytes, fill, N } from "./buffers.mjs";
 
 setFlagsFromString("--no-liftoff");
-const N = 4096,
-  ROUNDS = 40,
+const ROUNDS = 40,
   SIZES = [0, 1, 2, 3, 7, 8, 9, 31, 33, 67, 255, 1000, N];
 // Offsets of a, b and c within one buffer.
 const OVERLAPS = [
@@ -16,7 +16,6 @@ const OVERLAPS = [
   [0, 9, 40],
   [33, 0, 5],
 ];
-const bytes = (n) => (8 * n + 64) * 8;
 const PITCH = Math.ceil(bytes(N) / 4096) * 4096 + 4096 + 576;
 const {
   values: { signs },
@@ -35,32 +34,6 @@ const builds = args.map((arg) => {
   const view = (Type, k, n) => new Type(exports.memory.buffer, at[k], bytes(n) / Type.BYTES_PER_ELEMENT);
   return { label, exports, at, view };
 });
-
-// The same values as harness.c.
-function fill({ view }, f64, n) {
-  let s = (0x9e3779b9 + n) | 0;
-  const next = () => {
-    s ^= s << 13;
-    s ^= s >>> 17;
-    s ^= s << 5;
-    return s >>> 0;
-  };
-  const unit = () => (next() >>> 8) / 8388608 - 1;
-  const each = (array, value) => {
-    for (let i = 0; i < array.length; i++) array[i] = value();
-  };
-  for (const k of [0, 1, 2]) each(view(Float32Array, k, n), unit);
-  const a = view(Float32Array, 0, n);
-  if (signs === "on" || signs === "off") a.set(a.map((value) => Math.abs(value) * (signs === "on" ? 1 : -1)));
-  const p = view(Int32Array, 3, n).fill(0);
-  for (let i = 0; i < n; i++) {
-    const j = next() % (i + 1);
-    p[i] = p[j];
-    p[j] = i;
-  }
-  each(view(Int32Array, 4, n), () => (next() % 2001) - 1000);
-  for (const k of [5, 6]) each(view(f64 ? Float64Array : Uint32Array, k, n), f64 ? unit : next);
-}
 
 function same(want, got, close, n) {
   return want.at.every((_, k) => {
@@ -100,7 +73,7 @@ for (const [, filled, check, name] of readFileSync(source, "utf8").matchAll(
   const layouts = name.startsWith("alias_") ? [[], ...OVERLAPS] : [[]];
   for (const [n, layout] of SIZES.flatMap((size) => layouts.map((offsets) => [size, offsets])))
     for (const b of builds) {
-      fill(b, filled === "f64", n);
+      fill(b, filled === "f64", n, signs);
       b.exports[name](n, ...b.at.map((at, k) => (k < layout.length ? b.at[0] + 4 * layout[k] : at)));
       if (same(builds[0], b, check === "close", n) || wrong.has(b)) continue;
       console.error(`${name}: ${b.label} differs at n=${n}`);

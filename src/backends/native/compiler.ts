@@ -46,6 +46,7 @@ export function librariesOf(module: Operation): string[] {
 
 /** So that the linker can drop the functions that a call does not need, with their undefined symbols. */
 export const SECTION_FLAGS = ["-ffunction-sections", "-fdata-sections"];
+export const KEEP_LOOPS_FLAGS = ["-mllvm", "-disable-loop-idiom-all"];
 
 const FLAGS_OF_FAMILY = {
   clang: ["-fno-crash-diagnostics", "-fno-caret-diagnostics", "-Wno-override-module"],

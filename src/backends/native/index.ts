@@ -10,7 +10,7 @@ import { withEntryPoints } from "../../runtime/entry-points.js";
 import { programOn } from "../../runtime/machine.js";
 import type { Program, RunOptions } from "../../runtime/program.js";
 import type { Target } from "../../targets/target.js";
-import { compileModule, type Instrumentation, type OutputKind } from "./compiler.js";
+import { compileModule, type Instrumentation, KEEP_LOOPS_FLAGS, type OutputKind } from "./compiler.js";
 import { connectToRuntime } from "./hosting.js";
 import { loadMachine, loadRuntime } from "./loader.js";
 import { checkPortable } from "./portability.js";
@@ -41,7 +41,7 @@ export async function compileNative(source: Operation, options: NativeOptions = 
   const { module, entryPoints } = withEntryPoints(source, { loops: false, entries: options.entries });
   const sites = connectToRuntime(module);
   return host.files.inTemporaryFolder(async (folder) => {
-    const extraFlags = options.keepsLoops ? ["-mllvm", "-disable-loop-idiom-all"] : [];
+    const extraFlags = options.keepsLoops ? KEEP_LOOPS_FLAGS : [];
     const compiling = compileModule(module, "so", folder, { extraFlags, instrumentation: options.instrumentation });
     const [runtime, { path, flags }] = await Promise.all([loadRuntime(source.location), compiling]);
     return { ...programOn(source, entryPoints, loadMachine(runtime, path, { source, sites }, options)), flags };
