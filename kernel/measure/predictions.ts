@@ -40,7 +40,7 @@ function byCostModel(entry: Entry): Prediction {
   return { predicted: loop.plan.scalarCost / candidate.cost, note };
 }
 
-/** One for each entry. `binding` is the one that is swept, if any is. */
+/** One for each entry, and all of one kind, since a line joins them. `binding` is the one that is swept, if any is. */
 export async function predictSpeedups(
   entries: readonly TimedEntry[],
   progress: Pick<Progress, "report">,
@@ -49,22 +49,21 @@ export async function predictSpeedups(
   const native = entries.filter(({ variant }) => variant.backend === "native");
   const { machine, origin } = native.length > 0 ? hostTarget().cpu : {};
   const simulations = machine && (await (await import("./simulations.js")).simulateEntries(native, machine, progress));
-  const cyclesOf = (entry?: Entry): number | undefined => entry && simulations?.cycles.get(entry.outcome);
-  const simulated = entries.map((entry) => {
-    const [own, ofBaseline] = [cyclesOf(entry), cyclesOf(entry.baseline)];
-    return own && ofBaseline ? { predicted: ofBaseline / own } : undefined;
+  const { cycles, refusals = [] } = simulations ?? {};
+  const simulated = entries.map(({ outcome, baseline }): Prediction => {
+    const [own, ofBaseline] = [cycles?.get(outcome), baseline && cycles?.get(baseline.outcome)];
+    return own && ofBaseline ? { predicted: ofBaseline / own } : {};
   });
-  const modelled = entries.map((entry, at) => (simulated[at] ? {} : byCostModel(entry)));
-  const [hasSimulated, hasModelled] = [simulated.some(Boolean), modelled.some(({ predicted }) => predicted)];
+  if (simulated.some(({ predicted }) => predicted)) {
+    const method = `The predictions simulate the machine code on this input, with the costs ${origin}.`;
+    return { predictions: simulated, notes: [method, ...refusals] };
+  }
 
-  const notes = [...(simulations?.refusals ?? [])];
-  if (hasSimulated)
-    notes.unshift(`The predictions simulate the machine code on this input, with the costs that were ${origin}.`);
-  if (hasModelled && binding)
-    notes.push(`The ${hasSimulated ? "cost model's " : ""}prediction is made once, without knowing ${binding}.`);
-  const labelled = ({ predicted, note }: Prediction): Prediction => ({
-    predicted,
-    note: predicted && machine ? `${note ?? "predicted"} by the cost model` : note,
-  });
-  return { predictions: entries.map((_, at) => simulated[at] ?? labelled(modelled[at])), notes };
+  const predictions = entries.map(byCostModel);
+  const notes = [...refusals];
+  if (predictions.some(({ predicted }) => predicted)) {
+    if (refusals.length > 0) notes.push("So the predictions are those of the cost model.");
+    if (binding) notes.push(`The prediction is made once, without knowing ${binding}.`);
+  }
+  return { predictions, notes };
 }

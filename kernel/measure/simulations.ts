@@ -51,7 +51,7 @@ export async function simulateEntries(
     // Without its baseline, it would give no speedup.
     if (baseline && !cycles.has(baseline.outcome)) continue;
     const { call } = variant;
-    const name = [variant.name, ...overrides.map(([binding, value]) => `${binding}=${value}`)].join(" at ");
+    const name = [variant.name, ...overrides.map(([binding, value]) => `${binding} = ${value}`)].join(" at ");
     progress.report(`${call.text}: simulating ${name}`);
     try {
       const { args } = call.inputs(overrides);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { fitCosts } from "../../kernel/calibration/fit.js";
-import { targets } from "../../src/targets/index.js";
+import { hostTarget, targets } from "../../src/targets/index.js";
 import { findTool, testWith } from "../support/tools.js";
 import { cli } from "./built.js";
 import { openSession, saxpy, scratchFolder } from "./support.js";
@@ -298,6 +298,10 @@ testWith(["clang"], "calibrate stores costs, which native plans then use", () =>
   const file = JSON.parse(readFileSync(env.LANEBOOK_COSTS, "utf8"));
   const [table] = Object.values(file);
   assert.match(table.origin, "measured on this machine");
+  if (hostTarget().name.startsWith("avx")) {
+    const { integer, multiply, divide } = table.machine.instructions;
+    assert.ok(integer[0].latency < multiply[0].latency && multiply[0].latency < divide[0].latency);
+  }
 
   const isVectorized = () => JSON.parse(output("remarks saxpy.mlir --json --target native", "", env))[0].vectorized;
   assert.ok(isVectorized());
