@@ -180,8 +180,13 @@ export const packed: RecipeKind = defineRecipe("packed", {
   listsLanes: true,
   gives: "vector",
   reads: ["first", "vector"],
-  cost: ({ operands: [, stored] }, pricing) =>
-    stored ? compressCost(stored, pricing) : pricing.vf * pricing.costs.emulatedMask,
+  cost(recipe, pricing) {
+    const { target, costs, vf } = pricing;
+    const data = dataOf(recipe);
+    if (recipe.op === "llvm.store") return compressCost(data, pricing);
+    const canExpand = target.compress === "instruction" && bitsOf(data.type) >= 32;
+    return canExpand ? pricing.registers(data) * (costs.maskedLoad + costs.wideShuffle) : vf * costs.emulatedMask;
+  },
   lower: lowerMasked("expandload", "compressstore"),
 });
 
