@@ -1,6 +1,8 @@
 /** Jupyter Server's routes for kernelspecs, kernels and sessions. A session ties a kernel to a notebook's path. */
+
 import * as z from "zod";
 import { KERNEL_NAME, kernelspec } from "../../renderers/notebook/format.js";
+import { folderOf } from "../../renderers/notebook/paths.js";
 import type { Folder } from "./folder.js";
 import { HostedKernel } from "./hosted-kernel.js";
 import { type Answer, type Call, HttpError, type Route, readJson } from "./http.js";
@@ -33,10 +35,6 @@ const sessionRequest = sessionChange.required({ path: true });
 
 function sessionModel({ kernel, ...fields }: Session) {
   return { ...fields, kernel: kernel.model, notebook: { path: fields.path, name: fields.name } };
-}
-
-function folderOf(path: string): string {
-  return path.split("/").slice(0, -1).join("/");
 }
 
 function requireOurKernel(name: string | null | undefined): void {

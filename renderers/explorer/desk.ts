@@ -1,8 +1,9 @@
 /** What is open. A notebook stays open behind the one on show, so its cells go on running and it goes on being saved. */
 import type { Contents } from "@jupyterlab/services";
 import { toNotebook } from "../notebook/format.js";
+import { folderOf, isWithin, nameOf } from "../notebook/paths.js";
 import { Alerts } from "./alerts.js";
-import { drive, explain, folderOf, isWithin, nameOf, pageUrl, statusOf } from "./connection.js";
+import { drive, explain, pageUrl, statusOf } from "./connection.js";
 import { button, element } from "./dom.js";
 import { FileList } from "./file-list.js";
 import { KernelList } from "./kernel-list.js";

@@ -1,7 +1,8 @@
 /** The sidebar: one folder at a time. */
 import type { Contents } from "@jupyterlab/services";
 import { emptyNotebook } from "../notebook/format.js";
-import { drive, folderOf, joinPath, nameOf, pageUrl } from "./connection.js";
+import { folderOf, joinPath, nameOf } from "../notebook/paths.js";
+import { drive, pageUrl } from "./connection.js";
 import { askName, confirmThat } from "./dialogs.js";
 import { button, element, type Icon, icon, iconButton } from "./dom.js";
 import { createNotebook } from "./notebook-file.js";

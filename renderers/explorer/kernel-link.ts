@@ -1,7 +1,8 @@
 /** A notebook's connection to its kernel, which it starts, finds again after a reload, and keeps up. */
 import { type Kernel, KernelAPI, KernelConnection, type KernelMessage, SessionAPI } from "@jupyterlab/services";
 import { KERNEL_NAME } from "../notebook/format.js";
-import { folderOf, nameOf, serverSettings, statusOf } from "./connection.js";
+import { folderOf, nameOf } from "../notebook/paths.js";
+import { serverSettings, statusOf } from "./connection.js";
 import { toast } from "./dialogs.js";
 import { isTokenRefused, listSessions } from "./sessions.js";
 

@@ -1,5 +1,5 @@
 /** The kernels that are alive, below the files. */
-import { nameOf } from "./connection.js";
+import { nameOf } from "../notebook/paths.js";
 import { confirmThat } from "./dialogs.js";
 import { element, icon, iconButton } from "./dom.js";
 import { fileOfSession, listSessions } from "./sessions.js";

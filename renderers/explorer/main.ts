@@ -1,7 +1,8 @@
 /** The explorer's entry point: the frame of the page, and what it listens to. */
 
+import { folderOf, joinPath } from "../notebook/paths.js";
 import { notebookStyles } from "../notebook/styles.js";
-import { explain, folderOf, joinPath } from "./connection.js";
+import { explain } from "./connection.js";
 import { Desk } from "./desk.js";
 import { toast } from "./dialogs.js";
 import { element, iconButton } from "./dom.js";

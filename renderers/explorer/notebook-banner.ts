@@ -1,6 +1,7 @@
 /** What keeps a notebook from being saved or run, and the ways out. None of them drops text without asking. */
 import { toNotebook } from "../notebook/format.js";
-import { drive, folderOf, joinPath, nameOf } from "./connection.js";
+import { folderOf, joinPath, nameOf } from "../notebook/paths.js";
+import { drive } from "./connection.js";
 import { askName, confirmThat } from "./dialogs.js";
 import { button, element } from "./dom.js";
 import { createNotebook, freePath } from "./notebook-file.js";

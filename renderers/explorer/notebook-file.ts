@@ -1,6 +1,7 @@
 /** Keeps a file in step with the page. Each save names the version that it replaces, or the server refuses it. */
 import { freeId, type Notebook, serializeNotebook, toNotebook } from "../notebook/format.js";
-import { drive, explain, folderOf, nameOf, statusOf } from "./connection.js";
+import { folderOf, nameOf } from "../notebook/paths.js";
+import { drive, explain, statusOf } from "./connection.js";
 import { toast } from "./dialogs.js";
 import { endSessions } from "./sessions.js";
 

@@ -1,9 +1,9 @@
 /** The controls around an open notebook: its toolbar, the tools of the selected cell, and what is wrong with saving. */
 
 import type { Notebook } from "../notebook/format.js";
+import { nameOf } from "../notebook/paths.js";
 import { type Action, actions } from "./actions.js";
 import type { CellView } from "./cell-view.js";
-import { nameOf } from "./connection.js";
 import { button, element, type Icon, icon, iconButton } from "./dom.js";
 import { NotebookBanner, type Replace } from "./notebook-banner.js";
 import { OpenNotebook } from "./open-notebook.js";

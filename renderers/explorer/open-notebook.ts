@@ -3,9 +3,10 @@
 import { notebookDocument } from "../notebook/document.js";
 import { isRunnable } from "../notebook/execution.js";
 import { KERNEL_NAME, kernelspec, type Notebook, serializeNotebook, sortKeys } from "../notebook/format.js";
+import { folderOf, joinPath, nameOf } from "../notebook/paths.js";
 import { CellList } from "./cell-list.js";
 import type { CellView } from "./cell-view.js";
-import { drive, explain, fetchViewsScript, folderOf, joinPath, nameOf } from "./connection.js";
+import { drive, explain, fetchViewsScript } from "./connection.js";
 import { confirmThat, toast } from "./dialogs.js";
 import { download } from "./dom.js";
 import { KernelLink } from "./kernel-link.js";

@@ -1,7 +1,8 @@
 /** A session ties a kernel to a path, and a server does not notice when the file goes. So the page keeps the two in step. */
 import { type Session, SessionAPI } from "@jupyterlab/services";
 import { KERNEL_NAME } from "../notebook/format.js";
-import { isWithin, nameOf, serverSettings, statusOf } from "./connection.js";
+import { isWithin, nameOf } from "../notebook/paths.js";
+import { serverSettings, statusOf } from "./connection.js";
 
 /** Those of Lanebook's kernel. A remote server may have others. */
 export async function listSessions(): Promise<Session.IModel[]> {

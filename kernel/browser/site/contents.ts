@@ -1,7 +1,7 @@
 /** The contents routes that the explorer uses, on a site's shelf. */
 import * as z from "zod";
-import { folderOf, nameOf } from "../../../renderers/explorer/connection.js";
 import { parseNotebook } from "../../../renderers/notebook/format.js";
+import { folderOf, nameOf } from "../../../renderers/notebook/paths.js";
 import { bytesToSave, CONTENTS, fileContent, refuseStale, saveRequest } from "../../server/contents-api.js";
 import { type Answer, type Call, HttpError, type Route, readJson } from "../../server/http.js";
 import type { Entry, Shelf } from "./shelf.js";

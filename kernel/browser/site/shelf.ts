@@ -5,7 +5,7 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import { type DBSchema, openDB } from "idb";
-import { isWithin } from "../../../renderers/explorer/connection.js";
+import { isWithin } from "../../../renderers/notebook/paths.js";
 import { HttpError } from "../../server/http.js";
 import { FILES_FOLDER, type Manifest, type PublishedFile } from "./manifest.js";
 

@@ -1,9 +1,10 @@
 /** What the sidebar of a site has beyond the explorer's. */
-import { explain, folderOf, nameOf } from "../../../renderers/explorer/connection.js";
+import { explain } from "../../../renderers/explorer/connection.js";
 import type { Desk } from "../../../renderers/explorer/desk.js";
 import { showDialog, toast } from "../../../renderers/explorer/dialogs.js";
 import { button, element } from "../../../renderers/explorer/dom.js";
 import type { OpenNotebook } from "../../../renderers/explorer/open-notebook.js";
+import { folderOf, nameOf } from "../../../renderers/notebook/paths.js";
 import { fragmentOf } from "./link.js";
 import type { Shelf } from "./shelf.js";
 import { importFile } from "./visitors.js";

@@ -1,5 +1,5 @@
 /** Brings files onto a site's shelf, from the reader's disk or from a link. Nothing that is there is replaced. */
-import { joinPath } from "../../../renderers/explorer/connection.js";
+import { joinPath } from "../../../renderers/notebook/paths.js";
 import { parseNotebook, serializeNotebook } from "../../../renderers/notebook/format.js";
 import { refuseStale } from "../../server/contents-api.js";
 import { notebookIn } from "./link.js";

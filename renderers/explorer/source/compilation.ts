@@ -5,9 +5,9 @@
  */
 import { errorText, executeCell } from "../../notebook/execution.js";
 import { emptyCell, type Output } from "../../notebook/format.js";
+import { nameOf } from "../../notebook/paths.js";
 import { mimeType } from "../../payloads/mime.js";
 import { type LoopReport, loopsPayload } from "../../payloads/text.js";
-import { nameOf } from "../connection.js";
 import { KernelLink } from "../kernel-link.js";
 import { verdictsSession } from "../sessions.js";
 import { type Project, projectsOf } from "./project.js";
@@ -78,8 +78,6 @@ export class Compilation {
 
   async end(): Promise<void> {
     this.hasEnded = true;
-    if (this.link.state === "Stopped") return;
-    if (!this.link.kernel) await this.link.connect();
     await this.link.shutDown();
   }
 

@@ -11,7 +11,7 @@ import {
   lineNumbers,
 } from "@codemirror/view";
 import { languageOfFile } from "../../highlight/language.js";
-import { nameOf } from "../connection.js";
+import { nameOf } from "../../notebook/paths.js";
 import { element } from "../dom.js";
 import { editorBasics } from "../editor.js";
 import { byteOfStray, STRAY } from "./bytes.js";

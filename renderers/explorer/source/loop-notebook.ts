@@ -1,7 +1,8 @@
 /** A new notebook about one loop of a file. */
 import { emptyCell, emptyNotebook } from "../../notebook/format.js";
+import { nameOf } from "../../notebook/paths.js";
 import type { LoopReport } from "../../payloads/text.js";
-import { nameOf, statusOf } from "../connection.js";
+import { statusOf } from "../connection.js";
 import { createNotebook } from "../notebook-file.js";
 import type { OpenNotebook } from "../open-notebook.js";
 import { type Compiled, whyCommands } from "./compilation.js";

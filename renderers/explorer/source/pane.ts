@@ -6,7 +6,7 @@
 import { isolateHistory } from "@codemirror/commands";
 import { Compartment } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
-import { folderOf, joinPath, nameOf } from "../connection.js";
+import { folderOf, joinPath, nameOf } from "../../notebook/paths.js";
 import { askName, confirmThat } from "../dialogs.js";
 import { button, element } from "../dom.js";
 import { freePath, NotebookFile, writeNotebook } from "../notebook-file.js";

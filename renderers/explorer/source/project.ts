@@ -6,7 +6,8 @@
  */
 import { split } from "shlex";
 import * as z from "zod";
-import { drive, explain, folderOf, joinPath, nameOf, statusOf } from "../connection.js";
+import { folderOf, joinPath, nameOf } from "../../notebook/paths.js";
+import { drive, explain, statusOf } from "../connection.js";
 
 const DATABASE = "compile_commands.json";
 
