@@ -152,6 +152,12 @@ siteTest(
     assert.is(await other.page.locator(".outputs > *").count(), 0);
     await other.click("Run all");
     await other.cell(2).locator(".outputs").getByText(/4321/).first().waitFor();
+    await other.saved();
+    const first = other.page.url();
+    await other.page.goto("about:blank");
+    await other.page.goto(link);
+    await other.cell(2).locator(".outputs").getByText(/4321/).first().waitFor();
+    assert.is(other.page.url(), first, "opened again, it is the same notebook");
     await other.page.close();
   },
 );
