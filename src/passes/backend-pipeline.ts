@@ -6,6 +6,7 @@ import { DiagnosticError } from "../ir/diagnostics.js";
 import type { Operation } from "../ir/operation.js";
 import { definedFunctions, hasBody, symbolTable } from "../ir/symbols.js";
 import { runPasses } from "./driver.js";
+import { versionShortRows } from "./loops/short-rows.js";
 import { unrollScalarLoops } from "./loops/unroll.js";
 import { lowerAliases } from "./lower/aliases.js";
 import { checkAllocations } from "./lower/check-allocations.js";
@@ -61,6 +62,7 @@ const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
     checkAllocations,
     raiseCfg,
     inlineRegions,
+    versionShortRows,
     ...forMachines,
     reduceStrength,
     unrollScalarLoops,
@@ -74,6 +76,7 @@ const finishingPasses: Readonly<Record<Destination, readonly Pass[]>> = {
   native: [
     checkAllocations,
     defineReadableBytes,
+    versionShortRows,
     ...forMachines,
     expandArith,
     expandMath,
