@@ -43,8 +43,10 @@ export interface MachineFunction {
   readonly loops: readonly MachineLoop[];
 }
 
-export const LABEL = /^("[^"]*"|[\w.$]+):/;
+export const LABEL = /^("[^"]*"|[\w.$\P{ASCII}]+):/u;
+/** Mach-O's start with a bare `L`. So may the name of a function in ELF, which has a `.type`. */
 const LOCAL_LABEL = /^(?:\.L|L[A-Za-z]|\d)/;
+const FUNCTION_TYPE = /^\.type\s+(.+?),\s*[@%]function/;
 const BLOCK_LABEL = /\.?LBB\d+_\d+|\.L\d+/g;
 const COMMENT = /\s*(?:#(?: |#|$|[A-Z_]+$)|\/\/|; ).*/;
 const FILE = /^\.file\s+(\d+)\s+(?:"((?:[^"\\]|\\.)*)"\s+)?"((?:[^"\\]|\\.)*)"/;
@@ -85,6 +87,7 @@ export function readAssembly(text: string): MachineFunction[] {
   const lines = text.split("\n").map((line) => line.trim());
   const inTables = new Set(lines.filter((line) => /^\.(?:long|quad|[xh]?word|byte)\b/.test(line)).flatMap(labelsIn));
   const named = new Set([...inTables, ...lines.filter((line) => /^[a-z]/.test(line)).flatMap(labelsIn)]);
+  const declared = new Set(lines.flatMap((line) => FUNCTION_TYPE.exec(line)?.[1] ?? []));
   const files = new Map<string, string>();
   const functions: { name: string; blocks: MachineBlock[] }[] = [];
   let position: Position | undefined;
@@ -102,7 +105,7 @@ export function readAssembly(text: string): MachineFunction[] {
     if (number) files.set(number, file.replace(/\\(.)/g, "$1"));
     else if (inFile) position = { file: files.get(inFile) ?? "", line: Number(row), column: Number(column) };
     else if (label && named.has(label)) openBlock()?.labels.push(label);
-    else if (label && !LOCAL_LABEL.test(label) && !label.endsWith("$local")) {
+    else if (label && (declared.has(label) || !LOCAL_LABEL.test(label)) && !label.endsWith("$local")) {
       functions.push({ name: label.replace(/^"|"$/g, ""), blocks: [] });
       position = undefined;
     } else if (!label && /^[a-z{]/.test(code) && !/^\S+ = /.test(code)) {
