@@ -11,16 +11,24 @@ export const calibrationKey = ({ name }: Target): string => `${name} on ${host.p
 
 const isCycles = (value: unknown): boolean => typeof value === "number" && Number.isFinite(value) && value >= 0;
 
+/** No instruction takes so many cycles, and no window holds so many. The simulation would step through them all. */
+const IMPLAUSIBLE = 10_000;
+
 /** No built-in table completes it, so it must be whole. */
 function isMachine({ instructions, window, caches, surprises }: MachineCosts): boolean {
   const forms = Object.values(instructions).flatMap((widths) => Object.values(widths));
-  const numbers = [
+  const small = [
     window,
     ...forms.flatMap(({ cycles, latency }) => [cycles, latency]),
-    ...caches.flatMap(({ bytes, readLine, writtenLine }) => [bytes, readLine, writtenLine]),
-    ...surprises.flatMap(({ count, cycles }) => [count, cycles]),
+    ...caches.flatMap(({ readLine, writtenLine }) => [readLine, writtenLine]),
+    ...surprises.map(({ cycles }) => cycles),
   ];
-  return caches.length > 0 && numbers.every(isCycles);
+  const sizes = [...caches.map(({ bytes }) => bytes), ...surprises.map(({ count }) => count)];
+  return (
+    caches.length > 0 &&
+    small.every((value) => isCycles(value) && value < IMPLAUSIBLE) &&
+    sizes.every((size) => Number.isInteger(size) && size > 0)
+  );
 }
 
 function isTable({ origin, costs, latencies, machine }: MeasuredCosts): boolean {
