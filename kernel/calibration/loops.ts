@@ -36,6 +36,7 @@ export function spell(template: string, bits: number, copy: number): string {
   const names: Readonly<Record<string, string>> = {
     D: vector(bits, copy % FREE_VECTORS),
     H: vector(bits / 2, copy % FREE_VECTORS),
+    T: vector(bits, 12),
     A: vector(bits, 13),
     B: vector(bits, 14),
     I: vector(bits, 15),
@@ -45,7 +46,7 @@ export function spell(template: string, bits: number, copy: number): string {
     d: GENERAL[copy % GENERAL.length],
     a: "%rbx",
   };
-  return template.replace(/\b[DHABIKMNda]\b/g, (name) => names[name]);
+  return template.replace(/\b[DHTABIKMNda]\b/g, (name) => names[name]);
 }
 
 /** Enough trips to hide the call, on data of its own in the first cache. */

@@ -38,9 +38,9 @@ function instructions(vectorBits: number): Experiment<MachineCosts["instructions
     ...[...VECTOR_CLASSES, ...VECTOR_MOVES].flatMap((samples) =>
       widthsOf(samples).map((bits) => ({ ...samples, bits })),
     ),
-  ].map(({ sample, chain, ...form }) => ({
+  ].map(({ sample, sampleForAvx2 = sample, chain, ...form }) => ({
     ...form,
-    apart: shortLoop(range(COPIES).map((copy) => spell(sample, form.bits, copy))),
+    apart: shortLoop(range(COPIES).map((copy) => spell(vectorBits < 512 ? sampleForAvx2 : sample, form.bits, copy))),
     chained: chain ? shortLoop(range(COPIES).map(() => spell(chain, form.bits, 0))) : undefined,
   }));
   const latencyOf = ({ apart, chained, partner }: (typeof forms)[number], cyclesOf: CyclesOf): number => {

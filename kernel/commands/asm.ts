@@ -23,7 +23,7 @@ import { type LoopMeaning, type MachineCode, machineCodeOf } from "../measure/ma
 import { MachineLimits } from "../measure/machine-limits.js";
 import { nameLoop } from "../measure/reach.js";
 import { recordOf } from "../measure/record.js";
-import { simulateUnlessLong } from "../measure/simulations.js";
+import { trySimulation } from "../measure/simulations.js";
 import { sample, summarizeSamples } from "../measure/timing.js";
 import { asmPanes } from "../views/asm-panes.js";
 import { asmView } from "../views/index.js";
@@ -164,11 +164,10 @@ async function describeCode(contender: Contender): Promise<MimeBundle> {
   const timings = divisor && (await timeCall(code, call, divisor));
   const { machine, origin } = hostTarget().cpu;
   if (timings && machine) {
-    const cycles = await orNote(notes, "There is no simulation", () =>
-      simulateUnlessLong(assembly, call.inputs().args, machine, timings.call.median),
-    );
+    const result = await trySimulation(() => assembly, call.inputs().args, machine, timings.call.median);
     const basis = `the whole call on this input, with the costs ${origin}`;
-    if (cycles) estimates.push({ by: "simulation", cycles: cycles / timings.iterations, basis });
+    if ("cycles" in result) estimates.push({ by: "simulation", cycles: result.cycles / timings.iterations, basis });
+    else notes.push(`There is no simulation: ${result.refusal}.`);
   }
 
   const placeOf = (loop: MachineLoop): string => {

@@ -1,11 +1,12 @@
 /** Simulates the native entries of a trial. */
 
+import { sort } from "d3";
 import { ownAssembly } from "../../src/api/assembly.js";
 import type { Assembly } from "../../src/backends/native/baseline/link.js";
 import { simulateCall } from "../../src/backends/native/simulation/index.js";
 import { TOO_LONG } from "../../src/backends/native/simulation/trace.js";
-import { DiagnosticError, fail } from "../../src/ir/diagnostics.js";
 import { addTo, memoized } from "../../src/ir/lists.js";
+import { type HostValue, Trap } from "../../src/runtime/program.js";
 import type { MachineCosts } from "../../src/targets/target.js";
 import type { Progress } from "../workspace/workspace.js";
 import { type Outcome, withLoopIds } from "./execute.js";
@@ -28,15 +29,19 @@ async function assemblyOf({ assembly, call: { subject }, tuning = {} }: Variant)
   return ownAssembly(module, remarks, subject.name, { keepsLoops: tuning.vf === 1 });
 }
 
-/** Of one call that takes about so long. It fails, with the reason, where they cannot be known. */
-export async function simulateUnlessLong(
-  assembly: Assembly,
-  args: Parameters<typeof simulateCall>[1],
+/** Of one call that takes about so long. Nothing that goes wrong here may cost the user what has been measured. */
+export async function trySimulation(
+  codeOf: () => Assembly | Promise<Assembly>,
+  args: readonly HostValue[],
   costs: MachineCosts,
   nanoseconds: number,
-): Promise<number> {
-  if (nanoseconds > LONGEST_NANOSECONDS) fail(assembly.fn.location, TOO_LONG);
-  return simulateCall(assembly, args, costs);
+): Promise<{ cycles: number } | { refusal: string }> {
+  if (nanoseconds > LONGEST_NANOSECONDS) return { refusal: TOO_LONG };
+  try {
+    return { cycles: await simulateCall(await codeOf(), args, costs) };
+  } catch (error) {
+    return { refusal: error instanceof Trap ? `its traced copy faults: ${reasonOf(error)}` : reasonOf(error) };
+  }
 }
 
 export async function simulateEntries(
@@ -47,19 +52,16 @@ export async function simulateEntries(
   const cycles = new Map<Outcome, number>();
   const refused = new Map<string, string[]>();
   const codeOf = memoized(assemblyOf);
-  for (const { variant, overrides, outcome, timing, baseline } of entries) {
+  const baselinesFirst = sort(entries, ({ baseline }) => baseline !== undefined);
+  for (const { variant, overrides, outcome, timing, baseline } of baselinesFirst) {
     // Without its baseline, it would give no speedup.
     if (baseline && !cycles.has(baseline.outcome)) continue;
     const { call } = variant;
     const name = [variant.name, ...overrides.map(([binding, value]) => `${binding} = ${value}`)].join(" at ");
     progress.report(`${call.text}: simulating ${name}`);
-    try {
-      const { args } = call.inputs(overrides);
-      cycles.set(outcome, await simulateUnlessLong(await codeOf(variant), args, costs, timing.median));
-    } catch (error) {
-      if (!(error instanceof DiagnosticError)) throw error;
-      addTo(refused, reasonOf(error), name);
-    }
+    const result = await trySimulation(() => codeOf(variant), call.inputs(overrides).args, costs, timing.median);
+    if ("cycles" in result) cycles.set(outcome, result.cycles);
+    else addTo(refused, result.refusal, name);
   }
   const refusals = Array.from(
     refused,

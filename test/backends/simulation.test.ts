@@ -4,7 +4,10 @@ import { join } from "node:path";
 import { randomLcg } from "d3";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { measureMachine } from "../../kernel/calibration/machine.js";
+import { reasonOf } from "../../kernel/measure/line-up.js";
 import { read } from "../../src/api/read.js";
+import { readAssembly } from "../../src/backends/native/assembly.js";
 import * as classes from "../../src/backends/native/simulation/classes.js";
 import { decode } from "../../src/backends/native/simulation/decode.js";
 import { simulateCall } from "../../src/backends/native/simulation/index.js";
@@ -89,6 +92,37 @@ testOnAvx2("a trace has each run and address, and leaves the flags and the red z
   assert.equal([...notes], [...trip(0), ...trip(8, 1), ...trip(16), 3]);
 });
 
+testOnAvx2("a trace is of the arrays as repeated calls leave them", async () => {
+  const countsDown = "cmpb $0, (%rdi); je .LBB0_2; decb (%rdi); .LBB0_2:";
+  const { notes } = await traceCall(await assemblyOf(countsDown), [createArray(i8, [1], () => 100n), 1n]);
+  assert.equal([...notes], [0, notes[1], 2, 3]);
+});
+
+testOnAvx2("code whose time cannot be known is refused where it runs, and only there", async () => {
+  const reasons = {
+    "#APP; lock; incl (%rdi); #NO_APP": "it runs inline assembly",
+    "#APP; movl $3, %eax; 1:; incl (%rdi); decl %eax; jnz 1b; #NO_APP": "it runs inline assembly",
+    "fldz; fstp %st(0)": "it runs fldz, whose time is not known",
+    mfence: "it runs mfence, whose time is not known",
+    "movl $3, %eax; .LPSRL0:; incl (%rdi); decl %eax; jne .LPSRL0": "its jump to .LPSRL0 cannot be followed",
+  };
+  const outcomeOf = async (body) =>
+    traceCall(await assemblyOf(body), [createArray(i8, [64]), 2n]).then(() => "traced", reasonOf);
+  for (const [body, reason] of Object.entries(reasons)) {
+    assert.is(await outcomeOf(body), reason);
+    assert.is(await outcomeOf(`jmp .LBB0_2; ${body}; .LBB0_2:`), "traced");
+  }
+  assert.is(await outcomeOf("#APP; # a barrier; #NO_APP"), "traced");
+});
+
+test("a function's name may start like a local label, or lie outside ASCII", () => {
+  const text = ["Lerp", "café"].map((name) => `.type ${name},@function\n${name}:\nLtmp${name.length}:\nret`).join("\n");
+  assert.equal(
+    readAssembly(text).map(({ name }) => name),
+    ["Lerp", "café"],
+  );
+});
+
 testOnAvx2("a loop takes as long as its chain, or as its busiest unit", async () => {
   await assertCyclesInTrip("imulq %rcx, %rax; imulq %rcx, %rax", 6);
   await assertCyclesInTrip("imulq $3, %rcx, %rax; imulq $3, %rcx, %rax", 2);
@@ -116,17 +150,26 @@ testOnAvx2("a branch costs only where it follows no pattern", async () => {
   await assertCyclesInTrip(body, 15, { trips: 3000, fill: tossed });
 });
 
-testOnAvx2("%sweep and %asm simulate once there are costs, and say where they cannot", async () => {
+/** Gives `use` a session whose processor has those costs. */
+async function withCosts(costsOfMachine, use) {
   const folder = scratchFolder();
-  const costs = { origin: "made up", costs: {}, latencies: {}, machine };
+  const costs = { origin: "made up", costs: {}, latencies: {}, machine: costsOfMachine };
   process.env.LANEBOOK_COSTS = join(folder, "costs.json");
   writeFileSync(process.env.LANEBOOK_COSTS, JSON.stringify({ [calibrationKey(builtInHostTarget())]: costs }));
-  const { succeeds, session } = openSession(folder);
+  const opened = openSession(folder);
   const sweep = async (call) => {
-    const { payloads, text } = await succeeds(`%sweep ${call} --backend native`);
+    const { payloads, text } = await opened.succeeds(`%sweep ${call} --backend native`);
     return { text, predicted: payloads.at(-1).points.map(({ predicted }) => predicted) };
   };
   try {
+    await use({ ...opened, sweep });
+  } finally {
+    await opened.session.close();
+  }
+}
+
+testOnAvx2("%sweep and %asm simulate once there are costs, and say where they cannot", () =>
+  withCosts(machine, async ({ succeeds, sweep }) => {
     await succeeds(`%%c
 void ratio(int n, float *restrict y, float *x) { for (int i = 0; i < n; i++) y[i] = 1 / x[i]; }
 float atanf(float);
@@ -152,9 +195,58 @@ N = 512`);
 
     await succeeds(saxpy);
     assert.match((await sweep("@saxpy(2, f32[N], f32[N]) --vf 8")).text, "The predictions simulate");
-  } finally {
-    await session.close();
-  }
+  }),
+);
+
+testOnAvx2("any function is simulated, whatever its name, its neighbours and its baseline", () =>
+  withCosts(machine, async ({ succeeds, sweep }) => {
+    await succeeds(`%%cpp
+extern "C" void Lerp(int n, int *a) { for (int i = 0; i < n; i++) a[i] = 3 * a[i] + 1; }
+struct Box { int held; Box(int); };
+__attribute__((noinline)) Box::Box(int value) : held(value) {}
+void boxed(int n, int *a) { Box box(n); for (int i = 0; i < n; i++) a[i] = box.held; }
+long double unused(long double x, long double y) { return x * y + x / y; }
+N = 256`);
+    for (const name of ["Lerp", "boxed"]) {
+      const { predicted, text } = await sweep(`@${name}(N, i32[N]) --over N=256 --with clang --baseline clang`);
+      assert.equal(predicted.map(Number.isFinite), [true, true, false], text);
+      assert.match(text, "The predictions simulate");
+    }
+    const { text } = await sweep("@Lerp(N, i32[N]) {} {--with clang -masm=intel} --over N=256");
+    assert.match(text, "at N = 256: its assembly is in Intel's syntax.");
+  }),
+);
+
+testOnAvx2("a traced copy that faults costs a cell only its simulation", () =>
+  withCosts(machine, async ({ succeeds }) => {
+    await succeeds(`%%c
+__attribute__((noinline)) static char *here(void) { return __builtin_return_address(0); }
+void wary(int n, int *a) {
+  char *first = here();
+  for (int i = 0; i < n; i++) a[i] += 1;
+  if (a[0] > 0 && *(volatile int *)first == 0x24648d48) __builtin_trap(); // The first bytes of a note.
+}`);
+    const { text, payloads } = await succeeds("%asm @wary(256, i32[256]) --with clang");
+    assert.match(text, "There is no simulation: its traced copy faults");
+    assert.ok(payloads[0].timings);
+  }),
+);
+
+testOnAvx2("costs that are measured for AVX2 have every class that AVX2 has", async () => {
+  const costs = await measureMachine({ ...builtInHostTarget(), vectorBits: 256 });
+  assert.equal(Object.keys(costs.instructions.gather), ["128", "256"]);
+  const gathers = await assemblyOf(
+    "vpxor %xmm1, %xmm1, %xmm1; vpcmpeqd %ymm2, %ymm2, %ymm2; vgatherdps %ymm2, (%rdi,%ymm1,4), %ymm0",
+  );
+  assert.ok((await simulateCall(gathers, [createArray(i8, [64]), 100n], costs)) > 100);
+});
+
+testOnAvx2("costs that no processor has are refused", async () => {
+  const endless = { ...machine.instructions, integer: { 0: { cycles: 1e300, latency: 1 } } };
+  for (const damage of [{ window: 1e9 }, { instructions: endless }, { surprises: [{ count: 0, cycles: 1 }] }])
+    await withCosts({ ...machine, ...damage }, ({ fails }) =>
+      fails(`${saxpy}\n%sweep @saxpy(2, f32[64], f32[64]) --backend native`, /no table of costs/),
+    );
 });
 
 test.run();

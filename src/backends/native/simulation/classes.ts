@@ -1,9 +1,9 @@
 /**
  * The instructions of x86-64, in classes that cost about the same. `lanebook calibrate` times a sample of each.
  *
- * In a sample, the vector register `D` is written, `H` is half as wide, `A` and `B` are read, and `I` has indices. The
- * general register `d` is written and `a` is read. `K` is a mask. Each copy of `M` has a line of the first cache to
- * itself, and those of `N` lie side by side.
+ * In a sample, the vector register `D` is written, `H` is half as wide, `A` and `B` are read, `T` is spare, and `I` has
+ * indices. The general register `d` is written and `a` is read. `K` is a mask. Each copy of `M` has a line of the first
+ * cache to itself, and those of `N` lie side by side.
  *
  * No real code keeps all of a processor's pipes busy. So the commonest classes are timed within short chains, which
  * gives the rate that is sustained, and not the peak.
@@ -24,6 +24,8 @@ export interface Samples {
   /** The class of the chain's other instruction, or `equal` where the two cannot be told apart. */
   readonly partner?: string;
   readonly needsAvx512?: boolean;
+  /** The sample where there is no AVX-512, if that is another. */
+  readonly sampleForAvx2?: string;
   /** The widths of vectors that the sample can have, unless it can have all. */
   readonly widths?: readonly number[];
 }
@@ -59,7 +61,7 @@ export const INTEGER_CLASSES: readonly InstructionClass[] = [
 
 // biome-ignore format: a table
 export const VECTOR_CLASSES: readonly InstructionClass[] = [
-  { name: "gather", pattern: /^vp?gather/, unit: "microcode", sample: `${ALL_LANES}; vpxord D, D, D; vgatherdps (%rdi,I,4), D {K}`, needsAvx512: true },
+  { name: "gather", pattern: /^vp?gather/, unit: "microcode", sample: `${ALL_LANES}; vpxord D, D, D; vgatherdps (%rdi,I,4), D {K}`, sampleForAvx2: "vpcmpeqd T, T, T; vpxor D, D, D; vgatherdps T, (%rdi,I,4), D" },
   { name: "scatter", pattern: /^vp?scatter/, unit: "microcode", sample: `${ALL_LANES}; vscatterdps A, (%rdi,I,4) {K}`, needsAvx512: true },
   { name: "compress-store", pattern: /^vp?compress.*\)/, unit: "microcode", sample: "vcompressps A, M {%k7}", needsAvx512: true },
   { name: "compress", pattern: /^vp?(?:compress|expand)/, unit: "shuffler", ...chained("vcompressps A, D {%k7} {z}"), needsAvx512: true },

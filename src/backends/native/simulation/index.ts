@@ -9,28 +9,15 @@ import type { Assembly } from "../baseline/link.js";
 import type { Decoded } from "./decode.js";
 import type { CostOf } from "./memory.js";
 import { Pipeline } from "./pipeline.js";
-import { type Trace, traceCall } from "./trace.js";
+import { type Step, stepsOf, type Trace, traceCall } from "./trace.js";
 
 /** Short calls overlap, so they are repeated until the trace is this long. */
 const FEWEST_NOTES = 16_384;
 /** A branch is expected to go where it went when its last so many outcomes were the same as now. */
 const HISTORY = 6;
 
-/** One execution of a run. Its addresses start at `at` in the notes. */
-interface Step {
-  readonly run: number;
-  readonly at: number;
-  readonly next: number | undefined;
-}
-
-function* stepsOf({ runs, notes }: Trace): Generator<Step> {
-  const lengths = runs.map(({ instructions }) => 1 + instructions.filter(({ access }) => access?.address).length);
-  for (let at = 0; at < notes.length; at += lengths[notes[at]])
-    yield { run: notes[at], at: at + 1, next: notes[at + lengths[notes[at]]] };
-}
-
 /** The positions of the steps whose last jump follows no short pattern. */
-export function surprisesIn(trace: Trace): Set<number> {
+function surprisesIn(trace: Trace): Set<number> {
   const branches = new Map<number, { history: number; expected: Map<number, number | undefined> }>();
   const surprises = new Set<number>();
   for (const { run, at, next } of stepsOf(trace)) {
@@ -59,7 +46,7 @@ function costsIn({ instructions }: MachineCosts, location: Location): CostOf {
     fail(location, `lanebook calibrate has not timed the instructions of class ${name}`);
 }
 
-export function cyclesOfTrace(trace: Trace, costs: MachineCosts, location: Location): number {
+function cyclesOfTrace(trace: Trace, costs: MachineCosts, location: Location): number {
   const pipeline = new Pipeline(costs, costsIn(costs, location));
   const forEachInstruction = ({ run, at }: Step, take: (instruction: Decoded, address?: number) => void): void => {
     let position = at;
@@ -68,8 +55,6 @@ export function cyclesOfTrace(trace: Trace, costs: MachineCosts, location: Locat
   };
   // The caches start as the call before has left them.
   for (const step of stepsOf(trace)) {
-    const { unknown } = trace.runs[step.run];
-    if (unknown) fail(location, unknown);
     forEachInstruction(step, ({ access }, address) => {
       if (access && address !== undefined) pipeline.memory.caches.touch(address, access.bytes, access.stores);
     });
