@@ -26,6 +26,7 @@ import { i64 } from "../../ir/types.js";
 import { LoweringState } from "../plan/lowering.js";
 import type { LoopPlan } from "../recipes/loop-plan.js";
 import { emitChecks } from "./checks.js";
+import { emitHead, HEAD_ITERATIONS, type Head, needsHead } from "./head.js";
 import { type MemorySize, readableTrips } from "./readable.js";
 import { lowerPlan } from "./regions.js";
 
@@ -60,11 +61,23 @@ function isWorthSkipping(stages: readonly Stage[]): boolean {
 }
 
 /** Emits the vector loop and its epilogues, and adds them to `made`. Gives what they leave for scalar code. */
-function emitStages(builder: CoreBuilder, stages: readonly Stage[], trips: Value, made: Operation[]): Stretch {
+function emitStages(
+  builder: CoreBuilder,
+  stages: readonly Stage[],
+  trips: Value,
+  made: Operation[],
+  head?: Head,
+): Stretch {
   const { loop } = stages[0].plan.legality;
-  let [from, starts] = [builder.constant(0, i64), forParts(loop).inits];
+  const first = builder.constant(head ? HEAD_ITERATIONS : 0, i64);
+  const endOf = (stage: Stage): Value => {
+    if (!head) return vectorEnd(builder, stage, trips);
+    const left = builder.sub(builder.apply("arith.maxui", [trips, first]), first);
+    return builder.add(vectorEnd(builder, stage, left), first);
+  };
+  let [from, starts] = [first, head?.starts ?? forParts(loop).inits];
   for (const [position, stage] of stages.entries()) {
-    const stretch = { from, end: vectorEnd(builder, stage, trips), starts };
+    const stretch = { from, end: endOf(stage), starts };
     const run = (inner: CoreBuilder): Value[] => {
       const lowered = lowerPlan(new LoweringState(inner, stage.plan.width, stage.trace), stage.plan, stage.uf, stretch);
       copyLoopAttributes(loop, lowered.loop);
@@ -101,7 +114,7 @@ export function replaceLoop(stages: readonly Stage[], loop = stages[0].plan.lega
   return fallback ? [...made, fallback] : made;
 }
 
-/** Puts vector loops in front of `search`, an `scf.while`, which then starts where they stop. */
+/** Replaces `search`, an `scf.while`, with vector loops and a copy of it that starts where they stop. */
 export function skipAhead(
   stages: readonly Stage[],
   search: Operation,
@@ -109,16 +122,28 @@ export function skipAhead(
 ): Operation[] {
   const [{ plan }] = stages;
   const { loop, readable, dependences } = plan.legality;
-  const builder = CoreBuilder.before(search);
   const sizes = required(readable, "readable sizes");
-  const count = expandTripCount(builder, loop);
-  const checksRanges = dependences.some(({ check }) => check === "overlap");
-  const bounded = checksRanges ? builder.apply("arith.minui", [count, MAX_CHECKED_TRIPS]) : count;
-  const trips = readableTrips(builder, sizes, bounded, memorySize);
-  const checks = emitChecks(builder, plan, trips);
   const made: Operation[] = [];
-  const { starts } = emitStages(builder, stages, checks ? builder.select(checks, trips, 0) : trips, made);
-  search.setOperands(starts);
-  keep(made, "remainder", search);
+  const goOn = (builder: CoreBuilder, head?: Head): readonly Value[] => {
+    const count = expandTripCount(builder, loop);
+    const checksRanges = dependences.some(({ check }) => check === "overlap");
+    const bounded = checksRanges ? builder.apply("arith.minui", [count, MAX_CHECKED_TRIPS]) : count;
+    const trips = readableTrips(builder, sizes, bounded, memorySize);
+    const checks = emitChecks(builder, plan, trips);
+    const { starts } = emitStages(builder, stages, checks ? builder.select(checks, trips, 0) : trips, made, head);
+    const remainder = builder.clone(search);
+    remainder.setOperands(starts);
+    return keep(made, "remainder", remainder);
+  };
+  const withHead = (builder: CoreBuilder): readonly Value[] => {
+    const head = emitHead(builder, search);
+    keep(made, "remainder", head.loop);
+    return builder.ifThen(
+      head.hasEnded,
+      () => head.results,
+      (inner) => goOn(inner, head),
+    ).results;
+  };
+  search.replaceWith((needsHead(search) ? withHead : goOn)(CoreBuilder.before(search)));
   return made;
 }
