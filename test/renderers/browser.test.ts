@@ -11,11 +11,14 @@ import { manyBlocks, payloadOf, samples } from "./samples.js";
 
 let started: ReturnType<typeof startBrowser> | undefined;
 
-function render(page, [type, payload]) {
+/** A view takes its size and its first scroll positions in the frame after it is drawn. */
+async function render(page, [type, payload]) {
   const [typeText, json] = [type, JSON.stringify(payload)].map((text) => JSON.stringify(text));
-  return page.evaluate(
+  const isDrawn = await page.evaluate(
     `lanebookViews.renderPayload(${typeText}, JSON.parse(${json}), document.getElementById("host"))`,
   );
+  await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+  return isDrawn;
 }
 
 /** A test on a fresh page that is taller than its window. `show` draws a bundle there. */

@@ -302,7 +302,7 @@ explorerTest("a cell that prints without end is drawn by its tail, and whole onc
   await stream.waitFor();
   await press("i", "i");
   await sees("error: interrupted");
-  assert.is(await stream.count(), 0);
+  await stream.waitFor({ state: "detached" });
 });
 
 test.run();
