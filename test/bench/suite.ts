@@ -142,12 +142,12 @@ function report(target, rows, sweep) {
 
 /** A kernel that cannot be simulated counts as a miss. */
 async function reportSimulation(rows, kernels, sweep, costs) {
+  process.env.LANEBOOK_COSTS = costs;
+  const { machine } = hostTarget().cpu;
+  if (!machine) throw new Error(`${costs} has no costs of machine code`);
   const cyclesOf = async (label) => {
     // Each is the code that was timed, and only the chosen build has the stored costs.
-    process.env.LANEBOOK_COSTS = costs;
-    const { machine } = hostTarget().cpu;
-    if (!machine) throw new Error(`${costs} has no costs of machine code`);
-    if (label !== "calibrated") process.env.LANEBOOK_COSTS = `${costs}.none`;
+    process.env.LANEBOOK_COSTS = label === "calibrated" ? costs : `${costs}.none`;
     const options = label === "calibrated" ? {} : factorsOf(label);
     const cycles = [];
     for (const { kernel } of rows) cycles.push(await simulatedCycles(kernels.get(kernel), kernel, options, machine));

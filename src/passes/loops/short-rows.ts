@@ -20,7 +20,7 @@ const MAX_OPS = 1000;
 
 /** Of the vector loops of a row, where those are its only loops but for scalar copies, and all rows have one length. */
 function vectorBounds(outer: Operation): Value[] {
-  const inner = loopsWithin(outer).filter((loop) => loop !== outer);
+  const inner = loopsWithin(outer);
   const isRow = inner.every((loop) => loop.name === "scf.for" && parentLoop(loop) === outer && loopVersion(loop));
   if (!isRow || !inner.some((loop) => loopVersion(loop) === "remainder")) return [];
   const vectors = inner.filter((loop) => loopVersion(loop) === "vector" || loopVersion(loop) === "epilogue");
@@ -30,13 +30,13 @@ function vectorBounds(outer: Operation): Value[] {
 
 function versionRows(outer: Operation): boolean {
   const bounds = outer.name === "scf.for" && outer.nested().length <= MAX_OPS ? vectorBounds(outer) : [];
-  if (bounds.length === 0) return false;
   const builder = CoreBuilder.before(outer);
   // A bound may be poison where its loop is not reached, which must say nothing about the others.
-  const areZero = bounds.map((bound) => builder.freeze(builder.cmpi("eq", bound, 0)));
+  const areZero = builder.all(bounds.map((bound) => builder.freeze(builder.cmpi("eq", bound, 0))));
+  if (!areZero) return false;
   const zeros = bounds.map((bound) => builder.constant(0, bound.type));
   const branch = builder.ifThen(
-    areZero.reduce((all, next) => builder.and(all, next)),
+    areZero,
     (short) => short.clone(outer, new Mapping().setAll(bounds, zeros)).results,
     (long) => long.clone(outer).results,
   );

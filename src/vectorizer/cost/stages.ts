@@ -22,7 +22,7 @@ export function stageCost({ vf, foldsTail }: LoopPlan, cost: PlanCost, uf: numbe
   return { vf, uf, foldsTail, cycles: costPerVector(cost, uf, target).cycles, accumulators: cost.accumulators };
 }
 
-export interface Run {
+interface Run {
   readonly trips: number;
   readonly isExact: boolean;
 }

@@ -13,7 +13,6 @@ export interface Access {
 }
 
 export interface Decoded {
-  readonly text: string;
   /** Whether it runs on the pipes for vectors and floats. */
   readonly isOnVectors: boolean;
   /** Missing where it only jumps, copies a register, loads or stores. */
@@ -77,7 +76,7 @@ function implicitRegisters(mnemonic: string, operands: number): { reads: string[
 export function decode(line: string): Decoded {
   const text = line.replace(PREFIX, "");
   const [mnemonic] = text.split(" ", 1);
-  if (DOES_NOTHING.test(mnemonic)) return { text, isOnVectors: false, bits: 0, reads: [], writes: [], jumps: false };
+  if (DOES_NOTHING.test(mnemonic)) return { isOnVectors: false, bits: 0, reads: [], writes: [], jumps: false };
   const operands = (text.slice(mnemonic.length).match(OPERAND) ?? []).map((operand) => operand.trim());
   const bits = Math.max(0, ...Array.from(text.matchAll(/%([xyz])mm/g), ([, size]) => VECTOR_BITS[size]));
   const isOnVectors = bits > 0 || /^[kv]/.test(mnemonic);
@@ -115,7 +114,6 @@ export function decode(line: string): Decoded {
       };
   const classes = isOnVectors ? VECTOR_CLASSES : INTEGER_CLASSES;
   return {
-    text,
     isOnVectors,
     work: jumps || clears || onlyMoves ? undefined : classes.find(({ pattern }) => pattern.test(text)),
     bits,
